@@ -1,0 +1,3 @@
+//! AES, T-AES and the standard modes.
+
+#![no_std]
