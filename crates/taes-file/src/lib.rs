@@ -1,0 +1,3 @@
+//! Files for the `taes` toolkit.
+
+pub mod sealed;

@@ -1,0 +1,1 @@
+//! Sealed files: authenticated, seekable encryption under a key or a password.
