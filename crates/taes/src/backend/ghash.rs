@@ -1,0 +1,86 @@
+//! GHASH's key, and GHASH from integer multiplications, for CPUs that have no carry-less ones.
+//!
+//! Read as a big-endian integer, a GHASH block is a polynomial with its bits reversed. Multiplying
+//! such integers is POLYVAL's `a * b / x^128` modulo x^128 + x^127 + x^126 + x^121 + 1, once the
+//! key has been multiplied by x (RFC 8452, appendix A). So no bit is ever reversed.
+
+use crate::Block;
+use crate::secret::wipe;
+
+/// The most blocks that a backend multiplies before it reduces.
+pub(super) const POWERS: usize = 32;
+
+/// The modulus's terms x^127 + x^126 + x^121, divided by x^64.
+pub(super) const FOLD: u64 = 0xc2 << 56;
+
+/// The hash key H and its powers, as little-endian POLYVAL elements.
+#[derive(Clone)]
+#[repr(C, align(16))]
+pub(crate) struct HashKey {
+    /// Descending, so that the last `n` serve a run of `n` blocks. H, the last, is always there.
+    pub(super) powers: [Block; POWERS],
+}
+
+impl HashKey {
+    pub fn new(h: &Block) -> Self {
+        let h = u128::from_be_bytes(*h);
+        let carry = (h.cast_signed() >> 127).cast_unsigned();
+        let mut key = Self {
+            powers: [[0; 16]; POWERS],
+        };
+        key.powers[POWERS - 1] = ((h << 1) ^ (carry & (u128::from(FOLD) << 64 | 1))).to_le_bytes();
+        key
+    }
+}
+
+impl Drop for HashKey {
+    fn drop(&mut self) {
+        wipe(self.powers.as_flattened_mut());
+    }
+}
+
+/// A carry-less product. Each operand is dealt into four, with three zeros between its bits, where
+/// the carries of an ordinary product (a sum of at most eight ones) do no harm.
+fn clmul32(a: u32, b: u32) -> u64 {
+    const COMB: u64 = 0x1111_1111_1111_1111;
+    let (a, b) = (u64::from(a), u64::from(b));
+    let mut product = 0;
+    for sum in 0..4 {
+        let mut terms = 0;
+        for i in 0..4 {
+            terms ^= (a & COMB << i).wrapping_mul(b & COMB << ((sum + 4 - i) % 4));
+        }
+        product |= terms & COMB << sum;
+    }
+    product
+}
+
+/// Karatsuba's three products in place of four.
+fn clmul64(a: u64, b: u64) -> u128 {
+    let (a0, a1, b0, b1) = (a as u32, (a >> 32) as u32, b as u32, (b >> 32) as u32);
+    let (low, high) = (clmul32(a0, b0), clmul32(a1, b1));
+    let middle = clmul32(a0 ^ a1, b0 ^ b1) ^ low ^ high;
+    u128::from(low) ^ u128::from(middle) << 32 ^ u128::from(high) << 64
+}
+
+/// Divides by x^64, after adding the multiple of the modulus that clears the low half.
+fn fold(value: u128) -> u128 {
+    let low = u128::from(value as u64);
+    value.rotate_left(64) ^ low << 63 ^ low << 62 ^ low << 57
+}
+
+fn multiply(a: u128, b: u128) -> u128 {
+    let (a0, a1, b0, b1) = (a as u64, (a >> 64) as u64, b as u64, (b >> 64) as u64);
+    let (low, high) = (clmul64(a0, b0), clmul64(a1, b1));
+    let middle = clmul64(a0 ^ a1, b0 ^ b1) ^ low ^ high;
+    fold(fold(low) ^ middle) ^ high
+}
+
+pub(super) fn absorb(key: &HashKey, sum: &mut Block, data: &[u8]) {
+    let h = u128::from_le_bytes(key.powers[POWERS - 1]);
+    let mut value = u128::from_be_bytes(*sum);
+    for block in data.as_chunks().0 {
+        value = multiply(value ^ u128::from_be_bytes(*block), h);
+    }
+    *sum = value.to_be_bytes();
+}

@@ -1,0 +1,124 @@
+//! CTR, which on long buffers skips two rounds of each block (Park and Lee's FACE).
+//!
+//! After two rounds, a counter's last byte has passed through two S-boxes beside bytes 0, 5 and
+//! 10 alone. So that state is a term in those four bytes, XORed with a term in the other twelve:
+//! a table of 256 states serves every later window until byte 10 changes.
+
+use super::Batched;
+use super::counting::{Counting, WINDOW};
+use super::rounds::Rounds;
+use crate::Direction::Encrypt;
+use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
+use crate::backend::{InOut, Schedule};
+use crate::secret::Secret;
+
+const WINDOW_BYTES: usize = 16 * WINDOW;
+
+/// The length from which the table repays the making of it.
+pub const LONG: usize = 4 * WINDOW_BYTES;
+
+/// Bytes 0, 5 and 10 of a counter stay as they are for this many blocks.
+const ERA: u128 = 1 << 40;
+
+#[inline(always)]
+pub fn run<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, data: InOut<'_>) {
+    let mut kernel = Plain {
+        rounds: Rounds::new(cpu, keys, Encrypt),
+        counters: Counting::new(cpu, None, counter),
+    };
+    kernel.run(data);
+}
+
+/// How many of `len` bytes must go through [`run`] before [`run_cached`] may take the rest.
+#[inline(always)]
+pub fn uncached(counter: u128, len: usize) -> usize {
+    if len < LONG || counter % ERA + (len / 16) as u128 > ERA {
+        return len;
+    }
+    16 * usize::from((counter as u8).wrapping_neg())
+}
+
+/// `counter` starts a window, and `data` stays within its era.
+#[inline(always)]
+pub fn run_cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, mut counter: u128, mut data: InOut<'_>) {
+    let rounds = Rounds::new(cpu, keys, Encrypt);
+    let mut counters = Counting::new(cpu, None, counter);
+    let mut table = Table(Secret([0; WINDOW_BYTES]));
+    for entry in table.0.chunks_exact_mut(L::BYTES) {
+        two_rounds(&rounds, counters.next).store(entry);
+        counters.skip(1);
+    }
+
+    let origin = two_rounds(&rounds, cpu.splat(&counter.to_be_bytes()));
+    while !data.is_empty() {
+        let mut kernel = Cached {
+            rounds,
+            states: &*table.0,
+            change: origin ^ two_rounds(&rounds, cpu.splat(&counter.to_be_bytes())),
+        };
+        kernel.run(data.take(WINDOW_BYTES));
+        counter = counter.wrapping_add(WINDOW as u128);
+    }
+}
+
+#[inline(always)]
+fn two_rounds<L: Lanes>(rounds: &Rounds<'_, L>, counters: L) -> L {
+    let first = *rounds.schedule.slots().start();
+    let mut state = [counters];
+    rounds.whiten(&mut state);
+    rounds.one(first + 1, &mut state);
+    rounds.one(first + 2, &mut state);
+    state[0]
+}
+
+/// Finishes the cipher on `state`, which has had `skip` rounds, and XORs it into `data`.
+#[inline(always)]
+fn finish<L: Lanes, const N: usize>(
+    rounds: &Rounds<'_, L>,
+    skip: usize,
+    mut state: [L; N],
+    mut data: InOut<'_>,
+) {
+    rounds.inner(skip, &mut state);
+    rounds.last_xor(&mut state, rounds.cpu.load_all(data.input()));
+    store_all(state, data.output());
+}
+
+struct Plain<'k, L> {
+    rounds: Rounds<'k, L>,
+    counters: Counting<'k, L>,
+}
+
+impl<L: Lanes> Batched<L> for Plain<'_, L> {
+    #[inline(always)]
+    fn batch<const N: usize>(&mut self, data: InOut<'_>) {
+        let mut state = self.counters.take::<N>();
+        self.rounds.whiten(&mut state);
+        finish(&self.rounds, 0, state, data);
+    }
+}
+
+/// The first window's states after two rounds, aligned so that no load splits a cache line.
+#[repr(align(64))]
+struct Table(Secret<WINDOW_BYTES>);
+
+struct Cached<'k, L> {
+    rounds: Rounds<'k, L>,
+    /// The part of the table that is still to come in this window.
+    states: &'k [u8],
+    /// What sets this window's states apart from the table's.
+    change: L,
+}
+
+impl<L: Lanes> Batched<L> for Cached<'_, L> {
+    #[inline(always)]
+    fn batch<const N: usize>(&mut self, data: InOut<'_>) {
+        let (states, later) = self.states.split_at(N * L::BYTES);
+        self.states = later;
+        let mut state = self.rounds.cpu.load_all::<N>(states);
+        for register in &mut state {
+            *register = *register ^ self.change;
+        }
+        finish(&self.rounds, 2, state, data);
+    }
+}

@@ -1,0 +1,21 @@
+//! Each block alone.
+
+use super::Batched;
+use super::rounds::Rounds;
+use crate::Direction;
+use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
+use crate::backend::{InOut, Schedule};
+
+#[inline(always)]
+pub fn run<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, direction: Direction, data: InOut<'_>) {
+    Rounds::new(cpu, keys, direction).run(data);
+}
+
+impl<L: Lanes> Batched<L> for Rounds<'_, L> {
+    #[inline(always)]
+    fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
+        let mut state = self.cpu.load_all::<N>(data.input());
+        self.all(&mut state);
+        store_all(state, data.output());
+    }
+}

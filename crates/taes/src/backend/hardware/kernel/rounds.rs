@@ -1,0 +1,127 @@
+//! The rounds of AES over a batch of registers, for every key size and both directions.
+
+use crate::Direction::{self, Decrypt, Encrypt};
+use crate::backend::hardware::lanes::{Cpu, Lanes};
+use crate::backend::{MIDDLE, Schedule};
+
+/// A schedule as one direction meets it: positions rise as the rounds go by, and 7 is the middle.
+#[derive(Clone, Copy)]
+pub(super) struct Rounds<'k, L> {
+    pub cpu: Cpu<L>,
+    pub schedule: &'k Schedule,
+    pub direction: Direction,
+    count: usize,
+    /// The key before the first round.
+    pub first_key: L,
+    /// The last round's key.
+    pub last_key: L,
+}
+
+impl<'k, L: Lanes> Rounds<'k, L> {
+    #[inline(always)]
+    pub fn new(cpu: Cpu<L>, schedule: &'k Schedule, direction: Direction) -> Self {
+        let (first, last) = match (direction, schedule.slots().into_inner()) {
+            (Encrypt, (low, high)) => (low, high),
+            (Decrypt, (low, high)) => (high, low),
+        };
+        Self {
+            cpu,
+            schedule,
+            direction,
+            count: schedule.rounds,
+            first_key: cpu.splat(&schedule.keys[first]),
+            last_key: cpu.splat(&schedule.keys[last]),
+        }
+    }
+
+    /// The round at `position`.
+    #[inline(always)]
+    pub fn one<const N: usize>(&self, position: usize, state: &mut [L; N]) {
+        let key = self.cpu.splat(match self.direction {
+            Encrypt => &self.schedule.keys[position],
+            Decrypt => &self.schedule.prepared[2 * MIDDLE - position],
+        });
+        for register in state {
+            *register = register.round(self.direction, key);
+        }
+    }
+
+    #[inline(always)]
+    pub fn whiten<const N: usize>(&self, state: &mut [L; N]) {
+        for register in state {
+            *register = *register ^ self.first_key;
+        }
+    }
+
+    /// The rounds before position 3, which only longer keys have; or those `skip` places later.
+    #[inline(always)]
+    pub fn extra_first<const N: usize>(&self, skip: usize, state: &mut [L; N]) {
+        if self.count > 10 {
+            if self.count > 12 {
+                self.one(1 + skip, state);
+            }
+            self.one(2 + skip, state);
+        }
+    }
+
+    /// The rounds after position 11, but for the last.
+    #[inline(always)]
+    pub fn extra_last<const N: usize>(&self, state: &mut [L; N]) {
+        if self.count > 10 {
+            self.one(12, state);
+            if self.count > 12 {
+                self.one(13, state);
+            }
+        }
+    }
+
+    /// The rounds before the middle one, without the first `skip`.
+    #[inline(always)]
+    pub fn before_middle<const N: usize>(&self, skip: usize, state: &mut [L; N]) {
+        self.extra_first(skip, state);
+        for position in 3 + skip..MIDDLE {
+            self.one(position, state);
+        }
+    }
+
+    /// The rounds between the middle one and the last.
+    #[inline(always)]
+    pub fn after_middle<const N: usize>(&self, state: &mut [L; N]) {
+        for position in MIDDLE + 1..12 {
+            self.one(position, state);
+        }
+        self.extra_last(state);
+    }
+
+    /// Every round but the first `skip` and the last.
+    #[inline(always)]
+    pub fn inner<const N: usize>(&self, skip: usize, state: &mut [L; N]) {
+        self.before_middle(skip, state);
+        self.one(MIDDLE, state);
+        self.after_middle(state);
+    }
+
+    /// The last round.
+    #[inline(always)]
+    pub fn last<const N: usize>(&self, state: &mut [L; N]) {
+        for register in state {
+            *register = register.last_round(self.direction, self.last_key);
+        }
+    }
+
+    /// The last round, with `masks` XORed into its result by way of its key.
+    #[inline(always)]
+    pub fn last_xor<const N: usize>(&self, state: &mut [L; N], masks: [L; N]) {
+        for i in 0..N {
+            state[i] = state[i].last_round(self.direction, self.last_key ^ masks[i]);
+        }
+    }
+
+    /// The whole cipher.
+    #[inline(always)]
+    pub fn all<const N: usize>(&self, state: &mut [L; N]) {
+        self.whiten(state);
+        self.inner(0, state);
+        self.last(state);
+    }
+}

@@ -1,0 +1,81 @@
+//! AES-NI: one block to a register.
+
+use core::arch::x86_64::*;
+
+use super::same_at_every_width;
+use crate::backend::hardware::entry::hardware_engine;
+
+cpufeatures::new!(features, "aes", "pclmulqdq", "sse4.1");
+
+hardware_engine! {
+    wide: Xmm,
+    one: Xmm,
+    features: "aes,pclmulqdq,sse4.1",
+    present: features::get(),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Xmm(__m128i);
+
+same_at_every_width!(operators for Xmm: _mm_xor_si128, _mm_and_si128);
+
+impl Lanes for Xmm {
+    const BLOCKS: usize = 1;
+
+    same_at_every_width! {
+        round: _mm_aesenc_si128, _mm_aesdec_si128;
+        last_round: _mm_aesenclast_si128, _mm_aesdeclast_si128;
+        add: _mm_add_epi8, _mm_add_epi32;
+        shuffle: _mm_shuffle_epi8;
+        shift_halves: _mm_sll_epi64, _mm_srl_epi64;
+        push_byte: _mm_alignr_epi8;
+        clmul: _mm_clmulepi64_si128;
+    }
+
+    #[inline(always)]
+    fn splat(cpu: Cpu<Self>, block: &Block) -> Self {
+        Self::load(cpu, block)
+    }
+
+    #[inline(always)]
+    fn load(_: Cpu<Self>, bytes: &[u8]) -> Self {
+        // SAFETY: the slice has 16 bytes.
+        Self(unsafe { _mm_loadu_si128(bytes[..16].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn store(self, bytes: &mut [u8]) {
+        // SAFETY: the slice has 16 bytes.
+        unsafe { _mm_storeu_si128(bytes[..16].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn inv_mix(self, key: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm_aesimc_si128(self.0) }) ^ key
+    }
+
+    #[inline(always)]
+    fn with_last_columns(self, Self(columns): Self) -> [Self; 4] {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            let (base, columns) = (_mm_castsi128_ps(self.0), _mm_castsi128_ps(columns));
+            [
+                Self(_mm_castps_si128(_mm_insert_ps::<0x30>(base, columns))),
+                Self(_mm_castps_si128(_mm_insert_ps::<0x70>(base, columns))),
+                Self(_mm_castps_si128(_mm_insert_ps::<0xb0>(base, columns))),
+                Self(_mm_castps_si128(_mm_insert_ps::<0xf0>(base, columns))),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn preceded_by(self, before: Self) -> Self {
+        before
+    }
+
+    #[inline(always)]
+    fn sum(self) -> Self {
+        self
+    }
+}

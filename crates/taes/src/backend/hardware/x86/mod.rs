@@ -1,0 +1,110 @@
+//! The x86-64 backends: the kernels over registers of one, two and four blocks.
+//!
+//! Each `unsafe` block here calls intrinsics. It has the CPU features that they need because it
+//! holds a register or a `Cpu` token, neither of which can exist without them.
+
+#![allow(unsafe_code)]
+
+pub mod aesni;
+#[cfg(test)]
+pub mod quad;
+pub mod vaes256;
+pub mod vaes512;
+
+/// The operators, and the methods of `Lanes` that are the same instruction at every width.
+macro_rules! same_at_every_width {
+    (operators for $lanes:ident: $xor:ident, $and:ident) => {
+        impl core::ops::BitXor for $lanes {
+            type Output = Self;
+
+            #[inline(always)]
+            fn bitxor(self, other: Self) -> Self {
+                // SAFETY: `self` proves the features.
+                Self(unsafe { $xor(self.0, other.0) })
+            }
+        }
+
+        impl core::ops::BitAnd for $lanes {
+            type Output = Self;
+
+            #[inline(always)]
+            fn bitand(self, other: Self) -> Self {
+                // SAFETY: `self` proves the features.
+                Self(unsafe { $and(self.0, other.0) })
+            }
+        }
+    };
+    (
+        round: $enc:ident, $dec:ident;
+        last_round: $enclast:ident, $declast:ident;
+        add: $add8:ident, $add32:ident;
+        shuffle: $shuffle:ident;
+        shift_halves: $left:ident, $right:ident;
+        push_byte: $alignr:ident;
+        clmul: $clmul:ident;
+    ) => {
+        #[inline(always)]
+        fn round(self, direction: Direction, key: Self) -> Self {
+            // SAFETY: `self` proves the features.
+            Self(unsafe {
+                match direction {
+                    Encrypt => $enc(self.0, key.0),
+                    Decrypt => $dec(self.0, key.0),
+                }
+            })
+        }
+
+        #[inline(always)]
+        fn last_round(self, direction: Direction, key: Self) -> Self {
+            // SAFETY: `self` proves the features.
+            Self(unsafe {
+                match direction {
+                    Encrypt => $enclast(self.0, key.0),
+                    Decrypt => $declast(self.0, key.0),
+                }
+            })
+        }
+
+        #[inline(always)]
+        fn add8(self, other: Self) -> Self {
+            // SAFETY: `self` proves the features.
+            Self(unsafe { $add8(self.0, other.0) })
+        }
+
+        #[inline(always)]
+        fn add32(self, other: Self) -> Self {
+            // SAFETY: `self` proves the features.
+            Self(unsafe { $add32(self.0, other.0) })
+        }
+
+        #[inline(always)]
+        fn shuffle(self, order: &Block) -> Self {
+            // SAFETY: `self` proves the features.
+            Self(unsafe { $shuffle(self.0, Self::splat(Cpu::assume(), order).0) })
+        }
+
+        #[inline(always)]
+        fn shift_halves(self, bits: u32) -> (Self, Self) {
+            // SAFETY: `self` proves the features.
+            unsafe {
+                let left = $left(self.0, _mm_cvtsi64_si128(bits.into()));
+                let right = $right(self.0, _mm_cvtsi64_si128((64 - bits).into()));
+                (Self(left), Self(right))
+            }
+        }
+
+        #[inline(always)]
+        fn push_byte(self, next: Self) -> Self {
+            // SAFETY: `self` proves the features.
+            Self(unsafe { $alignr::<1>(next.0, self.0) })
+        }
+
+        #[inline(always)]
+        fn clmul<const HALVES: i32>(self, other: Self) -> Self {
+            // SAFETY: `self` proves the features.
+            Self(unsafe { $clmul::<HALVES>(self.0, other.0) })
+        }
+    };
+}
+
+use same_at_every_width;

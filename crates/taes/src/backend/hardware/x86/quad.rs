@@ -1,0 +1,117 @@
+//! Four lanes made of four AES-NI registers, so that tests run the kernels as `vaes512` does on
+//! CPUs that lack AVX-512.
+
+use core::array::from_fn;
+use core::ops::{BitAnd, BitXor};
+
+use super::aesni::{self, Xmm};
+use crate::backend::hardware::entry::hardware_engine;
+
+hardware_engine! {
+    wide: Quad,
+    one: Xmm,
+    features: "aes,pclmulqdq,sse4.1",
+    present: aesni::detect().is_some(),
+}
+
+#[derive(Clone, Copy)]
+struct Quad([Xmm; 4]);
+
+impl Quad {
+    #[inline(never)]
+    fn each(self, other: Self, operation: impl Fn(Xmm, Xmm) -> Xmm) -> Self {
+        Self(from_fn(|i| operation(self.0[i], other.0[i])))
+    }
+}
+
+fn narrow(_: Cpu<Quad>) -> Cpu<Xmm> {
+    // SAFETY: a `Quad` needs just what an `Xmm` needs.
+    unsafe { Cpu::assume() }
+}
+
+impl BitXor for Quad {
+    type Output = Self;
+
+    fn bitxor(self, other: Self) -> Self {
+        self.each(other, Xmm::bitxor)
+    }
+}
+
+impl BitAnd for Quad {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        self.each(other, Xmm::bitand)
+    }
+}
+
+impl Lanes for Quad {
+    const BLOCKS: usize = 4;
+
+    fn splat(cpu: Cpu<Self>, block: &Block) -> Self {
+        Self([narrow(cpu).splat(block); 4])
+    }
+
+    #[inline(never)]
+    fn load(cpu: Cpu<Self>, bytes: &[u8]) -> Self {
+        let (blocks, _) = bytes.as_chunks();
+        Self(from_fn(|i| {
+            narrow(cpu).splat(blocks.get(i).unwrap_or(&[0; 16]))
+        }))
+    }
+
+    #[inline(never)]
+    fn store(self, bytes: &mut [u8]) {
+        for (lane, block) in self.0.iter().zip(bytes.chunks_exact_mut(16)) {
+            lane.store(block);
+        }
+    }
+
+    #[inline(never)]
+    fn round(self, direction: Direction, key: Self) -> Self {
+        self.each(key, |lane, key| lane.round(direction, key))
+    }
+
+    #[inline(never)]
+    fn last_round(self, direction: Direction, key: Self) -> Self {
+        self.each(key, |lane, key| lane.last_round(direction, key))
+    }
+
+    fn add8(self, other: Self) -> Self {
+        self.each(other, Xmm::add8)
+    }
+
+    fn add32(self, other: Self) -> Self {
+        self.each(other, Xmm::add32)
+    }
+
+    fn shuffle(self, order: &Block) -> Self {
+        Self(self.0.map(|lane| lane.shuffle(order)))
+    }
+
+    fn shift_halves(self, bits: u32) -> (Self, Self) {
+        let both = self.0.map(|lane| lane.shift_halves(bits));
+        (Self(both.map(|pair| pair.0)), Self(both.map(|pair| pair.1)))
+    }
+
+    fn push_byte(self, next: Self) -> Self {
+        self.each(next, Xmm::push_byte)
+    }
+
+    fn with_last_columns(self, columns: Self) -> [Self; 4] {
+        from_fn(|i| self.each(columns, |lane, columns| lane.with_last_columns(columns)[i]))
+    }
+
+    fn clmul<const HALVES: i32>(self, other: Self) -> Self {
+        self.each(other, Xmm::clmul::<HALVES>)
+    }
+
+    fn preceded_by(self, before: Self) -> Self {
+        Self([before.0[3], self.0[0], self.0[1], self.0[2]])
+    }
+
+    fn sum(self) -> Self {
+        let [a, b, c, d] = self.0;
+        Self([a ^ b ^ c ^ d, a.zero(), a.zero(), a.zero()])
+    }
+}

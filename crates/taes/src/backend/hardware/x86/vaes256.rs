@@ -1,0 +1,101 @@
+//! VAES with AVX2: two blocks to a register.
+
+use core::arch::x86_64::*;
+
+use super::aesni::Xmm;
+use super::same_at_every_width;
+use crate::backend::hardware::entry::hardware_engine;
+
+cpufeatures::new!(features, "aes", "pclmulqdq", "avx2", "vaes", "vpclmulqdq");
+
+hardware_engine! {
+    wide: Ymm,
+    one: Xmm,
+    features: "aes,pclmulqdq,avx2,vaes,vpclmulqdq",
+    present: features::get(),
+}
+
+#[derive(Clone, Copy)]
+struct Ymm(__m256i);
+
+same_at_every_width!(operators for Ymm: _mm256_xor_si256, _mm256_and_si256);
+
+impl Lanes for Ymm {
+    const BLOCKS: usize = 2;
+
+    same_at_every_width! {
+        round: _mm256_aesenc_epi128, _mm256_aesdec_epi128;
+        last_round: _mm256_aesenclast_epi128, _mm256_aesdeclast_epi128;
+        add: _mm256_add_epi8, _mm256_add_epi32;
+        shuffle: _mm256_shuffle_epi8;
+        shift_halves: _mm256_sll_epi64, _mm256_srl_epi64;
+        push_byte: _mm256_alignr_epi8;
+        clmul: _mm256_clmulepi64_epi128;
+    }
+
+    #[inline(always)]
+    fn splat(_: Cpu<Self>, block: &Block) -> Self {
+        // SAFETY: the token proves the features, and a block has 16 bytes.
+        Self(unsafe { _mm256_broadcastsi128_si256(_mm_loadu_si128(block.as_ptr().cast())) })
+    }
+
+    #[inline(always)]
+    fn load(_: Cpu<Self>, bytes: &[u8]) -> Self {
+        // SAFETY: the token proves the features, and each slice is as long as its load.
+        Self(unsafe {
+            match bytes.get(..32) {
+                Some(both) => _mm256_loadu_si256(both.as_ptr().cast()),
+                None => _mm256_zextsi128_si256(_mm_loadu_si128(bytes[..16].as_ptr().cast())),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn store(self, bytes: &mut [u8]) {
+        // SAFETY: `self` proves the features, and each slice is as long as its store.
+        unsafe {
+            let low = _mm256_castsi256_si128(self.0);
+            match bytes.get_mut(..32) {
+                Some(both) => _mm256_storeu_si256(both.as_mut_ptr().cast(), self.0),
+                None => _mm_storeu_si128(bytes[..16].as_mut_ptr().cast(), low),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn with_last_columns(self, Self(columns): Self) -> [Self; 4] {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            [
+                Self(_mm256_blend_epi32::<0x88>(
+                    self.0,
+                    _mm256_shuffle_epi32::<0x00>(columns),
+                )),
+                Self(_mm256_blend_epi32::<0x88>(
+                    self.0,
+                    _mm256_shuffle_epi32::<0x55>(columns),
+                )),
+                Self(_mm256_blend_epi32::<0x88>(
+                    self.0,
+                    _mm256_shuffle_epi32::<0xaa>(columns),
+                )),
+                Self(_mm256_blend_epi32::<0x88>(self.0, columns)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn preceded_by(self, before: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm256_permute2x128_si256::<0x21>(before.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn sum(self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe {
+            let high = _mm256_extracti128_si256::<1>(self.0);
+            _mm256_zextsi128_si256(_mm_xor_si128(_mm256_castsi256_si128(self.0), high))
+        })
+    }
+}

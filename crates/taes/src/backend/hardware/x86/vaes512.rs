@@ -1,0 +1,108 @@
+//! VAES with AVX-512: four blocks to a register.
+
+use core::arch::x86_64::*;
+
+use super::aesni::Xmm;
+use super::same_at_every_width;
+use crate::backend::hardware::entry::hardware_engine;
+
+cpufeatures::new!(
+    features,
+    "aes",
+    "pclmulqdq",
+    "avx512f",
+    "avx512bw",
+    "avx512vl",
+    "vaes",
+    "vpclmulqdq"
+);
+
+hardware_engine! {
+    wide: Zmm,
+    one: Xmm,
+    features: "aes,pclmulqdq,avx512f,avx512bw,avx512vl,vaes,vpclmulqdq",
+    present: features::get(),
+}
+
+#[derive(Clone, Copy)]
+struct Zmm(__m512i);
+
+same_at_every_width!(operators for Zmm: _mm512_xor_si512, _mm512_and_si512);
+
+impl Lanes for Zmm {
+    const BLOCKS: usize = 4;
+
+    same_at_every_width! {
+        round: _mm512_aesenc_epi128, _mm512_aesdec_epi128;
+        last_round: _mm512_aesenclast_epi128, _mm512_aesdeclast_epi128;
+        add: _mm512_add_epi8, _mm512_add_epi32;
+        shuffle: _mm512_shuffle_epi8;
+        shift_halves: _mm512_sll_epi64, _mm512_srl_epi64;
+        push_byte: _mm512_alignr_epi8;
+        clmul: _mm512_clmulepi64_epi128;
+    }
+
+    #[inline(always)]
+    fn splat(_: Cpu<Self>, block: &Block) -> Self {
+        // SAFETY: the token proves the features, and a block has 16 bytes.
+        Self(unsafe { _mm512_broadcast_i32x4(_mm_loadu_si128(block.as_ptr().cast())) })
+    }
+
+    // A masked access does not forward from a store or to a load, which short calls would feel.
+    // So one block, the commonest short length, goes by a plain narrow access.
+    #[inline(always)]
+    fn load(_: Cpu<Self>, bytes: &[u8]) -> Self {
+        let from = bytes.as_ptr();
+        // SAFETY: the token proves the features, and no load reaches past the slice.
+        Self(unsafe {
+            match bytes.len() {
+                64.. => _mm512_loadu_si512(from.cast()),
+                16..32 => _mm512_zextsi128_si512(_mm_loadu_si128(from.cast())),
+                len => _mm512_maskz_loadu_epi64((1 << (len / 8)) - 1, from.cast()),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn store(self, bytes: &mut [u8]) {
+        let to = bytes.as_mut_ptr();
+        // SAFETY: `self` proves the features, and no store reaches past the slice.
+        unsafe {
+            match bytes.len() {
+                64.. => _mm512_storeu_si512(to.cast(), self.0),
+                16..32 => _mm_storeu_si128(to.cast(), _mm512_castsi512_si128(self.0)),
+                len => _mm512_mask_storeu_epi64(to.cast(), (1 << (len / 8)) - 1, self.0),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn with_last_columns(self, Self(columns): Self) -> [Self; 4] {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            [
+                Self(_mm512_mask_shuffle_epi32::<0x00>(self.0, 0x8888, columns)),
+                Self(_mm512_mask_shuffle_epi32::<0x55>(self.0, 0x8888, columns)),
+                Self(_mm512_mask_shuffle_epi32::<0xaa>(self.0, 0x8888, columns)),
+                Self(_mm512_mask_shuffle_epi32::<0xff>(self.0, 0x8888, columns)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn preceded_by(self, before: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm512_alignr_epi64::<6>(self.0, before.0) })
+    }
+
+    #[inline(always)]
+    fn sum(self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe {
+            let high = _mm512_extracti64x4_epi64::<1>(self.0);
+            let two = _mm256_xor_si256(_mm512_castsi512_si256(self.0), high);
+            let high = _mm256_extracti128_si256::<1>(two);
+            _mm512_zextsi128_si512(_mm_xor_si128(_mm256_castsi256_si128(two), high))
+        })
+    }
+}

@@ -1,0 +1,191 @@
+//! Every mode in terms of [`Engine::ecb`]: what a backend gets unless it has something faster.
+
+use super::{Chain, Engine, GcmJob, InOut, Schedule};
+use crate::Block;
+use crate::Direction::{self, Decrypt, Encrypt};
+use crate::secret::{Secret, xor};
+
+/// Bytes per call of the cipher: enough to repay a bitsliced backend's work per call.
+const BATCH: usize = 512;
+
+/// Adds `n` to the bits of `counter` that are set in `counting`, and keeps the others.
+#[inline(always)]
+pub(crate) fn count(counter: u128, counting: u128, n: u128) -> u128 {
+    counter & !counting | counter.wrapping_add(n) & counting
+}
+
+/// Multiplies an XTS mask by x, modulo x^128 + x^7 + x^2 + x + 1. CMAC's subkeys double alike.
+#[inline(always)]
+pub(crate) fn double(value: u128) -> u128 {
+    let carry = (value.cast_signed() >> 127).cast_unsigned();
+    (value << 1) ^ (carry & 0x87)
+}
+
+pub(super) fn ctr<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    mut counter: u128,
+    counting: u128,
+    mut data: InOut<'_>,
+) {
+    let mut scratch = Secret([0; BATCH]);
+    while !data.is_empty() {
+        let mut batch = data.take(BATCH);
+        let keystream = &mut scratch[..batch.len()];
+        for block in keystream.as_chunks_mut().0 {
+            *block = counter.to_be_bytes();
+            counter = count(counter, counting, 1);
+        }
+        engine.ecb(keys, Encrypt, keystream.into());
+        xor(batch.copy(), keystream);
+    }
+}
+
+pub(super) fn chain<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    mode: Chain,
+    state: &mut Block,
+    mut data: InOut<'_>,
+) {
+    for block in data.copy().as_chunks_mut::<16>().0 {
+        if mode == Chain::Cbc {
+            xor(state, block);
+        }
+        engine.ecb(keys, Encrypt, state.into());
+        match mode {
+            Chain::Cbc => *block = *state,
+            Chain::Cfb => {
+                xor(block, state);
+                *state = *block;
+            }
+            Chain::Ofb => xor(block, state),
+        }
+    }
+}
+
+pub(super) fn cbc_mac<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    state: &mut Block,
+    data: &[u8],
+) {
+    for block in data.as_chunks::<16>().0 {
+        xor(state, block);
+        engine.ecb(keys, Encrypt, state.into());
+    }
+}
+
+/// Puts `previous` and then `input` into `window`, and moves `previous` on to their last block.
+fn slide<'w>(window: &'w mut [u8], previous: &mut Block, input: &[u8]) -> &'w mut [u8] {
+    let window = &mut window[..16 + input.len()];
+    window[..16].copy_from_slice(previous);
+    window[16..].copy_from_slice(input);
+    previous.copy_from_slice(&window[input.len()..]);
+    window
+}
+
+pub(super) fn cbc_decrypt<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    previous: &mut Block,
+    mut data: InOut<'_>,
+) {
+    let mut window = [0; 16 + BATCH];
+    while !data.is_empty() {
+        let mut batch = data.take(BATCH);
+        let ciphertext = slide(&mut window, previous, batch.input());
+        engine.ecb(keys, Decrypt, batch.reborrow());
+        xor(batch.output(), ciphertext);
+    }
+}
+
+pub(super) fn cfb_decrypt<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    previous: &mut Block,
+    mut data: InOut<'_>,
+) {
+    let mut window = Secret([0; 16 + BATCH]);
+    while !data.is_empty() {
+        let mut batch = data.take(BATCH);
+        let keystream = &mut slide(&mut *window, previous, batch.input())[..batch.len()];
+        engine.ecb(keys, Encrypt, keystream.into());
+        xor(batch.copy(), keystream);
+    }
+}
+
+pub(super) fn cfb8_encrypt<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    previous: &mut Block,
+    mut data: InOut<'_>,
+) {
+    let mut keystream = Secret([0; 16]);
+    for byte in data.copy() {
+        *keystream = *previous;
+        engine.ecb(keys, Encrypt, (&mut *keystream).into());
+        *byte ^= keystream[0];
+        *previous = (u128::from_be_bytes(*previous) << 8 | u128::from(*byte)).to_be_bytes();
+    }
+}
+
+pub(super) fn cfb8_decrypt<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    previous: &mut Block,
+    mut data: InOut<'_>,
+) {
+    let mut window = [0; 16 + BATCH / 16];
+    let mut scratch = Secret([0; BATCH]);
+    while !data.is_empty() {
+        let mut batch = data.take(BATCH / 16);
+        let ciphertext = slide(&mut window, previous, batch.input());
+        let blocks = &mut scratch.as_chunks_mut::<16>().0[..batch.len()];
+        for (block, before) in blocks.iter_mut().zip(ciphertext.windows(16)) {
+            block.copy_from_slice(before);
+        }
+        engine.ecb(keys, Encrypt, blocks.as_flattened_mut().into());
+        for (byte, block) in batch.copy().iter_mut().zip(blocks) {
+            *byte ^= block[0];
+        }
+    }
+}
+
+pub(super) fn xts<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    direction: Direction,
+    mask: &mut Block,
+    mut data: InOut<'_>,
+) {
+    let mut scratch = Secret([0; BATCH]);
+    let mut next = u128::from_le_bytes(*mask);
+    for batch in data.copy().chunks_mut(BATCH) {
+        let masks = &mut scratch[..batch.len()];
+        for block in masks.as_chunks_mut().0 {
+            *block = next.to_le_bytes();
+            next = double(next);
+        }
+        xor(batch, masks);
+        engine.ecb(keys, direction, batch.into());
+        xor(batch, masks);
+    }
+    *mask = next.to_le_bytes();
+}
+
+pub(super) fn gcm<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    direction: Direction,
+    job: GcmJob<'_>,
+    mut data: InOut<'_>,
+) {
+    if direction == Decrypt {
+        engine.ghash(job.hash_key, job.sum, data.input());
+    }
+    engine.ctr32(keys, job.counter, data.reborrow());
+    if direction == Encrypt {
+        engine.ghash(job.hash_key, job.sum, data.output());
+    }
+}

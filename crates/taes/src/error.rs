@@ -1,0 +1,128 @@
+//! What can go wrong.
+
+use core::fmt;
+
+use crate::Backend;
+
+/// Why a call was refused. No error holds or shows a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A key of this many bytes, where AES takes 16, 24 or 32.
+    KeyLength(usize),
+    /// An output buffer of the wrong size.
+    OutputLength {
+        /// The bytes that the call writes.
+        needed: usize,
+        /// The bytes that the buffer has.
+        given: usize,
+    },
+    /// A T-AES message, or an XTS sector, of 1 to 15 bytes.
+    TooShort,
+    /// ECB or CBC data that does not end with a block.
+    PartialBlock,
+    /// More data after the partial block that ended a message.
+    Finished,
+    /// A last block whose PKCS#7 padding is wrong, or no last block.
+    Padding,
+    /// An XTS sector size outside IEEE 1619's limits.
+    SectorSize(usize),
+    /// XTS keys that are not both of 128 bits or both of 256.
+    XtsKeySizes,
+    /// Encryption under XTS keys that are equal.
+    EqualKeys,
+    /// An empty GCM IV.
+    EmptyIv,
+    /// More data than GCM may take under one IV.
+    TooLong,
+    /// A tag of this many bytes, where another length is expected or allowed.
+    TagLength(usize),
+    /// A tag that does not match.
+    Tag,
+    /// GCM's second pass was given more data than the first had checked.
+    Unverified,
+    /// A name that is not among [`Backend::NAMES`].
+    UnknownBackend,
+    /// A backend whose instructions this CPU lacks.
+    UnavailableBackend(&'static str),
+    /// A backend that this CPU claims to run, but that gave wrong answers.
+    FaultyBackend(&'static str),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::KeyLength(len) => {
+                write!(f, "the key has {len} bytes; give one of 16, 24 or 32")
+            }
+            Self::OutputLength { needed, given } => {
+                write!(
+                    f,
+                    "the output buffer has {given} bytes; give one of {needed}"
+                )
+            }
+            Self::TooShort => f.write_str(
+                "a message or sector of 1 to 15 bytes has no whole block to steal from; \
+                 give at least 16 bytes, or use another mode",
+            ),
+            Self::PartialBlock => f.write_str(
+                "the data is not a whole number of 16-byte blocks; \
+                 plaintext needs padding, and ciphertext is cut short or from another mode",
+            ),
+            Self::Finished => f.write_str(
+                "a partial block has ended this message; \
+                 pass whole blocks until the last call, or use a stream",
+            ),
+            Self::Padding => f.write_str(
+                "the padding is wrong; check the key, the IV and the mode, \
+                 and that the data is whole and was padded",
+            ),
+            Self::SectorSize(size) => {
+                write!(
+                    f,
+                    "XTS has no sectors of {size} bytes; choose 16 bytes to 16 MiB"
+                )
+            }
+            Self::XtsKeySizes => {
+                f.write_str("the keys do not suit XTS; give two of 128 bits, or two of 256")
+            }
+            Self::EqualKeys => f.write_str(
+                "the two halves of the XTS key are equal, which is unsafe; use a random key",
+            ),
+            Self::EmptyIv => f.write_str("the IV is empty; give GCM one of 12 bytes"),
+            Self::TooLong => f.write_str(
+                "GCM takes at most 2^36 - 32 bytes under one IV; split the data, or seal it",
+            ),
+            Self::TagLength(len) => {
+                write!(
+                    f,
+                    "a tag of {len} bytes is not accepted here; use the full 16"
+                )
+            }
+            Self::Tag => f.write_str(
+                "the tag does not match; the key, IV or associated data is wrong, \
+                 or the data was changed",
+            ),
+            Self::Unverified => f.write_str(
+                "this is more ciphertext than was verified; give both passes the same bytes",
+            ),
+            Self::UnknownBackend => {
+                f.write_str("no backend has that name; choose from auto")?;
+                Backend::NAMES
+                    .iter()
+                    .try_for_each(|name| write!(f, ", {name}"))
+            }
+            Self::UnavailableBackend(name) => {
+                write!(f, "this CPU cannot run the {name} backend; choose auto")
+            }
+            Self::FaultyBackend(name) => {
+                write!(
+                    f,
+                    "the {name} backend gives wrong answers on this CPU; choose auto"
+                )
+            }
+        }
+    }
+}
+
+impl core::error::Error for Error {}

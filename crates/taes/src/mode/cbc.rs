@@ -1,0 +1,46 @@
+//! Cipher block chaining.
+
+use core::borrow::Borrow;
+
+use super::private::Pieces;
+use super::{Mode, opaque_debug, whole_blocks};
+use crate::Direction::{self, Decrypt, Encrypt};
+use crate::backend::Chain;
+use crate::{Aes, Block, Error, InOut};
+
+/// CBC (SP 800-38A). It takes whole blocks; [`Stream::padded`](super::Stream::padded) adds padding.
+#[derive(Clone)]
+pub struct Cbc<K> {
+    key: K,
+    previous: Block,
+}
+
+impl<K: Borrow<Aes>> Cbc<K> {
+    /// The IV must be unpredictable. To decrypt from the middle of a message, give the ciphertext
+    /// block before that point.
+    pub fn new(key: K, iv: &Block) -> Self {
+        Self { key, previous: *iv }
+    }
+}
+
+impl<K: Borrow<Aes>> Mode for Cbc<K> {
+    #[inline]
+    fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error> {
+        whole_blocks(&data)?;
+        let aes = self.key.borrow();
+        let (engine, keys) = (aes.engine(), &aes.schedule);
+        match direction {
+            Encrypt => engine.chain(keys, Chain::Cbc, &mut self.previous, data),
+            Decrypt => engine.cbc_decrypt(keys, &mut self.previous, data),
+        }
+        Ok(())
+    }
+}
+
+impl<K> Pieces for Cbc<K> {
+    fn needs_padding(&self) -> bool {
+        true
+    }
+}
+
+opaque_debug!(Cbc<K>);

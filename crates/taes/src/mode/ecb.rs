@@ -1,0 +1,37 @@
+//! Electronic codebook.
+
+use core::borrow::Borrow;
+
+use super::private::Pieces;
+use super::{Mode, opaque_debug, whole_blocks};
+use crate::{Aes, Direction, Error, InOut};
+
+/// ECB (SP 800-38A): each block alone. Equal blocks show, so it is a part to build with, and no
+/// way to protect a message.
+#[derive(Clone)]
+pub struct Ecb<K>(K);
+
+impl<K: Borrow<Aes>> Ecb<K> {
+    /// Takes whole blocks; [`Stream::padded`](super::Stream::padded) adds padding.
+    pub fn new(key: K) -> Self {
+        Self(key)
+    }
+}
+
+impl<K: Borrow<Aes>> Mode for Ecb<K> {
+    #[inline]
+    fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error> {
+        whole_blocks(&data)?;
+        let aes = self.0.borrow();
+        aes.engine().ecb(&aes.schedule, direction, data);
+        Ok(())
+    }
+}
+
+impl<K> Pieces for Ecb<K> {
+    fn needs_padding(&self) -> bool {
+        true
+    }
+}
+
+opaque_debug!(Ecb<K>);

@@ -1,0 +1,141 @@
+//! Modes of operation: how a block cipher takes a message of many blocks.
+//!
+//! | Mode | Takes | Detects changes |
+//! |---|---|---|
+//! | [`Gcm`] | any length, and an IV that is never repeated | yes |
+//! | [`Cmac`] | any length; it authenticates, and does not encrypt | yes |
+//! | [`Ctr`], [`Ofb`], [`Cfb`], [`Cfb8`] | any length | no |
+//! | [`Ecb`], [`Cbc`] | whole blocks, or padding from [`Stream::padded`] | no |
+//! | [`Xts`] | disk sectors of at least 16 bytes | no |
+//! | [`Taes`] | at least 16 bytes | no |
+//!
+//! A mode holds its key as any `K: Borrow<Aes>`, so it can borrow, own or share one. Each also
+//! takes a key with a fixed T-AES tweak, from [`Aes::tweaked`](crate::Aes::tweaked). That is for
+//! study: a tweak is neither a nonce nor an independent key.
+//!
+//! IVs, counters, sector numbers and tweaks count as public: timing may depend on them.
+
+mod cbc;
+mod cfb;
+mod cfb8;
+mod cmac;
+mod ctr;
+mod ecb;
+mod gcm;
+mod keystream;
+mod ofb;
+mod padding;
+mod stealing;
+mod stream;
+mod taes;
+mod xts;
+
+pub use cbc::Cbc;
+pub use cfb::Cfb;
+pub use cfb8::Cfb8;
+pub use cmac::Cmac;
+pub use ctr::Ctr;
+pub use ecb::Ecb;
+pub use gcm::{Gcm, GcmDecryptor, GcmEncryptor, GcmVerifier};
+pub use ofb::Ofb;
+pub use padding::{pad, unpad};
+pub use stealing::Stealing;
+pub use stream::Stream;
+pub use taes::Taes;
+pub use xts::Xts;
+
+use crate::{Direction, Error, InOut};
+
+/// A mode whose output is as long as its input, at some point in one message.
+///
+/// Each call goes on where the last one stopped, so use a new value for each message and
+/// direction. [`Stream`] feeds any mode in pieces of any size.
+pub trait Mode: private::Pieces {
+    /// Encrypts or decrypts the next part of the message.
+    ///
+    /// # Errors
+    /// A length that the mode cannot take. The data is then untouched.
+    fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error>;
+
+    /// Encrypts the next part of the message: `&mut data` in place, or an [`InOut`].
+    ///
+    /// # Errors
+    /// As for [`apply`](Self::apply).
+    #[inline]
+    fn encrypt<'a>(&mut self, data: impl Into<InOut<'a>>) -> Result<(), Error>
+    where
+        Self: Sized,
+    {
+        self.apply(Direction::Encrypt, data.into())
+    }
+
+    /// Decrypts the next part of the message: `&mut data` in place, or an [`InOut`].
+    ///
+    /// # Errors
+    /// As for [`apply`](Self::apply).
+    #[inline]
+    fn decrypt<'a>(&mut self, data: impl Into<InOut<'a>>) -> Result<(), Error>
+    where
+        Self: Sized,
+    {
+        self.apply(Direction::Decrypt, data.into())
+    }
+}
+
+mod private {
+    /// What a [`Stream`](super::Stream) must know of a mode. It also seals `Mode`.
+    pub trait Pieces {
+        /// Whether a message must be whole blocks.
+        fn needs_padding(&self) -> bool {
+            false
+        }
+
+        /// How many of the next `available` bytes can go now, wherever after them the message
+        /// ends. It leaves at most 31.
+        fn ready(&self, available: usize) -> usize {
+            match self.needs_padding() {
+                true => available & !15,
+                false => available,
+            }
+        }
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<M: Mode + ?Sized> Mode for alloc::boxed::Box<M> {
+    fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error> {
+        (**self).apply(direction, data)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<M: Mode + ?Sized> private::Pieces for alloc::boxed::Box<M> {
+    fn needs_padding(&self) -> bool {
+        (**self).needs_padding()
+    }
+
+    fn ready(&self, available: usize) -> usize {
+        (**self).ready(available)
+    }
+}
+
+#[inline]
+fn whole_blocks(data: &InOut<'_>) -> Result<(), Error> {
+    match data.len() % 16 {
+        0 => Ok(()),
+        _ => Err(Error::PartialBlock),
+    }
+}
+
+/// `Debug` that shows a type's name and none of its state.
+macro_rules! opaque_debug {
+    ($name:ident $(<$parameter:ident>)?) => {
+        impl$(<$parameter>)? core::fmt::Debug for $name$(<$parameter>)? {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+use opaque_debug;

@@ -1,0 +1,45 @@
+//! Output feedback.
+
+use core::borrow::Borrow;
+
+use super::keystream::Keystream;
+use super::private::Pieces;
+use super::{Mode, opaque_debug};
+use crate::backend::Chain;
+use crate::{Aes, Block, Direction, Error, InOut};
+
+/// OFB (SP 800-38A).
+#[derive(Clone)]
+pub struct Ofb<K> {
+    key: K,
+    /// Each block of keystream is the next one's input.
+    keystream: Keystream,
+}
+
+impl<K: Borrow<Aes>> Ofb<K> {
+    /// An IV may never be used twice with one key.
+    pub fn new(key: K, iv: &Block) -> Self {
+        let keystream = Keystream::spent(iv);
+        Self { key, keystream }
+    }
+}
+
+impl<K: Borrow<Aes>> Mode for Ofb<K> {
+    #[inline]
+    fn apply(&mut self, _: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+        let (aes, keystream) = (self.key.borrow(), &mut self.keystream);
+        keystream.apply(&mut data);
+        let blocks = data.take_blocks();
+        aes.engine()
+            .chain(&aes.schedule, Chain::Ofb, &mut keystream.block, blocks);
+        if !data.is_empty() {
+            keystream.refill(aes, *keystream.block);
+            keystream.apply(&mut data);
+        }
+        Ok(())
+    }
+}
+
+impl<K> Pieces for Ofb<K> {}
+
+opaque_debug!(Ofb<K>);

@@ -1,0 +1,135 @@
+//! The T-AES mode.
+
+use core::borrow::Borrow;
+
+use super::private::Pieces;
+use super::stealing::{Stealing, safe_from_stealing, steal};
+use super::{Mode, opaque_debug};
+use crate::secret::Secret;
+use crate::{Aes, Block, Direction, Error, InOut};
+
+/// The T-AES mode: block `i` is encrypted alone under the tweak `tweak + i`, which counts as a
+/// big-endian integer and wraps at 2^128.
+///
+/// A call that ends in a partial block steals from the block before it, which must be in the same
+/// call, and ends the message. So a message is empty or has at least 16 bytes.
+///
+/// This mode is deterministic and unauthenticated, and its tweaks are related. It is for study,
+/// benchmarks and existing files.
+///
+/// ```
+/// use taes::mode::{Mode, Taes};
+///
+/// let aes = taes::Aes::new(&[7; 32])?;
+/// let tweak = [9; 16];
+/// let mut data = *b"sixteen bytes...sixteen bytes...and a tail";
+/// Taes::new(&aes, &tweak).encrypt(&mut data)?;
+/// assert_ne!(data[..16], data[16..32]);
+///
+/// // Decrypt from the second block on.
+/// let mut mode = Taes::new(&aes, &tweak);
+/// mode.seek(1);
+/// mode.decrypt(&mut data[16..])?;
+/// assert_eq!(&data[16..], b"sixteen bytes...and a tail");
+/// # Ok::<(), taes::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Taes<K> {
+    key: K,
+    /// It may come from a password, so it is wiped.
+    tweak: Secret<16>,
+    counts: bool,
+    stealing: Stealing,
+    /// The number of the next block.
+    block: u128,
+    finished: bool,
+}
+
+impl<K: Borrow<Aes>> Taes<K> {
+    /// The mode as it is defined, from block 0 and with [`Stealing::Cs2`].
+    pub fn new(key: K, tweak: &Block) -> Self {
+        Self {
+            key,
+            tweak: Secret(*tweak),
+            counts: true,
+            stealing: Stealing::Cs2,
+            block: 0,
+            finished: false,
+        }
+    }
+
+    /// The same tweak for every block, so that equal blocks show. Santos and Freitas's programs do
+    /// this, with [`Stealing::Cs1`]. A zero tweak gives T-AES without a tweak: ECB with stealing.
+    pub fn fixed(key: K, tweak: &Block) -> Self {
+        let mut mode = Self::new(key, tweak);
+        mode.counts = false;
+        mode
+    }
+
+    /// Chooses the order of the last two pieces.
+    #[must_use]
+    pub fn stealing(mut self, stealing: Stealing) -> Self {
+        self.stealing = stealing;
+        self
+    }
+
+    /// Moves to this block of the message.
+    pub fn seek(&mut self, block: u128) {
+        self.block = block;
+        self.finished = false;
+    }
+
+    /// Whole blocks, the first of which is `ahead` of the next one.
+    #[inline]
+    fn blocks(&self, direction: Direction, ahead: usize, data: InOut<'_>) {
+        let aes = self.key.borrow();
+        let tweak = u128::from_be_bytes(*self.tweak);
+        if self.counts {
+            let tweak = tweak.wrapping_add(self.block).wrapping_add(ahead as u128);
+            aes.engine().tweaked(&aes.schedule, direction, tweak, data);
+        } else if tweak == 0 {
+            aes.engine().ecb(&aes.schedule, direction, data);
+        } else {
+            aes.engine()
+                .ecb(&aes.tweaked(&self.tweak).schedule, direction, data);
+        }
+    }
+
+    fn finish(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+        if data.len() < 16 {
+            return Err(Error::TooShort);
+        }
+        let body = data.take(safe_from_stealing(data.len()));
+        let done = body.len() / 16;
+        self.blocks(direction, 0, body);
+        steal(direction, self.stealing, data.copy(), |i, block| {
+            self.blocks(direction, done + i, block.into());
+        });
+        self.finished = true;
+        Ok(())
+    }
+}
+
+impl<K: Borrow<Aes>> Mode for Taes<K> {
+    #[inline]
+    fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error> {
+        let len = data.len();
+        if self.finished && len > 0 {
+            return Err(Error::Finished);
+        }
+        if !len.is_multiple_of(16) {
+            return self.finish(direction, data);
+        }
+        self.blocks(direction, 0, data);
+        self.block = self.block.wrapping_add(len as u128 / 16);
+        Ok(())
+    }
+}
+
+impl<K> Pieces for Taes<K> {
+    fn ready(&self, available: usize) -> usize {
+        safe_from_stealing(available)
+    }
+}
+
+opaque_debug!(Taes<K>);

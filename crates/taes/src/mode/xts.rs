@@ -1,0 +1,180 @@
+//! XTS-AES, for disks.
+
+use core::borrow::Borrow;
+
+use super::private::Pieces;
+use super::stealing::{Stealing, safe_from_stealing, steal};
+use super::{Mode, opaque_debug};
+use crate::Direction::{self, Encrypt};
+use crate::backend::double;
+use crate::secret::Secret;
+use crate::{Aes, Block, Error, InOut, verdict};
+
+/// IEEE 1619 allows a data unit from one block to 2^20.
+const SECTOR_SIZES: core::ops::RangeInclusive<usize> = 16..=16 << 20;
+
+/// Sectors whose numbers are encrypted together, so that none waits for its first mask.
+const GROUP: usize = 16;
+
+/// XTS-AES (IEEE 1619) over consecutive sectors. A sector's number is its little-endian tweak, as
+/// with dm-crypt's `plain64`.
+///
+/// A sector that ends in a partial block steals from the block before it, which must be in the same
+/// call. The last sector may be short, but not shorter than 16 bytes.
+///
+/// ```
+/// use taes::Aes;
+/// use taes::mode::{Mode, Xts};
+///
+/// let key: [u8; 64] = core::array::from_fn(|i| i as u8);
+/// let mut xts = Xts::new(Aes::new(&key[..32])?, Aes::new(&key[32..])?, 512)?;
+/// let mut disk = [0; 4096];
+/// xts.encrypt(&mut disk)?;
+///
+/// xts.seek(3);
+/// xts.decrypt(&mut disk[3 * 512..4 * 512])?;
+/// assert_eq!(disk[3 * 512..4 * 512], [0; 512]);
+/// # Ok::<(), taes::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Xts<K> {
+    data_key: K,
+    tweak_key: K,
+    equal_keys: bool,
+    sector_size: usize,
+    sector: u128,
+    /// Bytes done in this sector. Unless it is zero, `mask` is the next block's.
+    offset: usize,
+    mask: Secret<16>,
+    finished: bool,
+}
+
+impl<K: Borrow<Aes>> Xts<K> {
+    /// Starts at sector 0. An XTS key is the data key, then the tweak key. If they are equal, the
+    /// mode decrypts, but refuses to encrypt with [`Error::EqualKeys`].
+    ///
+    /// # Errors
+    /// [`Error::XtsKeySizes`] or [`Error::SectorSize`].
+    #[inline]
+    pub fn new(data_key: K, tweak_key: K, sector_size: usize) -> Result<Self, Error> {
+        let (data, tweak) = (data_key.borrow(), tweak_key.borrow());
+        if !matches!((data.bits(), tweak.bits()), (128, 128) | (256, 256)) {
+            return Err(Error::XtsKeySizes);
+        }
+        if !SECTOR_SIZES.contains(&sector_size) {
+            return Err(Error::SectorSize(sector_size));
+        }
+        // A schedule begins with its key.
+        let [data, tweak] = [data, tweak].map(|aes| aes.round_keys()[..2].as_flattened());
+        Ok(Self {
+            equal_keys: verdict::equal(data, tweak),
+            data_key,
+            tweak_key,
+            sector_size,
+            sector: 0,
+            offset: 0,
+            mask: Secret([0; 16]),
+            finished: false,
+        })
+    }
+
+    /// Moves to the start of this sector.
+    pub fn seek(&mut self, sector: u128) {
+        self.sector = sector;
+        self.offset = 0;
+        self.finished = false;
+    }
+
+    /// Refuses a call before any of it is done.
+    #[inline]
+    fn check(&self, direction: Direction, len: usize) -> Result<(), Error> {
+        let first = len.min(self.sector_size - self.offset);
+        let last = if len > first {
+            (len - first) % self.sector_size
+        } else {
+            0
+        };
+        if self.equal_keys && direction == Encrypt {
+            Err(Error::EqualKeys)
+        } else if self.finished && len > 0 {
+            Err(Error::Finished)
+        } else if matches!(first, 1..16) || matches!(last, 1..16) {
+            Err(Error::TooShort)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Does as much of `data` as lies in this sector.
+    #[inline]
+    fn within_sector(&mut self, direction: Direction, data: &mut InOut<'_>) {
+        let mut part = data.take(self.sector_size - self.offset);
+        let (aes, len) = (self.data_key.borrow(), part.len());
+        let run = |mask: &mut Block, data: InOut<'_>| {
+            aes.engine().xts(&aes.schedule, direction, mask, data);
+        };
+        if len.is_multiple_of(16) {
+            run(&mut self.mask, part);
+        } else {
+            run(&mut self.mask, part.take(safe_from_stealing(len)));
+            let after = double(u128::from_le_bytes(*self.mask)).to_le_bytes();
+            let mut masks = [self.mask.clone(), Secret(after)];
+            steal(direction, Stealing::Cs2, part.copy(), |i, block| {
+                run(&mut masks[i], block.into());
+            });
+        }
+        self.offset += len;
+        self.finished = !len.is_multiple_of(16);
+        if self.offset == self.sector_size {
+            self.seek(self.sector.wrapping_add(1));
+        }
+    }
+
+    /// Does up to a group of sectors, from the start of one.
+    fn group(&mut self, direction: Direction, data: &mut InOut<'_>) {
+        let mut masks = Secret([0; 16 * GROUP]);
+        let sectors = data.len().div_ceil(self.sector_size).min(GROUP);
+        let masks = &mut masks.as_chunks_mut().0[..sectors];
+        for (ahead, mask) in (0..).zip(masks.iter_mut()) {
+            *mask = self.sector.wrapping_add(ahead).to_le_bytes();
+        }
+        let aes = self.tweak_key.borrow();
+        aes.engine()
+            .ecb(&aes.schedule, Encrypt, masks.as_flattened_mut().into());
+        for mask in masks {
+            *self.mask = *mask;
+            self.within_sector(direction, data);
+        }
+    }
+}
+
+impl<K: Borrow<Aes>> Mode for Xts<K> {
+    #[inline]
+    fn apply(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+        self.check(direction, data.len())?;
+        while !data.is_empty() {
+            if self.offset == 0 && data.len() > self.sector_size {
+                self.group(direction, &mut data);
+                continue;
+            }
+            if self.offset == 0 {
+                *self.mask = self.sector.to_le_bytes();
+                self.tweak_key.borrow().encrypt_block(&mut self.mask);
+            }
+            self.within_sector(direction, &mut data);
+        }
+        Ok(())
+    }
+}
+
+impl<K> Pieces for Xts<K> {
+    fn ready(&self, available: usize) -> usize {
+        let open = match available.checked_sub(self.sector_size - self.offset) {
+            Some(beyond) => beyond % self.sector_size,
+            None => available,
+        };
+        available - open + safe_from_stealing(open)
+    }
+}
+
+opaque_debug!(Xts<K>);

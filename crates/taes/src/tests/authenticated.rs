@@ -1,0 +1,140 @@
+//! GCM and CMAC.
+
+use std::vec;
+
+use fastrand::Rng;
+use taes_reference::mode as reference;
+
+use super::{Key, PAST_TWO_BATCHES, bytes, pieces};
+use crate::mode::{Cmac, Gcm, GcmEncryptor, GcmVerifier};
+use crate::{Aes, Error, InOut};
+
+#[test]
+fn gcm_at_every_length() {
+    let rng = &mut Rng::with_seed(10);
+    for len in (0..=PAST_TWO_BATCHES).chain([2048, 4099]) {
+        let iv_len = if rng.bool() { 12 } else { rng.usize(1..40) };
+        let aad_len = if len % 8 == 0 { len } else { rng.usize(..40) };
+        let (iv, aad, plain) = (bytes(rng, iv_len), bytes(rng, aad_len), bytes(rng, len));
+        let key = Key::any_size(rng);
+        let (cipher, tag) = reference::gcm_encrypt(&key.reference, &iv, &aad, &plain);
+        for aes in &key.each {
+            let gcm = Gcm::new(aes.clone());
+            let mut data = vec![0; len];
+            let copying = InOut::new(&plain, &mut data).unwrap();
+            assert_eq!(gcm.encrypt(&iv, &aad, copying), Ok(tag), "{aes:?}, {len}");
+            assert!(data == cipher, "{aes:?}, {len}");
+            assert_eq!(
+                gcm.decrypt(&iv, &aad, &mut data, &tag),
+                Ok(()),
+                "{aes:?}, {len}"
+            );
+            assert!(data == plain, "{aes:?}, {len}");
+
+            let mut encryptor = GcmEncryptor::new(&gcm, &iv, &aad).unwrap();
+            let mut verifier = GcmVerifier::new(&gcm, &iv, &aad).unwrap();
+            for piece in pieces(rng, len) {
+                encryptor.update(&mut data[piece.clone()]).unwrap();
+                verifier.update(&data[piece]).unwrap();
+            }
+            assert_eq!(encryptor.finish(), tag, "{aes:?}, {len}");
+            let mut decryptor = verifier.verify(&tag).unwrap();
+            for piece in pieces(rng, len) {
+                decryptor.update(&mut data[piece]).unwrap();
+            }
+            assert!(data == plain, "{aes:?}, {len}");
+            assert_eq!(decryptor.update(&mut [0]), Err(Error::Unverified));
+        }
+    }
+}
+
+/// Only a hashed IV can start near the wrap, so this goes to the engines themselves.
+#[test]
+fn gcm_counts_in_32_bits() {
+    let rng = &mut Rng::with_seed(11);
+    for before_wrap in 0..70 {
+        let (key, high) = (Key::any_size(rng), rng.u128(..) << 32);
+        let low = |i: u32| u128::from(i.wrapping_sub(before_wrap));
+        let blocks = (0..70).map(|i| key.reference.encrypt((high | low(i)).to_be_bytes()));
+        let expected: std::vec::Vec<u8> = blocks.flatten().collect();
+        for aes in &key.each {
+            let mut data = [0; 16 * 70];
+            aes.engine()
+                .ctr32(&aes.schedule, high | low(0), (&mut data).into());
+            assert!(data[..] == expected, "{aes:?}, {before_wrap}");
+        }
+    }
+}
+
+#[test]
+fn gcm_releases_nothing_under_a_tag_with_any_bit_wrong() {
+    let gcm = Gcm::new(Aes::new(&[1; 16]).unwrap());
+    let mut cipher = [7; 601];
+    let tag = u128::from_be_bytes(gcm.encrypt(&[2; 12], b"aad", &mut cipher).unwrap());
+    for bit in 0..128 {
+        let wrong = (tag ^ 1 << bit).to_be_bytes();
+        let (mut in_place, mut output) = (cipher, [0; 601]);
+        let copying = InOut::new(&cipher, &mut output).unwrap();
+        assert_eq!(
+            gcm.decrypt(&[2; 12], b"aad", copying, &wrong),
+            Err(Error::Tag)
+        );
+        assert_eq!(
+            gcm.decrypt(&[2; 12], b"aad", &mut in_place, &wrong),
+            Err(Error::Tag)
+        );
+        assert_eq!([in_place, output], [cipher; 2]);
+
+        let mut verifier = GcmVerifier::new(&gcm, &[2; 12], b"aad").unwrap();
+        verifier.update(&cipher).unwrap();
+        assert_eq!(verifier.verify(&wrong).err(), Some(Error::Tag));
+    }
+}
+
+#[test]
+fn a_cut_tag_counts_only_at_the_length_that_was_chosen() {
+    let aes = Aes::new(&[1; 16]).unwrap();
+    let (gcm, mut cmac) = (Gcm::new(aes.clone()), Cmac::new(&aes));
+    let (gcm_tag, cmac_tag) = (gcm.encrypt(b"iv", &[], &mut []).unwrap(), cmac.finish());
+    for len in 0..16 {
+        let refused = Err(Error::TagLength(len));
+        assert_eq!(gcm.decrypt(b"iv", &[], &mut [], &gcm_tag[..len]), refused);
+        assert_eq!(cmac.verify(&cmac_tag[..len]), refused);
+
+        let by_gcm = gcm.clone().tag_len(len);
+        let by_gcm = by_gcm.and_then(|gcm| gcm.decrypt(b"iv", &[], &mut [], &gcm_tag[..len]));
+        assert_eq!(
+            by_gcm,
+            if matches!(len, 4 | 8 | 12..) {
+                Ok(())
+            } else {
+                refused
+            }
+        );
+        let by_cmac = cmac.clone().tag_len(len);
+        let by_cmac = by_cmac.and_then(|mut cmac| cmac.verify(&cmac_tag[..len]));
+        assert_eq!(by_cmac, if len >= 4 { Ok(()) } else { refused });
+    }
+}
+
+#[test]
+fn cmac_at_every_length() {
+    let rng = &mut Rng::with_seed(12);
+    for len in 0..200 {
+        let (key, message) = (Key::any_size(rng), bytes(rng, len));
+        let mut tag = reference::cmac(&key.reference, &message);
+        for aes in &key.each {
+            let mut cmac = Cmac::new(aes);
+            cmac.update(&message);
+            assert_eq!(cmac.finish(), tag, "{aes:?}, {len}");
+            for piece in pieces(rng, len) {
+                cmac.update(&message[piece]);
+            }
+            assert_eq!(cmac.verify(&tag), Ok(()), "{aes:?}, {len}");
+        }
+        tag[len / 8 % 16] ^= 1 << (len % 8);
+        let mut cmac = Cmac::new(&key.each[0]);
+        cmac.update(&message);
+        assert_eq!(cmac.verify(&tag), Err(Error::Tag));
+    }
+}

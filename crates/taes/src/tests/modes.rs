@@ -1,0 +1,266 @@
+//! The modes that keep a message's length.
+
+use std::vec::Vec;
+use std::{format, vec};
+
+use fastrand::Rng;
+use taes_reference::mode as reference;
+
+use super::{Key, PAST_TWO_BATCHES, bytes, pieces};
+use crate::Direction::{self, Decrypt, Encrypt};
+use crate::InOut;
+use crate::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Stealing, Stream, Taes, Xts};
+
+fn streamed(rng: &mut Rng, mut stream: Stream<impl Mode>, input: &[u8]) -> Vec<u8> {
+    let mut output = Vec::new();
+    for piece in pieces(rng, input.len()) {
+        let mut part = vec![0; stream.update_len(piece.len())];
+        assert_eq!(stream.update(&input[piece], &mut part), Ok(part.len()));
+        output.extend(part);
+    }
+    let mut end = [0; 31];
+    let len = stream.finish(&mut end).unwrap();
+    [&output, &end[..len]].concat()
+}
+
+/// In place and copying, at odd addresses and between guard bytes, and streamed.
+fn check_one_way<M: Mode + Clone>(
+    rng: &mut Rng,
+    mode: &M,
+    direction: Direction,
+    (input, expected): (&[u8], &[u8]),
+    case: &str,
+) {
+    let (before, len) = (rng.usize(1..=64), input.len());
+    let guarded = |data: &[u8]| [&[0xa5; 64][..before], data, &[0xa5; 64]].concat();
+
+    let mut buffer = guarded(input);
+    let data = &mut buffer[before..][..len];
+    mode.clone().apply(direction, data.into()).unwrap();
+    assert!(
+        buffer == guarded(expected),
+        "{case}, {direction:?} in place"
+    );
+
+    buffer[before..][..len].fill(0);
+    let data = InOut::new(input, &mut buffer[before..][..len]).unwrap();
+    mode.clone().apply(direction, data).unwrap();
+    assert!(buffer == guarded(expected), "{case}, {direction:?} copying");
+
+    let output = streamed(rng, Stream::new(mode.clone(), direction), input);
+    assert!(output == expected, "{case}, {direction:?} streamed");
+}
+
+fn check<M: Mode + Clone>(rng: &mut Rng, mode: M, plain: &[u8], cipher: &[u8], what: &str) {
+    let case = format!(
+        "{} of {} bytes, {what}",
+        std::any::type_name::<M>(),
+        plain.len()
+    );
+    check_one_way(rng, &mode, Encrypt, (plain, cipher), &case);
+    check_one_way(rng, &mode, Decrypt, (cipher, plain), &case);
+}
+
+fn check_taes(rng: &mut Rng, tweak: u128, len: usize) {
+    let (key, plain, tweak) = (Key::any_size(rng), bytes(rng, len), tweak.to_be_bytes());
+    let (fixed, cs1) = (rng.u8(..8) == 0, rng.bool());
+    let cipher = reference::taes_encrypt(&key.reference, &tweak, fixed, cs1, &plain);
+    for aes in &key.each {
+        let mode = if fixed { Taes::fixed } else { Taes::new }(aes, &tweak);
+        let mode = mode.stealing(if cs1 { Stealing::Cs1 } else { Stealing::Cs2 });
+        check(
+            rng,
+            mode,
+            &plain,
+            &cipher,
+            &format!("{aes:?}, {tweak:02x?}"),
+        );
+    }
+}
+
+fn check_ctr(rng: &mut Rng, counter: u128, len: usize) {
+    let (key, plain, counter) = (Key::any_size(rng), bytes(rng, len), counter.to_be_bytes());
+    let cipher = reference::ctr(&key.reference, &counter, &plain);
+    for aes in &key.each {
+        check(
+            rng,
+            Ctr::new(aes, &counter),
+            &plain,
+            &cipher,
+            &format!("{aes:?}, {counter:02x?}"),
+        );
+    }
+}
+
+/// A random number whose low `bits` wrap after `blocks`.
+fn wrapping(rng: &mut Rng, bits: u32, blocks: u128) -> u128 {
+    rng.u128(..).unbounded_shl(bits).wrapping_sub(blocks)
+}
+
+#[test]
+fn taes_and_ctr_at_every_length() {
+    let rng = &mut Rng::with_seed(2);
+    for len in 0..=PAST_TWO_BATCHES {
+        let count = rng.u128(..);
+        check_ctr(rng, count, len);
+        if !(1..16).contains(&len) {
+            check_taes(rng, count, len);
+        }
+    }
+}
+
+#[test]
+fn taes_and_ctr_with_a_wrap_at_every_block_of_two_batches() {
+    let rng = &mut Rng::with_seed(3);
+    for bits in [8, 16, 32, 64, 128] {
+        for blocks in 0..=72 {
+            let (count, len) = (wrapping(rng, bits, blocks), rng.usize(1100..1400));
+            check_taes(rng, count, len);
+            check_ctr(rng, count, len);
+        }
+    }
+}
+
+#[test]
+fn taes_and_ctr_over_many_windows() {
+    let rng = &mut Rng::with_seed(4);
+    // CTR's table of two rounds holds until a carry leaves the low 40 bits.
+    for bits in [8, 16, 24, 32, 40, 48, 128] {
+        for blocks in [0, 1, 256, 700, 1279, 1280, 1281] {
+            let (count, len) = (wrapping(rng, bits, blocks), 16 * 1280 + rng.usize(..40));
+            check_taes(rng, count, len);
+            check_ctr(rng, count, len);
+        }
+    }
+}
+
+#[test]
+fn seeking_gives_the_rest_of_the_message() {
+    let rng = &mut Rng::with_seed(5);
+    for _ in 0..40 {
+        let (key, plain) = (Key::any_size(rng), bytes(rng, 5003));
+        let (start, at) = (wrapping(rng, 128, 100).to_be_bytes(), rng.usize(..4960));
+        let by_taes = reference::taes_encrypt(&key.reference, &start, false, false, &plain);
+        let by_ctr = reference::ctr(&key.reference, &start, &plain);
+        for aes in &key.each {
+            let (mut taes, mut ctr) = (Taes::new(aes, &start), Ctr::new(aes, &start));
+            taes.encrypt(&mut [0; 21]).unwrap();
+            taes.seek(at as u128 / 16);
+            check(
+                rng,
+                taes,
+                &plain[at & !15..],
+                &by_taes[at & !15..],
+                "after a seek",
+            );
+            ctr.encrypt(&mut [0; 21]).unwrap();
+            ctr.seek(at as u128);
+            check(rng, ctr, &plain[at..], &by_ctr[at..], "after a seek");
+        }
+    }
+}
+
+#[test]
+fn ecb_and_cbc_at_every_length_with_and_without_padding() {
+    let rng = &mut Rng::with_seed(6);
+    for len in (0..64).chain((64..PAST_TWO_BATCHES).step_by(15)) {
+        let (key, message, iv) = (
+            Key::any_size(rng),
+            bytes(rng, len),
+            rng.u128(..).to_be_bytes(),
+        );
+        let plain = [&message[..], &vec![16 - len as u8 % 16; 16 - len % 16]].concat();
+        let by_ecb = reference::ecb_encrypt(&key.reference, &plain);
+        let by_cbc = reference::cbc_encrypt(&key.reference, &iv, &plain);
+        for aes in &key.each {
+            let (ecb, cbc, what) = (Ecb::new(aes), Cbc::new(aes, &iv), format!("{aes:?}"));
+            assert_eq!(
+                streamed(rng, Stream::padded(ecb.clone(), Encrypt), &message),
+                by_ecb
+            );
+            assert_eq!(
+                streamed(rng, Stream::padded(ecb.clone(), Decrypt), &by_ecb),
+                message
+            );
+            assert_eq!(
+                streamed(rng, Stream::padded(cbc.clone(), Encrypt), &message),
+                by_cbc
+            );
+            assert_eq!(
+                streamed(rng, Stream::padded(cbc.clone(), Decrypt), &by_cbc),
+                message
+            );
+            check(rng, ecb, &plain, &by_ecb, &what);
+            check(rng, cbc, &plain, &by_cbc, &what);
+        }
+    }
+}
+
+#[test]
+fn feedback_modes_at_every_length() {
+    let rng = &mut Rng::with_seed(7);
+    for len in (0..150).chain((150..PAST_TWO_BATCHES).step_by(15)) {
+        let (key, plain, iv) = (
+            Key::any_size(rng),
+            bytes(rng, len),
+            rng.u128(..).to_be_bytes(),
+        );
+        let short = &plain[..len % 150];
+        let by_cfb = reference::cfb_encrypt(&key.reference, &iv, &plain);
+        let by_cfb8 = reference::cfb8_encrypt(&key.reference, &iv, short);
+        let by_ofb = reference::ofb(&key.reference, &iv, &plain);
+        for aes in &key.each {
+            let what = format!("{aes:?}");
+            check(rng, Cfb::new(aes, &iv), &plain, &by_cfb, &what);
+            check(rng, Cfb8::new(aes, &iv), short, &by_cfb8, &what);
+            check(rng, Ofb::new(aes, &iv), &plain, &by_ofb, &what);
+        }
+    }
+}
+
+fn check_xts(rng: &mut Rng, sector_size: usize, first: u128, len: usize) {
+    let key_len = 16 << rng.u8(..2);
+    let (data, tweak) = (Key::random(rng, key_len), Key::random(rng, key_len));
+    let plain = bytes(rng, len);
+    let mut cipher = Vec::new();
+    for (i, sector) in (0..).zip(plain.chunks(sector_size)) {
+        let number = first.wrapping_add(i);
+        cipher.extend(reference::xts_encrypt(
+            &data.reference,
+            &tweak.reference,
+            number,
+            sector,
+        ));
+    }
+    for (data, tweak) in data.each.iter().zip(&tweak.each) {
+        let mut xts = Xts::new(data, tweak, sector_size).unwrap();
+        xts.seek(first);
+        check(
+            rng,
+            xts,
+            &plain,
+            &cipher,
+            &format!("{data:?}, sectors of {sector_size}"),
+        );
+    }
+}
+
+#[test]
+fn xts_at_every_length_of_one_sector() {
+    let rng = &mut Rng::with_seed(8);
+    for len in 16..=PAST_TWO_BATCHES {
+        let first = rng.u128(..);
+        check_xts(rng, 4096, first, len);
+    }
+}
+
+#[test]
+fn xts_over_many_sectors() {
+    let rng = &mut Rng::with_seed(9);
+    for size in (16..70).chain([512, 520, 4096]) {
+        for last in [0, 16, rng.usize(16..=size)] {
+            let (first, sectors) = (wrapping(rng, 64, 3), rng.usize(1..=(8192 / size).min(40)));
+            check_xts(rng, size, first, sectors * size + last);
+        }
+    }
+}
