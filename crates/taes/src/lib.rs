@@ -33,6 +33,7 @@ extern crate std;
 
 mod aes;
 mod backend;
+pub mod compact;
 mod error;
 #[cfg(feature = "limit")]
 #[doc(hidden)]
@@ -42,6 +43,7 @@ mod secret;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod words;
 
 pub use aes::Aes;
 pub use backend::{Backend, InOut};

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::{Engine, hardware, self_check};
+use super::{Engine, hardware, self_check, soft};
 use crate::Error;
 
 /// The hardware backends lead [`Backend::NAMES`], the fastest first.
@@ -57,7 +57,10 @@ impl Backend {
     #[must_use]
     pub fn auto() -> Self {
         let best = (0..HARDWARE).find_map(|index| Self::at(index).ok());
-        best.expect("a CPU with AES instructions")
+        best.unwrap_or(Self {
+            name: "bitsliced",
+            engine: &soft::Bitsliced,
+        })
     }
 
     /// Every backend that this CPU runs, [`auto`](Self::auto) first.
@@ -105,6 +108,9 @@ impl Backend {
     fn at(index: usize) -> Result<Self, Error> {
         let name = Self::NAMES[index];
         let engine: &dyn Engine = match name {
+            "bitsliced" => &soft::Bitsliced,
+            "table" => &soft::Table,
+            "compact" => &soft::Compact,
             _ => {
                 let engine = hardware::detect(name).ok_or(Error::UnavailableBackend(name))?;
                 if !is_sound(index, engine) {

@@ -29,6 +29,7 @@ mod hardware {
 mod portable;
 mod schedule;
 mod self_check;
+mod soft;
 
 pub use buffer::InOut;
 pub use choice::Backend;

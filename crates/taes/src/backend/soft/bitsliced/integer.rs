@@ -1,0 +1,117 @@
+//! Plain integers as words. Cells lie row by row, so that turning rows is one rotation.
+
+use core::array;
+
+use super::word::{Word, nth};
+use crate::Block;
+use crate::words::{from_columns, to_columns};
+
+/// `shifts` times ShiftRows.
+#[inline(always)]
+fn shift_rows(columns: [u32; 4], shifts: usize) -> [u32; 4] {
+    // Takes the bytes in `rows` from the column `distance` to the right.
+    let take = |columns: [u32; 4], distance: usize, rows: u32| {
+        array::from_fn(|i| columns[i] & !rows | columns[(i + distance) % 4] & rows)
+    };
+    match shifts {
+        0 => columns,
+        1 => take(take(columns, 1, 0xff00_ff00), 2, 0xffff_0000),
+        2 => take(columns, 2, 0xff00_ff00),
+        _ => take(take(columns, 3, 0xff00_ff00), 2, 0xffff_0000),
+    }
+}
+
+/// The methods that differ only in the integer's width.
+macro_rules! arithmetic {
+    () => {
+        const BLOCKS: usize = Self::BITS as usize / 16;
+
+        #[inline(always)]
+        fn splat(byte: u8) -> Self {
+            Self::MAX / 0xff * Self::from(byte)
+        }
+
+        #[inline(always)]
+        fn up(self, bits: i32) -> Self {
+            self << bits
+        }
+
+        #[inline(always)]
+        fn down(self, bits: i32) -> Self {
+            self >> bits
+        }
+
+        #[inline(always)]
+        fn turn<const ROWS: usize, const COLUMNS: usize>(self) -> Self {
+            let (cell, row) = (Self::BITS / 16, Self::BITS / 4);
+            let across = COLUMNS as u32 * cell;
+            let turned = self.rotate_right(ROWS as u32 * row + across);
+            // Cells that wrap around the end of their row have come from one row too far.
+            let whole_row = (1 << row) - 1;
+            let unwrapped = Self::MAX / whole_row * (whole_row >> across);
+            turned & unwrapped | turned.rotate_left(row) & !unwrapped
+        }
+    };
+}
+
+/// Before slicing, word `2 * column + block` is that column of that block.
+impl Word for u32 {
+    arithmetic!();
+
+    #[inline(always)]
+    fn load(blocks: &[Block], shifts: usize) -> [Self; 8] {
+        let columns = [0, 1].map(|i| shift_rows(to_columns(nth(blocks, i)), shifts));
+        array::from_fn(|i| columns[i % 2][i / 2])
+    }
+
+    #[inline(always)]
+    fn store(words: [Self; 8], shifts: usize, blocks: &mut [Block]) {
+        for (i, block) in (0..2).zip(blocks) {
+            let columns = array::from_fn(|column| words[2 * column + i]);
+            *block = from_columns(shift_rows(columns, shifts));
+        }
+    }
+}
+
+/// Before slicing, word `block` has columns 0 and 2 of that block in alternate bytes, and word
+/// `4 + block` has columns 1 and 3.
+impl Word for u64 {
+    arithmetic!();
+
+    #[inline(always)]
+    fn load(blocks: &[Block], shifts: usize) -> [Self; 8] {
+        let mut words = [0; 8];
+        for i in 0..4 {
+            let [a, b, c, d] = shift_rows(to_columns(nth(blocks, i)), shifts);
+            (words[i], words[4 + i]) = (interleave(a, c), interleave(b, d));
+        }
+        words
+    }
+
+    #[inline(always)]
+    fn store(words: [Self; 8], shifts: usize, blocks: &mut [Block]) {
+        for (i, block) in (0..4).zip(blocks) {
+            let ((a, c), (b, d)) = (separate(words[i]), separate(words[4 + i]));
+            *block = from_columns(shift_rows([a, b, c, d], shifts));
+        }
+    }
+}
+
+#[inline(always)]
+fn interleave(even: u32, odd: u32) -> u64 {
+    let word = u64::from(even) | u64::from(odd) << 32;
+    swap_up(swap_up(word, 0xffff_0000, 16), 0xff00_0000_ff00, 8)
+}
+
+#[inline(always)]
+fn separate(word: u64) -> (u32, u32) {
+    let word = swap_up(swap_up(word, 0xff00_0000_ff00, 8), 0xffff_0000, 16);
+    (word as u32, (word >> 32) as u32)
+}
+
+/// Exchanges the bits in `mask` with those `distance` above them.
+#[inline(always)]
+fn swap_up(word: u64, mask: u64, distance: u32) -> u64 {
+    let difference = (word >> distance ^ word) & mask;
+    word ^ difference ^ difference << distance
+}

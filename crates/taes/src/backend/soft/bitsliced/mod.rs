@@ -1,0 +1,88 @@
+//! AES as a Boolean circuit: no branch and no address depends on the key or the data.
+//!
+//! A batch of blocks is held in eight words, one for each bit of a byte, so the width of the
+//! word decides how many blocks share the work: from 2 in a `u32` to 16 with AVX2.
+
+mod batch;
+mod integer;
+mod rounds;
+mod sbox;
+#[cfg(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(
+        target_arch = "aarch64",
+        target_endian = "little",
+        target_feature = "neon"
+    )
+))]
+mod simd;
+#[cfg(not(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(
+        target_arch = "aarch64",
+        target_endian = "little",
+        target_feature = "neon"
+    )
+)))]
+mod simd {
+    pub fn available() -> impl Iterator<Item = fn(super::Job<'_>)> {
+        core::iter::empty()
+    }
+}
+#[cfg(test)]
+mod tests;
+mod word;
+
+use self::batch::Job;
+use crate::backend::{Engine, InOut, Schedule};
+use crate::{Block, Direction};
+
+/// The word of a CPU without vectors.
+#[cfg(target_pointer_width = "64")]
+type Integer = u64;
+#[cfg(not(target_pointer_width = "64"))]
+type Integer = u32;
+
+pub(crate) struct Bitsliced;
+
+impl Engine for Bitsliced {
+    fn sub_word(&self, word: u32) -> u32 {
+        // Four bytes need no transposition: plane `bit` is the lowest bit of each, once shifted.
+        let planes = sbox::sub_bytes(core::array::from_fn(|bit| word >> bit));
+        (0..8).fold(0, |word, bit| word | (planes[bit] & 0x0101_0101) << bit)
+    }
+
+    /// A sliced round key is up to 256 bytes long, so each call slices the keys for itself.
+    fn prepare(&self, _: &Block) -> Block {
+        [0; 16]
+    }
+
+    fn ecb(&self, keys: &Schedule, direction: Direction, data: InOut<'_>) {
+        run(Job {
+            keys,
+            direction,
+            tweak: None,
+            data,
+        });
+    }
+
+    fn tweaked(&self, keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>) {
+        run(Job {
+            keys,
+            direction,
+            tweak: Some(tweak),
+            data,
+        });
+    }
+}
+
+/// Does `job` on the best word that the CPU has.
+fn run(job: Job<'_>) {
+    // A few blocks are done sooner in the narrowest vector, whose sliced keys are the smallest.
+    let mut vectors = simd::available();
+    let few = job.data.len() <= 8 * 16;
+    match if few { vectors.last() } else { vectors.next() } {
+        Some(run) => run(job),
+        None => job.run::<Integer>(),
+    }
+}

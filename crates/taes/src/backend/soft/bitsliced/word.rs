@@ -1,0 +1,76 @@
+//! What the circuit asks of a machine word, and the way into and out of sliced form.
+
+use core::ops::{BitAnd, BitXor};
+
+use crate::Block;
+
+/// A batch in sliced form: word `i` holds bit `i` of every byte of every block.
+pub(super) type Planes<W> = [W; 8];
+
+/// The most blocks that any word holds.
+pub(super) const MAX_BLOCKS: usize = 16;
+
+/// A word that has a cell for each of the 16 bytes of the AES state, and in each cell one bit
+/// for each block of the batch. Where the cells lie is the word's own affair.
+pub(super) trait Word: Copy + BitAnd<Output = Self> + BitXor<Output = Self> {
+    /// Blocks in a batch: a power of two.
+    const BLOCKS: usize;
+
+    /// `byte` in every byte.
+    fn splat(byte: u8) -> Self;
+
+    /// Moves bits up within each byte. Only bits that stay in their byte are ever looked at.
+    fn up(self, bits: i32) -> Self;
+
+    /// Moves bits down, as for [`up`](Self::up).
+    fn down(self, bits: i32) -> Self;
+
+    /// Gives each cell the value of the one `ROWS` below and `COLUMNS` to the right, cyclically.
+    fn turn<const ROWS: usize, const COLUMNS: usize>(self) -> Self;
+
+    /// Arranges a batch so that [`transpose`] slices it, after `shifts` times ShiftRows.
+    /// `blocks` is not empty, and its last block fills any places left over.
+    fn load(blocks: &[Block], shifts: usize) -> [Self; 8];
+
+    /// Undoes the arrangement of [`load`](Self::load) for as many blocks as there is room for,
+    /// and applies `shifts` times ShiftRows.
+    fn store(words: [Self; 8], shifts: usize, blocks: &mut [Block]);
+}
+
+/// Block `index` of a batch that may be short: see [`Word::load`].
+#[inline(always)]
+pub(super) fn nth(blocks: &[Block], index: usize) -> &Block {
+    &blocks[index.min(blocks.len() - 1)]
+}
+
+/// Slices `blocks`, with ShiftRows undone `lag` times.
+#[inline(always)]
+pub(super) fn slice<W: Word>(blocks: &[Block], lag: usize) -> Planes<W> {
+    transpose(W::load(blocks, lag.wrapping_neg() % 4))
+}
+
+/// The inverse of [`slice`].
+#[inline(always)]
+pub(super) fn unslice<W: Word>(planes: Planes<W>, lag: usize, blocks: &mut [Block]) {
+    W::store(transpose(planes), lag % 4, blocks);
+}
+
+/// Exchanges bit `j` of word `i` with bit `i` of word `j`, in every byte.
+#[inline(always)]
+fn transpose<W: Word>(mut words: [W; 8]) -> [W; 8] {
+    exchange(&mut words, [0, 2, 4, 6], 1, 0x55);
+    exchange(&mut words, [0, 1, 4, 5], 2, 0x33);
+    exchange(&mut words, [0, 1, 2, 3], 4, 0x0f);
+    words
+}
+
+/// Exchanges the upper bits of each of the `first` words with the `lower` bits of its partner.
+#[inline(always)]
+fn exchange<W: Word>(words: &mut [W; 8], first: [usize; 4], distance: usize, lower: u8) {
+    for i in first {
+        let (a, b) = (words[i], words[i + distance]);
+        let difference = (a.down(distance as i32) ^ b) & W::splat(lower);
+        words[i] = a ^ difference.up(distance as i32);
+        words[i + distance] = b ^ difference;
+    }
+}

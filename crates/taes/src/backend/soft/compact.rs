@@ -1,0 +1,42 @@
+//! The rounds of [`crate::compact`] as a backend. Its S-box lookups leak through caches.
+
+use crate::backend::{Engine, InOut, MIDDLE, Schedule};
+use crate::compact::rows::{Rows, decrypt, encrypt, transpose};
+use crate::compact::sbox::sub_word;
+use crate::words::{from_columns, to_columns};
+use crate::{Block, Direction};
+
+pub(crate) struct Compact;
+
+impl Engine for Compact {
+    fn sub_word(&self, word: u32) -> u32 {
+        sub_word(word)
+    }
+
+    fn prepare(&self, round_key: &Block) -> Block {
+        from_columns(transpose(to_columns(round_key)))
+    }
+
+    fn ecb(&self, keys: &Schedule, direction: Direction, data: InOut<'_>) {
+        run(keys, direction, None, data);
+    }
+
+    fn tweaked(&self, keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>) {
+        run(keys, direction, Some(tweak), data);
+    }
+}
+
+fn run(keys: &Schedule, direction: Direction, tweak: Option<u128>, mut data: InOut<'_>) {
+    let mut rows: [Rows; 15] = core::array::from_fn(|slot| to_columns(&keys.prepared[slot]));
+    for (i, block) in (0..).zip(data.copy().as_chunks_mut().0) {
+        if let Some(first) = tweak {
+            rows[MIDDLE] = transpose(to_columns(&keys.middle_key(first.wrapping_add(i))));
+        }
+        match direction {
+            Direction::Encrypt => encrypt(&rows[keys.slots()], block),
+            Direction::Decrypt => decrypt(&rows[keys.slots()], block),
+        }
+    }
+    rows.fill([0; 4]);
+    zeroize::optimization_barrier(&rows);
+}
