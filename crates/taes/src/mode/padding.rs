@@ -36,7 +36,7 @@ pub fn unpad(last: &Block) -> Result<usize, Error> {
         wrong |= core::hint::black_box(is_padding) & (byte ^ count);
     }
     match verdict::declassify(wrong.ct_eq(&0)) {
-        true => Ok(16 - usize::from(count)),
+        true => Ok(verdict::length(16_u8.wrapping_sub(count))),
         false => Err(Error::Padding),
     }
 }
