@@ -41,6 +41,14 @@ pub enum Error {
     Tag,
     /// GCM's second pass was given more data than the first had checked.
     Unverified,
+    /// Entropy input of a length that a [`CtrDrbg`](crate::CtrDrbg) does not take.
+    DrbgEntropy,
+    /// A request to a generator, or an input to it, that is longer than SP 800-90A allows.
+    DrbgLimit,
+    /// A generator that has served all the requests that one seed may.
+    DrbgReseed,
+    /// The operating system gave no random bytes.
+    SystemRandom,
     /// A name that is not among [`Backend::NAMES`].
     UnknownBackend,
     /// A backend whose instructions this CPU lacks.
@@ -105,6 +113,19 @@ impl fmt::Display for Error {
             ),
             Self::Unverified => f.write_str(
                 "this is more ciphertext than was verified; give both passes the same bytes",
+            ),
+            Self::DrbgEntropy => f.write_str(
+                "the entropy input has the wrong length; give at least as much as the key, \
+                 or exactly 16 bytes more than the key without the derivation function",
+            ),
+            Self::DrbgLimit => f.write_str(
+                "too long for the generator; ask for at most 64 KiB, and keep inputs under \
+                 4 GiB, or within one seed's length without the derivation function",
+            ),
+            Self::DrbgReseed => f.write_str("the generator has served 2^48 requests; reseed it"),
+            Self::SystemRandom => f.write_str(
+                "the operating system gave no random bytes; \
+                 check that this process may use its generator",
             ),
             Self::UnknownBackend => {
                 f.write_str("no backend has that name; choose from auto")?;

@@ -39,15 +39,19 @@ mod error;
 #[doc(hidden)]
 pub mod limit;
 pub mod mode;
+mod rng;
 mod secret;
 #[cfg(test)]
 mod tests;
+#[cfg(any(feature = "cipher", feature = "rand_core"))]
+pub mod traits;
 mod verdict;
 mod words;
 
 pub use aes::Aes;
 pub use backend::{Backend, InOut};
 pub use error::Error;
+pub use rng::CtrDrbg;
 
 /// The 16 bytes that AES works on. Tweaks, IVs, counters and tags have this size too.
 pub type Block = [u8; 16];

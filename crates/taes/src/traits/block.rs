@@ -1,0 +1,147 @@
+//! The block cipher behind the traits of `cipher`.
+
+use core::fmt;
+
+use cipher::consts::{U16, U24, U32, U64};
+use cipher::{
+    AlgorithmName, Array, Block, BlockCipherDecBackend, BlockCipherDecClosure, BlockCipherDecrypt,
+    BlockCipherEncBackend, BlockCipherEncClosure, BlockCipherEncrypt, BlockSizeUser, InOut,
+    InOutBuf, Key, KeyInit, KeySizeUser, ParBlocks, ParBlocksSizeUser,
+};
+use zeroize::ZeroizeOnDrop;
+
+use crate::mode::{Ecb, Mode};
+use crate::{Aes, Direction, Error};
+
+/// What a mode crate drives. Each call is dispatched anew, so the batches are large.
+struct Batches<'a>(&'a Aes);
+
+impl Batches<'_> {
+    #[inline]
+    fn run(&self, direction: Direction, blocks: InOutBuf<'_, '_, Block<Self>>) {
+        // `InOutBuf` lends its two sides together only as raw pointers, so copy and work in place.
+        let bytes = Array::slice_as_flattened_mut(blocks.into_out_with_copied_in());
+        Ecb::new(self.0)
+            .apply(direction, bytes.into())
+            .expect("ECB takes whole blocks");
+    }
+}
+
+impl BlockSizeUser for Batches<'_> {
+    type BlockSize = U16;
+}
+
+impl ParBlocksSizeUser for Batches<'_> {
+    type ParBlocksSize = U64;
+}
+
+impl BlockCipherEncBackend for Batches<'_> {
+    #[inline]
+    fn encrypt_block(&self, block: InOut<'_, '_, Block<Self>>) {
+        self.0.encrypt_block(&mut block.into_out_with_copied_in().0);
+    }
+
+    #[inline]
+    fn encrypt_par_blocks(&self, blocks: InOut<'_, '_, ParBlocks<Self>>) {
+        self.run(Direction::Encrypt, blocks.into_buf());
+    }
+
+    #[inline]
+    fn encrypt_tail_blocks(&self, blocks: InOutBuf<'_, '_, Block<Self>>) {
+        self.run(Direction::Encrypt, blocks);
+    }
+}
+
+impl BlockCipherDecBackend for Batches<'_> {
+    #[inline]
+    fn decrypt_block(&self, block: InOut<'_, '_, Block<Self>>) {
+        self.0.decrypt_block(&mut block.into_out_with_copied_in().0);
+    }
+
+    #[inline]
+    fn decrypt_par_blocks(&self, blocks: InOut<'_, '_, ParBlocks<Self>>) {
+        self.run(Direction::Decrypt, blocks.into_buf());
+    }
+
+    #[inline]
+    fn decrypt_tail_blocks(&self, blocks: InOutBuf<'_, '_, Block<Self>>) {
+        self.run(Direction::Decrypt, blocks);
+    }
+}
+
+macro_rules! block_cipher {
+    ($name:ident, $bits:literal, $key_size:ty) => {
+        #[doc = concat!("AES-", $bits, " for the traits of `cipher`.")]
+        ///
+        /// `KeyInit` takes the automatic backend. For another one, or a tweak, convert an [`Aes`]
+        /// with `try_from`.
+        ///
+        /// ```
+        /// use taes::traits::cipher::{BlockCipherEncrypt, KeyInit};
+        #[doc = concat!("use taes::traits::", stringify!($name), ";")]
+        ///
+        #[doc = concat!("let cipher = ", stringify!($name), "::new(&[7; ", $bits, " / 8].into());")]
+        /// let mut block = [0; 16].into();
+        /// cipher.encrypt_block(&mut block);
+        /// ```
+        #[derive(Clone, Debug)]
+        pub struct $name(Aes);
+
+        impl TryFrom<Aes> for $name {
+            type Error = Error;
+
+            fn try_from(aes: Aes) -> Result<Self, Error> {
+                match aes.bits() {
+                    $bits => Ok(Self(aes)),
+                    bits => Err(Error::KeyLength(bits / 8)),
+                }
+            }
+        }
+
+        impl From<$name> for Aes {
+            fn from(cipher: $name) -> Aes {
+                cipher.0
+            }
+        }
+
+        impl KeySizeUser for $name {
+            type KeySize = $key_size;
+        }
+
+        impl KeyInit for $name {
+            fn new(key: &Key<Self>) -> Self {
+                Self(Aes::new(key).expect("the type fixes the key's length"))
+            }
+        }
+
+        impl BlockSizeUser for $name {
+            type BlockSize = U16;
+        }
+
+        impl BlockCipherEncrypt for $name {
+            #[inline]
+            fn encrypt_with_backend(&self, f: impl BlockCipherEncClosure<BlockSize = U16>) {
+                f.call(&Batches(&self.0));
+            }
+        }
+
+        impl BlockCipherDecrypt for $name {
+            #[inline]
+            fn decrypt_with_backend(&self, f: impl BlockCipherDecClosure<BlockSize = U16>) {
+                f.call(&Batches(&self.0));
+            }
+        }
+
+        impl AlgorithmName for $name {
+            fn write_alg_name(f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(stringify!($name))
+            }
+        }
+
+        impl ZeroizeOnDrop for $name {}
+    };
+}
+
+block_cipher!(Aes128, 128, U16);
+block_cipher!(Aes192, 192, U24);
+block_cipher!(Aes256, 256, U32);
