@@ -1,0 +1,266 @@
+//! Cobblestone-256: the keys of one file, and its chunks in any order.
+
+use std::io::{self, Read};
+
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha512;
+use subtle::ConstantTimeEq;
+use taes::mode::Gcm;
+use taes::{Aes, Backend, InOut};
+use zeroize::Zeroizing;
+
+use super::secret::MasterKey;
+use super::{Error, Secret, field, random};
+
+const LABEL: &[u8] = b"c2sp.org/chunked-encryption@v1+AEAD_AES_256_GCM\0";
+const TAG: usize = 16;
+const MAX_CHUNKS: u64 = 1 << 38;
+
+type Salt = [u8; 24];
+type Commitment = [u8; 32];
+
+/// The bytes between our header and chunk 0.
+pub(super) const PREAMBLE: usize = size_of::<Salt>() + size_of::<Commitment>();
+
+/// Seals or opens the chunks of one file, from any number of threads.
+///
+/// A batch is whole chunks, unless it is the `last`: that one has any length, even 0, and runs to
+/// the end of the file. Sealing two different chunks under one number uses a GCM nonce twice,
+/// which is why this is no part of the public interface.
+pub struct Chunks {
+    gcm: Box<Gcm>,
+    base_nonce: [u8; 12],
+    start: u64,
+}
+
+impl Chunks {
+    /// The plaintext bytes in a full chunk.
+    pub const PLAIN: usize = 16384;
+    /// The bytes of a full chunk in the file.
+    pub const SEALED: usize = Self::PLAIN + TAG;
+
+    /// Starts a new file. Also returns the bytes that go before chunk 0.
+    pub fn create(secret: &Secret) -> Result<(Chunks, Vec<u8>), Error> {
+        let (key, mut front) = secret.for_sealing()?;
+        let salt = random()?;
+        let (chunks, commitment) = Self::derive(&key, &salt, &front, secret.backend);
+        front.extend(salt);
+        front.extend(commitment);
+        Ok((chunks, front))
+    }
+
+    /// Reads exactly the bytes before chunk 0, and checks `secret` against them.
+    pub fn read(input: &mut impl Read, secret: &Secret) -> io::Result<Chunks> {
+        let (key, header) = secret.for_opening(input)?;
+        let (salt, stored): (Salt, Commitment) = (field(input)?, field(input)?);
+        let (chunks, commitment) = Self::derive(&key, &salt, &header, secret.backend);
+        if commitment.ct_eq(&stored).into() {
+            Ok(chunks)
+        } else {
+            Err(Error::WrongSecret.into())
+        }
+    }
+
+    /// HKDF-Expand, by hand: the `hkdf` crate refuses a 32-byte key for SHA-512.
+    fn derive(key: &MasterKey, salt: &Salt, header: &[u8], backend: Backend) -> (Self, Commitment) {
+        let expand = |previous: &[u8], counter: u8, output: &mut [u8]| {
+            let mut mac = Hmac::<Sha512>::new_from_slice(&key[..]).expect("HMAC takes any key");
+            for piece in [previous, LABEL, salt, header, &[counter]] {
+                mac.update(piece);
+            }
+            output.copy_from_slice(mac.finalize().as_bytes());
+        };
+        let mut material = Zeroizing::new([0; 128]);
+        let (first, second) = material.split_at_mut(64);
+        expand(&[], 1, first);
+        expand(first, 2, second);
+
+        let aes = Aes::with_backend(&material[..32], backend).expect("32 bytes are a key");
+        let chunks = Chunks {
+            gcm: Box::new(Gcm::new(aes)),
+            base_nonce: std::array::from_fn(|i| material[32 + i]),
+            start: (header.len() + PREAMBLE) as u64,
+        };
+        (chunks, std::array::from_fn(|i| material[44 + i]))
+    }
+
+    /// Where chunk 0 starts in the file.
+    pub fn start(&self) -> u64 {
+        self.start
+    }
+
+    /// Where chunk `number` starts in the file.
+    pub(super) fn offset(&self, number: u64) -> u64 {
+        self.start + number * Self::SEALED as u64
+    }
+
+    /// The length of a batch of `plain` bytes once it is sealed.
+    pub const fn sealed_len(plain: usize, last: bool) -> usize {
+        plain + TAG * (plain / Self::PLAIN + last as usize)
+    }
+
+    /// Seals the batch that starts with chunk `first` into [`sealed_len`](Self::sealed_len) bytes
+    /// of `out`, and returns that length.
+    pub fn seal(
+        &self,
+        first: u64,
+        plain: &[u8],
+        last: bool,
+        out: &mut [u8],
+    ) -> Result<usize, Error> {
+        let mut written = 0;
+        for (number, chunk) in (first..).zip(split(plain, Self::PLAIN, last)) {
+            let (body, tag) = out[written..][..chunk.len() + TAG].split_at_mut(chunk.len());
+            let data = InOut::new(chunk, body).expect("the lengths are equal");
+            let sum = self.gcm.encrypt(&self.nonce(number)?, &[], data);
+            tag.copy_from_slice(&sum.expect("a chunk is within GCM's limits"));
+            written += chunk.len() + TAG;
+        }
+        Ok(written)
+    }
+
+    /// Opens the batch that starts with chunk `first` into `out`, for which `sealed.len()` bytes
+    /// suffice, and returns the length of the plaintext.
+    pub fn open(
+        &self,
+        first: u64,
+        sealed: &[u8],
+        last: bool,
+        out: &mut [u8],
+    ) -> Result<usize, Error> {
+        let mut written = 0;
+        for (number, chunk) in (first..).zip(split(sealed, Self::SEALED, last)) {
+            let (body, tag) = chunk.split_last_chunk::<TAG>().ok_or(Error::CutShort)?;
+            let data = InOut::new(body, &mut out[written..][..body.len()]);
+            let data = data.expect("the lengths are equal");
+            self.gcm
+                .decrypt(&self.nonce(number)?, &[], data, tag)
+                .map_err(|_| Error::Damaged {
+                    offset: self.offset(number),
+                    plaintext_offset: number * Self::PLAIN as u64,
+                    last: chunk.len() < Self::SEALED,
+                })?;
+            written += body.len();
+        }
+        Ok(written)
+    }
+
+    fn nonce(&self, number: u64) -> Result<[u8; 12], Error> {
+        if number >= MAX_CHUNKS {
+            return Err(Error::TooLong);
+        }
+        let number = u128::from(number).to_be_bytes();
+        Ok(std::array::from_fn(|i| self.base_nonce[i] ^ number[4 + i]))
+    }
+}
+
+/// The full chunks of a batch, and then the short one, perhaps empty, that alone marks the end.
+fn split(batch: &[u8], size: usize, last: bool) -> impl Iterator<Item = &[u8]> {
+    let full = batch.chunks_exact(size);
+    let rest = full.remainder();
+    assert!(
+        last || rest.is_empty(),
+        "only the last batch may end in a short chunk"
+    );
+    full.chain(last.then_some(rest))
+}
+
+/// The plaintext size that a file's size implies, when its chunk 0 is at `start`.
+pub(super) fn plaintext_size(file_size: u64, start: u64) -> Result<u64, Error> {
+    let body = file_size.checked_sub(start).ok_or(Error::CutShort)?;
+    let (full, rest) = (body / Chunks::SEALED as u64, body % Chunks::SEALED as u64);
+    let tail = rest.checked_sub(TAG as u64).ok_or(Error::CutShort)?;
+    if full >= MAX_CHUNKS {
+        return Err(Error::TooLong);
+    }
+    Ok(full * Chunks::PLAIN as u64 + tail)
+}
+
+#[cfg(test)]
+mod tests {
+    use sha2::{Digest, Sha256};
+
+    use super::*;
+
+    fn hex(bytes: &[u8]) -> String {
+        bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    fn example(backend: Backend) -> (Chunks, Vec<u8>) {
+        let key = Box::new(Zeroizing::new(std::array::from_fn(|i| i as u8)));
+        let salt = std::array::from_fn(|i| 0x20 + i as u8);
+        let (chunks, commitment) = Chunks::derive(&key, &salt, b"demo", backend);
+        (chunks, [&salt[..], &commitment].concat())
+    }
+
+    /// Python's `cryptography` 51.0.1 decrypts the files with these digests.
+    #[test]
+    fn worked_example_on_every_backend() {
+        let digests = [
+            (
+                0,
+                "272eb6a4399738a73c356e7dc14eac3617dcddb81952e77e197e4bbc8e2e6efd",
+            ),
+            (
+                1,
+                "6dd14e166a67b41d2ab34a124e9f0aa0ff8699a9925ea923aefe021a9c3ae72c",
+            ),
+            (
+                16383,
+                "8148247cd1694e7d0c54d63ad67bc13012561b4276fcf8ff128dc57f92254897",
+            ),
+            (
+                16384,
+                "10fd3499a2f9f6ad15d0e1f43702b0317f77a33486942c27e467fe59ef946e72",
+            ),
+            (
+                16385,
+                "5e1daf1e9eb43e36ace4908f3f9336b5288ab6947fc74acfeacdfa90a01bf1ad",
+            ),
+            (
+                49152,
+                "fa694234e26d345ba6311c4aa33864a655768ec59d4672182e3390417c5e40b8",
+            ),
+        ];
+        for backend in Backend::available() {
+            let (chunks, preamble) = example(backend);
+            assert_eq!(hex(&chunks.base_nonce), "0ca64b793d74fa9105658171");
+            for (length, digest) in digests {
+                let message: Vec<u8> = (0..length).map(|i| (i % 251) as u8).collect();
+                let mut sealed = vec![0; Chunks::sealed_len(length, true)];
+                assert_eq!(
+                    chunks.seal(0, &message, true, &mut sealed),
+                    Ok(sealed.len())
+                );
+                assert_eq!(
+                    hex(&Sha256::digest([&preamble[..], &sealed].concat())),
+                    digest
+                );
+                let mut opened = vec![0; length];
+                assert_eq!(chunks.open(0, &sealed, true, &mut opened), Ok(length));
+                assert_eq!(opened, message);
+            }
+        }
+    }
+
+    #[test]
+    fn chunk_numbers_fill_38_bits_and_stop() {
+        let (chunks, _) = example(Backend::auto());
+        assert_eq!(
+            hex(&chunks.nonce(MAX_CHUNKS - 1).unwrap()),
+            "0ca64b793d74faaefa9a7e8e"
+        );
+        let mut tag = [0; TAG];
+        assert_eq!(
+            chunks.seal(MAX_CHUNKS, &[], true, &mut tag),
+            Err(Error::TooLong)
+        );
+        assert_eq!(
+            chunks.open(MAX_CHUNKS, &tag, true, &mut []),
+            Err(Error::TooLong)
+        );
+        let largest = MAX_CHUNKS * Chunks::SEALED as u64 - 1;
+        assert_eq!(plaintext_size(largest, 0), Ok((1 << 52) - 1));
+        assert_eq!(plaintext_size(largest + 17, 0), Err(Error::TooLong));
+    }
+}

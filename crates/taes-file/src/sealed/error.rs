@@ -1,0 +1,160 @@
+//! The ways in which sealing and opening fail.
+
+use std::{fmt, io};
+
+/// Why a file could not be sealed or opened.
+///
+/// Calls that do I/O wrap it in an [`io::Error`]; [`Error::find`] gets it back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input does not start as a sealed file does.
+    NotSealed,
+    /// The line end in the magic number was translated, and so, presumably, were all others.
+    TextMode,
+    /// The file has this format version, which is later than ours.
+    NewerVersion(u8),
+    /// The header holds a value that no writer produces.
+    DamagedHeader,
+    /// An Argon2id setting is out of range.
+    Limit {
+        /// The setting, as a unit: "KiB of memory", "passes" or "lanes".
+        setting: &'static str,
+        /// The value asked for.
+        value: u32,
+        /// The nearest value allowed.
+        limit: u32,
+    },
+    /// The file was sealed with a key, and the secret is a password.
+    NeedsKey,
+    /// The file was sealed with a password, and the secret is a key.
+    NeedsPassword,
+    /// The secret is wrong or the header is damaged; the two look alike.
+    WrongSecret,
+    /// No sealed file has this length.
+    CutShort,
+    /// A chunk failed authentication.
+    Damaged {
+        /// Where the chunk starts in the sealed file.
+        offset: u64,
+        /// Where the chunk starts in the plaintext.
+        plaintext_offset: u64,
+        /// Whether it is the last chunk, where a cut looks like damage.
+        last: bool,
+    },
+    /// The key has this many bytes instead of 32.
+    KeyLength(usize),
+    /// Nothing is sealed under an empty password.
+    EmptyPassword,
+    /// The format ends at 2^38 chunks, which is 4 PiB.
+    TooLong,
+    /// The memory for Argon2id could not be had.
+    OutOfMemory,
+    /// The system's random generator failed.
+    Random,
+}
+
+impl Error {
+    /// The cause of `error`, unless that is the underlying reader or writer.
+    pub fn find(error: &io::Error) -> Option<Error> {
+        error.get_ref()?.downcast_ref().copied()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const COPY: &str = "use another copy of the file";
+        match *self {
+            Self::NotSealed => f.write_str("not a sealed file: it does not start with \"TAES\""),
+            Self::TextMode => f.write_str(
+                "not a sealed file, or one whose line ends were changed by a text-mode transfer; \
+                 copy it again as binary",
+            ),
+            Self::NewerVersion(version) => write!(
+                f,
+                "written by a newer taes (format version {version}); upgrade to open it"
+            ),
+            Self::DamagedHeader => write!(f, "damaged header; {COPY}"),
+            Self::Limit {
+                setting,
+                value,
+                limit,
+            } => {
+                let bound = if value > limit { "limit" } else { "minimum" };
+                write!(
+                    f,
+                    "the password hash asks for {value} {setting}, and the {bound} is {limit}"
+                )?;
+                match limit.checked_rem(1 << 20) {
+                    Some(0) => write!(f, " ({} GiB)", limit >> 20),
+                    _ => Ok(()),
+                }
+            }
+            Self::NeedsKey => f.write_str("this file needs a key, not a password"),
+            Self::NeedsPassword => f.write_str("this file needs a password, not a key"),
+            Self::WrongSecret => {
+                f.write_str("wrong secret or damaged header; check the key or password")
+            }
+            Self::CutShort => write!(f, "cut short: the end is missing; {COPY}"),
+            Self::Damaged {
+                offset,
+                plaintext_offset,
+                last,
+            } => write!(
+                f,
+                "{}damaged from byte {offset} (byte {plaintext_offset} of the plaintext); {COPY}",
+                if last { "cut short or " } else { "" },
+            ),
+            Self::KeyLength(length) => {
+                write!(
+                    f,
+                    "a sealed file needs a key of 32 bytes (256 bits), not {length}"
+                )
+            }
+            Self::EmptyPassword => f.write_str("the password is empty; choose a long one"),
+            Self::TooLong => f.write_str("a sealed file holds less than 4 PiB; split the data"),
+            Self::OutOfMemory => {
+                f.write_str("not enough memory for the password hash; free some and try again")
+            }
+            Self::Random => {
+                f.write_str("the system's random generator failed, so there is no salt")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        let kind = match error {
+            Error::KeyLength(_) | Error::EmptyPassword => io::ErrorKind::InvalidInput,
+            Error::TooLong => io::ErrorKind::FileTooLarge,
+            Error::OutOfMemory => io::ErrorKind::OutOfMemory,
+            Error::Random => io::ErrorKind::Other,
+            // Not `UnexpectedEof` for a cut: many callers take that for a clean end.
+            _ => io::ErrorKind::InvalidData,
+        };
+        io::Error::new(kind, error)
+    }
+}
+
+/// Keeps a reader or writer failed: going on could skip a bad chunk or use a nonce twice.
+#[derive(Default)]
+pub(super) struct Fuse(Option<(io::ErrorKind, Option<Error>)>);
+
+impl Fuse {
+    pub fn check(&self) -> io::Result<()> {
+        match self.0 {
+            None => Ok(()),
+            Some((_, Some(error))) => Err(error.into()),
+            Some((kind, None)) => Err(io::Error::other(format!(
+                "the sealed file is unusable after an earlier error ({kind})"
+            ))),
+        }
+    }
+
+    pub fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        result.inspect_err(|error| self.0 = Some((error.kind(), Error::find(error))))
+    }
+}

@@ -1,0 +1,180 @@
+//! Opening through [`Read`], [`BufRead`] and [`Seek`].
+
+use std::fmt;
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
+
+use super::error::Fuse;
+use super::{Chunks, Error, Secret, chunks, fill};
+
+const CHUNK: u64 = Chunks::PLAIN as u64;
+
+/// Reads a sealed file, and hands out only bytes that it has authenticated.
+///
+/// The file is whole once a read returns 0; until then a later chunk may still fail. A reader that
+/// seeks opens only the last chunk and those that it reads, and vouches for no others.
+/// After an error in the file or the input, every later call fails too.
+pub struct Reader<R> {
+    input: R,
+    chunks: Chunks,
+    /// How far `input` stands from the start of the sealed file, which need not be its own start.
+    input_offset: u64,
+    sealed: Vec<u8>,
+    /// The plaintext of chunk `held`.
+    plain: Vec<u8>,
+    held: Option<u64>,
+    /// The plaintext offset of the next read. Its chunk is held, or `input` stands before it.
+    position: u64,
+    /// Known once the last chunk has been authenticated.
+    size: Option<u64>,
+    fuse: Fuse,
+}
+
+impl<R: Read> Reader<R> {
+    /// Reads the header and checks the secret against it. The sealed file runs from where `input`
+    /// stands to its end.
+    pub fn new(mut input: R, secret: &Secret) -> io::Result<Self> {
+        let chunks = Chunks::read(&mut input, secret)?;
+        Ok(Reader {
+            input,
+            input_offset: chunks.start(),
+            chunks,
+            sealed: vec![0; Chunks::SEALED],
+            plain: Vec::new(),
+            held: None,
+            position: 0,
+            size: None,
+            fuse: Fuse::default(),
+        })
+    }
+
+    /// Opens chunk `number`, before which the input stands.
+    fn load(&mut self, number: u64) -> io::Result<()> {
+        let count = fill(&mut self.input, &mut self.sealed)?;
+        self.input_offset += count as u64;
+        let last = count < Chunks::SEALED;
+        self.plain.resize(Chunks::PLAIN, 0);
+        let length = self
+            .chunks
+            .open(number, &self.sealed[..count], last, &mut self.plain)?;
+        self.plain.truncate(length);
+        self.held = Some(number);
+        if last {
+            self.size = Some(number * CHUNK + length as u64);
+        }
+        Ok(())
+    }
+
+    fn at_end(&self) -> bool {
+        self.size.is_some_and(|size| self.position >= size)
+    }
+}
+
+impl<R: Read + Seek> Reader<R> {
+    /// The size of the plaintext, proved by authenticating the last chunk.
+    pub fn size(&mut self) -> io::Result<u64> {
+        self.fuse.check()?;
+        let result = self.size.map_or_else(|| self.prove_size(), Ok);
+        self.fuse.watch(result)
+    }
+
+    fn prove_size(&mut self) -> io::Result<u64> {
+        let here = self.input.stream_position()?;
+        let end = self.input.seek(SeekFrom::End(0))?;
+        self.input_offset = (self.input_offset + end).saturating_sub(here);
+        let number = chunks::plaintext_size(self.input_offset, self.chunks.start())? / CHUNK;
+        self.stand_before(number)?;
+        self.load(number)?;
+        // A full chunk here means that the file is still growing.
+        let size = self.size.ok_or(Error::CutShort)?;
+        self.align()?;
+        Ok(size)
+    }
+
+    /// Puts the input where reading from `position` needs it.
+    fn align(&mut self) -> io::Result<()> {
+        let number = self.position / CHUNK;
+        match self.held {
+            _ if self.at_end() => Ok(()),
+            Some(held) if held == number && self.plain.len() < Chunks::PLAIN => Ok(()),
+            Some(held) if held == number => self.stand_before(number + 1),
+            _ => {
+                // Reading on must not skip the input past a chunk that happens to be held.
+                self.held = None;
+                self.stand_before(number)
+            }
+        }
+    }
+
+    fn stand_before(&mut self, number: u64) -> io::Result<()> {
+        let target = self.chunks.offset(number);
+        if target != self.input_offset {
+            self.input
+                .seek_relative(target.wrapping_sub(self.input_offset) as i64)?;
+            self.input_offset = target;
+        }
+        Ok(())
+    }
+}
+
+impl<R: Read> BufRead for Reader<R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.fuse.check()?;
+        if self.at_end() {
+            return Ok(&[]);
+        }
+        let number = self.position / CHUNK;
+        if self.held != Some(number) {
+            let result = self.load(number);
+            self.fuse.watch(result)?;
+        }
+        Ok(self
+            .plain
+            .get((self.position % CHUNK) as usize..)
+            .unwrap_or_default())
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.position += count as u64;
+    }
+}
+
+impl<R: Read> Read for Reader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(buffer)?;
+        self.consume(count);
+        Ok(count)
+    }
+}
+
+impl<R: Read + Seek> Seek for Reader<R> {
+    /// The first seek authenticates the last chunk. Otherwise a file cut 16 bytes past a chunk
+    /// boundary would pass for a whole one, whose last chunk is empty and so never read.
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        let size = self.size()?;
+        let position = match target {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => size.checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or_else(|| {
+            io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "seek to a negative or overflowing position",
+            )
+        })?;
+        let result = self.align();
+        self.fuse.watch(result).map(|()| self.position)
+    }
+
+    fn stream_position(&mut self) -> io::Result<u64> {
+        Ok(self.position)
+    }
+}
+
+impl<R> fmt::Debug for Reader<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader")
+            .field("position", &self.position)
+            .finish_non_exhaustive()
+    }
+}

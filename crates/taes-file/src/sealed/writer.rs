@@ -1,0 +1,100 @@
+//! Sealing through [`Write`].
+
+use std::fmt;
+use std::io::{self, Write};
+
+use super::error::Fuse;
+use super::{Chunks, Secret};
+
+/// The most plaintext that one `write` takes: enough to make a system call cheap, and still cached.
+const BATCH: usize = 8 * Chunks::PLAIN;
+
+/// Seals what is written to it.
+///
+/// Only [`finish`](Self::finish) ends the file. A writer that is dropped leaves a file that every
+/// reader reports as cut short, so an aborted job never passes for a shorter one.
+/// After an error, every later call fails too.
+pub struct Writer<W> {
+    output: W,
+    chunks: Chunks,
+    /// The number of the next chunk.
+    next: u64,
+    /// Plaintext that does not yet fill a chunk.
+    pending: Vec<u8>,
+    sealed: Vec<u8>,
+    fuse: Fuse,
+}
+
+impl<W: Write> Writer<W> {
+    /// Starts a file under a fresh salt, and writes its header.
+    pub fn new(mut output: W, secret: &Secret) -> io::Result<Self> {
+        let (chunks, front) = Chunks::create(secret)?;
+        output.write_all(&front)?;
+        let (pending, sealed) = (Vec::new(), Vec::new());
+        Ok(Writer {
+            output,
+            chunks,
+            next: 0,
+            pending,
+            sealed,
+            fuse: Fuse::default(),
+        })
+    }
+
+    /// Writes the last chunk, flushes the output and returns it.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.fuse.check()?;
+        self.emit_pending(true)?;
+        self.output.flush()?;
+        Ok(self.output)
+    }
+
+    fn emit(&mut self, plain: &[u8], last: bool) -> io::Result<()> {
+        self.sealed.resize(Chunks::sealed_len(plain.len(), last), 0);
+        self.chunks.seal(self.next, plain, last, &mut self.sealed)?;
+        self.next += (plain.len() / Chunks::PLAIN) as u64;
+        self.output.write_all(&self.sealed)
+    }
+
+    fn emit_pending(&mut self, last: bool) -> io::Result<()> {
+        let mut pending = std::mem::take(&mut self.pending);
+        self.emit(&pending, last)?;
+        pending.clear();
+        self.pending = pending;
+        Ok(())
+    }
+
+    fn accept(&mut self, data: &[u8]) -> io::Result<usize> {
+        if self.pending.is_empty() && data.len() >= Chunks::PLAIN {
+            let whole = BATCH.min(data.len() - data.len() % Chunks::PLAIN);
+            self.emit(&data[..whole], false)?;
+            return Ok(whole);
+        }
+        let count = data.len().min(Chunks::PLAIN - self.pending.len());
+        self.pending.extend_from_slice(&data[..count]);
+        if self.pending.len() == Chunks::PLAIN {
+            self.emit_pending(false)?;
+        }
+        Ok(count)
+    }
+}
+
+impl<W: Write> Write for Writer<W> {
+    fn write(&mut self, data: &[u8]) -> io::Result<usize> {
+        self.fuse.check()?;
+        let result = self.accept(data);
+        self.fuse.watch(result)
+    }
+
+    /// Flushes the full chunks. The rest must wait, since a short chunk ends the file.
+    fn flush(&mut self) -> io::Result<()> {
+        self.fuse.check()?;
+        self.fuse.watch(self.output.flush())
+    }
+}
+
+impl<W> fmt::Debug for Writer<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Writer").finish_non_exhaustive()
+    }
+}
