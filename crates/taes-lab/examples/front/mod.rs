@@ -1,0 +1,15 @@
+//! Makes a program of one command. The programs are examples so that `cargo install` leaves them
+//! out: on the PATH, `stat` would hide the system's.
+
+use std::process::ExitCode;
+use taes_lab::Error;
+
+pub fn main<A: clap::Args>(name: &'static str, run: fn(A) -> Result<(), Error>) -> ExitCode {
+    let matches = A::augment_args(clap::Command::new(name)).get_matches();
+    let args = A::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let Err(error) = run(args) else {
+        return ExitCode::SUCCESS;
+    };
+    eprintln!("{name}: {error}");
+    ExitCode::from(if error.is_usage() { 2 } else { 1 })
+}

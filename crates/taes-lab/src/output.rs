@@ -1,0 +1,68 @@
+//! Text for people, and the two streams that it goes to.
+
+use crate::Error;
+use std::io::{self, ErrorKind, Write};
+
+/// Writes a report to standard output. A reader that has seen enough is not an error.
+pub fn print(report: &str) -> Result<(), Error> {
+    let mut stdout = io::stdout().lock();
+    match stdout
+        .write_all(report.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::failed(format!(
+            "cannot write the report: {error}; send standard output somewhere else"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error. If that fails, there is nowhere left to say so.
+pub fn note(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Aligns rows under a header: the first `labels` columns to the left, and figures to the right.
+pub fn table(header: &[impl AsRef<str>], labels: usize, rows: &[Vec<String>]) -> String {
+    let header: Vec<String> = header.iter().map(|name| name.as_ref().into()).collect();
+    let lines = || [&header].into_iter().chain(rows);
+    let widths: Vec<usize> = (0..header.len())
+        .map(|column| lines().map(|line| line[column].len()).max().unwrap_or(0))
+        .collect();
+    let align = |(column, (cell, &width)): (usize, (&String, &usize))| {
+        if column < labels {
+            format!("{cell:<width$}  ")
+        } else {
+            format!("{cell:>width$}  ")
+        }
+    };
+    lines()
+        .map(|line| {
+            line.iter()
+                .zip(&widths)
+                .enumerate()
+                .map(align)
+                .collect::<String>()
+        })
+        .map(|line| format!("{}\n", line.trim_end()))
+        .collect()
+}
+
+/// A size in the largest binary unit that divides it.
+pub fn size(bytes: usize) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+    match units
+        .into_iter()
+        .find(|&(shift, _)| bytes.trailing_zeros() >= shift)
+    {
+        Some((shift, unit)) => format!("{} {unit}", bytes >> shift),
+        None => format!("{bytes} B"),
+    }
+}
+
+pub fn direction(direction: taes::Direction) -> &'static str {
+    match direction {
+        taes::Direction::Encrypt => "encrypt",
+        taes::Direction::Decrypt => "decrypt",
+    }
+}

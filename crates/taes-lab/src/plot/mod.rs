@@ -1,0 +1,177 @@
+//! Pictures, as SVG or PNG: a title over one or more panels side by side.
+
+mod bars;
+mod curves;
+mod heat_map;
+
+pub use bars::Bars;
+pub use curves::{Curves, Series};
+pub use heat_map::HeatMap;
+
+use crate::Error;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+pub type Area<B> = DrawingArea<B, Shift>;
+pub type Drawn<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
+
+pub trait Panel {
+    /// Width and height in pixels.
+    fn size(&self) -> (u32, u32);
+    fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B>;
+}
+
+/// The value of `--plot`. It is checked when parsed, so that a slip does not cost a long run.
+#[derive(Clone, Debug)]
+pub struct PlotFile {
+    path: PathBuf,
+    is_png: bool,
+}
+
+impl FromStr for PlotFile {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<PlotFile, Self::Err> {
+        let path = PathBuf::from(text);
+        let is_png = match path
+            .extension()
+            .map(|extension| extension.to_ascii_lowercase())
+        {
+            Some(extension) if extension == "png" => true,
+            Some(extension) if extension == "svg" => false,
+            _ => return Err("the name must end in .svg or .png"),
+        };
+        let file = PlotFile { path, is_png };
+        if !file.folder().is_dir() {
+            return Err("its folder does not exist; create it first");
+        }
+        Ok(file)
+    }
+}
+
+const FONT: &str = "sans-serif";
+const TITLE_HEIGHT: u32 = 44;
+
+impl PlotFile {
+    /// Draws the picture, and replaces the file whole or not at all.
+    pub fn save(&self, title: &str, panels: &[impl Panel]) -> Result<(), Error> {
+        let saved = self
+            .render(title, panels)
+            .and_then(|bytes| Ok(self.write(&bytes)?));
+        saved.map_err(|error| {
+            let path = self.path.display();
+            Error::failed(format!(
+                "cannot write {path}: {error}; give --plot another place"
+            ))
+        })
+    }
+
+    fn render(
+        &self,
+        title: &str,
+        panels: &[impl Panel],
+    ) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+        plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
+            .map_err(|_| "the built-in font is damaged")?;
+        let width = panels.iter().map(|panel| panel.size().0).sum();
+        let height = panels.iter().map(|panel| panel.size().1).max().unwrap_or(0) + TITLE_HEIGHT;
+        if !self.is_png {
+            let mut svg = String::new();
+            draw(
+                SVGBackend::with_string(&mut svg, (width, height)),
+                title,
+                panels,
+            )?;
+            return Ok(svg.into());
+        }
+        let mut pixels = vec![0; 3 * width as usize * height as usize];
+        draw(
+            BitMapBackend::with_buffer(&mut pixels, (width, height)),
+            title,
+            panels,
+        )?;
+        let mut png = Vec::new();
+        let mut encoder = png::Encoder::new(&mut png, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.write_header()?.write_image_data(&pixels)?;
+        Ok(png)
+    }
+
+    fn write(&self, bytes: &[u8]) -> std::io::Result<()> {
+        // A picture is no secret, so it gets a new file's usual permissions.
+        let create = |path: &Path| std::fs::File::create_new(path);
+        let mut file = tempfile::Builder::new().make_in(self.folder(), create)?;
+        file.write_all(bytes)?;
+        file.persist(&self.path)?;
+        Ok(())
+    }
+
+    fn folder(&self) -> &Path {
+        let parent = self.path.parent().filter(|parent| *parent != Path::new(""));
+        parent.unwrap_or(Path::new("."))
+    }
+}
+
+fn draw<B: DrawingBackend>(backend: B, title: &str, panels: &[impl Panel]) -> Drawn<B> {
+    let root = backend.into_drawing_area();
+    root.fill(&WHITE)?;
+    let middle = (root.dim_in_pixel().0 as i32 / 2, TITLE_HEIGHT as i32 / 2);
+    root.draw(&Text::new(title, middle, text(20, HPos::Center)))?;
+    let body = root.margin(TITLE_HEIGHT, 0, 0, 0);
+    for (panel, area) in panels.iter().zip(body.split_evenly((1, panels.len()))) {
+        panel.draw(&area)?;
+    }
+    root.present()
+}
+
+/// Text that is centred on its point vertically.
+pub fn text(size: u32, align: HPos) -> TextStyle<'static> {
+    TextStyle::from((FONT, size)).pos(Pos::new(align, VPos::Center))
+}
+
+/// Okabe and Ito's colours, which stay apart for colour-blind readers.
+pub fn colour(index: usize) -> RGBColor {
+    const COLOURS: [RGBColor; 8] = [
+        RGBColor(0, 114, 178),
+        RGBColor(170, 170, 170),
+        RGBColor(213, 94, 0),
+        RGBColor(86, 180, 233),
+        RGBColor(230, 159, 0),
+        RGBColor(0, 158, 115),
+        RGBColor(204, 121, 167),
+        RGBColor(0, 0, 0),
+    ];
+    COLOURS[index % COLOURS.len()]
+}
+
+const GRID: RGBColor = RGBColor(228, 228, 228);
+const KEY_LINE: u32 = 20;
+
+/// The height of a key to this many series.
+fn key_height(series: usize) -> u32 {
+    KEY_LINE * series.div_ceil(2) as u32 + 10
+}
+
+/// Draws the key in two columns at the foot of the area, where it can hide no data, and returns
+/// the area that is left.
+fn draw_key<B: DrawingBackend>(
+    area: &Area<B>,
+    labels: &[&str],
+) -> Result<Area<B>, DrawingAreaErrorKind<B::ErrorType>> {
+    let (width, height) = area.dim_in_pixel();
+    let (rest, key) = area.split_vertically(height - key_height(labels.len()));
+    for (index, &label) in labels.iter().enumerate() {
+        let x = 40 + (index % 2) as i32 * (width as i32 - 40) / 2;
+        let y = 10 + (index / 2) as i32 * KEY_LINE as i32;
+        key.draw(&Rectangle::new(
+            [(x, y - 6), (x + 12, y + 6)],
+            colour(index).filled(),
+        ))?;
+        key.draw(&Text::new(label, (x + 18, y), text(15, HPos::Left)))?;
+    }
+    Ok(rest)
+}

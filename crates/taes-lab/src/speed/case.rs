@@ -1,0 +1,137 @@
+//! What is timed, and who does it.
+
+use super::openssl::{Code, OpenSsl};
+use clap::ValueEnum;
+use taes::{Backend, Direction};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Task {
+    Taes,
+    Ecb,
+    Cbc,
+    Cfb,
+    Cfb8,
+    Ofb,
+    Ctr,
+    Xts,
+    Gcm,
+    Cmac,
+    KeySetup,
+    TweakSetup,
+}
+
+impl Task {
+    pub fn name(self) -> String {
+        let value = self.to_possible_value().expect("no task is hidden");
+        value.get_name().into()
+    }
+
+    /// Whether it makes a key schedule, and so has no buffer.
+    pub fn is_setup(self) -> bool {
+        matches!(self, Task::KeySetup | Task::TweakSetup)
+    }
+
+    /// What OpenSSL does in its place.
+    pub fn counterpart(self) -> Option<Task> {
+        match self {
+            Task::Taes => Some(Task::Xts),
+            Task::TweakSetup => None,
+            same => Some(same),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Case {
+    pub task: Task,
+    pub bits: usize,
+    pub direction: Direction,
+    /// The buffer's size; for a set-up, that of the key or the tweak.
+    pub bytes: usize,
+}
+
+impl Case {
+    /// Why there is no such thing to time, if there is not.
+    pub fn flaw(self) -> Option<&'static str> {
+        let last_unit = (self.bytes - 1) % XTS_UNIT + 1;
+        match self.task {
+            Task::Xts if self.bits == 192 => {
+                Some("XTS has no 192-bit form; choose 128 or 256 bits")
+            }
+            Task::Taes if self.bytes < 16 => {
+                Some("T-AES needs a whole block; give --bytes 16 or more")
+            }
+            Task::Xts if last_unit < 16 => {
+                Some("each XTS data unit needs a whole block; give --bytes a multiple of 16")
+            }
+            Task::Ecb | Task::Cbc if !self.bytes.is_multiple_of(16) => {
+                Some("ECB and CBC take whole blocks; give --bytes a multiple of 16")
+            }
+            _ => None,
+        }
+    }
+
+    /// The case that OpenSSL runs for comparison.
+    pub fn counterpart(self) -> Option<Case> {
+        let case = Case {
+            task: self.task.counterpart()?,
+            ..self
+        };
+        case.flaw().is_none().then_some(case)
+    }
+
+    /// Which way the block cipher runs: most modes decrypt by encrypting.
+    pub fn cipher_direction(self) -> Direction {
+        match self.task {
+            Task::Taes | Task::Ecb | Task::Cbc | Task::Xts => self.direction,
+            _ => Direction::Encrypt,
+        }
+    }
+
+    /// Blocks times rounds: the work that the limit is given.
+    pub fn block_rounds(self) -> u64 {
+        let block = if self.task == Task::Cfb8 { 1 } else { 16 };
+        self.bytes.div_ceil(block) as u64 * crate::rounds(self.bits) as u64
+    }
+}
+
+/// IEEE 1619's largest data unit. A longer buffer is timed as several.
+pub const XTS_UNIT: usize = 16 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Who {
+    Taes(Backend),
+    OpenSsl(&'static OpenSsl),
+    Limit(Backend),
+}
+
+impl Who {
+    /// The `implementation` and the `backend` of a report.
+    pub fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Who::Taes(backend) => ("taes", backend.name()),
+            Who::OpenSsl(library) => ("openssl", library.code().name()),
+            Who::Limit(backend) => ("limit", backend.name()),
+        }
+    }
+
+    pub fn label(self) -> String {
+        let (implementation, backend) = self.names();
+        format!("{implementation} {backend}")
+    }
+}
+
+pub fn is_hardware(backend: Backend) -> bool {
+    taes::limit::run(backend, Direction::Encrypt, 8, 8).is_some()
+}
+
+/// The code of OpenSSL that is a fair match for a backend.
+pub fn rival(backend: Backend) -> Code {
+    if is_hardware(backend) || !Code::can_be_chosen() {
+        Code::Default
+    } else if backend.is_constant_time() {
+        Code::NoAesNi
+    } else {
+        Code::Table
+    }
+}

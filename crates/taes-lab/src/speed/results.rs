@@ -1,0 +1,91 @@
+//! The measured rows, and how they pair up.
+
+use super::case::{Case, Who, rival};
+use super::plan::unique;
+use taes::Backend;
+
+/// Nanoseconds for one call, over all measurements.
+#[derive(Clone, Copy, Default)]
+pub struct Times {
+    pub min: f64,
+    pub mean: f64,
+    pub max: f64,
+    pub count: u64,
+}
+
+impl Times {
+    pub fn add(&mut self, time: f64) {
+        self.min = if self.count == 0 {
+            time
+        } else {
+            self.min.min(time)
+        };
+        self.max = self.max.max(time);
+        self.count += 1;
+        self.mean += (time - self.mean) / self.count as f64;
+    }
+
+    pub fn scaled(self, factor: f64) -> Times {
+        Times {
+            min: self.min * factor,
+            mean: self.mean * factor,
+            max: self.max * factor,
+            ..self
+        }
+    }
+}
+
+pub struct Row {
+    pub case: Case,
+    pub who: Who,
+    pub times: Times,
+}
+
+impl Row {
+    /// From the best time, as are all ratios: disturbances only ever add time.
+    pub fn gb_per_s(&self) -> f64 {
+        self.case.bytes as f64 / self.times.min
+    }
+
+    /// How many times as fast this row is as the other.
+    pub fn against(&self, other: &Row) -> f64 {
+        other.times.min / self.times.min
+    }
+}
+
+pub struct Results {
+    pub rows: Vec<Row>,
+}
+
+impl Results {
+    pub fn find(&self, case: Case, who: Who) -> Option<&Row> {
+        self.rows
+            .iter()
+            .find(|row| row.case == case && row.who == who)
+    }
+
+    /// The library's own rows, each with its backend.
+    pub fn ours(&self) -> impl Iterator<Item = (&Row, Backend)> {
+        self.rows.iter().filter_map(|row| match row.who {
+            Who::Taes(backend) => Some((row, backend)),
+            _ => None,
+        })
+    }
+
+    /// OpenSSL's row to set beside one of ours.
+    pub fn openssl(&self, case: Case, backend: Backend) -> Option<&Row> {
+        let (case, code) = (case.counterpart()?, rival(backend));
+        let is_rival = |who| matches!(who, Who::OpenSsl(library) if library.code() == code);
+        self.rows
+            .iter()
+            .find(|row| row.case == case && is_rival(row.who))
+    }
+
+    /// The buffer sizes, in rising order.
+    pub fn sizes(&self) -> Vec<usize> {
+        let buffers = self.rows.iter().filter(|row| !row.case.task.is_setup());
+        let mut sizes = unique(buffers.map(|row| row.case.bytes));
+        sizes.sort();
+        sizes
+    }
+}

@@ -1,0 +1,218 @@
+//! Sizes the batches, and lets the contenders take turns.
+
+use super::batch::Batch;
+use super::case::{Case, Who};
+use super::ours;
+use super::plan::{Effort, Plan, unique};
+use super::results::{Results, Row, Times};
+use crate::Error;
+use std::io::{IsTerminal, Write, stderr};
+use std::time::Instant;
+use taes::{Backend, Direction};
+
+/// Long enough that reading the clock costs 0.2%, and short enough to fall between interrupts.
+const BATCH_NS: f64 = 16_000.0;
+/// Batches in a row. The first warms the caches and wakes the vector unit for the others.
+const TURN: u64 = 8;
+const CHAINS: [usize; 3] = [8, 12, 14];
+/// The limit is timed in units of this many block-rounds, and scaled to each buffer.
+const LIMIT_UNIT: u64 = 2560;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Job {
+    Work(Case, Who),
+    Limit(Backend, Direction, usize),
+}
+
+impl Job {
+    /// The jobs behind a row, of which the fastest counts, and the factor from them to the row.
+    fn behind(case: Case, who: Who) -> (Vec<Job>, f64) {
+        let Who::Limit(backend) = who else {
+            return (vec![Job::Work(case, who)], 1.0);
+        };
+        let jobs = CHAINS.map(|chains| Job::Limit(backend, case.cipher_direction(), chains));
+        (jobs.into(), case.block_rounds() as f64 / LIMIT_UNIT as f64)
+    }
+
+    /// Nanoseconds for one call, from a batch of them.
+    fn time(self, batch: &mut Batch, calls: usize) -> Result<f64, Error> {
+        match self {
+            Job::Work(case, who) => {
+                batch.prepare(case, calls)?;
+                Ok(time_batch(case, who, batch)? / calls as f64)
+            }
+            Job::Limit(backend, direction, chains) => {
+                let start = Instant::now();
+                let done = taes::limit::run(backend, direction, chains, LIMIT_UNIT * calls as u64);
+                let time = start.elapsed().as_nanos() as f64;
+                Ok(time * LIMIT_UNIT as f64 / done.expect("only hardware has a limit") as f64)
+            }
+        }
+    }
+}
+
+fn time_batch(case: Case, who: Who, batch: &mut Batch) -> Result<f64, Error> {
+    match who {
+        Who::OpenSsl(library) => library.time(case, batch),
+        Who::Taes(backend) | Who::Limit(backend) => Ok(ours::time(backend, case, batch)?),
+    }
+}
+
+struct Contender {
+    job: Job,
+    calls: usize,
+    measurements: u64,
+    times: Times,
+}
+
+impl Contender {
+    fn new(job: Job, effort: Effort, rivals: usize, batch: &mut Batch) -> Result<Self, Error> {
+        let (calls, batch_seconds) = calibrate(job, batch)?;
+        let within = |seconds: f64| ((seconds / batch_seconds) as u64).max(3);
+        let measurements = match effort {
+            Effort::Iterations(count) => count.into(),
+            Effort::Seconds(all) => within(f64::from(all) / rivals as f64),
+            Effort::Published if matches!(job, Job::Work(case, _) if case.task.is_setup()) => {
+                10_000
+            }
+            Effort::Published => 100_000,
+            Effort::Brief => within(f64::min(0.15, 9.0 / rivals as f64)),
+        };
+        Ok(Contender {
+            job,
+            calls,
+            measurements,
+            times: Times::default(),
+        })
+    }
+}
+
+/// The calls that fill a batch, and the seconds that it takes with its preparation.
+fn calibrate(job: Job, batch: &mut Batch) -> Result<(usize, f64), Error> {
+    let (mut calls, mut call_ns, mut seconds) = (1, f64::INFINITY, f64::INFINITY);
+    for _ in 0..8 {
+        let start = Instant::now();
+        call_ns = call_ns.min(job.time(batch, calls)?).max(1.0);
+        let elapsed = start.elapsed().as_secs_f64();
+        let enough = (BATCH_NS / call_ns).ceil() as usize;
+        seconds = if enough == calls {
+            seconds.min(elapsed)
+        } else {
+            elapsed * enough as f64 / calls as f64
+        };
+        calls = enough;
+        if call_ns > 1e7 {
+            break;
+        }
+    }
+    Ok((calls, seconds))
+}
+
+pub fn measure(plan: &Plan) -> Result<Results, Error> {
+    for &(case, who) in &plan.rows {
+        if matches!(who, Who::OpenSsl(_)) {
+            check_agreement(case, who)?;
+        }
+    }
+    let mut batch = Batch::new(fastrand::u64(..));
+    let jobs = unique(
+        plan.rows
+            .iter()
+            .flat_map(|&(case, who)| Job::behind(case, who).0),
+    );
+    let enter = |&job| Contender::new(job, plan.effort, jobs.len(), &mut batch);
+    let mut contenders = jobs.iter().map(enter).collect::<Result<Vec<_>, _>>()?;
+
+    // Each one's measurements are spread over the whole run, so that a busy neighbour or a change
+    // of clock speed meets them all alike.
+    let most = contenders
+        .iter()
+        .map(|contender| contender.measurements)
+        .max();
+    let turns = most.unwrap_or(0).div_ceil(TURN);
+    let mut progress = Progress::new();
+    for turn in 1..=turns {
+        for contender in &mut contenders {
+            let due = u128::from(contender.measurements) * u128::from(turn) / u128::from(turns);
+            let due = (due as u64)
+                .next_multiple_of(TURN)
+                .min(contender.measurements);
+            while contender.times.count < due {
+                contender
+                    .times
+                    .add(contender.job.time(&mut batch, contender.calls)?);
+            }
+        }
+        progress.show(100 * turn / turns);
+    }
+
+    let row = |&(case, who): &(Case, Who)| {
+        let (jobs, factor) = Job::behind(case, who);
+        let entrants = contenders
+            .iter()
+            .filter(|contender| jobs.contains(&contender.job));
+        let fastest = entrants
+            .map(|entrant| entrant.times)
+            .min_by(|a, b| a.min.total_cmp(&b.min));
+        Some(Row {
+            case,
+            who,
+            times: fastest?.scaled(factor),
+        })
+    };
+    Ok(Results {
+        rows: plan.rows.iter().filter_map(row).collect(),
+    })
+}
+
+/// A time means nothing unless both sides do the same work, so they must give the same bytes.
+fn check_agreement(case: Case, who: Who) -> Result<(), Error> {
+    let case = Case {
+        bytes: case.bytes.min(4096),
+        ..case
+    };
+    let output = |who| -> Result<_, Error> {
+        let mut batch = Batch::new(0);
+        batch.prepare(case, 1)?;
+        time_batch(case, who, &mut batch)?;
+        let (data, tag) = batch.output();
+        Ok((data.to_vec(), tag))
+    };
+    if output(who)? == output(Who::Taes(Backend::auto()))? {
+        return Ok(());
+    }
+    Err(Error::failed(format!(
+        "OpenSSL and taes disagree on {} with {} bits; try another --openssl, and report this",
+        case.task.name(),
+        case.bits
+    )))
+}
+
+/// A percentage on the terminal, wiped at the end.
+struct Progress {
+    shown: Option<u64>,
+    on_terminal: bool,
+}
+
+impl Progress {
+    fn new() -> Progress {
+        Progress {
+            shown: None,
+            on_terminal: stderr().is_terminal(),
+        }
+    }
+
+    fn show(&mut self, percent: u64) {
+        if self.on_terminal && self.shown.replace(percent) != Some(percent) {
+            let _ = write!(stderr(), "\rMeasuring: {percent}%");
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.shown.is_some() {
+            let _ = write!(stderr(), "\r{:15}\r", "");
+        }
+    }
+}

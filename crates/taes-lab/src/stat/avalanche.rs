@@ -1,0 +1,182 @@
+//! The strict avalanche criterion: each input bit should flip each output bit half of the time.
+
+use super::subject::{Keyed, Random, Subject, difference};
+use super::{Common, Report, count, is_flagged, verdict};
+use crate::Error;
+use crate::plot::HeatMap;
+use serde_json::json;
+use statrs::distribution::{Binomial, DiscreteCDF};
+use taes::Block;
+
+#[derive(clap::Args, Debug)]
+#[group(skip)]
+pub struct Options {
+    /// The input whose bits are flipped
+    #[arg(long, value_name = "INPUT", default_value = "tweak")]
+    flip: Input,
+
+    /// Random keys, each with a random block and tweak: the trials in each cell
+    #[arg(long, value_name = "N", default_value = "10000", value_parser = count)]
+    keys: u32,
+
+    /// Stop the cipher after this round, to see the test fail
+    #[arg(long, value_name = "N")]
+    rounds: Option<usize>,
+
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Input {
+    Tweak,
+    Key,
+    Plaintext,
+}
+
+struct Matrix {
+    trials: u32,
+    /// A row for each input bit, a column for each output bit.
+    flips: Vec<[u32; 128]>,
+}
+
+struct Cell {
+    input_bit: usize,
+    output_bit: usize,
+    rate: f64,
+    /// The chance that an ideal cipher has some cell this far from one half.
+    p: f64,
+}
+
+pub fn run(options: &Options) -> Result<(), Error> {
+    let common = &options.common;
+    let subject = Subject::new(common.bits, common.backend()?, options.rounds)?;
+    let mut random = common.random();
+    let matrix = Matrix::measure(subject, options.flip, options.keys, &mut random)?;
+
+    let input = format!("{:?}", options.flip).to_lowercase();
+    let (rates, worst, sigma) = (matrix.rates(), matrix.worst(), matrix.sigma());
+    let cells = 128 * rates.len();
+    let line = |(input_bit, row): (usize, &Vec<f64>)| {
+        let cell = |(output_bit, rate)| format!("{input_bit},{output_bit},{rate}\n");
+        row.iter().enumerate().map(cell).collect::<String>()
+    };
+    let report = Report {
+        title: format!(
+            "{}: how often a {input} bit flips an output bit",
+            subject.name()
+        ),
+        csv: format!(
+            "input_bit,output_bit,flip_rate\n{}",
+            rates.iter().enumerate().map(line).collect::<String>()
+        ),
+        summary: [
+            format!("Cells:      {cells}, of {} trials each", matrix.trials),
+            format!(
+                "Worst cell: {input} bit {}, output bit {}, rate {:.4}",
+                worst.input_bit, worst.output_bit, worst.rate
+            ),
+            format!(
+                "Distance:   {:.1} deviations from 1/2; the worst of so many by chance is near 4",
+                (worst.rate - 0.5).abs() / sigma
+            ),
+            format!("Verdict:    {}", verdict(Some(worst.p))),
+        ]
+        .join("\n"),
+        json: json!({
+            "flip": input,
+            "samples": matrix.trials,
+            "worst": { "input_bit": worst.input_bit, "output_bit": worst.output_bit, "rate": worst.rate },
+            "worst_p": worst.p,
+            "flagged": is_flagged(worst.p),
+            "matrix": rates,
+        }),
+        panels: vec![HeatMap {
+            x_axis: "output bit".into(),
+            y_axis: format!("{input} bit"),
+            middle: 0.5,
+            // Chance stays pale, unless something is far worse than chance.
+            reach: (worst.rate - 0.5).abs().max(6.0 * sigma).min(0.5),
+            rows: rates,
+        }],
+    };
+    common.publish(report, &random)
+}
+
+impl Matrix {
+    fn measure(
+        subject: Subject,
+        input: Input,
+        trials: u32,
+        random: &mut Random,
+    ) -> Result<Matrix, Error> {
+        let encrypt = |cipher: &Keyed, tweak: &Block, block: Block| {
+            let mut blocks = [block];
+            cipher.encrypt(tweak, &mut blocks).map(|()| blocks[0])
+        };
+        let mut flips = vec![
+            [0; 128];
+            if input == Input::Key {
+                subject.bits
+            } else {
+                128
+            }
+        ];
+        for _ in 0..trials {
+            let (key, tweak, block) = (random.key(subject.bits), random.block(), random.block());
+            let cipher = subject.keyed(&key)?;
+            let base = encrypt(&cipher, &tweak, block)?;
+            for (bit, row) in flips.iter_mut().enumerate() {
+                let other = match input {
+                    Input::Tweak => encrypt(&cipher, &flipped(tweak, bit), block),
+                    Input::Key => {
+                        encrypt(&subject.keyed(&flipped(key.clone(), bit))?, &tweak, block)
+                    }
+                    Input::Plaintext => encrypt(&cipher, &tweak, flipped(block, bit)),
+                };
+                let changed = difference(&base, &other?).to_le_bytes();
+                for (cells, byte) in row.as_chunks_mut::<8>().0.iter_mut().zip(changed) {
+                    (0..8).for_each(|bit| cells[bit] += u32::from(byte & (1 << bit) != 0));
+                }
+            }
+        }
+        Ok(Matrix { trials, flips })
+    }
+
+    fn rate(&self, flips: u32) -> f64 {
+        f64::from(flips) / f64::from(self.trials)
+    }
+
+    fn rates(&self) -> Vec<Vec<f64>> {
+        self.flips
+            .iter()
+            .map(|row| row.map(|flips| self.rate(flips)).into())
+            .collect()
+    }
+
+    /// The standard deviation of an ideal cell's rate.
+    fn sigma(&self) -> f64 {
+        0.5 / f64::from(self.trials).sqrt()
+    }
+
+    fn worst(&self) -> Cell {
+        let cells = self.flips.as_flattened();
+        let rarer_outcome = |index: &usize| cells[*index].min(self.trials - cells[*index]);
+        let index = (0..cells.len()).min_by_key(rarer_outcome).unwrap_or(0);
+        let ideal = Binomial::new(0.5, self.trials.into()).expect("1/2 is a probability");
+        let one_cell = (2.0 * ideal.cdf(rarer_outcome(&index).into())).min(1.0);
+        // 1 - (1 - p)^cells, in a form that keeps a tiny p.
+        let p = -((-one_cell).ln_1p() * cells.len() as f64).exp_m1();
+        Cell {
+            input_bit: index / 128,
+            output_bit: index % 128,
+            rate: self.rate(cells[index]),
+            p,
+        }
+    }
+}
+
+fn flipped<T: AsMut<[u8]>>(mut bytes: T, bit: usize) -> T {
+    bytes.as_mut()[bit / 8] ^= 1 << (bit % 8);
+    bytes
+}

@@ -1,0 +1,167 @@
+//! The published experiment: the Hamming distance between outputs under consecutive tweaks.
+
+use super::subject::{Random, Subject, after, difference};
+use super::tally::{IDEAL_DEVIATION, Tally};
+use super::{Common, Report, count, is_flagged, verdict};
+use crate::Error;
+use crate::plot::{Curves, Series};
+use serde_json::json;
+use std::io::{IsTerminal, stderr};
+use std::ops::RangeInclusive;
+
+#[derive(clap::Args, Debug)]
+pub struct Options {
+    /// Random keys, each with a random block and a random first tweak
+    #[arg(long, value_name = "N", default_value = "10000", value_parser = count)]
+    keys: u32,
+
+    /// Consecutive tweaks for each key; N tweaks give N - 1 distances
+    #[arg(long, value_name = "N", default_value = "256")]
+    #[arg(value_parser = clap::value_parser!(u32).range(2..))]
+    tweaks: u32,
+
+    /// Stop the cipher after this round, to see the test fail
+    #[arg(long, value_name = "N")]
+    rounds: Option<usize>,
+
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(options: &Options) -> Result<(), Error> {
+    let common = &options.common;
+    let subject = Subject::new(common.bits, common.backend()?, options.rounds)?;
+    let mut random = common.random();
+    let tally = measure(subject, options.keys, options.tweaks, &mut random)?;
+    let rows = tally
+        .counts
+        .iter()
+        .enumerate()
+        .map(|(distance, count)| format!("{distance},{count}\n"));
+    let report = Report {
+        title: format!(
+            "{}: distance between outputs under consecutive tweaks",
+            subject.name()
+        ),
+        csv: format!("hamming_distance,count\n{}", rows.collect::<String>()),
+        summary: summary(&tally),
+        json: json!({
+            "samples": tally.samples(),
+            "mean": tally.mean(),
+            "std_dev": tally.deviation(),
+            "chi_square": tally.chi_square().map(|test| test.statistic),
+            "chi_square_p": tally.p(),
+            "flagged": tally.p().is_some_and(is_flagged),
+            "histogram": tally.counts[..],
+        }),
+        panels: vec![picture(&tally)],
+    };
+    common.publish(report, &random)
+}
+
+fn measure(subject: Subject, keys: u32, tweaks: u32, random: &mut Random) -> Result<Tally, Error> {
+    const STEPS: u32 = 255;
+    let mut tally = Tally::EMPTY;
+    for _ in 0..keys {
+        let cipher = subject.keyed(&random.key(subject.bits))?;
+        let (block, tweak) = (random.block(), random.block());
+        // Each run starts on the last tweak of the run before, so that no step is lost.
+        for first in (0..tweaks - 1).step_by(STEPS as usize) {
+            let steps = STEPS.min(tweaks - 1 - first) as usize;
+            let outputs = &mut [block; STEPS as usize + 1][..=steps];
+            cipher.encrypt(&after(&tweak, first.into()), outputs)?;
+            outputs
+                .windows(2)
+                .for_each(|pair| tally.add(difference(&pair[0], &pair[1])));
+        }
+    }
+    Ok(tally)
+}
+
+fn summary(tally: &Tally) -> String {
+    let test = tally.chi_square().map(|test| {
+        format!(
+            "{:.1} on {} degrees of freedom, ",
+            test.statistic, test.degrees
+        )
+    });
+    [
+        if stderr().is_terminal() {
+            histogram(tally)
+        } else {
+            String::new()
+        },
+        format!("Samples:    {}\n", tally.samples()),
+        format!("Mean:       {:.4} (ideal 64)\n", tally.mean()),
+        format!(
+            "Deviation:  {:.4} (ideal {IDEAL_DEVIATION:.4})\n",
+            tally.deviation()
+        ),
+        format!(
+            "Chi-square: {}{}",
+            test.unwrap_or_default(),
+            verdict(tally.p())
+        ),
+    ]
+    .concat()
+}
+
+/// The distances that would show in a chart, whether seen or expected.
+fn visible(tally: &Tally) -> RangeInclusive<usize> {
+    let shows = |count: &u64| count.saturating_mul(2000) > tally.samples();
+    let first = tally.counts.iter().position(shows).unwrap_or(64);
+    let last = tally.counts.iter().rposition(shows).unwrap_or(64);
+    first.min(46)..=last.max(82)
+}
+
+/// Bars of `#`, with a `|` where the ideal count falls.
+fn histogram(tally: &Tally) -> String {
+    const WIDTH: usize = 60;
+    let expected = tally.expected();
+    let longest = tally
+        .counts
+        .iter()
+        .fold(expected[64], |most, &count| most.max(count as f64));
+    let place = |count: f64| (count / longest * WIDTH as f64).round() as usize;
+    let line = |distance: usize| {
+        let count = tally.counts[distance];
+        let mut bar = [' '; WIDTH + 1];
+        bar[..place(count as f64)].fill('#');
+        bar[place(expected[distance])] = '|';
+        format!("{distance:3} {} {count}\n", String::from_iter(bar))
+    };
+    visible(tally).map(line).collect::<String>() + "    (| marks the ideal count)\n"
+}
+
+fn picture(tally: &Tally) -> Curves {
+    let series = |label: String, counts: [f64; 129]| {
+        let point = |distance| {
+            (
+                distance as f64,
+                100.0 * counts[distance] / tally.samples() as f64,
+            )
+        };
+        Series {
+            label,
+            points: visible(tally).map(point).collect(),
+        }
+    };
+    let seen = series(
+        format!("{} samples", tally.samples()),
+        tally.counts.map(|count| count as f64),
+    );
+    let ideal = series("Binomial(128, 1/2)".into(), tally.expected());
+    Curves {
+        x_axis: "output bits that differ".into(),
+        x_label: |bits| format!("{bits:.0}"),
+        y_axis: "% of samples".into(),
+        highest: seen
+            .points
+            .iter()
+            .chain(&ideal.points)
+            .map(|point| point.1)
+            .fold(0.0, f64::max),
+        columns: Some(seen),
+        series: vec![ideal],
+    }
+}

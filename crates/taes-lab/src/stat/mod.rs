@@ -1,0 +1,142 @@
+//! `taes stat`: statistics of the cipher's output, and the structure that they miss.
+
+mod avalanche;
+mod diffusion;
+mod distance;
+mod structure;
+mod subject;
+mod tally;
+
+use crate::plot::{Panel, PlotFile};
+use crate::{Error, key_bits, output};
+use serde_json::Value;
+use std::num::NonZeroU32;
+use subject::Random;
+use taes::Backend;
+
+/// Measure how the cipher's output changes with its tweak
+///
+/// Without an experiment's name, it counts the Hamming distances between one block's outputs under
+/// consecutive tweaks. It prints CSV, and its summary goes to standard error.
+#[derive(clap::Args, Debug)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_value_name = "EXPERIMENT"
+)]
+#[command(subcommand_help_heading = "Experiments")]
+pub struct Args {
+    #[command(subcommand)]
+    experiment: Option<Experiment>,
+
+    #[command(flatten)]
+    distance: distance::Options,
+}
+
+#[derive(clap::Subcommand, Debug)]
+enum Experiment {
+    /// How often each input bit flips each output bit: the strict avalanche criterion
+    Avalanche(avalanche::Options),
+    /// How far a step of the tweak has spread after each round
+    Diffusion(diffusion::Options),
+    /// The weaknesses of T-AES that statistics miss, beside XTS as a control
+    Structure(structure::Options),
+}
+
+/// Runs the experiment, and prints the report.
+pub fn run(args: Args) -> Result<(), Error> {
+    match args.experiment {
+        None => distance::run(&args.distance),
+        Some(Experiment::Avalanche(options)) => avalanche::run(&options),
+        Some(Experiment::Diffusion(options)) => diffusion::run(&options),
+        Some(Experiment::Structure(options)) => structure::run(&options),
+    }
+}
+
+// The options of every experiment.
+#[derive(clap::Args, Debug)]
+struct Common {
+    /// Key size: 128, 192 or 256
+    #[arg(long, value_name = "N", default_value = "128", value_parser = key_bits)]
+    bits: usize,
+
+    /// Any number or word; the same seed gives the same result [default: a random one]
+    #[arg(long, value_name = "SEED")]
+    seed: Option<String>,
+
+    /// The backend that runs the whole cipher
+    #[arg(long, value_name = "B", env = "TAES_BACKEND")]
+    backend: Option<String>,
+
+    /// Print one JSON object instead of CSV and a summary
+    #[arg(long)]
+    json: bool,
+
+    /// Draw the result into FILE.svg or FILE.png
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PlotFile>,
+}
+
+/// An experiment's result, in each of its forms.
+struct Report<P> {
+    title: String,
+    csv: String,
+    summary: String,
+    json: Value,
+    panels: Vec<P>,
+}
+
+impl Common {
+    fn random(&self) -> Random {
+        Random::new(
+            &self
+                .seed
+                .clone()
+                .unwrap_or_else(|| fastrand::u32(..).to_string()),
+        )
+    }
+
+    fn backend(&self) -> Result<Backend, Error> {
+        let name = self.backend.as_deref().filter(|name| !name.is_empty());
+        Backend::by_name(name.unwrap_or("auto")).map_err(Error::usage)
+    }
+
+    fn publish(&self, mut report: Report<impl Panel>, random: &Random) -> Result<(), Error> {
+        if self.json {
+            report.json["bits"] = self.bits.into();
+            report.json["seed"] = random.seed().into();
+            output::print(&format!("{}\n", report.json))?;
+        } else {
+            output::print(&report.csv)?;
+            output::note(&format!(
+                "\n{} (seed {})\n{}",
+                report.title,
+                random.seed(),
+                report.summary
+            ));
+        }
+        self.plot
+            .as_ref()
+            .map_or(Ok(()), |file| file.save(&report.title, &report.panels))
+    }
+}
+
+fn count(text: &str) -> Result<u32, &'static str> {
+    text.parse()
+        .map(NonZeroU32::get)
+        .or(Err("give a whole number from 1 to 4294967295"))
+}
+
+/// A sound cipher is flagged by chance in one run of a thousand.
+const SIGNIFICANCE: f64 = 0.001;
+
+fn is_flagged(p: f64) -> bool {
+    p < SIGNIFICANCE
+}
+
+fn verdict(p: Option<f64>) -> String {
+    match p {
+        Some(p) if is_flagged(p) => format!("p = {p:.1e}: FLAGGED, chance does not explain this"),
+        Some(p) => format!("p = {p:.3}: consistent with chance"),
+        None => "too few samples to judge".into(),
+    }
+}

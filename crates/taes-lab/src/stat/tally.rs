@@ -1,0 +1,82 @@
+//! A histogram of Hamming distances, judged against Binomial(128, 1/2).
+
+use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, Discrete};
+
+/// The distance between two random blocks has this standard deviation: the root of 128 / 4.
+pub const IDEAL_DEVIATION: f64 = 4.0 * std::f64::consts::SQRT_2;
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct Tally {
+    pub counts: [u64; 129],
+}
+
+pub struct ChiSquare {
+    pub statistic: f64,
+    pub degrees: usize,
+    pub p: f64,
+}
+
+impl Tally {
+    pub const EMPTY: Tally = Tally { counts: [0; 129] };
+
+    pub fn add(&mut self, difference: u128) {
+        self.counts[difference.count_ones() as usize] += 1;
+    }
+
+    pub fn samples(&self) -> u64 {
+        self.counts.iter().sum()
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.average(|distance| distance)
+    }
+
+    pub fn deviation(&self) -> f64 {
+        let mean = self.mean();
+        self.average(|distance| (distance - mean).powi(2)).sqrt()
+    }
+
+    fn average(&self, of: impl Fn(f64) -> f64) -> f64 {
+        let terms = (0u8..)
+            .zip(self.counts)
+            .map(|(distance, count)| of(distance.into()) * count as f64);
+        terms.sum::<f64>() / self.samples() as f64
+    }
+
+    /// The counts that an ideal cipher gives on average.
+    pub fn expected(&self) -> [f64; 129] {
+        let ideal = Binomial::new(0.5, 128).expect("1/2 is a probability");
+        std::array::from_fn(|distance| ideal.pmf(distance as u64) * self.samples() as f64)
+    }
+
+    /// Pearson's test, or `None` with too few samples for it.
+    pub fn chi_square(&self) -> Option<ChiSquare> {
+        // The test holds only where each class expects five or more, so the tails are pooled.
+        let mut classes = Vec::new();
+        let mut open = (0.0, 0.0);
+        for (seen, expected) in self.counts.into_iter().zip(self.expected()) {
+            open = (open.0 + seen as f64, open.1 + expected);
+            if open.1 >= 5.0 {
+                classes.push(std::mem::take(&mut open));
+            }
+        }
+        let last = classes.last_mut()?;
+        *last = (last.0 + open.0, last.1 + open.1);
+
+        let statistic = classes
+            .iter()
+            .map(|(seen, expected)| (seen - expected).powi(2) / expected)
+            .sum();
+        let degrees = classes.len() - 1;
+        let p = ChiSquared::new(degrees as f64).ok()?.sf(statistic);
+        Some(ChiSquare {
+            statistic,
+            degrees,
+            p,
+        })
+    }
+
+    pub fn p(&self) -> Option<f64> {
+        self.chi_square().map(|test| test.p)
+    }
+}

@@ -1,0 +1,167 @@
+//! `taes trace`: one block's way through the reference cipher, step by step.
+
+mod picture;
+mod report;
+
+use crate::plot::PlotFile;
+use crate::{Error, output};
+use taes::Direction;
+use taes_reference::{Block, Cipher, Step};
+
+/// Show each round key, and the state after each step
+///
+/// It prints the round keys, which give away the key: use it on keys that protect nothing.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The key: 16, 24 or 32 bytes
+    #[arg(long, value_name = "HEX")]
+    key: String,
+
+    /// The block: 16 bytes
+    #[arg(long, value_name = "HEX")]
+    block: String,
+
+    /// The T-AES tweak: 16 bytes [default: none, which is plain AES]
+    #[arg(long, value_name = "HEX")]
+    tweak: Option<String>,
+
+    /// Run the inverse cipher
+    #[arg(long)]
+    decrypt: bool,
+
+    /// Print JSON, with each state as hex in FIPS 197's byte order
+    #[arg(long)]
+    json: bool,
+
+    /// Draw the states into FILE.svg or FILE.png, shading the bytes that the tweak changed
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PlotFile>,
+}
+
+impl std::fmt::Debug for Args {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Args").finish_non_exhaustive()
+    }
+}
+
+/// Traces the block, and prints the report.
+pub fn run(args: Args) -> Result<(), Error> {
+    let key = bytes("--key", &args.key)?;
+    let cipher = Cipher::new(&key)
+        .ok_or_else(|| Error::usage(format!("--key has {} bytes; give 16, 24 or 32", key.len())))?;
+    let input = block("--block", &args.block)?;
+    let tweak = args
+        .tweak
+        .map(|tweak| block("--tweak", &tweak))
+        .transpose()?;
+    let direction = if args.decrypt {
+        Direction::Decrypt
+    } else {
+        Direction::Encrypt
+    };
+
+    let trace = Trace::new(&cipher, tweak, direction, input);
+    output::print(&if args.json {
+        report::json(&trace)
+    } else {
+        report::text(&trace)
+    })?;
+    let Some(file) = args.plot else { return Ok(()) };
+    let plain = Trace::new(&cipher, None, direction, input);
+    file.save(
+        &trace.title(),
+        &[picture::States {
+            trace: &trace,
+            plain: &plain,
+        }],
+    )
+}
+
+fn bytes(option: &str, text: &str) -> Result<Vec<u8>, Error> {
+    let digits: Option<Vec<u32>> = text.chars().map(|digit| digit.to_digit(16)).collect();
+    let digits = digits.filter(|digits| digits.len() % 2 == 0);
+    let digits =
+        digits.ok_or_else(|| Error::usage(format!("{option} takes pairs of hex digits")))?;
+    Ok(digits
+        .chunks(2)
+        .map(|pair| (16 * pair[0] + pair[1]) as u8)
+        .collect())
+}
+
+fn block(option: &str, text: &str) -> Result<Block, Error> {
+    let wrong =
+        |bytes: Vec<u8>| Error::usage(format!("{option} has {} bytes; give 16", bytes.len()));
+    bytes(option, text)?.try_into().map_err(wrong)
+}
+
+struct Trace {
+    direction: Direction,
+    tweak: Option<Block>,
+    input: Block,
+    output: Block,
+    /// In the order in which they run.
+    rounds: Vec<Round>,
+}
+
+struct Round {
+    key: Block,
+    /// The key as the schedule gave it, if the tweak was added to it.
+    untweaked_key: Option<Block>,
+    steps: Vec<(Step, Block)>,
+}
+
+impl Trace {
+    fn new(plain: &Cipher, tweak: Option<Block>, direction: Direction, input: Block) -> Trace {
+        let cipher = plain.tweaked(&tweak.unwrap_or_default());
+        let round = |&key| Round {
+            key,
+            untweaked_key: None,
+            steps: Vec::new(),
+        };
+        let mut rounds: Vec<Round> = cipher.round_keys().iter().map(round).collect();
+        let middle = cipher.rounds() / 2;
+        rounds[middle].untweaked_key = tweak.map(|_| plain.round_keys()[middle]);
+        if direction == Direction::Decrypt {
+            rounds.reverse();
+        }
+        let record = |round: usize, step, state: &Block| rounds[round].steps.push((step, *state));
+        let output = match direction {
+            Direction::Encrypt => cipher.encrypt_traced(input, record),
+            Direction::Decrypt => cipher.decrypt_traced(input, record),
+        };
+        Trace {
+            direction,
+            tweak,
+            input,
+            output,
+            rounds,
+        }
+    }
+
+    fn bits(&self) -> usize {
+        32 * (self.rounds.len() - 7)
+    }
+
+    fn title(&self) -> String {
+        let cipher = if self.tweak.is_some() { "T-AES" } else { "AES" };
+        format!(
+            "{cipher}-{} {}ion",
+            self.bits(),
+            output::direction(self.direction)
+        )
+    }
+
+    /// The steps of a full round, which are the columns of a report.
+    fn columns(&self) -> impl Iterator<Item = Step> {
+        self.rounds[1].steps.iter().map(|&(step, _)| step)
+    }
+}
+
+impl Round {
+    fn state_after(&self, wanted: Step) -> Option<Block> {
+        self.steps
+            .iter()
+            .find(|&&(step, _)| step == wanted)
+            .map(|&(_, state)| state)
+    }
+}

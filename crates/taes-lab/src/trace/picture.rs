@@ -1,0 +1,81 @@
+//! A trace as a sheet of matrices: a column for each round, a row for each step.
+
+use super::Trace;
+use crate::plot::{Area, Drawn, Panel, text};
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+use taes_reference::Block;
+
+pub struct States<'a> {
+    pub trace: &'a Trace,
+    /// The same block without a tweak. Bytes that differ from it are shaded.
+    pub plain: &'a Trace,
+}
+
+const CELL: i32 = 21;
+const PITCH: i32 = 4 * CELL + 12;
+const LEFT: i32 = 125;
+const TOP: i32 = 26;
+const SAME: RGBColor = RGBColor(238, 238, 238);
+const CHANGED: RGBColor = RGBColor(250, 195, 110);
+
+impl Panel for States<'_> {
+    fn size(&self) -> (u32, u32) {
+        let width = LEFT + PITCH * self.trace.rounds.len() as i32;
+        (width as u32, (TOP + 5 * PITCH + 24) as u32)
+    }
+
+    fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
+        let names = self.trace.columns().map(|step| format!("{step:?}"));
+        for (line, name) in (0..).zip(["Round key".into()].into_iter().chain(names)) {
+            let place = (LEFT - 10, TOP + line * PITCH + 2 * CELL);
+            area.draw(&Text::new(name, place, text(15, HPos::Right)))?;
+        }
+        for (number, (round, plain)) in (0..).zip(self.trace.rounds.iter().zip(&self.plain.rounds))
+        {
+            let x = LEFT + number * PITCH;
+            area.draw(&Text::new(
+                format!("Round {number}"),
+                (x + 2 * CELL, TOP / 2),
+                text(15, HPos::Center),
+            ))?;
+            matrix(area, (x, TOP), round.key, plain.key)?;
+            for (line, step) in (1..).zip(self.trace.columns()) {
+                if let Some((state, plain)) = round.state_after(step).zip(plain.state_after(step)) {
+                    matrix(area, (x, TOP + line * PITCH), state, plain)?;
+                }
+            }
+        }
+        if self.trace.tweak.is_some() {
+            let caption = "Orange bytes differ from those of plain AES on the same key and block.";
+            area.draw(&Text::new(
+                caption,
+                (LEFT, TOP + 5 * PITCH + 6),
+                text(15, HPos::Left),
+            ))?;
+        }
+        Ok(())
+    }
+}
+
+fn matrix<B: DrawingBackend>(
+    area: &Area<B>,
+    corner: (i32, i32),
+    state: Block,
+    plain: Block,
+) -> Drawn<B> {
+    for (index, (byte, plain)) in (0..).zip(state.into_iter().zip(plain)) {
+        let (x, y) = (corner.0 + index / 4 * CELL, corner.1 + index % 4 * CELL);
+        let ink = if byte == plain { SAME } else { CHANGED };
+        area.draw(&Rectangle::new(
+            [(x, y), (x + CELL - 1, y + CELL - 1)],
+            ink.filled(),
+        ))?;
+        area.draw(&Text::new(
+            format!("{byte:02x}"),
+            (x + CELL / 2, y + CELL / 2),
+            text(13, HPos::Center),
+        ))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,32 @@
+# The published experiments as programs, the pictures in docs/, and the speed targets.
+
+TOOLS ?= $(HOME)/.cache/taes-tools
+NEW_OPENSSL ?= $(TOOLS)/openssl/lib/libcrypto.so
+
+.PHONY: speed stat pictures speed-targets
+
+all: speed stat
+
+speed stat:
+	cargo build --release --locked -p taes-lab --example $@
+	mkdir -p bin
+	cp -f target/release/examples/$@ bin/$@
+
+PICTURES = docs/pictures
+SPEED = bin/speed --openssl $(NEW_OPENSSL)
+
+pictures: speed stat target/release/taes
+	bin/stat --seed 1 --plot $(PICTURES)/distance.svg > /dev/null
+	bin/stat avalanche --seed 1 --plot $(PICTURES)/avalanche.png > /dev/null
+	bin/stat avalanche --seed 1 --rounds 6 --plot $(PICTURES)/avalanche-cut.png > /dev/null
+	bin/stat diffusion --seed 1 --plot $(PICTURES)/diffusion.svg > /dev/null
+	bin/stat structure --seed 1 --plot $(PICTURES)/structure.svg > /dev/null
+	target/release/taes trace --key 000102030405060708090a0b0c0d0e0f \
+	    --block 00112233445566778899aabbccddeeff --tweak 00000000000000000000000000000001 \
+	    --plot $(PICTURES)/trace.png > /dev/null
+	$(SPEED) --mode taes,ecb,cbc,cfb,cfb8,ofb,ctr,xts,gcm,cmac --bits 128 --plot $(PICTURES)/modes.svg > /dev/null
+	$(SPEED) --sweep --seconds 20 --plot $(PICTURES)/sweep.svg > /dev/null
+
+# Measures for about three minutes, and rewrites the tables in docs/performance.md.
+speed-targets: speed
+	python3 benches/speed_targets.py --speed bin/speed --new-openssl $(NEW_OPENSSL) --update docs/performance.md
