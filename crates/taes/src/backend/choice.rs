@@ -56,7 +56,7 @@ impl Backend {
     /// The fastest constant-time backend that this CPU runs.
     #[must_use]
     pub fn auto() -> Self {
-        let best = (0..HARDWARE).find_map(|index| Self::at(index).ok());
+        let best = (0..HARDWARE).find_map(|index| Self::hardware(index).ok());
         best.unwrap_or(Self {
             name: "bitsliced",
             engine: &soft::Bitsliced,
@@ -111,14 +111,18 @@ impl Backend {
             "bitsliced" => &soft::Bitsliced,
             "table" => &soft::Table,
             "compact" => &soft::Compact,
-            _ => {
-                let engine = hardware::detect(name).ok_or(Error::UnavailableBackend(name))?;
-                if !is_sound(index, engine) {
-                    return Err(Error::FaultyBackend(name));
-                }
-                engine
-            }
+            _ => return Self::hardware(index),
         };
+        Ok(Self { name, engine })
+    }
+
+    // Apart from `at`, so that a program which only uses `auto` links no lookup tables.
+    fn hardware(index: usize) -> Result<Self, Error> {
+        let name = Self::NAMES[index];
+        let engine = hardware::detect(name).ok_or(Error::UnavailableBackend(name))?;
+        if !is_sound(index, engine) {
+            return Err(Error::FaultyBackend(name));
+        }
         Ok(Self { name, engine })
     }
 

@@ -7,6 +7,8 @@
 //! The compiler then builds the schedule where the caller wants it. A copy would double the
 //! stack, and would not be wiped.
 
+#![expect(clippy::needless_range_loop, reason = "an iterator would borrow")]
+
 use super::rows::{Rows, transpose};
 use super::sbox::{SBOX, sub_word};
 use crate::Block;
@@ -61,10 +63,6 @@ pub(super) fn expand_by_columns(key: &[u8; 24]) -> [Rows; 14] {
         keys[(i + 6) / 4][(i + 6) % 4] = column;
     }
     keys[13] = keys[middle(14)];
-    #[expect(
-        clippy::needless_range_loop,
-        reason = "an iterator would borrow the result"
-    )]
     for i in 0..14 {
         keys[i] = transpose(keys[i]);
     }

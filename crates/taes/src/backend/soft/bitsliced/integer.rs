@@ -1,24 +1,32 @@
 //! Plain integers as words. Cells lie row by row, so that turning rows is one rotation.
 
-use core::array;
-
-use super::word::{Word, nth};
+use super::word::{Word, eight, nth};
 use crate::Block;
 use crate::words::{from_columns, to_columns};
 
 /// `shifts` times ShiftRows.
 #[inline(always)]
 fn shift_rows(columns: [u32; 4], shifts: usize) -> [u32; 4] {
-    // Takes the bytes in `rows` from the column `distance` to the right.
-    let take = |columns: [u32; 4], distance: usize, rows: u32| {
-        array::from_fn(|i| columns[i] & !rows | columns[(i + distance) % 4] & rows)
-    };
+    let [a, b, c, d] = columns;
     match shifts {
         0 => columns,
-        1 => take(take(columns, 1, 0xff00_ff00), 2, 0xffff_0000),
-        2 => take(columns, 2, 0xff00_ff00),
-        _ => take(take(columns, 3, 0xff00_ff00), 2, 0xffff_0000),
+        1 => swap_lower_rows(blend(columns, [b, c, d, a], 0xff00_ff00)),
+        2 => blend(columns, [c, d, a, b], 0xff00_ff00),
+        _ => swap_lower_rows(blend(columns, [d, a, b, c], 0xff00_ff00)),
     }
+}
+
+/// Moves rows 2 and 3 by two columns.
+#[inline(always)]
+fn swap_lower_rows([a, b, c, d]: [u32; 4]) -> [u32; 4] {
+    blend([a, b, c, d], [c, d, a, b], 0xffff_0000)
+}
+
+/// `columns`, with the bytes that `rows` masks taken from `others`.
+#[inline(always)]
+fn blend(columns: [u32; 4], others: [u32; 4], rows: u32) -> [u32; 4] {
+    let column = |i: usize| columns[i] & !rows | others[i] & rows;
+    [column(0), column(1), column(2), column(3)]
 }
 
 /// The methods that differ only in the integer's width.
@@ -60,14 +68,15 @@ impl Word for u32 {
 
     #[inline(always)]
     fn load(blocks: &[Block], shifts: usize) -> [Self; 8] {
-        let columns = [0, 1].map(|i| shift_rows(to_columns(nth(blocks, i)), shifts));
-        array::from_fn(|i| columns[i % 2][i / 2])
+        let first = shift_rows(to_columns(nth(blocks, 0)), shifts);
+        let second = shift_rows(to_columns(nth(blocks, 1)), shifts);
+        eight!(|i| [first, second][i % 2][i / 2])
     }
 
     #[inline(always)]
     fn store(words: [Self; 8], shifts: usize, blocks: &mut [Block]) {
         for (i, block) in (0..2).zip(blocks) {
-            let columns = array::from_fn(|column| words[2 * column + i]);
+            let columns = [words[i], words[2 + i], words[4 + i], words[6 + i]];
             *block = from_columns(shift_rows(columns, shifts));
         }
     }

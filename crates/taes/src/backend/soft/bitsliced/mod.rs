@@ -34,6 +34,7 @@ mod tests;
 mod word;
 
 use self::batch::Job;
+use self::word::eight;
 use crate::backend::{Engine, InOut, Schedule};
 use crate::{Block, Direction};
 
@@ -48,7 +49,7 @@ pub(crate) struct Bitsliced;
 impl Engine for Bitsliced {
     fn sub_word(&self, word: u32) -> u32 {
         // Four bytes need no transposition: plane `bit` is the lowest bit of each, once shifted.
-        let planes = sbox::sub_bytes(core::array::from_fn(|bit| word >> bit));
+        let planes = sbox::sub_bytes(eight!(|bit| word >> bit));
         (0..8).fold(0, |word, bit| word | (planes[bit] & 0x0101_0101) << bit)
     }
 

@@ -5,7 +5,7 @@
 //! lies `r` columns to its right. MixColumns looks for it there, and the round keys lag alike.
 
 use super::sbox::{inv_sub_bytes, sub_bytes};
-use super::word::{Planes, Word};
+use super::word::{Planes, Word, eight};
 
 /// The cipher. The result lags by the number of rounds.
 #[inline(always)]
@@ -69,20 +69,12 @@ fn double<W: Word>([x0, x1, x2, x3, x4, x5, x6, x7]: Planes<W>) -> Planes<W> {
     [x7, x0 ^ x7, x1, x2 ^ x7, x3 ^ x7, x4, x5, x6]
 }
 
-// These two are loops because a closure would not share its caller's target features.
-
 #[inline(always)]
-fn add<W: Word>(mut a: Planes<W>, b: Planes<W>) -> Planes<W> {
-    for bit in 0..8 {
-        a[bit] = a[bit] ^ b[bit];
-    }
-    a
+fn add<W: Word>(a: Planes<W>, b: Planes<W>) -> Planes<W> {
+    eight!(|bit| a[bit] ^ b[bit])
 }
 
 #[inline(always)]
-fn turn<W: Word, const ROWS: usize, const COLUMNS: usize>(mut planes: Planes<W>) -> Planes<W> {
-    for plane in &mut planes {
-        *plane = plane.turn::<ROWS, COLUMNS>();
-    }
-    planes
+fn turn<W: Word, const ROWS: usize, const COLUMNS: usize>(planes: Planes<W>) -> Planes<W> {
+    eight!(|bit| planes[bit].turn::<ROWS, COLUMNS>())
 }

@@ -9,7 +9,7 @@
 use core::ops::{BitAnd, BitXor};
 
 use super::batch::Job;
-use super::word::{Word, nth};
+use super::word::{Word, eight, nth};
 use crate::Block;
 
 /// The shuffle that gives the cell at (r, c) the one at (r + rows, c + columns + r * shifts).
@@ -110,12 +110,10 @@ macro_rules! word {
 
             #[inline(always)]
             fn load(blocks: &[Block], shifts: usize) -> [Self; 8] {
-                let mut words = [Self::splat(0); 8];
-                for (i, word) in words.iter_mut().enumerate() {
+                eight!(|i| {
                     let lanes = core::array::from_fn(|lane| *nth(blocks, i * $lanes + lane));
-                    *word = Self::from_blocks(lanes).shuffle(SHIFT_ROWS[shifts]);
-                }
-                words
+                    Self::from_blocks(lanes).shuffle(SHIFT_ROWS[shifts])
+                })
             }
 
             #[inline(always)]

@@ -10,6 +10,14 @@ pub(super) type Planes<W> = [W; 8];
 /// The most blocks that any word holds.
 pub(super) const MAX_BLOCKS: usize = 16;
 
+/// An array of eight, with `$i` as the index. A loop would stay one when optimising for size, and
+/// a closure would not share its caller's target features.
+macro_rules! eight {
+    (|$i:ident| $element:expr) => { eight!($i, $element, 0 1 2 3 4 5 6 7) };
+    ($i:ident, $element:expr, $($index:literal)*) => { [$({ let $i: usize = $index; $element }),*] };
+}
+pub(super) use eight;
+
 /// A word that has a cell for each of the 16 bytes of the AES state, and in each cell one bit
 /// for each block of the batch. Where the cells lie is the word's own affair.
 pub(super) trait Word: Copy + BitAnd<Output = Self> + BitXor<Output = Self> {
@@ -57,20 +65,21 @@ pub(super) fn unslice<W: Word>(planes: Planes<W>, lag: usize, blocks: &mut [Bloc
 
 /// Exchanges bit `j` of word `i` with bit `i` of word `j`, in every byte.
 #[inline(always)]
-fn transpose<W: Word>(mut words: [W; 8]) -> [W; 8] {
-    exchange(&mut words, [0, 2, 4, 6], 1, 0x55);
-    exchange(&mut words, [0, 1, 4, 5], 2, 0x33);
-    exchange(&mut words, [0, 1, 2, 3], 4, 0x0f);
-    words
+fn transpose<W: Word>(words: [W; 8]) -> [W; 8] {
+    exchange(exchange(exchange(words, 1, 0x55), 2, 0x33), 4, 0x0f)
 }
 
-/// Exchanges the upper bits of each of the `first` words with the `lower` bits of its partner.
+/// For each pair of words `distance` apart, exchanges the `lower` bits of the second with the
+/// other bits of the first.
 #[inline(always)]
-fn exchange<W: Word>(words: &mut [W; 8], first: [usize; 4], distance: usize, lower: u8) {
-    for i in first {
-        let (a, b) = (words[i], words[i + distance]);
-        let difference = (a.down(distance as i32) ^ b) & W::splat(lower);
-        words[i] = a ^ difference.up(distance as i32);
-        words[i + distance] = b ^ difference;
-    }
+fn exchange<W: Word>(words: [W; 8], distance: usize, lower: u8) -> [W; 8] {
+    eight!(|i| {
+        let (first, second) = (words[i & !distance], words[i | distance]);
+        let difference = (first.down(distance as i32) ^ second) & W::splat(lower);
+        if i & distance == 0 {
+            first ^ difference.up(distance as i32)
+        } else {
+            second ^ difference
+        }
+    })
 }
