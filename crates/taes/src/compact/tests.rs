@@ -1,4 +1,4 @@
-use std::{array, format, vec::Vec};
+use std::{array, format, mem::ManuallyDrop, vec::Vec};
 
 use taes_reference::{Cipher, mode};
 
@@ -54,6 +54,16 @@ macro_rules! suite {
                         assert_eq!(counter, first.wrapping_add(used).to_be_bytes());
                     }
                 }
+            }
+
+            #[test]
+            #[allow(unsafe_code)]
+            fn the_schedule_is_zero_after_drop() {
+                let mut aes = ManuallyDrop::new($name::new(&array::from_fn(bytes(4))));
+                assert!(!aes.0.contains(&[0; 4]));
+                // SAFETY: it is dropped once, and what is read afterwards is plain integers.
+                unsafe { ManuallyDrop::drop(&mut aes) };
+                assert!(aes.0.iter().all(|rows| *rows == [0; 4]));
             }
 
             #[test]
