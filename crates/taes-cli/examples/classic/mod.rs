@@ -1,0 +1,152 @@
+//! The command line of the programs that came with the two T-AES reports.
+//!
+//! They are cargo examples so that `cargo install` does not put names as general as `encrypt` on the PATH.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use taes::mode::Stealing;
+use taes::{Aes, Backend, Direction};
+use taes_file::format::raw::{Raw, Setting, hash_password, tweak_from_password};
+use taes_file::format::{Failure, Format};
+use taes_file::input::Input;
+use taes_file::os;
+use taes_file::pipeline::Pipeline;
+
+/// The software backend that is safe against timing attacks.
+const SOFTWARE: &str = "bitsliced";
+
+enum Call {
+    Help,
+    Run {
+        key_length: usize,
+        password: OsString,
+        setting: Setting,
+        hardware: bool,
+    },
+}
+
+pub fn main(name: &str, direction: Direction) -> ExitCode {
+    let always_hardware = name.ends_with("_aesni");
+    let fail = |status, message: String| {
+        let _ = writeln!(io::stderr(), "{name}: {message}");
+        ExitCode::from(status)
+    };
+    let result = match parse(std::env::args_os().skip(1), always_hardware) {
+        Err(message) => return fail(2, format!("{message}\n\n{}", usage(name, always_hardware))),
+        Ok(Call::Help) => {
+            writeln!(io::stdout(), "{}", usage(name, always_hardware)).map_err(Failure::Write)
+        }
+        Ok(Call::Run {
+            key_length,
+            password,
+            setting,
+            hardware,
+        }) => backend(hardware).and_then(|backend| {
+            let key = Aes::with_backend(
+                &hash_password(password.as_encoded_bytes())[..key_length],
+                backend,
+            )?;
+            filter(&Raw { key, setting }, direction)
+        }),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            ExitCode::from(141)
+        }
+        Err(failure @ Failure::Read(_)) => fail(1, format!("standard input: {failure}")),
+        Err(failure) => fail(1, failure.to_string()),
+    }
+}
+
+/// Options come only before the size. After it every argument is literal, since anything can be a password.
+fn parse(
+    mut args: impl Iterator<Item = OsString>,
+    always_hardware: bool,
+) -> Result<Call, &'static str> {
+    let (mut fixed, mut stealing) = (false, Stealing::Cs2);
+    let order = |name: Option<&str>| match name {
+        Some("cs1") => Ok(Stealing::Cs1),
+        Some("cs2") => Ok(Stealing::Cs2),
+        _ => Err("--stealing takes cs1 or cs2"),
+    };
+    let key_length = loop {
+        match args
+            .next()
+            .ok_or("the key size and the password are missing")?
+            .to_str()
+        {
+            Some("128") => break 16,
+            Some("192") => break 24,
+            Some("256") => break 32,
+            Some("-h" | "--help") => return Ok(Call::Help),
+            Some("--fixed-tweak") => fixed = true,
+            Some("--stealing") => stealing = order(args.next().unwrap_or_default().to_str())?,
+            Some(option) if option.starts_with("--stealing=") => {
+                stealing = order(option.strip_prefix("--stealing="))?
+            }
+            _ => return Err("the key size must be 128, 192 or 256"),
+        }
+    };
+    let password = args.next().ok_or("the password is missing")?;
+    let tweak = args
+        .next()
+        .map(|password| tweak_from_password(password.as_encoded_bytes()));
+    let hardware = match &args.collect::<Vec<_>>()[..] {
+        [] => always_hardware,
+        [fourth] if fourth == "ni" && !always_hardware => true,
+        _ => return Err("too many arguments; quote a password that holds spaces"),
+    };
+    Ok(Call::Run {
+        key_length,
+        password,
+        setting: Setting::taes(tweak, fixed, stealing),
+        hardware,
+    })
+}
+
+fn backend(hardware: bool) -> Result<Backend, Failure> {
+    match Backend::auto() {
+        _ if !hardware => Ok(Backend::by_name(SOFTWARE)?),
+        best if best.name() != SOFTWARE => Ok(best),
+        _ => Err(Failure::Invalid("this CPU has no AES instructions; `encrypt` and `decrypt` without `ni` give the same bytes".into())),
+    }
+}
+
+fn filter(cipher: &Raw, direction: Direction) -> Result<(), Failure> {
+    let input = os::standard(io::stdin()).map_err(Failure::Read)?;
+    let mut output = os::standard(io::stdout()).map_err(Failure::Write)?;
+    if let (Ok(from), Ok(to)) = (input.metadata(), output.metadata())
+        && to.is_file()
+        && os::same_file(&from, &to)
+    {
+        return Err(Failure::Invalid(
+            "the output is also the input; choose another".into(),
+        ));
+    }
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    cipher.run(
+        direction,
+        Input::file(input).map_err(Failure::Read)?,
+        &mut output,
+        &mut Pipeline::new(threads),
+    )
+}
+
+fn usage(name: &str, always_hardware: bool) -> String {
+    let (fourth, engine) = match always_hardware {
+        true => ("", "with the CPU's AES instructions"),
+        false => (
+            " [ni]",
+            "in software, or after `ni` with the CPU's AES instructions",
+        ),
+    };
+    format!(
+        "Usage: {name} [--fixed-tweak] [--stealing cs1|cs2] <128|192|256> <password> [<tweak password>{fourth}]\n\n\
+         T-AES from standard input to standard output, {engine}.\n\
+         Without a tweak password this is AES-ECB. A wrong password gives garbage, not an error.\n\
+         Files from Santos and Freitas's programs need `--fixed-tweak --stealing cs1`."
+    )
+}

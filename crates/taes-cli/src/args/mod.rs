@@ -1,0 +1,262 @@
+//! The commands and their options. The comments on them are the help text and the manual page.
+
+mod cipher;
+mod secret;
+mod values;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use taes::Backend;
+
+pub use self::cipher::{CipherArgs, KdfName, ModeName};
+pub use self::secret::{KeyArgs, PasswordArgs};
+use crate::error::{Error, Result, say};
+
+const EXAMPLES: &str = "\
+Examples:
+  taes encrypt notes.txt -o notes.txt.taes      seal a file; asks for a password
+  taes decrypt notes.txt.taes -o notes.txt      open it
+  taes keygen -o my.key                         make a key
+  taes encrypt photos -o vault --key-file my.key   seal a folder
+  taes decrypt old.enc --mode cbc --kdf md5     read a file from OpenSSL 1.0
+
+Exit status: 0 on success, 1 when the work fails, 2 on a wrong call.";
+
+/// Encrypts files and folders with AES and T-AES
+#[derive(Parser)]
+#[command(name = "taes", bin_name = "taes", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Encrypt a file or folder; without --mode, as sealed files that detect any change
+    Encrypt(ConvertArgs),
+    /// Decrypt a file or folder; a sealed file needs nothing but its secret
+    Decrypt {
+        #[command(flatten)]
+        args: ConvertArgs,
+        #[command(flatten)]
+        range: RangeArgs,
+    },
+    /// Make a random key, in hex
+    Keygen(KeygenArgs),
+    /// Show a file's format, settings and size, without its secret
+    Inspect(InspectArgs),
+    /// Check every byte of a sealed file, and write nothing
+    Verify(VerifyArgs),
+    /// Print or check a CMAC tag
+    Mac(MacArgs),
+    /// Write random bytes from CTR_DRBG
+    Rand(RandArgs),
+    /// Export a key's round keys for the hardware core; they are as secret as the key
+    Schedule(ScheduleArgs),
+    /// List the backends that this CPU runs, the automatic choice first
+    Backends {
+        /// Print a list for programs
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, in roff
+    Man,
+}
+
+#[derive(Args)]
+pub struct ConvertArgs {
+    /// A file or folder; none, or `-`, is standard input
+    pub input: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+    #[command(flatten)]
+    pub key: KeyArgs,
+    #[command(flatten)]
+    pub password: PasswordArgs,
+    #[command(flatten)]
+    pub cipher: CipherArgs,
+}
+
+#[derive(Args)]
+pub struct OutputArgs {
+    /// Where to write; none, or `-`, is standard output
+    #[arg(short = 'o', long = "output", value_name = "OUTPUT")]
+    pub path: Option<PathBuf>,
+    /// Replace an existing output
+    #[arg(short, long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub backend: BackendArg,
+    /// At most this many threads, 1 to 256; the bytes never depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    pub report: ReportArgs,
+}
+
+impl RunArgs {
+    pub fn threads(&self) -> usize {
+        self.threads.map_or_else(
+            || std::thread::available_parallelism().map_or(1, usize::from),
+            usize::from,
+        )
+    }
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// No progress, warnings or summary
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print a report for programs
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl ReportArgs {
+    pub fn warn(&self, message: impl std::fmt::Display) {
+        if !self.quiet {
+            say(format_args!("warning: {message}"));
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct BackendArg {
+    /// The implementation of AES: `auto`, or one that `taes backends` lists
+    #[arg(
+        long = "backend",
+        env = "TAES_BACKEND",
+        value_name = "B",
+        default_value = "auto"
+    )]
+    name: String,
+}
+
+impl BackendArg {
+    pub fn get(&self) -> Result<Backend> {
+        // A variable that is set but empty is commonly meant as unset.
+        let name = if self.name.is_empty() {
+            "auto"
+        } else {
+            &self.name
+        };
+        Backend::by_name(name).map_err(|error| {
+            let available: Vec<_> = Backend::available().map(Backend::name).collect();
+            Error::usage(format_args!(
+                "backend `{name}`: {error}. This CPU runs {}",
+                available.join(", ")
+            ))
+        })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Part of a sealed file")]
+pub struct RangeArgs {
+    /// Start at this byte of the plaintext
+    #[arg(long, value_name = "N", value_parser = values::size)]
+    offset: Option<u64>,
+    /// Stop after this many bytes
+    #[arg(long, value_name = "N", value_parser = values::size)]
+    length: Option<u64>,
+}
+
+impl RangeArgs {
+    /// The offset and the length, if either was given.
+    pub fn bounds(&self) -> Option<(u64, u64)> {
+        self.offset
+            .or(self.length)
+            .map(|_| (self.offset.unwrap_or(0), self.length.unwrap_or(u64::MAX)))
+    }
+}
+
+#[derive(Args)]
+pub struct KeygenArgs {
+    #[command(flatten)]
+    pub output: OutputArgs,
+    /// The key size: 128, 192 or 256
+    #[arg(long, value_name = "N", value_parser = values::bits, default_value = "256")]
+    pub bits: usize,
+    /// The mode that the key is for; `xts` takes one of twice the length
+    #[arg(long, value_name = "M")]
+    pub mode: Option<ModeName>,
+}
+
+#[derive(Args)]
+pub struct InspectArgs {
+    /// A sealed or `openssl enc` file; `-` is standard input
+    pub file: PathBuf,
+    /// Print a report for programs
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// A sealed file; `-` is standard input
+    pub file: PathBuf,
+    /// A Cobblestone-256 stream without our header; needs a key
+    #[arg(long)]
+    pub bare: bool,
+    #[command(flatten)]
+    pub run: RunArgs,
+    #[command(flatten)]
+    pub key: KeyArgs,
+    #[command(flatten)]
+    pub password: PasswordArgs,
+}
+
+#[derive(Args)]
+pub struct MacArgs {
+    /// A file; none, or `-`, is standard input
+    pub input: Option<PathBuf>,
+    /// Check this 16-byte tag instead of printing one
+    #[arg(long, value_name = "HEX")]
+    pub verify: Option<OsString>,
+    #[command(flatten)]
+    pub backend: BackendArg,
+    #[command(flatten)]
+    pub report: ReportArgs,
+    #[command(flatten)]
+    pub key: KeyArgs,
+}
+
+#[derive(Args)]
+pub struct RandArgs {
+    /// How many; K, M, G and T multiply by powers of 1024
+    #[arg(value_parser = values::size)]
+    pub bytes: u64,
+    /// Give the same bytes for the same seed, instead of seeding from the system
+    #[arg(long, value_name = "HEX")]
+    pub seed: Option<OsString>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    /// No progress
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+#[derive(Args)]
+pub struct ScheduleArgs {
+    /// Add this T-AES tweak to the middle round key
+    #[arg(long, value_name = "HEX")]
+    pub tweak: Option<OsString>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub key: KeyArgs,
+}

@@ -1,0 +1,133 @@
+//! `taes encrypt` and `taes decrypt` on one file or stream.
+
+use std::io::Write;
+
+use serde_json::json;
+use taes::Direction;
+use taes_file::format::sealed::open_range;
+use taes_file::format::{Failure, openssl};
+use taes_file::pipeline::Pipeline;
+
+use crate::args::{ConvertArgs, ModeName};
+use crate::destination::{Content, Destination, InUse};
+use crate::error::{Error, Result, print};
+use crate::progress::Progress;
+use crate::source::{Source, named};
+use crate::{choice, folder, inspect};
+
+pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) -> Result {
+    let cipher = &args.cipher;
+    let encrypting = direction == Direction::Encrypt;
+    let secret_file = args.key.file().or(args.password.file());
+    if let Err(wrong_call) = cipher.check(args.key.is_given(), range.is_some()) {
+        return Err(better_advice(args, direction).unwrap_or(wrong_call));
+    }
+    if let Some(source) = named(args.input.as_deref()).filter(|path| path.is_dir()) {
+        return folder::run(direction, args, source, range.is_some());
+    }
+
+    let mut source = Source::open(args.input.as_deref(), secret_file)?;
+    let content = match direction {
+        Direction::Encrypt if cipher.base64 => Content::Text,
+        Direction::Encrypt => Content::Ciphertext,
+        Direction::Decrypt => Content::Secret,
+    };
+    let authenticated = matches!(cipher.mode, None | Some(ModeName::Gcm)) && range.is_none();
+    let in_use = InUse {
+        input: Some(&source.metadata),
+        input_is_replaceable: encrypting || authenticated,
+        secret_file,
+    };
+    let mut output = Destination::open(&args.output, content, &in_use)?;
+
+    if !encrypting && cipher.mode.is_none() && !cipher.bare {
+        inspect::expect_sealed(&mut source, args.key.is_given())?;
+    }
+    let start_progress =
+        |total| Progress::start(total, args.run.report.quiet || output.is_terminal());
+    let (progress, result) = if let Some((offset, length)) = range {
+        let secret = choice::sealed_secret(
+            &args.key,
+            &args.password,
+            cipher.bare,
+            args.run.backend.get()?,
+            direction,
+        )?;
+        let progress = start_progress(
+            source
+                .input
+                .remaining()
+                .map(|size| size.saturating_sub(offset).min(length)),
+        );
+        let result = open_range(
+            &secret,
+            source.input,
+            &mut output,
+            offset,
+            length,
+            &*progress.observer(),
+        );
+        (progress, result)
+    } else {
+        let format = choice::format(args, direction)?;
+        if !encrypting && cipher.mode.is_some() {
+            warn_of_another_format(args, &source.head()?);
+        }
+        let progress = start_progress(source.input.remaining());
+        let input = source.input.observed(progress.observer());
+        (
+            progress,
+            format.run(
+                direction,
+                input,
+                &mut output,
+                &mut Pipeline::new(args.run.threads()),
+            ),
+        )
+    };
+    result.map_err(|failure| match failure {
+        Failure::Write(error) => Error::writing(&output.name, error),
+        failure => Error::about(&source.name, failure),
+    })?;
+
+    let (output_bytes, data_on_stdout) = (output.written, output.is_standard_output);
+    output.finish()?;
+    let (input_bytes, seconds) = progress.finish();
+    if args.run.report.json {
+        let backend = args.run.backend.get()?.name();
+        let report = json!({ "input_bytes": input_bytes, "output_bytes": output_bytes, "seconds": seconds, "backend": backend });
+        if data_on_stdout {
+            let _ = writeln!(std::io::stderr(), "{report}");
+        } else {
+            print(format!("{report}\n"))?;
+        }
+    }
+    Ok(())
+}
+
+/// Someone who passes `--base64` or `--kdf` for an `openssl enc` file, but no `--mode`, needs to hear what the file is.
+fn better_advice(args: &ConvertArgs, direction: Direction) -> Option<Error> {
+    let path = named(args.input.as_deref()).filter(|path| path.is_file())?;
+    let header = openssl::Header::find(&Source::open(Some(path), None).ok()?.head().ok()?)?;
+    let advice = || {
+        Error::usage(format_args!(
+            "{}: {}",
+            path.display(),
+            inspect::openssl_advice(&header)
+        ))
+    };
+    (direction == Direction::Decrypt && args.cipher.mode.is_none()).then(advice)
+}
+
+/// Most modes turn any input into garbage without complaint. This is no error, as a plaintext could encrypt to anything.
+fn warn_of_another_format(args: &ConvertArgs, head: &[u8]) {
+    let expects_header =
+        args.cipher.mode.is_some_and(ModeName::is_in_openssl_enc) && !args.key.is_given();
+    if taes_file::sealed::Header::read(&mut &*head).is_ok() {
+        args.run
+            .report
+            .warn("the input starts like a sealed file, which needs no --mode");
+    } else if !expects_header && openssl::Header::find(head).is_some() {
+        args.run.report.warn("the input starts like an `openssl enc` file, which needs a password and a standard --mode");
+    }
+}

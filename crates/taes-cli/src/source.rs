@@ -1,0 +1,57 @@
+//! The input: a named file or standard input.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use taes_file::format::Failure;
+use taes_file::input::Input;
+use taes_file::os;
+
+use crate::error::{Error, Result};
+
+/// The path that an argument names, unless it stands for a standard stream.
+pub fn named(argument: Option<&Path>) -> Option<&Path> {
+    argument.filter(|path| path.as_os_str() != "-")
+}
+
+pub struct Source {
+    pub name: String,
+    pub metadata: Metadata,
+    pub input: Input,
+}
+
+impl Source {
+    /// Opens the input. `secret_file` is where the key or password will be read from.
+    pub fn open(argument: Option<&Path>, secret_file: Option<&PathBuf>) -> Result<Source> {
+        let (name, file) = match named(argument) {
+            Some(path) => (path.display().to_string(), File::open(path)),
+            None => ("standard input".into(), os::standard(io::stdin())),
+        };
+        let opened = file.and_then(|file| Ok((file.metadata()?, Input::file(file)?)));
+        let (metadata, input) =
+            opened.map_err(|error| Error::about(&name, Failure::Read(error)))?;
+
+        // Reading the secret would use up the data.
+        let secret = secret_file.and_then(|path| fs::metadata(path).ok());
+        if input.remaining().is_none()
+            && secret.is_some_and(|secret| os::same_file(&secret, &metadata))
+        {
+            return Err(Error::usage(format_args!(
+                "the secret and the data cannot both come from {name}; put one in a file"
+            )));
+        }
+        Ok(Source {
+            name,
+            metadata,
+            input,
+        })
+    }
+
+    /// The start of the input, which is not consumed.
+    pub fn head(&mut self) -> Result<Vec<u8>> {
+        self.input
+            .peek(taes_file::format::openssl::HEAD)
+            .map_err(|error| Error::about(&self.name, Failure::Read(error)))
+    }
+}

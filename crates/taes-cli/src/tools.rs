@@ -1,0 +1,166 @@
+//! The small commands: `keygen`, `mac`, `rand`, `schedule` and `backends`.
+
+use std::io::{self, Read};
+
+use serde_json::json;
+use taes::mode::Cmac;
+use taes::{Aes, Backend, CtrDrbg};
+use taes_file::format::Failure;
+use zeroize::Zeroizing;
+
+use crate::args::{KeygenArgs, MacArgs, ModeName, OutputArgs, RandArgs, ScheduleArgs};
+use crate::destination::{Content, Destination, InUse};
+use crate::error::{Error, Result, print, say};
+use crate::progress::Progress;
+use crate::secret;
+use crate::source::Source;
+
+pub fn keygen(args: &KeygenArgs) -> Result {
+    let length = match (args.mode, args.bits) {
+        (Some(ModeName::Xts), 192) => {
+            return Err(Error::usage(
+                "XTS has no 192-bit form; use --bits 128 or 256",
+            ));
+        }
+        (Some(ModeName::Xts), bits) => bits / 4,
+        (_, bits) => bits / 8,
+    };
+    let mut key = Zeroizing::new(vec![0; length]);
+    getrandom::fill(&mut key)
+        .map_err(|error| Error::about("the system's random generator", error))?;
+    write_secret_lines(&args.output, &InUse::default(), [&key[..]])
+}
+
+pub fn schedule(args: &ScheduleArgs) -> Result {
+    // Unlike a new key, these give away one that is in use, so they reach a screen only on request.
+    if args.output.path.is_none() && io::IsTerminal::is_terminal(&io::stdout()) {
+        return Err(Error::usage(
+            "round keys reveal the key, so they are not shown on a terminal; pass -o FILE, or `-o -` to insist",
+        ));
+    }
+    let tweak = args
+        .tweak
+        .as_ref()
+        .map(|tweak| secret::hex_array("--tweak", tweak))
+        .transpose()?;
+    let aes = Aes::new(&secret::key(&args.key, 1)?)
+        .map_err(Error::usage)?
+        .tweaked(&tweak.unwrap_or_default());
+    let in_use = InUse {
+        secret_file: args.key.file(),
+        ..InUse::default()
+    };
+    write_secret_lines(
+        &args.output,
+        &in_use,
+        aes.round_keys().iter().map(|key| &key[..]),
+    )
+}
+
+fn write_secret_lines<'a>(
+    args: &OutputArgs,
+    in_use: &InUse<'_>,
+    lines: impl IntoIterator<Item = &'a [u8]>,
+) -> Result {
+    let mut output = Destination::open(args, Content::Secret, in_use)?;
+    for bytes in lines {
+        let mut line = Zeroizing::new(vec![b'\n'; 2 * bytes.len() + 1]);
+        base16ct::lower::encode(bytes, &mut line).expect("the line has room");
+        output.put(&line)?;
+    }
+    output.finish()
+}
+
+pub fn mac(args: &MacArgs) -> Result {
+    // A shorter tag is refused: were its length taken from the message, a forger would choose it.
+    let expected = args
+        .verify
+        .as_ref()
+        .map(|tag| secret::hex_array::<16>("--verify", tag))
+        .transpose()?;
+    let source = Source::open(args.input.as_deref(), args.key.file())?;
+    let mut cmac = Cmac::new(
+        Aes::with_backend(&secret::key(&args.key, 1)?, args.backend.get()?)
+            .map_err(Error::usage)?,
+    );
+
+    let progress = Progress::start(source.input.remaining(), args.report.quiet);
+    let mut input = source.input.observed(progress.observer());
+    let mut piece = Zeroizing::new(vec![0; 64 << 10]);
+    loop {
+        match input.read(&mut piece) {
+            Ok(0) => break,
+            Ok(length) => cmac.update(&piece[..length]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(Error::about(source.name, Failure::Read(error))),
+        }
+    }
+    drop(progress);
+
+    let Some(expected) = expected else {
+        let tag = base16ct::lower::encode_string(&cmac.finish());
+        return print(if args.report.json {
+            format!("{}\n", json!({ "tag": tag }))
+        } else {
+            tag + "\n"
+        });
+    };
+    let mismatch = |_| {
+        Error::about(
+            &source.name,
+            "the tag does not match: the data was changed, or the key or tag is wrong",
+        )
+    };
+    cmac.verify(&expected).map_err(mismatch)?;
+    if args.report.json {
+        print(format!("{}\n", json!({ "verified": true })))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn rand(args: &RandArgs) -> Result {
+    let mut generator = match &args.seed {
+        Some(seed) => match secret::hex("--seed", seed)? {
+            seed if seed.is_empty() => {
+                return Err(Error::usage("--seed is empty; give some hex, or drop it"));
+            }
+            seed => CtrDrbg::from_seed(&seed),
+        },
+        None => CtrDrbg::from_system().map_err(|error| Error::Failed(error.to_string()))?,
+    };
+    let mut output = Destination::open(&args.output, Content::Random, &InUse::default())?;
+    let progress = Progress::start(Some(args.bytes), args.quiet);
+    let advance = progress.observer();
+    // Whole requests, so that a seed gives the same bytes as one call to the library would.
+    let mut buffer = Zeroizing::new(vec![0; CtrDrbg::MAX_REQUEST]);
+    while output.written < args.bytes {
+        let piece =
+            &mut buffer[..(args.bytes - output.written).min(CtrDrbg::MAX_REQUEST as u64) as usize];
+        generator.fill(piece);
+        output.put(piece)?;
+        advance(piece.len() as u64);
+    }
+    output.finish()
+}
+
+pub fn backends(json: bool) -> Result {
+    for name in Backend::faulty() {
+        say(format_args!(
+            "{name} is passed over: this CPU claims its instructions, but it failed the known-answer self-check"
+        ));
+    }
+    let describe = |backend: Backend| json!({ "name": backend.name(), "constant_time": backend.is_constant_time() });
+    print(if json {
+        format!(
+            "{}\n",
+            Backend::available()
+                .map(describe)
+                .collect::<serde_json::Value>()
+        )
+    } else {
+        Backend::available()
+            .map(|backend| backend.name().to_owned() + "\n")
+            .collect()
+    })
+}

@@ -1,0 +1,304 @@
+//! Whole folders.
+
+#![cfg(unix)]
+
+mod common;
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use common::*;
+
+/// Every entry's permission bits, modification time and contents.
+fn snapshot(root: &Path) -> BTreeMap<PathBuf, (u32, SystemTime, Vec<u8>)> {
+    let (mut found, mut pending) = (BTreeMap::new(), vec![root.to_owned()]);
+    while let Some(path) = pending.pop() {
+        let metadata = fs::symlink_metadata(&path).unwrap();
+        pending.extend(
+            fs::read_dir(&path)
+                .into_iter()
+                .flatten()
+                .map(|entry| entry.unwrap().path()),
+        );
+        let entry = (
+            metadata.mode(),
+            metadata.modified().unwrap(),
+            fs::read(&path).unwrap_or_default(),
+        );
+        found.insert(path.strip_prefix(root).unwrap().to_owned(), entry);
+    }
+    found
+}
+
+#[track_caller]
+fn assert_same(sandbox: &Sandbox, a: &str, b: &str) {
+    let (a, b) = (snapshot(&sandbox.path(a)), snapshot(&sandbox.path(b)));
+    assert_eq!(a.keys().collect::<Vec<_>>(), b.keys().collect::<Vec<_>>());
+    a.iter()
+        .for_each(|(name, entry)| assert!(*entry == b[name], "{name:?} differs"));
+}
+
+fn counts(run: Run) -> [u64; 3] {
+    let report: serde_json::Value = serde_json::from_slice(&run.stdout).unwrap();
+    ["written", "up_to_date", "problems"].map(|field| report[field].as_u64().unwrap())
+}
+
+fn three_files() -> Sandbox {
+    let sandbox = Sandbox::new();
+    ["a", "b", "sub/c"]
+        .into_iter()
+        .for_each(|name| sandbox.write(format!("in/{name}"), name));
+    sandbox
+}
+
+#[test]
+fn everything_comes_back() {
+    let sandbox = Sandbox::new();
+    let long = "n".repeat(255);
+    let names = [
+        "with space",
+        "x",
+        "x.taes",
+        "x.enc",
+        ".taes",
+        "..taes",
+        "...taes",
+        "line\nend",
+        "d",
+        "d.taes/f",
+        "ro/f",
+        &long,
+    ];
+    for (index, name) in names.into_iter().enumerate() {
+        sandbox.write(format!("in/{name}"), data(index * 100));
+    }
+    if cfg!(target_os = "linux") {
+        sandbox.write(OsStr::from_bytes(b"in/\xff/\xfe"), "not UTF-8");
+    }
+    sandbox.write("in/large", data(THREADED));
+    (0..40).for_each(|number| sandbox.write(format!("in/many/{number}"), data(number)));
+    sandbox
+        .sh("mkdir in/empty && chmod 751 in/x in && chmod 400 in/x.taes && chmod 500 in/ro")
+        .ok();
+    for name in ["in/x", "in/ro", "in/empty", "in"] {
+        File::open(sandbox.path(name))
+            .unwrap()
+            .set_modified(SystemTime::UNIX_EPOCH + Duration::new(1_000_000_000, 123))
+            .unwrap();
+    }
+
+    for (out, options) in [
+        ("sealed", "--key-file key --threads 3"),
+        ("openssl", "--mode cbc --password pw --iter 1"),
+    ] {
+        let _ = sandbox
+            .sh(&format!("ulimit -n 40; taes encrypt in -o {out} {options}"))
+            .ends(0, "files encrypted, 0 already");
+        sandbox
+            .taes(&format!("decrypt {out}/ -o {out}.back {options}"))
+            .ok();
+        assert_same(&sandbox, "in", &format!("{out}.back"));
+    }
+    sandbox
+        .taes("decrypt sealed/x.taes.taes --key-file key")
+        .gives(data(200));
+    sandbox
+        .taes("decrypt openssl/x.enc --mode cbc --password pw --iter 1")
+        .gives(data(100));
+    sandbox.sh("chmod -R u+w .").ok();
+}
+
+#[test]
+fn a_rerun_checks_what_it_skips() {
+    let sandbox = three_files();
+    let encrypt = |options: &str| sandbox.taes(&format!("encrypt in -o out --json {options}"));
+    assert_eq!(counts(encrypt("--key-file key")), [3, 0, 0]);
+    let first = sandbox.read("out/a.taes");
+    sandbox
+        .sh("rm out/sub/c.taes && touch -r in/b time && printf B >in/b && touch -r time in/b")
+        .ok();
+    assert_eq!(
+        counts(encrypt("--key-file key").ends(1, "out/b.taes exists and does not match")),
+        [1, 1, 1]
+    );
+    assert_eq!(
+        counts(encrypt(&format!("--key {IV}{IV}")).ends(1, "--force")),
+        [0, 0, 3]
+    );
+    assert_eq!(
+        counts(encrypt("--key-file key --force").ends(0, "")),
+        [1, 2, 0]
+    );
+    assert_eq!(sandbox.read("out/a.taes"), first);
+
+    let decrypt = |options: &str| {
+        sandbox.taes(&format!(
+            "decrypt out -o back --json --key-file key {options}"
+        ))
+    };
+    assert_eq!(counts(decrypt("")), [3, 0, 0]);
+    sandbox
+        .sh("printf more >>back/a && : >back/b && chmod 707 back/sub/c")
+        .ok();
+    assert_eq!(counts(decrypt("").ends(1, "--force")), [0, 1, 2]);
+    assert_eq!(counts(decrypt("--force")), [2, 1, 0]);
+    assert_same(&sandbox, "in", "back");
+}
+
+#[test]
+fn files_share_the_password_salt_and_no_other() {
+    let sandbox = three_files();
+    sandbox.taes("encrypt in -o out --password pw").ok();
+    let [a, b] = ["out/a.taes", "out/b.taes"].map(|name| sandbox.read(name));
+    assert!(a[..36] == b[..36] && a[36..60] != b[36..60]);
+}
+
+#[test]
+fn a_killed_run_leaves_whole_files_and_can_be_finished() {
+    let sandbox = Sandbox::new();
+    (0..60).for_each(|number| sandbox.write(format!("in/{number}"), data(200_000 + number)));
+    // Few descriptors make for frequent flushes, and the slow backend leaves time to step in.
+    let script = "ulimit -n 30; exec taes encrypt in -o out --key-file key --backend table";
+    let mut child = sandbox.command("sh").args(["-c", script]).spawn().unwrap();
+    wait_until(|| sandbox.path("out").exists() && sandbox.list("out").contains(".taes "));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    sandbox.sh("rm -f out/.taes-*.tmp").ok();
+    let [written, up_to_date, problems] =
+        counts(sandbox.taes("encrypt in -o out --key-file key --json"));
+    assert!(written + up_to_date == 60 && up_to_date > 0 && problems == 0);
+    sandbox.taes("decrypt out -o back --key-file key").ok();
+    assert_same(&sandbox, "in", "back");
+}
+
+#[test]
+fn links_are_not_followed_on_either_side() {
+    let sandbox = three_files();
+    sandbox.write("outside/file", "precious");
+    symlink("../outside", sandbox.path("in/link")).unwrap();
+    sandbox.sh("mkfifo in/fifo && mkdir out && ln -s ../outside out/sub && ln -s ../outside/file out/a.taes").ok();
+    let stderr = sandbox
+        .taes("encrypt in -o out --key-file key --force --quiet")
+        .ends(1, "3 skipped or failed")
+        .stderr;
+    assert!(
+        ["in/link: skipped", "in/fifo: skipped", "in/sub: its output"]
+            .iter()
+            .all(|line| stderr.contains(line)),
+        "{stderr}"
+    );
+    assert_eq!(
+        (sandbox.list("outside"), sandbox.read("outside/file")),
+        ("file".into(), b"precious".to_vec())
+    );
+    assert_eq!(sandbox.list("out"), "a.taes b.taes sub");
+    sandbox.taes("decrypt out/a.taes --key-file key").gives("a");
+}
+
+#[test]
+fn one_bad_file_does_not_stop_the_others() {
+    let sandbox = three_files();
+    sandbox.write("in/closed/d", "d");
+    fs::copy(TAES, sandbox.path("taes")).unwrap();
+    sandbox
+        .sh("chmod -R a+rwX . && chmod 0 in/a in/closed")
+        .ok();
+    // The shell waits out any other test's fork that still holds the copy open.
+    let mut command = sandbox.command("sh");
+    command.args(["-c", "until ./taes -V >/dev/null 2>&1; do sleep 0.1; done; ./taes encrypt in -o out --key-file key"]);
+    if rustix::process::geteuid().is_root() {
+        command.uid(65534).gid(65534);
+    }
+    let _ = run(&mut command, b"")
+        .ends(1, "in/a: cannot read")
+        .ends(1, "in/closed: cannot read");
+    assert_eq!(sandbox.list("out"), "b.taes closed sub");
+
+    sandbox
+        .sh("chmod -R u+rwX in out && printf x >>out/b.taes")
+        .ok();
+    let _ = sandbox
+        .taes("decrypt out -o back --key-file key")
+        .ends(1, "out/b.taes: cut short or damaged");
+    assert_eq!(
+        (sandbox.list("back"), sandbox.read("back/sub/c")),
+        ("closed sub".into(), b"sub/c".to_vec())
+    );
+}
+
+#[test]
+fn refusals() {
+    let sandbox = three_files();
+    symlink("in/sub", sandbox.path("alias")).unwrap();
+    for output in ["in", "in/out", "in/sub/../out", "alias/out"] {
+        sandbox
+            .taes(&format!("encrypt in -o {output} --key-file key --force"))
+            .fails(2, "inside the input");
+    }
+    for options in [
+        "--mode taes --password pw --tweak-password t".into(),
+        "--mode xts --key-file key".into(),
+        "--mode ecb --key-file key".into(),
+        "--mode ctr --password pw --no-salt".into(),
+        "--mode cbc --password pw --salt 0102030405060708".into(),
+        format!("--mode gcm --key-file key --iv {IV}"),
+    ] {
+        sandbox
+            .taes(&format!("encrypt in -o out {options}"))
+            .fails(2, "one key and IV or tweak for many files");
+    }
+    sandbox
+        .taes("encrypt in --key-file key")
+        .fails(2, "name a folder");
+    sandbox
+        .taes("decrypt in -o out --key-file key --offset 1")
+        .fails(2, "for one file");
+    sandbox
+        .taes("encrypt in -o key --key-file key --force")
+        .fails(1, "not a folder");
+    assert_eq!(
+        (sandbox.list("."), sandbox.list("in")),
+        ("alias in key".into(), "a b sub".into())
+    );
+}
+
+#[test]
+fn an_output_around_the_input_harms_neither_it_nor_the_key() {
+    let sandbox = Sandbox::new();
+    sandbox.write("plain/in/a", "impostor");
+    sandbox.write("plain/key", "impostor");
+    sandbox.write("plain/a", "a");
+    sandbox
+        .sh("chmod 700 . && chmod 755 plain && taes encrypt plain -o in --key-file key")
+        .ok();
+    let run = sandbox.taes("decrypt in -o . --key-file key --force");
+    let _ = run
+        .ends(1, "would be inside the input")
+        .ends(1, "holds the secret");
+    assert_eq!(
+        (sandbox.list("in"), sandbox.read("key"), sandbox.read("a")),
+        ("a.taes in key.taes".into(), KEY.into(), "a".into())
+    );
+    assert_eq!(
+        fs::metadata(sandbox.path(".")).unwrap().mode() & 0o777,
+        0o700
+    );
+}
+
+#[test]
+fn depth_has_a_limit() {
+    let sandbox = Sandbox::new();
+    let deepest = "d/".repeat(256);
+    sandbox.write(format!("in/{deepest}file"), "deep");
+    sandbox.write(format!("in/{deepest}d/file"), "too deep");
+    let _ = sandbox
+        .taes("encrypt in -o out --key-file key")
+        .ends(1, "limit of 256 levels");
+    assert_eq!(sandbox.list(&format!("out/{deepest}")), "file.taes");
+}

@@ -1,0 +1,163 @@
+//! Prompts, progress and refusals, on a real pseudo-terminal.
+
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::process::Child;
+
+use common::*;
+use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+use rustix::termios::{LocalModes, tcgetattr};
+
+const SETSID: &str = "setsid --wait true";
+
+struct Terminal {
+    keyboard: File,
+    child: Child,
+    screen: String,
+}
+
+impl Terminal {
+    fn run(sandbox: &Sandbox, script: &str) -> Terminal {
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let keyboard = openpt(flags).unwrap();
+        unlockpt(&keyboard).unwrap();
+        let side = || ioctl_tiocgptpeer(&keyboard, flags).unwrap();
+        let mut command = sandbox.command("setsid");
+        command
+            .args(["--ctty", "--wait", "sh", "-c", script])
+            .stdin(side())
+            .stdout(side())
+            .stderr(side());
+        Terminal {
+            child: command.spawn().unwrap(),
+            keyboard: keyboard.into(),
+            screen: String::new(),
+        }
+    }
+
+    /// Adds to the screen. Returns false once the program has let go of the terminal.
+    fn read(&mut self) -> bool {
+        let mut piece = [0; 4096];
+        let length = self.keyboard.read(&mut piece).unwrap_or(0);
+        self.screen += &String::from_utf8_lossy(&piece[..length]);
+        length > 0
+    }
+
+    fn echoes(&self) -> bool {
+        tcgetattr(&self.keyboard)
+            .unwrap()
+            .local_modes
+            .contains(LocalModes::ECHO)
+    }
+
+    fn answer(mut self, prompt: &str, keys: &str) -> Terminal {
+        while !self.screen.contains(prompt) {
+            assert!(self.read(), "no {prompt:?} in {:?}", self.screen);
+        }
+        wait_until(|| !self.echoes());
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn ends(mut self, status: Option<i32>, message: &str) -> String {
+        while self.read() {}
+        assert_eq!(self.child.wait().unwrap().code(), status, "{}", self.screen);
+        assert!(
+            self.screen.contains(message),
+            "no {message:?} in {:?}",
+            self.screen
+        );
+        assert!(self.echoes(), "the terminal was left without echo");
+        self.screen
+    }
+}
+
+#[test]
+fn asks_twice_to_encrypt_and_once_to_decrypt_with_data_in_a_pipe() {
+    if !have(SETSID) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    let encrypt = || {
+        Terminal::run(&sandbox, "printf hello | taes encrypt -o out")
+            .answer("Password:", "open sesame\n")
+    };
+    encrypt()
+        .answer("again:", "open says me\n")
+        .ends(Some(1), "do not match");
+    assert_eq!(sandbox.list("."), "key");
+    assert!(
+        !encrypt()
+            .answer("again:", "open sesame\n")
+            .ends(Some(0), "")
+            .contains("sesame")
+    );
+    sandbox
+        .sh("taes decrypt out --password 'open sesame'")
+        .gives("hello");
+    Terminal::run(&sandbox, "cat out | taes decrypt")
+        .answer("Password:", "open sesame\n")
+        .ends(Some(0), "hello");
+}
+
+#[test]
+fn ctrl_c_leaves_no_file_and_a_working_terminal() {
+    if !have(SETSID) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    Terminal::run(&sandbox, "exec taes encrypt key -o out")
+        .answer("Password:", "half\x03")
+        .ends(None, "");
+
+    // The table backend is slow, so little is written before the progress line shows that the work is under way.
+    let mut terminal = Terminal::run(
+        &sandbox,
+        "exec taes encrypt /dev/zero --key-file key --backend table --threads 1 -o out",
+    );
+    while !terminal.screen.contains("iB/s") {
+        assert!(terminal.read(), "{}", terminal.screen);
+    }
+    terminal.keyboard.write_all(b"\x03").unwrap();
+    terminal.ends(None, "");
+    assert_eq!(sandbox.list("."), "key");
+}
+
+#[test]
+fn what_is_kept_from_a_terminal() {
+    if !have(SETSID) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    for call in [
+        "encrypt key",
+        "encrypt key --key-file key -o /dev/tty",
+        "rand 16",
+        "schedule --key-file key",
+    ] {
+        Terminal::run(&sandbox, &format!("taes {call}")).ends(Some(2), "a terminal");
+    }
+    Terminal::run(
+        &sandbox,
+        "taes encrypt key --mode cbc --password pw --base64",
+    )
+    .ends(Some(0), "U2FsdGVkX1");
+    assert_eq!(
+        Terminal::run(&sandbox, "taes encrypt key --key-file key -o out").ends(Some(0), ""),
+        ""
+    );
+}
+
+#[test]
+fn without_a_terminal_it_says_how_to_pass_a_secret() {
+    if have(SETSID) {
+        Sandbox::new()
+            .sh("setsid --wait taes encrypt key")
+            .fails(2, "--password-file");
+    }
+}

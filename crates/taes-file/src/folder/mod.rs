@@ -1,0 +1,201 @@
+//! Mirrors a tree file by file, encrypting or decrypting each.
+
+mod compare;
+mod flush;
+mod names;
+mod walk;
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::path::Path;
+use std::sync::Mutex;
+
+use taes::Direction;
+
+use self::flush::Unflushed;
+pub use self::walk::{MAX_DEPTH, contains, total_size};
+use self::walk::{Task, Walk};
+use crate::atomic::AtomicFile;
+use crate::format::{Failure, Format};
+use crate::input::{Input, Observer};
+use crate::pipeline::{Pipeline, SMALL, run_on_threads};
+use crate::{lock, os};
+
+/// Each has its own buffers, so this bounds the memory.
+const MAX_WORKERS: usize = 32;
+
+/// A file of this size may use all the threads, since it could be all that is left to do.
+const LARGE: u64 = 32 << 20;
+
+/// What opening and naming a file costs, in bytes' worth of work.
+const FILE_COST: u64 = 64 << 10;
+
+/// What became of one entry of the tree.
+pub enum Outcome {
+    /// Its output is on disk under its final name.
+    Written,
+    /// Its output was there already, and matches it.
+    UpToDate,
+    /// It was skipped or failed, for this reason.
+    Problem(String),
+}
+
+/// A tree to encrypt or decrypt.
+#[allow(missing_docs)]
+pub struct Mirror<'a> {
+    pub source: &'a Path,
+    pub target: &'a Path,
+    pub direction: Direction,
+    /// Must give each file its own key or IV.
+    pub format: &'a dyn Format,
+    /// Added to each file's name by encryption, and removed by decryption.
+    pub suffix: &'a str,
+    pub force: bool,
+    /// The file that holds the secret, which not even `force` replaces.
+    pub protected: Option<Metadata>,
+    pub threads: usize,
+    /// Follows the reading of the sources.
+    pub observer: Observer,
+    /// Is told of every file, and of anything else that goes wrong.
+    pub report: &'a (dyn Fn(&Path, Outcome) + Sync),
+}
+
+impl Mirror<'_> {
+    /// Does the work. Fails only if it cannot start; what goes wrong later is reported, and the rest goes on.
+    pub fn run(&self) -> Result<(), Failure> {
+        let walk = Mutex::new(Walk::start(self)?);
+        let root = File::open(self.target);
+        // Finished files stay open until they are flushed, so the descriptors are shared out.
+        let descriptors = (os::descriptor_limit().min(4096) as usize).saturating_sub(24);
+        let workers = self.threads.min(MAX_WORKERS).min(descriptors / 4).max(1);
+        let backlog = (descriptors / workers).saturating_sub(3).max(1);
+        let wide = Mutex::new(Pipeline::new(self.threads));
+
+        // The calling thread works alone until the tree has shown that it is not small.
+        let mut alone = Worker::new(self, &wide, backlog);
+        let mut cost = 0;
+        let first_shared = loop {
+            let Some(task) = lock(&walk).next() else {
+                break None;
+            };
+            cost +=
+                FILE_COST + fs::symlink_metadata(&task.source).map_or(0, |metadata| metadata.len());
+            if cost > SMALL as u64 {
+                break Some(task);
+            }
+            alone.handle(task);
+        };
+        drop(alone);
+        if first_shared.is_some() {
+            let first_shared = Mutex::new(first_shared);
+            let next = || lock(&first_shared).take().or_else(|| lock(&walk).next());
+            run_on_threads(workers, || {
+                let mut worker = Worker::new(self, &wide, backlog);
+                std::iter::from_fn(next).for_each(|task| worker.handle(task));
+            });
+        }
+        drop(walk);
+        // The contents are on disk; this makes the last of the names durable too.
+        let _ = root.map(|root| os::flush_file_system(&root));
+        Ok(())
+    }
+
+    fn problem(&self, path: &Path, why: impl ToString) {
+        (self.report)(path, Outcome::Problem(why.to_string()));
+    }
+}
+
+struct Worker<'a> {
+    mirror: &'a Mirror<'a>,
+    narrow: Pipeline,
+    wide: &'a Mutex<Pipeline>,
+    unflushed: Unflushed<'a>,
+}
+
+impl<'a> Worker<'a> {
+    fn new(mirror: &'a Mirror<'a>, wide: &'a Mutex<Pipeline>, backlog: usize) -> Worker<'a> {
+        Worker {
+            mirror,
+            narrow: Pipeline::new(1),
+            wide,
+            unflushed: Unflushed::new(mirror, backlog),
+        }
+    }
+
+    fn handle(&mut self, task: Task<'a>) {
+        match self.convert(&task) {
+            Ok(Some(output)) => self.unflushed.push(output, task),
+            Ok(None) => (self.mirror.report)(&task.source, Outcome::UpToDate),
+            Err(failure) => self.mirror.problem(&task.source, failure),
+        }
+    }
+
+    /// Writes the output, which has no name yet, unless a matching one exists.
+    fn convert(&mut self, task: &Task<'_>) -> Result<Option<AtomicFile>, Failure> {
+        let mirror = self.mirror;
+        let source = os::open_entry(&task.source).map_err(Failure::Read)?;
+        let metadata = source.metadata().map_err(Failure::Read)?;
+        if !metadata.is_file() {
+            return Err(Failure::Invalid(
+                "skipped: it is no longer a regular file".into(),
+            ));
+        }
+        let mut wide = None;
+        if metadata.len() >= LARGE {
+            self.unflushed.flush();
+            wide = self.wide.try_lock().ok();
+        }
+        let pipeline = wide.as_deref_mut().unwrap_or(&mut self.narrow);
+
+        let in_the_way = |why| Err(Failure::Invalid(format!("{} {why}", task.target.display())));
+        match fs::symlink_metadata(&task.target) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => return Err(Failure::Write(error)),
+            Ok(existing) if !existing.is_file() && !existing.is_symlink() => {
+                return in_the_way("exists and is not a regular file; move it away");
+            }
+            Ok(existing) if existing.is_file() && compare::matches(mirror, task, pipeline) => {
+                (mirror.observer)(metadata.len());
+                if (os::mode(&existing), existing.modified().ok())
+                    != (os::mode(&metadata), metadata.modified().ok())
+                {
+                    os::open_entry(&task.target)
+                        .and_then(|file| copy_attributes(&metadata, &file))
+                        .map_err(Failure::Write)?;
+                }
+                return Ok(None);
+            }
+            Ok(existing)
+                if mirror
+                    .protected
+                    .as_ref()
+                    .is_some_and(|secret| os::same_file(secret, &existing)) =>
+            {
+                return in_the_way("is the file that holds the secret; move it away");
+            }
+            Ok(_) if mirror.force => {}
+            Ok(_) => {
+                return in_the_way(
+                    "exists and does not match it under this secret; pass --force to replace it",
+                );
+            }
+        }
+
+        let input = Input::file(source)
+            .map_err(Failure::Read)?
+            .observed(mirror.observer.clone());
+        let output =
+            AtomicFile::create(&task.target, 0o600, mirror.force).map_err(Failure::Write)?;
+        mirror
+            .format
+            .run(mirror.direction, input, &mut output.file(), pipeline)?;
+        copy_attributes(&metadata, output.file()).map_err(Failure::Write)?;
+        Ok(Some(output))
+    }
+}
+
+/// Gives `file` the modification time and permission bits of `original`.
+fn copy_attributes(original: &Metadata, file: &File) -> io::Result<()> {
+    file.set_modified(original.modified()?)?;
+    os::set_mode(file, os::mode(original))
+}

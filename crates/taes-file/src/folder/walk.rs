@@ -1,0 +1,218 @@
+//! Lists the source tree as the work goes on, and makes the folders of the target.
+
+use std::fs::{self, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Mirror, copy_attributes, names};
+use crate::format::Failure;
+use crate::os;
+
+/// How many levels of folders a tree may have below its root.
+pub const MAX_DEPTH: usize = 256;
+
+/// The owner's right to list a folder and write in it.
+const WORKABLE: u32 = 0o700;
+
+/// One regular file to convert.
+pub(super) struct Task<'a> {
+    pub source: PathBuf,
+    pub target: PathBuf,
+    pub folder: Arc<Folder<'a>>,
+}
+
+/// A folder of the target. Writing in a folder changes its time and needs permission, so it gets its source's
+/// attributes only when the last task within it lets go.
+pub(super) struct Folder<'a> {
+    mirror: &'a Mirror<'a>,
+    path: PathBuf,
+    original: Option<Metadata>,
+    pub device: u64,
+    _parent: Option<Arc<Folder<'a>>>,
+}
+
+impl Drop for Folder<'_> {
+    fn drop(&mut self) {
+        let Some(original) = &self.original else {
+            return;
+        };
+        if let Err(error) =
+            os::open_entry(&self.path).and_then(|folder| copy_attributes(original, &folder))
+        {
+            self.mirror.problem(
+                &self.path,
+                format!("cannot set the folder's time and permissions: {error}"),
+            );
+        }
+    }
+}
+
+pub(super) struct Walk<'a> {
+    mirror: &'a Mirror<'a>,
+    entries: walkdir::IntoIter,
+    /// The target folders from the root down to the entry last seen.
+    open: Vec<Arc<Folder<'a>>>,
+    source_root: Metadata,
+    target_root: Metadata,
+}
+
+impl<'a> Walk<'a> {
+    pub fn start(mirror: &'a Mirror<'a>) -> Result<Walk<'a>, Failure> {
+        fs::read_dir(mirror.source).map_err(Failure::Read)?;
+        let source_root = fs::metadata(mirror.source).map_err(Failure::Read)?;
+        // The two roots were named by the user, so they may be links.
+        let resolved = fs::canonicalize(mirror.target);
+        let path = resolved.as_deref().unwrap_or(mirror.target).to_owned();
+        // A folder that was in use before, such as /tmp, keeps its own permissions. One left by an interrupted run
+        // has the bits that it was made with.
+        let in_use = fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_some());
+        let foreign =
+            |found: &Metadata| os::mode(found) | WORKABLE != os::mode(&source_root) | WORKABLE;
+        let (target_root, original) = match fs::metadata(&path) {
+            Ok(found) if in_use && foreign(&found) => (found, None),
+            _ => (make_folder(&path, &source_root)?, Some(source_root.clone())),
+        };
+        let root = Folder {
+            mirror,
+            path,
+            original,
+            device: os::device(&target_root),
+            _parent: None,
+        };
+        let entries = WalkDir::new(mirror.source).min_depth(1).into_iter();
+        Ok(Walk {
+            mirror,
+            entries,
+            open: vec![Arc::new(root)],
+            source_root,
+            target_root,
+        })
+    }
+
+    fn enter(&mut self, entry: &DirEntry, parent: Arc<Folder<'a>>) -> Result<(), Failure> {
+        if entry.depth() > MAX_DEPTH {
+            return Err(Failure::Invalid(format!(
+                "skipped: it is past the limit of {MAX_DEPTH} levels of folders; move it up"
+            )));
+        }
+        let original = fs::symlink_metadata(entry.path()).map_err(Failure::Read)?;
+        let path = parent.path.join(entry.file_name());
+        // The source may lie inside the target, and a mount can put the target inside the source.
+        let writes_to_source =
+            fs::symlink_metadata(&path).is_ok_and(|found| os::same_file(&found, &self.source_root));
+        if writes_to_source || os::same_file(&original, &self.target_root) {
+            return Err(Failure::Invalid(
+                "skipped: its output would be inside the input; choose another output".into(),
+            ));
+        }
+        let device = os::device(&make_folder(&path, &original)?);
+        self.open.push(Arc::new(Folder {
+            mirror: self.mirror,
+            path,
+            original: Some(original),
+            device,
+            _parent: Some(parent),
+        }));
+        Ok(())
+    }
+}
+
+impl<'a> Iterator for Walk<'a> {
+    type Item = Task<'a>;
+
+    fn next(&mut self) -> Option<Task<'a>> {
+        let mirror = self.mirror;
+        loop {
+            let entry = match self.entries.next()? {
+                Ok(entry) => entry,
+                Err(error) => {
+                    let path = error.path().unwrap_or(mirror.source).to_owned();
+                    mirror.problem(
+                        &path,
+                        Failure::Read(error.into_io_error().unwrap_or(io::ErrorKind::Other.into())),
+                    );
+                    continue;
+                }
+            };
+            self.open.truncate(entry.depth());
+            let folder = self.open.last()?.clone();
+            let kind = entry.file_type();
+            if kind.is_file() {
+                match names::counterpart(entry.path(), mirror.direction, mirror.suffix) {
+                    Ok(name) => {
+                        return Some(Task {
+                            source: entry.into_path(),
+                            target: folder.path.join(name),
+                            folder,
+                        });
+                    }
+                    Err(why) => mirror.problem(entry.path(), why),
+                }
+            } else if kind.is_symlink() {
+                mirror.problem(
+                    entry.path(),
+                    "skipped: symbolic links are not followed; to keep them, encrypt a tar archive",
+                );
+            } else if !kind.is_dir() {
+                mirror.problem(
+                    entry.path(),
+                    "skipped: it is neither a regular file nor a folder",
+                );
+            } else if let Err(failure) = self.enter(&entry, folder) {
+                self.entries.skip_current_dir();
+                mirror.problem(entry.path(), failure);
+            }
+        }
+    }
+}
+
+/// Makes or takes over a folder, open to no one to whom `original` is closed.
+fn make_folder(path: &Path, original: &Metadata) -> Result<Metadata, Failure> {
+    match fs::create_dir(path) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+            return Err(Failure::Write(error));
+        }
+        _ => {}
+    }
+    let found = fs::symlink_metadata(path).map_err(Failure::Write)?;
+    if !found.is_dir() {
+        let what = if found.is_symlink() {
+            "a symbolic link, which is not followed"
+        } else {
+            "not a folder"
+        };
+        return Err(Failure::Invalid(format!(
+            "its output {} is {what}; move that away",
+            path.display()
+        )));
+    }
+    os::set_path_mode(path, os::mode(original) | WORKABLE).map_err(Failure::Write)?;
+    Ok(found)
+}
+
+/// Whether `path`, which need not exist yet, is `folder` or lies inside it, by whatever name.
+pub fn contains(folder: &Metadata, path: &Path) -> bool {
+    let mut candidates = path.ancestors().chain([Path::new(".")]);
+    let nearest = candidates
+        .find_map(|ancestor| fs::canonicalize(ancestor).ok())
+        .unwrap_or_default();
+    nearest
+        .ancestors()
+        .any(|ancestor| fs::metadata(ancestor).is_ok_and(|found| os::same_file(&found, folder)))
+}
+
+/// The bytes in the regular files of a tree, for a progress bar.
+pub fn total_size(folder: &Path) -> u64 {
+    let files = WalkDir::new(folder)
+        .max_depth(MAX_DEPTH + 1)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    files
+        .filter_map(|file| file.metadata().ok())
+        .map(|metadata| metadata.len())
+        .sum()
+}

@@ -1,0 +1,111 @@
+//! GCM under a given key and IV: the ciphertext, then a 16-byte tag.
+
+use std::io::{self, Seek};
+use std::sync::{Mutex, PoisonError};
+
+use taes::mode::{Gcm, GcmEncryptor, GcmVerifier};
+use taes::{Block, Direction};
+
+use super::{Failure, Format};
+use crate::input::Input;
+use crate::lock;
+use crate::pipeline::{Output, Pipeline, Shape};
+
+/// Ciphertext past this size waits for its check in a temporary file.
+const IN_MEMORY: usize = 4 << 20;
+
+/// A bare GCM message.
+#[allow(missing_docs)]
+pub struct RawGcm {
+    pub key: Gcm,
+    pub iv: Vec<u8>,
+    pub aad: Vec<u8>,
+}
+
+impl RawGcm {
+    fn encrypt(
+        &self,
+        input: Input,
+        output: Output<'_>,
+        pipeline: &mut Pipeline,
+    ) -> Result<(), Failure> {
+        let encryptor = Mutex::new(GcmEncryptor::new(&self.key, &self.iv, &self.aad)?);
+        pipeline.run(input, output, Shape::SERIAL, |batch, buffer| {
+            lock(&encryptor).update(&mut buffer[..batch.length])?;
+            Ok(0..batch.length)
+        })?;
+        let tag = encryptor
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .finish();
+        output.write_all(&tag).map_err(Failure::Write)
+    }
+
+    /// Even a regular file is copied to the spool: someone could change it between two passes.
+    fn decrypt(
+        &self,
+        input: Input,
+        output: Output<'_>,
+        pipeline: &mut Pipeline,
+    ) -> Result<(), Failure> {
+        let mut spool = tempfile::spooled_tempfile(IN_MEMORY);
+        let state = Mutex::new((
+            GcmVerifier::new(&self.key, &self.iv, &self.aad)?,
+            Block::default(),
+        ));
+        let first_pass = pipeline.run(input, &mut spool, Shape::SERIAL, |batch, buffer| {
+            let (verifier, tag) = &mut *lock(&state);
+            let mut ciphertext = &buffer[..batch.length];
+            if batch.last {
+                let short = || {
+                    Failure::Invalid(
+                        "the input is shorter than GCM's 16-byte tag: it is cut short".into(),
+                    )
+                };
+                let (body, end) = ciphertext.split_last_chunk().ok_or_else(short)?;
+                (ciphertext, *tag) = (body, *end);
+            }
+            verifier.update(ciphertext)?;
+            Ok(0..ciphertext.len())
+        });
+        first_pass.map_err(|failure| match failure {
+            Failure::Write(error) => spool_failed(error),
+            failure => failure,
+        })?;
+
+        let (verifier, tag) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let decryptor = Mutex::new(verifier.verify(&tag)?);
+        spool.rewind().map_err(spool_failed)?;
+        pipeline.run(
+            Input::stream(spool),
+            output,
+            Shape::SERIAL,
+            |batch, buffer| {
+                lock(&decryptor).update(&mut buffer[..batch.length])?;
+                Ok(0..batch.length)
+            },
+        )
+    }
+}
+
+fn spool_failed(error: io::Error) -> Failure {
+    Failure::Invalid(format!(
+        "cannot keep the ciphertext in {} until its tag is checked: {error}. Set TMPDIR to a folder with room for it",
+        std::env::temp_dir().display()
+    ))
+}
+
+impl Format for RawGcm {
+    fn run(
+        &self,
+        direction: Direction,
+        input: Input,
+        output: Output<'_>,
+        pipeline: &mut Pipeline,
+    ) -> Result<(), Failure> {
+        match direction {
+            Direction::Encrypt => self.encrypt(input, output, pipeline),
+            Direction::Decrypt => self.decrypt(input, output, pipeline),
+        }
+    }
+}

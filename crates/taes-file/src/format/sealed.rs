@@ -1,0 +1,92 @@
+//! Sealed files through the pipeline.
+
+use std::io::{BufRead, Read, Seek, SeekFrom};
+
+use taes::Direction;
+
+use super::{Failure, Format};
+use crate::input::Input;
+use crate::pipeline::{BATCH, Output, Pipeline, Shape};
+use crate::sealed::{Chunks, Header, Reader, Secret};
+
+const CHUNKS_PER_BATCH: usize = BATCH / Chunks::PLAIN;
+
+impl Format for Secret {
+    fn run(
+        &self,
+        direction: Direction,
+        mut input: Input,
+        output: Output<'_>,
+        pipeline: &mut Pipeline,
+    ) -> Result<(), Failure> {
+        let (chunks, chunk_size) = match direction {
+            Direction::Encrypt => {
+                let (chunks, front) = Chunks::create(self)?;
+                output.write_all(&front).map_err(Failure::Write)?;
+                (chunks, Chunks::PLAIN)
+            }
+            Direction::Decrypt => (
+                Chunks::read(&mut input, self).map_err(Failure::reading)?,
+                Chunks::SEALED,
+            ),
+        };
+        // The input lies at the start of a buffer, and the result is made after it.
+        let size = CHUNKS_PER_BATCH * chunk_size;
+        let shape = Shape {
+            batch: size,
+            lookahead: 0,
+            room: CHUNKS_PER_BATCH * Chunks::SEALED,
+            parallel: true,
+        };
+        pipeline.run(input, output, shape, |batch, buffer| {
+            let (data, result) = buffer.split_at_mut(size);
+            let (first, data) = (batch.offset / chunk_size as u64, &data[..batch.length]);
+            let length = match direction {
+                Direction::Encrypt => chunks.seal(first, data, batch.last, result)?,
+                Direction::Decrypt => chunks.open(first, data, batch.last, result)?,
+            };
+            Ok(size..size + length)
+        })
+    }
+
+    fn resume_from(&self, mut ciphertext: Input) {
+        if let Ok(header) = Header::read(&mut ciphertext) {
+            self.share_salt(&header);
+        }
+    }
+}
+
+/// Decrypts `length` bytes from `offset`, or as many as there are, reading only the chunks that hold them and the last.
+pub fn open_range(
+    secret: &Secret,
+    input: Input,
+    output: Output<'_>,
+    offset: u64,
+    length: u64,
+    observer: &dyn Fn(u64),
+) -> Result<(), Failure> {
+    let file = input.into_file().map_err(Failure::Read)?.ok_or_else(|| {
+        Failure::Invalid("a range needs a sealed file that can seek, not a pipe; name the file, or decrypt all of it".into())
+    })?;
+    let mut reader = Reader::new(file, secret).map_err(Failure::reading)?;
+    let size = reader.size().map_err(Failure::reading)?;
+    if offset > size {
+        return Err(Failure::Invalid(format!(
+            "--offset {offset} is past the end: the plaintext has {size} bytes"
+        )));
+    }
+    reader
+        .seek(SeekFrom::Start(offset))
+        .map_err(Failure::reading)?;
+    let mut range = reader.take(length);
+    loop {
+        let piece = range.fill_buf().map_err(Failure::reading)?;
+        if piece.is_empty() {
+            return Ok(());
+        }
+        output.write_all(piece).map_err(Failure::Write)?;
+        let written = piece.len();
+        range.consume(written);
+        observer(written as u64);
+    }
+}

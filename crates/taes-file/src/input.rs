@@ -1,0 +1,188 @@
+//! Where data comes from: a file that threads can read anywhere, or a stream that must be read in order.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::os;
+
+/// Is told how many more bytes of an input have been read.
+pub type Observer = Arc<dyn Fn(u64) + Send + Sync>;
+
+/// The data to encrypt or decrypt.
+pub struct Input {
+    source: Source,
+    observer: Option<Observer>,
+}
+
+enum Source {
+    File(Seekable),
+    Stream {
+        peeked: Cursor<Vec<u8>>,
+        rest: Box<dyn Read + Send + Sync>,
+    },
+}
+
+/// A file that is read by position.
+pub(crate) struct Seekable {
+    file: File,
+    position: u64,
+    size: u64,
+    /// The end of the furthest read, so that overlapping reads are observed once.
+    reached: AtomicU64,
+}
+
+impl Input {
+    /// Reads `file` from its current position.
+    pub fn file(mut file: File) -> io::Result<Input> {
+        let metadata = file.metadata()?;
+        if metadata.is_dir() {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        // The files of /proc claim to be regular and empty, and only make sense in order.
+        if !(metadata.is_file() && metadata.len() > 0 || os::is_disk(&metadata)) {
+            os::widen_pipe(&file);
+            return Ok(Input::stream(file));
+        }
+        let position = file.stream_position()?;
+        // This also leaves a shared descriptor where a program that read it all would.
+        let size = file.seek(SeekFrom::End(0))?;
+        let source = Source::File(Seekable {
+            file,
+            position,
+            size,
+            reached: position.into(),
+        });
+        Ok(Input {
+            source,
+            observer: None,
+        })
+    }
+
+    /// Reads from anything, in order.
+    pub fn stream(reader: impl Read + Send + Sync + 'static) -> Input {
+        Input {
+            source: Source::Stream {
+                peeked: Cursor::default(),
+                rest: Box::new(reader),
+            },
+            observer: None,
+        }
+    }
+
+    /// Reports to `observer` as the input is consumed.
+    pub fn observed(self, observer: Observer) -> Input {
+        Input {
+            observer: Some(observer),
+            ..self
+        }
+    }
+
+    /// The bytes left to read, where that is known.
+    pub fn remaining(&self) -> Option<u64> {
+        match &self.source {
+            Source::File(file) => Some(file.size.saturating_sub(file.position)),
+            Source::Stream { .. } => None,
+        }
+    }
+
+    /// The next `count` bytes, or fewer at the end, without consuming them.
+    pub fn peek(&mut self, count: usize) -> io::Result<Vec<u8>> {
+        let mut head = vec![0; count];
+        let length = match &mut self.source {
+            Source::File(file) => file.fill_at(0, &mut head)?,
+            Source::Stream { peeked, rest } => {
+                let length = fill(&mut peeked.chain(rest), &mut head)?;
+                let mut kept = head[..length].to_vec();
+                peeked.read_to_end(&mut kept)?;
+                *peeked = Cursor::new(kept);
+                length
+            }
+        };
+        head.truncate(length);
+        Ok(head)
+    }
+
+    /// Consumes `count` bytes that have been peeked at.
+    pub(crate) fn skip(&mut self, count: usize) -> io::Result<()> {
+        self.read_exact(&mut vec![0; count])
+    }
+
+    /// Fills `buffer` from `offset` bytes ahead, as far as the data goes. Only for an input whose length is known.
+    pub(crate) fn fill_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let Source::File(file) = &self.source else {
+            return Err(io::ErrorKind::NotSeekable.into());
+        };
+        let length = file.fill_at(offset, buffer)?;
+        if length > 0 {
+            let end = file.position + offset + length as u64;
+            self.observe(end.saturating_sub(file.reached.fetch_max(end, Ordering::Relaxed)));
+        }
+        Ok(length)
+    }
+
+    /// The file itself, at the current position, unless the input is a stream.
+    pub(crate) fn into_file(self) -> io::Result<Option<File>> {
+        let Source::File(Seekable {
+            mut file, position, ..
+        }) = self.source
+        else {
+            return Ok(None);
+        };
+        file.seek(SeekFrom::Start(position))?;
+        Ok(Some(file))
+    }
+
+    fn observe(&self, bytes: u64) {
+        if let Some(observer) = &self.observer {
+            observer(bytes);
+        }
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = match &mut self.source {
+            Source::File(file) => {
+                let length = file.fill_at(0, buffer)?;
+                file.position += length as u64;
+                *file.reached.get_mut() = file.position;
+                length
+            }
+            Source::Stream { peeked, rest } => peeked.chain(rest).read(buffer)?,
+        };
+        self.observe(length as u64);
+        Ok(length)
+    }
+}
+
+impl Seekable {
+    fn fill_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let start = self.position + offset;
+        fill_with(buffer, |done, rest| {
+            os::read_at(&self.file, rest, start + done as u64)
+        })
+    }
+}
+
+/// Reads until `buffer` is full or the input really ends: a short read from a pipe is not the end.
+pub(crate) fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+    fill_with(buffer, |_, rest| reader.read(rest))
+}
+
+fn fill_with(
+    buffer: &mut [u8],
+    mut read: impl FnMut(usize, &mut [u8]) -> io::Result<usize>,
+) -> io::Result<usize> {
+    let mut done = 0;
+    while done < buffer.len() {
+        match read(done, &mut buffer[done..]) {
+            Ok(0) => break,
+            Ok(length) => done += length,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(done)
+}

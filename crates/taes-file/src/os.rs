@@ -1,0 +1,204 @@
+//! What differs between operating systems.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::Path;
+
+pub use imp::*;
+pub use linux::*;
+
+#[cfg(unix)]
+mod imp {
+    use std::fs::{self, OpenOptions, Permissions};
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+
+    use rustix::fs::OFlags;
+
+    use super::*;
+
+    /// A standard stream as an unbuffered file.
+    pub fn standard(stream: impl AsFd) -> io::Result<File> {
+        Ok(stream.as_fd().try_clone_to_owned()?.into())
+    }
+
+    pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        file.read_at(buffer, offset)
+    }
+
+    /// Whether this is a block device.
+    pub fn is_disk(metadata: &Metadata) -> bool {
+        metadata.file_type().is_block_device()
+    }
+
+    /// Whether two names or descriptors lead to one file.
+    pub fn same_file(a: &Metadata, b: &Metadata) -> bool {
+        (a.dev(), a.ino()) == (b.dev(), b.ino())
+    }
+
+    /// The file system that holds a file.
+    pub(crate) fn device(metadata: &Metadata) -> u64 {
+        metadata.dev()
+    }
+
+    /// The permission bits worth copying. The owner is not copied, so a program must not keep its set-ID bits.
+    pub fn mode(metadata: &Metadata) -> u32 {
+        metadata.mode() & if metadata.is_dir() { 0o7777 } else { 0o777 }
+    }
+
+    pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+        file.set_permissions(Permissions::from_mode(mode))
+    }
+
+    pub(crate) fn set_path_mode(path: &Path, mode: u32) -> io::Result<()> {
+        fs::set_permissions(path, Permissions::from_mode(mode))
+    }
+
+    pub(crate) fn create_new(path: &Path, mode: u32) -> io::Result<File> {
+        OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .mode(mode)
+            .open(path)
+    }
+
+    /// Opens an entry of a folder. If it has become a link or a FIFO since it was listed, neither follows nor waits.
+    pub(crate) fn open_entry(path: &Path) -> io::Result<File> {
+        let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK;
+        OpenOptions::new()
+            .read(true)
+            .custom_flags(flags.bits() as i32)
+            .open(path)
+    }
+
+    /// How many files the process may hold open.
+    pub(crate) fn descriptor_limit() -> u64 {
+        rustix::process::getrlimit(rustix::process::Resource::Nofile)
+            .current
+            .unwrap_or(u64::MAX)
+    }
+}
+
+#[cfg(windows)]
+mod imp {
+    use std::fs::OpenOptions;
+    use std::os::windows::fs::{FileExt, MetadataExt, OpenOptionsExt};
+    use std::os::windows::io::AsHandle;
+
+    use super::*;
+
+    /// A standard stream as an unbuffered file.
+    pub fn standard(stream: impl AsHandle) -> io::Result<File> {
+        Ok(stream.as_handle().try_clone_to_owned()?.into())
+    }
+
+    pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        file.seek_read(buffer, offset)
+    }
+
+    /// Whether this is a block device.
+    pub fn is_disk(_: &Metadata) -> bool {
+        false
+    }
+
+    /// Whether two names or handles may lead to one file. The standard library gives no file index here.
+    pub fn same_file(a: &Metadata, b: &Metadata) -> bool {
+        let identity = |m: &Metadata| (m.creation_time(), m.last_write_time(), m.file_size());
+        a.creation_time() != 0 && identity(a) == identity(b)
+    }
+
+    pub(crate) fn device(_: &Metadata) -> u64 {
+        0
+    }
+
+    /// Windows has no permission bits: new files inherit their folder's access list.
+    pub fn mode(_: &Metadata) -> u32 {
+        0o700
+    }
+
+    pub(crate) fn set_mode(_: &File, _: u32) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub(crate) fn set_path_mode(_: &Path, _: u32) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub(crate) fn create_new(path: &Path, _: u32) -> io::Result<File> {
+        File::create_new(path)
+    }
+
+    pub(crate) fn open_entry(path: &Path) -> io::Result<File> {
+        const READ_AND_WRITE_ATTRIBUTES: u32 = 0x8000_0100;
+        const FOLDERS_TOO_AND_NO_LINKS: u32 = 0x0220_0000;
+        OpenOptions::new()
+            .access_mode(READ_AND_WRITE_ATTRIBUTES)
+            .custom_flags(FOLDERS_TOO_AND_NO_LINKS)
+            .open(path)
+    }
+
+    pub(crate) fn descriptor_limit() -> u64 {
+        u64::MAX
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::os::fd::AsRawFd;
+    use std::sync::LazyLock;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    use super::*;
+
+    /// Lets a pipe hold several batches, so that its two ends take turns less often.
+    pub fn widen_pipe(file: &File) {
+        let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
+    }
+
+    /// A file in `folder` that has no name, and so vanishes however the process ends. Not every file system has them.
+    pub(crate) fn create_nameless(folder: &Path, mode: u32) -> Option<File> {
+        static CAN_LINK: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/self/fd").is_dir());
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        CAN_LINK
+            .then(|| rustix::fs::open(folder, flags, Mode::from_raw_mode(mode)).ok())?
+            .map(File::from)
+    }
+
+    /// Names a nameless file. Fails if the name is taken.
+    pub(crate) fn link(file: &File, name: &Path) -> io::Result<()> {
+        let descriptor = format!("/proc/self/fd/{}", file.as_raw_fd());
+        Ok(rustix::fs::linkat(
+            CWD,
+            descriptor,
+            CWD,
+            name,
+            AtFlags::SYMLINK_FOLLOW,
+        )?)
+    }
+
+    /// Flushes, in one go, the whole file system that holds `file`. Returns whether that was done.
+    pub(crate) fn flush_file_system(file: &File) -> bool {
+        rustix::fs::syncfs(file).is_ok()
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod linux {
+    use super::*;
+
+    /// Only Linux can resize a pipe.
+    pub fn widen_pipe(_: &File) {}
+
+    pub(crate) fn create_nameless(_: &Path, _: u32) -> Option<File> {
+        None
+    }
+
+    pub(crate) fn link(_: &File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub(crate) fn flush_file_system(_: &File) -> bool {
+        false
+    }
+}

@@ -1,0 +1,154 @@
+//! The one pipeline: read a batch, transform it, write it in order.
+//!
+//! Every thread does all three steps, so a batch usually stays in one core's cache from read to write. A thread that
+//! finishes out of turn leaves its batch for whichever thread is writing, and takes another buffer: it sleeps only when
+//! the output is the bottleneck.
+
+mod buffer;
+mod queue;
+mod reader;
+
+use std::io::Write;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::thread;
+
+use taes::Block;
+
+use self::buffer::Buffer;
+use self::queue::{Finished, Queue};
+use self::reader::Reader;
+use crate::format::Failure;
+use crate::input::Input;
+use crate::lock;
+
+/// Large enough to hide the system calls, small enough to stay in a core's level-2 cache.
+pub(crate) const BATCH: usize = 128 << 10;
+
+/// Work below this size is over before a new thread would have paid for itself.
+pub(crate) const SMALL: usize = 1 << 20;
+
+/// All the buffers of a pipeline together, unless a single batch is larger.
+const MEMORY: usize = 24 << 20;
+
+const BUFFERS_PER_THREAD: usize = 4;
+
+/// Where the results go.
+pub type Output<'a> = &'a mut (dyn Write + Send);
+
+/// How a transform wants its input cut.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    /// The length of every batch but the last.
+    pub batch: usize,
+    /// An ending shorter than this joins the batch before it, as stealing, padding and tags need.
+    pub lookahead: usize,
+    /// Spare bytes after the longest batch, for a result that is longer or not made in place.
+    pub room: usize,
+    /// Whether batches may be transformed out of order.
+    pub parallel: bool,
+}
+
+impl Shape {
+    pub const SERIAL: Shape = Shape {
+        batch: BATCH,
+        lookahead: 16,
+        room: 16,
+        parallel: false,
+    };
+}
+
+/// Where a batch lies in its input.
+pub(crate) struct Batch {
+    pub offset: u64,
+    pub length: usize,
+    /// The 16 bytes of input before it.
+    pub previous: Option<Block>,
+    pub last: bool,
+}
+
+/// Threads and buffers, kept from one file to the next.
+pub struct Pipeline {
+    threads: usize,
+    spare: Vec<Buffer>,
+}
+
+impl Pipeline {
+    /// A pipeline that uses at most `threads` threads, the caller's included.
+    pub fn new(threads: usize) -> Pipeline {
+        Pipeline {
+            threads,
+            spare: Vec::new(),
+        }
+    }
+
+    /// Passes all of `input` through `transform`, which finds a batch at the start of a buffer and returns where in
+    /// that buffer it left the result. The outcome is that of one thread: the first failure in input order is
+    /// returned, and exactly the batches before it are written.
+    pub(crate) fn run(
+        &mut self,
+        input: Input,
+        output: Output<'_>,
+        shape: Shape,
+        transform: impl Fn(&Batch, &mut [u8]) -> Result<Range<usize>, Failure> + Sync,
+    ) -> Result<(), Failure> {
+        let size = shape.batch + shape.lookahead + shape.room;
+        // A serial mode can still write one batch while it works on the next.
+        let threads = if shape.parallel {
+            self.threads
+        } else {
+            self.threads.min(2)
+        };
+        let buffers = (threads * BUFFERS_PER_THREAD).min(MEMORY / size).max(1);
+        let threads = threads.min(buffers.div_ceil(2));
+
+        self.spare.retain(|buffer| buffer.capacity() == size);
+        let queue = Queue::new(output, std::mem::take(&mut self.spare), buffers, size);
+        let reader = Reader::new(input, shape);
+        let turn = Mutex::new(());
+
+        let step = || -> Option<()> {
+            let mut buffer = queue.take_buffer()?;
+            let in_order = (!shape.parallel).then(|| lock(&turn));
+            let Some((number, batch)) = reader.next(&mut buffer) else {
+                queue.give_back(buffer);
+                return None;
+            };
+            let last = batch.as_ref().is_ok_and(|batch| batch.last);
+            let result = batch
+                .map_err(Failure::Read)
+                .and_then(|batch| transform(&batch, buffer.data()));
+            drop(in_order);
+            let more = !last && result.is_ok();
+            queue.deliver(
+                number,
+                Finished {
+                    buffer,
+                    result,
+                    last,
+                },
+            );
+            more.then_some(())
+        };
+        let work = || while step().is_some() {};
+
+        if (0..SMALL / shape.batch + 1).all(|_| step().is_some()) {
+            run_on_threads(threads, work);
+        }
+        let (outcome, spare) = queue.finish();
+        self.spare = spare;
+        outcome
+    }
+}
+
+/// Runs `work` on the calling thread and on as many more, up to `threads` in all, as the system will start.
+pub(crate) fn run_on_threads(threads: usize, work: impl Fn() + Sync) {
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            if thread::Builder::new().spawn_scoped(scope, &work).is_err() {
+                break;
+            }
+        }
+        work();
+    });
+}
