@@ -7,14 +7,14 @@ use super::{Engine, HashKey, Schedule};
 use crate::Direction::{Decrypt, Encrypt};
 
 /// Two of the widest batches, the second of which straddles a window, and a partial register.
-const LEN: usize = 16 * 67;
+const LEN: usize = 16 * 99;
 const KEY: &[u8; 16] = b"taes self-check.";
-const TWEAK: u128 = 0xd3;
+const TWEAK: u128 = 0xc3;
 
 /// The [`digest`] of the T-AES ciphertext, and its GHASH under `KEY`.
 const ANSWERS: [u128; 2] = [
-    0x087146540462408b217971b4ad90d38d,
-    0xcde4af8caa3791562ab7b3497e6c59e0,
+    0x0529d2d5c69c2a0da62cdb2fe4ac6468,
+    0xa32f0f03993dccecbdbc0d6f9cc720e7,
 ];
 
 fn plaintext() -> [u8; LEN] {

@@ -133,28 +133,12 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
-    fn with_last_columns(self, columns: Self) -> [Self; 4] {
+    fn with_last_column(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
-        unsafe {
-            let (base, columns) = (
-                vreinterpretq_u32_u8(self.0),
-                vreinterpretq_u32_u8(columns.0),
-            );
-            [
-                Self(vreinterpretq_u8_u32(vcopyq_laneq_u32::<3, 0>(
-                    base, columns,
-                ))),
-                Self(vreinterpretq_u8_u32(vcopyq_laneq_u32::<3, 1>(
-                    base, columns,
-                ))),
-                Self(vreinterpretq_u8_u32(vcopyq_laneq_u32::<3, 2>(
-                    base, columns,
-                ))),
-                Self(vreinterpretq_u8_u32(vcopyq_laneq_u32::<3, 3>(
-                    base, columns,
-                ))),
-            ]
-        }
+        Self(unsafe {
+            let (a, b) = (vreinterpretq_u32_u8(self.0), vreinterpretq_u32_u8(other.0));
+            vreinterpretq_u8_u32(vcopyq_laneq_u32::<3, 3>(a, b))
+        })
     }
 
     #[inline(always)]

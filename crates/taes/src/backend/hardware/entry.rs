@@ -43,11 +43,10 @@ macro_rules! hardware_engine {
         }
 
         impl Engine for Hardware {
-            fn ctr(&self, keys: &Schedule, counter: u128, mut data: InOut<'_>) {
-                let head = kernel::ctr::uncached(counter, data.len());
-                self.ctr_plain(keys, counter, data.take(head));
-                if !data.is_empty() {
-                    self.ctr_cached(keys, counter.wrapping_add(head as u128 / 16), data);
+            fn ctr(&self, keys: &Schedule, counter: u128, data: InOut<'_>) {
+                match kernel::ctr::suits_cache(counter, data.len()) {
+                    true => self.ctr_cached(keys, counter, data),
+                    false => self.ctr_plain(keys, counter, data),
                 }
             }
 
@@ -76,8 +75,8 @@ macro_rules! hardware_engine {
                 }
                 fn tweaked(keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>) {
                     match direction {
-                        Encrypt => kernel::tweaked::run(this.wide(), keys, Encrypt, tweak, data),
-                        Decrypt => kernel::tweaked::run(this.wide(), keys, Decrypt, tweak, data),
+                        Encrypt => kernel::tweaked::encrypt(this.wide(), keys, tweak, data),
+                        Decrypt => kernel::tweaked::decrypt(this.wide(), keys, tweak, data),
                     }
                 }
                 fn ctr32(keys: &Schedule, counter: u128, data: InOut<'_>) {

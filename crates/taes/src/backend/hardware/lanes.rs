@@ -1,5 +1,6 @@
 //! One SIMD register of blocks: all that the kernels know of a CPU.
 
+use core::arch::asm;
 use core::marker::PhantomData;
 use core::ops::{BitAnd, BitXor};
 
@@ -45,8 +46,8 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     fn shift_halves(self, bits: u32) -> (Self, Self);
     /// Drops the first byte, and appends the first byte of `next`.
     fn push_byte(self, next: Self) -> Self;
-    /// Four copies, whose last columns are the four of `columns` in turn.
-    fn with_last_columns(self, columns: Self) -> [Self; 4];
+    /// Takes the last four bytes from `other`.
+    fn with_last_column(self, other: Self) -> Self;
     /// The carry-less product of two 64-bit halves. `HALVES` is 0x01 for the high half of `self`,
     /// plus 0x10 for the high half of `other`.
     fn clmul<const HALVES: i32>(self, other: Self) -> Self;
@@ -151,5 +152,21 @@ impl<L: Lanes> Cpu<L> {
 pub(super) fn store_all<L: Lanes, const N: usize>(registers: [L; N], bytes: &mut [u8]) {
     for (i, register) in registers.into_iter().enumerate() {
         register.store(&mut bytes[i * L::BYTES..]);
+    }
+}
+
+/// The same reference, of which the compiler can assume nothing. It costs no instruction.
+#[allow(unsafe_code)]
+#[allow(
+    clippy::pointers_in_nomem_asm_block,
+    reason = "nothing is read through it"
+)]
+#[inline(always)]
+pub(super) fn opaque<T>(value: &T) -> &T {
+    let mut pointer: *const T = value;
+    // SAFETY: the assembly is a comment, so the pointer is still the reference that it was.
+    unsafe {
+        asm!("/* {0} */", inout(reg) pointer, options(nomem, nostack, preserves_flags));
+        &*pointer
     }
 }

@@ -5,6 +5,7 @@
 //! 256 blocks, the next key is one byte-add away; the 128-bit addition runs once per window.
 //! Where a window ends depends on the count alone, never on the key.
 
+use super::WIDE;
 use crate::Block;
 use crate::backend::Schedule;
 use crate::backend::hardware::lanes::{Cpu, Lanes};
@@ -15,7 +16,7 @@ pub(super) const WINDOW: usize = 256;
 pub(super) const STEP: u128 = 1 << 120;
 
 /// The most blocks in a batch.
-const MOST: usize = 32;
+const MOST: usize = 4 * WIDE;
 
 /// Read from block `MOST - n`, a mask that passes over `n` blocks and selects the rest.
 static MASKS: [[Block; MOST]; 2] = [[[0; 16]; MOST], [[0xff; 16]; MOST]];
@@ -29,7 +30,7 @@ pub(super) struct Counting<'k, L> {
     /// The blocks of this window that are behind us, up to all of them.
     used: usize,
     /// The next register's blocks, as they are if the window holds them.
-    pub next: L,
+    next: L,
 }
 
 impl<'k, L: Lanes> Counting<'k, L> {
@@ -62,41 +63,60 @@ impl<'k, L: Lanes> Counting<'k, L> {
         self.used + registers * L::BLOCKS <= WINDOW
     }
 
-    /// Passes over `registers` that this window holds.
+    /// Passes over `registers` that this window [holds](Self::holds), and returns their blocks.
     #[inline(always)]
-    pub fn skip(&mut self, registers: usize) {
-        self.next = self.ahead(self.next, registers);
+    pub fn within(&mut self, registers: usize) -> Within<L> {
+        let run = Within {
+            cpu: self.cpu,
+            first: self.next,
+        };
+        self.next = run.register(registers);
         self.used += registers * L::BLOCKS;
+        run
     }
 
+    /// Passes over `registers` in which this window ends, and returns their blocks.
     #[inline(always)]
-    fn ahead(&self, blocks: L, registers: usize) -> L {
-        blocks.add8(self.cpu.number((registers * L::BLOCKS) as u128 * STEP))
+    pub fn across(&mut self, registers: usize) -> Across<L> {
+        let left = (WINDOW - self.used).min(MOST);
+        let old = self.within(0);
+        self.window = self.window.wrapping_add(WINDOW as u128);
+        self.compute_next();
+        let change = old.first ^ self.within(registers).first;
+        self.used -= WINDOW;
+        let masks = MASKS.as_flattened()[MOST - left..].as_flattened();
+        Across { old, change, masks }
     }
+}
 
-    /// The blocks of the next `N` registers. A batch that straddles two windows is blended from
-    /// both, because cutting it in two would leave the AES unit half idle.
+/// Registers that lie within one window.
+pub(super) struct Within<L> {
+    cpu: Cpu<L>,
+    pub first: L,
+}
+
+impl<L: Lanes> Within<L> {
     #[inline(always)]
-    pub fn take<const N: usize>(&mut self) -> [L; N] {
-        let mut blocks = [self.next; N];
-        if self.holds(N) {
-            for i in 1..N {
-                blocks[i] = self.ahead(self.next, i);
-            }
-            self.skip(N);
-        } else {
-            let left = (WINDOW - self.used) % MOST;
-            let masks = MASKS.as_flattened()[MOST - left..].as_flattened();
-            let old = self.next;
-            self.window = self.window.wrapping_add(WINDOW as u128);
-            self.compute_next();
-            for i in 0..N {
-                let change = (old ^ self.next) & self.cpu.load(&masks[i * L::BYTES..]);
-                blocks[i] = self.ahead(old ^ change, i);
-            }
-            self.skip(N);
-            self.used -= WINDOW;
-        }
-        blocks
+    pub fn register(&self, i: usize) -> L {
+        self.first
+            .add8(self.cpu.number((i * L::BLOCKS) as u128 * STEP))
+    }
+}
+
+/// Registers that straddle two windows. They are blended from both, because cutting the batch in
+/// two would leave the AES unit half idle.
+pub(super) struct Across<L> {
+    old: Within<L>,
+    /// What turns the old window's first register into the new one's.
+    change: L,
+    masks: &'static [u8],
+}
+
+impl<L: Lanes> Across<L> {
+    #[inline(always)]
+    pub fn register(&self, i: usize) -> L {
+        let cpu = self.old.cpu;
+        let first = self.old.first ^ (self.change & cpu.load(&self.masks[i * L::BYTES..]));
+        Within { cpu, first }.register(i)
     }
 }

@@ -4,9 +4,9 @@
 //! 10 alone. So that state is a term in those four bytes, XORed with a term in the other twelve:
 //! a table of 256 states serves every later window until byte 10 changes.
 
-use super::Batched;
 use super::counting::{Counting, WINDOW};
 use super::rounds::Rounds;
+use super::{Aligned, Batched};
 use crate::Direction::Encrypt;
 use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
 use crate::backend::{InOut, Schedule};
@@ -15,7 +15,7 @@ use crate::secret::Secret;
 const WINDOW_BYTES: usize = 16 * WINDOW;
 
 /// The length from which the table repays the making of it.
-pub const LONG: usize = 4 * WINDOW_BYTES;
+const LONG: usize = 4 * WINDOW_BYTES;
 
 /// Bytes 0, 5 and 10 of a counter stay as they are for this many blocks.
 const ERA: u128 = 1 << 40;
@@ -29,35 +29,35 @@ pub fn run<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, data: InOut<'_
     kernel.run(data);
 }
 
-/// How many of `len` bytes must go through [`run`] before [`run_cached`] may take the rest.
+/// Whether `len` bytes from `counter` are for [`run_cached`].
 #[inline(always)]
-pub fn uncached(counter: u128, len: usize) -> usize {
-    if len < LONG || counter % ERA + (len / 16) as u128 > ERA {
-        return len;
-    }
-    16 * usize::from((counter as u8).wrapping_neg())
+pub fn suits_cache(counter: u128, len: usize) -> bool {
+    len >= LONG && counter % ERA + (len / 16) as u128 <= ERA
 }
 
-/// `counter` starts a window, and `data` stays within its era.
 #[inline(always)]
-pub fn run_cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, mut counter: u128, mut data: InOut<'_>) {
+pub fn run_cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, mut data: InOut<'_>) {
     let rounds = Rounds::new(cpu, keys, Encrypt);
-    let mut counters = Counting::new(cpu, None, counter);
-    let mut table = Table(Secret([0; WINDOW_BYTES]));
+    let (mut window, mut start) = (counter & !0xff, 16 * usize::from(counter as u8));
+    let mut counters = Counting::new(cpu, None, window);
+    let mut table = Aligned(Secret([0; WINDOW_BYTES]));
     for entry in table.0.chunks_exact_mut(L::BYTES) {
-        two_rounds(&rounds, counters.next).store(entry);
-        counters.skip(1);
+        two_rounds(&rounds, counters.within(1).first).store(entry);
     }
 
-    let origin = two_rounds(&rounds, cpu.splat(&counter.to_be_bytes()));
+    let origin = two_rounds(&rounds, cpu.splat(&window.to_be_bytes()));
+    let mut change = cpu.number(0);
     while !data.is_empty() {
+        let states = &table.0[start..];
         let mut kernel = Cached {
             rounds,
-            states: &*table.0,
-            change: origin ^ two_rounds(&rounds, cpu.splat(&counter.to_be_bytes())),
+            states,
+            change,
         };
-        kernel.run(data.take(WINDOW_BYTES));
-        counter = counter.wrapping_add(WINDOW as u128);
+        // The next window's is started now, so that it is ready in time.
+        (window, start) = (window.wrapping_add(WINDOW as u128), 0);
+        change = origin ^ two_rounds(&rounds, cpu.splat(&window.to_be_bytes()));
+        kernel.run(data.take(states.len()));
     }
 }
 
@@ -92,15 +92,23 @@ struct Plain<'k, L> {
 impl<L: Lanes> Batched<L> for Plain<'_, L> {
     #[inline(always)]
     fn batch<const N: usize>(&mut self, data: InOut<'_>) {
-        let mut state = self.counters.take::<N>();
-        self.rounds.whiten(&mut state);
-        finish(&self.rounds, 0, state, data);
+        let rounds = self.rounds.afresh();
+        let mut state = [rounds.cpu.number(0); N];
+        if self.counters.holds(N) {
+            let counters = self.counters.within(N);
+            for i in 0..N {
+                state[i] = counters.register(i);
+            }
+        } else {
+            let counters = self.counters.across(N);
+            for i in 0..N {
+                state[i] = counters.register(i);
+            }
+        }
+        rounds.whiten(&mut state);
+        finish(&rounds, 0, state, data);
     }
 }
-
-/// The first window's states after two rounds, aligned so that no load splits a cache line.
-#[repr(align(64))]
-struct Table(Secret<WINDOW_BYTES>);
 
 struct Cached<'k, L> {
     rounds: Rounds<'k, L>,
@@ -113,12 +121,12 @@ struct Cached<'k, L> {
 impl<L: Lanes> Batched<L> for Cached<'_, L> {
     #[inline(always)]
     fn batch<const N: usize>(&mut self, data: InOut<'_>) {
-        let (states, later) = self.states.split_at(N * L::BYTES);
+        let (states, later) = self.states.split_at(data.len());
         self.states = later;
         let mut state = self.rounds.cpu.load_all::<N>(states);
         for register in &mut state {
             *register = *register ^ self.change;
         }
-        finish(&self.rounds, 2, state, data);
+        finish(&self.rounds.afresh(), 2, state, data);
     }
 }

@@ -15,7 +15,7 @@ impl<L: Lanes> Batched<L> for Rounds<'_, L> {
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
         let mut state = self.cpu.load_all::<N>(data.input());
-        self.all(&mut state);
+        self.afresh().all(&mut state);
         store_all(state, data.output());
     }
 }

@@ -56,7 +56,7 @@ impl<L: Lanes> Blocks<'_, L> {
 impl<L: Lanes> Batched<L> for Blocks<'_, L> {
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
-        let rounds = self.rounds;
+        let rounds = self.rounds.afresh();
         let cfb = rounds.direction == Encrypt;
         let mut state: [L; N] = match cfb {
             true => self.predecessors(data.input()),
@@ -92,7 +92,7 @@ pub fn bytes<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, previous: &mut Block, mut d
                 window = window.push_byte(coming);
                 coming = coming.push_byte(coming);
             }
-            rounds.all(&mut state);
+            rounds.afresh().all(&mut state);
             for output in state {
                 keystream = keystream.push_byte(output);
             }

@@ -4,11 +4,11 @@
 //! the sum of those products is reduced once.
 
 use super::rounds::Rounds;
-use super::{Batched, WIDE};
+use super::{Batched, NARROW};
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::ghash::{FOLD, POWERS};
-use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
+use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
 use crate::backend::{GcmJob, HashKey, InOut, Schedule};
 
 const REVERSE: Block = [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0];
@@ -66,7 +66,7 @@ pub fn powers<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey, count: usize) {
 
 /// The blocks in a full batch, and so the powers of H that it needs.
 pub const fn batch_blocks<L: Lanes>() -> usize {
-    WIDE * L::BLOCKS
+    NARROW * L::BLOCKS
 }
 
 struct Hash<'k, L> {
@@ -86,7 +86,7 @@ impl<'k, L: Lanes> Hash<'k, L> {
     /// Adds register `i` of a `batch` to the batch's product.
     #[inline(always)]
     fn multiply(&self, product: &mut Product<L>, batch: &[u8], i: usize) {
-        let powers = &self.key.powers.as_flattened()[16 * POWERS - batch.len()..];
+        let powers = &opaque(self.key).powers.as_flattened()[16 * POWERS - batch.len()..];
         let mut blocks = self.cpu.load(&batch[i * L::BYTES..]).shuffle(&REVERSE);
         if i == 0 {
             blocks = blocks ^ self.sum;
@@ -106,7 +106,7 @@ impl<'k, L: Lanes> Hash<'k, L> {
 
     #[inline(always)]
     fn absorb(&mut self, data: &[u8]) {
-        let mut batches = data.chunks_exact(WIDE * L::BYTES);
+        let mut batches = data.chunks_exact(NARROW * L::BYTES);
         for batch in &mut batches {
             self.absorb_batch(batch);
         }
@@ -146,6 +146,7 @@ impl<'k, L: Lanes> Ctr32<'k, L> {
     /// The next counters, whitened.
     #[inline(always)]
     fn start<const N: usize>(&mut self) -> [L; N] {
+        self.rounds = self.rounds.afresh();
         let step = self.rounds.cpu.number(L::BLOCKS as u128);
         let mut state = [step; N];
         for register in &mut state {
@@ -166,16 +167,16 @@ impl<'k, L: Lanes> Ctr32<'k, L> {
     /// A full batch of keystream but for its last round, while `hash` absorbs `ciphertext`. Every
     /// key size has the nine rounds from position 3: one for each register, and one to reduce.
     #[inline(always)]
-    fn woven(&mut self, hash: &mut Hash<'_, L>, ciphertext: &[u8]) -> [L; WIDE] {
-        let ciphertext = &ciphertext[..WIDE * L::BYTES];
+    fn woven(&mut self, hash: &mut Hash<'_, L>, ciphertext: &[u8]) -> [L; NARROW] {
+        let ciphertext = &ciphertext[..NARROW * L::BYTES];
         let mut state = self.start();
         let mut product = Product::new(hash.cpu);
         self.rounds.extra_first(0, &mut state);
-        for i in 0..WIDE {
+        for i in 0..NARROW {
             self.rounds.one(3 + i, &mut state);
-            hash.multiply(&mut product, ciphertext, WIDE - 1 - i);
+            hash.multiply(&mut product, ciphertext, NARROW - 1 - i);
         }
-        self.rounds.one(3 + WIDE, &mut state);
+        self.rounds.one(3 + NARROW, &mut state);
         hash.sum = product.reduce(hash.cpu).sum();
         self.rounds.extra_last(&mut state);
         state
@@ -183,6 +184,8 @@ impl<'k, L: Lanes> Ctr32<'k, L> {
 }
 
 impl<L: Lanes> Batched<L> for Ctr32<'_, L> {
+    const FULL: usize = NARROW;
+
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
         let mut state = self.start::<N>();
@@ -204,7 +207,7 @@ pub fn run<L: Lanes>(
     job: GcmJob<'_>,
     mut data: InOut<'_>,
 ) {
-    let full = WIDE * L::BYTES;
+    let full = NARROW * L::BYTES;
     let mut ctr = Ctr32::new(cpu, keys, job.counter);
     let mut hash = Hash::new(cpu, job.hash_key, job.sum);
     match direction {
@@ -222,7 +225,7 @@ pub fn run<L: Lanes>(
             let mut behind = data.take(0);
             if data.len() >= full {
                 behind = data.take(full);
-                ctr.batch::<WIDE>(behind.reborrow());
+                ctr.batch::<NARROW>(behind.reborrow());
             }
             while data.len() >= full {
                 let state = ctr.woven(&mut hash, behind.output());

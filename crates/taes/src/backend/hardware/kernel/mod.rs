@@ -18,21 +18,40 @@ pub(super) mod serial;
 pub(super) mod tweaked;
 pub(super) mod xts;
 
-use super::lanes::Lanes;
+use super::lanes::{Lanes, opaque};
 use crate::InOut;
 
-/// Registers in a full batch. Two AES units with a latency of four cycles need eight to stay busy.
-const WIDE: usize = 8;
+/// Registers in a full batch. Eight would cover the latency of two AES units, but only just: with
+/// twelve there is always a round waiting, and the other instructions go to the idle ports.
+const WIDE: usize = 12;
+
+/// The full batch of a kernel that needs many registers for other things.
+const NARROW: usize = 8;
+
+/// At the start of a cache line.
+#[repr(align(64))]
+struct Aligned<T>(T);
 
 /// A mode whose blocks can be worked on side by side.
 trait Batched<L: Lanes> {
+    /// `WIDE` or `NARROW`.
+    const FULL: usize = WIDE;
+
     /// Does `N` registers of `data`. When `N` is 1, that register may be partly filled.
     fn batch<const N: usize>(&mut self, data: InOut<'_>);
 
     #[inline(always)]
     fn run(&mut self, mut data: InOut<'_>) {
-        while data.len() >= WIDE * L::BYTES {
+        // This aligns the stack frame. Otherwise a spilled register may lie across two pages,
+        // which in one process out of a few dozen halves the speed.
+        let anchor = Aligned(0_u8);
+        opaque(&anchor);
+
+        while Self::FULL == WIDE && data.len() >= WIDE * L::BYTES {
             self.batch::<WIDE>(data.take(WIDE * L::BYTES));
+        }
+        while data.len() >= NARROW * L::BYTES {
+            self.batch::<NARROW>(data.take(NARROW * L::BYTES));
         }
         if data.len() >= 4 * L::BYTES {
             self.batch::<4>(data.take(4 * L::BYTES));

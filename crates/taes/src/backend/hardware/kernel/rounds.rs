@@ -1,7 +1,8 @@
 //! The rounds of AES over a batch of registers, for every key size and both directions.
 
+use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
-use crate::backend::hardware::lanes::{Cpu, Lanes};
+use crate::backend::hardware::lanes::{Cpu, Lanes, opaque};
 use crate::backend::{MIDDLE, Schedule};
 
 /// A schedule as one direction meets it: positions rise as the rounds go by, and 7 is the middle.
@@ -11,10 +12,8 @@ pub(super) struct Rounds<'k, L> {
     pub schedule: &'k Schedule,
     pub direction: Direction,
     count: usize,
-    /// The key before the first round.
-    pub first_key: L,
-    /// The last round's key.
-    pub last_key: L,
+    /// The keys before the first round and in the last.
+    outer: [&'k Block; 2],
 }
 
 impl<'k, L: Lanes> Rounds<'k, L> {
@@ -29,9 +28,29 @@ impl<'k, L: Lanes> Rounds<'k, L> {
             schedule,
             direction,
             count: schedule.rounds,
-            first_key: cpu.splat(&schedule.keys[first]),
-            last_key: cpu.splat(&schedule.keys[last]),
+            outer: [&schedule.keys[first], &schedule.keys[last]],
         }
+    }
+
+    /// The same, for one batch. Left to itself, the compiler loads every key ahead of the loop,
+    /// runs out of registers, and leaves a copy of the schedule on the stack.
+    #[inline(always)]
+    pub fn afresh(&self) -> Self {
+        Self {
+            schedule: opaque(self.schedule),
+            outer: [opaque(self.outer[0]), opaque(self.outer[1])],
+            ..*self
+        }
+    }
+
+    #[inline(always)]
+    pub fn first_key(&self) -> L {
+        self.cpu.splat(self.outer[0])
+    }
+
+    #[inline(always)]
+    fn last_key(&self) -> L {
+        self.cpu.splat(self.outer[1])
     }
 
     /// The round at `position`.
@@ -48,8 +67,9 @@ impl<'k, L: Lanes> Rounds<'k, L> {
 
     #[inline(always)]
     pub fn whiten<const N: usize>(&self, state: &mut [L; N]) {
+        let key = self.first_key();
         for register in state {
-            *register = *register ^ self.first_key;
+            *register = *register ^ key;
         }
     }
 
@@ -104,16 +124,18 @@ impl<'k, L: Lanes> Rounds<'k, L> {
     /// The last round.
     #[inline(always)]
     pub fn last<const N: usize>(&self, state: &mut [L; N]) {
+        let key = self.last_key();
         for register in state {
-            *register = register.last_round(self.direction, self.last_key);
+            *register = register.last_round(self.direction, key);
         }
     }
 
     /// The last round, with `masks` XORed into its result by way of its key.
     #[inline(always)]
     pub fn last_xor<const N: usize>(&self, state: &mut [L; N], masks: [L; N]) {
+        let key = self.last_key();
         for i in 0..N {
-            state[i] = state[i].last_round(self.direction, self.last_key ^ masks[i]);
+            state[i] = state[i].last_round(self.direction, key ^ masks[i]);
         }
     }
 

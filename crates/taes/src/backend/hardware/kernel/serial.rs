@@ -38,7 +38,7 @@ impl<'k, L: Lanes> Link<'k, L> {
     /// Starts to encrypt `self.output(mask)`.
     #[inline(always)]
     fn feed(&mut self, mask: L) {
-        self.state = [self.output(mask ^ self.rounds.first_key)];
+        self.state = [self.output(mask ^ self.rounds.first_key())];
         self.rounds.inner(0, &mut self.state);
     }
 }

@@ -1,86 +1,162 @@
 //! The T-AES mode: ECB, but for one round whose key differs from block to block.
+//!
+//! To decrypt, that key must go through InvMixColumns. Within a window the keys differ in their
+//! last columns alone, so one InvMixColumns serves four registers. It is done a batch ahead and
+//! left in a table, from where loads at odd addresses bring each column into place. Done on the
+//! spot and in registers, its latency and its shuffles cost another tenth of the speed.
 
-use super::Batched;
 use super::counting::Counting;
 use super::rounds::Rounds;
+use super::{Aligned, Batched, NARROW, WIDE};
+use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
-use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
+use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
 use crate::backend::{InOut, Schedule};
+use crate::secret::Secret;
 
-const LAST_COLUMN_FOUR_TIMES: [u8; 16] = [
+const LAST_COLUMN_FOUR_TIMES: Block = [
     12, 13, 14, 15, 12, 13, 14, 15, 12, 13, 14, 15, 12, 13, 14, 15,
 ];
 
+/// A column is loaded along with the 12 bytes before it, so the table starts this far in.
+const MARGIN: usize = 64;
+
+/// Last columns for a batch. Column `k` of a lane is for that lane of register `k` in a group of
+/// four, and the groups follow each other.
+type Table = Aligned<Secret<{ MARGIN + 64 * WIDE / 4 }>>;
+
 #[inline(always)]
-pub fn run<L: Lanes>(
-    cpu: Cpu<L>,
-    keys: &Schedule,
-    direction: Direction,
-    tweak: u128,
-    data: InOut<'_>,
-) {
+pub fn encrypt<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, tweak: u128, data: InOut<'_>) {
+    let rounds = Rounds::new(cpu, keys, Encrypt);
     let middle = Counting::new(cpu, Some(keys), tweak);
-    let mut kernel = Tweaked {
-        rounds: Rounds::new(cpu, keys, direction),
-        mixed: middle.next.inv_mix(cpu.number(0)),
-        middle,
+    Tweaked { rounds, middle }.run(data);
+}
+
+#[inline(always)]
+pub fn decrypt<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, tweak: u128, data: InOut<'_>) {
+    let rounds = Rounds::new(cpu, keys, Decrypt);
+    let mut middle = Mixed {
+        cpu,
+        sums: Counting::new(cpu, Some(keys), tweak),
+        shared: cpu.number(0),
+        table: &mut Aligned(Secret([0; _])),
     };
-    kernel.run(data);
-}
-
-struct Tweaked<'k, L> {
-    rounds: Rounds<'k, L>,
-    middle: Counting<'k, L>,
-    /// InvMixColumns of some key of this window. All of them share its first three columns.
-    mixed: L,
-}
-
-impl<L: Lanes> Tweaked<'_, L> {
-    /// The equivalent inverse cipher's middle keys: InvMixColumns of the sums.
-    #[inline(always)]
-    fn decryption_keys<const N: usize>(&mut self) -> [L; N] {
-        let cpu = self.rounds.cpu;
-        let zero = cpu.number(0);
-        let mut keys = [zero; N];
-        if N % 4 == 0 && self.middle.holds(N) {
-            // Only last columns differ, so one InvMixColumns serves four registers.
-            let column = self.middle.next.shuffle(&LAST_COLUMN_FOUR_TIMES);
-            for first in (0..N).step_by(4) {
-                let mut steps = [0; 16];
-                for i in 0..4 {
-                    steps[4 * i + 3] = ((first + i) * L::BLOCKS) as u8;
-                }
-                let columns = column.add8(cpu.splat(&steps)).inv_mix(zero);
-                keys[first..first + 4].copy_from_slice(&self.mixed.with_last_columns(columns));
-            }
-            self.middle.skip(N);
-        } else {
-            keys = self.middle.take::<N>();
-            for key in &mut keys {
-                *key = key.inv_mix(zero);
-            }
-            self.mixed = self.middle.next.inv_mix(zero);
-        }
-        keys
+    if data.len() >= NARROW * L::BYTES {
+        middle.start_window();
     }
+    Tweaked { rounds, middle }.run(data);
 }
 
-impl<L: Lanes> Batched<L> for Tweaked<'_, L> {
+/// The middle round, under each block's own key.
+trait Middle<L> {
+    fn round<const N: usize>(&mut self, state: &mut [L; N]);
+}
+
+struct Tweaked<'k, L, M> {
+    rounds: Rounds<'k, L>,
+    middle: M,
+}
+
+impl<L: Lanes, M: Middle<L>> Batched<L> for Tweaked<'_, L, M> {
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
-        let rounds = self.rounds;
+        let rounds = self.rounds.afresh();
         let mut state = rounds.cpu.load_all::<N>(data.input());
         rounds.whiten(&mut state);
         rounds.before_middle(0, &mut state);
-        let keys = match rounds.direction {
-            Encrypt => self.middle.take::<N>(),
-            Decrypt => self.decryption_keys::<N>(),
-        };
-        for i in 0..N {
-            state[i] = state[i].round(rounds.direction, keys[i]);
-        }
+        self.middle.round(&mut state);
         rounds.after_middle(&mut state);
         rounds.last(&mut state);
         store_all(state, data.output());
+    }
+}
+
+/// One round under the sum `key`, of which the equivalent inverse cipher takes InvMixColumns.
+#[inline(always)]
+fn under<L: Lanes>(direction: Direction, state: L, key: L) -> L {
+    match direction {
+        Encrypt => state.round(Encrypt, key),
+        Decrypt => state.round(Decrypt, key.inv_mix(key.zero())),
+    }
+}
+
+/// The middle round with each register's keys made on the spot.
+#[inline(always)]
+fn directly<L: Lanes, const N: usize>(
+    direction: Direction,
+    sums: &mut Counting<'_, L>,
+    state: &mut [L; N],
+) {
+    if sums.holds(N) {
+        let keys = sums.within(N);
+        for i in 0..N {
+            state[i] = under(direction, state[i], keys.register(i));
+        }
+    } else {
+        let keys = sums.across(N);
+        for i in 0..N {
+            state[i] = under(direction, state[i], keys.register(i));
+        }
+    }
+}
+
+impl<L: Lanes> Middle<L> for Counting<'_, L> {
+    #[inline(always)]
+    fn round<const N: usize>(&mut self, state: &mut [L; N]) {
+        directly(Encrypt, self, state);
+    }
+}
+
+/// The middle keys for decryption.
+struct Mixed<'k, L> {
+    cpu: Cpu<L>,
+    sums: Counting<'k, L>,
+    /// The first three columns of this window's keys.
+    shared: L,
+    table: &'k mut Table,
+}
+
+impl<L: Lanes> Mixed<'_, L> {
+    #[inline(always)]
+    fn start_window(&mut self) {
+        self.shared = self.sums.within(0).first.inv_mix(self.cpu.number(0));
+        self.fill_table();
+    }
+
+    /// For the next batch, in case this window holds it.
+    #[inline(always)]
+    fn fill_table(&mut self) {
+        let column = self.sums.within(0).first.shuffle(&LAST_COLUMN_FOUR_TIMES);
+        for group in 0..WIDE / 4 {
+            let mut steps = [0; 16];
+            for k in 0..4 {
+                steps[4 * k + 3] = ((4 * group + k) * L::BLOCKS) as u8;
+            }
+            let columns = column.add8(self.cpu.splat(&steps)).inv_mix(column.zero());
+            columns.store(&mut self.table.0[MARGIN + group * L::BYTES..]);
+        }
+    }
+}
+
+impl<L: Lanes> Middle<L> for Mixed<'_, L> {
+    #[inline(always)]
+    fn round<const N: usize>(&mut self, state: &mut [L; N]) {
+        if N >= NARROW && self.sums.holds(N) {
+            let table = &opaque(&*self.table).0[MARGIN - 12..];
+            for i in 0..N {
+                let column = self.cpu.load(&table[i / 4 * L::BYTES + i % 4 * 4..]);
+                let key = self.shared.with_last_column(column);
+                state[i] = state[i].round(Decrypt, key);
+            }
+            self.sums.within(N);
+            if N == WIDE {
+                self.fill_table();
+            }
+        } else {
+            directly(Decrypt, &mut self.sums, state);
+            if N == WIDE {
+                self.start_window();
+            }
+        }
     }
 }

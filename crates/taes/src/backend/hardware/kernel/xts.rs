@@ -1,7 +1,7 @@
 //! XTS within one data unit.
 
 use super::rounds::Rounds;
-use super::{Batched, WIDE};
+use super::{Batched, NARROW};
 use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
 use crate::backend::{InOut, Schedule, double};
 use crate::{Block, Direction};
@@ -18,10 +18,10 @@ pub fn run<L: Lanes>(
     for i in 1..L::BLOCKS {
         first[i] = double(u128::from_le_bytes(first[i - 1])).to_le_bytes();
     }
-    let mut masks = [cpu.gather(&first); WIDE];
+    let mut masks = [cpu.gather(&first); NARROW];
     let blocks = data.len() / 16;
     // A short call needs the masks of its own blocks and of the next one, and no more.
-    for i in 1..WIDE {
+    for i in 1..NARROW {
         if blocks >= i * L::BLOCKS {
             masks[i] = times_x(cpu, masks[0], i * L::BLOCKS);
         }
@@ -51,13 +51,15 @@ fn times_x<L: Lanes>(cpu: Cpu<L>, masks: L, power: usize) -> L {
 struct Xts<'k, L> {
     rounds: Rounds<'k, L>,
     /// The masks of the next registers, each of which moves on by a whole batch at a time.
-    masks: [L; WIDE],
+    masks: [L; NARROW],
 }
 
 impl<L: Lanes> Batched<L> for Xts<'_, L> {
+    const FULL: usize = NARROW;
+
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
-        let rounds = self.rounds;
+        let rounds = self.rounds.afresh();
         let mut state = rounds.cpu.load_all::<N>(data.input());
         let mut masks = state;
         for i in 0..N {
@@ -69,12 +71,12 @@ impl<L: Lanes> Batched<L> for Xts<'_, L> {
         rounds.last_xor(&mut state, masks);
         store_all(state, data.output());
 
-        if N == WIDE {
+        if N == NARROW {
             for mask in &mut self.masks {
-                *mask = times_x(rounds.cpu, *mask, WIDE * L::BLOCKS);
+                *mask = times_x(rounds.cpu, *mask, NARROW * L::BLOCKS);
             }
         } else if data.len() == N * L::BYTES {
-            for i in N..WIDE {
+            for i in N..NARROW {
                 self.masks[i - N] = self.masks[i];
             }
         }

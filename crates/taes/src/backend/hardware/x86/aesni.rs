@@ -56,17 +56,9 @@ impl Lanes for Xmm {
     }
 
     #[inline(always)]
-    fn with_last_columns(self, Self(columns): Self) -> [Self; 4] {
+    fn with_last_column(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
-        unsafe {
-            let (base, columns) = (_mm_castsi128_ps(self.0), _mm_castsi128_ps(columns));
-            [
-                Self(_mm_castps_si128(_mm_insert_ps::<0x30>(base, columns))),
-                Self(_mm_castps_si128(_mm_insert_ps::<0x70>(base, columns))),
-                Self(_mm_castps_si128(_mm_insert_ps::<0xb0>(base, columns))),
-                Self(_mm_castps_si128(_mm_insert_ps::<0xf0>(base, columns))),
-            ]
-        }
+        Self(unsafe { _mm_blend_epi16::<0xc0>(self.0, other.0) })
     }
 
     #[inline(always)]

@@ -98,8 +98,8 @@ impl Lanes for Quad {
         self.each(next, Xmm::push_byte)
     }
 
-    fn with_last_columns(self, columns: Self) -> [Self; 4] {
-        from_fn(|i| self.each(columns, |lane, columns| lane.with_last_columns(columns)[i]))
+    fn with_last_column(self, other: Self) -> Self {
+        self.each(other, Xmm::with_last_column)
     }
 
     fn clmul<const HALVES: i32>(self, other: Self) -> Self {

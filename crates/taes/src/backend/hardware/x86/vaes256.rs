@@ -63,25 +63,9 @@ impl Lanes for Ymm {
     }
 
     #[inline(always)]
-    fn with_last_columns(self, Self(columns): Self) -> [Self; 4] {
+    fn with_last_column(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
-        unsafe {
-            [
-                Self(_mm256_blend_epi32::<0x88>(
-                    self.0,
-                    _mm256_shuffle_epi32::<0x00>(columns),
-                )),
-                Self(_mm256_blend_epi32::<0x88>(
-                    self.0,
-                    _mm256_shuffle_epi32::<0x55>(columns),
-                )),
-                Self(_mm256_blend_epi32::<0x88>(
-                    self.0,
-                    _mm256_shuffle_epi32::<0xaa>(columns),
-                )),
-                Self(_mm256_blend_epi32::<0x88>(self.0, columns)),
-            ]
-        }
+        Self(unsafe { _mm256_blend_epi32::<0x88>(self.0, other.0) })
     }
 
     #[inline(always)]

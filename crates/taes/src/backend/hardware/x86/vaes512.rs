@@ -77,16 +77,9 @@ impl Lanes for Zmm {
     }
 
     #[inline(always)]
-    fn with_last_columns(self, Self(columns): Self) -> [Self; 4] {
+    fn with_last_column(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
-        unsafe {
-            [
-                Self(_mm512_mask_shuffle_epi32::<0x00>(self.0, 0x8888, columns)),
-                Self(_mm512_mask_shuffle_epi32::<0x55>(self.0, 0x8888, columns)),
-                Self(_mm512_mask_shuffle_epi32::<0xaa>(self.0, 0x8888, columns)),
-                Self(_mm512_mask_shuffle_epi32::<0xff>(self.0, 0x8888, columns)),
-            ]
-        }
+        Self(unsafe { _mm512_mask_blend_epi32(0x8888, self.0, other.0) })
     }
 
     #[inline(always)]
