@@ -8,9 +8,9 @@ NEW_OPENSSL ?= $(TOOLS)/openssl/lib/libcrypto.so
 all: speed stat
 
 speed stat:
-	cargo build --release --locked -p taes-lab --example $@
-	mkdir -p bin
-	cp -f target/release/examples/$@ bin/$@
+	cargo build --release -p taes-lab --example $@
+	@mkdir -p bin
+	install target/release/examples/$@ bin/$@
 
 PICTURES = docs/pictures
 SPEED = bin/speed --openssl $(NEW_OPENSSL)

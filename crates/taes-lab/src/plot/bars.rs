@@ -13,6 +13,11 @@ pub struct Bars {
 }
 
 impl Bars {
+    fn names_width(&self) -> u32 {
+        let longest = self.groups.iter().map(|(name, _)| name.len()).max();
+        25 + 8 * longest.unwrap_or(0) as u32
+    }
+
     /// One line for each bar, and one between groups.
     fn lines(&self) -> usize {
         self.groups
@@ -25,7 +30,7 @@ impl Bars {
 impl Panel for Bars {
     fn size(&self) -> (u32, u32) {
         (
-            620,
+            520 + self.names_width(),
             13 * self.lines() as u32 + 70 + key_height(self.series.len()),
         )
     }
@@ -38,7 +43,7 @@ impl Panel for Bars {
         let top = self.lines() as f64;
         let mut chart = ChartBuilder::on(&area)
             .margin(10)
-            .margin_left(130)
+            .margin_left(self.names_width())
             .x_label_area_size(50)
             .build_cartesian_2d(0.0..self.longest * 1.12, 0.0..top)?;
         (chart

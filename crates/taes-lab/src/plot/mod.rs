@@ -15,6 +15,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use taes_file::atomic::AtomicFile;
 
 pub type Area<B> = DrawingArea<B, Shift>;
 pub type Drawn<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
@@ -45,11 +46,11 @@ impl FromStr for PlotFile {
             Some(extension) if extension == "svg" => false,
             _ => return Err("the name must end in .svg or .png"),
         };
-        let file = PlotFile { path, is_png };
-        if !file.folder().is_dir() {
+        let is_missing = |folder: &Path| folder != Path::new("") && !folder.is_dir();
+        if path.parent().is_some_and(is_missing) {
             return Err("its folder does not exist; create it first");
         }
-        Ok(file)
+        Ok(PlotFile { path, is_png })
     }
 }
 
@@ -102,17 +103,9 @@ impl PlotFile {
     }
 
     fn write(&self, bytes: &[u8]) -> std::io::Result<()> {
-        // A picture is no secret, so it gets a new file's usual permissions.
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(self.folder(), create)?;
-        file.write_all(bytes)?;
-        file.persist(&self.path)?;
-        Ok(())
-    }
-
-    fn folder(&self) -> &Path {
-        let parent = self.path.parent().filter(|parent| *parent != Path::new(""));
-        parent.unwrap_or(Path::new("."))
+        let file = AtomicFile::create(&self.path, 0o666, true)?;
+        file.file().write_all(bytes)?;
+        file.commit()
     }
 }
 

@@ -121,3 +121,6 @@ fn buffer_size(text: &str) -> Result<usize, &'static str> {
         .filter(|bytes| (1..=LARGEST_BUFFER).contains(bytes))
         .ok_or("give a size from 1 to 1G, such as 4096 or 64K")
 }
+
+#[cfg(test)]
+mod tests;

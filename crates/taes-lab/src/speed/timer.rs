@@ -89,23 +89,17 @@ impl Contender {
 
 /// The calls that fill a batch, and the seconds that it takes with its preparation.
 fn calibrate(job: Job, batch: &mut Batch) -> Result<(usize, f64), Error> {
-    let (mut calls, mut call_ns, mut seconds) = (1, f64::INFINITY, f64::INFINITY);
+    let (mut calls, mut call_ns, mut call_seconds) = (1, f64::INFINITY, f64::INFINITY);
     for _ in 0..8 {
         let start = Instant::now();
         call_ns = call_ns.min(job.time(batch, calls)?).max(1.0);
-        let elapsed = start.elapsed().as_secs_f64();
-        let enough = (BATCH_NS / call_ns).ceil() as usize;
-        seconds = if enough == calls {
-            seconds.min(elapsed)
-        } else {
-            elapsed * enough as f64 / calls as f64
-        };
-        calls = enough;
+        call_seconds = call_seconds.min(start.elapsed().as_secs_f64() / calls as f64);
+        calls = (BATCH_NS / call_ns).ceil() as usize;
         if call_ns > 1e7 {
             break;
         }
     }
-    Ok((calls, seconds))
+    Ok((calls, call_seconds * calls as f64))
 }
 
 pub fn measure(plan: &Plan) -> Result<Results, Error> {

@@ -1,7 +1,7 @@
 //! The strict avalanche criterion: each input bit should flip each output bit half of the time.
 
 use super::subject::{Keyed, Random, Subject, difference};
-use super::{Common, Report, count, is_flagged, verdict};
+use super::{Common, Engine, Report, count, is_flagged, verdict};
 use crate::Error;
 use crate::plot::HeatMap;
 use serde_json::json;
@@ -22,6 +22,9 @@ pub struct Options {
     /// Stop the cipher after this round, to see the test fail
     #[arg(long, value_name = "N")]
     rounds: Option<usize>,
+
+    #[command(flatten)]
+    engine: Engine,
 
     #[command(flatten)]
     common: Common,
@@ -50,7 +53,7 @@ struct Cell {
 
 pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
-    let subject = Subject::new(common.bits, common.backend()?, options.rounds)?;
+    let subject = Subject::new(common.bits, options.engine.backend()?, options.rounds)?;
     let mut random = common.random();
     let matrix = Matrix::measure(subject, options.flip, options.keys, &mut random)?;
 
@@ -179,4 +182,47 @@ impl Matrix {
 fn flipped<T: AsMut<[u8]>>(mut bytes: T, bit: usize) -> T {
     bytes.as_mut()[bit / 8] ^= 1 << (bit % 8);
     bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn matrix(bits: usize, input: Input, rounds: Option<usize>) -> Matrix {
+        let subject = Subject::new(bits, taes::Backend::auto(), rounds).unwrap();
+        Matrix::measure(subject, input, 200, &mut Random::new("1")).unwrap()
+    }
+
+    #[test]
+    fn the_whole_cipher_passes_and_one_cut_short_is_flagged() {
+        for (input, too_few) in [(Input::Tweak, 6), (Input::Key, 1), (Input::Plaintext, 1)] {
+            assert!(!is_flagged(matrix(128, input, None).worst().p), "{input:?}");
+            assert!(
+                is_flagged(matrix(128, input, Some(too_few)).worst().p),
+                "{input:?}"
+            );
+        }
+        assert_eq!(matrix(192, Input::Key, None).flips.len(), 192);
+    }
+
+    #[test]
+    fn rows_are_inputs_and_columns_are_outputs() {
+        // In the tweak's own round a bit flips itself, and carries only upwards.
+        for (bit, row) in matrix(128, Input::Tweak, Some(5)).flips.iter().enumerate() {
+            assert_eq!(row[bit], 200);
+            assert!(row[..bit].iter().all(|&flips| flips == 0));
+        }
+    }
+
+    #[test]
+    fn the_worst_cell_is_judged_among_all_cells() {
+        let mut matrix = Matrix {
+            trials: 20,
+            flips: vec![[10; 128]; 128],
+        };
+        matrix.flips[3][7] = 20;
+        let worst = matrix.worst();
+        assert_eq!((worst.input_bit, worst.output_bit, worst.rate), (3, 7, 1.0));
+        assert!((worst.p - (1.0 - (1.0 - 0.5f64.powi(19)).powi(16384))).abs() < 1e-9);
+    }
 }

@@ -9,8 +9,6 @@ use serde_json::{Value, json};
 
 #[derive(clap::Args, Debug)]
 #[group(skip)]
-// Only the reference cipher shows its inner states.
-#[command(mut_arg("backend", |arg| arg.hide(true)))]
 pub struct Options {
     /// Random keys, each with a random block and 256 consecutive tweaks
     #[arg(long, value_name = "N", default_value = "2000", value_parser = count)]
@@ -138,5 +136,28 @@ fn picture(rounds: &[Round]) -> Curves {
                 round.mean_bytes() / 0.16
             }),
         ],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_byte_becomes_four_and_then_sixteen() {
+        for (bits, first, last) in [(128, 5, 10), (192, 6, 12), (256, 7, 14)] {
+            let rounds = measure(bits, 40, &mut Random::new("1"));
+            assert!(rounds.iter().map(|round| round.number).eq(first..=last));
+            // One step in 256 carries out of the counter's last byte, and changes more.
+            for (round, bytes) in rounds.iter().zip([1.0, 4.0, 16.0, RANDOM_BYTES]) {
+                assert!(
+                    (round.mean_bytes() - bytes).abs() < 0.05,
+                    "{bits} bits, round {}",
+                    round.number
+                );
+            }
+            assert!(is_flagged(rounds[1].bits.p().unwrap()));
+            assert!(!is_flagged(rounds[last - first].bits.p().unwrap()));
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::subject::{Random, Subject, after, difference};
 use super::tally::{IDEAL_DEVIATION, Tally};
-use super::{Common, Report, count, is_flagged, verdict};
+use super::{Common, Engine, Report, count, is_flagged, verdict};
 use crate::Error;
 use crate::plot::{Curves, Series};
 use serde_json::json;
@@ -25,12 +25,15 @@ pub struct Options {
     rounds: Option<usize>,
 
     #[command(flatten)]
+    engine: Engine,
+
+    #[command(flatten)]
     common: Common,
 }
 
 pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
-    let subject = Subject::new(common.bits, common.backend()?, options.rounds)?;
+    let subject = Subject::new(common.bits, options.engine.backend()?, options.rounds)?;
     let mut random = common.random();
     let tally = measure(subject, options.keys, options.tweaks, &mut random)?;
     let rows = tally
@@ -163,5 +166,61 @@ fn picture(tally: &Tally) -> Curves {
             .fold(0.0, f64::max),
         columns: Some(seen),
         series: vec![ideal],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{KEY_BITS, rounds};
+    use taes::Backend;
+
+    fn tally(bits: usize, rounds: Option<usize>, keys: u32, tweaks: u32) -> Tally {
+        let subject = Subject::new(bits, Backend::auto(), rounds).unwrap();
+        measure(subject, keys, tweaks, &mut Random::new("1")).unwrap()
+    }
+
+    #[test]
+    fn the_whole_cipher_passes() {
+        for bits in KEY_BITS {
+            let tally = tally(bits, None, 400, 256);
+            assert_eq!(tally.samples(), 400 * 255);
+            assert!((tally.mean() - 64.0).abs() < 0.1);
+            assert!(!is_flagged(tally.p().unwrap()));
+        }
+    }
+
+    #[test]
+    fn a_cipher_cut_short_is_flagged() {
+        // Two rounds after the tweak all sixteen bytes differ, which makes the mean 64.25.
+        for bits in KEY_BITS {
+            for cut in rounds(bits) / 2 - 1..=rounds(bits) / 2 + 2 {
+                let p = tally(bits, Some(cut), 200, 256).p().unwrap();
+                assert!(is_flagged(p), "{bits} bits, {cut} rounds: {p}");
+            }
+        }
+    }
+
+    #[test]
+    fn long_runs_match_the_reference_step_for_step() {
+        for tweaks in [2, 255, 256, 257, 1001] {
+            let mut random = Random::new("1");
+            let cipher = crate::stat::subject::reference(&random.key(128));
+            let (block, tweak) = (random.block(), random.block());
+            let output = |i: u32| cipher.tweaked(&after(&tweak, i.into())).encrypt(block);
+            let mut expected = Tally::EMPTY;
+            (1..tweaks).for_each(|i| expected.add(difference(&output(i - 1), &output(i))));
+            assert_eq!(tally(128, None, 1, tweaks), expected);
+            assert_eq!(tally(128, Some(10), 1, tweaks), expected);
+        }
+    }
+
+    #[test]
+    fn the_histogram_shows_where_a_weak_cipher_lies() {
+        let text = histogram(&tally(128, Some(4), 1, 101));
+        assert_eq!(
+            text.lines().next().unwrap(),
+            format!("  0 |{}  100", "#".repeat(59))
+        );
     }
 }

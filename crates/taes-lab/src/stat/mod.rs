@@ -63,10 +63,6 @@ struct Common {
     #[arg(long, value_name = "SEED")]
     seed: Option<String>,
 
-    /// The backend that runs the whole cipher
-    #[arg(long, value_name = "B", env = "TAES_BACKEND")]
-    backend: Option<String>,
-
     /// Print one JSON object instead of CSV and a summary
     #[arg(long)]
     json: bool,
@@ -74,6 +70,22 @@ struct Common {
     /// Draw the result into FILE.svg or FILE.png
     #[arg(long, value_name = "FILE")]
     plot: Option<PlotFile>,
+}
+
+// For the experiments that run the library. Diffusion needs inner states, which only the reference
+// cipher shows.
+#[derive(clap::Args, Debug)]
+struct Engine {
+    /// The backend that runs the cipher [default: auto]
+    #[arg(long, value_name = "B", env = "TAES_BACKEND")]
+    backend: Option<String>,
+}
+
+impl Engine {
+    fn backend(&self) -> Result<Backend, Error> {
+        let name = self.backend.as_deref().filter(|name| !name.is_empty());
+        Backend::by_name(name.unwrap_or("auto")).map_err(Error::usage)
+    }
 }
 
 /// An experiment's result, in each of its forms.
@@ -93,11 +105,6 @@ impl Common {
                 .clone()
                 .unwrap_or_else(|| fastrand::u32(..).to_string()),
         )
-    }
-
-    fn backend(&self) -> Result<Backend, Error> {
-        let name = self.backend.as_deref().filter(|name| !name.is_empty());
-        Backend::by_name(name.unwrap_or("auto")).map_err(Error::usage)
     }
 
     fn publish(&self, mut report: Report<impl Panel>, random: &Random) -> Result<(), Error> {
@@ -135,6 +142,7 @@ fn is_flagged(p: f64) -> bool {
 
 fn verdict(p: Option<f64>) -> String {
     match p {
+        Some(..1e-99) => "p < 1e-99: FLAGGED, chance does not explain this".into(),
         Some(p) if is_flagged(p) => format!("p = {p:.1e}: FLAGGED, chance does not explain this"),
         Some(p) => format!("p = {p:.3}: consistent with chance"),
         None => "too few samples to judge".into(),

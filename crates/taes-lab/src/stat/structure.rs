@@ -3,7 +3,7 @@
 //! Each is tried on the library's real output, and on XTS with sector numbers for tweaks.
 
 use super::subject::{Random, after, difference, reference};
-use super::{Common, Report, count};
+use super::{Common, Engine, Report, count};
 use crate::plot::Bars;
 use crate::{Error, output};
 use serde_json::{Value, json};
@@ -18,6 +18,9 @@ pub struct Options {
     /// Random keys to try
     #[arg(long, value_name = "N", default_value = "200", value_parser = count)]
     keys: u32,
+
+    #[command(flatten)]
+    engine: Engine,
 
     #[command(flatten)]
     common: Common,
@@ -57,7 +60,7 @@ type Finding = (Property, [u32; 2]);
 pub fn run(options: &Options) -> Result<(), Error> {
     let (common, keys) = (&options.common, options.keys);
     let mut random = common.random();
-    let findings = measure(common.bits, common.backend()?, keys, &mut random)?;
+    let findings = measure(common.bits, options.engine.backend()?, keys, &mut random)?;
 
     let csv =
         |(property, [taes, xts]): &Finding| format!("{},{keys},{taes},{xts}\n", property.name());
@@ -114,14 +117,17 @@ fn measure(
         .chain((last / 2 + 1..=last).map(Property::ZeroSum))
         .chain([Property::Overlap]);
     let mut findings: Vec<Finding> = properties.map(|property| (property, [0; 2])).collect();
+    // XTS has no 192-bit form.
+    let xts_bits = bits.next_power_of_two();
     for _ in 0..keys {
-        let (key, tweak_key) = (random.key(bits), random.key(bits));
+        let taes = (random.key(bits), None);
+        let xts = (random.key(xts_bits), Some(random.key(xts_bits)));
         let (a, b, block) = (random.block(), random.block(), random.block());
-        for (column, tweak_key) in [None, Some(&tweak_key)].into_iter().enumerate() {
+        for (column, (key, tweak_key)) in [taes, xts].into_iter().enumerate() {
             let cipher = Tweakable {
                 aes: Aes::with_backend(&key, backend)?,
                 tweak_key: tweak_key
-                    .map(|key| Aes::with_backend(key, backend))
+                    .map(|key| Aes::with_backend(&key, backend))
                     .transpose()?,
             };
             let sums = cipher.sums(&reference(&key), a)?;
@@ -193,5 +199,43 @@ impl Tweakable {
             });
         }
         Ok(sums)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const KEYS: u32 = 8;
+
+    fn held(bits: usize, property: Property) -> [u32; 2] {
+        let findings = measure(bits, Backend::auto(), KEYS, &mut Random::new("1")).unwrap();
+        findings
+            .iter()
+            .find(|finding| finding.0 == property)
+            .unwrap()
+            .1
+    }
+
+    #[test]
+    fn any_two_tweaks_are_related_in_taes_and_not_in_xts() {
+        for bits in crate::KEY_BITS {
+            assert_eq!(held(bits, Property::RelatedTweaks), [KEYS, 0]);
+        }
+    }
+
+    #[test]
+    fn states_sum_to_zero_three_rounds_after_the_tweak_and_no_later() {
+        for (bits, round) in [(128, 8), (192, 9), (256, 10)] {
+            assert_eq!(held(bits, Property::ZeroSum(round)), [KEYS, 0]);
+            assert_eq!(held(bits, Property::ZeroSum(round + 1)), [0, 0]);
+        }
+    }
+
+    #[test]
+    fn tweak_ranges_overlap_in_taes_and_not_in_xts() {
+        for bits in crate::KEY_BITS {
+            assert_eq!(held(bits, Property::Overlap), [KEYS, 0]);
+        }
     }
 }

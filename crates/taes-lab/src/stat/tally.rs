@@ -80,3 +80,31 @@ impl Tally {
         self.chi_square().map(|test| test.p)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_scipy() {
+        let mut tally = Tally::EMPTY;
+        for (distance, count) in (50..80).zip((0..30).map(|i| 3 + i * (29 - i) / 6)) {
+            tally.counts[distance] = count;
+        }
+        let test = tally.chi_square().unwrap();
+        assert_eq!((tally.samples(), test.degrees), (760, 26));
+        assert!((tally.mean() - 64.5).abs() < 1e-9);
+        assert!((tally.deviation() - 6.7440032).abs() < 1e-6);
+        assert!((test.statistic - 130.0190923).abs() < 1e-6);
+        assert!((test.p / 8.4908913e-16 - 1.0).abs() < 1e-6);
+    }
+
+    #[test]
+    fn gives_no_verdict_on_a_few_samples() {
+        let mut tally = Tally::EMPTY;
+        for _ in 0..9 {
+            tally.add(0);
+            assert!(tally.chi_square().is_none());
+        }
+    }
+}

@@ -78,14 +78,9 @@ pub fn run(args: Args) -> Result<(), Error> {
 }
 
 fn bytes(option: &str, text: &str) -> Result<Vec<u8>, Error> {
-    let digits: Option<Vec<u32>> = text.chars().map(|digit| digit.to_digit(16)).collect();
-    let digits = digits.filter(|digits| digits.len() % 2 == 0);
-    let digits =
-        digits.ok_or_else(|| Error::usage(format!("{option} takes pairs of hex digits")))?;
-    Ok(digits
-        .chunks(2)
-        .map(|pair| (16 * pair[0] + pair[1]) as u8)
-        .collect())
+    let bytes = taes_file::text::hex(text.as_bytes());
+    let bytes = bytes.map_err(|error| Error::usage(format!("{option} takes hex, and {error}")))?;
+    Ok(bytes.to_vec())
 }
 
 fn block(option: &str, text: &str) -> Result<Block, Error> {
