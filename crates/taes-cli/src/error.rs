@@ -46,6 +46,16 @@ impl Error {
     }
 }
 
+impl From<taes_lab::Error> for Error {
+    fn from(error: taes_lab::Error) -> Error {
+        if error.is_usage() {
+            Error::usage(error)
+        } else {
+            Error::Failed(error.to_string())
+        }
+    }
+}
+
 /// Writes a line to standard error. File names may hold anything, so control characters are escaped. Unlike
 /// `eprintln!`, it does not panic when standard error is closed.
 pub fn say(message: impl Display) {

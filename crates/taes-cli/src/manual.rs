@@ -1,8 +1,8 @@
 //! Shell completions and the manual page, both made from the definition of the options.
 
-use std::io;
+use std::io::{self, Write};
 
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
@@ -20,32 +20,35 @@ pub fn page() -> Result {
 }
 
 /// One page for all the commands. The generator would write a page for each.
-fn render() -> io::Result<String> {
+fn render() -> io::Result<Vec<u8>> {
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();
-    let mut roff = Vec::new();
+    let mut page = Vec::new();
     let man = Man::new(command.clone());
-    man.render_title(&mut roff)?;
-    man.render_name_section(&mut roff)?;
-    man.render_synopsis_section(&mut roff)?;
-    let mut page = String::from_utf8_lossy(&roff).into_owned();
+    man.render_title(&mut page)?;
+    man.render_name_section(&mut page)?;
+    man.render_synopsis_section(&mut page)?;
+    render_subcommands(&command, &mut page)?;
+    let examples = command.get_after_help().unwrap_or_default().to_string();
+    writeln!(
+        page,
+        ".SH NOTES\n.nf\n{}\n.fi",
+        examples.replace('-', "\\-")
+    )?;
+    Ok(page)
+}
 
-    for subcommand in command.get_subcommands() {
-        let man = Man::new(subcommand.clone());
-        let mut roff = Vec::new();
-        man.render_synopsis_section(&mut roff)?;
-        man.render_description_section(&mut roff)?;
-        man.render_options_section(&mut roff)?;
-        let body = String::from_utf8_lossy(&roff).replace(".SH ", ".SS ");
-        page += &format!(
-            ".SH \"TAES {}\"\n{body}",
-            subcommand.get_name().to_uppercase()
-        );
+fn render_subcommands(parent: &Command, page: &mut Vec<u8>) -> io::Result<()> {
+    for command in parent.get_subcommands() {
+        let man = Man::new(command.clone());
+        let mut sections = Vec::new();
+        man.render_synopsis_section(&mut sections)?;
+        man.render_description_section(&mut sections)?;
+        man.render_options_section(&mut sections)?;
+        let title = command.get_bin_name().unwrap_or_default().to_uppercase();
+        let subsections = String::from_utf8_lossy(&sections).replace(".SH ", ".SS ");
+        write!(page, ".SH \"{title}\"\n{subsections}")?;
+        render_subcommands(command, page)?;
     }
-    let examples = command
-        .get_after_help()
-        .unwrap_or_default()
-        .to_string()
-        .replace('-', "\\-");
-    Ok(page + &format!(".SH NOTES\n.nf\n{examples}\n.fi\n"))
+    Ok(())
 }

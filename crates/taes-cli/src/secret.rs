@@ -146,6 +146,9 @@ fn password_from_file(path: &Path, raw: bool) -> Result<Password> {
 fn ask(direction: Direction) -> Result<SecretBytes> {
     let prompt = |text| match rpassword::prompt_password(text) {
         Ok(line) => Ok(Zeroizing::new(line.into_bytes())),
+        Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {
+            Err(Error::Failed("interrupted".into()))
+        }
         Err(error) => Err(Error::usage(format_args!(
             "no secret was given, and no password could be read from a terminal ({error}); pass --password-file, \
              --password-env or --key-file"

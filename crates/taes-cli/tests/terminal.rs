@@ -12,7 +12,8 @@ use common::*;
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
 use rustix::termios::{LocalModes, tcgetattr};
 
-const SETSID: &str = "setsid --wait true";
+/// A shell's background jobs ignore SIGINT, and the tests may run as one.
+const SETSID: &str = "setsid --wait env --default-signal=INT true";
 
 struct Terminal {
     keyboard: File,
@@ -28,7 +29,15 @@ impl Terminal {
         let side = || ioctl_tiocgptpeer(&keyboard, flags).unwrap();
         let mut command = sandbox.command("setsid");
         command
-            .args(["--ctty", "--wait", "sh", "-c", script])
+            .args([
+                "--ctty",
+                "--wait",
+                "env",
+                "--default-signal=INT",
+                "sh",
+                "-c",
+                script,
+            ])
             .stdin(side())
             .stdout(side())
             .stderr(side());

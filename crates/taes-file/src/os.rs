@@ -47,11 +47,19 @@ mod imp {
     }
 
     pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
-        file.set_permissions(Permissions::from_mode(mode))
+        where_possible(file.set_permissions(Permissions::from_mode(mode)))
     }
 
     pub(crate) fn set_path_mode(path: &Path, mode: u32) -> io::Result<()> {
-        fs::set_permissions(path, Permissions::from_mode(mode))
+        where_possible(fs::set_permissions(path, Permissions::from_mode(mode)))
+    }
+
+    /// FAT, as on most USB sticks, has no permission bits and refuses to set them.
+    fn where_possible(result: io::Result<()>) -> io::Result<()> {
+        result.or_else(|error| match error.kind() {
+            io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported => Ok(()),
+            _ => Err(error),
+        })
     }
 
     pub(crate) fn create_new(path: &Path, mode: u32) -> io::Result<File> {

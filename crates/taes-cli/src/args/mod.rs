@@ -55,6 +55,9 @@ pub enum Command {
     Rand(RandArgs),
     /// Export a key's round keys for the hardware core; they are as secret as the key
     Schedule(ScheduleArgs),
+    Speed(taes_lab::speed::Args),
+    Stat(taes_lab::stat::Args),
+    Trace(taes_lab::trace::Args),
     /// List the backends that this CPU runs, the automatic choice first
     Backends {
         /// Print a list for programs

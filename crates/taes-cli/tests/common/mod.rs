@@ -44,12 +44,11 @@ pub fn have(probe: &str) -> bool {
             "CI needs `{probe}` to work"
         );
         let test = std::thread::current();
-        writeln!(
+        let _ = writeln!(
             std::io::stderr(),
             "SKIPPED {}: `{probe}` does not work here",
             test.name().unwrap_or("")
-        )
-        .unwrap();
+        );
     }
     works
 }
