@@ -146,8 +146,9 @@ fn is_sound(index: usize, engine: &dyn Engine) -> bool {
 }
 
 impl PartialEq for Backend {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+        core::ptr::eq(self.name, other.name) || self.name == other.name
     }
 }
 

@@ -74,9 +74,9 @@ pub(crate) trait Engine: Sync {
         portable::cfb8_decrypt(self, keys, previous, data);
     }
 
-    /// Part of one XTS data unit. `mask` is the first block's, and becomes the next one's.
-    fn xts(&self, keys: &Schedule, direction: Direction, mask: &mut Block, data: InOut<'_>) {
-        portable::xts(self, keys, direction, mask, data);
+    /// Part of one XTS data unit.
+    fn xts(&self, keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>) {
+        portable::xts(self, keys, direction, job, data);
     }
 
     /// Adds to a new hash key whatever this backend's [`ghash`](Self::ghash) wants precomputed.
@@ -97,6 +97,15 @@ pub(crate) trait Engine: Sync {
     fn limit(&self, _direction: Direction, _chains: usize, _block_rounds: u64) -> Option<u64> {
         None
     }
+}
+
+/// Where an XTS data unit stands.
+pub(crate) struct XtsJob<'a> {
+    /// The first block's mask, which becomes that of the block after the last.
+    pub mask: &'a mut Block,
+    /// The tweak key, of this same engine, and the sector number to make the first mask from
+    /// instead. A short sector would feel the wait for a mask that came through memory.
+    pub start: Option<(&'a Schedule, &'a u128)>,
 }
 
 /// Where a GCM message stands.

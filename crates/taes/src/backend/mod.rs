@@ -33,7 +33,7 @@ mod soft;
 
 pub use buffer::InOut;
 pub use choice::Backend;
-pub(crate) use engine::{Chain, Engine, GcmJob};
+pub(crate) use engine::{Chain, Engine, GcmJob, XtsJob};
 pub(crate) use ghash::HashKey;
 pub(crate) use portable::{count, double};
 pub(crate) use schedule::{MIDDLE, Schedule};

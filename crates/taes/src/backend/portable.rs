@@ -1,6 +1,6 @@
 //! Every mode in terms of [`Engine::ecb`]: what a backend gets unless it has something faster.
 
-use super::{Chain, Engine, GcmJob, InOut, Schedule};
+use super::{Chain, Engine, GcmJob, InOut, Schedule, XtsJob};
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::secret::{Secret, xor};
@@ -156,9 +156,13 @@ pub(super) fn xts<E: Engine + ?Sized>(
     engine: &E,
     keys: &Schedule,
     direction: Direction,
-    mask: &mut Block,
+    XtsJob { mask, start }: XtsJob<'_>,
     mut data: InOut<'_>,
 ) {
+    if let Some((tweak_keys, sector)) = start {
+        *mask = sector.to_le_bytes();
+        engine.ecb(tweak_keys, Encrypt, mask.into());
+    }
     let mut scratch = Secret([0; BATCH]);
     let mut next = u128::from_le_bytes(*mask);
     for batch in data.copy().chunks_mut(BATCH) {

@@ -6,7 +6,7 @@ use super::private::Pieces;
 use super::stealing::{Stealing, safe_from_stealing, steal};
 use super::{Mode, opaque_debug};
 use crate::Direction::{self, Encrypt};
-use crate::backend::double;
+use crate::backend::{XtsJob, double};
 use crate::secret::Secret;
 use crate::{Aes, Block, Error, InOut, verdict};
 
@@ -105,22 +105,24 @@ impl<K: Borrow<Aes>> Xts<K> {
         }
     }
 
-    /// Does as much of `data` as lies in this sector.
+    /// Does as much of `data` as lies in this sector. A `fresh` sector has no mask yet.
     #[inline]
-    fn within_sector(&mut self, direction: Direction, data: &mut InOut<'_>) {
+    fn within_sector(&mut self, direction: Direction, fresh: bool, data: &mut InOut<'_>) {
         let mut part = data.take(self.sector_size - self.offset);
         let (aes, len) = (self.data_key.borrow(), part.len());
-        let run = |mask: &mut Block, data: InOut<'_>| {
-            aes.engine().xts(&aes.schedule, direction, mask, data);
+        let start = fresh.then(|| (&self.tweak_key.borrow().schedule, &self.sector));
+        let run = |mask: &mut Block, start, data: InOut<'_>| {
+            aes.engine()
+                .xts(&aes.schedule, direction, XtsJob { mask, start }, data);
         };
         if len.is_multiple_of(16) {
-            run(&mut self.mask, part);
+            run(&mut self.mask, start, part);
         } else {
-            run(&mut self.mask, part.take(safe_from_stealing(len)));
+            run(&mut self.mask, start, part.take(safe_from_stealing(len)));
             let after = double(u128::from_le_bytes(*self.mask)).to_le_bytes();
             let mut masks = [self.mask.clone(), Secret(after)];
             steal(direction, Stealing::Cs2, part.copy(), |i, block| {
-                run(&mut masks[i], block.into());
+                run(&mut masks[i], None, block.into());
             });
         }
         self.offset += len;
@@ -143,7 +145,7 @@ impl<K: Borrow<Aes>> Xts<K> {
             .ecb(&aes.schedule, Encrypt, masks.as_flattened_mut().into());
         for mask in masks {
             *self.mask = *mask;
-            self.within_sector(direction, data);
+            self.within_sector(direction, false, data);
         }
     }
 }
@@ -153,15 +155,13 @@ impl<K: Borrow<Aes>> Mode for Xts<K> {
     fn apply(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
         self.check(direction, data.len())?;
         while !data.is_empty() {
-            if self.offset == 0 && data.len() > self.sector_size {
+            let fresh = self.offset == 0;
+            let one_backend = self.data_key.borrow().backend() == self.tweak_key.borrow().backend();
+            if fresh && (data.len() > self.sector_size || !one_backend) {
                 self.group(direction, &mut data);
-                continue;
+            } else {
+                self.within_sector(direction, fresh, &mut data);
             }
-            if self.offset == 0 {
-                *self.mask = self.sector.to_le_bytes();
-                self.tweak_key.borrow().encrypt_block(&mut self.mask);
-            }
-            self.within_sector(direction, &mut data);
         }
         Ok(())
     }

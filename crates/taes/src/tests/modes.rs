@@ -232,7 +232,13 @@ fn check_xts(rng: &mut Rng, sector_size: usize, first: u128, len: usize) {
             sector,
         ));
     }
-    for (data, tweak) in data.each.iter().zip(&tweak.each) {
+    // Now and then the two keys are on different backends.
+    let tweaks = tweak
+        .each
+        .iter()
+        .cycle()
+        .skip(usize::from(rng.u8(..8) == 0));
+    for (data, tweak) in data.each.iter().zip(tweaks) {
         let mut xts = Xts::new(data, tweak, sector_size).unwrap();
         xts.seek(first);
         check(

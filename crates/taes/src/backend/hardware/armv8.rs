@@ -113,12 +113,13 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
-    fn shift_halves(self, bits: u32) -> (Self, Self) {
+    fn shift_halves(self, bits: Self) -> (Self, Self) {
         // SAFETY: `self` proves the features.
         unsafe {
             let halves = vreinterpretq_u64_u8(self.0);
-            let left = vshlq_u64(halves, vdupq_n_s64(bits.into()));
-            let right = vshlq_u64(halves, vdupq_n_s64(i64::from(bits) - 64));
+            let bits = vreinterpretq_s64_u8(bits.0);
+            let left = vshlq_u64(halves, bits);
+            let right = vshlq_u64(halves, vsubq_s64(bits, vdupq_n_s64(64)));
             (
                 Self(vreinterpretq_u8_u64(left)),
                 Self(vreinterpretq_u8_u64(right)),

@@ -9,7 +9,7 @@ macro_rules! hardware_engine {
         use $crate::Direction::{Decrypt, Encrypt};
         use $crate::backend::hardware::kernel;
         use $crate::backend::hardware::lanes::{Cpu, Lanes};
-        use $crate::backend::{Chain, Engine, GcmJob, HashKey, InOut, Schedule};
+        use $crate::backend::{Chain, Engine, GcmJob, HashKey, InOut, Schedule, XtsJob};
         use $crate::{Block, Direction};
 
         /// Only `detect` hands one out, so it proves that the CPU has the features.
@@ -105,10 +105,10 @@ macro_rules! hardware_engine {
                 fn cfb8_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
                     kernel::feedback::bytes(this.wide(), keys, previous, data)
                 }
-                fn xts(keys: &Schedule, direction: Direction, mask: &mut Block, data: InOut<'_>) {
+                fn xts(keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>) {
                     match direction {
-                        Encrypt => kernel::xts::run(this.wide(), keys, Encrypt, mask, data),
-                        Decrypt => kernel::xts::run(this.wide(), keys, Decrypt, mask, data),
+                        Encrypt => kernel::xts::run(this.wide(), keys, Encrypt, job, data),
+                        Decrypt => kernel::xts::run(this.wide(), keys, Decrypt, job, data),
                     }
                 }
                 fn prepare_hash(key: &mut HashKey) {

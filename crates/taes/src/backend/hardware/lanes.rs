@@ -42,8 +42,9 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     fn add32(self, other: Self) -> Self;
     /// Byte `i` becomes byte `order[i]`, or zero where that is 0xff.
     fn shuffle(self, order: &Block) -> Self;
-    /// Shifts each 64-bit half left by 1 to 63 `bits`. Returns the result, and what fell out.
-    fn shift_halves(self, bits: u32) -> (Self, Self);
+    /// Shifts each 64-bit half left by 0 to 63 bits, as both halves of that lane of `bits` say.
+    /// Returns the result, and what fell out.
+    fn shift_halves(self, bits: Self) -> (Self, Self);
     /// Drops the first byte, and appends the first byte of `next`.
     fn push_byte(self, next: Self) -> Self;
     /// Takes the last four bytes from `other`.
@@ -123,17 +124,6 @@ impl<L: Lanes> Cpu<L> {
     #[inline(always)]
     pub fn load(self, bytes: &[u8]) -> L {
         L::load(self, bytes)
-    }
-
-    /// The first of `blocks`, from registers. A wide load of blocks that were just stored one by
-    /// one would stall until they reach the cache.
-    #[inline(always)]
-    pub fn gather(self, blocks: &[Block; 4]) -> L {
-        let mut lanes = self.splat(&blocks[L::BLOCKS - 1]);
-        for block in blocks[..L::BLOCKS - 1].iter().rev() {
-            lanes = lanes.preceded_by(self.splat(block));
-        }
-        lanes
     }
 
     /// `N` registers from consecutive bytes.

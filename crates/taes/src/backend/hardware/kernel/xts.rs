@@ -2,28 +2,31 @@
 
 use super::rounds::Rounds;
 use super::{Batched, NARROW};
-use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
-use crate::backend::{InOut, Schedule, double};
-use crate::{Block, Direction};
+use crate::Direction::{self, Encrypt};
+use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
+use crate::backend::{InOut, Schedule, XtsJob};
 
 #[inline(always)]
 pub fn run<L: Lanes>(
     cpu: Cpu<L>,
     keys: &Schedule,
     direction: Direction,
-    mask: &mut Block,
+    job: XtsJob<'_>,
     data: InOut<'_>,
 ) {
-    let mut first = [*mask; 4];
-    for i in 1..L::BLOCKS {
-        first[i] = double(u128::from_le_bytes(first[i - 1])).to_le_bytes();
+    let mut first = [cpu.splat(job.mask)];
+    if let Some((tweak_keys, sector)) = job.start {
+        // The number was stored in halves. Loaded whole, it would wait for all earlier work to end.
+        let (low, high) = (*opaque(sector) as u64, *opaque(sector) >> 64);
+        first = [cpu.number(low.into()) ^ cpu.number(high).shift_up(8)];
+        Rounds::new(cpu, tweak_keys, Encrypt).all(&mut first);
     }
-    let mut masks = [cpu.gather(&first); NARROW];
-    let blocks = data.len() / 16;
     // A short call needs the masks of its own blocks and of the next one, and no more.
-    for i in 1..NARROW {
+    let blocks = data.len() / 16;
+    let mut masks = [first[0]; NARROW];
+    for i in 0..NARROW {
         if blocks >= i * L::BLOCKS {
-            masks[i] = times_x(cpu, masks[0], i * L::BLOCKS);
+            masks[i] = times_x(cpu, first[0], i * L::BLOCKS);
         }
     }
     let mut kernel = Xts {
@@ -31,21 +34,31 @@ pub fn run<L: Lanes>(
         masks,
     };
     kernel.run(data);
-    *mask = kernel.masks[0].lane(blocks % L::BLOCKS);
+    *job.mask = kernel.masks[0].lane(blocks % L::BLOCKS);
 }
 
-/// Multiplies by x^`power`, for a power of up to 56. What leaves at the top comes back as a
-/// multiple of x^7 + x^2 + x + 1.
+/// What leaves at the top of a mask comes back as a multiple of x^7 + x^2 + x + 1.
+const MODULUS: u128 = 0x87;
+
+/// Multiplies lane `i` by x^(`power` + `i`), for powers of up to 56.
 #[inline(always)]
-fn times_x<L: Lanes>(cpu: Cpu<L>, masks: L, power: usize) -> L {
-    let modulus = cpu.number(0x87);
-    if power % 8 == 0 {
-        let bytes = power / 8;
-        masks.shift_up(bytes) ^ masks.shift_down(16 - bytes).clmul::<0x00>(modulus)
-    } else {
-        let (kept, spilled) = masks.shift_halves(power as u32);
-        kept ^ spilled.shift_up(8) ^ spilled.clmul::<0x01>(modulus)
-    }
+fn times_x<L: Lanes>(cpu: Cpu<L>, mask: L, power: usize) -> L {
+    const BOTH_HALVES: u128 = 1 | 1 << 64;
+    let bits = cpu
+        .number(power as u128 * BOTH_HALVES)
+        .add32(cpu.ramp(BOTH_HALVES));
+    let (kept, spilled) = mask.shift_halves(bits);
+    kept ^ spilled.shift_up(8) ^ spilled.clmul::<0x01>(cpu.number(MODULUS))
+}
+
+/// Moves masks on by a full batch, which is a whole number of bytes.
+#[inline(always)]
+fn next_batch<L: Lanes>(cpu: Cpu<L>, masks: L) -> L {
+    let bytes = NARROW * L::BLOCKS / 8;
+    masks.shift_up(bytes)
+        ^ masks
+            .shift_down(16 - bytes)
+            .clmul::<0x00>(cpu.number(MODULUS))
 }
 
 struct Xts<'k, L> {
@@ -73,7 +86,7 @@ impl<L: Lanes> Batched<L> for Xts<'_, L> {
 
         if N == NARROW {
             for mask in &mut self.masks {
-                *mask = times_x(rounds.cpu, *mask, NARROW * L::BLOCKS);
+                *mask = next_batch(rounds.cpu, *mask);
             }
         } else if data.len() == N * L::BYTES {
             for i in N..NARROW {

@@ -39,7 +39,7 @@ macro_rules! same_at_every_width {
         last_round: $enclast:ident, $declast:ident;
         add: $add8:ident, $add32:ident;
         shuffle: $shuffle:ident;
-        shift_halves: $left:ident, $right:ident;
+        shift_halves: $left:ident, $right:ident, $subtract:ident;
         push_byte: $alignr:ident;
         clmul: $clmul:ident;
     ) => {
@@ -84,11 +84,12 @@ macro_rules! same_at_every_width {
         }
 
         #[inline(always)]
-        fn shift_halves(self, bits: u32) -> (Self, Self) {
+        fn shift_halves(self, bits: Self) -> (Self, Self) {
             // SAFETY: `self` proves the features.
             unsafe {
-                let left = $left(self.0, _mm_cvtsi64_si128(bits.into()));
-                let right = $right(self.0, _mm_cvtsi64_si128((64 - bits).into()));
+                let width: Self = Cpu::assume().number(64 | 64 << 64);
+                let left = $left(self.0, bits.0);
+                let right = $right(self.0, $subtract(width.0, bits.0));
                 (Self(left), Self(right))
             }
         }

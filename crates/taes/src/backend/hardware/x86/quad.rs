@@ -89,8 +89,8 @@ impl Lanes for Quad {
         Self(self.0.map(|lane| lane.shuffle(order)))
     }
 
-    fn shift_halves(self, bits: u32) -> (Self, Self) {
-        let both = self.0.map(|lane| lane.shift_halves(bits));
+    fn shift_halves(self, bits: Self) -> (Self, Self) {
+        let both: [_; 4] = from_fn(|i| self.0[i].shift_halves(bits.0[i]));
         (Self(both.map(|pair| pair.0)), Self(both.map(|pair| pair.1)))
     }
 

@@ -28,7 +28,7 @@ impl Lanes for Ymm {
         last_round: _mm256_aesenclast_epi128, _mm256_aesdeclast_epi128;
         add: _mm256_add_epi8, _mm256_add_epi32;
         shuffle: _mm256_shuffle_epi8;
-        shift_halves: _mm256_sll_epi64, _mm256_srl_epi64;
+        shift_halves: _mm256_sllv_epi64, _mm256_srlv_epi64, _mm256_sub_epi64;
         push_byte: _mm256_alignr_epi8;
         clmul: _mm256_clmulepi64_epi128;
     }

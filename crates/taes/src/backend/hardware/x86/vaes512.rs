@@ -37,7 +37,7 @@ impl Lanes for Zmm {
         last_round: _mm512_aesenclast_epi128, _mm512_aesdeclast_epi128;
         add: _mm512_add_epi8, _mm512_add_epi32;
         shuffle: _mm512_shuffle_epi8;
-        shift_halves: _mm512_sll_epi64, _mm512_srl_epi64;
+        shift_halves: _mm512_sllv_epi64, _mm512_srlv_epi64, _mm512_sub_epi64;
         push_byte: _mm512_alignr_epi8;
         clmul: _mm512_clmulepi64_epi128;
     }
