@@ -21,6 +21,9 @@ fn the_backends_under_test_are_named() {
         tested.join(", "),
         others.join(", ")
     ));
+    for portable in ["bitsliced", "table", "compact"] {
+        assert!(tested.contains(&portable), "{portable} runs on any CPU");
+    }
     // A broken backend would otherwise drop out of every test, and all of them would pass.
     let faulty: Vec<_> = Backend::faulty().collect();
     assert!(faulty.is_empty(), "failed their self-check: {faulty:?}");
