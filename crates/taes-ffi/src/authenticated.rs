@@ -1,0 +1,133 @@
+//! GCM and CMAC.
+
+use std::sync::Arc;
+
+use taes::{Aes, mode};
+
+use crate::boundary::{Span, create, destroy, exclusive, guard, not_null, shared, store};
+use crate::key::Key;
+use crate::status::Status;
+
+/// A key prepared for GCM. One serves any number of messages.
+pub struct Gcm(mode::Gcm);
+
+/// Prepares a key for GCM. `tag_len` is the one length of tag that decryption accepts: 16, unless
+/// your protocol fixes 12 to 15, 8 or 4.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_gcm_new(
+    key: *const Key,
+    tag_len: usize,
+    gcm: *mut *mut Gcm,
+) -> Status {
+    let new = |aes: Arc<Aes>| Ok(Gcm(mode::Gcm::new(Aes::clone(&aes)).tag_len(tag_len)?));
+    // SAFETY: the contract.
+    unsafe { create(gcm, || new(Key::share(key)?)) }
+}
+
+/// Encrypts a message of `len` bytes. The IV is best 12 bytes long, and must never be used twice
+/// with one key. `tag` covers `aad` too, and always gets 16 bytes: a shorter tag is their start.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_gcm_encrypt(
+    gcm: *const Gcm,
+    iv: *const u8,
+    iv_len: usize,
+    aad: *const u8,
+    aad_len: usize,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+    tag: *mut u8,
+) -> Status {
+    let (iv, aad) = (Span(iv, iv_len), Span(aad, aad_len));
+    // SAFETY: the contract. The tag is stored after the last use of any other buffer.
+    guard(|| unsafe {
+        not_null(tag)?;
+        let data = Span(input, len).onto(output, &[iv, aad, Span(tag, 16)])?;
+        let computed = shared(gcm)?.0.encrypt(iv.read()?, aad.read()?, data)?;
+        store(tag.cast(), computed)
+    })
+}
+
+/// Decrypts a message of `len` bytes. After TAES_ERROR_TAG, `output` holds the ciphertext.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_gcm_decrypt(
+    gcm: *const Gcm,
+    iv: *const u8,
+    iv_len: usize,
+    aad: *const u8,
+    aad_len: usize,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+    tag: *const u8,
+    tag_len: usize,
+) -> Status {
+    let (iv, aad, tag) = (Span(iv, iv_len), Span(aad, aad_len), Span(tag, tag_len));
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        let data = Span(input, len).onto(output, &[iv, aad, tag])?;
+        let Gcm(gcm) = shared(gcm)?;
+        Ok(gcm.decrypt(iv.read()?, aad.read()?, data, tag.read()?)?)
+    })
+}
+
+/// Wipes and frees a GCM key. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_gcm_free(gcm: *mut Gcm) {
+    // SAFETY: the contract.
+    unsafe { destroy(gcm) }
+}
+
+/// A CMAC in progress.
+pub struct Cmac(mode::Cmac<Arc<Aes>>);
+
+/// Starts a CMAC. `tag_len` is the one length of tag that taes_cmac_verify() accepts: 16, unless
+/// your protocol fixes 4 to 15.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_cmac_new(
+    key: *const Key,
+    tag_len: usize,
+    cmac: *mut *mut Cmac,
+) -> Status {
+    let new = |aes| Ok(Cmac(mode::Cmac::new(aes).tag_len(tag_len)?));
+    // SAFETY: the contract.
+    unsafe { create(cmac, || new(Key::share(key)?)) }
+}
+
+/// Takes a piece of the message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_cmac_update(cmac: *mut Cmac, input: *const u8, len: usize) -> Status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        exclusive(cmac)?.0.update(Span(input, len).read()?);
+        Ok(())
+    })
+}
+
+/// Writes 16 bytes to `tag`, and starts a new message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_cmac_finish(cmac: *mut Cmac, tag: *mut u8) -> Status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        not_null(tag)?;
+        store(tag.cast(), exclusive(cmac)?.0.finish())
+    })
+}
+
+/// Compares a tag in constant time, and starts a new message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_cmac_verify(
+    cmac: *mut Cmac,
+    tag: *const u8,
+    tag_len: usize,
+) -> Status {
+    // SAFETY: the contract.
+    guard(|| unsafe { Ok(exclusive(cmac)?.0.verify(Span(tag, tag_len).read()?)?) })
+}
+
+/// Wipes and frees a CMAC. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_cmac_free(cmac: *mut Cmac) {
+    // SAFETY: the contract.
+    unsafe { destroy(cmac) }
+}

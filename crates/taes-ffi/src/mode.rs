@@ -1,0 +1,197 @@
+//! The modes that keep the length.
+
+use std::sync::Arc;
+
+use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Ofb, Stealing, Taes, Xts};
+use taes::{Aes, Block, Direction};
+
+use crate::boundary::{Span, create, destroy, exclusive, guard, known_flags};
+use crate::key::Key;
+use crate::status::Status;
+
+/// For taes_mode_taes(): every block takes the same tweak.
+pub const TAES_FIXED_TWEAK: u32 = 1;
+/// For taes_mode_taes(): the stolen piece goes before the last block, not after it.
+pub const TAES_STEALING_CS1: u32 = 2;
+
+/// A mode of operation, and its place in one message.
+///
+/// CTR, OFB, CFB and CFB8 take any length. ECB and CBC take whole blocks. For T-AES and XTS, a
+/// call that ends in a partial block steals and ends the message, and needs 17 bytes or more.
+/// A taes_stream lifts these rules.
+pub struct Mode(pub(crate) AnyMode);
+
+pub(crate) type AnyMode = Box<dyn taes::mode::Mode + Send>;
+
+/// The contract holds for the pointers.
+unsafe fn start<M: taes::mode::Mode + Send + 'static>(
+    key: *const Key,
+    iv: Span,
+    mode: *mut *mut Mode,
+    new: impl FnOnce(Arc<Aes>, &Block) -> M,
+) -> Status {
+    // SAFETY: as the caller promises.
+    unsafe {
+        create(mode, || {
+            Ok(Mode(Box::new(new(Key::share(key)?, &iv.block()?))))
+        })
+    }
+}
+
+/// The contract holds for the pointers.
+unsafe fn apply(mode: *mut Mode, direction: Direction, input: Span, output: *mut u8) -> Status {
+    // SAFETY: as the caller promises.
+    guard(|| unsafe {
+        Ok(exclusive(mode)?
+            .0
+            .apply(direction, input.onto(output, &[])?)?)
+    })
+}
+
+/// Starts the T-AES mode under a 16-byte tweak, at block number `first_block`. `flags` is 0, or
+/// any of TAES_FIXED_TWEAK and TAES_STEALING_CS1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_taes(
+    key: *const Key,
+    tweak: *const u8,
+    tweak_len: usize,
+    flags: u32,
+    first_block: u64,
+    mode: *mut *mut Mode,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        create(mode, || {
+            let [fixed, cs1] = known_flags(flags, [TAES_FIXED_TWEAK, TAES_STEALING_CS1])?;
+            let new = if fixed { Taes::fixed } else { Taes::new };
+            let stealing = if cs1 { Stealing::Cs1 } else { Stealing::Cs2 };
+            let tweak = Span(tweak, tweak_len).block()?;
+            let mut taes = new(Key::share(key)?, &tweak).stealing(stealing);
+            taes.seek(first_block.into());
+            Ok(Mode(Box::new(taes)))
+        })
+    }
+}
+
+/// Starts ECB, in which equal blocks show.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_ecb(key: *const Key, mode: *mut *mut Mode) -> Status {
+    // SAFETY: the contract.
+    unsafe { create(mode, || Ok(Mode(Box::new(Ecb::new(Key::share(key)?))))) }
+}
+
+/// Starts CBC, with an unpredictable IV of 16 bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_cbc(
+    key: *const Key,
+    iv: *const u8,
+    iv_len: usize,
+    mode: *mut *mut Mode,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe { start(key, Span(iv, iv_len), mode, Cbc::new) }
+}
+
+/// Starts CFB128, with an unpredictable IV of 16 bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_cfb(
+    key: *const Key,
+    iv: *const u8,
+    iv_len: usize,
+    mode: *mut *mut Mode,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe { start(key, Span(iv, iv_len), mode, Cfb::new) }
+}
+
+/// Starts CFB8, with an unpredictable IV of 16 bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_cfb8(
+    key: *const Key,
+    iv: *const u8,
+    iv_len: usize,
+    mode: *mut *mut Mode,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe { start(key, Span(iv, iv_len), mode, Cfb8::new) }
+}
+
+/// Starts OFB, with an IV of 16 bytes that is never used twice.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_ofb(
+    key: *const Key,
+    iv: *const u8,
+    iv_len: usize,
+    mode: *mut *mut Mode,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe { start(key, Span(iv, iv_len), mode, Ofb::new) }
+}
+
+/// Starts CTR, `offset` bytes into the message whose first 16-byte counter block is `counter`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_ctr(
+    key: *const Key,
+    counter: *const u8,
+    counter_len: usize,
+    offset: u64,
+    mode: *mut *mut Mode,
+) -> Status {
+    let new = |aes, counter: &Block| {
+        let mut ctr = Ctr::new(aes, counter);
+        ctr.seek(offset.into());
+        ctr
+    };
+    // SAFETY: the contract.
+    unsafe { start(key, Span(counter, counter_len), mode, new) }
+}
+
+/// Starts XTS at sector number `first_sector`, with two different keys of 16 or 32 bytes each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_xts(
+    data_key: *const Key,
+    tweak_key: *const Key,
+    sector_size: usize,
+    first_sector: u64,
+    mode: *mut *mut Mode,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        create(mode, || {
+            let mut xts = Xts::new(Key::share(data_key)?, Key::share(tweak_key)?, sector_size)?;
+            xts.seek(first_sector.into());
+            Ok(Mode(Box::new(xts)))
+        })
+    }
+}
+
+/// Encrypts `len` bytes, going on where the last call stopped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_encrypt(
+    mode: *mut Mode,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe { apply(mode, Direction::Encrypt, Span(input, len), output) }
+}
+
+/// Decrypts `len` bytes, going on where the last call stopped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_decrypt(
+    mode: *mut Mode,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe { apply(mode, Direction::Decrypt, Span(input, len), output) }
+}
+
+/// Wipes and frees a mode. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_free(mode: *mut Mode) {
+    // SAFETY: the contract.
+    unsafe { destroy(mode) }
+}

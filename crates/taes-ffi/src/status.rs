@@ -1,0 +1,117 @@
+//! Error codes and their messages.
+
+use std::ffi::{CStr, c_char, c_int};
+
+use taes::Error;
+
+/// What a call returns. The numbers never change, but new ones may be added.
+#[repr(C)]
+#[derive(Clone, Copy)]
+#[allow(non_camel_case_types)]
+pub enum Status {
+    /// Success.
+    TAES_OK = 0,
+    /// A pointer is NULL.
+    TAES_ERROR_NULL = 1,
+    /// The output overlaps an input.
+    TAES_ERROR_OVERLAP = 2,
+    /// The flags are unknown, or contradict each other.
+    TAES_ERROR_FLAGS = 3,
+    /// The backend is unknown, or does not run on this CPU.
+    TAES_ERROR_BACKEND = 4,
+    /// A key has the wrong length.
+    TAES_ERROR_KEY_LENGTH = 5,
+    /// An IV, counter or tweak has the wrong length.
+    TAES_ERROR_IV_LENGTH = 6,
+    /// A tag's length is not allowed, or is not the one that the handle was made for.
+    TAES_ERROR_TAG_LENGTH = 7,
+    /// The output buffer is too small.
+    TAES_ERROR_OUTPUT_LENGTH = 8,
+    /// A T-AES message or XTS sector has 1 to 15 bytes.
+    TAES_ERROR_TOO_SHORT = 9,
+    /// A length is impossible, or past GCM's limit.
+    TAES_ERROR_TOO_LONG = 10,
+    /// ECB or CBC data is not whole blocks.
+    TAES_ERROR_PARTIAL_BLOCK = 11,
+    /// The message has already ended.
+    TAES_ERROR_FINISHED = 12,
+    /// An XTS sector size is outside IEEE 1619's limits.
+    TAES_ERROR_SECTOR_SIZE = 13,
+    /// The two XTS keys are equal, or of unsuitable sizes.
+    TAES_ERROR_XTS_KEYS = 14,
+    /// The padding is wrong.
+    TAES_ERROR_PADDING = 15,
+    /// The tag does not match.
+    TAES_ERROR_TAG = 16,
+    /// A bug in the library.
+    TAES_ERROR_INTERNAL = 17,
+}
+
+use Status::*;
+
+#[rustfmt::skip]
+const MESSAGES: [(Status, &CStr); 18] = [
+    (TAES_OK, c"success"),
+    (TAES_ERROR_NULL, c"a pointer is NULL; only a buffer of length 0 may be"),
+    (TAES_ERROR_OVERLAP,
+        c"the output overlaps an input; work exactly in place (not in a stream), or apart"),
+    (TAES_ERROR_FLAGS, c"the flags are not valid; use those that taes.h lists for this function"),
+    (TAES_ERROR_BACKEND, c"that backend is unknown, or does not run on this CPU; pass NULL"),
+    (TAES_ERROR_KEY_LENGTH, c"the key has the wrong length; give 16, 24 or 32 bytes"),
+    (TAES_ERROR_IV_LENGTH,
+        c"the IV, counter or tweak has the wrong length; give 16 bytes, or 12 for GCM"),
+    (TAES_ERROR_TAG_LENGTH,
+        c"the tag's length is not allowed, or not the handle's; use the full 16 bytes"),
+    (TAES_ERROR_OUTPUT_LENGTH,
+        c"the output buffer is too small; give the input's length plus TAES_STREAM_SLACK"),
+    (TAES_ERROR_TOO_SHORT,
+        c"1 to 15 bytes have no block to steal from; give at least 16, or use another mode"),
+    (TAES_ERROR_TOO_LONG,
+        c"a length is impossible, or past GCM's 2^36 - 32 bytes; check it, or split the data"),
+    (TAES_ERROR_PARTIAL_BLOCK,
+        c"the data is not whole 16-byte blocks; use a stream with TAES_PKCS7"),
+    (TAES_ERROR_FINISHED, c"this message has ended; make a new handle for the next one"),
+    (TAES_ERROR_SECTOR_SIZE, c"XTS has no sectors of that size; choose 16 bytes to 16 MiB"),
+    (TAES_ERROR_XTS_KEYS,
+        c"the keys do not suit XTS; give two different ones, both of 16 or both of 32 bytes"),
+    (TAES_ERROR_PADDING,
+        c"the padding is wrong; check the key, the IV and the mode, and that the data is whole"),
+    (TAES_ERROR_TAG,
+        c"the tag does not match; the key, IV or associated data is wrong, or the data changed"),
+    (TAES_ERROR_INTERNAL,
+        c"a bug in taes stopped this call; free the handle, and please report it"),
+];
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::UnknownBackend | Error::UnavailableBackend(_) | Error::FaultyBackend(_) => {
+                TAES_ERROR_BACKEND
+            }
+            Error::KeyLength(_) => TAES_ERROR_KEY_LENGTH,
+            Error::EmptyIv => TAES_ERROR_IV_LENGTH,
+            Error::TagLength(_) => TAES_ERROR_TAG_LENGTH,
+            Error::OutputLength { .. } => TAES_ERROR_OUTPUT_LENGTH,
+            Error::TooShort => TAES_ERROR_TOO_SHORT,
+            Error::TooLong => TAES_ERROR_TOO_LONG,
+            Error::PartialBlock => TAES_ERROR_PARTIAL_BLOCK,
+            Error::Finished => TAES_ERROR_FINISHED,
+            Error::SectorSize(_) => TAES_ERROR_SECTOR_SIZE,
+            Error::XtsKeySizes | Error::EqualKeys => TAES_ERROR_XTS_KEYS,
+            Error::Padding => TAES_ERROR_PADDING,
+            Error::Tag => TAES_ERROR_TAG,
+            // The rest come from calls that this interface does not make.
+            _ => TAES_ERROR_INTERNAL,
+        }
+    }
+}
+
+/// The cause of a status and its remedy, as a string that is never freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn taes_status_message(status: c_int) -> *const c_char {
+    // An integer, since C may pass any value, and a Rust enum must hold only its own.
+    let known = MESSAGES.iter().find(|(code, _)| *code as c_int == status);
+    known
+        .map_or(c"not a status of taes", |(_, text)| text)
+        .as_ptr()
+}

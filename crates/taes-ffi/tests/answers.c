@@ -1,0 +1,167 @@
+// Known answers through every function of the C interface.
+
+#include "check.h"
+
+typedef struct {
+    uint8_t at[128];
+    size_t len;
+} bytes;
+
+static bytes hex(const char *text) {
+    bytes result = {{0}, strlen(text) / 2};
+    for (size_t i = 0; i < result.len; i++) CHECK(sscanf(text + 2 * i, "%2hhx", &result.at[i]) == 1);
+    return result;
+}
+
+static int equal(const uint8_t *data, const char *text) {
+    bytes expected = hex(text);
+    return memcmp(data, expected.at, expected.len) == 0;
+}
+
+static taes_key *key_of(const char *text) {
+    taes_key *key;
+    bytes secret = hex(text);
+    OK(taes_key_new(secret.at, secret.len, NULL, &key));
+    return key;
+}
+
+// `start` makes `mode`. Encrypts from buffer to buffer, and decrypts in place.
+#define MAPS(start, plain, cipher)                                     \
+    do {                                                               \
+        taes_mode *mode;                                               \
+        bytes input = hex(plain), output;                              \
+        OK(start);                                                     \
+        OK(taes_mode_encrypt(mode, input.at, output.at, input.len));   \
+        CHECK(equal(output.at, cipher));                               \
+        taes_mode_free(mode);                                          \
+        OK(start);                                                     \
+        OK(taes_mode_decrypt(mode, output.at, output.at, input.len));  \
+        CHECK(equal(output.at, plain));                                \
+        taes_mode_free(mode);                                          \
+    } while (0)
+
+// SP 800-38A, appendix F.
+#define KEY "2b7e151628aed2a6abf7158809cf4f3c"
+#define FIRST "6bc1bee22e409f96e93d7e117393172a"
+#define SECOND "ae2d8a571e03ac9c9eb76fac45af8e51"
+#define COUNTING "000102030405060708090a0b0c0d0e0f"
+
+static void standard_modes(void) {
+    taes_key *key = key_of(KEY);
+    bytes iv = hex(COUNTING), counter = hex("f0f1f2f3f4f5f6f7f8f9fafbfcfdfeff");
+    MAPS(taes_mode_ecb(key, &mode), FIRST, "3ad77bb40d7a3660a89ecaf32466ef97");
+    MAPS(taes_mode_cbc(key, iv.at, 16, &mode), FIRST, "7649abac8119b246cee98e9b12e9197d");
+    MAPS(taes_mode_cfb(key, iv.at, 16, &mode), FIRST "ae2d", "3b3fd92eb72dad20333449f8e83cfb4ac8a6");
+    MAPS(taes_mode_ofb(key, iv.at, 16, &mode), FIRST "ae2d", "3b3fd92eb72dad20333449f8e83cfb4a7789");
+    MAPS(taes_mode_cfb8(key, iv.at, 16, &mode), FIRST, "3b79424c9c0dd436bace9e0ed4586a4f");
+    MAPS(taes_mode_ctr(key, counter.at, 16, 16, &mode), SECOND, "9806f66b7970fdff8617187bb9fffdff");
+    taes_key_free(key);
+}
+
+// From NIST's XTSGenAES128.rsp.
+static void xts(void) {
+    taes_key *data = key_of("a3e40d5bd4b6bbedb2d18c700ad2db22");
+    taes_key *tweak = key_of("10c81190646d673cbca53f133eab373c");
+    MAPS(taes_mode_xts(data, tweak, 512, 141, &mode), "20e0719405993f09a66ae5bb500e562c",
+         "74623551210216ac926b9650b6d3fa52");
+    taes_key_free(data);
+    taes_key_free(tweak);
+}
+
+// From t-aes.json.
+#define BLOCK "00112233445566778899aabbccddeeff"
+
+static void t_aes(void) {
+    taes_key *key = key_of(COUNTING), *tweaked;
+    bytes block = hex(BLOCK), one = hex("01000000000000000000000000000000");
+    OK(taes_key_tweaked(key, one.at, one.len, &tweaked));
+    OK(taes_block_encrypt(tweaked, block.at, block.at));
+    CHECK(equal(block.at, "d34b2732974b436c5bee6dc3b1274686"));
+    OK(taes_block_decrypt(tweaked, block.at, one.at));
+    CHECK(equal(one.at, BLOCK));
+    taes_key_free(tweaked);
+
+    bytes tweak = hex("a0a1a2a3a4a5a6a7a8a9aaabacadaefe");
+    MAPS(taes_mode_taes(key, tweak.at, 16, 0, 3, &mode), BLOCK "001122334455",
+         "5afe688d3628e3c31706587d218c2b8dfafc03d45804");
+    MAPS(taes_mode_taes(key, tweak.at, 16, TAES_STEALING_CS1, 3, &mode), BLOCK "001122334455",
+         "fafc03d458045afe688d3628e3c31706587d218c2b8d");
+    MAPS(taes_mode_taes(key, tweak.at, 16, TAES_FIXED_TWEAK, 0, &mode), BLOCK BLOCK,
+         "3c3ded855e7d77424a8a53ceb4408fe43c3ded855e7d77424a8a53ceb4408fe4");
+    taes_key_free(key);
+}
+
+// Padded CBC, a byte at a time. The key is freed first, as the header allows.
+static bytes stream_through(uint32_t direction, bytes input) {
+    taes_key *key = key_of(KEY);
+    taes_mode *mode;
+    taes_stream *stream;
+    bytes iv = hex(COUNTING), output = {{0}, 0};
+    size_t written;
+    OK(taes_mode_cbc(key, iv.at, iv.len, &mode));
+    taes_key_free(key);
+    OK(taes_stream_new(&mode, direction | TAES_PKCS7, &stream));
+    CHECK(mode == NULL);
+    for (size_t i = 0; i < input.len; i++, output.len += written)
+        OK(taes_stream_update(stream, &input.at[i], 1, &output.at[output.len], 1 + TAES_STREAM_SLACK, &written));
+    OK(taes_stream_finish(stream, &output.at[output.len], TAES_STREAM_SLACK, &written));
+    output.len += written;
+    taes_stream_free(stream);
+    return output;
+}
+
+// The answer is that of `openssl enc -aes-128-cbc`.
+static void streams(void) {
+    bytes cipher = stream_through(TAES_ENCRYPT, hex(FIRST "ae2d"));
+    CHECK(cipher.len == 32);
+    CHECK(equal(cipher.at, "7649abac8119b246cee98e9b12e9197d813a1616da05e0fec242a20f1c5b77aa"));
+    bytes plain = stream_through(TAES_DECRYPT, cipher);
+    CHECK(plain.len == 18 && equal(plain.at, FIRST "ae2d"));
+}
+
+// From NIST's gcmEncryptExtIV128.rsp.
+static void gcm(void) {
+    taes_key *key = key_of("c939cc13397c1d37de6ae0e1cb7c423c");
+    bytes iv = hex("b3d8cc017cbb89b39e0f67e2"), aad = hex("24825602bd12a984e0092d3e448eda5f");
+    bytes plain = hex("c3b3c41f113a31b73d9a5cd432103069");
+    uint8_t data[16], tag[16];
+    taes_gcm *gcm;
+    OK(taes_gcm_new(key, 16, &gcm));
+    OK(taes_gcm_encrypt(gcm, iv.at, iv.len, aad.at, aad.len, plain.at, data, 16, tag));
+    CHECK(equal(data, "93fe7d9e9bfd10348a5606e5cafa7354"));
+    CHECK(equal(tag, "0032a1dc85f1c9786925a2e71d8272dd"));
+    CHECK(taes_gcm_decrypt(gcm, iv.at, iv.len, NULL, 0, data, data, 16, tag, 16) == TAES_ERROR_TAG);
+    OK(taes_gcm_decrypt(gcm, iv.at, iv.len, aad.at, aad.len, data, data, 16, tag, 16));
+    CHECK(memcmp(data, plain.at, 16) == 0);
+    taes_gcm_free(gcm);
+    taes_key_free(key);
+}
+
+// RFC 4493, on a backend chosen by name.
+static void cmac(void) {
+    bytes secret = hex(KEY), message = hex(FIRST);
+    uint8_t tag[16];
+    taes_key *key;
+    taes_cmac *cmac;
+    OK(taes_key_new(secret.at, secret.len, "bitsliced", &key));
+    CHECK(strcmp(taes_key_backend(key), "bitsliced") == 0);
+    OK(taes_cmac_new(key, 16, &cmac));
+    OK(taes_cmac_update(cmac, message.at, message.len));
+    OK(taes_cmac_finish(cmac, tag));
+    CHECK(equal(tag, "070a16b46b4d4144f79bdd9dd04a287c"));
+    CHECK(taes_cmac_verify(cmac, tag, 16) == TAES_ERROR_TAG);
+    OK(taes_cmac_update(cmac, message.at, message.len));
+    OK(taes_cmac_verify(cmac, tag, 16));
+    taes_cmac_free(cmac);
+    taes_key_free(key);
+}
+
+int main(void) {
+    standard_modes();
+    xts();
+    t_aes();
+    streams();
+    gcm();
+    cmac();
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,133 @@
+// Null pointers, bad lengths and calls out of order: each is refused with the code that names it.
+
+#include "check.h"
+
+#define REFUSED(code, call) CHECK((call) == TAES_ERROR_##code)
+
+static const uint8_t zeros[64];
+static uint8_t out[96];
+
+static void keys(const taes_key *key) {
+    taes_key *bad = (taes_key *)out;
+    REFUSED(KEY_LENGTH, taes_key_new(zeros, 17, NULL, &bad));
+    CHECK(bad == NULL);
+    REFUSED(KEY_LENGTH, taes_key_new(NULL, 0, NULL, &bad));
+    REFUSED(TOO_LONG, taes_key_new(zeros, (size_t)-1, NULL, &bad));
+    REFUSED(NULL, taes_key_new(NULL, 16, NULL, &bad));
+    REFUSED(NULL, taes_key_new(zeros, 16, NULL, NULL));
+    REFUSED(BACKEND, taes_key_new(zeros, 16, "abacus\xff", &bad));
+    REFUSED(NULL, taes_key_tweaked(NULL, zeros, 16, &bad));
+    REFUSED(IV_LENGTH, taes_key_tweaked(key, zeros, 15, &bad));
+    REFUSED(NULL, taes_block_encrypt(NULL, zeros, out));
+    REFUSED(NULL, taes_block_encrypt(key, NULL, out));
+    REFUSED(NULL, taes_block_decrypt(key, zeros, NULL));
+    CHECK(taes_key_backend(NULL) == NULL);
+}
+
+static void modes(const taes_key *key) {
+    taes_mode *mode;
+    REFUSED(NULL, taes_mode_ecb(NULL, &mode));
+    REFUSED(NULL, taes_mode_ecb(key, NULL));
+    REFUSED(NULL, taes_mode_cbc(key, NULL, 16, &mode));
+    REFUSED(IV_LENGTH, taes_mode_ctr(key, zeros, 12, 0, &mode));
+    REFUSED(FLAGS, taes_mode_taes(key, zeros, 16, TAES_PKCS7, 0, &mode));
+    REFUSED(SECTOR_SIZE, taes_mode_xts(key, key, 0, 0, &mode));
+    REFUSED(NULL, taes_mode_xts(key, NULL, 512, 0, &mode));
+    REFUSED(NULL, taes_mode_encrypt(NULL, zeros, out, 16));
+
+    OK(taes_mode_xts(key, key, 512, 0, &mode));
+    REFUSED(XTS_KEYS, taes_mode_encrypt(mode, zeros, out, 16));
+    taes_mode_free(mode);
+
+    OK(taes_mode_ecb(key, &mode));
+    OK(taes_mode_encrypt(mode, NULL, NULL, 0));
+    REFUSED(NULL, taes_mode_encrypt(mode, NULL, out, 16));
+    REFUSED(NULL, taes_mode_decrypt(mode, zeros, NULL, 16));
+    REFUSED(PARTIAL_BLOCK, taes_mode_encrypt(mode, zeros, out, 17));
+    REFUSED(TOO_LONG, taes_mode_encrypt(mode, out, out, (size_t)-16));
+    REFUSED(OVERLAP, taes_mode_encrypt(mode, out, out + 15, 16));
+    REFUSED(OVERLAP, taes_mode_encrypt(mode, out + 15, out, 16));
+    OK(taes_mode_encrypt(mode, out, out + 16, 16));
+    taes_mode_free(mode);
+
+    OK(taes_mode_taes(key, zeros, 16, 0, 0, &mode));
+    REFUSED(TOO_SHORT, taes_mode_encrypt(mode, zeros, out, 15));
+    OK(taes_mode_encrypt(mode, zeros, out, 17));
+    REFUSED(FINISHED, taes_mode_encrypt(mode, zeros, out, 16));
+    taes_mode_free(mode);
+}
+
+static void streams(const taes_key *key) {
+    taes_mode *mode = NULL;
+    taes_stream *stream;
+    size_t written;
+    REFUSED(NULL, taes_stream_new(NULL, TAES_ENCRYPT, &stream));
+    REFUSED(NULL, taes_stream_new(&mode, TAES_ENCRYPT, &stream));
+    OK(taes_mode_ecb(key, &mode));
+    REFUSED(FLAGS, taes_stream_new(&mode, 0, &stream));
+    REFUSED(FLAGS, taes_stream_new(&mode, TAES_ENCRYPT | TAES_DECRYPT, &stream));
+    REFUSED(NULL, taes_stream_new(&mode, TAES_ENCRYPT, NULL));
+
+    OK(taes_stream_new(&mode, TAES_DECRYPT | TAES_PKCS7, &stream));
+    REFUSED(NULL, taes_stream_update(stream, zeros, 64, out, sizeof out, NULL));
+    REFUSED(NULL, taes_stream_update(NULL, zeros, 64, out, sizeof out, &written));
+    REFUSED(OVERLAP, taes_stream_update(stream, out, 64, out, sizeof out, &written));
+    REFUSED(OUTPUT_LENGTH, taes_stream_update(stream, zeros, 64, out, 16, &written));
+    OK(taes_stream_update(stream, zeros, 64, out, sizeof out, &written));
+    REFUSED(OUTPUT_LENGTH, taes_stream_finish(stream, out, 16, &written));
+    REFUSED(PADDING, taes_stream_finish(stream, out, sizeof out, &written));
+    CHECK(written == 0);
+    REFUSED(FINISHED, taes_stream_finish(stream, out, sizeof out, &written));
+    REFUSED(FINISHED, taes_stream_update(stream, zeros, 16, out, sizeof out, &written));
+    taes_stream_free(stream);
+}
+
+static void authenticators(const taes_key *key) {
+    taes_gcm *gcm;
+    uint8_t tag[16];
+    REFUSED(NULL, taes_gcm_new(NULL, 16, &gcm));
+    REFUSED(TAG_LENGTH, taes_gcm_new(key, 5, &gcm));
+    OK(taes_gcm_new(key, 16, &gcm));
+    REFUSED(NULL, taes_gcm_encrypt(NULL, zeros, 12, NULL, 0, zeros, out, 16, tag));
+    REFUSED(NULL, taes_gcm_encrypt(gcm, zeros, 12, NULL, 1, zeros, out, 16, tag));
+    REFUSED(NULL, taes_gcm_encrypt(gcm, zeros, 12, NULL, 0, zeros, out, 16, NULL));
+    REFUSED(IV_LENGTH, taes_gcm_encrypt(gcm, NULL, 0, NULL, 0, zeros, out, 16, tag));
+    REFUSED(OVERLAP, taes_gcm_encrypt(gcm, zeros, 12, out, 4, zeros, out, 16, tag));
+    REFUSED(OVERLAP, taes_gcm_encrypt(gcm, zeros, 12, NULL, 0, zeros, out, 16, out + 15));
+    REFUSED(TAG_LENGTH, taes_gcm_decrypt(gcm, zeros, 12, NULL, 0, zeros, out, 16, NULL, 0));
+    memset(out, 0, sizeof out);
+    REFUSED(TAG, taes_gcm_decrypt(gcm, zeros, 12, NULL, 0, zeros, out, 64, zeros, 16));
+    CHECK(memcmp(out, zeros, 64) == 0);
+    taes_gcm_free(gcm);
+
+    taes_cmac *cmac;
+    REFUSED(NULL, taes_cmac_new(NULL, 16, &cmac));
+    REFUSED(TAG_LENGTH, taes_cmac_new(key, 3, &cmac));
+    OK(taes_cmac_new(key, 16, &cmac));
+    REFUSED(NULL, taes_cmac_update(cmac, NULL, 1));
+    REFUSED(NULL, taes_cmac_finish(cmac, NULL));
+    REFUSED(TAG_LENGTH, taes_cmac_verify(cmac, NULL, 0));
+    REFUSED(TAG_LENGTH, taes_cmac_verify(cmac, zeros, 8));
+    taes_cmac_free(cmac);
+}
+
+int main(void) {
+    taes_key *key;
+    OK(taes_key_new(zeros, 16, NULL, &key));
+    keys(key);
+    modes(key);
+    streams(key);
+    authenticators(key);
+    taes_key_free(key);
+
+    taes_key_free(NULL);
+    taes_mode_free(NULL);
+    taes_stream_free(NULL);
+    taes_gcm_free(NULL);
+    taes_cmac_free(NULL);
+
+    CHECK(strstr(taes_status_message(TAES_ERROR_KEY_LENGTH), "16, 24 or 32"));
+    for (int status = TAES_OK; status <= TAES_ERROR_INTERNAL; status++)
+        CHECK(strcmp(taes_status_message(status), taes_status_message(-1)) != 0);
+    return EXIT_SUCCESS;
+}
