@@ -1,0 +1,158 @@
+//! The operations that must run in constant time, for the `memcheck` and `timing` programs.
+//!
+//! Each does the same public work, with the same verdicts, whatever its key and data are. So any
+//! difference that either program sees comes from a secret.
+
+use std::hint::black_box;
+
+use taes::mode::{
+    Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Mode, Ofb, Stealing, Stream,
+    Taes, Xts,
+};
+use taes::{Aes, Block, CtrDrbg, Direction, Error, InOut};
+
+/// Works under a secret key on at least 64 bytes of secret data, and leaves a result in them.
+pub type Operation = fn(&Aes, &mut [u8]) -> Result<(), Error>;
+
+/// Public. As a counter or a tweak, it carries after a few blocks.
+const IV: &Block = b"a public value\xff\xfa";
+
+/// Every operation, with its name.
+pub const OPERATIONS: &[(&str, Operation)] = &[
+    ("key expansion", key_expansion),
+    ("one block", one_block),
+    ("T-AES", |aes, data| both_ways(|| Taes::new(aes, IV), data)),
+    ("T-AES, fixed, cs1", |aes, data| {
+        both_ways(|| Taes::fixed(aes, IV).stealing(Stealing::Cs1), data)
+    }),
+    ("ECB", |aes, data| both_ways(|| Ecb::new(aes), blocks(data))),
+    ("CBC", |aes, data| {
+        both_ways(|| Cbc::new(aes, IV), blocks(data))
+    }),
+    ("CFB128", |aes, data| both_ways(|| Cfb::new(aes, IV), data)),
+    ("CFB8", |aes, data| both_ways(|| Cfb8::new(aes, IV), data)),
+    ("OFB", |aes, data| both_ways(|| Ofb::new(aes, IV), data)),
+    ("CTR", |aes, data| both_ways(|| Ctr::new(aes, IV), data)),
+    ("XTS", xts),
+    ("GCM", gcm),
+    ("GCM in two passes", gcm_in_two_passes),
+    ("CMAC", cmac),
+    ("padding", padding),
+    ("CTR_DRBG", drbg),
+];
+
+fn blocks(data: &mut [u8]) -> &mut [u8] {
+    data.as_chunks_mut::<16>().0.as_flattened_mut()
+}
+
+fn first_block(data: &mut [u8]) -> &mut Block {
+    data.first_chunk_mut().expect("there are 64 bytes")
+}
+
+/// A tag that is always wrong, but from a byte on that the data decide.
+fn forge(tag: &Block, data: &mut [u8]) -> Block {
+    let difference = u128::from_be_bytes(*first_block(data)) | 1;
+    (u128::from_be_bytes(*tag) ^ difference).to_be_bytes()
+}
+
+fn both_ways<M: Mode>(new: impl Fn() -> M, data: &mut [u8]) -> Result<(), Error> {
+    let mut copy = vec![0; data.len()];
+    new().encrypt(InOut::new(data, &mut copy)?)?;
+    black_box(copy);
+    new().encrypt(&mut *data)?;
+    new().decrypt(data)
+}
+
+fn key_expansion(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    let expanded = Aes::with_backend(&data[..aes.bits() / 8], aes.backend())?;
+    let tweaked = black_box(expanded.tweaked(IV));
+    *first_block(data) = tweaked.round_keys()[10];
+    Ok(())
+}
+
+fn one_block(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    aes.encrypt_block(first_block(data));
+    aes.decrypt_block(first_block(data));
+    Ok(())
+}
+
+fn xts(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    if aes.bits() == 192 {
+        return one_block(aes, data);
+    }
+    let mut key = aes.round_keys().as_flattened()[..aes.bits() / 8].to_vec();
+    key[0] ^= 1;
+    let tweak_key = Aes::with_backend(&key, aes.backend())?;
+    // Two sectors, so that both a full one and a last one steal.
+    let size = data.len() - 19;
+    both_ways(|| Xts::new(aes, &tweak_key, size).unwrap(), data)
+}
+
+fn gcm(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    let (gcm, aad) = (Gcm::new(aes.clone()), data.to_vec());
+    // An IV of any length but 12 goes through GHASH, which makes the counter a secret.
+    for iv in [&IV[..12], IV] {
+        let tag = gcm.encrypt(iv, &aad, &mut *data)?;
+        gcm.decrypt(iv, &aad, &mut *data, &tag)?;
+    }
+    let tag = gcm.encrypt(IV, &[], &mut [0; 0])?;
+    let verdict = gcm.decrypt(IV, &[], &mut [0; 0], &forge(&tag, data));
+    assert_eq!(verdict, Err(Error::Tag));
+    Ok(())
+}
+
+fn gcm_in_two_passes(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    let gcm = Gcm::new(aes.clone());
+    let (head, rest) = data.split_at_mut(21);
+    let mut encryptor = GcmEncryptor::new(&gcm, IV, &[])?;
+    encryptor.update(&mut *head)?;
+    encryptor.update(&mut *rest)?;
+    let mut verifier = GcmVerifier::new(&gcm, IV, &[])?;
+    verifier.update(head)?;
+    verifier.update(rest)?;
+    let mut decryptor = verifier.verify(&encryptor.finish())?;
+    decryptor.update(head)?;
+    decryptor.update(rest)
+}
+
+fn cmac(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    let mut cmac = Cmac::new(aes);
+    // A whole last block and a partial one take different subkeys.
+    cmac.update(blocks(data));
+    let tag = cmac.finish();
+    cmac.update(blocks(data));
+    cmac.verify(&tag)?;
+    cmac.update(&data[..21]);
+    let tag = cmac.finish();
+    cmac.update(&data[..21]);
+    assert_eq!(cmac.verify(&forge(&tag, data)), Err(Error::Tag));
+    *first_block(data) = tag;
+    Ok(())
+}
+
+fn padding(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    for (last, verdict) in [([3, 3, 3], Ok(13)), ([2, 3, 3], Err(Error::Padding))] {
+        let mut block = *first_block(data);
+        block[13..].copy_from_slice(&last);
+        // Passing through the cipher makes the padding as secret as the rest.
+        aes.encrypt_block(&mut block);
+        let mut stream = Stream::padded(Ecb::new(aes), Direction::Decrypt);
+        stream.update(&block, data)?;
+        assert_eq!(stream.finish(data), verdict);
+    }
+    Ok(())
+}
+
+fn drbg(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    let (bits, backend) = (aes.bits(), aes.backend());
+    let seed = data[..bits / 8 + 16].to_vec();
+    for mut drbg in [
+        CtrDrbg::instantiate(bits, &seed, &seed, &seed, backend)?,
+        CtrDrbg::instantiate_without_df(bits, &seed, &seed, backend)?,
+    ] {
+        drbg.generate(data, &seed)?;
+        drbg.reseed(&seed, &seed)?;
+        drbg.fill(data);
+    }
+    Ok(())
+}

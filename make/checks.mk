@@ -1,0 +1,29 @@
+# Checks that need valgrind or Bochs, and the timing benchmark. docs/testing.md explains them.
+
+.PHONY: test-constant-time bench-constant-time test-avx512
+
+MEMCHECK = valgrind --quiet --error-limit=no --suppressions=crates/taes-checks/verdict.supp
+
+# The table backends must be caught, or the check would prove nothing.
+test-constant-time:
+	cargo build --locked --release -p taes-checks --bin memcheck
+	$(MEMCHECK) target/release/memcheck bitsliced
+	$(MEMCHECK) target/release/memcheck aesni
+	$(MEMCHECK) --log-file=target/memcheck-table.log target/release/memcheck table --must-leak
+	$(MEMCHECK) --log-file=target/memcheck-compact.log target/release/memcheck compact --must-leak
+
+bench-constant-time:
+	cargo run --locked --release -p taes-checks --bin timing
+
+AVX512 = target/avx512
+AVX512_SOURCE = $(CURDIR)/crates/taes-checks/avx512
+
+# Debian's Bochs starts in its debugger, which `c` leaves. Its exit status is never zero, so the
+# image's own last word decides.
+test-avx512:
+	cargo build --locked --release --manifest-path $(AVX512_SOURCE)/Cargo.toml --target-dir $(AVX512)
+	objcopy -O binary $(AVX512)/release/taes-avx512 $(AVX512)/rom.bin
+	rm -f $(AVX512)/serial.txt
+	cd $(AVX512) && echo c | TERM=vt100 timeout 900 bochs -q -f $(AVX512_SOURCE)/bochsrc >screen.txt 2>&1 || true
+	@cat $(AVX512)/serial.txt || tail -n 40 $(AVX512)/screen.txt $(AVX512)/bochs.log
+	@grep -q '^PASSED: vaes512' $(AVX512)/serial.txt
