@@ -89,4 +89,8 @@ fn the_automatic_choice_is_constant_time_and_listed_first() {
 #[test]
 fn no_backend_fails_its_self_check() {
     assert_eq!(Backend::faulty().next(), None);
+    // A run under an emulator says which backend it is for.
+    if let Ok(expected) = std::env::var("TAES_EXPECT_BACKEND") {
+        assert_eq!(Backend::auto().name(), expected);
+    }
 }
