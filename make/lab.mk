@@ -7,8 +7,9 @@ NEW_OPENSSL ?= $(TOOLS)/openssl/lib/libcrypto.so
 
 all: speed stat
 
+# Naming taes-cli gives the libraries the features of the main build, so they are compiled once.
 speed stat:
-	cargo build --release -p taes-lab --example $@
+	cargo build --release -p taes-cli -p taes-lab --example $@
 	@mkdir -p bin
 	install target/release/examples/$@ bin/$@
 

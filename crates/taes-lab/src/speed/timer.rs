@@ -12,6 +12,8 @@ use taes::{Backend, Direction};
 
 /// Long enough that reading the clock costs 0.2%, and short enough to fall between interrupts.
 const BATCH_NS: f64 = 16_000.0;
+/// The published experiment has five million batches, and should still take about a minute.
+const PUBLISHED_BATCH_NS: f64 = 8_000.0;
 /// Batches in a row. The first warms the caches and wakes the vector unit for the others.
 const TURN: u64 = 8;
 const CHAINS: [usize; 3] = [8, 12, 14];
@@ -67,7 +69,11 @@ struct Contender {
 
 impl Contender {
     fn new(job: Job, effort: Effort, rivals: usize, batch: &mut Batch) -> Result<Self, Error> {
-        let (calls, batch_seconds) = calibrate(job, batch)?;
+        let batch_ns = match effort {
+            Effort::Published => PUBLISHED_BATCH_NS,
+            _ => BATCH_NS,
+        };
+        let (calls, batch_seconds) = calibrate(job, batch_ns, batch)?;
         let within = |seconds: f64| ((seconds / batch_seconds) as u64).max(3);
         let measurements = match effort {
             Effort::Iterations(count) => count.into(),
@@ -88,13 +94,13 @@ impl Contender {
 }
 
 /// The calls that fill a batch, and the seconds that it takes with its preparation.
-fn calibrate(job: Job, batch: &mut Batch) -> Result<(usize, f64), Error> {
+fn calibrate(job: Job, batch_ns: f64, batch: &mut Batch) -> Result<(usize, f64), Error> {
     let (mut calls, mut call_ns, mut call_seconds) = (1, f64::INFINITY, f64::INFINITY);
     for _ in 0..8 {
         let start = Instant::now();
         call_ns = call_ns.min(job.time(batch, calls)?).max(1.0);
         call_seconds = call_seconds.min(start.elapsed().as_secs_f64() / calls as f64);
-        calls = (BATCH_NS / call_ns).ceil() as usize;
+        calls = (batch_ns / call_ns).ceil() as usize;
         if call_ns > 1e7 {
             break;
         }
