@@ -8,7 +8,7 @@ use taes::{Aes, Backend, Block, Direction};
 
 /// Writes past the test harness, which hides what a passing test prints.
 pub fn announce(message: &str) {
-    writeln!(std::io::stderr(), "{message}").unwrap();
+    writeln!(std::io::stderr().lock(), "{message}").unwrap();
 }
 
 /// Says that a test did not run. CI has everything, so there it is a failure.
