@@ -1,0 +1,19 @@
+# What a stranger would do with a release. docs/testing.md explains these checks.
+
+.PHONY: test-readme test-package check-platforms
+
+PUBLISHED := taes taes-reference taes-file taes-lab taes-cli
+
+test-readme:
+	python3 tests/readme.py
+
+test-package:
+	cargo package --locked --allow-dirty $(PUBLISHED:%=-p %)
+	tests/cargo-install.sh
+
+# Nothing is linked or run: this only shows that the code for these systems type-checks.
+check-platforms:
+	for target in x86_64-pc-windows-msvc aarch64-apple-darwin; do \
+	    PATH="$(TOOLS)/cross/bin:$$PATH" cargo check --locked -p taes-cli -p taes-ffi \
+	        --target $$target --target-dir target/cross || exit; \
+	done
