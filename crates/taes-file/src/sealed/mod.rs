@@ -31,6 +31,8 @@ mod writer;
 
 use std::io::{self, Read};
 
+use crate::input::fill;
+
 #[doc(hidden)]
 pub use chunks::Chunks;
 pub use error::Error;
@@ -38,20 +40,6 @@ pub use header::{Cost, Header};
 pub use reader::Reader;
 pub use secret::Secret;
 pub use writer::Writer;
-
-/// Reads until `buffer` is full or the input ends: a short read from a pipe is not the end.
-fn fill(input: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
-    let mut filled = 0;
-    while filled < buffer.len() {
-        match input.read(&mut buffer[filled..]) {
-            Ok(0) => break,
-            Ok(count) => filled += count,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(filled)
-}
 
 /// Reads a field that the format promises.
 fn field<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {

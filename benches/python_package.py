@@ -1,0 +1,127 @@
+"""The Python package beside its peers and beside the Rust library: `make bench-python`.
+
+The contenders of a table take turns, and each keeps its best time, so a busy machine treats them
+alike. Each must first give the same bytes as the others.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import timeit
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pyaes
+import tuned_python_aes
+from Crypto.Cipher import AES as PyCryptodome
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+import taes
+import taes.pyaes
+
+KEY, IV, ONE = os.urandom(16), os.urandom(16), (1).to_bytes(16)
+TEXT = os.urandom(23_000)
+MIB = 1 << 20
+TURNS = 15
+
+Work = Callable[[], object]
+
+
+def best_times(contenders: dict[str, Work]) -> dict[str, float]:
+    """Seconds for one call, from batches of about a millisecond."""
+    best = {name: timeit.timeit(work, number=1) for name, work in contenders.items()}
+    for _ in range(TURNS):
+        for name, work in contenders.items():
+            calls = max(1, round(1e-3 / best[name]))
+            batches = timeit.repeat(work, number=calls, repeat=20 if calls > 1 else 1)
+            best[name] = min(best[name], min(batches) / calls)
+    return best
+
+
+def compare(title: str, contenders: dict[str, Work]) -> None:
+    results = [work() for work in contenders.values()]
+    assert all(result == results[0] for result in results), f"{title}: the contenders disagree"
+    times = best_times(contenders)
+    print(f"\n{title}\n{'':24}{'time, us':>12}{'x pyaes':>12}{'/ taes.pyaes':>14}")
+    for name, time in times.items():
+        faster, slower = times["pyaes"] / time, time / times["taes.pyaes"]
+        print(f"{name:24}{time * 1e6:12,.3f}{faster:12,.2f}{slower:14,.2f}")
+
+
+# pyperformance's `crypto_pyaes`: AES-128-CTR there and back, with a new object each way.
+def with_pyaes(module: Any) -> tuple[bytes, bytes]:
+    cipher = module.AESModeOfOperationCTR(KEY).encrypt(TEXT)
+    return cipher, module.AESModeOfOperationCTR(KEY).decrypt(cipher)
+
+
+def with_tuned_python() -> tuple[bytes, bytes]:
+    cipher = tuned_python_aes.ctr(KEY, TEXT)
+    return cipher, tuned_python_aes.ctr(KEY, cipher)
+
+
+def with_pycryptodome() -> tuple[bytes, bytes]:
+    cipher = PyCryptodome.new(KEY, PyCryptodome.MODE_CTR, nonce=b"", initial_value=1).encrypt(TEXT)
+    back = PyCryptodome.new(KEY, PyCryptodome.MODE_CTR, nonce=b"", initial_value=1)
+    return cipher, back.decrypt(cipher)
+
+
+def with_cryptography() -> tuple[bytes, bytes]:
+    cipher = Cipher(algorithms.AES(KEY), modes.CTR(ONE)).encryptor().update(TEXT)
+    return cipher, Cipher(algorithms.AES(KEY), modes.CTR(ONE)).decryptor().update(cipher)
+
+
+def rust_times(mode: str) -> dict[str, float]:
+    """Seconds for 1 MiB in place, by direction, as `taes speed` times the same build in Rust."""
+    command = [sys.executable, "-m", "taes", "speed", "--json", "--mode", mode, "--bits", "128"]
+    command += ["--bytes", str(MIB), "--backend", taes.backends()[0], "--iterations", "100"]
+    rows = json.loads(subprocess.check_output(command))
+    return {r["direction"]: r["min_ns"] / 1e9 for r in rows if r["implementation"] == "taes"}
+
+
+def against_rust(name: str, mode: Callable[[], taes.Mode]) -> None:
+    buffer, sealed = memoryview(bytearray(MIB + 16)), mode().encrypt(bytes(MIB))
+    data = buffer[:MIB]
+    # Only GCM needs a real ciphertext, which it cannot have again after decrypting in place.
+    source = sealed if name == "gcm" else data
+    python = best_times(
+        {
+            "encrypt": lambda: mode().encrypt_into(data, buffer),
+            "decrypt": lambda: mode().decrypt_into(source, buffer),
+        }
+    )
+    runs = [rust_times(name) for _ in range(3)]
+    for direction, time in python.items():
+        rust = min(run[direction] for run in runs)
+        speeds = f"{MIB / time / 1e9:12.2f}{MIB / rust / 1e9:12.2f}"
+        print(f"{name + ' ' + direction:24}{speeds}{rust / time:14.2f}")
+
+
+def main() -> None:
+    print(f"Python {sys.version.split()[0]}, backend {taes.backends()[0]}")
+    compare(
+        "crypto_pyaes: 23,000 bytes of AES-128-CTR, there and back",
+        {
+            "pyaes": partial(with_pyaes, pyaes),
+            "tuned pure Python": with_tuned_python,
+            "PyCryptodome": with_pycryptodome,
+            "cryptography": with_cryptography,
+            "taes.pyaes": partial(with_pyaes, taes.pyaes),
+        },
+    )
+    for kind in (list, bytes, bytearray):
+        compare(
+            f"AES.encrypt of one block, given as {kind.__name__}",
+            {m.__name__: partial(m.AES(KEY).encrypt, kind(IV)) for m in (pyaes, taes.pyaes)},
+        )
+
+    print(f"\n1 MiB into the caller's buffer, GB/s\n{'':24}{'Python':>12}{'Rust':>12}{'ratio':>14}")
+    aes = taes.AES(KEY)
+    against_rust("taes", partial(taes.TAES, aes, IV))
+    against_rust("ctr", partial(taes.CTR, aes, IV))
+    against_rust("gcm", partial(taes.GCM, aes, IV[:12]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,244 @@
+//! Python's buffers as slices.
+//!
+//! An exported buffer can neither move nor shrink, so a slice of it stays in bounds without the
+//! GIL. As with `hashlib`, a caller must not let another thread write to it during the call.
+
+use std::ffi::{CStr, c_int};
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ops::Deref;
+use std::{ptr, slice};
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::ffi;
+use pyo3::marker::Ungil;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyMemoryView};
+use taes::{Block, InOut};
+use zeroize::Zeroizing;
+
+use crate::error::{self, LengthError, ParameterError};
+
+/// Below this, the work takes microseconds, while getting the GIL back can take milliseconds.
+const LARGE: usize = 32 * 1024;
+
+/// Runs `work` on `length` bytes, without the GIL if they are many.
+pub fn run<T: Ungil>(py: Python<'_>, length: usize, work: impl Ungil + FnOnce() -> T) -> T {
+    if length < LARGE {
+        work()
+    } else {
+        py.detach(work)
+    }
+}
+
+/// A C-contiguous export. Boxed, because an exporter may point into the `Py_buffer`.
+pub struct View<'py>(Box<ffi::Py_buffer>, PhantomData<Python<'py>>);
+
+impl<'py> View<'py> {
+    fn new(object: &Bound<'py, PyAny>, flags: c_int) -> PyResult<Self> {
+        let mut raw = Box::new(ffi::Py_buffer::new());
+        // SAFETY: both pointers are valid, and `object` proves that we hold the GIL.
+        match unsafe { ffi::PyObject_GetBuffer(object.as_ptr(), &mut *raw, flags) } {
+            0 => Ok(View(raw, PhantomData)),
+            _ => Err(PyErr::fetch(object.py())),
+        }
+    }
+
+    /// An export that may be overwritten with any bytes.
+    pub fn writable(object: &Bound<'py, PyAny>) -> PyResult<Self> {
+        let flags = ffi::PyBUF_WRITABLE | ffi::PyBUF_ND | ffi::PyBUF_FORMAT;
+        match Self::new(object, flags) {
+            Ok(view) if !view.holds_objects() => Ok(view),
+            refused => {
+                let error = PyTypeError::new_err(
+                    "the output must be a writable, contiguous buffer, such as a bytearray",
+                );
+                error.set_cause(object.py(), refused.err());
+                Err(error)
+            }
+        }
+    }
+
+    /// Whether the items are pointers, as in a NumPy array of objects.
+    fn holds_objects(&self) -> bool {
+        // SAFETY: a format is null or a C string that lives as long as the export.
+        let format = (!self.0.format.is_null()).then(|| unsafe { CStr::from_ptr(self.0.format) });
+        // Field names stand between colons.
+        let pieces = format
+            .unwrap_or_default()
+            .to_bytes()
+            .split(|&byte| byte == b':');
+        pieces.step_by(2).any(|codes| codes.contains(&b'O'))
+    }
+
+    fn memory(&self) -> *mut [u8] {
+        let start = if self.0.len == 0 {
+            ptr::dangling_mut()
+        } else {
+            self.0.buf.cast()
+        };
+        ptr::slice_from_raw_parts_mut(start, self.0.len as usize)
+    }
+
+    /// The bytes of a [`writable`](Self::writable) export.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        assert_eq!(self.0.readonly, 0);
+        // SAFETY: the export is writable and outlives the slice. `transform`, the only function
+        // that holds two exports, checks them for overlap.
+        unsafe { &mut *self.memory() }
+    }
+}
+
+impl Drop for View<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the export was filled by `new`, and `'py` proves that we hold the GIL.
+        unsafe { ffi::PyBuffer_Release(&mut *self.0) }
+    }
+}
+
+/// An argument that is any buffer.
+pub enum Input<'py> {
+    Bytes(Bound<'py, PyBytes>),
+    View(View<'py>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for Input<'py> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if let Ok(bytes) = object.cast_exact::<PyBytes>() {
+            return Ok(Input::Bytes(bytes.to_owned()));
+        }
+        View::new(&object, ffi::PyBUF_SIMPLE)
+            .map(Input::View)
+            .or_else(|error| {
+                // A strided buffer is gathered into a copy; anything else keeps its error.
+                let strided = PyMemoryView::from(&object).map_err(|_| error)?;
+                Ok(Input::Bytes(strided.call_method0("tobytes")?.cast_into()?))
+            })
+    }
+}
+
+impl Deref for Input<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Input::Bytes(bytes) => bytes.as_bytes(),
+            // SAFETY: the export outlives the slice.
+            Input::View(view) => unsafe { &*view.memory() },
+        }
+    }
+}
+
+impl Input<'_> {
+    /// The argument called `name`, which must be one block.
+    pub fn block(&self, name: &str) -> PyResult<Block> {
+        Block::try_from(&**self).map_err(|_| {
+            ParameterError::new_err(format!("the {name} must be 16 bytes, not {}", self.len()))
+        })
+    }
+}
+
+/// An input and an output that are either apart or start at the same byte.
+pub struct Buffers<'a> {
+    /// `None` if the input is the first `length` bytes of `output`.
+    apart: Option<&'a [u8]>,
+    length: usize,
+    pub output: &'a mut [u8],
+}
+
+impl Buffers<'_> {
+    pub fn input(&self) -> &[u8] {
+        self.apart.unwrap_or_else(|| &self.output[..self.length])
+    }
+
+    /// The first `count` bytes of both.
+    pub fn first(&mut self, count: usize) -> InOut<'_> {
+        let output = &mut self.output[..count];
+        match self.apart {
+            Some(input) => InOut::new(&input[..count], output).expect("the lengths are equal"),
+            None => output.into(),
+        }
+    }
+
+    /// For work that cannot be done in place.
+    pub fn separated<T>(self, work: impl FnOnce(&[u8], &mut [u8]) -> T) -> T {
+        match self.apart {
+            Some(input) => work(input, self.output),
+            None => work(&Zeroizing::new(self.input().to_vec()), self.output),
+        }
+    }
+}
+
+/// Writes at most the room that it was promised, and returns the count.
+pub trait Work: Send + FnOnce(Buffers<'_>) -> Result<usize, taes::Error> {}
+impl<F: Send + FnOnce(Buffers<'_>) -> Result<usize, taes::Error>> Work for F {}
+
+/// Runs `work` into `out` and returns the count, or, without `out`, returns new `bytes`.
+pub fn transform<'py>(
+    py: Python<'py>,
+    input: Input<'py>,
+    out: Option<&Bound<'py, PyAny>>,
+    room: usize,
+    work: impl Work,
+) -> PyResult<Bound<'py, PyAny>> {
+    let Some(out) = out else {
+        return Ok(to_bytes(py, &input, room, work)?.into_any());
+    };
+    let mut out = View::writable(out)?;
+    let (source, length) = (input.as_ptr().addr(), input.len());
+    let (target, capacity) = (out.memory().addr(), out.memory().len());
+    if capacity < room {
+        let message = format!("the output holds {capacity} bytes, and this call needs {room}");
+        return Err(LengthError::new_err(message));
+    }
+    let copy;
+    let apart = if source + length <= target || target + capacity <= source {
+        Some(&*input)
+    } else if source == target && length <= capacity {
+        None
+    } else {
+        copy = Zeroizing::new(input.to_vec());
+        Some(&copy[..])
+    };
+    let buffers = Buffers {
+        apart,
+        length,
+        output: out.bytes_mut(),
+    };
+    let count = run(py, length, || work(buffers)).map_err(error::cipher)?;
+    Ok(count.into_pyobject(py)?.into_any())
+}
+
+/// Runs `work` into new `bytes`, which no other thread can see yet.
+pub fn to_bytes<'py>(
+    py: Python<'py>,
+    input: &[u8],
+    room: usize,
+    work: impl Work,
+) -> PyResult<Bound<'py, PyBytes>> {
+    // SAFETY: a null source asks for a new `bytes` of `room` uninitialised bytes, which its
+    // creator may write until it shares the object.
+    let (bytes, memory) = unsafe {
+        let bytes = ffi::PyBytes_FromStringAndSize(ptr::null(), room as isize);
+        let bytes = Bound::from_owned_ptr_or_err(py, bytes)?.cast_into_unchecked::<PyBytes>();
+        let start = ffi::PyBytes_AsString(bytes.as_ptr()).cast::<MaybeUninit<u8>>();
+        (bytes, slice::from_raw_parts_mut(start, room))
+    };
+    // `PyBytes::new_with` would clear the memory, and so fault in every page, under the GIL.
+    let count = run(py, input.len(), || {
+        memory.fill(MaybeUninit::new(0));
+        // SAFETY: every byte has just been written.
+        let output = unsafe { memory.assume_init_mut() };
+        work(Buffers {
+            apart: Some(input),
+            length: input.len(),
+            output,
+        })
+    });
+    match count.map_err(error::cipher)? {
+        count if count == room => Ok(bytes),
+        count => Ok(PyBytes::new(py, &bytes.as_bytes()[..count])),
+    }
+}

@@ -1,0 +1,51 @@
+//! Rust's errors as the exceptions of `taes._errors`.
+
+use std::io;
+
+use pyo3::exceptions::{PyMemoryError, PyOSError};
+use pyo3::{PyErr, import_exception};
+use taes_file::sealed;
+
+import_exception!(taes._errors, Error);
+import_exception!(taes._errors, ParameterError);
+import_exception!(taes._errors, LengthError);
+import_exception!(taes._errors, PaddingError);
+import_exception!(taes._errors, FormatError);
+import_exception!(taes._errors, AuthenticationError);
+import_exception!(taes._errors, WrongSecretError);
+import_exception!(taes._errors, DamagedError);
+
+pub fn cipher(error: taes::Error) -> PyErr {
+    use taes::Error::*;
+    let raise = match error {
+        TooShort | PartialBlock | TooLong => LengthError::new_err,
+        Padding => PaddingError::new_err,
+        Tag | TagLength(_) => AuthenticationError::new_err,
+        _ => ParameterError::new_err,
+    };
+    raise(error.to_string())
+}
+
+pub fn sealed(error: sealed::Error) -> PyErr {
+    use sealed::Error::*;
+    let raise = match error {
+        NotSealed | TextMode | NewerVersion(_) | Limit { .. } => FormatError::new_err,
+        NeedsKey | NeedsPassword | WrongSecret => WrongSecretError::new_err,
+        DamagedHeader | CutShort | Damaged { .. } => DamagedError::new_err,
+        KeyLength(_) | EmptyPassword => ParameterError::new_err,
+        TooLong => LengthError::new_err,
+        OutOfMemory => PyMemoryError::new_err,
+        Random => PyOSError::new_err,
+        _ => Error::new_err,
+    };
+    raise(error.to_string())
+}
+
+/// What a Python file raised comes back out unchanged.
+pub fn io(error: io::Error) -> PyErr {
+    sealed::Error::find(&error).map_or_else(|| error.into(), sealed)
+}
+
+pub fn finished() -> PyErr {
+    Error::new_err("this stream has ended; start another")
+}

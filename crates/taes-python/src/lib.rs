@@ -1,0 +1,47 @@
+//! `taes._native`, which the Python package in `python/taes` wraps.
+
+mod aes;
+#[allow(unsafe_code)]
+mod block;
+#[allow(unsafe_code)]
+mod buffer;
+mod error;
+mod file;
+mod mode;
+mod pyaes;
+mod sealed;
+mod stream;
+
+use pyo3::prelude::*;
+
+// `buffer` counts on the GIL to keep other threads away from small buffers.
+#[pymodule(gil_used = true)]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::aes::{Aes, Cmac, backends};
+    #[pymodule_export]
+    use crate::mode::Mode;
+    #[pymodule_export]
+    use crate::pyaes::xor;
+    #[pymodule_export]
+    use crate::sealed::{Reader, Secret, Writer};
+    #[pymodule_export]
+    use crate::stream::Stream;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// The `taes` command. An `OsString` gets back the bytes of an argument that is not UTF-8.
+    #[pyfunction]
+    fn run(py: Python<'_>, args: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| taes_cli::run(args))
+    }
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // Its own name, `AES`, is taken here.
+        module.add("PyaesAES", module.py().get_type::<crate::pyaes::PyaesAes>())
+    }
+}

@@ -1,0 +1,236 @@
+//! A mode with its key and parameters, and whole messages through it.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use taes::mode::{self, Cbc, Cfb, Cfb8, Ctr, Ecb, Gcm, GcmVerifier, Ofb, Stealing, Taes, Xts};
+use taes::{Direction, Error};
+
+use crate::aes::Key;
+use crate::buffer::{Buffers, Input, transform};
+use crate::error::{self, ParameterError};
+use crate::stream::Stream;
+
+pub const TAG: usize = 16;
+
+pub type Running = Box<dyn mode::Mode + Send + Sync>;
+
+/// Puts a mode at the start of a message.
+type Start = Box<dyn Fn() -> Result<Running, Error> + Send + Sync>;
+
+/// GCM with all that one message needs.
+pub struct Aead {
+    pub gcm: Arc<Gcm>,
+    pub iv: Vec<u8>,
+    pub aad: Vec<u8>,
+}
+
+impl Aead {
+    fn encrypt(&self, mut buffers: Buffers<'_>) -> Result<usize, Error> {
+        let length = buffers.input().len();
+        let tag = self
+            .gcm
+            .encrypt(&self.iv, &self.aad, buffers.first(length))?;
+        buffers.output[length..][..TAG].copy_from_slice(&tag);
+        Ok(length + TAG)
+    }
+
+    /// For an output that nobody else can see: `Gcm::decrypt` may write before it has checked.
+    pub fn decrypt_in_private(&self, mut buffers: Buffers<'_>) -> Result<usize, Error> {
+        let (body, &tag) = buffers
+            .input()
+            .split_last_chunk::<TAG>()
+            .ok_or(Error::Tag)?;
+        let length = body.len();
+        self.gcm
+            .decrypt(&self.iv, &self.aad, buffers.first(length), &tag)?;
+        Ok(length)
+    }
+
+    /// For the caller's buffer, which other threads can read: checks first, and only then writes.
+    fn decrypt_in_view(&self, mut buffers: Buffers<'_>) -> Result<usize, Error> {
+        let (body, tag) = buffers
+            .input()
+            .split_last_chunk::<TAG>()
+            .ok_or(Error::Tag)?;
+        let length = body.len();
+        let mut verifier = GcmVerifier::new(&*self.gcm, &self.iv, &self.aad)?;
+        verifier.update(body)?;
+        verifier.verify(tag)?.update(buffers.first(length))?;
+        Ok(length)
+    }
+}
+
+enum Kind {
+    Plain { start: Start, padded: bool },
+    Gcm(Arc<Aead>),
+}
+
+/// What `taes.Mode` wraps.
+#[pyclass(module = "taes._native", frozen)]
+pub struct Mode(Kind);
+
+impl Mode {
+    fn plain<M: mode::Mode + Send + Sync + 'static>(
+        padded: bool,
+        start: impl Fn() -> Result<M, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Mode(Kind::Plain {
+            start: Box::new(move || Ok(Box::new(start()?))),
+            padded,
+        })
+    }
+}
+
+pub fn direction(decrypt: bool) -> Direction {
+    if decrypt {
+        Direction::Decrypt
+    } else {
+        Direction::Encrypt
+    }
+}
+
+#[pymethods]
+impl Mode {
+    #[staticmethod]
+    fn taes(key: Key, tweak: Input<'_>, stealing: &str, fixed: bool) -> PyResult<Self> {
+        let tweak = tweak.block("tweak")?;
+        let stealing = match stealing {
+            "cs1" => Stealing::Cs1,
+            "cs2" => Stealing::Cs2,
+            _ => return Err(ParameterError::new_err("stealing must be 'cs1' or 'cs2'")),
+        };
+        let new = if fixed { Taes::fixed } else { Taes::new };
+        Ok(Self::plain(false, move || {
+            Ok(new(key.0.clone(), &tweak).stealing(stealing))
+        }))
+    }
+
+    #[staticmethod]
+    fn ecb(key: Key, padded: bool) -> Self {
+        Self::plain(padded, move || Ok(Ecb::new(key.0.clone())))
+    }
+
+    #[staticmethod]
+    fn cbc(key: Key, iv: Input<'_>, padded: bool) -> PyResult<Self> {
+        let iv = iv.block("IV")?;
+        Ok(Self::plain(padded, move || {
+            Ok(Cbc::new(key.0.clone(), &iv))
+        }))
+    }
+
+    #[staticmethod]
+    fn cfb(key: Key, iv: Input<'_>) -> PyResult<Self> {
+        let iv = iv.block("IV")?;
+        Ok(Self::plain(false, move || Ok(Cfb::new(key.0.clone(), &iv))))
+    }
+
+    #[staticmethod]
+    fn cfb8(key: Key, iv: Input<'_>) -> PyResult<Self> {
+        let iv = iv.block("IV")?;
+        Ok(Self::plain(false, move || {
+            Ok(Cfb8::new(key.0.clone(), &iv))
+        }))
+    }
+
+    #[staticmethod]
+    fn ofb(key: Key, iv: Input<'_>) -> PyResult<Self> {
+        let iv = iv.block("IV")?;
+        Ok(Self::plain(false, move || Ok(Ofb::new(key.0.clone(), &iv))))
+    }
+
+    #[staticmethod]
+    fn ctr(key: Key, iv: Input<'_>) -> PyResult<Self> {
+        let iv = iv.block("IV")?;
+        Ok(Self::plain(false, move || Ok(Ctr::new(key.0.clone(), &iv))))
+    }
+
+    #[staticmethod]
+    fn xts(
+        data_key: Key,
+        tweak_key: Key,
+        sector_size: usize,
+        first_sector: u128,
+    ) -> PyResult<Self> {
+        let start = move || {
+            let mut xts = Xts::new(data_key.0.clone(), tweak_key.0.clone(), sector_size)?;
+            xts.seek(first_sector);
+            Ok(xts)
+        };
+        start().map_err(error::cipher)?;
+        Ok(Self::plain(false, start))
+    }
+
+    #[staticmethod]
+    fn gcm(key: Key, iv: Input<'_>, aad: Input<'_>) -> PyResult<Self> {
+        let gcm = Arc::new(Gcm::new(Arc::unwrap_or_clone(key.0)));
+        // A bad IV is refused here, as in the other modes.
+        GcmVerifier::new(&*gcm, &iv, &[]).map_err(error::cipher)?;
+        Ok(Mode(Kind::Gcm(Arc::new(Aead {
+            gcm,
+            iv: iv.to_vec(),
+            aad: aad.to_vec(),
+        }))))
+    }
+
+    /// One whole message.
+    fn apply<'py>(
+        &self,
+        py: Python<'py>,
+        decrypt: bool,
+        data: Input<'py>,
+        out: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let length = data.len();
+        match &self.0 {
+            Kind::Gcm(aead) if !decrypt => {
+                transform(py, data, out, length + TAG, |buffers| aead.encrypt(buffers))
+            }
+            Kind::Gcm(aead) => {
+                let open = if out.is_some() {
+                    Aead::decrypt_in_view
+                } else {
+                    Aead::decrypt_in_private
+                };
+                transform(py, data, out, length.saturating_sub(TAG), |buffers| {
+                    open(aead, buffers)
+                })
+            }
+            Kind::Plain {
+                start,
+                padded: true,
+            } if !decrypt => {
+                let whole = length - length % 16;
+                transform(py, data, out, whole + 16, |mut buffers| {
+                    let mut mode = start()?;
+                    let mut last = mode::pad(&buffers.input()[whole..]);
+                    mode.apply(Direction::Encrypt, buffers.first(whole))?;
+                    mode.apply(Direction::Encrypt, (&mut last).into())?;
+                    buffers.output[whole..][..16].copy_from_slice(&last);
+                    Ok(whole + 16)
+                })
+            }
+            Kind::Plain { start, padded } => transform(py, data, out, length, |mut buffers| {
+                start()?.apply(direction(decrypt), buffers.first(length))?;
+                if !padded {
+                    return Ok(length);
+                }
+                let last = buffers.output[..length]
+                    .last_chunk()
+                    .ok_or(Error::Padding)?;
+                Ok(length - 16 + mode::unpad(last)?)
+            }),
+        }
+    }
+
+    /// One message in pieces.
+    fn stream(&self, decrypt: bool) -> PyResult<Stream> {
+        match &self.0 {
+            Kind::Gcm(aead) => Stream::gcm(aead, decrypt),
+            Kind::Plain { start, padded } => {
+                start().map(|mode| Stream::plain(mode, direction(decrypt), *padded))
+            }
+        }
+        .map_err(error::cipher)
+    }
+}

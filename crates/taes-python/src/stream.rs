@@ -1,0 +1,94 @@
+//! A message in pieces of any size.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use taes::mode::{self, Gcm, GcmEncryptor};
+use taes::{Direction, Error};
+
+use crate::buffer::{Input, to_bytes, transform};
+use crate::error;
+use crate::mode::{Aead, Running, TAG};
+
+enum State {
+    Plain(mode::Stream<Running>),
+    GcmEncrypt(GcmEncryptor<Arc<Gcm>>),
+    /// No plaintext may leave before the tag is checked, so the ciphertext waits here.
+    GcmDecrypt(Arc<Aead>, Vec<u8>),
+}
+
+/// One message in pieces of any size, from a mode's `encryptor()` or `decryptor()`.
+#[pyclass(module = "taes")]
+pub struct Stream(Option<Box<State>>);
+
+impl Stream {
+    pub fn plain(mode: Running, direction: Direction, padded: bool) -> Self {
+        let new = if padded {
+            mode::Stream::padded
+        } else {
+            mode::Stream::new
+        };
+        Stream(Some(Box::new(State::Plain(new(mode, direction)))))
+    }
+
+    pub fn gcm(aead: &Arc<Aead>, decrypt: bool) -> Result<Self, Error> {
+        Ok(Stream(Some(Box::new(if decrypt {
+            State::GcmDecrypt(aead.clone(), Vec::new())
+        } else {
+            State::GcmEncrypt(GcmEncryptor::new(aead.gcm.clone(), &aead.iv, &aead.aad)?)
+        }))))
+    }
+
+    fn feed<'py>(
+        &mut self,
+        py: Python<'py>,
+        data: Input<'py>,
+        out: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let length = data.len();
+        match &mut **self.0.as_mut().ok_or_else(error::finished)? {
+            State::Plain(stream) => {
+                transform(py, data, out, stream.update_len(length), |buffers| {
+                    buffers.separated(|input, output| stream.update(input, output))
+                })
+            }
+            State::GcmEncrypt(encryptor) => transform(py, data, out, length, |mut buffers| {
+                encryptor.update(buffers.first(length)).map(|()| length)
+            }),
+            State::GcmDecrypt(_, held) => transform(py, data, out, 0, |buffers| {
+                held.extend_from_slice(buffers.input());
+                Ok(0)
+            }),
+        }
+    }
+}
+
+#[pymethods]
+impl Stream {
+    /// Takes the next piece, and returns the output that is ready.
+    fn update<'py>(&mut self, py: Python<'py>, data: Input<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.feed(py, data, None)
+    }
+
+    /// As `update`, but writes to `out` and returns the count. `len(data) + 31` bytes suffice.
+    fn update_into<'py>(
+        &mut self,
+        data: Input<'py>,
+        out: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        self.feed(out.py(), data, Some(out))
+    }
+
+    /// Ends the message, and returns the rest of the output.
+    fn finalize<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        match *self.0.take().ok_or_else(error::finished)? {
+            State::Plain(stream) => to_bytes(py, &[], 32, |buffers| stream.finish(buffers.output)),
+            State::GcmEncrypt(encryptor) => Ok(PyBytes::new(py, &encryptor.finish())),
+            State::GcmDecrypt(aead, held) => {
+                let room = held.len().saturating_sub(TAG);
+                to_bytes(py, &held, room, |buffers| aead.decrypt_in_private(buffers))
+            }
+        }
+    }
+}

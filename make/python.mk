@@ -1,0 +1,40 @@
+# The Python package: its environment, tests, lint and benchmark.
+
+PYTHON ?= python3
+VENV ?= .venv
+
+PYTHON_SOURCES := pyproject.toml Cargo.toml Cargo.lock $(shell find python/taes \
+	$(wildcard crates/taes crates/taes-file crates/taes-lab crates/taes-cli crates/taes-python crates/reference) \
+	-name '*.rs' -o -name '*.py' -o -name '*.pyi' -o -name Cargo.toml)
+# Tests need no annotations, so mypy gets all other Python.
+PYTHON_TYPED = python/taes $(shell git ls-files '*.py' | grep -Ev '^python/|(^|/)(tests/|tb/|test_|conftest)')
+
+.PHONY: wheel test-python lint-python test-wheel bench-python
+
+$(VENV)/requirements: python/requirements-dev.txt
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet -r $<
+	touch $@
+
+$(VENV)/installed: $(VENV)/requirements $(PYTHON_SOURCES)
+	rm -f dist/taes-*.whl
+	$(VENV)/bin/maturin build --release --interpreter $(VENV)/bin/python --out dist
+	$(VENV)/bin/pip install --quiet --force-reinstall --no-deps dist/taes-*.whl
+	touch $@
+
+wheel: $(VENV)/requirements
+	$(VENV)/bin/maturin build --release --interpreter $(VENV)/bin/python --out dist
+
+test-python: $(VENV)/installed
+	$(VENV)/bin/pytest
+
+lint-python: $(VENV)/installed
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy --strict $(PYTHON_TYPED)
+
+test-wheel: wheel
+	PYTHON=$(PYTHON) sh python/tests/install.sh dist/taes-*.whl
+
+bench-python: $(VENV)/installed
+	$(VENV)/bin/python benches/python_package.py

@@ -1,0 +1,174 @@
+"""The modes of operation, as one interface."""
+
+from __future__ import annotations
+
+from typing import ClassVar, Literal
+
+from . import _native
+from ._errors import ParameterError
+from ._native import AES, Stream
+from ._types import Buffer, as_view
+
+
+class Mode:
+    """A mode with its key and parameters.
+
+    Each call handles one message from its start. An object with an IV encrypts only one message,
+    since a second under the same IV would expose both; it decrypts any number.
+    """
+
+    __slots__ = ("_encryptions", "_mode")
+    _has_iv: ClassVar[bool] = True
+
+    def __init__(self, mode: _native.Mode) -> None:
+        self._mode = mode
+        # A list, because `pop` is atomic.
+        self._encryptions = [mode]
+
+    def _for_encrypting(self) -> _native.Mode:
+        try:
+            return self._encryptions.pop() if self._has_iv else self._mode
+        except IndexError:
+            raise ParameterError(
+                "this IV has been used for a message already; make a new object with a new IV, "
+                "or use encryptor() for one message in pieces"
+            ) from None
+
+    def encrypt(self, data: Buffer) -> bytes:
+        """Encrypt a whole message."""
+        return self._for_encrypting().apply(False, data, None)
+
+    def decrypt(self, data: Buffer) -> bytes:
+        """Decrypt a whole message."""
+        return self._mode.apply(True, data, None)
+
+    def encrypt_into(self, data: Buffer, out: Buffer) -> int:
+        """Encrypt a whole message into `out`, which may be `data`, and return the byte count."""
+        return self._for_encrypting().apply(False, data, _required(out))
+
+    def decrypt_into(self, data: Buffer, out: Buffer) -> int:
+        """Decrypt a whole message into `out`, which may be `data`, and return the byte count."""
+        return self._mode.apply(True, data, _required(out))
+
+    def encryptor(self) -> Stream:
+        """Start encrypting a message in pieces."""
+        return self._for_encrypting().stream(False)
+
+    def decryptor(self) -> Stream:
+        """Start decrypting a message in pieces."""
+        return self._mode.stream(True)
+
+
+def _required(out: Buffer | None) -> Buffer:
+    if out is None:
+        raise TypeError("the output must be a writable buffer, not None")
+    return out
+
+
+class TAES(Mode):
+    """T-AES: block `i` under `tweak + i`, with ciphertext stealing. Unauthenticated."""
+
+    __slots__ = ()
+    _has_iv = False
+
+    def __init__(
+        self,
+        key: AES | Buffer,
+        tweak: Buffer,
+        *,
+        stealing: Literal["cs1", "cs2"] = "cs2",
+        fixed_tweak: bool = False,
+    ) -> None:
+        super().__init__(_native.Mode.taes(key, tweak, stealing, fixed_tweak))
+
+
+class ECB(Mode):
+    """Each block alone, with PKCS#7 padding. Equal blocks stay equal."""
+
+    __slots__ = ()
+    _has_iv = False
+
+    def __init__(self, key: AES | Buffer, *, padding: bool = True) -> None:
+        super().__init__(_native.Mode.ecb(key, padding))
+
+
+class CBC(Mode):
+    """Cipher block chaining, with PKCS#7 padding. The IV must be unpredictable."""
+
+    __slots__ = ()
+
+    def __init__(self, key: AES | Buffer, iv: Buffer, *, padding: bool = True) -> None:
+        super().__init__(_native.Mode.cbc(key, iv, padding))
+
+
+class CFB(Mode):
+    """Cipher feedback in segments of 128 bits. The IV must be unpredictable."""
+
+    __slots__ = ()
+
+    def __init__(self, key: AES | Buffer, iv: Buffer) -> None:
+        super().__init__(_native.Mode.cfb(key, iv))
+
+
+class CFB8(Mode):
+    """Cipher feedback in segments of 8 bits. The IV must be unpredictable."""
+
+    __slots__ = ()
+
+    def __init__(self, key: AES | Buffer, iv: Buffer) -> None:
+        super().__init__(_native.Mode.cfb8(key, iv))
+
+
+class OFB(Mode):
+    """Output feedback. The IV must never repeat under one key."""
+
+    __slots__ = ()
+
+    def __init__(self, key: AES | Buffer, iv: Buffer) -> None:
+        super().__init__(_native.Mode.ofb(key, iv))
+
+
+class CTR(Mode):
+    """Counter mode. The IV is the first value of a 128-bit big-endian counter."""
+
+    __slots__ = ()
+
+    def __init__(self, key: AES | Buffer, iv: Buffer) -> None:
+        super().__init__(_native.Mode.ctr(key, iv))
+
+
+class XTS(Mode):
+    """XTS, for disks. `key` is the data key and then the tweak key, joined or as a pair."""
+
+    __slots__ = ()
+    _has_iv = False
+
+    def __init__(
+        self,
+        key: tuple[AES | Buffer, AES | Buffer] | Buffer,
+        *,
+        sector_size: int = 512,
+        first_sector: int = 0,
+    ) -> None:
+        if not isinstance(key, tuple):
+            both = as_view(key).tobytes()
+            if len(both) not in (32, 64):
+                raise ParameterError(f"XTS needs a key of 32 or 64 bytes, not {len(both)}")
+            key = both[: len(both) // 2], both[len(both) // 2 :]
+        try:
+            super().__init__(_native.Mode.xts(*key, sector_size, first_sector))
+        except OverflowError:
+            raise ParameterError("sector_size or first_sector is negative or too large") from None
+
+
+class GCM(Mode):
+    """Authenticated encryption. The 16-byte tag follows the ciphertext.
+
+    The IV, best 12 bytes, must never repeat under one key. A `decryptor()` releases nothing until
+    `finalize()` has checked the tag, so it holds the message in memory; sealed files do not.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, key: AES | Buffer, iv: Buffer, *, aad: Buffer = b"") -> None:
+        super().__init__(_native.Mode.gcm(key, iv, aad))

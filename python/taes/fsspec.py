@@ -1,0 +1,228 @@
+"""Sealed files on any fsspec file system: `taes::file://...`, `taes::s3://...`."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+from collections.abc import Callable
+from typing import Any
+
+import fsspec
+from fsspec.compression import compr
+from fsspec.core import get_compression
+from fsspec.implementations.chained import ChainedFileSystem
+from fsspec.implementations.local import LocalFileSystem
+
+from ._errors import Error
+from ._files import Reader, Writer
+from ._open import as_text
+from ._secret import Secret, resolve
+from ._targets import Target, at_path
+
+__all__ = ["SealedFileSystem"]
+
+_Info = dict[str, Any]
+
+
+class _Upload(Target):
+    """A file that the store publishes only on `commit`, if it can defer that."""
+
+    def flush(self) -> None:
+        """Nothing is visible before `commit`, so the store may pick its own part sizes."""
+
+    def commit(self) -> None:
+        self.file.close()
+        if hasattr(self.file, "commit"):
+            self.file.commit()
+
+    def discard(self) -> None:
+        # The error that led here matters more than a failure to tidy up.
+        with contextlib.suppress(Exception):
+            self.file.close()
+        with contextlib.suppress(Exception):
+            self.file.discard()
+
+
+class _Deferred(Target):
+    """A file that the store's transaction will commit or discard."""
+
+    def commit(self) -> None:
+        self.file.close()
+
+    discard = commit
+
+
+class _HidingSecrets(type(ChainedFileSystem)):  # type: ignore[misc]
+    """fsspec keeps a file system's arguments and hashes them into names, so it gets a `Secret`."""
+
+    def __call__(cls, *args: Any, **options: Any) -> Any:
+        options = fsspec.config.apply_config(cls, options)
+        given = {name: options.pop(name, None) for name in ("password", "key")}
+        bare = options.pop("bare", False)
+        resolve(given["password"], given["key"], bare, options.get("secret"))
+        options["secret"] = options.get("secret") or Secret(**given, bare=bare)
+        # `None` keeps fsspec from filling these in again from its configuration.
+        return super().__call__(*args, **options, password=None, key=None, bare=None)
+
+
+def _forwarded(name: str) -> Callable[..., Any]:
+    """A method that needs no secret, and goes to the store as it is."""
+
+    def method(self: SealedFileSystem, *args: Any, **options: Any) -> Any:
+        args = tuple(map(_without_prefix, args))
+        return getattr(self.fs, name)(*args, **options)
+
+    method.__name__ = name
+    return method
+
+
+def _without_prefix(path: Any) -> Any:
+    if isinstance(path, list):
+        return [_without_prefix(item) for item in path]
+    return path.removeprefix("taes::").removeprefix("taes://") if isinstance(path, str) else path
+
+
+class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ignore[misc]
+    """Seals each file that is written to another file system, and opens each that is read.
+
+    Give one of `secret`, `password` and `key`; and either `fs` or, as a chained URL does,
+    `target_protocol` and `target_options`. Names and folders pass through unchanged.
+    """
+
+    protocol = "taes"
+    cachable = False
+
+    def __init__(
+        self,
+        *,
+        secret: Secret,
+        fs: fsspec.AbstractFileSystem | None = None,
+        target_protocol: str = "file",
+        target_options: dict[str, Any] | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(**options)
+        self._secret = secret
+        self.fs = fs or fsspec.filesystem(target_protocol, **(target_options or {}))
+        self.sep, self.root_marker = self.fs.sep, self.fs.root_marker
+        # fsspec calls these on the class to parse a URL, and on the instance for paths.
+        self._strip_protocol = _forwarded("_strip_protocol").__get__(self)
+        self._parent = _forwarded("_parent").__get__(self)
+
+    def __repr__(self) -> str:
+        return f"<SealedFileSystem over {type(self.fs).__name__}>"
+
+    def unstrip_protocol(self, name: str) -> str:
+        return f"taes::{self.fs.unstrip_protocol(_without_prefix(name))}"
+
+    def open(
+        self,
+        path: str,
+        mode: str = "rb",
+        block_size: int | None = None,
+        cache_options: _Info | None = None,
+        compression: str | None = None,
+        **options: Any,
+    ) -> Any:
+        text = [options.pop(name, None) for name in ("encoding", "errors", "newline")]
+        file: Any = self._open(path, mode, block_size=block_size, **options)
+        if codec := get_compression(path, compression):
+            file = _compressed(file, codec)
+        return file if "b" in mode else as_text(file, *text)
+
+    def _open(self, path: str, mode: str = "rb", **options: Any) -> Reader | Writer:
+        path, secret = self._strip_protocol(path), self._secret._shared()
+        match mode.replace("b", "").replace("t", ""):
+            case "r":
+                # The reader knows which chunks it needs; the store's cache would fetch far more.
+                file = self.fs.open(path, "rb", cache_type="none")
+                reader = Reader(file, secret, owned=True)
+                with contextlib.ExitStack() as on_error:
+                    on_error.enter_context(reader)
+                    _ = reader.size
+                    on_error.pop_all()
+                return reader
+            case "x" if self.fs.exists(path):
+                raise FileExistsError(path)
+            case "w" | "x":
+                return Writer(self._target(path, options), secret)
+        raise io.UnsupportedOperation("a sealed file can be read or written whole, never changed")
+
+    def _target(self, path: str, options: _Info) -> Target:
+        if self.fs._intrans:
+            return _Deferred(self.fs.open(path, "wb", **options))
+        if not isinstance(self.fs, LocalFileSystem):
+            return _Upload(self.fs._open(path, "wb", **options | {"autocommit": False}))
+        if self.fs.auto_mkdir:
+            self.fs.makedirs(self.fs._parent(path), exist_ok=True)
+        return at_path(path)
+
+    def _size(self, path: str) -> int:
+        with self._open(path) as reader:
+            assert isinstance(reader, Reader)
+            return reader.size
+
+    def info(self, path: str, **options: Any) -> _Info:
+        """The store's details, with the authenticated size of the plaintext."""
+        info: _Info = self.fs.info(self._strip_protocol(path), **options)
+        return info if info["type"] == "directory" else info | {"size": self._size(path)}
+
+    def _listed(self, info: _Info) -> _Info:
+        """One stray file must not hide a folder, so here a size that cannot be proved is `None`."""
+        if info["type"] == "directory":
+            return info
+        try:
+            return info | {"size": self._size(info["name"])}
+        except (Error, FileNotFoundError, IsADirectoryError, PermissionError):
+            return info | {"size": None}
+
+    def ls(self, path: str, detail: bool = True, **options: Any) -> list[Any]:
+        entries = self.fs.ls(self._strip_protocol(path), detail=detail, **options)
+        return [self._listed(entry) if detail else entry for entry in entries]
+
+    def _found(self, found: Any) -> Any:
+        if isinstance(found, dict):
+            return {name: self._listed(info) for name, info in found.items()}
+        return found
+
+    def find(self, path: str, *args: Any, **options: Any) -> Any:
+        return self._found(self.fs.find(_without_prefix(path), *args, **options))
+
+    def glob(self, path: str, *args: Any, **options: Any) -> Any:
+        return self._found(self.fs.glob(_without_prefix(path), *args, **options))
+
+    @property
+    def transaction(self) -> Any:
+        return self.fs.transaction
+
+    checksum = _forwarded("checksum")
+    cp_file = _forwarded("cp_file")
+    created = _forwarded("created")
+    end_transaction = _forwarded("end_transaction")
+    exists = _forwarded("exists")
+    invalidate_cache = _forwarded("invalidate_cache")
+    isdir = _forwarded("isdir")
+    isfile = _forwarded("isfile")
+    lexists = _forwarded("lexists")
+    makedirs = _forwarded("makedirs")
+    mkdir = _forwarded("mkdir")
+    modified = _forwarded("modified")
+    mv = _forwarded("mv")
+    rm = _forwarded("rm")
+    rm_file = _forwarded("rm_file")
+    rmdir = _forwarded("rmdir")
+    start_transaction = _forwarded("start_transaction")
+    ukey = _forwarded("ukey")
+
+
+def _compressed(file: Reader | Writer, codec: str) -> Any:
+    """Most codecs leave their file open, and a sealed file that is not closed is discarded."""
+    wrapper = compr[codec](file, mode=file.mode[0])
+    close_codec = wrapper.close
+
+    def close() -> None:
+        with contextlib.closing(file):
+            close_codec()
+
+    wrapper.close = close
+    return wrapper

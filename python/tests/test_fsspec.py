@@ -1,0 +1,162 @@
+"""The `taes::` file system, under fsspec, pandas and PyArrow."""
+
+import gzip
+import logging
+import os
+import pickle
+
+import fsspec
+import pandas as pd
+import pyarrow as pa
+import pyarrow.dataset
+import pyarrow.parquet as pq
+import pytest
+from cobblestone import CHUNK, KEY, KEY_HEADER, message, their_seal, their_unseal
+
+import taes
+
+FRAME = pd.DataFrame({"n": range(5000), "word": [f"word{n % 7}" for n in range(5000)]})
+
+
+class Store:
+    """A folder by its `taes::` URL, and the same folder as it is stored."""
+
+    def __init__(self, url, **options):
+        self.url, self.options = f"taes::{url}", {"key": KEY, **options}
+        self.fs, self.path = fsspec.url_to_fs(self.url, **self.options)
+        self.raw, _ = fsspec.url_to_fs(url, **options)
+
+    def plain(self, name):
+        return their_unseal(self.raw.cat_file(f"{self.path}/{name}"), KEY_HEADER)
+
+
+@pytest.fixture(params=["file", "s3"])
+def store(request, tmp_path):
+    if request.param == "file":
+        return Store(f"file://{tmp_path}")
+    return Store("s3://bucket/folder", s3=request.getfixturevalue("s3").options)
+
+
+def test_pandas(store):
+    options = {"storage_options": store.options}
+    FRAME.to_parquet(f"{store.url}/t.parquet", **options)
+    assert pq.read_table(pa.BufferReader(store.plain("t.parquet"))).to_pandas().equals(FRAME)
+    assert pd.read_parquet(f"{store.url}/t.parquet", **options).equals(FRAME)
+    for name, codec, unpack in (("t.csv", None, bytes), ("t.csv.gz", "gzip", gzip.decompress)):
+        # pandas infers no compression from a chained URL.
+        options["compression"] = codec
+        FRAME.to_csv(f"{store.url}/{name}", index=False, **options)
+        assert unpack(store.plain(name)).decode() == FRAME.to_csv(index=False)
+        assert pd.read_csv(f"{store.url}/{name}", **options).equals(FRAME)
+
+
+def test_pyarrow_datasets(store):
+    table = pa.Table.from_pandas(FRAME)
+    pq.write_to_dataset(table, f"{store.path}/set", partition_cols=["word"], filesystem=store.fs)
+    names = [name.removeprefix(store.path + "/") for name in store.fs.find(f"{store.url}/set")]
+    assert [store.plain(name)[:4] for name in names] == [b"PAR1"] * 7
+    store.raw.pipe_file(f"{store.path}/set/_SUCCESS", b"")
+    dataset = pyarrow.dataset.dataset(f"{store.path}/set", filesystem=store.fs, partitioning="hive")
+    assert dataset.to_table().sort_by("n").to_pydict() == table.to_pydict()
+
+
+def test_sizes_are_authenticated_plaintext_sizes(store):
+    fs, whole, cut = store.fs, f"{store.path}/whole", f"{store.path}/cut"
+    sealed = their_seal(message(3 * CHUNK), KEY_HEADER)
+    store.raw.pipe({whole: sealed, cut: sealed[: 64 + 2 * (CHUNK + 16) + 16]})
+    assert fs.size(whole) == fs.du(whole) == 3 * CHUNK
+    for listing in (
+        fs.ls(store.url),
+        fs.find(store.url, detail=True).values(),
+        fs.glob(f"{store.url}/*", detail=True).values(),
+    ):
+        assert {it["name"]: it["size"] for it in listing} == {whole: 3 * CHUNK, cut: None}
+    assert fs.isfile(cut)
+    for call in (fs.size, fs.info, fs.open, lambda path: fs.cat_file(path, 0, 1)):
+        with pytest.raises(taes.DamagedError):
+            call(cut)
+    assert fs.cat_file(whole, -100, -10) == message(3 * CHUNK)[-100:-10]
+
+
+def test_a_failed_write_keeps_the_old_file(store):
+    store.fs.pipe_file(f"{store.url}/f", b"the only copy")
+    for mode, data in (("wb", b"x"), ("wt", "x")):
+        for name in ("f", "new.gz"):
+            opener = fsspec.open(f"{store.url}/{name}", mode, compression="infer", **store.options)
+            with pytest.raises(ZeroDivisionError), opener as file:
+                file.write(data * 50000)
+                raise ZeroDivisionError
+    assert store.raw.find(store.path) == [f"{store.path}/f"]
+    assert store.plain("f") == b"the only copy"
+
+
+def test_modes_codecs_and_transactions(store):
+    fs, path = store.fs, f"{store.path}/f"
+    for codec in ("gzip", "bz2", "xz", "zip"):
+        with fs.open(path, "wt", compression=codec) as file:
+            file.write(codec)
+        with fs.open(path, "rt", compression=codec) as file:
+            assert file.read() == codec
+    with pytest.raises(FileExistsError):
+        fs.open(path, "xb")
+    for mode in ("ab", "r+b"):
+        with pytest.raises(OSError, match="never changed"):
+            fs.open(path, mode)
+    with fs.transaction:
+        fs.pipe_file(f"{path}2", b"later")
+        assert not fs.exists(f"{path}2")
+    assert store.plain("f2") == b"later"
+
+
+def test_copying_moving_and_removing(tmp_path):
+    fs = fsspec.filesystem("taes", key=KEY, target_protocol="memory")
+    (tmp_path / "in").write_bytes(b"contents")
+    root = f"/{tmp_path.name}"
+    fs.put(str(tmp_path / "in"), f"{root}/a")
+    fs.copy(f"{root}/a", f"{root}/b")
+    fs.mv(f"{root}/b", f"{root}/c")
+    fs.rm(f"taes::memory://{root}/a")
+    assert fs.ls(root, detail=False) == [f"{root}/c"]
+    assert their_unseal(fsspec.filesystem("memory").cat(f"{root}/c"), KEY_HEADER) == b"contents"
+    fs.get(root, str(tmp_path / "out"), recursive=True)
+    assert (tmp_path / "out/c").read_bytes() == b"contents"
+
+
+def test_a_range_fetches_little_more_than_itself(s3):
+    plain, store = message(400 * CHUNK + 5), Store("s3://bucket", s3=s3.options)
+    s3.objects["f"] = their_seal(plain, KEY_HEADER)
+    start, end = 100 * CHUNK + 1, 120 * CHUNK
+    assert store.fs.cat_file("bucket/f", start, end) == plain[start:end]
+    assert sum(s3.served) < 23 * CHUNK
+    assert len(s3.served) <= 5, "the header, the last chunk, the range, and its two ragged ends"
+
+    s3.served.clear()
+    with store.fs.open("bucket/f") as file:
+        assert b"".join(file) == plain
+    assert len(s3.served) < 20, "small reads in a row must not each become a request"
+
+
+def test_the_secret_stays_out_of_reprs_logs_and_tokens(tmp_path, caplog):
+    caplog.set_level(logging.DEBUG)
+    opener = fsspec.open(f"taes::file://{tmp_path}/f", "wb", password="hunter2")
+    with opener as file:
+        file.write(b"x")
+    fs, twin = opener.fs, fsspec.filesystem("taes", password="hunter2")
+    assert "hunter2" not in f"{opener} {file} {fs} {vars(fs)} {fs.storage_options} {caplog.text}"
+    assert fs._fs_token != twin._fs_token, "a token that follows the password lets one guess it"
+    assert pickle.loads(pickle.dumps(fs)).cat(f"{tmp_path}/f") == b"x"
+    with pytest.raises(taes.WrongSecretError):
+        fsspec.filesystem("taes", password="hunter3").cat(f"{tmp_path}/f")
+    with pytest.raises(TypeError, match="exactly one"):
+        fsspec.filesystem("taes")
+
+
+def test_one_process_hashes_a_password_once(tmp_path):
+    """Equal salts show one native secret at work, and that hashes once for each salt."""
+    fs = fsspec.filesystem("taes", password="shared")
+    for name, each in enumerate(
+        [fs, pickle.loads(pickle.dumps(fs)), fsspec.filesystem("taes", password="shared")]
+    ):
+        each.pipe_file(f"{tmp_path}/{name}", b"x")
+    assert len(os.listdir(tmp_path)) == 3
+    assert len({path.read_bytes()[20:36] for path in tmp_path.iterdir()}) == 1

@@ -1,0 +1,230 @@
+"""Sealed files: against `cryptography`'s Cobblestone, and as Python files."""
+
+import contextlib
+import gc
+import gzip
+import io
+import os
+import random
+import struct
+import threading
+
+import pandas as pd
+import pytest
+from cobblestone import CHUNK, KEY, KEY_HEADER, LENGTHS, message, their_seal, their_unseal
+from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
+
+import taes
+
+
+@pytest.mark.parametrize("header", [KEY_HEADER, b""], ids=["sealed", "bare"])
+def test_both_directions_against_cryptography(header):
+    for length in LENGTHS:
+        plain = message(length)
+        assert their_unseal(taes.seal(plain, key=KEY, bare=not header), header) == plain
+        assert taes.unseal(their_seal(plain, header), key=KEY, bare=not header) == plain
+
+
+def test_passwords_against_cryptography():
+    def master_key(header):
+        memory, passes, lanes = struct.unpack(">III", header[8:20])
+        costs = {"memory_cost": memory, "iterations": passes, "lanes": lanes}
+        return Argon2id(salt=header[20:], length=32, **costs).derive("caf\xe9".encode())
+
+    ours = taes.seal(b"ours", password="cafe\u0301")
+    assert ours[:20] == b"TAES\r\n\1\1" + struct.pack(">III", 65536, 3, 4)
+    assert their_unseal(ours, ours[:36], master_key(ours[:36])) == b"ours"
+    header = b"TAES\r\n\1\1" + struct.pack(">III", 100, 2, 3) + bytes(range(16))
+    theirs = their_seal(b"theirs", header, master_key(header))
+    assert taes.unseal(theirs, password="cafe\u0301") == b"theirs"
+
+
+def test_each_failure_has_its_exception():
+    good = taes.seal(message(CHUNK + 9), key=KEY)
+    for data, secret, error, text in [
+        (b"plain text", {"key": KEY}, taes.FormatError, "not a sealed file"),
+        (b"TAES\r\n\2", {"key": KEY}, taes.FormatError, "newer taes"),
+        (good, {"password": "pw"}, taes.WrongSecretError, "needs a key"),
+        (good, {"key": bytes(32)}, taes.WrongSecretError, "wrong secret"),
+        (good[:-25], {"key": KEY}, taes.DamagedError, "^cut short:"),
+        (good[:-1], {"key": KEY}, taes.DamagedError, "cut short or damaged from byte 16464"),
+        (good, {"key": KEY[:16]}, taes.ParameterError, "32 bytes"),
+        (good, {}, TypeError, "exactly one"),
+        (good, {"key": KEY, "password": "pw"}, TypeError, "exactly one"),
+        (good, {"password": "pw", "bare": True}, TypeError, "bare"),
+    ]:
+        with pytest.raises(error, match=text):
+            taes.unseal(data, **secret)
+
+
+def test_random_reads_and_seeks_match_a_plain_file(tmp_path):
+    rng, plain = random.Random(0), message(40 * CHUNK + 123)
+    (tmp_path / "f").write_bytes(their_seal(plain, KEY_HEADER))
+    model = io.BytesIO(plain)
+    with taes.open(tmp_path / "f", key=KEY) as ours:
+        assert isinstance(ours, io.BufferedReader)
+        assert (ours.readable(), ours.seekable(), ours.writable()) == (True, True, False)
+        for _ in range(1000):
+            name, *args = rng.choice(
+                [
+                    ("seek", rng.randrange(len(plain) + CHUNK)),
+                    ("seek", -rng.randrange(len(plain)), os.SEEK_END),
+                    ("seek", rng.randrange(-min(model.tell(), CHUNK), CHUNK), os.SEEK_CUR),
+                    ("read", rng.choice([-1, 0, 1, CHUNK, rng.randrange(9 * CHUNK)])),
+                    ("readline",),
+                    ("tell",),
+                ]
+            )
+            assert getattr(ours, name)(*args) == getattr(model, name)(*args)
+        ours.seek(7)
+        out = bytearray(3 * CHUNK)
+        assert (ours.readinto(out), out) == (len(out), plain[7 : 7 + len(out)])
+        with pytest.raises(OSError, match="before the start"):
+            ours.seek(-len(plain) - 1, os.SEEK_END)
+    with pytest.raises(ValueError, match="closed"):
+        ours.read()
+
+
+def test_a_seek_proves_the_end_first():
+    cut = taes.seal(message(3 * CHUNK), key=KEY)[: 64 + 2 * (CHUNK + 16) + 16]
+    with taes.open(io.BytesIO(cut), key=KEY) as file, pytest.raises(taes.DamagedError):
+        file.seek(5)
+
+
+def test_text(tmp_path):
+    with taes.open(tmp_path / "f", "wt", key=KEY, newline="\r\n") as file:
+        print("naïve", "✓", sep="\n", file=file)
+    assert their_unseal((tmp_path / "f").read_bytes(), KEY_HEADER) == "naïve\r\n✓\r\n".encode()
+    with taes.open(tmp_path / "f", "rt", secret=taes.Secret(key=KEY)) as file:
+        assert list(file) == ["naïve\n", "✓\n"]
+
+
+def test_a_fifo_is_written_to_and_read_without_seeking(tmp_path):
+    os.mkfifo(fifo := tmp_path / "fifo")
+
+    def write():
+        with taes.open(fifo, "wb", key=KEY) as file:
+            file.write(message(20 * CHUNK))
+
+    threading.Thread(target=write, daemon=True).start()
+    with taes.open(fifo, key=KEY) as file:
+        assert not file.seekable()
+        assert file.read() == message(20 * CHUNK)
+    assert fifo.is_fifo()
+
+
+def test_raw_files_may_take_part_of_a_write_or_fail():
+    class Narrow(io.RawIOBase):
+        taken = b""
+
+        def write(self, data):
+            if len(self.taken) > 2 * CHUNK:
+                raise OSError("disk full")
+            self.taken += data[:1000]
+            return len(data[:1000])
+
+    with taes.open(raw := Narrow(), "wb", key=KEY) as file:
+        file.write(message(CHUNK + 1))
+    assert their_unseal(raw.taken, KEY_HEADER) == message(CHUNK + 1)
+    assert not raw.closed
+
+    file = taes.open(Narrow(), "wb", key=KEY)
+    with pytest.raises(OSError, match="disk full"):
+        file.write(message(3 * CHUNK))
+    with pytest.raises(OSError, match="earlier error"):
+        file.close()
+
+
+@contextlib.contextmanager
+def closed_finally(file):
+    try:
+        yield file
+    finally:
+        file.close()
+
+
+@pytest.mark.parametrize(
+    ("mode", "wrap", "data"),
+    [
+        ("wb", lambda file: file, b"x"),
+        ("wt", lambda file: file, "x"),
+        ("wb", io.TextIOWrapper, "x"),
+        ("wb", contextlib.closing, b"x"),
+        ("wt", closed_finally, "x"),
+    ],
+)
+def test_an_exception_leaves_no_valid_shorter_file(tmp_path, mode, wrap, data):
+    (tmp_path / "old").write_bytes(b"the only copy")
+    for target in (tmp_path / "new", tmp_path / "old", memory := io.BytesIO()):
+        with pytest.raises(KeyboardInterrupt), wrap(taes.open(target, mode, key=KEY)) as file:
+            file.write(data * 50000)
+            raise KeyboardInterrupt
+    assert os.listdir(tmp_path) == ["old"]
+    assert (tmp_path / "old").read_bytes() == b"the only copy"
+    with pytest.raises(taes.DamagedError, match="cut short"):
+        taes.unseal(memory.getvalue(), key=KEY)
+
+
+def test_a_deliberate_close_counts_while_handling_an_exception():
+    first, second = io.BytesIO(), io.BytesIO()
+    file = taes.open(first, "wb", key=KEY)
+    try:
+        raise StopIteration
+    except StopIteration:
+        file.write(b"done")
+        file.close()
+
+    def log_the_crash():
+        with taes.open(second, "wt", key=KEY) as log:
+            log.write("done")
+
+    with pytest.raises(ZeroDivisionError), contextlib.ExitStack() as stack:
+        stack.callback(log_the_crash)
+        raise ZeroDivisionError
+    assert [taes.unseal(it.getvalue(), key=KEY) for it in (first, second)] == [b"done"] * 2
+
+
+@pytest.mark.parametrize(("mode", "data"), [("wb", b"x"), ("wt", "x")])
+def test_a_forgotten_file_is_discarded_aloud(tmp_path, mode, data):
+    with pytest.warns(RuntimeWarning, match="never closed"):
+        taes.open(tmp_path / "f", mode, key=KEY).write(data)
+        gc.collect()
+    assert os.listdir(tmp_path) == []
+
+
+def test_a_refused_call_leaves_nothing(tmp_path):
+    for path, mode, options, error in [
+        ("f", "wb", {"password": ""}, taes.ParameterError),
+        ("f", "ab", {"key": KEY}, taes.ParameterError),
+        ("f", "wb", {"key": KEY, "encoding": "ascii"}, taes.ParameterError),
+        ("f", "wt", {"key": KEY, "encoding": "runes"}, LookupError),
+        ("no/f", "wb", {"key": KEY}, FileNotFoundError),
+        (".", "wb", {"key": KEY}, IsADirectoryError),
+    ]:
+        with pytest.raises(error):
+            taes.open(tmp_path / path, mode, **options)
+    assert os.listdir(tmp_path) == []
+
+
+def test_replacing_keeps_permissions_and_links(tmp_path):
+    (real := tmp_path / "real").touch(0o600)
+    (link := tmp_path / "link").symlink_to(real)
+    with taes.open(link, "wb", key=KEY) as file:
+        file.write(b"new")
+        assert real.read_bytes() == b""
+    assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o600)
+    assert their_unseal(real.read_bytes(), KEY_HEADER) == b"new"
+
+
+def test_other_libraries_cannot_go_around_the_encryption(tmp_path):
+    frame = pd.DataFrame({"n": range(1000)})
+    with taes.open(tmp_path / "f", "wb", key=KEY) as file:
+        frame.to_parquet(file)
+    assert their_unseal((tmp_path / "f").read_bytes(), KEY_HEADER).startswith(b"PAR1")
+    with taes.open(tmp_path / "f", key=KEY) as file:
+        assert pd.read_parquet(file).equals(frame)
+        with pytest.raises(io.UnsupportedOperation):
+            file.fileno()
+    with taes.open(tmp_path / "f", "wb", key=KEY) as file, gzip.open(file, "wt") as text:
+        text.write("packed")
+    assert gzip.decompress(their_unseal((tmp_path / "f").read_bytes(), KEY_HEADER)) == b"packed"
