@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -25,18 +26,22 @@ KEY, IV, ONE = os.urandom(16), os.urandom(16), (1).to_bytes(16)
 TEXT = os.urandom(23_000)
 MIB = 1 << 20
 TURNS = 15
+CALLS = 200
 
 Work = Callable[[], object]
 
 
 def best_times(contenders: dict[str, Work]) -> dict[str, float]:
-    """Seconds for one call, from batches of about a millisecond."""
-    best = {name: timeit.timeit(work, number=1) for name, work in contenders.items()}
+    """CPU seconds for one call, from batches of a millisecond or more.
+
+    Wall time would flatter us: a busy machine interrupts every long call, but not every short one.
+    """
+    timers = {name: timeit.Timer(work, timer=time.thread_time) for name, work in contenders.items()}
+    best = {name: timer.timeit(1) for name, timer in timers.items()}
     for _ in range(TURNS):
-        for name, work in contenders.items():
+        for name, timer in timers.items():
             calls = max(1, round(1e-3 / best[name]))
-            batches = timeit.repeat(work, number=calls, repeat=20 if calls > 1 else 1)
-            best[name] = min(best[name], min(batches) / calls)
+            best[name] = min(best[name], min(timer.repeat(20 if calls > 1 else 1, calls)) / calls)
     return best
 
 
@@ -45,9 +50,9 @@ def compare(title: str, contenders: dict[str, Work]) -> None:
     assert all(result == results[0] for result in results), f"{title}: the contenders disagree"
     times = best_times(contenders)
     print(f"\n{title}\n{'':24}{'time, us':>12}{'x pyaes':>12}{'/ taes.pyaes':>14}")
-    for name, time in times.items():
-        faster, slower = times["pyaes"] / time, time / times["taes.pyaes"]
-        print(f"{name:24}{time * 1e6:12,.3f}{faster:12,.2f}{slower:14,.2f}")
+    for name, took in times.items():
+        faster, slower = times["pyaes"] / took, took / times["taes.pyaes"]
+        print(f"{name:24}{took * 1e6:12,.3f}{faster:12,.2f}{slower:14,.2f}")
 
 
 # pyperformance's `crypto_pyaes`: AES-128-CTR there and back, with a new object each way.
@@ -75,27 +80,33 @@ def with_cryptography() -> tuple[bytes, bytes]:
 def rust_times(mode: str) -> dict[str, float]:
     """Seconds for 1 MiB in place, by direction, as `taes speed` times the same build in Rust."""
     command = [sys.executable, "-m", "taes", "speed", "--json", "--mode", mode, "--bits", "128"]
-    command += ["--bytes", str(MIB), "--backend", taes.backends()[0], "--iterations", "100"]
-    rows = json.loads(subprocess.check_output(command))
+    command += ["--bytes", str(MIB), "--backend", taes.backends()[0], "--iterations", str(CALLS)]
+    rows = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
     return {r["direction"]: r["min_ns"] / 1e9 for r in rows if r["implementation"] == "taes"}
 
 
-def against_rust(name: str, mode: Callable[[], taes.Mode]) -> None:
-    buffer, sealed = memoryview(bytearray(MIB + 16)), mode().encrypt(bytes(MIB))
-    data = buffer[:MIB]
-    # Only GCM needs a real ciphertext, which it cannot have again after decrypting in place.
-    source = sealed if name == "gcm" else data
-    python = best_times(
-        {
-            "encrypt": lambda: mode().encrypt_into(data, buffer),
-            "decrypt": lambda: mode().decrypt_into(source, buffer),
-        }
-    )
-    runs = [rust_times(name) for _ in range(3)]
-    for direction, time in python.items():
-        rust = min(run[direction] for run in runs)
-        speeds = f"{MIB / time / 1e9:12.2f}{MIB / rust / 1e9:12.2f}"
-        print(f"{name + ' ' + direction:24}{speeds}{rust / time:14.2f}")
+def python_times(mode: Callable[[bytes], taes.Mode]) -> dict[str, float]:
+    """The same from Python, and timed as there: single calls, each under a new IV or tweak."""
+    buffer = memoryview(bytearray(MIB + 16))
+    data, times = buffer[:MIB], dict.fromkeys(("encrypt", "decrypt"), float("inf"))
+    for _ in range(CALLS):
+        iv = os.urandom(16)
+        start = time.perf_counter()
+        count = mode(iv).encrypt_into(data, buffer)
+        middle = time.perf_counter()
+        mode(iv).decrypt_into(buffer[:count], buffer)
+        end = time.perf_counter()
+        times["encrypt"] = min(times["encrypt"], middle - start)
+        times["decrypt"] = min(times["decrypt"], end - middle)
+    return times
+
+
+def against_rust(name: str, mode: Callable[[bytes], taes.Mode]) -> None:
+    turns = [(python_times(mode), rust_times(name)) for _ in range(5)]
+    for direction in ("encrypt", "decrypt"):
+        python, rust = (min(turn[side][direction] for turn in turns) for side in (0, 1))
+        speeds = f"{MIB / python / 1e9:12.2f}{MIB / rust / 1e9:12.2f}"
+        print(f"{name + ' ' + direction:24}{speeds}{rust / python:14.2f}")
 
 
 def main() -> None:
@@ -118,9 +129,9 @@ def main() -> None:
 
     print(f"\n1 MiB into the caller's buffer, GB/s\n{'':24}{'Python':>12}{'Rust':>12}{'ratio':>14}")
     aes = taes.AES(KEY)
-    against_rust("taes", partial(taes.TAES, aes, IV))
-    against_rust("ctr", partial(taes.CTR, aes, IV))
-    against_rust("gcm", partial(taes.GCM, aes, IV[:12]))
+    against_rust("taes", partial(taes.TAES, aes))
+    against_rust("ctr", partial(taes.CTR, aes))
+    against_rust("gcm", lambda iv: taes.GCM(aes, iv[:12]))
 
 
 if __name__ == "__main__":

@@ -237,7 +237,7 @@ class AESModeOfOperationCTR(AESStreamModeOfOperation):
 
     @property
     def _counter(self) -> _AnyCounter:
-        """Made only when asked for, as by Telethon: it costs more than 10 kB of AES does."""
+        """Made only when asked for, as by Telethon: it costs as much as kilobytes of AES."""
         if self._visible_counter is None:
             self._visible_counter = Counter(int.from_bytes(self._state[:16]))
         return self._visible_counter
