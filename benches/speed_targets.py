@@ -49,9 +49,7 @@ class Run:
         mode = "xts" if (who, case.mode) == ("openssl", "taes") else case.mode
         wanted = (who, mode, case.direction, case.size, bits)
         fields = ("implementation", "mode", "direction", "bytes", "bits")
-        rows = (
-            row for row in self.rows if tuple(row[field] for field in fields) == wanted
-        )
+        rows = (row for row in self.rows if tuple(row[field] for field in fields) == wanted)
         return next((float(row["min_ns"]) for row in rows), None)
 
     def judge(
@@ -64,11 +62,7 @@ class Run:
             if ours and theirs:
                 speeds.append(f"{case.size / ours:.2f}")
                 ratios.append(theirs / ours)
-        name = (
-            "the limit"
-            if rival == "limit"
-            else " ".join(self.setting["OpenSSL"].split()[:2])
-        )
+        name = "the limit" if rival == "limit" else " ".join(self.setting["OpenSSL"].split()[:2])
         verdict = "met" if ratios and min(ratios) >= target else "**missed**"
         measured = ", ".join(f"{ratio:.3f}" for ratio in ratios)
         return [
@@ -87,9 +81,7 @@ def table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
 
 
 def targets(lines: Iterable[Sequence[str]]) -> str:
-    return table(
-        ["Work", "Size", "GB/s", "Against", "Target", "Measured", "Result"], lines
-    )
+    return table(["Work", "Size", "GB/s", "Against", "Target", "Measured", "Result"], lines)
 
 
 def cpu_has(feature: str) -> bool:
@@ -124,9 +116,7 @@ def standard_modes(run: Run) -> str:
             goals.append((mode, direction, "openssl", 1.7))
     for mode, direction in product(("xts", "gcm"), BOTH):
         goals.append((mode, direction, "openssl", 1.0 if their_vaes else 1.5))
-    goals += [
-        (mode, "encrypt", "openssl", 1.0) for mode in ("cbc", "cfb", "ofb", "cmac")
-    ]
+    goals += [(mode, "encrypt", "openssl", 1.0) for mode in ("cbc", "cfb", "ofb", "cmac")]
     goals.append(("cfb8", "decrypt", "openssl", 10))
     lines = [
         run.judge(Case(mode, direction, size), rival, target)
@@ -138,9 +128,7 @@ def standard_modes(run: Run) -> str:
 
 def short_calls(run: Run) -> str:
     cases = (Case(*case) for case in product(MODES, BOTH, (16, 64)))
-    return targets(
-        run.judge(case, "openssl", 1) for case in cases if run.best("taes", case, 128)
-    )
+    return targets(run.judge(case, "openssl", 1) for case in cases if run.best("taes", case, 128))
 
 
 def software(bitsliced: Run, tables: Run) -> str:
@@ -162,9 +150,7 @@ def published(run: Run) -> str:
     names = {"taes": "T-AES", "ecb": "AES", "xts": "OpenSSL's XTS"}
     for row in run.rows:
         if row["implementation"] == ("openssl" if row["mode"] == "xts" else "taes"):
-            cells = lines.setdefault(
-                (row["backend"], names[row["mode"]], row["bits"]), []
-            )
+            cells = lines.setdefault((row["backend"], names[row["mode"]], row["bits"]), [])
             cells += [
                 f"{row['min_ns']:.0f}",
                 f"{row['mean_ns']:.0f}",
@@ -198,9 +184,7 @@ def key_setup(run: Run) -> str:
     return table(header, ([name, *cells] for name, cells in lines.items()))
 
 
-def report(
-    speed: Sequence[str], old_openssl: str, new_openssl: str, quick: bool
-) -> str:
+def report(speed: Sequence[str], old_openssl: str, new_openssl: str, quick: bool) -> str:
     def run(options: str, seconds: int, library: str = new_openssl) -> Run:
         effort = f"--seconds {max(1, seconds // 8) if quick else seconds}"
         return Run([*speed, "--openssl", library], f"{options} {effort}")
@@ -215,48 +199,30 @@ def report(
             run("--mode taes --bits 128 --backend bitsliced", 4),
             run("--mode ecb --bits 128 --backend table", 4),
         ),
-        "Key set-up": key_setup(
-            run("--mode key-setup,tweak-setup --backend auto,bitsliced", 2)
-        ),
+        "Key set-up": key_setup(run("--mode key-setup,tweak-setup --backend auto,bitsliced", 2)),
         "The published experiment": published(
             run("--published", 32)
             if quick
             else Run([*speed, "--openssl", new_openssl], "--published")
         ),
     }
-    setting = "Measured on {CPU}, with backend `{Backend}` and {OpenSSL}.".format(
-        **new.setting
-    )
-    return "\n\n".join(
-        [setting, *(f"### {title}\n\n{text}" for title, text in sections.items())]
-    )
+    setting = "Measured on {CPU}, with backend `{Backend}` and {OpenSSL}.".format(**new.setting)
+    return "\n\n".join([setting, *(f"### {title}\n\n{text}" for title, text in sections.items())])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--speed", default="target/release/taes speed", help="the command to run"
-    )
-    parser.add_argument(
-        "--old-openssl", default="libcrypto.so.3", help="Debian's libcrypto"
-    )
-    parser.add_argument(
-        "--new-openssl", required=True, help="the libcrypto of OpenSSL 4"
-    )
-    parser.add_argument(
-        "--quick", action="store_true", help="take a rough look, in 20 seconds"
-    )
-    parser.add_argument(
-        "--update", type=Path, metavar="PAGE", help="also replace the tables there"
-    )
+    parser.add_argument("--speed", default="target/release/taes speed", help="the command to run")
+    parser.add_argument("--old-openssl", default="libcrypto.so.3", help="Debian's libcrypto")
+    parser.add_argument("--new-openssl", required=True, help="the libcrypto of OpenSSL 4")
+    parser.add_argument("--quick", action="store_true", help="take a rough look, in 20 seconds")
+    parser.add_argument("--update", type=Path, metavar="PAGE", help="also replace the tables there")
     args = parser.parse_args()
 
     page = args.update.read_text() if args.update else START + END
     if START not in page or END not in page:
         sys.exit(f"{args.update} needs the lines {START} and {END} around its tables")
-    text = report(
-        shlex.split(args.speed), args.old_openssl, args.new_openssl, args.quick
-    )
+    text = report(shlex.split(args.speed), args.old_openssl, args.new_openssl, args.quick)
     print(text)
     if args.update:
         before, after = page.partition(START)[0], page.partition(END)[2]
