@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -156,6 +157,20 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         if self.fs.auto_mkdir:
             self.fs.makedirs(self.fs._parent(path), exist_ok=True)
         return at_path(path)
+
+    def get_file(self, rpath: str, lpath: Any = None, *args: Any, **options: Any) -> None:
+        """Download whole or not at all, since damage may show only after much has been written."""
+        if not isinstance(lpath, str | os.PathLike) or options.get("outfile") or self.isdir(rpath):
+            super().get_file(rpath, lpath, *args, **options)
+            return
+        os.makedirs(os.path.dirname(os.path.abspath(lpath)), exist_ok=True)
+        target = at_path(os.fspath(lpath))
+        try:
+            super().get_file(rpath, target.file, *args, **options)
+            target.commit()
+        except BaseException:
+            target.discard()
+            raise
 
     def _size(self, path: str) -> int:
         with self._open(path) as reader:

@@ -122,6 +122,15 @@ def test_copying_moving_and_removing(tmp_path):
     assert (tmp_path / "out/c").read_bytes() == b"contents"
 
 
+def test_a_damaged_download_leaves_nothing(tmp_path):
+    sealed = bytearray(their_seal(bytes(6 << 20), KEY_HEADER))
+    sealed[5 << 20] ^= 1
+    (tmp_path / "in").write_bytes(sealed)
+    with pytest.raises(taes.DamagedError):
+        fsspec.filesystem("taes", key=KEY).get(str(tmp_path / "in"), str(tmp_path / "out"))
+    assert os.listdir(tmp_path) == ["in"]
+
+
 def test_a_range_fetches_little_more_than_itself(s3):
     plain, store = message(400 * CHUNK + 5), Store("s3://bucket", s3=s3.options)
     s3.objects["f"] = their_seal(plain, KEY_HEADER)
