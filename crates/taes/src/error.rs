@@ -10,6 +10,8 @@ use crate::Backend;
 pub enum Error {
     /// A key of this many bytes, where AES takes 16, 24 or 32.
     KeyLength(usize),
+    /// A key size in bits that is not the one, or one of those, wanted here.
+    KeyBits(usize),
     /// An output buffer of the wrong size.
     OutputLength {
         /// The bytes that the call writes.
@@ -23,6 +25,8 @@ pub enum Error {
     PartialBlock,
     /// More data after the partial block that ended a message.
     Finished,
+    /// Decryption by a mode that has been encrypting, or the reverse.
+    DirectionChanged,
     /// A last block whose PKCS#7 padding is wrong, or no last block.
     Padding,
     /// An XTS sector size outside IEEE 1619's limits.
@@ -63,6 +67,12 @@ impl fmt::Display for Error {
             Self::KeyLength(len) => {
                 write!(f, "the key has {len} bytes; give one of 16, 24 or 32")
             }
+            Self::KeyBits(bits) => {
+                write!(
+                    f,
+                    "a size of {bits} bits does not fit here; give 128, 192 or 256, as the type needs"
+                )
+            }
             Self::OutputLength { needed, given } => {
                 write!(
                     f,
@@ -79,8 +89,11 @@ impl fmt::Display for Error {
             ),
             Self::Finished => f.write_str(
                 "a partial block has ended this message; \
-                 pass whole blocks until the last call, or use a stream",
+                 pass whole blocks (in XTS, whole sectors) until the last call, or use a stream",
             ),
+            Self::DirectionChanged => {
+                f.write_str("this mode has begun a message in the other direction; make a new one")
+            }
             Self::Padding => f.write_str(
                 "the padding is wrong; check the key, the IV and the mode, \
                  and that the data is whole and was padded",
@@ -104,7 +117,7 @@ impl fmt::Display for Error {
             Self::TagLength(len) => {
                 write!(
                     f,
-                    "a tag of {len} bytes is not accepted here; use the full 16"
+                    "a tag of {len} bytes is not accepted here; give all 16, or as many as were chosen beforehand"
                 )
             }
             Self::Tag => f.write_str(

@@ -94,7 +94,8 @@ impl Backend {
         self.name
     }
 
-    /// Whether it is written so that no branch or address depends on a key or on data.
+    /// Whether it is written so that no branch or address depends on a key or on data. With
+    /// `bitsliced`, GCM also needs a multiplier of fixed speed, which Cortex-M3 lacks.
     #[must_use]
     pub fn is_constant_time(self) -> bool {
         !matches!(self.name, "table" | "compact")

@@ -2,8 +2,8 @@
 
 use core::borrow::Borrow;
 
-use super::private::Pieces;
-use super::{Mode, opaque_debug, whole_blocks};
+use super::private::{Inside, Pieces};
+use super::{Heading, Mode, opaque_debug, whole_blocks};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::Chain;
 use crate::{Aes, Block, Error, InOut};
@@ -13,13 +13,18 @@ use crate::{Aes, Block, Error, InOut};
 pub struct Cbc<K> {
     key: K,
     previous: Block,
+    heading: Heading,
 }
 
 impl<K: Borrow<Aes>> Cbc<K> {
     /// The IV must be unpredictable. To decrypt from the middle of a message, give the ciphertext
     /// block before that point.
     pub fn new(key: K, iv: &Block) -> Self {
-        Self { key, previous: *iv }
+        Self {
+            key,
+            previous: *iv,
+            heading: Heading::default(),
+        }
     }
 }
 
@@ -27,6 +32,7 @@ impl<K: Borrow<Aes>> Mode for Cbc<K> {
     #[inline]
     fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error> {
         whole_blocks(&data)?;
+        self.heading.keep(direction)?;
         let aes = self.key.borrow();
         let (engine, keys) = (aes.engine(), &aes.schedule);
         match direction {
@@ -38,7 +44,7 @@ impl<K: Borrow<Aes>> Mode for Cbc<K> {
 }
 
 impl<K> Pieces for Cbc<K> {
-    fn needs_padding(&self) -> bool {
+    fn needs_padding(&self, _: Inside) -> bool {
         true
     }
 }

@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 
 use super::keystream::Keystream;
 use super::private::Pieces;
-use super::{Mode, opaque_debug};
+use super::{Heading, Mode, opaque_debug};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::Chain;
 use crate::{Aes, Block, Error, InOut};
@@ -15,6 +15,7 @@ pub struct Cfb<K> {
     key: K,
     /// Ciphertext takes the place of spent keystream, so a spent block is the next one's input.
     keystream: Keystream,
+    heading: Heading,
 }
 
 impl<K: Borrow<Aes>> Cfb<K> {
@@ -22,7 +23,11 @@ impl<K: Borrow<Aes>> Cfb<K> {
     /// ciphertext block before it.
     pub fn new(key: K, iv: &Block) -> Self {
         let keystream = Keystream::spent(iv);
-        Self { key, keystream }
+        Self {
+            key,
+            keystream,
+            heading: Heading::default(),
+        }
     }
 }
 
@@ -40,6 +45,7 @@ fn partial(keystream: &mut Keystream, direction: Direction, data: &mut InOut<'_>
 impl<K: Borrow<Aes>> Mode for Cfb<K> {
     #[inline]
     fn apply(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+        self.heading.keep(direction)?;
         let (aes, keystream) = (self.key.borrow(), &mut self.keystream);
         let (engine, keys) = (aes.engine(), &aes.schedule);
         partial(keystream, direction, &mut data);

@@ -3,7 +3,7 @@
 use core::borrow::Borrow;
 
 use super::private::Pieces;
-use super::{Mode, opaque_debug};
+use super::{Heading, Mode, opaque_debug};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::secret::Secret;
 use crate::{Aes, Block, Error, InOut};
@@ -14,13 +14,18 @@ pub struct Cfb8<K> {
     key: K,
     /// The last 16 bytes of ciphertext.
     previous: Block,
+    heading: Heading,
 }
 
 impl<K: Borrow<Aes>> Cfb8<K> {
     /// The IV must be unpredictable. To decrypt from the middle of a message, give the 16 bytes of
     /// ciphertext before that point.
     pub fn new(key: K, iv: &Block) -> Self {
-        Self { key, previous: *iv }
+        Self {
+            key,
+            previous: *iv,
+            heading: Heading::default(),
+        }
     }
 
     /// The engine decrypts whole blocks. A byte depends on none after it, so zeros can fill one.
@@ -41,6 +46,7 @@ impl<K: Borrow<Aes>> Cfb8<K> {
 impl<K: Borrow<Aes>> Mode for Cfb8<K> {
     #[inline]
     fn apply(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+        self.heading.keep(direction)?;
         let aes = self.key.borrow();
         let (engine, keys) = (aes.engine(), &aes.schedule);
         match direction {

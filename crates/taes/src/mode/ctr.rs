@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 
 use super::keystream::Keystream;
 use super::private::Pieces;
-use super::{Mode, opaque_debug};
+use super::{Heading, Mode, opaque_debug};
 use crate::{Aes, Block, Direction, Error, InOut};
 
 /// CTR (SP 800-38A). The whole block is a big-endian counter, which wraps at 2^128.
@@ -28,6 +28,7 @@ pub struct Ctr<K> {
     first: u128,
     next: u128,
     keystream: Keystream,
+    heading: Heading,
 }
 
 impl<K: Borrow<Aes>> Ctr<K> {
@@ -39,11 +40,13 @@ impl<K: Borrow<Aes>> Ctr<K> {
             first,
             next: first,
             keystream: Keystream::spent(&[0; 16]),
+            heading: Heading::default(),
         }
     }
 
     /// Moves to this byte of the message.
     pub fn seek(&mut self, byte: u128) {
+        self.heading = Heading::default();
         self.next = self.first.wrapping_add(byte / 16);
         self.keystream.used = 16;
         if !byte.is_multiple_of(16) {
@@ -61,7 +64,8 @@ impl<K: Borrow<Aes>> Ctr<K> {
 
 impl<K: Borrow<Aes>> Mode for Ctr<K> {
     #[inline]
-    fn apply(&mut self, _: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+    fn apply(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+        self.heading.keep(direction)?;
         self.keystream.apply(&mut data);
         let (aes, counter) = (self.key.borrow(), self.next);
         self.next = counter.wrapping_add(data.len() as u128 / 16);

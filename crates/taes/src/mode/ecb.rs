@@ -2,7 +2,7 @@
 
 use core::borrow::Borrow;
 
-use super::private::Pieces;
+use super::private::{Inside, Pieces};
 use super::{Mode, opaque_debug, whole_blocks};
 use crate::{Aes, Direction, Error, InOut};
 
@@ -29,7 +29,7 @@ impl<K: Borrow<Aes>> Mode for Ecb<K> {
 }
 
 impl<K> Pieces for Ecb<K> {
-    fn needs_padding(&self) -> bool {
+    fn needs_padding(&self, _: Inside) -> bool {
         true
     }
 }

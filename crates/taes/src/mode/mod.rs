@@ -44,17 +44,19 @@ pub use stream::Stream;
 pub use taes::Taes;
 pub use xts::Xts;
 
+#[cfg(feature = "alloc")]
+use self::private::Inside;
 use crate::{Direction, Error, InOut};
 
 /// A mode whose output is as long as its input, at some point in one message.
 ///
-/// Each call goes on where the last one stopped, so use a new value for each message and
-/// direction. [`Stream`] feeds any mode in pieces of any size.
+/// Each call goes on where the last one stopped, so use a new value for each message. One that has
+/// begun in one direction refuses the other, until it is told to `seek`. [`Stream`] feeds any mode in pieces of any size.
 pub trait Mode: private::Pieces {
     /// Encrypts or decrypts the next part of the message.
     ///
     /// # Errors
-    /// A length that the mode cannot take. The data is then untouched.
+    /// A length that the mode cannot take, or [`Error::DirectionChanged`]. The data is then untouched.
     fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error>;
 
     /// Encrypts the next part of the message: `&mut data` in place, or an [`InOut`].
@@ -82,18 +84,36 @@ pub trait Mode: private::Pieces {
     }
 }
 
+/// The direction that a message has taken, if any. Going on in the other would give garbage, and
+/// is what someone gets who encrypts and then decrypts with one value.
+#[derive(Clone, Default)]
+struct Heading(Option<Direction>);
+
+impl Heading {
+    #[inline]
+    fn keep(&mut self, direction: Direction) -> Result<(), Error> {
+        match *self.0.get_or_insert(direction) == direction {
+            true => Ok(()),
+            false => Err(Error::DirectionChanged),
+        }
+    }
+}
+
 mod private {
+    /// An argument that no other crate can name, so that none can call the methods below.
+    pub struct Inside;
+
     /// What a [`Stream`](super::Stream) must know of a mode. It also seals `Mode`.
     pub trait Pieces {
         /// Whether a message must be whole blocks.
-        fn needs_padding(&self) -> bool {
+        fn needs_padding(&self, _: Inside) -> bool {
             false
         }
 
         /// How many of the next `available` bytes can go now, wherever after them the message
         /// ends. It leaves at most 31.
-        fn ready(&self, available: usize) -> usize {
-            match self.needs_padding() {
+        fn ready(&self, _: Inside, available: usize) -> usize {
+            match self.needs_padding(Inside) {
                 true => available & !15,
                 false => available,
             }
@@ -110,12 +130,12 @@ impl<M: Mode + ?Sized> Mode for alloc::boxed::Box<M> {
 
 #[cfg(feature = "alloc")]
 impl<M: Mode + ?Sized> private::Pieces for alloc::boxed::Box<M> {
-    fn needs_padding(&self) -> bool {
-        (**self).needs_padding()
+    fn needs_padding(&self, _: Inside) -> bool {
+        (**self).needs_padding(Inside)
     }
 
-    fn ready(&self, available: usize) -> usize {
-        (**self).ready(available)
+    fn ready(&self, _: Inside, available: usize) -> usize {
+        (**self).ready(Inside, available)
     }
 }
 

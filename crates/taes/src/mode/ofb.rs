@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 
 use super::keystream::Keystream;
 use super::private::Pieces;
-use super::{Mode, opaque_debug};
+use super::{Heading, Mode, opaque_debug};
 use crate::backend::Chain;
 use crate::{Aes, Block, Direction, Error, InOut};
 
@@ -14,19 +14,25 @@ pub struct Ofb<K> {
     key: K,
     /// Each block of keystream is the next one's input.
     keystream: Keystream,
+    heading: Heading,
 }
 
 impl<K: Borrow<Aes>> Ofb<K> {
     /// An IV may never be used twice with one key.
     pub fn new(key: K, iv: &Block) -> Self {
         let keystream = Keystream::spent(iv);
-        Self { key, keystream }
+        Self {
+            key,
+            keystream,
+            heading: Heading::default(),
+        }
     }
 }
 
 impl<K: Borrow<Aes>> Mode for Ofb<K> {
     #[inline]
-    fn apply(&mut self, _: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+    fn apply(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+        self.heading.keep(direction)?;
         let (aes, keystream) = (self.key.borrow(), &mut self.keystream);
         keystream.apply(&mut data);
         let blocks = data.take_blocks();

@@ -1,5 +1,6 @@
 //! Feeding a mode in pieces of any size.
 
+use super::private::Inside;
 use super::{Mode, opaque_debug, pad, unpad};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::secret::Secret;
@@ -54,14 +55,15 @@ impl<M: Mode> Stream<M> {
     /// With PKCS#7 padding if the mode is ECB or CBC, as in OpenSSL. The others need and get none.
     pub fn padded(mode: M, direction: Direction) -> Self {
         let mut stream = Self::new(mode, direction);
-        stream.padded = stream.mode.needs_padding();
+        stream.padded = stream.mode.needs_padding(Inside);
         stream
     }
 
     fn ready(&self, available: usize) -> usize {
         // A block may hold the padding until a byte follows it.
         let unpadding = self.padded && self.direction == Decrypt;
-        self.mode.ready(available.saturating_sub(unpadding.into()))
+        self.mode
+            .ready(Inside, available.saturating_sub(unpadding.into()))
     }
 
     /// How many bytes [`update`](Self::update) would now write for an input of this length. It is
@@ -100,6 +102,7 @@ impl<M: Mode> Stream<M> {
     }
 
     /// Ends the message, and returns how many bytes it wrote at the start of `output`: at most 31.
+    /// Give it that much room, for the stream is gone after an error too.
     ///
     /// # Errors
     /// [`Error::TooShort`] or [`Error::PartialBlock`] for a length that the mode cannot take,

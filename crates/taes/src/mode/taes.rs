@@ -2,14 +2,14 @@
 
 use core::borrow::Borrow;
 
-use super::private::Pieces;
+use super::private::{Inside, Pieces};
 use super::stealing::{Stealing, safe_from_stealing, steal};
-use super::{Mode, opaque_debug};
+use super::{Heading, Mode, opaque_debug};
 use crate::secret::Secret;
 use crate::{Aes, Block, Direction, Error, InOut};
 
-/// The T-AES mode: block `i` is encrypted alone under the tweak `tweak + i`, which counts as a
-/// big-endian integer and wraps at 2^128.
+/// The T-AES mode: ECB in which the tweak goes up by one from block to block. It counts in
+/// big-endian order, and comes round to zero after 2^128 - 1.
 ///
 /// A call that ends in a partial block steals from the block before it, which must be in the same
 /// call, and ends the message. So a message is empty or has at least 16 bytes.
@@ -43,6 +43,7 @@ pub struct Taes<K> {
     /// The number of the next block.
     block: u128,
     finished: bool,
+    heading: Heading,
 }
 
 impl<K: Borrow<Aes>> Taes<K> {
@@ -55,6 +56,7 @@ impl<K: Borrow<Aes>> Taes<K> {
             stealing: Stealing::Cs2,
             block: 0,
             finished: false,
+            heading: Heading::default(),
         }
     }
 
@@ -75,6 +77,7 @@ impl<K: Borrow<Aes>> Taes<K> {
 
     /// Moves to this block of the message.
     pub fn seek(&mut self, block: u128) {
+        self.heading = Heading::default();
         self.block = block;
         self.finished = false;
     }
@@ -113,6 +116,7 @@ impl<K: Borrow<Aes>> Taes<K> {
 impl<K: Borrow<Aes>> Mode for Taes<K> {
     #[inline]
     fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error> {
+        self.heading.keep(direction)?;
         let len = data.len();
         if self.finished && len > 0 {
             return Err(Error::Finished);
@@ -127,7 +131,7 @@ impl<K: Borrow<Aes>> Mode for Taes<K> {
 }
 
 impl<K> Pieces for Taes<K> {
-    fn ready(&self, available: usize) -> usize {
+    fn ready(&self, _: Inside, available: usize) -> usize {
         safe_from_stealing(available)
     }
 }

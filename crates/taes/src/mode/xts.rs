@@ -2,9 +2,9 @@
 
 use core::borrow::Borrow;
 
-use super::private::Pieces;
+use super::private::{Inside, Pieces};
 use super::stealing::{Stealing, safe_from_stealing, steal};
-use super::{Mode, opaque_debug};
+use super::{Heading, Mode, opaque_debug};
 use crate::Direction::{self, Encrypt};
 use crate::backend::{XtsJob, double};
 use crate::secret::Secret;
@@ -16,11 +16,11 @@ const SECTOR_SIZES: core::ops::RangeInclusive<usize> = 16..=16 << 20;
 /// Sectors whose numbers are encrypted together, so that none waits for its first mask.
 const GROUP: usize = 16;
 
-/// XTS-AES (IEEE 1619) over consecutive sectors. A sector's number is its little-endian tweak, as
-/// with dm-crypt's `plain64`.
+/// XTS-AES (IEEE 1619) over consecutive sectors. A sector's number is its little-endian tweak. That
+/// is dm-crypt's `plain64` for sectors of 512 bytes, and for larger ones with `iv_large_sectors`.
 ///
-/// A sector that ends in a partial block steals from the block before it, which must be in the same
-/// call. The last sector may be short, but not shorter than 16 bytes.
+/// The last sector may be short, but not shorter than 16 bytes. A call that stops inside a sector
+/// may be taken for that end, and steal. So give whole sectors, or use a [`Stream`](super::Stream).
 ///
 /// ```
 /// use taes::Aes;
@@ -47,6 +47,7 @@ pub struct Xts<K> {
     offset: usize,
     mask: Secret<16>,
     finished: bool,
+    heading: Heading,
 }
 
 impl<K: Borrow<Aes>> Xts<K> {
@@ -75,11 +76,13 @@ impl<K: Borrow<Aes>> Xts<K> {
             offset: 0,
             mask: Secret([0; 16]),
             finished: false,
+            heading: Heading::default(),
         })
     }
 
     /// Moves to the start of this sector.
     pub fn seek(&mut self, sector: u128) {
+        self.heading = Heading::default();
         self.sector = sector;
         self.offset = 0;
         self.finished = false;
@@ -128,7 +131,7 @@ impl<K: Borrow<Aes>> Xts<K> {
         self.offset += len;
         self.finished = !len.is_multiple_of(16);
         if self.offset == self.sector_size {
-            self.seek(self.sector.wrapping_add(1));
+            (self.sector, self.offset, self.finished) = (self.sector.wrapping_add(1), 0, false);
         }
     }
 
@@ -154,6 +157,7 @@ impl<K: Borrow<Aes>> Mode for Xts<K> {
     #[inline]
     fn apply(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
         self.check(direction, data.len())?;
+        self.heading.keep(direction)?;
         while !data.is_empty() {
             let fresh = self.offset == 0;
             let one_backend = self.data_key.borrow().backend() == self.tweak_key.borrow().backend();
@@ -168,7 +172,7 @@ impl<K: Borrow<Aes>> Mode for Xts<K> {
 }
 
 impl<K> Pieces for Xts<K> {
-    fn ready(&self, available: usize) -> usize {
+    fn ready(&self, _: Inside, available: usize) -> usize {
         let open = match available.checked_sub(self.sector_size - self.offset) {
             Some(beyond) => beyond % self.sector_size,
             None => available,

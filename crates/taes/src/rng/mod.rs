@@ -67,7 +67,7 @@ impl CtrDrbg {
     /// many bits, which may be part of `entropy`.
     ///
     /// # Errors
-    /// [`Error::KeyLength`] unless `bits` is 128, 192 or 256; [`Error::DrbgEntropy`] if `entropy`
+    /// [`Error::KeyBits`] unless `bits` is 128, 192 or 256; [`Error::DrbgEntropy`] if `entropy`
     /// is shorter than the key; [`Error::DrbgLimit`] if the inputs together reach 4 GiB.
     pub fn instantiate(
         bits: usize,
@@ -87,7 +87,7 @@ impl CtrDrbg {
     /// 192 or 256 `bits`. No other input to this generator may be longer than that.
     ///
     /// # Errors
-    /// [`Error::KeyLength`], [`Error::DrbgEntropy`] or [`Error::DrbgLimit`] for a wrong `bits`,
+    /// [`Error::KeyBits`], [`Error::DrbgEntropy`] or [`Error::DrbgLimit`] for a wrong `bits`,
     /// `entropy` or `personalization`.
     pub fn instantiate_without_df(
         bits: usize,
@@ -142,7 +142,7 @@ impl CtrDrbg {
 
     fn unseeded(bits: usize, derivation: bool, backend: Backend) -> Result<Self, Error> {
         if !matches!(bits, 128 | 192 | 256) {
-            return Err(Error::KeyLength(bits / 8));
+            return Err(Error::KeyBits(bits));
         }
         Ok(Self {
             aes: Aes::with_backend(&[0; 32][..bits / 8], backend)?,

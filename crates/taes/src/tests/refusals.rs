@@ -3,7 +3,7 @@
 use std::vec;
 
 use crate::Direction::{Decrypt, Encrypt};
-use crate::mode::{Cbc, Ctr, Ecb, Gcm, Mode, Stream, Taes, Xts, unpad};
+use crate::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Gcm, Mode, Ofb, Stream, Taes, Xts, unpad};
 use crate::{Aes, Backend, Error, InOut};
 
 fn key(byte: u8, len: usize) -> Aes {
@@ -72,6 +72,30 @@ fn nothing_follows_a_stolen_block() {
             mode.apply(Encrypt, (&mut [0; 16]).into()),
             Err(Error::Finished)
         );
+    }
+}
+
+#[test]
+fn a_message_keeps_its_direction() {
+    let (aes, other, iv) = (key(1, 16), key(2, 16), &[0; 16]);
+    let modes: [&mut dyn Mode; _] = [
+        &mut Taes::new(&aes, iv),
+        &mut Xts::new(&aes, &other, 16).unwrap(),
+        &mut Cbc::new(&aes, iv),
+        &mut Cfb::new(&aes, iv),
+        &mut Cfb8::new(&aes, iv),
+        &mut Ofb::new(&aes, iv),
+        &mut Ctr::new(&aes, iv),
+    ];
+    for mode in modes {
+        let mut data = [7; 32];
+        mode.apply(Encrypt, (&mut data).into()).unwrap();
+        let ciphertext = data;
+        assert_eq!(
+            mode.apply(Decrypt, (&mut data).into()),
+            Err(Error::DirectionChanged)
+        );
+        assert_eq!(data, ciphertext);
     }
 }
 

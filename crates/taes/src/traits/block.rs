@@ -93,7 +93,7 @@ macro_rules! block_cipher {
             fn try_from(aes: Aes) -> Result<Self, Error> {
                 match aes.bits() {
                     $bits => Ok(Self(aes)),
-                    bits => Err(Error::KeyLength(bits / 8)),
+                    bits => Err(Error::KeyBits(bits)),
                 }
             }
         }

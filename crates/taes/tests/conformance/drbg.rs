@@ -48,8 +48,8 @@ fn fill_is_a_series_of_full_requests() {
 fn bad_seeds_are_refused() {
     let auto = Backend::auto();
     let with = |bits, len| CtrDrbg::instantiate(bits, &[0; 64][..len], &[], &[], auto).err();
-    assert_eq!(with(129, 32), Some(Error::KeyLength(16)));
-    assert_eq!(with(512, 64), Some(Error::KeyLength(64)));
+    assert_eq!(with(129, 32), Some(Error::KeyBits(129)));
+    assert_eq!(with(512, 64), Some(Error::KeyBits(512)));
     assert_eq!(with(192, 23), Some(Error::DrbgEntropy));
     assert_eq!(with(192, 24), None);
 

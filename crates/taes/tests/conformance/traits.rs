@@ -87,7 +87,7 @@ fn blocks_go_from_buffer_to_buffer() {
 #[test]
 fn a_key_of_another_size_does_not_convert() {
     let aes = Aes::new(&[0; 32]).unwrap();
-    assert_eq!(Aes128::try_from(aes).err(), Some(Error::KeyLength(32)));
+    assert_eq!(Aes128::try_from(aes).err(), Some(Error::KeyBits(256)));
 }
 
 /// Test case 2 of McGrew and Viega's GCM specification.

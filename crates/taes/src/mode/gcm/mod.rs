@@ -94,6 +94,9 @@ impl Gcm {
         data: impl Into<InOut<'a>>,
         tag: &[u8],
     ) -> Result<(), Error> {
+        if tag.len() != self.tag_len {
+            return Err(Error::TagLength(tag.len()));
+        }
         let mut data = data.into();
         let mut message = Message::new(self, iv, aad)?;
         message.crypt(self, Decrypt, data.reborrow())?;

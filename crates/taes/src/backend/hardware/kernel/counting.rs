@@ -1,8 +1,8 @@
 //! Blocks that count in their last byte: CTR's counters, and T-AES's middle keys.
 //!
-//! T-AES's counter is big-endian and its addition little-endian, so the counter's fastest byte is
-//! the sum's top byte, which carries nowhere. Until that byte wraps, at the end of a *window* of
-//! 256 blocks, the next key is one byte-add away; the 128-bit addition runs once per window.
+//! A tweak counts big-endian but is added little-endian. So what changes from block to block is
+//! byte 15 of the key, and its carry falls off the end. Within a *window*, 256 blocks whose counts
+//! agree in every other byte, a byte-wise add gives each key from the one before.
 //! Where a window ends depends on the count alone, never on the key.
 
 use super::WIDE;

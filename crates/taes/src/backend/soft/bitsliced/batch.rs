@@ -75,8 +75,8 @@ fn same_window<W: Word>(tweak: u128) -> bool {
     (W::BLOCKS..=256 - W::BLOCKS).contains(&usize::from(tweak as u8))
 }
 
-/// Moves sliced middle keys on by one batch within a window. The tweak's fastest byte is the
-/// sum's top byte, so this is a ripple-carry adder of a few gates, in that one cell.
+/// Moves sliced middle keys on by one batch within a window. Only byte 15 of the key
+/// changes there, so this is a ripple-carry adder of a few gates, in that one cell.
 #[inline(always)]
 fn advance<W: Word>(keys: &mut Planes<W>, lag: usize) {
     let [mut carry, ..] = slice::<W>(&[1u128.to_be_bytes()], lag);
