@@ -36,6 +36,18 @@ macro_rules! hardware_engine {
                 fn ctr_plain(keys: &Schedule, counter: u128, data: InOut<'_>) {
                     kernel::ctr::run(this.wide(), keys, counter, data)
                 }
+                fn xts_long(keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>) {
+                    match direction {
+                        Encrypt => kernel::xts::run(this.wide(), keys, Encrypt, job, data),
+                        Decrypt => kernel::xts::run(this.wide(), keys, Decrypt, job, data),
+                    }
+                }
+                fn xts_short(keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>) {
+                    match direction {
+                        Encrypt => kernel::xts::run_short(this.one(), keys, Encrypt, job, data),
+                        Decrypt => kernel::xts::run_short(this.one(), keys, Decrypt, job, data),
+                    }
+                }
                 fn ctr_cached(keys: &Schedule, counter: u128, data: InOut<'_>) {
                     kernel::ctr::run_cached(this.wide(), keys, counter, data)
                 }
@@ -47,6 +59,13 @@ macro_rules! hardware_engine {
                 match kernel::ctr::suits_cache(counter, data.len()) {
                     true => self.ctr_cached(keys, counter, data),
                     false => self.ctr_plain(keys, counter, data),
+                }
+            }
+
+            fn xts(&self, keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>) {
+                match data.len() < kernel::xts::SHORT {
+                    true => self.xts_short(keys, direction, job, data),
+                    false => self.xts_long(keys, direction, job, data),
                 }
             }
 
@@ -104,12 +123,6 @@ macro_rules! hardware_engine {
                 }
                 fn cfb8_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
                     kernel::feedback::bytes(this.wide(), keys, previous, data)
-                }
-                fn xts(keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>) {
-                    match direction {
-                        Encrypt => kernel::xts::run(this.wide(), keys, Encrypt, job, data),
-                        Decrypt => kernel::xts::run(this.wide(), keys, Decrypt, job, data),
-                    }
                 }
                 fn prepare_hash(key: &mut HashKey) {
                     kernel::gcm::powers(this.one(), key, kernel::gcm::batch_blocks::<$wide>())

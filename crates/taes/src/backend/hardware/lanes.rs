@@ -76,6 +76,11 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
         self.shuffle(&(!(!IN_ORDER >> (8 * bytes))).to_le_bytes())
     }
 
+    #[inline(always)]
+    fn swap_halves(self) -> Self {
+        self.shuffle(&IN_ORDER.rotate_left(64).to_le_bytes())
+    }
+
     /// The block in lane `index`.
     #[inline(always)]
     fn lane(self, index: usize) -> Block {

@@ -12,7 +12,6 @@ use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
 use crate::backend::{GcmJob, HashKey, InOut, Schedule};
 
 const REVERSE: Block = [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0];
-const SWAP_HALVES: Block = [8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7];
 
 /// A sum of 256-bit products: `low + middle * x^64 + high * x^128`.
 struct Product<L> {
@@ -43,12 +42,12 @@ impl<L: Lanes> Product<L> {
     #[inline(always)]
     fn reduce(self, cpu: Cpu<L>) -> L {
         let fold = cpu.number(FOLD.into());
-        let middle = self.middle ^ self.low.shuffle(&SWAP_HALVES) ^ self.low.clmul::<0x00>(fold);
-        self.high ^ middle.shuffle(&SWAP_HALVES) ^ middle.clmul::<0x00>(fold)
+        let middle = self.middle ^ self.low.swap_halves() ^ self.low.clmul::<0x00>(fold);
+        self.high ^ middle.swap_halves() ^ middle.clmul::<0x00>(fold)
     }
 }
 
-/// Fills in the last `count` powers of H, doubling their number at each step. `L` is one block.
+/// Fills in H^2 to H^`count`, each from two of half its exponent, so that few wait for each other.
 #[inline(always)]
 pub fn powers<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey, count: usize) {
     for exponent in 2..=count {
