@@ -46,6 +46,8 @@ trait Batched<L: Lanes> {
         // which in one process out of a few dozen halves the speed.
         let anchor = Aligned(0_u8);
         opaque(&anchor);
+        // A copy of our own stays in registers, where the caller's is written back at every step.
+        let mut data = data.take(data.len());
 
         while Self::FULL == WIDE && data.len() >= WIDE * L::BYTES {
             self.batch::<WIDE>(data.take(WIDE * L::BYTES));
