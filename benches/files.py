@@ -152,11 +152,15 @@ def folder(settings: Settings) -> None:
     for work, command in commands.items():
         within(work, best[command], "cp -r", best[copy], 1.3)
     remove("done")
+    remove("tree")
 
-    title = "The same folder as `openssl enc` files, 256-bit keys, in seconds"
+
+def folder_modes(settings: Settings) -> None:
+    make_tree("tree", settings.files, 500 << 10)
+    title = f"{settings.files} files as `openssl enc` files, 256-bit keys, in seconds"
     table(title, "Mode", "Encrypt", "Decrypt", "Encrypt, --iter 1", "Decrypt, --iter 1")
     for mode in ("cbc", "cfb8", "ofb", "ctr"):
-        cells = []
+        cells: list[str] = []
         for iterations in (10000, 1):
             options = f"-q --mode {mode} --password pw --iter {iterations}"
             for call in ("encrypt tree -o done", "decrypt done -o out"):
@@ -196,6 +200,7 @@ PARTS: dict[str, Callable[[Settings], None]] = {
     "null": to_null,
     "file": to_file,
     "folder": folder,
+    "modes": folder_modes,
     "scaling": scaling,
 }
 

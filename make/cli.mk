@@ -2,18 +2,16 @@
 
 CLASSIC := encrypt decrypt encrypt_aesni decrypt_aesni
 
-.PHONY: taes target/release/taes $(CLASSIC) $(CLASSIC:%=bin/%) classic-examples test-dispatch bench-files
+.PHONY: taes target/release/taes $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch bench-files
 
-# Cargo knows what is stale, so it is always asked.
+# Cargo knows what is stale, so it is always asked. One call builds the examples too: apart, they would get other
+# features of the dependencies, and everything would be compiled twice.
 taes: target/release/taes
 target/release/taes:
-	cargo build --release -p taes-cli --bin taes
-
-classic-examples:
-	cargo build --release -p taes-cli --examples
+	cargo build --release -p taes-cli --bins --examples
 
 $(CLASSIC): %: bin/%
-$(CLASSIC:%=bin/%): bin/%: classic-examples
+$(CLASSIC:%=bin/%): bin/%: target/release/taes
 	@mkdir -p bin
 	install target/release/examples/$* $@
 

@@ -16,11 +16,11 @@ use crate::error::{Error, Result, say};
 
 const EXAMPLES: &str = "\
 Examples:
-  taes encrypt notes.txt -o notes.txt.taes      seal a file; asks for a password
-  taes decrypt notes.txt.taes -o notes.txt      open it
-  taes keygen -o my.key                         make a key
+  taes encrypt notes.txt -o notes.txt.taes         seal a file; asks for a password
+  taes decrypt notes.txt.taes -o notes.txt         open it
+  taes keygen -o my.key                            make a key
   taes encrypt photos -o vault --key-file my.key   seal a folder
-  taes decrypt old.enc --mode cbc --kdf md5     read a file from OpenSSL 1.0
+  taes decrypt old.enc --mode cbc --kdf md5        read a file from OpenSSL 1.0
 
 Exit status: 0 on success, 1 when the work fails, 2 on a wrong call.";
 
