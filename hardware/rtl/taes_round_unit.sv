@@ -1,0 +1,64 @@
+// The T-table round unit. Each lane computes, in three cycles and once every cycle,
+//
+//   mixout = T0[tidx[0]] ^ T1[tidx[1]] ^ T2[tidx[2]] ^ T3[tidx[3]] ^ key word
+//
+// or, in the last round, the four S-box bytes ^ key word. Lane l takes key word rk_sel + l.
+//
+// The key buffer has no read port, but whoever chooses tidx can solve mixout for the key word:
+// only trusted logic may drive this unit or see its output.
+module taes_round_unit #(
+    parameter int LANES = 4  // 1, 2 or 4
+) (
+    input logic clk,
+    input logic rst,
+
+    // Programming port.
+    input logic        rk_we,
+    input logic [ 5:0] rk_addr,  // {round, word}
+    input logic [31:0] rk_data,
+
+    input logic                       valid_in,
+    input logic [LANES-1:0][3:0][7:0] tidx,
+    input logic [5:0]                 rk_sel,      // {round, word}
+    input logic                       last_round,
+    // T-AES's tweak, added to the key words; zero for AES. The carry passes from one valid input
+    // to the next until word 0 comes again, so a tweaked round's words must come in order.
+    input logic [32*LANES-1:0]        rk_addend,
+
+    output logic                valid_out,
+    output logic [32*LANES-1:0] mixout      // zero unless valid_out
+);
+
+  localparam int WIDTH = 32 * LANES;
+
+  if (LANES != 1 && LANES != 2 && LANES != 4) begin : g_bad_lanes
+    $error("LANES must be 1, 2 or 4");
+  end
+
+  // A suffix names the stage whose register holds the value.
+  logic valid_1, valid_2, first_word_1, carry;
+  logic [WIDTH-1:0] key_1, addend_1, key_2, columns_2;
+  logic [WIDTH:0] sum;
+
+  taes_key_buffer #(.LANES(LANES)) keys (.clk, .rk_we, .rk_addr, .rk_data, .rk_sel, .words(key_1));
+
+  for (genvar l = 0; l < LANES; l++) begin : g_lane
+    taes_lane lane (.clk, .tidx(tidx[l]), .last_round, .column(columns_2[32*l+:32]));
+  end
+
+  assign sum = {1'b0, key_1} + {1'b0, addend_1} + {WIDTH'(0), carry && !first_word_1};
+
+  always_ff @(posedge clk) begin
+    addend_1 <= rk_addend;
+    first_word_1 <= rk_sel[1:0] >> $clog2(LANES) == 2'd0;
+
+    key_2 <= sum[WIDTH-1:0];
+    if (valid_1) carry <= sum[WIDTH];
+
+    mixout <= valid_2 ? columns_2 ^ key_2 : '0;
+    {valid_out, valid_2, valid_1} <= {valid_2, valid_1, valid_in};
+
+    if (rst) {valid_out, valid_2, valid_1, carry, mixout} <= '0;
+  end
+
+endmodule

@@ -1,0 +1,182 @@
+"""taes_core against the `taes` package: what it computes, what it refuses, and when."""
+
+import random
+
+import cocotb
+import oracle
+from cocotb.handle import ArrayObject, HierarchyArrayObject, HierarchyObject
+from host import Host, Reply, beats
+from ports import ROUND_LATENCY, words
+
+MODES = ("ecb", "ctr", "taes")
+ZERO = bytes(16)
+REFUSED = Reply(b"", refused=True)
+
+
+async def start_with_key(dut, size):
+    host = await Host.start(dut)
+    key = random.randbytes(size)
+    await host.load(oracle.schedule(key))
+    return host, key
+
+
+async def check(host, key, mode, iv, length):
+    data = random.randbytes(length)
+    expected = Reply(oracle.encrypt(mode, key, iv, data))
+    assert await host.run(mode, iv, data) == expected, (mode, key.hex(), iv.hex(), length)
+
+
+def random_length(mode):
+    length = random.randrange(1 if mode == "ctr" else 16, 240)
+    return length - length % 16 if mode == "ecb" else length
+
+
+@cocotb.test
+@cocotb.parametrize(stalls=[(0, 0), (0.9, 0), (0, 0.97), (0.5, 0.5)])
+async def random_messages_and_changes_of_key(dut, stalls):
+    """Each message and key is offered while the core is still busy with the one before."""
+    host = await Host.start(dut)
+    host.input_stalls, host.output_stalls = stalls
+    expected = []
+    for size in random.sample(oracle.KEY_SIZES, 3):
+        key = random.randbytes(size)
+        await host.load(oracle.schedule(key))
+        for mode in random.sample(MODES * 2, 6):
+            iv, data = random.randbytes(16), random.randbytes(random_length(mode))
+            host.queue(mode, iv, beats(data))
+            expected.append(Reply(oracle.encrypt(mode, key, iv, data)))
+        await host.flush()
+    assert await host.collect() == expected
+
+
+@cocotb.test
+@cocotb.parametrize(size=oracle.KEY_SIZES)
+async def every_length_of_the_last_beat(dut, size):
+    host, key = await start_with_key(dut, size)
+    for tail in range(16):
+        await check(host, key, "ctr", random.randbytes(16), tail)
+        await check(host, key, "taes", random.randbytes(16), 16 + tail)
+    await check(host, key, "ecb", ZERO, 0)
+    await check(host, key, "taes", ZERO, 0)
+
+
+@cocotb.test
+@cocotb.parametrize(size=oracle.KEY_SIZES)
+async def counters_wrap_and_tweaks_carry(dut, size):
+    host, key = await start_with_key(dut, size)
+    for ones in (1, 4, 8, 12, 15, 16):
+        iv = random.randbytes(16 - ones) + b"\xff" * (ones - 1) + b"\xfe"
+        await check(host, key, "ctr", iv, 56)
+        await check(host, key, "taes", iv, 56)
+    for tweak in oracle.carrying_tweaks(key):
+        await check(host, key, "taes", tweak, 32)
+
+
+@cocotb.test
+async def an_empty_beat_may_end_a_message(dut):
+    host, key = await start_with_key(dut, 16)
+    iv, data = random.randbytes(16), random.randbytes(32)
+    for mode in MODES:
+        host.queue(mode, iv, [(d, keep, False) for d, keep, _ in beats(data)] + beats(b""))
+        assert await host.collect() == [Reply(oracle.encrypt(mode, key, iv, data))]
+
+
+@cocotb.test
+async def refuses_bad_messages_and_goes_on(dut):
+    host, key = await start_with_key(dut, 16)
+    iv, block = random.randbytes(16), random.randbytes(16)
+    assert await host.run("taes", iv, block[:15]) == REFUSED
+    assert await host.run("ecb", iv, block + b"!") == Reply(
+        oracle.encrypt("ecb", key, iv, block), refused=True
+    )
+    whole = (beats(block)[0][0], 0xFFFF, False)
+    for mode in MODES:
+        for bad in ([(1, 0xFF, False), whole, (2, 0xFF, True)], [(1, 0xF0F, True)], [(1, 2, True)]):
+            host.queue(mode, iv, [whole, *bad])
+            assert await host.collect() == [Reply(oracle.encrypt(mode, key, iv, block), True)]
+        await check(host, key, mode, iv, 32)
+
+
+@cocotb.test
+async def refuses_to_work_without_a_whole_schedule(dut):
+    host = await Host.start(dut)
+    assert await host.run("ctr", ZERO, bytes(40)) == REFUSED
+    key = random.randbytes(16)
+    for length in (1, 40, 43, 45, 48, 56, 61, 64, 64 + 44):
+        await host.load(oracle.schedule(key))
+        await check(host, key, "ecb", ZERO, 16)
+        assert dut.key_loaded.value
+        await host.load(random.randbytes(4 * length))
+        assert await host.run(random.choice(MODES), ZERO, bytes(32)) == REFUSED
+        assert not dut.key_loaded.value
+
+
+@cocotb.test
+@cocotb.parametrize(size=oracle.KEY_SIZES)
+async def reset_in_mid_stream(dut, size):
+    host = await Host.start(dut)
+    host.output_stalls = 0.7
+    for mode in MODES:
+        key = random.randbytes(size)
+        await host.load(oracle.schedule(key))
+        await check(host, key, mode, random.randbytes(16), random_length(mode))
+        host.queue(mode, random.randbytes(16), beats(random.randbytes(1600)))
+        await host.wait(random.randrange(120, 200))
+        await host.reset()
+        assert await host.run(mode, ZERO, bytes(32)) == REFUSED
+
+
+def stored_words(scope):
+    """Every aligned 32-bit word of every signal and memory in the design, but for the tables."""
+    for child in scope:
+        if isinstance(child, HierarchyObject | HierarchyArrayObject | ArrayObject):
+            if child._name != "rom":
+                yield from stored_words(child)
+        elif not child.is_const and len(bits := str(child.value)) >= 32:
+            for end in range(len(bits), 31, -32):
+                if set(word := bits[end - 32 : end]) <= {"0", "1"}:
+                    yield int(word, 2)
+
+
+@cocotb.test
+@cocotb.parametrize(how=("clear", "reset", "shorter key"))
+async def leaves_no_key_or_data_behind(dut, how):
+    host, key = await start_with_key(dut, 32)
+    data = random.randbytes(160)
+    keystream = oracle.encrypt("ctr", key, ZERO, bytes(160))
+    await host.run("ctr", ZERO, data)
+    schedule = set(words(oracle.schedule(key)))
+    before = set(stored_words(dut))
+    assert schedule <= before and before & set(words(data)) and before & set(words(keystream))
+
+    if how == "shorter key":
+        await host.load(oracle.schedule(random.randbytes(16)))
+    else:
+        await (host.clear() if how == "clear" else host.reset())
+    await host.wait(65)
+    assert dut.cmd_ready.value and bool(dut.key_loaded.value) == (how == "shorter key")
+    assert not set(stored_words(dut)) & (schedule | set(words(data + keystream)))
+
+
+@cocotb.test
+@cocotb.parametrize(size=oracle.KEY_SIZES)
+async def timing_depends_on_no_secret(dut, size):
+    host = await Host.start(dut)
+    latency = (size // 4 + 6) * ROUND_LATENCY[host.lanes] + 3
+    timings = set()
+    for make in (bytes, lambda n: b"\xff" * n, random.randbytes):
+        await host.load(oracle.schedule(make(size)))
+        for mode in MODES:
+            await host.run(mode, make(16), make(16))
+            assert host.out_cycles[0] - host.in_cycles[0] == latency
+        await host.run("taes", make(16), make(100))
+        timings.add(tuple(c - host.in_cycles[0] for c in host.in_cycles + host.out_cycles))
+    assert len(timings) == 1
+
+
+@cocotb.test
+@cocotb.parametrize(size=oracle.KEY_SIZES, mode=MODES)
+async def keeps_the_pipeline_full(dut, size, mode):
+    host, key = await start_with_key(dut, size)
+    await check(host, key, mode, random.randbytes(16), 16 * 24)
+    assert host.out_cycles[18] - host.out_cycles[6] == 12 * (size // 4 + 6) * 4 // host.lanes

@@ -1,0 +1,44 @@
+"""Runs one cocotb bench under Icarus Verilog: simulate.py BENCH LANES."""
+
+import os
+import sys
+from pathlib import Path
+
+from cocotb_tools.check_results import get_results
+from cocotb_tools.runner import get_runner
+
+HARDWARE = Path(__file__).resolve().parent.parent
+TOPS = {"unit": "taes_round_unit", "round128": "taes_round128"}
+
+
+def main(bench: str, lanes: str) -> None:
+    if bench == "nist" and not os.environ.get("TAES_VECTORS"):
+        print(f"nist, {lanes} lanes: SKIPPED, because TAES_VECTORS is not set", file=sys.stderr)
+        return
+
+    top = TOPS.get(bench, "taes_core")
+    folder = HARDWARE / "build" / f"{bench}-{lanes}"
+    log = folder / "simulation.log"
+    runner = get_runner("icarus")
+    runner.build(
+        sources=sorted((HARDWARE / "rtl").glob("*.sv"), key=lambda path: path.stem != "taes_pkg"),
+        hdl_toplevel=top,
+        parameters={"LANES": lanes},
+        timescale=("1ns", "1ns"),
+        build_dir=folder,
+        always=True,
+    )
+    results = runner.test(
+        test_module=f"{bench}_bench",
+        hdl_toplevel=top,
+        seed=os.environ.get("SEED", "1"),
+        log_file=log,
+    )
+    tests, failures = get_results(results)
+    if failures or not tests:
+        sys.exit(f"{log.read_text()}\n{bench}, {lanes} lanes: {failures} of {tests} tests FAILED")
+    print(f"{bench}, {lanes} lanes: {tests} passed")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
