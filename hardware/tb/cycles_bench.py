@@ -16,7 +16,7 @@ async def count_cycles(dut):
     await host.wait(65)
     figures = {}
 
-    # pyperformance's crypto_pyaes: a new cipher object for each direction, so the key goes in twice.
+    # pyperformance's crypto_pyaes: a new cipher for each direction, so the key goes in twice.
     key, iv, plaintext = random.randbytes(16), (1).to_bytes(16, "big"), random.randbytes(23_000)
     ciphertext = oracle.encrypt("ctr", key, iv, plaintext)
     start = host.cycle

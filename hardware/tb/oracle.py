@@ -48,7 +48,9 @@ def trace(key, block, tweak):
 
 
 def encrypt(mode, key, iv, data):
-    return taes.encrypt(mode, key, iv, data)
+    if mode == "ecb":
+        return taes.ECB(key, padding=False).encrypt(data)
+    return {"ctr": taes.CTR, "taes": taes.TAES}[mode](key, iv).encrypt(data)
 
 
 def carrying_tweaks(key):
