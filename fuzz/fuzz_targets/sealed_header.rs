@@ -1,0 +1,74 @@
+//! A header is accepted exactly when the format allows it, and no made-up file ever opens.
+
+#![no_main]
+
+use std::io::Seek;
+
+use libfuzzer_sys::fuzz_target;
+use taes_file::sealed::{Error, Header, Reader, Secret};
+use taes_fuzz::Trickle;
+
+/// Memory, passes and lanes, then the salt.
+type Hashing = ([u32; 3], [u8; 16]);
+
+/// The header's length and content, if it is valid.
+fn header_of(file: &[u8]) -> Option<(u64, Option<Hashing>)> {
+    match file.strip_prefix(b"TAES\r\n\x01")? {
+        [0, ..] => Some((8, None)),
+        [1, rest @ ..] => {
+            let salt = *rest.get(12..)?.first_chunk()?;
+            let cost @ [memory, passes, lanes] =
+                [0, 1, 2].map(|i| u32::from_be_bytes(rest.as_chunks().0[i]));
+            let allowed = (1..=32).contains(&passes)
+                && (1..=64).contains(&lanes)
+                && (8 * lanes..=2 << 20).contains(&memory);
+            allowed.then_some((36, Some((cost, salt))))
+        }
+        _ => None,
+    }
+}
+
+fuzz_target!(|input: (u8, u64, &[u8])| {
+    let (step, file_size, file) = input;
+    let mut input = Trickle::new(file, step);
+    let header = match Header::read(&mut input) {
+        Ok(header) => header,
+        Err(error) => {
+            assert_eq!(header_of(file), None);
+            assert!(
+                !Error::find(&error)
+                    .expect("a fault of the file")
+                    .to_string()
+                    .is_empty()
+            );
+            return;
+        }
+    };
+    let length = input.stream_position().unwrap();
+    let cost = header
+        .cost()
+        .map(|cost| [cost.memory_kib(), cost.passes(), cost.lanes()]);
+    assert_eq!(header_of(file), Some((length, cost.zip(header.salt()))));
+
+    if let Ok(size) = header.unverified_size(file_size) {
+        assert_eq!(length + 56 + size + 16 * (size / 16384 + 1), file_size);
+    }
+
+    let refusal = |secret| Error::find(&Reader::new(file, &secret).unwrap_err()).unwrap();
+    let whole = file.len() as u64 >= length + 56;
+    let right_kind = if whole {
+        Error::WrongSecret
+    } else {
+        Error::CutShort
+    };
+    let (key, password) = (Secret::key(&[7; 32]).unwrap(), Secret::password("pw"));
+    match cost {
+        None => assert_eq!([key, password].map(refusal), [right_kind, Error::NeedsKey]),
+        // Only the cheapest hashes are run: the time belongs to the parser.
+        Some([8, 1, 1]) => assert_eq!(
+            [key, password].map(refusal),
+            [Error::NeedsPassword, right_kind]
+        ),
+        Some(_) => assert_eq!(refusal(key), Error::NeedsPassword),
+    }
+});

@@ -1,0 +1,58 @@
+//! Key and password files give what a plain model reads, however an editor saved them.
+
+#![no_main]
+
+use libfuzzer_sys::fuzz_target;
+use taes_file::text::{hex_file, password_line, raw_password_line, read_secret_file};
+use taes_fuzz::{Trickle, text_of};
+
+fn key_of(file: &[u8]) -> Option<Vec<u8>> {
+    let text = String::from_utf8(text_of(file)?).ok()?.to_ascii_lowercase();
+    let mut digits = Vec::new();
+    for group in text.split([':', ' ', '\t', '\n', '\x0b', '\x0c', '\r']) {
+        // `0x` starts a byte.
+        let rest = group.strip_prefix("0x").filter(|_| digits.len() % 2 == 0);
+        for digit in rest.unwrap_or(group).chars() {
+            digits.push(digit.to_digit(16)? as u8);
+        }
+    }
+    let (pairs, []) = digits.as_chunks() else {
+        return None;
+    };
+    Some(pairs.iter().map(|[high, low]| 16 * high + low).collect())
+}
+
+fn password_of(file: &[u8]) -> Option<Vec<u8>> {
+    let line: Vec<u8> = text_of(file)?
+        .into_iter()
+        .take_while(|byte| !b"\r\n".contains(byte))
+        .collect();
+    (!line.contains(&0)).then_some(line)
+}
+
+fuzz_target!(|file: &[u8]| {
+    if file.len() % 16 == 1 {
+        // Not for every input, since it wipes a buffer as large as the limit.
+        assert_eq!(
+            *read_secret_file(Trickle::new(file, file[0])).unwrap(),
+            file
+        );
+    }
+    assert_eq!(hex_file(file).ok().as_deref(), key_of(file).as_ref());
+    assert_eq!(
+        password_line(file).ok().as_deref(),
+        password_of(file).as_ref()
+    );
+    assert_eq!(
+        *raw_password_line(file),
+        file.split(|&byte| byte == b'\n').next().unwrap()
+    );
+
+    let line = String::from_utf8_lossy(file).replace(['\0', '\r', '\n'], "");
+    let saved = format!("\u{feff}{line}\r\nsecond line");
+    let little = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let big = saved.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for file in [little, big, saved.into_bytes()] {
+        assert_eq!(*password_line(&file).unwrap(), line.as_bytes());
+    }
+});
