@@ -34,6 +34,8 @@ def main(bench: str, lanes: str) -> None:
         seed=os.environ.get("SEED", "1"),
         log_file=log,
     )
+    if not results.exists():
+        sys.exit(f"{log.read_text()}\n{bench}, {lanes} lanes: the bench did not run")
     tests, failures = get_results(results)
     if failures or not tests:
         sys.exit(f"{log.read_text()}\n{bench}, {lanes} lanes: {failures} of {tests} tests FAILED")
