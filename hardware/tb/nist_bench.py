@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 import cocotb
-import oracle
 from host import Host, Reply
+
+import taes
 
 CASES = {128: 294, 192: 360, 256: 415}
 
@@ -32,5 +33,6 @@ async def known_answers(dut, bits):
 
     host = await Host.start(dut)
     for key, (plaintext, ciphertext) in by_key.items():
-        await host.load(oracle.schedule(key))
+        # From the package: starting the command for each of some 600 keys would take longer.
+        await host.load(b"".join(taes.AES(key).round_keys()))
         assert await host.run("ecb", bytes(16), plaintext) == Reply(ciphertext), key.hex()
