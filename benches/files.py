@@ -160,7 +160,7 @@ def folder_modes(settings: Settings) -> None:
     title = f"{settings.files} files as `openssl enc` files, 256-bit keys, in seconds"
     table(title, "Mode", "Encrypt", "Decrypt", "Encrypt, --iter 1", "Decrypt, --iter 1")
     for mode in ("cbc", "cfb8", "ofb", "ctr"):
-        cells: list[str] = []
+        cells: list[float] = []
         for iterations in (10000, 1):
             options = f"-q --mode {mode} --password pw --iter {iterations}"
             for call in ("encrypt tree -o done", "decrypt done -o out"):
