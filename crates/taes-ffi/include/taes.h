@@ -71,8 +71,10 @@ typedef enum {
   TAES_ERROR_PADDING = 15,
   // The tag does not match.
   TAES_ERROR_TAG = 16,
+  // A mode was used to both encrypt and decrypt.
+  TAES_ERROR_DIRECTION = 17,
   // A bug in the library.
-  TAES_ERROR_INTERNAL = 17,
+  TAES_ERROR_INTERNAL = 18,
 } taes_status;
 
 // A CMAC in progress.
@@ -84,7 +86,7 @@ typedef struct taes_gcm taes_gcm;
 // An expanded key, on one backend.
 typedef struct taes_key taes_key;
 
-// A mode of operation, and its place in one message.
+// A mode of operation, and its place in one message. It serves one direction.
 //
 // CTR, OFB, CFB and CFB8 take any length. ECB and CBC take whole blocks. For T-AES and XTS, a
 // call that ends in a partial block steals and ends the message, and needs 17 bytes or more.
@@ -114,7 +116,8 @@ taes_status taes_gcm_encrypt(const taes_gcm *gcm,
                              size_t len,
                              uint8_t *tag);
 
-// Decrypts a message of `len` bytes. After TAES_ERROR_TAG, `output` holds the ciphertext.
+// Checks the tag, and only then decrypts `len` bytes: on failure `output` is untouched. The input
+// is read twice, and must not change during the call.
 taes_status taes_gcm_decrypt(const taes_gcm *gcm,
                              const uint8_t *iv,
                              size_t iv_len,
@@ -200,6 +203,8 @@ taes_status taes_mode_ctr(const taes_key *key,
                           taes_mode **mode);
 
 // Starts XTS at sector number `first_sector`, with two different keys of 16 or 32 bytes each.
+// Give each call whole sectors, or use a stream; only the last sector may be shorter. The numbers
+// are those of dm-crypt's plain64 for sectors of 512 bytes, or with iv_large_sectors.
 taes_status taes_mode_xts(const taes_key *data_key,
                           const taes_key *tweak_key,
                           size_t sector_size,

@@ -48,7 +48,8 @@ pub unsafe extern "C" fn taes_gcm_encrypt(
     })
 }
 
-/// Decrypts a message of `len` bytes. After TAES_ERROR_TAG, `output` holds the ciphertext.
+/// Checks the tag, and only then decrypts `len` bytes: on failure `output` is untouched. The input
+/// is read twice, and must not change during the call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_gcm_decrypt(
     gcm: *const Gcm,
@@ -65,9 +66,12 @@ pub unsafe extern "C" fn taes_gcm_decrypt(
     let (iv, aad, tag) = (Span(iv, iv_len), Span(aad, aad_len), Span(tag, tag_len));
     // SAFETY: the contract.
     guard(|| unsafe {
-        let data = Span(input, len).onto(output, &[iv, aad, tag])?;
-        let Gcm(gcm) = shared(gcm)?;
-        Ok(gcm.decrypt(iv.read()?, aad.read()?, data, tag.read()?)?)
+        // Two passes, since the output may be mapped or shared, and seen before the call returns.
+        let (Gcm(gcm), input) = (shared(gcm)?, Span(input, len));
+        let mut verifier = mode::GcmVerifier::new(gcm, iv.read()?, aad.read()?)?;
+        verifier.update(input.read()?)?;
+        let mut decryptor = verifier.verify(tag.read()?)?;
+        Ok(decryptor.update(input.onto(output, &[iv, aad, tag])?)?)
     })
 }
 

@@ -14,7 +14,7 @@ pub const TAES_FIXED_TWEAK: u32 = 1;
 /// For taes_mode_taes(): the stolen piece goes before the last block, not after it.
 pub const TAES_STEALING_CS1: u32 = 2;
 
-/// A mode of operation, and its place in one message.
+/// A mode of operation, and its place in one message. It serves one direction.
 ///
 /// CTR, OFB, CFB and CFB8 take any length. ECB and CBC take whole blocks. For T-AES and XTS, a
 /// call that ends in a partial block steals and ends the message, and needs 17 bytes or more.
@@ -147,6 +147,8 @@ pub unsafe extern "C" fn taes_mode_ctr(
 }
 
 /// Starts XTS at sector number `first_sector`, with two different keys of 16 or 32 bytes each.
+/// Give each call whole sectors, or use a stream; only the last sector may be shorter. The numbers
+/// are those of dm-crypt's plain64 for sectors of 512 bytes, or with iv_large_sectors.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_mode_xts(
     data_key: *const Key,

@@ -43,14 +43,16 @@ pub enum Status {
     TAES_ERROR_PADDING = 15,
     /// The tag does not match.
     TAES_ERROR_TAG = 16,
+    /// A mode was used to both encrypt and decrypt.
+    TAES_ERROR_DIRECTION = 17,
     /// A bug in the library.
-    TAES_ERROR_INTERNAL = 17,
+    TAES_ERROR_INTERNAL = 18,
 }
 
 use Status::*;
 
 #[rustfmt::skip]
-const MESSAGES: [(Status, &CStr); 18] = [
+const MESSAGES: [(Status, &CStr); 19] = [
     (TAES_OK, c"success"),
     (TAES_ERROR_NULL, c"a pointer is NULL; only a buffer of length 0 may be"),
     (TAES_ERROR_OVERLAP,
@@ -61,7 +63,7 @@ const MESSAGES: [(Status, &CStr); 18] = [
     (TAES_ERROR_IV_LENGTH,
         c"the IV, counter or tweak has the wrong length; give 16 bytes, or 12 for GCM"),
     (TAES_ERROR_TAG_LENGTH,
-        c"the tag's length is not allowed, or not the handle's; use the full 16 bytes"),
+        c"the tag has the wrong length; make the handle for one that taes.h allows, and keep to it"),
     (TAES_ERROR_OUTPUT_LENGTH,
         c"the output buffer is too small; give the input's length plus TAES_STREAM_SLACK"),
     (TAES_ERROR_TOO_SHORT,
@@ -78,6 +80,7 @@ const MESSAGES: [(Status, &CStr); 18] = [
         c"the padding is wrong; check the key, the IV and the mode, and that the data is whole"),
     (TAES_ERROR_TAG,
         c"the tag does not match; the key, IV or associated data is wrong, or the data changed"),
+    (TAES_ERROR_DIRECTION, c"this mode has run the other way; make a new one for each direction"),
     (TAES_ERROR_INTERNAL,
         c"a bug in taes stopped this call; free the handle, and please report it"),
 ];
@@ -99,6 +102,7 @@ impl From<Error> for Status {
             Error::SectorSize(_) => TAES_ERROR_SECTOR_SIZE,
             Error::XtsKeySizes | Error::EqualKeys => TAES_ERROR_XTS_KEYS,
             Error::Padding => TAES_ERROR_PADDING,
+            Error::DirectionChanged => TAES_ERROR_DIRECTION,
             Error::Tag => TAES_ERROR_TAG,
             // The rest come from calls that this interface does not make.
             _ => TAES_ERROR_INTERNAL,

@@ -50,6 +50,11 @@ static void modes(const taes_key *key) {
     OK(taes_mode_encrypt(mode, out, out + 16, 16));
     taes_mode_free(mode);
 
+    OK(taes_mode_cbc(key, zeros, 16, &mode));
+    OK(taes_mode_encrypt(mode, zeros, out, 16));
+    REFUSED(DIRECTION, taes_mode_decrypt(mode, out, out, 16));
+    taes_mode_free(mode);
+
     OK(taes_mode_taes(key, zeros, 16, 0, 0, &mode));
     REFUSED(TOO_SHORT, taes_mode_encrypt(mode, zeros, out, 15));
     OK(taes_mode_encrypt(mode, zeros, out, 17));
@@ -95,9 +100,9 @@ static void authenticators(const taes_key *key) {
     REFUSED(OVERLAP, taes_gcm_encrypt(gcm, zeros, 12, out, 4, zeros, out, 16, tag));
     REFUSED(OVERLAP, taes_gcm_encrypt(gcm, zeros, 12, NULL, 0, zeros, out, 16, out + 15));
     REFUSED(TAG_LENGTH, taes_gcm_decrypt(gcm, zeros, 12, NULL, 0, zeros, out, 16, NULL, 0));
-    memset(out, 0, sizeof out);
+    memset(out, 0x5a, sizeof out);
     REFUSED(TAG, taes_gcm_decrypt(gcm, zeros, 12, NULL, 0, zeros, out, 64, zeros, 16));
-    CHECK(memcmp(out, zeros, 64) == 0);
+    for (size_t i = 0; i < sizeof out; i++) CHECK(out[i] == 0x5a);
     taes_gcm_free(gcm);
 
     taes_cmac *cmac;
