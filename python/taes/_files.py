@@ -109,6 +109,7 @@ class Writer(io.BufferedIOBase):
         self._position = 0
         self._lock = threading.RLock()
         self._failing_at_open = _with_blocks_failing()
+        self._wrapper_collected = False
         self._writer: _native.Writer | None = None
         try:
             self._writer = _native.Writer(target.file, secret)
@@ -142,7 +143,14 @@ class Writer(io.BufferedIOBase):
         self._open_writer()
         self._target.flush()
 
+    def _dealloc_warn(self, wrapper: object, /) -> None:
+        """`io`'s wrappers call this when they are collected, and then `close`, by no one's wish."""
+        self._wrapper_collected = True
+
     def close(self) -> None:
+        if self._wrapper_collected:
+            self._wrapper_collected = False
+            return
         # gzip, csv wrappers, pandas and fsspec all answer an exception in their own `with` block
         # by a plain `close()` of this file, which must not seal half of the data as the whole.
         self._end(keep=_with_blocks_failing() <= self._failing_at_open)
@@ -183,6 +191,16 @@ class TextWriter(io.TextIOWrapper):
     def __init__(self, writer: Writer, **options: Any) -> None:
         super().__init__(writer, **options)  # type: ignore[arg-type]
         self._sealed = writer
+
+    def close(self) -> None:
+        # Text that a failed flush has dropped would be missing from a valid file.
+        try:
+            if not self.closed:
+                self.flush()
+        except BaseException:
+            self._sealed._end(keep=False)
+            raise
+        self._sealed.close()
 
     def __exit__(
         self,

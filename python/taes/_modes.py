@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, overload
 
 from . import _native
-from ._errors import ParameterError
+from ._errors import LengthError, ParameterError
 from ._native import AES, Stream
 from ._types import Buffer, as_view
 
@@ -34,9 +34,22 @@ class Mode:
                 "or use encryptor() for one message in pieces"
             ) from None
 
+    @overload
+    def _encrypt(self, data: Buffer, out: None) -> bytes: ...
+    @overload
+    def _encrypt(self, data: Buffer, out: Buffer) -> int: ...
+    def _encrypt(self, data: Buffer, out: Buffer | None) -> bytes | int:
+        mode = self._for_encrypting()
+        try:
+            return mode.apply(False, data, out)
+        except (TypeError, LengthError):
+            # The call was refused before any output, so the IV is still unused.
+            self._encryptions[:] = [mode]
+            raise
+
     def encrypt(self, data: Buffer) -> bytes:
         """Encrypt a whole message."""
-        return self._for_encrypting().apply(False, data, None)
+        return self._encrypt(data, None)
 
     def decrypt(self, data: Buffer) -> bytes:
         """Decrypt a whole message."""
@@ -44,7 +57,7 @@ class Mode:
 
     def encrypt_into(self, data: Buffer, out: Buffer) -> int:
         """Encrypt a whole message into `out`, which may be `data`, and return the byte count."""
-        return self._for_encrypting().apply(False, data, _required(out))
+        return self._encrypt(data, _required(out))
 
     def decrypt_into(self, data: Buffer, out: Buffer) -> int:
         """Decrypt a whole message into `out`, which may be `data`, and return the byte count."""

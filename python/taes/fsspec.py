@@ -12,13 +12,14 @@ import fsspec
 from fsspec.compression import compr
 from fsspec.core import get_compression
 from fsspec.implementations.chained import ChainedFileSystem
+from fsspec.implementations.dirfs import DirFileSystem
 from fsspec.implementations.local import LocalFileSystem
 
 from ._errors import Error
 from ._files import Reader, Writer
 from ._open import as_text
 from ._secret import Secret, resolve
-from ._targets import Target, at_path
+from ._targets import Device, Target, at_path
 
 __all__ = ["SealedFileSystem"]
 
@@ -39,18 +40,44 @@ class _Upload(Target):
     def discard(self) -> None:
         # The error that led here matters more than a failure to tidy up.
         with contextlib.suppress(Exception):
+            # A cache ignores this option when it opens a file, and would publish on `close`.
+            self.file.autocommit = False
+        with contextlib.suppress(Exception):
             self.file.close()
         with contextlib.suppress(Exception):
             self.file.discard()
 
 
-class _Deferred(Target):
-    """A file that the store's transaction will commit or discard."""
+class _Deferred(_Upload):
+    """A file that waits for the store's transaction, and leaves it when it is discarded."""
+
+    def __init__(self, file: Any, transaction: Any) -> None:
+        super().__init__(file)
+        self._transaction = transaction
 
     def commit(self) -> None:
         self.file.close()
 
-    discard = commit
+    def discard(self) -> None:
+        with contextlib.suppress(ValueError):
+            self._transaction.files.remove(self.file)
+        super().discard()
+
+
+def _target(store: Any, path: str, options: _Info) -> Target:
+    while isinstance(store, DirFileSystem):
+        store, path = store.fs, store._join(path)
+    if store._intrans:
+        return _Deferred(store.open(path, "wb", **options), store.transaction)
+    if isinstance(store, LocalFileSystem):
+        path = store._strip_protocol(path)
+        if store.auto_mkdir:
+            store.makedirs(store._parent(path), exist_ok=True)
+        return at_path(path)
+    if type(store)._open is fsspec.AbstractFileSystem._open:
+        # A wrapper that has only `open`. The inherited `_open` would drop all that is written.
+        return Device(store.open(path, "wb", **options))
+    return _Upload(store._open(path, "wb", **options | {"autocommit": False}))
 
 
 class _HidingSecrets(type(ChainedFileSystem)):  # type: ignore[misc]
@@ -71,7 +98,7 @@ def _forwarded(name: str) -> Callable[..., Any]:
 
     def method(self: SealedFileSystem, *args: Any, **options: Any) -> Any:
         args = tuple(map(_without_prefix, args))
-        return getattr(self.fs, name)(*args, **options)
+        return getattr(self._store, name)(*args, **options)
 
     method.__name__ = name
     return method
@@ -104,17 +131,18 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
     ) -> None:
         super().__init__(**options)
         self._secret = secret
-        self.fs = fs or fsspec.filesystem(target_protocol, **(target_options or {}))
-        self.sep, self.root_marker = self.fs.sep, self.fs.root_marker
+        # Not `fs`: `fsspec.open_files` follows that name to a cache and writes plaintext to it.
+        self._store = fs or fsspec.filesystem(target_protocol, **(target_options or {}))
+        self.sep, self.root_marker = self._store.sep, self._store.root_marker
         # fsspec calls these on the class to parse a URL, and on the instance for paths.
         self._strip_protocol = _forwarded("_strip_protocol").__get__(self)
         self._parent = _forwarded("_parent").__get__(self)
 
     def __repr__(self) -> str:
-        return f"<SealedFileSystem over {type(self.fs).__name__}>"
+        return f"<SealedFileSystem over {type(self._store).__name__}>"
 
     def unstrip_protocol(self, name: str) -> str:
-        return f"taes::{self.fs.unstrip_protocol(_without_prefix(name))}"
+        return f"taes::{self._store.unstrip_protocol(_without_prefix(name))}"
 
     def open(
         self,
@@ -136,27 +164,18 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         match mode.replace("b", "").replace("t", ""):
             case "r":
                 # The reader knows which chunks it needs; the store's cache would fetch far more.
-                file = self.fs.open(path, "rb", cache_type="none")
+                file = self._store.open(path, "rb", cache_type="none")
                 reader = Reader(file, secret, owned=True)
                 with contextlib.ExitStack() as on_error:
                     on_error.enter_context(reader)
                     _ = reader.size
                     on_error.pop_all()
                 return reader
-            case "x" if self.fs.exists(path):
+            case "x" if self._store.exists(path):
                 raise FileExistsError(path)
             case "w" | "x":
-                return Writer(self._target(path, options), secret)
+                return Writer(_target(self._store, path, options), secret)
         raise io.UnsupportedOperation("a sealed file can be read or written whole, never changed")
-
-    def _target(self, path: str, options: _Info) -> Target:
-        if self.fs._intrans:
-            return _Deferred(self.fs.open(path, "wb", **options))
-        if not isinstance(self.fs, LocalFileSystem):
-            return _Upload(self.fs._open(path, "wb", **options | {"autocommit": False}))
-        if self.fs.auto_mkdir:
-            self.fs.makedirs(self.fs._parent(path), exist_ok=True)
-        return at_path(path)
 
     def get_file(self, rpath: str, lpath: Any = None, *args: Any, **options: Any) -> None:
         """Download whole or not at all, since damage may show only after much has been written."""
@@ -179,7 +198,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
 
     def info(self, path: str, **options: Any) -> _Info:
         """The store's details, with the authenticated size of the plaintext."""
-        info: _Info = self.fs.info(self._strip_protocol(path), **options)
+        info: _Info = self._store.info(self._strip_protocol(path), **options)
         return info if info["type"] == "directory" else info | {"size": self._size(path)}
 
     def _listed(self, info: _Info) -> _Info:
@@ -192,7 +211,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
             return info | {"size": None}
 
     def ls(self, path: str, detail: bool = True, **options: Any) -> list[Any]:
-        entries = self.fs.ls(self._strip_protocol(path), detail=detail, **options)
+        entries = self._store.ls(self._strip_protocol(path), detail=detail, **options)
         return [self._listed(entry) if detail else entry for entry in entries]
 
     def _found(self, found: Any) -> Any:
@@ -201,14 +220,14 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         return found
 
     def find(self, path: str, *args: Any, **options: Any) -> Any:
-        return self._found(self.fs.find(_without_prefix(path), *args, **options))
+        return self._found(self._store.find(_without_prefix(path), *args, **options))
 
     def glob(self, path: str, *args: Any, **options: Any) -> Any:
-        return self._found(self.fs.glob(_without_prefix(path), *args, **options))
+        return self._found(self._store.glob(_without_prefix(path), *args, **options))
 
     @property
     def transaction(self) -> Any:
-        return self.fs.transaction
+        return self._store.transaction
 
     checksum = _forwarded("checksum")
     cp_file = _forwarded("cp_file")
@@ -234,10 +253,13 @@ def _compressed(file: Reader | Writer, codec: str) -> Any:
     """Most codecs leave their file open, and a sealed file that is not closed is discarded."""
     wrapper = compr[codec](file, mode=file.mode[0])
     close_codec = wrapper.close
+    collected = file._dealloc_warn if isinstance(file, Writer) else lambda _: None
 
     def close() -> None:
+        if getattr(wrapper, "_finalizing", False):
+            collected(wrapper)
         with contextlib.closing(file):
             close_codec()
 
-    wrapper.close = close
+    wrapper.close, wrapper._dealloc_warn = close, collected
     return wrapper

@@ -1,5 +1,7 @@
 """The `taes::` file system, under fsspec, pandas and PyArrow."""
 
+import contextlib
+import gc
 import gzip
 import logging
 import os
@@ -88,6 +90,49 @@ def test_a_failed_write_keeps_the_old_file(store):
                 raise ZeroDivisionError
     assert store.raw.find(store.path) == [f"{store.path}/f"]
     assert store.plain("f") == b"the only copy"
+
+
+def test_a_failed_write_leaves_its_transaction(store):
+    store.fs.pipe_file(f"{store.path}/f", b"the only copy")
+    with store.fs.transaction:
+        with contextlib.suppress(ZeroDivisionError), store.fs.open(f"{store.path}/f", "wb"):
+            raise ZeroDivisionError
+        store.fs.pipe_file(f"{store.path}/g", b"whole")
+    assert (store.plain("f"), store.plain("g")) == (b"the only copy", b"whole")
+
+
+@pytest.mark.parametrize("codec", [None, "gzip"])
+def test_forgotten_text_keeps_the_old_file(tmp_path, codec):
+    (tmp_path / "f").write_bytes(b"the only copy")
+    fs, path = fsspec.filesystem("taes", key=KEY), f"{tmp_path}/f"
+    for opener in (fs.open, lambda *args, **more: fsspec.core.OpenFile(fs, *args, **more).open()):
+        with pytest.warns(RuntimeWarning, match="never closed"):
+            opener(path, "wt", compression=codec).write("half")
+            gc.collect()
+        assert (tmp_path / "f").read_bytes() == b"the only copy"
+
+
+def test_a_cache_beneath_sees_only_whole_sealed_files(tmp_path):
+    url = f"taes::simplecache::file://{tmp_path}/f"
+    options = {"key": KEY, "simplecache": {"cache_storage": f"{tmp_path}/cache"}}
+    with fsspec.open_files([url], "wb", **options) as (file,):
+        file.write(b"private")
+    with fsspec.open_files([url], "rb", **options) as (file,):
+        assert file.read() == b"private"
+    with pytest.raises(ZeroDivisionError), fsspec.open(url, "wb", **options):
+        raise ZeroDivisionError
+    assert their_unseal((tmp_path / "f").read_bytes(), KEY_HEADER) == b"private"
+
+
+def test_writes_reach_a_store_that_wraps_another(tmp_path):
+    class OnlyOpen(fsspec.AbstractFileSystem):
+        def open(self, path, mode, **options):
+            return (tmp_path / path).open(mode)
+
+    folder = fsspec.filesystem("dir", path=str(tmp_path), target_protocol="file")
+    for name, store in (("a", folder), ("b", OnlyOpen())):
+        fsspec.filesystem("taes", key=KEY, fs=store).pipe_file(name, b"kept")
+        assert their_unseal((tmp_path / name).read_bytes(), KEY_HEADER) == b"kept"
 
 
 def test_modes_codecs_and_transactions(store):

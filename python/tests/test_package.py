@@ -47,6 +47,25 @@ def test_any_buffer_is_its_bytes_in_c_order(buffer):
     assert taes.unseal(taes.seal(buffer, key=KEY), key=KEY) == DATA
 
 
+def test_an_array_of_objects_is_not_taken_for_its_addresses():
+    words = np.array(["the", "only", "copy"], object)
+    for unfit in (words, words[::2], np.zeros(2, [("x", "O")])):
+        with pytest.raises(TypeError, match="Python objects"):
+            taes.seal(unfit, key=KEY)
+    assert taes.unseal(taes.seal(np.frombuffer(DATA, "M8[s]"), key=KEY), key=KEY) == DATA
+
+
+def test_a_refused_call_does_not_spend_the_iv():
+    mode, out = taes.CBC(KEY, IV, padding=False), bytearray(64)
+    for data, into in (("text", out), (DATA, DATA), (DATA, bytearray(1)), (DATA[:33], out)):
+        with pytest.raises((TypeError, taes.LengthError)):
+            mode.encrypt_into(data, into)
+    assert out == bytes(64)
+    assert mode.encrypt(DATA) == taes.CBC(KEY, IV).encrypt(DATA)[:64]
+    with pytest.raises(taes.ParameterError, match="has been used"):
+        mode.encrypt(DATA)
+
+
 def test_numpy_outputs():
     out = np.zeros((2, 4))
     assert taes.CTR(KEY, IV).encrypt_into(DATA, out) == 64

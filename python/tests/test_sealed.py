@@ -192,6 +192,27 @@ def test_a_forgotten_file_is_discarded_aloud(tmp_path, mode, data):
     assert os.listdir(tmp_path) == []
 
 
+@pytest.mark.parametrize(("wrap", "data"), [(io.TextIOWrapper, "x"), (io.BufferedWriter, b"x")])
+def test_a_collected_wrapper_does_not_close_the_file(tmp_path, wrap, data):
+    with taes.open(tmp_path / "f", "wb", key=KEY) as file:
+        wrap(file).write(data)
+        file.write(b"y")
+    with pytest.warns(RuntimeWarning, match="never closed"):
+        wrap(taes.open(tmp_path / "f", "wb", key=KEY)).write(data)
+        gc.collect()
+    assert their_unseal((tmp_path / "f").read_bytes(), KEY_HEADER) == b"xy"
+
+
+def test_an_interrupted_last_flush_of_text_seals_nothing(tmp_path):
+    def interrupt(data):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), taes.open(tmp_path / "f", "wt", key=KEY) as file:
+        file.write("still in the wrapper")
+        file.buffer.write = interrupt
+    assert os.listdir(tmp_path) == []
+
+
 def test_a_refused_call_leaves_nothing(tmp_path):
     for path, mode, options, error in [
         ("f", "wb", {"password": ""}, taes.ParameterError),
@@ -221,6 +242,8 @@ def test_other_libraries_cannot_go_around_the_encryption(tmp_path):
     with taes.open(tmp_path / "f", "wb", key=KEY) as file:
         frame.to_parquet(file)
     assert their_unseal((tmp_path / "f").read_bytes(), KEY_HEADER).startswith(b"PAR1")
+    with pytest.raises(NotImplementedError), taes.open(tmp_path / "f", "wb", key=KEY) as file:
+        pd.DataFrame({"unfit": [{}]}).to_parquet(file)
     with taes.open(tmp_path / "f", key=KEY) as file:
         assert pd.read_parquet(file).equals(frame)
         with pytest.raises(io.UnsupportedOperation):

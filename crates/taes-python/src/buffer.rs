@@ -31,6 +31,18 @@ pub fn run<T: Ungil>(py: Python<'_>, length: usize, work: impl Ungil + FnOnce() 
     }
 }
 
+/// A NumPy array of objects holds pointers: reading them loses the data, and writing them crashes.
+fn refuse_objects(format: &[u8]) -> PyResult<()> {
+    // Field names stand between colons.
+    let mut codes = format.split(|&byte| byte == b':').step_by(2);
+    if codes.any(|codes| codes.contains(&b'O')) {
+        return Err(PyTypeError::new_err(
+            "this array holds Python objects, so its bytes are only addresses; serialise it first",
+        ));
+    }
+    Ok(())
+}
+
 /// A C-contiguous export. Boxed, because an exporter may point into the `Py_buffer`.
 pub struct View<'py>(Box<ffi::Py_buffer>, PhantomData<Python<'py>>);
 
@@ -48,7 +60,7 @@ impl<'py> View<'py> {
     pub fn writable(object: &Bound<'py, PyAny>) -> PyResult<Self> {
         let flags = ffi::PyBUF_WRITABLE | ffi::PyBUF_ND | ffi::PyBUF_FORMAT;
         match Self::new(object, flags) {
-            Ok(view) if !view.holds_objects() => Ok(view),
+            Ok(view) if refuse_objects(view.format()).is_ok() => Ok(view),
             refused => {
                 let error = PyTypeError::new_err(
                     "the output must be a writable, contiguous buffer, such as a bytearray",
@@ -59,16 +71,10 @@ impl<'py> View<'py> {
         }
     }
 
-    /// Whether the items are pointers, as in a NumPy array of objects.
-    fn holds_objects(&self) -> bool {
+    fn format(&self) -> &[u8] {
         // SAFETY: a format is null or a C string that lives as long as the export.
         let format = (!self.0.format.is_null()).then(|| unsafe { CStr::from_ptr(self.0.format) });
-        // Field names stand between colons.
-        let pieces = format
-            .unwrap_or_default()
-            .to_bytes()
-            .split(|&byte| byte == b':');
-        pieces.step_by(2).any(|codes| codes.contains(&b'O'))
+        format.unwrap_or_default().to_bytes()
     }
 
     fn memory(&self) -> *mut [u8] {
@@ -109,11 +115,16 @@ impl<'py> FromPyObject<'_, 'py> for Input<'py> {
         if let Ok(bytes) = object.cast_exact::<PyBytes>() {
             return Ok(Input::Bytes(bytes.to_owned()));
         }
+        if let Ok(view) = View::new(&object, ffi::PyBUF_ND | ffi::PyBUF_FORMAT) {
+            return refuse_objects(view.format()).map(|()| Input::View(view));
+        }
+        // Some exporters, such as NumPy's arrays of dates, have bytes but no format to give.
         View::new(&object, ffi::PyBUF_SIMPLE)
             .map(Input::View)
             .or_else(|error| {
                 // A strided buffer is gathered into a copy; anything else keeps its error.
                 let strided = PyMemoryView::from(&object).map_err(|_| error)?;
+                refuse_objects(strided.getattr("format")?.extract::<&str>()?.as_bytes())?;
                 Ok(Input::Bytes(strided.call_method0("tobytes")?.cast_into()?))
             })
     }
