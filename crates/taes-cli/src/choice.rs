@@ -100,6 +100,14 @@ impl Choice<'_> {
         self.expand(&secret::key(&self.args.key, 1)?)
     }
 
+    fn password(&self) -> Result<secret::Password> {
+        let password = secret::password(&self.args.password, self.direction)?;
+        if password.bytes.is_empty() {
+            self.warn_on_encrypting("the password is empty, so anyone can decrypt this");
+        }
+        Ok(password)
+    }
+
     fn derived_key_length(&self) -> usize {
         self.args.key.bits.unwrap_or(DEFAULT_BITS) / 8
     }
@@ -130,7 +138,7 @@ impl Choice<'_> {
         let key = if self.args.key.is_given() {
             self.key()?
         } else {
-            let password = secret::password(&self.args.password, self.direction)?;
+            let password = self.password()?;
             self.expand(&hash_password(&password.bytes)[..self.derived_key_length()])?
         };
         if tweak.is_none() {
@@ -210,12 +218,17 @@ impl Choice<'_> {
             None if cipher.no_salt => Salt::None,
             None => Salt::Random,
         };
-        let password = secret::password(&self.args.password, self.direction)?;
+        let password = self.password()?;
         self.warn_on_encrypting(
             "`openssl enc` files cannot detect tampering; drop --mode for a sealed file, which can",
         );
-        if password.bytes.is_empty() {
-            self.warn_on_encrypting("the password is empty");
+        if salt != Salt::Random && !matches!(mode, Standard::Ecb { .. } | Standard::Cbc { .. }) {
+            self.warn_on_encrypting("files with the same password and salt share a keystream, and reveal each other; drop --salt and --no-salt");
+        }
+        if self.args.password.file().is_some()
+            && (password.bytes.len() > 1023 || password.bytes.contains(&0))
+        {
+            self.args.run.report.warn("`openssl` cuts a password file's line at a NUL or after 1023 bytes; to agree with it, cut yours too");
         }
         // Where padding is checked, its failure gives this hint. Elsewhere the result would just be garbage.
         let padding_will_tell = mode.is_padded() && self.direction == Direction::Decrypt;

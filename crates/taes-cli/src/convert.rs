@@ -6,6 +6,7 @@ use serde_json::json;
 use taes::Direction;
 use taes_file::format::sealed::open_range;
 use taes_file::format::{Failure, openssl};
+use taes_file::input::ensure_unchanged;
 use taes_file::pipeline::Pipeline;
 
 use crate::args::{ConvertArgs, ModeName};
@@ -85,6 +86,13 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
             ),
         )
     };
+    let unchanged = || {
+        source
+            .handle
+            .metadata()
+            .and_then(|now| ensure_unchanged(&source.metadata, &now))
+    };
+    let result = result.and_then(|()| unchanged().map_err(Failure::Read));
     result.map_err(|failure| match failure {
         Failure::Write(error) => Error::writing(&output.name, error),
         failure => Error::about(&source.name, failure),

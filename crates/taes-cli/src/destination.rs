@@ -177,6 +177,8 @@ impl InUse<'_> {
         } else if atomic {
             "is also the input. Only encryption, or authenticated decryption of the whole file, may replace it: \
              anything else could destroy the only copy"
+        } else if output.is_file() && output.len() == 0 {
+            "is also the input, and is empty: a shell's `>` empties a file before taes starts, where `-o FILE --force` is safe"
         } else {
             "is also the input, which would be overwritten as it is read"
         };

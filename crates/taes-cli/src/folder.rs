@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde_json::json;
 use taes::Direction;
 use taes_file::folder::{Mirror, Outcome, contains, total_size};
+use taes_file::format::Failure;
 
 use crate::args::ConvertArgs;
 use crate::choice;
@@ -31,15 +32,17 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
              password and random salts with a mode of `openssl enc`",
         );
     }
-    if contains(
-        &fs::metadata(source).map_err(|error| Error::about(&name, error))?,
-        target,
-    ) {
+    let root = fs::metadata(source).map_err(|error| Error::about(&name, error))?;
+    if contains(&root, target) {
         return refuse("the output is inside the input; choose one outside it");
     }
     let format = choice::format(args, direction)?;
 
     let report = &args.run.report;
+    let secret_file = args.key.file().or(args.password.file());
+    if direction == Direction::Encrypt && secret_file.is_some_and(|path| contains(&root, path)) {
+        report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
+    }
     let progress = Progress::start(
         progress::is_shown(report.quiet).then(|| total_size(source)),
         report.quiet,
@@ -68,18 +71,15 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
             ".taes"
         },
         force: args.output.force,
-        protected: args
-            .key
-            .file()
-            .or(args.password.file())
-            .and_then(|path| fs::metadata(path).ok()),
+        protected: secret_file.and_then(|path| fs::metadata(path).ok()),
         threads: args.run.threads(),
         observer: progress.observer(),
         report: &record,
     };
-    mirror
-        .run()
-        .map_err(|failure| Error::about(&name, failure))?;
+    mirror.run().map_err(|failure| match failure {
+        Failure::Write(error) => Error::writing(target.display(), error),
+        failure => Error::about(&name, failure),
+    })?;
 
     let (bytes, seconds) = progress.finish();
     let [written, up_to_date, problems] = counts.map(AtomicU64::into_inner);

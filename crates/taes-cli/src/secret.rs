@@ -35,10 +35,11 @@ pub fn hex_array<const N: usize>(option: &str, value: &OsStr) -> Result<[u8; N]>
     })
 }
 
-fn read_file(path: &Path) -> Result<SecretBytes> {
-    File::open(path)
-        .and_then(text::read_secret_file)
-        .map_err(|error| Error::about(path.display(), error))
+/// A name that opens no file is not quoted: it may be the secret itself, given to the wrong option.
+fn read_file(path: &Path, kind: &str) -> Result<SecretBytes> {
+    let file = File::open(path)
+        .map_err(|error| Error::about(format_args!("cannot open the {kind} file"), error))?;
+    text::read_secret_file(file).map_err(|error| Error::about(path.display(), error))
 }
 
 /// The key, which is `parts` AES keys of one size in a row.
@@ -52,10 +53,13 @@ pub fn key(args: &KeyArgs, parts: usize) -> Result<SecretBytes> {
                 path.display()
             ))
         };
-        (text::hex_file(&read_file(path)?).map_err(not_hex)?, "")
+        (
+            text::hex_file(&read_file(path, "key")?).map_err(not_hex)?,
+            "",
+        )
     } else if let Some(path) = &args.raw_key_file {
         (
-            read_file(path)?,
+            read_file(path, "key")?,
             ", or use --key-file if the file holds hex",
         )
     } else {
@@ -118,7 +122,7 @@ pub fn password(args: &PasswordArgs, direction: Direction) -> Result<Password> {
 }
 
 fn password_from_file(path: &Path, raw: bool) -> Result<Password> {
-    let file = read_file(path)?;
+    let file = read_file(path, "password")?;
     let (as_text, as_bytes) = (text::password_line(&file), text::raw_password_line(&file));
     let (bytes, other_reading) = if raw {
         (

@@ -19,17 +19,26 @@ pub struct Source {
     pub name: String,
     pub metadata: Metadata,
     pub input: Input,
+    /// The same file, to see afterwards whether it changed.
+    pub handle: File,
 }
 
 impl Source {
     /// Opens the input. `secret_file` is where the key or password will be read from.
     pub fn open(argument: Option<&Path>, secret_file: Option<&PathBuf>) -> Result<Source> {
+        if let Some(folder) = named(argument).filter(|path| path.is_dir()) {
+            return Err(Error::usage(format_args!(
+                "{} is a folder, and this command takes one file; run it on each, as with `find -exec`",
+                folder.display()
+            )));
+        }
         let (name, file) = match named(argument) {
             Some(path) => (path.display().to_string(), File::open(path)),
             None => ("standard input".into(), os::standard(io::stdin())),
         };
-        let opened = file.and_then(|file| Ok((file.metadata()?, Input::file(file)?)));
-        let (metadata, input) =
+        let opened =
+            file.and_then(|file| Ok((file.metadata()?, file.try_clone()?, Input::file(file)?)));
+        let (metadata, handle, input) =
             opened.map_err(|error| Error::about(&name, Failure::Read(error)))?;
 
         // Reading the secret would use up the data.
@@ -45,6 +54,7 @@ impl Source {
             name,
             metadata,
             input,
+            handle,
         })
     }
 

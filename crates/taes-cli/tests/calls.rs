@@ -59,6 +59,8 @@ fn wrong_calls_exit_2_and_never_quote_the_secret() {
         encrypt --password SECRET --mode gcm --iv IV                   | takes a key
         encrypt --password SECRET --mode xts                           | takes a key
         encrypt --password SECRET --key-file key                       | cannot be used with
+        encrypt --password --force                                     | value is missing
+        encrypt --password SECRET --mode taes --tweak-password -q      | value is missing
         encrypt --password-env SECRET                                  | is not set
         encrypt --key-file key --mode cbc                              | needs --iv
         encrypt --key-file key --mode gcm                              | needs --iv
@@ -161,7 +163,7 @@ fn a_password_however_it_is_saved() {
         sandbox.write("secret", file);
         encrypt("--password-file secret").fails(2, message);
     }
-    encrypt("--password-file absent").fails(1, "absent: No such file");
+    encrypt("--password-file absent").fails(1, "cannot open the password file: No such file");
 }
 
 #[test]
@@ -248,4 +250,28 @@ fn help_completions_and_the_manual_name_the_options() {
         );
     }
     sandbox.taes("").fails(2, "Usage: taes");
+}
+
+#[test]
+fn slips_with_secrets() {
+    let sandbox = Sandbox::new();
+    let run = sandbox
+        .taes(&format!("encrypt --key-file {KEY}"))
+        .ends(1, "cannot open the key file");
+    assert!(!run.stderr.contains(KEY));
+    sandbox
+        .taes("verify . --key-file key")
+        .fails(2, "run it on each");
+    sandbox.write("long", "p".repeat(1024));
+    for (options, warning) in [
+        ("--mode taes --password=", "password is empty"),
+        ("--mode ctr --password=-q --no-salt", "share a keystream"),
+        (
+            "--mode ofb --password -x --salt 0102030405060708",
+            "share a keystream",
+        ),
+        ("--mode cbc --raw-password-file long", "1023 bytes"),
+    ] {
+        let _ = sandbox.taes(&format!("encrypt {options}")).ends(0, warning);
+    }
 }

@@ -302,3 +302,45 @@ fn depth_has_a_limit() {
         .ends(1, "limit of 256 levels");
     assert_eq!(sandbox.list(&format!("out/{deepest}")), "file.taes");
 }
+
+#[test]
+fn a_rerun_under_another_secret_adds_nothing_and_names_each_cause() {
+    let sandbox = three_files();
+    sandbox.sh("taes encrypt in -o out --key-file key && taes decrypt out -o back --key-file key && echo new >in/new").ok();
+    let run = sandbox.taes(&format!("encrypt in -o out --key {IV}{IV}"));
+    let _ = run
+        .ends(1, "in/new: skipped: the existing outputs")
+        .ends(1, "does not open (wrong secret");
+    assert_eq!(sandbox.list("out"), "a.taes b.taes sub");
+
+    sandbox.sh("printf x >>out/a.taes").ok();
+    let run = sandbox
+        .taes("decrypt out -o back --key-file key")
+        .ends(1, "damaged from byte");
+    assert!(!run.stderr.contains("--force"));
+
+    sandbox
+        .taes("encrypt in -o old --mode ctr --password pw")
+        .ok();
+    let run = sandbox
+        .taes("decrypt old -o in --mode ctr --password typo")
+        .ends(1, "fresh folder");
+    assert!(!run.stderr.contains("--force"));
+}
+
+#[test]
+fn existing_folders_are_never_opened_wider() {
+    let sandbox = three_files();
+    sandbox.sh("chmod 777 in in/sub && mkdir -m 700 out && mkdir -m 750 both both/sub && cp key in/key").ok();
+    for output in ["out", "both"] {
+        let _ = sandbox
+            .taes(&format!("encrypt in -o {output} --key-file in/key"))
+            .ends(0, "secret is inside this folder");
+    }
+    let modes = ["out", "out/sub", "both", "both/sub"]
+        .map(|name| fs::metadata(sandbox.path(name)).unwrap().mode() & 0o777);
+    assert_eq!(modes, [0o700, 0o777, 0o750, 0o750]);
+    sandbox
+        .taes("encrypt in -o a/b/c --key-file key")
+        .fails(1, "a/b/c: cannot write");
+}

@@ -259,3 +259,18 @@ fn small_inputs_start_no_threads_and_outputs_are_flushed_before_they_are_named()
     }
     assert!(calls("large").contains("clone"));
 }
+
+#[test]
+fn an_input_that_changes_meanwhile_is_a_failure() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", data(4 << 20));
+    // The pipe holds less than the file, so the reader acts while the work is under way.
+    let script = "(taes encrypt in --key-file key; echo $? >status) | (head -c 99 && echo more >>in && cat) >/dev/null";
+    let _ = sandbox
+        .sh(script)
+        .ends(0, "changed while it was being read");
+    assert_eq!(sandbox.read("status"), b"1\n");
+    sandbox
+        .sh("taes encrypt in --key-file key >in")
+        .fails(2, "a shell's `>` empties");
+}

@@ -1,6 +1,6 @@
 //! Where data comes from: a file that threads can read anywhere, or a stream that must be read in order.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -164,6 +164,17 @@ impl Seekable {
             os::read_at(&self.file, rest, start + done as u64)
         })
     }
+}
+
+/// Fails if a regular file was written to since `before`: what was read may be no state that it ever had.
+pub fn ensure_unchanged(before: &Metadata, now: &Metadata) -> io::Result<()> {
+    let stamp = |metadata: &Metadata| (metadata.len(), metadata.modified().ok());
+    if before.is_file() && stamp(before) != stamp(now) {
+        return Err(io::Error::other(
+            "it changed while it was being read; try again when it is not in use",
+        ));
+    }
+    Ok(())
 }
 
 /// Reads until `buffer` is full or the input really ends: a short read from a pipe is not the end.

@@ -11,7 +11,7 @@ use clap::{Args, Parser, Subcommand};
 use taes::Backend;
 
 pub use self::cipher::{CipherArgs, KdfName, ModeName};
-pub use self::secret::{KeyArgs, PasswordArgs};
+pub use self::secret::{KeyArgs, PasswordArgs, refuse_option_as_password};
 use crate::error::{Error, Result, say};
 
 const EXAMPLES: &str = "\

@@ -1,43 +1,120 @@
 //! Whether an output that exists already is the one that a run would write.
 
+use std::fs::{self, Metadata};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
 use subtle::ConstantTimeEq;
 use taes::Direction;
+use walkdir::WalkDir;
 use zeroize::Zeroizing;
 
-use super::{Mirror, Task};
+use super::{MAX_DEPTH, Mirror, Task, names};
+use crate::format::Failure;
 use crate::input::Input;
 use crate::os;
 use crate::pipeline::Pipeline;
 
-/// Decrypts whichever of the task's two files is the ciphertext, and compares all of it with the other.
-pub(super) fn matches(mirror: &Mirror<'_>, task: &Task<'_>, pipeline: &mut Pipeline) -> bool {
-    let open = |path: &Path| os::open_entry(path).and_then(Input::file);
+/// Enough for any header.
+const HEAD: usize = 128;
+
+/// A damaged header looks like another secret, so several outputs are asked. Each may cost a password hash.
+const SAMPLES: usize = 8;
+
+fn open(path: &Path) -> Result<Input, Failure> {
+    os::open_entry(path)
+        .and_then(Input::file)
+        .map_err(Failure::Read)
+}
+
+/// Decrypts whichever of the task's two files is the ciphertext, and compares all of it with the other. Fails if the
+/// ciphertext cannot be decrypted.
+pub(super) fn matches(
+    mirror: &Mirror<'_>,
+    task: &Task<'_>,
+    pipeline: &mut Pipeline,
+) -> Result<bool, Failure> {
     let (plaintext, ciphertext) = match mirror.direction {
         Direction::Encrypt => (&task.source, &task.target),
         Direction::Decrypt => (&task.target, &task.source),
     };
-    let (Ok(expected), Ok(input)) = (open(plaintext), open(ciphertext)) else {
-        return false;
+    let Ok(expected) = open(plaintext) else {
+        return Ok(false);
     };
     let mut comparison = Comparison {
         expected,
         piece: Zeroizing::new([0; 8192]),
     };
-    let same = mirror
-        .format
-        .run(Direction::Decrypt, input, &mut comparison, pipeline)
-        .is_ok()
-        && matches!(comparison.expected.read(&mut [0]), Ok(0));
-    if same
-        && mirror.direction == Direction::Encrypt
-        && let Ok(checked) = open(ciphertext)
-    {
-        mirror.format.resume_from(checked);
+    match mirror.format.run(
+        Direction::Decrypt,
+        open(ciphertext)?,
+        &mut comparison,
+        pipeline,
+    ) {
+        Ok(()) => Ok(matches!(comparison.expected.read(&mut [0]), Ok(0))),
+        Err(Failure::Write(_)) => Ok(false),
+        Err(failure) => Err(failure),
     }
-    same
+}
+
+/// Why an existing output stays as it is, and what to do about it.
+pub(super) fn explain_mismatch(
+    mirror: &Mirror<'_>,
+    task: &Task<'_>,
+    failure: Option<Failure>,
+) -> Failure {
+    let target = task.target.display();
+    Failure::Invalid(match (failure, mirror.direction) {
+        // The fault is the source's, and replacing the output would not mend it.
+        (Some(failure), Direction::Decrypt) => return failure,
+        _ if !mirror.format.is_authenticated() => format!(
+            "{target} exists and does not match it. The password or a setting may be wrong, which this format cannot \
+             tell: write to a fresh folder and check that"
+        ),
+        (Some(failure), _) => {
+            format!("{target} exists and does not open ({failure}). --force replaces it")
+        }
+        (None, _) => format!(
+            "{target} exists and does not match it: one has changed. Pass --force to replace it"
+        ),
+    })
+}
+
+/// Whether an earlier encryption of this tree used another secret: some of its outputs say so, and none says otherwise.
+pub(super) fn earlier_secret_differs(mirror: &Mirror<'_>) -> bool {
+    let mirrored = |source: &Path| {
+        mirror
+            .target
+            .join(source.strip_prefix(mirror.source).unwrap_or(source))
+    };
+    let is = |path: &Path, kind: fn(&Metadata) -> bool| {
+        fs::symlink_metadata(path).as_ref().is_ok_and(kind)
+    };
+    let verdict = |source: &Path| {
+        let name = names::counterpart(source, Direction::Encrypt, mirror.suffix).ok()?;
+        let output = Some(mirrored(source).with_file_name(name))
+            .filter(|path| is(path, Metadata::is_file))?;
+        mirror
+            .format
+            .resume_from(&open(&output).ok()?.peek(HEAD).ok()?)
+    };
+    if !fs::read_dir(mirror.target).is_ok_and(|mut entries| entries.next().is_some()) {
+        return false;
+    }
+    let entries = WalkDir::new(mirror.source)
+        .min_depth(1)
+        .max_depth(MAX_DEPTH + 1)
+        .into_iter();
+    let mut verdicts = entries
+        .filter_entry(|entry| {
+            !entry.file_type().is_dir() || is(&mirrored(entry.path()), Metadata::is_dir)
+        })
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+        .filter_map(|entry| verdict(entry.path()))
+        .take(SAMPLES)
+        .peekable();
+    verdicts.peek().is_some() && !verdicts.any(|fits| fits)
 }
 
 /// An output that fails as soon as it is given something other than what it expects.

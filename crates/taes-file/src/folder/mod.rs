@@ -17,7 +17,7 @@ pub use self::walk::{MAX_DEPTH, contains, total_size};
 use self::walk::{Task, Walk};
 use crate::atomic::AtomicFile;
 use crate::format::{Failure, Format};
-use crate::input::{Input, Observer};
+use crate::input::{Input, Observer, ensure_unchanged};
 use crate::pipeline::{Pipeline, SMALL, run_on_threads};
 use crate::{lock, os};
 
@@ -63,6 +63,9 @@ pub struct Mirror<'a> {
 impl Mirror<'_> {
     /// Does the work. Fails only if it cannot start; what goes wrong later is reported, and the rest goes on.
     pub fn run(&self) -> Result<(), Failure> {
+        // A mistyped password must not leave a tree whose files need two different ones.
+        let resuming = self.direction == Direction::Encrypt && self.format.is_authenticated();
+        let may_add = !(resuming && compare::earlier_secret_differs(self)) || self.force;
         let walk = Mutex::new(Walk::start(self)?);
         let root = File::open(self.target);
         // Finished files stay open until they are flushed, so the descriptors are shared out.
@@ -72,7 +75,7 @@ impl Mirror<'_> {
         let wide = Mutex::new(Pipeline::new(self.threads));
 
         // The calling thread works alone until the tree has shown that it is not small.
-        let mut alone = Worker::new(self, &wide, backlog);
+        let mut alone = Worker::new(self, &wide, backlog, may_add);
         let mut cost = 0;
         let first_shared = loop {
             let Some(task) = lock(&walk).next() else {
@@ -90,7 +93,7 @@ impl Mirror<'_> {
             let first_shared = Mutex::new(first_shared);
             let next = || lock(&first_shared).take().or_else(|| lock(&walk).next());
             run_on_threads(workers, || {
-                let mut worker = Worker::new(self, &wide, backlog);
+                let mut worker = Worker::new(self, &wide, backlog, may_add);
                 std::iter::from_fn(next).for_each(|task| worker.handle(task));
             });
         }
@@ -98,6 +101,44 @@ impl Mirror<'_> {
         // The contents are on disk; this makes the last of the names durable too.
         let _ = root.map(|root| os::flush_file_system(&root));
         Ok(())
+    }
+
+    /// Whether an existing output is up to date. Fails if it is not, and may not be replaced.
+    fn keeps(
+        &self,
+        task: &Task<'_>,
+        source: &Metadata,
+        existing: &Metadata,
+        pipeline: &mut Pipeline,
+    ) -> Result<bool, Failure> {
+        let in_the_way = |why| Err(Failure::Invalid(format!("{} {why}", task.target.display())));
+        if existing.is_symlink() && self.force {
+            return Ok(false);
+        } else if existing.is_symlink() {
+            return in_the_way("is a symbolic link; pass --force to replace the link");
+        } else if !existing.is_file() {
+            return in_the_way("exists and is not a regular file; move it away");
+        }
+        let matches = compare::matches(self, task, pipeline);
+        if matches!(matches, Ok(true)) {
+            (self.observer)(source.len());
+            let attributes = |file: &Metadata| (os::mode(file), file.modified().ok());
+            if attributes(existing) != attributes(source) {
+                let output = os::open_entry(&task.target).map_err(Failure::Write)?;
+                copy_attributes(source, os::mode(source), &output).map_err(Failure::Write)?;
+            }
+            Ok(true)
+        } else if self
+            .protected
+            .as_ref()
+            .is_some_and(|secret| os::same_file(secret, existing))
+        {
+            in_the_way("is the file that holds the secret; move it away")
+        } else if self.force {
+            Ok(false)
+        } else {
+            Err(compare::explain_mismatch(self, task, matches.err()))
+        }
     }
 
     fn problem(&self, path: &Path, why: impl ToString) {
@@ -110,15 +151,22 @@ struct Worker<'a> {
     narrow: Pipeline,
     wide: &'a Mutex<Pipeline>,
     unflushed: Unflushed<'a>,
+    may_add: bool,
 }
 
 impl<'a> Worker<'a> {
-    fn new(mirror: &'a Mirror<'a>, wide: &'a Mutex<Pipeline>, backlog: usize) -> Worker<'a> {
+    fn new(
+        mirror: &'a Mirror<'a>,
+        wide: &'a Mutex<Pipeline>,
+        backlog: usize,
+        may_add: bool,
+    ) -> Worker<'a> {
         Worker {
             mirror,
             narrow: Pipeline::new(1),
             wide,
             unflushed: Unflushed::new(mirror, backlog),
+            may_add,
         }
     }
 
@@ -147,37 +195,19 @@ impl<'a> Worker<'a> {
         }
         let pipeline = wide.as_deref_mut().unwrap_or(&mut self.narrow);
 
-        let in_the_way = |why| Err(Failure::Invalid(format!("{} {why}", task.target.display())));
         match fs::symlink_metadata(&task.target) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(error) => return Err(Failure::Write(error)),
-            Ok(existing) if !existing.is_file() && !existing.is_symlink() => {
-                return in_the_way("exists and is not a regular file; move it away");
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                return Err(Failure::Write(error));
             }
-            Ok(existing) if existing.is_file() && compare::matches(mirror, task, pipeline) => {
-                (mirror.observer)(metadata.len());
-                if (os::mode(&existing), existing.modified().ok())
-                    != (os::mode(&metadata), metadata.modified().ok())
-                {
-                    os::open_entry(&task.target)
-                        .and_then(|file| copy_attributes(&metadata, &file))
-                        .map_err(Failure::Write)?;
+            Err(_) if !self.may_add => {
+                let why = "skipped: the existing outputs are sealed under another secret. Check it, or pass --force";
+                return Err(Failure::Invalid(why.into()));
+            }
+            Err(_) => {}
+            Ok(existing) => {
+                if mirror.keeps(task, &metadata, &existing, pipeline)? {
+                    return Ok(None);
                 }
-                return Ok(None);
-            }
-            Ok(existing)
-                if mirror
-                    .protected
-                    .as_ref()
-                    .is_some_and(|secret| os::same_file(secret, &existing)) =>
-            {
-                return in_the_way("is the file that holds the secret; move it away");
-            }
-            Ok(_) if mirror.force => {}
-            Ok(_) => {
-                return in_the_way(
-                    "exists and does not match it under this secret; pass --force to replace it",
-                );
             }
         }
 
@@ -189,13 +219,16 @@ impl<'a> Worker<'a> {
         mirror
             .format
             .run(mirror.direction, input, &mut output.file(), pipeline)?;
-        copy_attributes(&metadata, output.file()).map_err(Failure::Write)?;
+        fs::symlink_metadata(&task.source)
+            .and_then(|now| ensure_unchanged(&metadata, &now))
+            .map_err(Failure::Read)?;
+        copy_attributes(&metadata, os::mode(&metadata), output.file()).map_err(Failure::Write)?;
         Ok(Some(output))
     }
 }
 
-/// Gives `file` the modification time and permission bits of `original`.
-fn copy_attributes(original: &Metadata, file: &File) -> io::Result<()> {
+/// Gives `file` the modification time of `original`, and the permission bits `mode`.
+fn copy_attributes(original: &Metadata, mode: u32, file: &File) -> io::Result<()> {
     file.set_modified(original.modified()?)?;
-    os::set_mode(file, os::mode(original))
+    os::set_mode(file, mode)
 }

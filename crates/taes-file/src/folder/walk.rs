@@ -29,18 +29,19 @@ pub(super) struct Task<'a> {
 pub(super) struct Folder<'a> {
     mirror: &'a Mirror<'a>,
     path: PathBuf,
-    original: Option<Metadata>,
+    /// Its source, and the permission bits that it is to get.
+    original: Option<(Metadata, u32)>,
     pub device: u64,
     _parent: Option<Arc<Folder<'a>>>,
 }
 
 impl Drop for Folder<'_> {
     fn drop(&mut self) {
-        let Some(original) = &self.original else {
+        let Some((original, mode)) = &self.original else {
             return;
         };
         if let Err(error) =
-            os::open_entry(&self.path).and_then(|folder| copy_attributes(original, &folder))
+            os::open_entry(&self.path).and_then(|folder| copy_attributes(original, *mode, &folder))
         {
             self.mirror.problem(
                 &self.path,
@@ -73,7 +74,10 @@ impl<'a> Walk<'a> {
             |found: &Metadata| os::mode(found) | WORKABLE != os::mode(&source_root) | WORKABLE;
         let (target_root, original) = match fs::metadata(&path) {
             Ok(found) if in_use && foreign(&found) => (found, None),
-            _ => (make_folder(&path, &source_root)?, Some(source_root.clone())),
+            _ => {
+                let (made, mode) = make_folder(&path, &source_root)?;
+                (made, Some((source_root.clone(), mode)))
+            }
         };
         let root = Folder {
             mirror,
@@ -108,12 +112,12 @@ impl<'a> Walk<'a> {
                 "skipped: its output would be inside the input; choose another output".into(),
             ));
         }
-        let device = os::device(&make_folder(&path, &original)?);
+        let (made, mode) = make_folder(&path, &original)?;
         self.open.push(Arc::new(Folder {
             mirror: self.mirror,
             path,
-            original: Some(original),
-            device,
+            original: Some((original, mode)),
+            device: os::device(&made),
             _parent: Some(parent),
         }));
         Ok(())
@@ -169,14 +173,14 @@ impl<'a> Iterator for Walk<'a> {
     }
 }
 
-/// Makes or takes over a folder, open to no one to whom `original` is closed.
-fn make_folder(path: &Path, original: &Metadata) -> Result<Metadata, Failure> {
-    match fs::create_dir(path) {
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
-            return Err(Failure::Write(error));
-        }
-        _ => {}
-    }
+/// Makes or takes over a folder, and returns the permission bits that it is to end with: those of `original`, but
+/// none for others that it lacked if it was there before.
+fn make_folder(path: &Path, original: &Metadata) -> Result<(Metadata, u32), Failure> {
+    let existed = match fs::create_dir(path) {
+        Ok(()) => false,
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => true,
+        Err(error) => return Err(Failure::Write(error)),
+    };
     let found = fs::symlink_metadata(path).map_err(Failure::Write)?;
     if !found.is_dir() {
         let what = if found.is_symlink() {
@@ -189,8 +193,12 @@ fn make_folder(path: &Path, original: &Metadata) -> Result<Metadata, Failure> {
             path.display()
         )));
     }
-    os::set_path_mode(path, os::mode(original) | WORKABLE).map_err(Failure::Write)?;
-    Ok(found)
+    let mut mode = os::mode(original);
+    if existed {
+        mode &= os::mode(&found) | WORKABLE;
+    }
+    os::set_path_mode(path, mode | WORKABLE).map_err(Failure::Write)?;
+    Ok((found, mode))
 }
 
 /// Whether `path`, which need not exist yet, is `folder` or lies inside it, by whatever name.

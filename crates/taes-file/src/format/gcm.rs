@@ -96,6 +96,10 @@ fn spool_failed(error: io::Error) -> Failure {
 }
 
 impl Format for RawGcm {
+    fn is_authenticated(&self) -> bool {
+        true
+    }
+
     fn run(
         &self,
         direction: Direction,

@@ -24,8 +24,16 @@ pub trait Format: Sync {
         pipeline: &mut Pipeline,
     ) -> Result<(), Failure>;
 
-    /// Shows the format a ciphertext of an earlier run, which has been checked, for it to match in what it writes next.
-    fn resume_from(&self, _ciphertext: Input) {}
+    /// Whether the start of a ciphertext from an earlier run fits the secret; `None` if that cannot be told. What is
+    /// written from now on shares the password hash of one that fits.
+    fn resume_from(&self, _head: &[u8]) -> Option<bool> {
+        None
+    }
+
+    /// Whether a wrong secret always shows as a failure.
+    fn is_authenticated(&self) -> bool {
+        false
+    }
 }
 
 /// Why a file could not be encrypted or decrypted. The caller adds the file's name.

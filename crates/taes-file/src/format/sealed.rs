@@ -7,7 +7,7 @@ use taes::Direction;
 use super::{Failure, Format};
 use crate::input::Input;
 use crate::pipeline::{BATCH, Output, Pipeline, Shape};
-use crate::sealed::{Chunks, Header, Reader, Secret};
+use crate::sealed::{Chunks, Error, Header, Reader, Secret};
 
 const CHUNKS_PER_BATCH: usize = BATCH / Chunks::PLAIN;
 
@@ -49,10 +49,23 @@ impl Format for Secret {
         })
     }
 
-    fn resume_from(&self, mut ciphertext: Input) {
-        if let Ok(header) = Header::read(&mut ciphertext) {
+    fn resume_from(&self, head: &[u8]) -> Option<bool> {
+        if let Err(error) = Chunks::read(&mut &*head, self) {
+            let cause = Error::find(&error)?;
+            return matches!(
+                cause,
+                Error::WrongSecret | Error::NeedsKey | Error::NeedsPassword
+            )
+            .then_some(false);
+        }
+        if let Ok(header) = Header::read(&mut &*head) {
             self.share_salt(&header);
         }
+        Some(true)
+    }
+
+    fn is_authenticated(&self) -> bool {
+        true
     }
 }
 
