@@ -185,14 +185,18 @@ fn every_picture_is_drawn_in_both_formats() {
             "InvMixColumns",
         ),
     ] {
-        sandbox.taes(&format!("{call} --plot picture.svg")).ok();
+        sandbox
+            .taes(&format!("{call} --force --plot picture.svg"))
+            .ok();
         assert!(
             String::from_utf8(sandbox.read("picture.svg"))
                 .unwrap()
                 .contains(words),
             "{call}"
         );
-        sandbox.taes(&format!("{call} --plot picture.PNG")).ok();
+        sandbox
+            .taes(&format!("{call} --force --plot picture.PNG"))
+            .ok();
         assert!(
             sandbox.read("picture.PNG").starts_with(b"\x89PNG"),
             "{call}"
@@ -225,7 +229,20 @@ fn wrong_calls_exit_2_and_failures_exit_1() {
     }
     sandbox.write("folder.svg/file", "");
     let _ = sandbox
-        .taes("stat --keys 1 --plot folder.svg")
+        .taes("stat --keys 1 --force --plot folder.svg")
         .ends(1, "cannot write folder.svg");
     assert_eq!(sandbox.list("."), "folder.svg key");
+}
+
+#[test]
+fn a_picture_replaces_nothing_without_force() {
+    let sandbox = Sandbox::new();
+    sandbox.write("photo.png", "mine");
+    let trace = format!("trace --key {KEY} --block {BLOCK}");
+    for call in ["speed", "stat", "stat avalanche", &trace] {
+        sandbox
+            .taes(&format!("{call} --plot photo.png"))
+            .fails(1, "--force");
+    }
+    assert_eq!(sandbox.read("photo.png"), b"mine");
 }

@@ -26,11 +26,42 @@ pub trait Panel {
     fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B>;
 }
 
+// The options of every command that draws.
+#[derive(clap::Args, Debug)]
+pub struct PlotOptions {
+    /// Draw the result into FILE.svg or FILE.png
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PlotFile>,
+
+    /// Replace an existing picture
+    #[arg(short, long, requires = "plot")]
+    force: bool,
+}
+
+impl PlotOptions {
+    /// The file to draw into, if any. Ask before the work, so that a refusal comes at once.
+    pub fn file(&self) -> Result<Option<PlotFile>, Error> {
+        match self.plot.clone() {
+            Some(file) if !self.force && file.path.symlink_metadata().is_ok() => {
+                let path = file.path.display();
+                Err(Error::failed(format!(
+                    "{path} exists; pass --force to replace it"
+                )))
+            }
+            file => Ok(file.map(|file| PlotFile {
+                replace: self.force,
+                ..file
+            })),
+        }
+    }
+}
+
 /// The value of `--plot`. It is checked when parsed, so that a slip does not cost a long run.
 #[derive(Clone, Debug)]
 pub struct PlotFile {
     path: PathBuf,
     is_png: bool,
+    replace: bool,
 }
 
 impl FromStr for PlotFile {
@@ -50,7 +81,11 @@ impl FromStr for PlotFile {
         if path.parent().is_some_and(is_missing) {
             return Err("its folder does not exist; create it first");
         }
-        Ok(PlotFile { path, is_png })
+        Ok(PlotFile {
+            path,
+            is_png,
+            replace: false,
+        })
     }
 }
 
@@ -58,7 +93,7 @@ const FONT: &str = "sans-serif";
 const TITLE_HEIGHT: u32 = 44;
 
 impl PlotFile {
-    /// Draws the picture, and replaces the file whole or not at all.
+    /// Draws the picture, and writes the file whole or not at all.
     pub fn save(&self, title: &str, panels: &[impl Panel]) -> Result<(), Error> {
         let saved = self
             .render(title, panels)
@@ -103,7 +138,7 @@ impl PlotFile {
     }
 
     fn write(&self, bytes: &[u8]) -> std::io::Result<()> {
-        let file = AtomicFile::create(&self.path, 0o666, true)?;
+        let file = AtomicFile::create(&self.path, 0o666, self.replace)?;
         file.file().write_all(bytes)?;
         file.commit()
     }

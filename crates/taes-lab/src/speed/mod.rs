@@ -12,7 +12,7 @@ mod report;
 mod results;
 mod timer;
 
-use crate::plot::PlotFile;
+use crate::plot::PlotOptions;
 use crate::{Error, key_bits, output};
 use case::Task;
 use plan::Plan;
@@ -69,9 +69,12 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     csv: bool,
 
-    /// Draw bars for one size, or curves for several, into FILE.svg or FILE.png
-    #[arg(long, value_name = "FILE")]
-    plot: Option<PlotFile>,
+    /// No progress, summary or notes on standard error
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    plot: PlotOptions,
 }
 
 impl Args {
@@ -88,21 +91,21 @@ impl Args {
 /// OpenSSL can be kept from AES-NI only through the environment, so this sets a variable for a
 /// moment. Call it while no other thread runs C code that reads the environment.
 pub fn run(args: Args) -> Result<(), Error> {
+    let plot = args.plot.file()?;
     let plan = Plan::new(&args)?;
     let setting = report::setting(&plan);
-    if args.json || args.csv {
-        output::note(&setting);
-    } else {
+    if !(args.json || args.csv) {
         output::print(&format!("{setting}\n"))?;
+    } else if !args.quiet {
+        output::note(&setting);
     }
-    let results = timer::measure(&plan)?;
+    let results = timer::measure(&plan, args.quiet)?;
     output::print(&match (args.json, args.csv) {
         (true, _) => report::json(&results),
         (_, true) => report::csv(&results),
         _ => report::tables(&results),
     })?;
-    args.plot
-        .map_or(Ok(()), |file| picture::save(&file, &results))
+    plot.map_or(Ok(()), |file| picture::save(&file, &results))
 }
 
 const LARGEST_BUFFER: usize = 1 << 30;

@@ -43,6 +43,7 @@ impl Plan {
         for code in unique(ours.iter().map(|&(_, backend)| rival(backend))) {
             match OpenSsl::load(args.openssl.as_deref(), code) {
                 Ok(library) => libraries.push(library),
+                Err(_) if args.quiet => {}
                 Err(error) => output::note(&format!(
                     "Going on without OpenSSL ({}): {error}. Name its libcrypto with --openssl.",
                     code.name()

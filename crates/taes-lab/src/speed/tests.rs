@@ -29,8 +29,11 @@ fn has_openssl() -> bool {
 /// `measure` fails unless OpenSSL gives our bytes, so this is also a differential test.
 #[test]
 fn every_task_runs_on_every_backend_and_agrees_with_openssl() {
-    let results =
-        timer::measure(&plan("--backend all --bytes 16,83,160 --iterations 2").unwrap()).unwrap();
+    let results = timer::measure(
+        &plan("--backend all --bytes 16,83,160 --iterations 2").unwrap(),
+        true,
+    )
+    .unwrap();
     // Nine modes both ways and CMAC, less XTS-192 and partial blocks of ECB and CBC; two set-ups.
     let cases = (19 * 3 - 2) * 3 - 4 * 3 + 2 * 3;
     assert_eq!(results.ours().count(), cases * Backend::available().count());

@@ -108,7 +108,7 @@ fn calibrate(job: Job, batch_ns: f64, batch: &mut Batch) -> Result<(usize, f64),
     Ok((calls, call_seconds * calls as f64))
 }
 
-pub fn measure(plan: &Plan) -> Result<Results, Error> {
+pub fn measure(plan: &Plan, quiet: bool) -> Result<Results, Error> {
     for &(case, who) in &plan.rows {
         if matches!(who, Who::OpenSsl(_)) {
             check_agreement(case, who)?;
@@ -130,7 +130,7 @@ pub fn measure(plan: &Plan) -> Result<Results, Error> {
         .map(|contender| contender.measurements)
         .max();
     let turns = most.unwrap_or(0).div_ceil(TURN);
-    let mut progress = Progress::new();
+    let mut progress = Progress::new(quiet);
     for turn in 1..=turns {
         for contender in &mut contenders {
             let due = u128::from(contender.measurements) * u128::from(turn) / u128::from(turns);
@@ -195,10 +195,10 @@ struct Progress {
 }
 
 impl Progress {
-    fn new() -> Progress {
+    fn new(quiet: bool) -> Progress {
         Progress {
             shown: None,
-            on_terminal: stderr().is_terminal(),
+            on_terminal: !quiet && stderr().is_terminal(),
         }
     }
 

@@ -19,7 +19,7 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value = "10000", value_parser = count)]
     keys: u32,
 
-    /// Stop the cipher after this round, to see the test fail
+    /// Stop the cipher after this round, to see the test fail (the reference cipher then runs it)
     #[arg(long, value_name = "N")]
     rounds: Option<usize>,
 
@@ -54,7 +54,7 @@ struct Cell {
 pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
     let subject = Subject::new(common.bits, options.engine.backend()?, options.rounds)?;
-    let mut random = common.random();
+    let mut random = common.begin()?;
     let matrix = Matrix::measure(subject, options.flip, options.keys, &mut random)?;
 
     let input = format!("{:?}", options.flip).to_lowercase();

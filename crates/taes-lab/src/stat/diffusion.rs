@@ -33,7 +33,7 @@ impl Round {
 
 pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
-    let mut random = common.random();
+    let mut random = common.begin()?;
     let rounds = measure(common.bits, options.keys, &mut random);
 
     let csv = |round: &Round| {

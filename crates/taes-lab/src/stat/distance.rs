@@ -20,7 +20,7 @@ pub struct Options {
     #[arg(value_parser = clap::value_parser!(u32).range(2..))]
     tweaks: u32,
 
-    /// Stop the cipher after this round, to see the test fail
+    /// Stop the cipher after this round, to see the test fail (the reference cipher then runs it)
     #[arg(long, value_name = "N")]
     rounds: Option<usize>,
 
@@ -34,7 +34,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
     let subject = Subject::new(common.bits, options.engine.backend()?, options.rounds)?;
-    let mut random = common.random();
+    let mut random = common.begin()?;
     let tally = measure(subject, options.keys, options.tweaks, &mut random)?;
     let rows = tally
         .counts

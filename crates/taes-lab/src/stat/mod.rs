@@ -7,7 +7,7 @@ mod structure;
 mod subject;
 mod tally;
 
-use crate::plot::{Panel, PlotFile};
+use crate::plot::{Panel, PlotOptions};
 use crate::{Error, key_bits, output};
 use serde_json::Value;
 use std::num::NonZeroU32;
@@ -67,9 +67,12 @@ struct Common {
     #[arg(long)]
     json: bool,
 
-    /// Draw the result into FILE.svg or FILE.png
-    #[arg(long, value_name = "FILE")]
-    plot: Option<PlotFile>,
+    /// No progress, summary or notes on standard error
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    plot: PlotOptions,
 }
 
 // For the experiments that run the library. Diffusion needs inner states, which only the reference
@@ -98,13 +101,11 @@ struct Report<P> {
 }
 
 impl Common {
-    fn random(&self) -> Random {
-        Random::new(
-            &self
-                .seed
-                .clone()
-                .unwrap_or_else(|| fastrand::u32(..).to_string()),
-        )
+    /// Refuses a picture that could not be written, and seeds the inputs.
+    fn begin(&self) -> Result<Random, Error> {
+        self.plot.file()?;
+        let fresh = || fastrand::u32(..).to_string();
+        Ok(Random::new(&self.seed.clone().unwrap_or_else(fresh)))
     }
 
     fn publish(&self, mut report: Report<impl Panel>, random: &Random) -> Result<(), Error> {
@@ -114,6 +115,8 @@ impl Common {
             output::print(&format!("{}\n", report.json))?;
         } else {
             output::print(&report.csv)?;
+        }
+        if !self.json && !self.quiet {
             output::note(&format!(
                 "\n{} (seed {})\n{}",
                 report.title,
@@ -122,7 +125,7 @@ impl Common {
             ));
         }
         self.plot
-            .as_ref()
+            .file()?
             .map_or(Ok(()), |file| file.save(&report.title, &report.panels))
     }
 }

@@ -59,7 +59,7 @@ type Finding = (Property, [u32; 2]);
 
 pub fn run(options: &Options) -> Result<(), Error> {
     let (common, keys) = (&options.common, options.keys);
-    let mut random = common.random();
+    let mut random = common.begin()?;
     let findings = measure(common.bits, options.engine.backend()?, keys, &mut random)?;
 
     let csv =

@@ -3,7 +3,7 @@
 mod picture;
 mod report;
 
-use crate::plot::PlotFile;
+use crate::plot::PlotOptions;
 use crate::{Error, output};
 use taes::Direction;
 use taes_reference::{Block, Cipher, Step};
@@ -33,9 +33,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
-    /// Draw the states into FILE.svg or FILE.png, shading the bytes that the tweak changed
-    #[arg(long, value_name = "FILE")]
-    plot: Option<PlotFile>,
+    #[command(flatten)]
+    plot: PlotOptions,
 }
 
 impl std::fmt::Debug for Args {
@@ -60,13 +59,14 @@ pub fn run(args: Args) -> Result<(), Error> {
         Direction::Encrypt
     };
 
+    let plot = args.plot.file()?;
     let trace = Trace::new(&cipher, tweak, direction, input);
     output::print(&if args.json {
         report::json(&trace)
     } else {
         report::text(&trace)
     })?;
-    let Some(file) = args.plot else { return Ok(()) };
+    let Some(file) = plot else { return Ok(()) };
     let plain = Trace::new(&cipher, None, direction, input);
     file.save(
         &trace.title(),

@@ -161,6 +161,29 @@ fn seeking_gives_the_rest_of_the_message() {
 }
 
 #[test]
+fn seeking_reaches_past_64_bits() {
+    let rng = &mut Rng::with_seed(13);
+    let (key, plain) = (Key::any_size(rng), bytes(rng, 100));
+    let (start, block) = (rng.u128(..), rng.u128(1 << 64..1 << 124));
+    let (there, start) = (start.wrapping_add(block).to_be_bytes(), start.to_be_bytes());
+    let (mut taes, mut ctr) = (
+        Taes::new(&key.each[0], &start),
+        Ctr::new(&key.each[0], &start),
+    );
+    taes.seek(block);
+    ctr.seek(16 * block);
+    let by_taes = reference::taes_encrypt(&key.reference, &there, false, false, &plain);
+    check(rng, taes, &plain, &by_taes, "far in");
+    check(
+        rng,
+        ctr,
+        &plain,
+        &reference::ctr(&key.reference, &there, &plain),
+        "far in",
+    );
+}
+
+#[test]
 fn ecb_and_cbc_at_every_length_with_and_without_padding() {
     let rng = &mut Rng::with_seed(6);
     for len in (0..64).chain((64..PAST_TWO_BATCHES).step_by(15)) {

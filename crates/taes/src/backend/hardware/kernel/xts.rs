@@ -137,9 +137,7 @@ impl<L: Lanes> Batched<L> for Xts<'_, L> {
     fn batch<const N: usize>(&mut self, data: InOut<'_>) {
         let (rounds, len) = (self.rounds, data.len());
         let mut masks = [self.masks[0]; N];
-        for i in 1..N {
-            masks[i] = self.masks[i];
-        }
+        masks.copy_from_slice(&self.masks[..N]);
         between_masks(rounds, masks, data);
 
         if N == NARROW {
