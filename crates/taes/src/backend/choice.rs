@@ -127,11 +127,12 @@ impl Backend {
         Ok(Self { name, engine })
     }
 
-    /// The four-lane kernels of `vaes512`, on AES-NI registers.
+    /// Code that this CPU would not choose: the four-lane kernels of `vaes512` on AES-NI registers,
+    /// and `vaes256` without VPCLMULQDQ.
     #[cfg(test)]
-    pub(crate) fn quad() -> Option<Self> {
-        let name = "quad";
-        hardware::detect(name).map(|engine| Self { name, engine })
+    pub(crate) fn stand_ins() -> impl Iterator<Item = Self> {
+        let find = |name| hardware::detect(name).map(|engine| Self { name, engine });
+        ["quad", "narrow_clmul"].into_iter().filter_map(find)
     }
 }
 

@@ -29,7 +29,6 @@ impl Lanes for Xmm {
         shuffle: _mm_shuffle_epi8;
         shift_halves: _mm_sll_epi64, _mm_srl_epi64, _mm_sub_epi64;
         push_byte: _mm_alignr_epi8;
-        clmul: _mm_clmulepi64_si128;
     }
 
     #[inline(always)]
@@ -59,6 +58,12 @@ impl Lanes for Xmm {
     fn with_last_column(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
         Self(unsafe { _mm_blend_epi16::<0xc0>(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn clmul<const HALVES: i32>(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm_clmulepi64_si128::<HALVES>(self.0, other.0) })
     }
 
     #[inline(always)]

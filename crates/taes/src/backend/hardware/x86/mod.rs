@@ -13,8 +13,8 @@ pub mod vaes512;
 
 /// The operators, and the methods of `Lanes` that are the same instruction at every width.
 macro_rules! same_at_every_width {
-    (operators for $lanes:ident: $xor:ident, $and:ident) => {
-        impl core::ops::BitXor for $lanes {
+    (operators for $lanes:ident $(<$flag:ident>)?: $xor:ident, $and:ident) => {
+        impl$(<const $flag: bool>)? core::ops::BitXor for $lanes$(<$flag>)? {
             type Output = Self;
 
             #[inline(always)]
@@ -24,7 +24,7 @@ macro_rules! same_at_every_width {
             }
         }
 
-        impl core::ops::BitAnd for $lanes {
+        impl$(<const $flag: bool>)? core::ops::BitAnd for $lanes$(<$flag>)? {
             type Output = Self;
 
             #[inline(always)]
@@ -41,7 +41,6 @@ macro_rules! same_at_every_width {
         shuffle: $shuffle:ident;
         shift_halves: $left:ident, $right:ident, $subtract:ident;
         push_byte: $alignr:ident;
-        clmul: $clmul:ident;
     ) => {
         #[inline(always)]
         fn round(self, direction: Direction, key: Self) -> Self {
@@ -98,12 +97,6 @@ macro_rules! same_at_every_width {
         fn push_byte(self, next: Self) -> Self {
             // SAFETY: `self` proves the features.
             Self(unsafe { $alignr::<1>(next.0, self.0) })
-        }
-
-        #[inline(always)]
-        fn clmul<const HALVES: i32>(self, other: Self) -> Self {
-            // SAFETY: `self` proves the features.
-            Self(unsafe { $clmul::<HALVES>(self.0, other.0) })
         }
     };
 }

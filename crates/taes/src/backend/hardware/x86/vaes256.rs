@@ -9,18 +9,32 @@ use crate::backend::hardware::entry::hardware_engine;
 cpufeatures::new!(features, "aes", "pclmulqdq", "avx2", "vaes", "vpclmulqdq");
 
 hardware_engine! {
-    wide: Ymm,
+    wide: Ymm<true>,
     one: Xmm,
     features: "aes,pclmulqdq,avx2,vaes,vpclmulqdq",
     present: features::get(),
 }
 
+/// The same backend where VAES comes without VPCLMULQDQ, as under QEMU.
+pub mod narrow_clmul {
+    use super::{Xmm, Ymm, hardware_engine};
+
+    cpufeatures::new!(features, "aes", "pclmulqdq", "avx2", "vaes");
+
+    hardware_engine! {
+        wide: Ymm<false>,
+        one: Xmm,
+        features: "aes,pclmulqdq,avx2,vaes",
+        present: features::get(),
+    }
+}
+
 #[derive(Clone, Copy)]
-struct Ymm(__m256i);
+struct Ymm<const WIDE_CLMUL: bool>(__m256i);
 
-same_at_every_width!(operators for Ymm: _mm256_xor_si256, _mm256_and_si256);
+same_at_every_width!(operators for Ymm<WIDE_CLMUL>: _mm256_xor_si256, _mm256_and_si256);
 
-impl Lanes for Ymm {
+impl<const WIDE_CLMUL: bool> Lanes for Ymm<WIDE_CLMUL> {
     const BLOCKS: usize = 2;
 
     same_at_every_width! {
@@ -30,7 +44,6 @@ impl Lanes for Ymm {
         shuffle: _mm256_shuffle_epi8;
         shift_halves: _mm256_sllv_epi64, _mm256_srlv_epi64, _mm256_sub_epi64;
         push_byte: _mm256_alignr_epi8;
-        clmul: _mm256_clmulepi64_epi128;
     }
 
     #[inline(always)]
@@ -66,6 +79,29 @@ impl Lanes for Ymm {
     fn with_last_column(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
         Self(unsafe { _mm256_blend_epi32::<0x88>(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn clmul<const HALVES: i32>(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe {
+            if WIDE_CLMUL {
+                _mm256_clmulepi64_epi128::<HALVES>(self.0, other.0)
+            } else {
+                let low = (
+                    _mm256_castsi256_si128(self.0),
+                    _mm256_castsi256_si128(other.0),
+                );
+                let high = (
+                    _mm256_extracti128_si256::<1>(self.0),
+                    _mm256_extracti128_si256::<1>(other.0),
+                );
+                _mm256_set_m128i(
+                    _mm_clmulepi64_si128::<HALVES>(high.0, high.1),
+                    _mm_clmulepi64_si128::<HALVES>(low.0, low.1),
+                )
+            }
+        })
     }
 
     #[inline(always)]

@@ -39,7 +39,6 @@ impl Lanes for Zmm {
         shuffle: _mm512_shuffle_epi8;
         shift_halves: _mm512_sllv_epi64, _mm512_srlv_epi64, _mm512_sub_epi64;
         push_byte: _mm512_alignr_epi8;
-        clmul: _mm512_clmulepi64_epi128;
     }
 
     #[inline(always)]
@@ -80,6 +79,12 @@ impl Lanes for Zmm {
     fn with_last_column(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
         Self(unsafe { _mm512_mask_blend_epi32(0x8888, self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn clmul<const HALVES: i32>(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm512_clmulepi64_epi128::<HALVES>(self.0, other.0) })
     }
 
     #[inline(always)]
