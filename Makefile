@@ -5,6 +5,7 @@
 TOOLS ?= $(HOME)/.cache/taes-tools
 VENV ?= .venv
 
+.DELETE_ON_ERROR:
 .PHONY: all test test-rust test-arm lint lint-rust clean
 
 all: taes encrypt decrypt encrypt_aesni decrypt_aesni
@@ -31,6 +32,7 @@ lint-rust:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-features --all-targets -- -D warnings
 	cargo clippy --locked -p taes -- -D warnings
+	cargo fmt --check --manifest-path crates/taes-checks/avx512/Cargo.toml
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features -p taes -p taes-file
 
 clean:

@@ -60,7 +60,10 @@ def sizes(image: Path) -> tuple[int, int]:
 def trace(image: Path) -> Iterator[tuple[int, int, int]]:
     """Run an image, and yield SP, LR and PC before each instruction."""
     with tempfile.NamedTemporaryFile("r") as log:
-        run(*QEMU, "-singlestep", "-d", "cpu,nochain", "-D", log.name, "-kernel", image)
+        # QEMU 8.1 gave this option a new name.
+        old = "-singlestep" in run(QEMU[0], "-help")
+        step = ["-singlestep"] if old else ["-accel", "tcg,one-insn-per-tb=on"]
+        run(*QEMU, *step, "-d", "cpu,nochain", "-D", log.name, "-kernel", image)
         for sp, lr, pc in REGISTERS.findall(log.read()):
             yield int(sp, 16), int(lr, 16), int(pc, 16)
 

@@ -10,7 +10,7 @@ FUZZ_FLAGS ?= --sanitizer none
 # Checks that the targets still compile, without cargo-fuzz and without building libFuzzer.
 fuzz-build:
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
-	cargo clippy --manifest-path fuzz/Cargo.toml --no-default-features -- -D warnings
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --no-default-features -- -D warnings
 
 fuzz: $(FUZZ_RUNS)
 

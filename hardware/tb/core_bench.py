@@ -124,6 +124,8 @@ async def reset_in_mid_stream(dut, size):
         await host.wait(random.randrange(120, 200))
         await host.reset()
         assert await host.run(mode, ZERO, bytes(32)) == REFUSED
+    await host.load(oracle.schedule(key))
+    await check(host, key, mode, random.randbytes(16), random_length(mode))
 
 
 def stored_words(scope):
@@ -156,6 +158,22 @@ async def leaves_no_key_or_data_behind(dut, how):
     await host.wait(65)
     assert dut.cmd_ready.value and bool(dut.key_loaded.value) == (how == "shorter key")
     assert not set(stored_words(dut)) & (schedule | set(words(data + keystream)))
+
+
+@cocotb.test
+@cocotb.parametrize(mode=MODES)
+async def a_reset_wipes_a_stalled_message(dut, mode):
+    host, key = await start_with_key(dut, 32)
+    data, iv = random.randbytes(1600), random.randbytes(16)
+    output = oracle.encrypt(mode, key, iv, data)
+    host.output_stalls = 1
+    host.queue(mode, iv, beats(data))
+    await host.wait(400)
+    assert set(stored_words(dut)) & set(words(output))
+
+    await host.reset()
+    await host.wait(65)
+    assert not set(stored_words(dut)) & set(words(oracle.schedule(key) + data + output))
 
 
 @cocotb.test

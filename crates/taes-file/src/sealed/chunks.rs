@@ -244,6 +244,17 @@ mod tests {
     }
 
     #[test]
+    fn a_size_without_room_for_the_last_tag_is_cut_short() {
+        for full in 0..3 {
+            let boundary = 64 + full * Chunks::SEALED as u64;
+            for rest in 0..16 {
+                assert_eq!(plaintext_size(boundary + rest, 64), Err(Error::CutShort));
+            }
+            assert_eq!(plaintext_size(boundary + 16, 64), Ok(full * 16384));
+        }
+    }
+
+    #[test]
     fn chunk_numbers_fill_38_bits_and_stop() {
         let (chunks, _) = example(Backend::auto());
         assert_eq!(
