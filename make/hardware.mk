@@ -24,7 +24,7 @@ $(HW_SIMS): sim-%: $(VENV)/hardware-installed
 	@$(HW_SIMULATE) $(subst -, ,$*)
 
 synth: $(HW_LANES:%=$(HW_BUILD)/routed-%.json) $(HW_LANES:%=$(HW_BUILD)/cycles-%.json)
-	@$(VENV)/bin/python hardware/synth/report.py $(HW_BUILD) $(HW_LANES)
+	@$(VENV)/bin/python hardware/synth/figures.py $(HW_BUILD) $(HW_LANES)
 
 $(HW_BUILD)/cycles-%.json: $(HW_RTL) $(wildcard hardware/tb/*.py) | $(VENV)/hardware-installed
 	CYCLES="$(abspath $@)" $(HW_SIMULATE) cycles $*

@@ -40,7 +40,7 @@ pub fn have(probe: &str) -> bool {
         .is_ok_and(|output| output.status.success());
     if !works {
         assert!(
-            std::env::var_os("CI").is_none(),
+            std::env::var_os("TAES_NO_SKIPS").is_none(),
             "CI needs `{probe}` to work"
         );
         let test = std::thread::current();

@@ -1,4 +1,4 @@
-"""Prints the figures of `make synth` as a Markdown table: report.py BUILD_FOLDER LANES..."""
+"""Prints the figures of `make synth` as a Markdown table: figures.py BUILD_FOLDER LANES..."""
 
 import json
 import re
