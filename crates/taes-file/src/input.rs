@@ -177,7 +177,7 @@ pub fn ensure_unchanged(before: &Metadata, now: &Metadata) -> io::Result<()> {
     Ok(())
 }
 
-/// Reads until `buffer` is full or the input really ends: a short read from a pipe is not the end.
+/// Fills `buffer` as far as the input goes. Pipes deliver less than is asked for, so only a read of 0 stops it.
 pub(crate) fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     fill_with(buffer, |_, rest| reader.read(rest))
 }

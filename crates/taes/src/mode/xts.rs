@@ -51,7 +51,7 @@ pub struct Xts<K> {
 }
 
 impl<K: Borrow<Aes>> Xts<K> {
-    /// Starts at sector 0. An XTS key is the data key, then the tweak key. If they are equal, the
+    /// Starts at sector 0. `data_key` is the first half of a joined XTS key. With equal halves the
     /// mode decrypts, but refuses to encrypt with [`Error::EqualKeys`].
     ///
     /// # Errors

@@ -1,4 +1,4 @@
-//! OpenSSL's libcrypto, loaded at run time so that the product builds and runs without it.
+//! OpenSSL's libcrypto, opened with `dlopen`: `taes` must not need it to link or to start.
 
 mod calls;
 
