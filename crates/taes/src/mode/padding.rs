@@ -22,7 +22,7 @@ pub fn pad(message: &[u8]) -> Block {
 
 /// How many bytes of a decrypted last block belong to the message.
 ///
-/// The check takes the same time for every block. Its verdict is enough, though, for someone who
+/// Nothing in the check branches on the block. Its verdict is enough, though, for someone who
 /// can submit ciphertexts to decrypt them: authenticate first.
 ///
 /// # Errors

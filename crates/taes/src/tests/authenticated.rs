@@ -12,7 +12,10 @@ use crate::{Aes, Error, InOut};
 #[test]
 fn gcm_at_every_length() {
     let rng = &mut Rng::with_seed(10);
-    for len in (0..=PAST_TWO_BATCHES).chain([2048, 4099]) {
+    for len in (0..=PAST_TWO_BATCHES)
+        .chain([2048, 4099])
+        .chain(40_000..40_008)
+    {
         let iv_len = if rng.bool() { 12 } else { rng.usize(1..40) };
         let aad_len = if len % 8 == 0 { len } else { rng.usize(..40) };
         let (iv, aad, plain) = (bytes(rng, iv_len), bytes(rng, aad_len), bytes(rng, len));

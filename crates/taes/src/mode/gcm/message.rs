@@ -11,10 +11,12 @@ use crate::{Aes, Error, InOut, verdict};
 const MAX_TEXT: u64 = (1 << 36) - 32;
 const MAX_OTHER: u64 = (1 << 61) - 1;
 
-/// The keystream. Unless the IV has 12 bytes, its counter comes from the hash key and is secret.
+/// The keystream.
 pub(super) struct Counter {
     /// The standard's J0, whose encryption masks the tag.
     first: Secret<16>,
+    /// Whether J0 is a 12-byte IV and a 1. Otherwise it comes from the hash key, and is secret.
+    public: bool,
     /// Counters used after it.
     blocks: u64,
     keystream: Keystream,
@@ -39,8 +41,12 @@ impl Counter {
         self.keystream.apply(&mut data);
         if data.len() >= 16 {
             let counter = self.advance(data.len() / 16);
-            aes.engine()
-                .ctr32(&aes.schedule, counter, data.take_blocks());
+            let (engine, blocks) = (aes.engine(), data.take_blocks());
+            match self.public {
+                // Counting from 1 within GCM's length limit never wraps, so the faster CTR will do.
+                true => engine.ctr(&aes.schedule, counter, blocks),
+                false => engine.ctr32(&aes.schedule, counter, blocks),
+            }
         }
         if !data.is_empty() {
             let counter = self.advance(1);
@@ -135,6 +141,7 @@ impl Message {
         Ok(Self {
             counter: Counter {
                 first,
+                public: iv.len() == 12,
                 blocks: 0,
                 keystream: Keystream::spent(&[0; 16]),
             },
