@@ -42,8 +42,8 @@ trait Batched<L: Lanes> {
 
     #[inline(always)]
     fn run(&mut self, mut data: InOut<'_>) {
-        // This aligns the stack frame. Otherwise a spilled register may lie across two pages,
-        // which in one process out of a few dozen halves the speed.
+        // This aligns the stack frame. Otherwise a spilled register may lie across two cache
+        // lines or two pages, and be slow to reload.
         let anchor = Aligned(0_u8);
         opaque(&anchor);
         // A copy of our own stays in registers, where the caller's is written back at every step.
