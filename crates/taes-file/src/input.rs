@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::os;
+use crate::read::{fill, fill_with};
 
 /// Is told how many more bytes of an input have been read.
 pub type Observer = Arc<dyn Fn(u64) + Send + Sync>;
@@ -175,25 +176,4 @@ pub fn ensure_unchanged(before: &Metadata, now: &Metadata) -> io::Result<()> {
         ));
     }
     Ok(())
-}
-
-/// Fills `buffer` as far as the input goes. Pipes deliver less than is asked for, so only a read of 0 stops it.
-pub(crate) fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
-    fill_with(buffer, |_, rest| reader.read(rest))
-}
-
-fn fill_with(
-    buffer: &mut [u8],
-    mut read: impl FnMut(usize, &mut [u8]) -> io::Result<usize>,
-) -> io::Result<usize> {
-    let mut done = 0;
-    while done < buffer.len() {
-        match read(done, &mut buffer[done..]) {
-            Ok(0) => break,
-            Ok(length) => done += length,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(done)
 }

@@ -62,14 +62,6 @@ mod imp {
         })
     }
 
-    pub(crate) fn create_new(path: &Path, mode: u32) -> io::Result<File> {
-        OpenOptions::new()
-            .write(true)
-            .create_new(true)
-            .mode(mode)
-            .open(path)
-    }
-
     /// Opens an entry of a folder. If it has become a link or a FIFO since it was listed, neither follows nor waits.
     pub(crate) fn open_entry(path: &Path) -> io::Result<File> {
         let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK;
@@ -132,10 +124,6 @@ mod imp {
         Ok(())
     }
 
-    pub(crate) fn create_new(path: &Path, _: u32) -> io::Result<File> {
-        File::create_new(path)
-    }
-
     pub(crate) fn open_entry(path: &Path) -> io::Result<File> {
         const READ_AND_WRITE_ATTRIBUTES: u32 = 0x8000_0100;
         const FOLDERS_TOO_AND_NO_LINKS: u32 = 0x0220_0000;
@@ -152,37 +140,11 @@ mod imp {
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::os::fd::AsRawFd;
-    use std::sync::LazyLock;
-
-    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
-
     use super::*;
 
     /// Lets a pipe hold several batches, so that its two ends take turns less often.
     pub fn widen_pipe(file: &File) {
         let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
-    }
-
-    /// A file in `folder` that has no name, and so vanishes however the process ends. Not every file system has them.
-    pub(crate) fn create_nameless(folder: &Path, mode: u32) -> Option<File> {
-        static CAN_LINK: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/self/fd").is_dir());
-        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-        CAN_LINK
-            .then(|| rustix::fs::open(folder, flags, Mode::from_raw_mode(mode)).ok())?
-            .map(File::from)
-    }
-
-    /// Names a nameless file. Fails if the name is taken.
-    pub(crate) fn link(file: &File, name: &Path) -> io::Result<()> {
-        let descriptor = format!("/proc/self/fd/{}", file.as_raw_fd());
-        Ok(rustix::fs::linkat(
-            CWD,
-            descriptor,
-            CWD,
-            name,
-            AtFlags::SYMLINK_FOLLOW,
-        )?)
     }
 
     /// Flushes, in one go, the whole file system that holds `file`. Returns whether that was done.
@@ -197,14 +159,6 @@ mod linux {
 
     /// Only Linux can resize a pipe.
     pub fn widen_pipe(_: &File) {}
-
-    pub(crate) fn create_nameless(_: &Path, _: u32) -> Option<File> {
-        None
-    }
-
-    pub(crate) fn link(_: &File, _: &Path) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
 
     pub(crate) fn flush_file_system(_: &File) -> bool {
         false

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use zeroize::Zeroizing;
 
-use crate::input::fill;
+use crate::read::fill;
 
 /// Bytes that are wiped on drop.
 pub type SecretBytes = Zeroizing<Vec<u8>>;

@@ -7,8 +7,9 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use taes::Direction;
 
 use crate::format::{Failure, Format};
-use crate::input::{Input, fill};
+use crate::input::Input;
 use crate::pipeline::{Output, Pipeline};
+use crate::read::fill;
 use crate::text::Encoding;
 
 const ENGINE: GeneralPurpose = GeneralPurpose::new(

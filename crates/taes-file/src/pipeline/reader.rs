@@ -8,8 +8,9 @@ use zeroize::Zeroizing;
 
 use super::buffer::{Buffer, HISTORY};
 use super::{Batch, Shape};
-use crate::input::{Input, fill};
+use crate::input::Input;
 use crate::lock;
+use crate::read::fill;
 
 pub(super) struct Reader {
     shape: Shape,

@@ -31,8 +31,9 @@ mod writer;
 
 use std::io::{self, Read};
 
-use crate::input::fill;
+use crate::read::fill;
 
+#[cfg(feature = "internals")]
 #[doc(hidden)]
 pub use chunks::Chunks;
 pub use error::Error;

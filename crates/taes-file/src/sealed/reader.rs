@@ -3,8 +3,9 @@
 use std::fmt;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
+use super::chunks::{self, Chunks};
 use super::error::Fuse;
-use super::{Chunks, Error, Secret, chunks, fill};
+use super::{Error, Secret, fill};
 
 const CHUNK: u64 = Chunks::PLAIN as u64;
 

@@ -89,6 +89,7 @@ impl Secret {
 
     /// Seals with the Argon2id salt of `header`, unless a file has been sealed already.
     /// A folder that is finished by a second run thus keeps one salt.
+    #[cfg(any(test, feature = "internals"))]
     #[doc(hidden)]
     pub fn share_salt(&self, header: &Header) {
         if let (Kind::Password(password), Some(salt)) = (&self.kind, header.salt()) {
