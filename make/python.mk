@@ -4,7 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 
 PYTHON_SOURCES := pyproject.toml Cargo.toml Cargo.lock $(shell find python/taes \
-	$(wildcard crates/taes crates/taes-file crates/taes-lab crates/taes-cli crates/taes-python crates/reference) \
+	$(wildcard crates/taes crates/taes-file crates/taes-terminal crates/taes-lab crates/taes-cli crates/taes-python crates/reference) \
 	-name '*.rs' -o -name '*.py' -o -name '*.pyi' -o -name Cargo.toml)
 # Tests need no annotations, so mypy gets all other Python.
 PYTHON_TYPED = python/taes $(shell git ls-files '*.py' | grep -Ev '^python/|(^|/)(tests/|tb/|test_|conftest)')

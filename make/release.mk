@@ -2,7 +2,7 @@
 
 .PHONY: test-readme test-package check-platforms
 
-PUBLISHED := taes taes-reference taes-file taes-lab taes-cli
+PUBLISHED := taes taes-reference taes-file taes-terminal taes-lab taes-cli
 
 test-readme:
 	python3 tests/readme.py

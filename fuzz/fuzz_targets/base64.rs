@@ -5,7 +5,7 @@
 use std::io::{ErrorKind, Read};
 
 use libfuzzer_sys::fuzz_target;
-use taes_file::format::base64::Decoder;
+use taes_cli::internals::base64::Decoder;
 use taes_fuzz::{Trickle, base64_of};
 
 /// How much text the decoder takes at a time.

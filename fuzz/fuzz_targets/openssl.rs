@@ -8,8 +8,8 @@ use libfuzzer_sys::fuzz_target;
 use md5::Md5;
 use sha2::{Digest, Sha256};
 use taes::Backend;
-use taes_file::format::openssl::{HEAD, Header, Kdf, Openssl, Salt};
-use taes_file::format::raw::Standard::{self, Cbc, Cfb, Cfb8, Ctr, Ecb, Ofb};
+use taes_cli::internals::openssl::{HEAD, Header, Kdf, Openssl, Salt};
+use taes_cli::internals::raw::Standard::{self, Cbc, Cfb, Cfb8, Ctr, Ecb, Ofb};
 use taes_fuzz::{base64_of, decrypt, padded};
 use taes_reference::{Block, Cipher, mode};
 

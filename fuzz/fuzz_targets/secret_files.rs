@@ -3,7 +3,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use taes_file::text::{hex_file, password_line, raw_password_line, read_secret_file};
+use taes_cli::internals::{hex_file, password_line, raw_password_line, read_secret_file};
 use taes_fuzz::{Trickle, text_of};
 
 fn key_of(file: &[u8]) -> Option<Vec<u8>> {

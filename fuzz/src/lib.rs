@@ -3,9 +3,7 @@
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use taes::Direction;
-use taes_file::format::{Failure, Format};
-use taes_file::input::Input;
-use taes_file::pipeline::Pipeline;
+use taes_cli::internals::{Failure, Format, Input, Pipeline};
 
 /// A long message for a few bytes of fuzz input. No two of its blocks are equal.
 pub fn message(length: usize) -> Vec<u8> {

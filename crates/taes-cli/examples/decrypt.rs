@@ -1,7 +1,5 @@
 //! The classic `decrypt` program: T-AES from standard input to standard output.
 
-mod classic;
-
 fn main() -> std::process::ExitCode {
-    classic::main("decrypt", taes::Direction::Decrypt)
+    taes_cli::classic("decrypt", taes::Direction::Decrypt)
 }

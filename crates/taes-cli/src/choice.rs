@@ -2,15 +2,15 @@
 
 use taes::mode::{Gcm, Stealing};
 use taes::{Aes, Backend, Block, Direction};
-use taes_file::format::Format;
-use taes_file::format::base64::Base64;
-use taes_file::format::gcm::RawGcm;
-use taes_file::format::openssl::{Kdf, Openssl, Salt};
-use taes_file::format::raw::{Raw, Setting, Standard, hash_password, tweak_from_password};
 use taes_file::sealed::{self, Secret};
+use taes_terminal::{Error, Result};
 
 use crate::args::{ConvertArgs, KdfName, KeyArgs, ModeName, PasswordArgs};
-use crate::error::{Error, Result};
+use crate::format::Format;
+use crate::format::base64::Base64;
+use crate::format::gcm::RawGcm;
+use crate::format::openssl::{Kdf, Openssl, Salt};
+use crate::format::raw::{Raw, Setting, Standard, hash_password, tweak_from_password};
 use crate::secret::{self, hex, hex_array};
 
 const DEFAULT_BITS: usize = 256;

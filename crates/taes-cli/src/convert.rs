@@ -4,15 +4,15 @@ use std::io::Write;
 
 use serde_json::json;
 use taes::Direction;
-use taes_file::format::sealed::open_range;
-use taes_file::format::{Failure, openssl};
-use taes_file::input::ensure_unchanged;
-use taes_file::pipeline::Pipeline;
+use taes_terminal::{Error, Progress, Result, print};
 
 use crate::args::{ConvertArgs, ModeName};
 use crate::destination::{Content, Destination, InUse};
-use crate::error::{Error, Result, print};
-use crate::progress::Progress;
+use crate::failure::Failure;
+use crate::format::openssl;
+use crate::format::sealed::open_range;
+use crate::input::ensure_unchanged;
+use crate::pipeline::Pipeline;
 use crate::source::{Source, named};
 use crate::{choice, folder, inspect};
 
@@ -45,7 +45,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
         inspect::expect_sealed(&mut source, args.key.is_given())?;
     }
     let start_progress =
-        |total| Progress::start(total, args.run.report.quiet || output.is_terminal());
+        |total| Progress::bytes(total, args.run.report.quiet || output.is_terminal());
     let (progress, result) = if let Some((offset, length)) = range {
         let secret = choice::sealed_secret(
             &args.key,
@@ -66,7 +66,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
             &mut output,
             offset,
             length,
-            &*progress.observer(),
+            &progress,
         );
         (progress, result)
     } else {
@@ -75,7 +75,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
             warn_of_another_format(args, &source.head()?);
         }
         let progress = start_progress(source.input.remaining());
-        let input = source.input.observed(progress.observer());
+        let input = source.input.observed(&progress);
         (
             progress,
             format.run(
@@ -93,10 +93,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
             .and_then(|now| ensure_unchanged(&source.metadata, &now))
     };
     let result = result.and_then(|()| unchanged().map_err(Failure::Read));
-    result.map_err(|failure| match failure {
-        Failure::Write(error) => Error::writing(&output.name, error),
-        failure => Error::about(&source.name, failure),
-    })?;
+    result.map_err(|failure| failure.between(&source.name, &output.name))?;
 
     let (output_bytes, data_on_stdout) = (output.written, output.is_standard_output);
     output.finish()?;

@@ -5,10 +5,10 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use taes_file::atomic::AtomicFile;
-use taes_file::os;
+use taes_terminal::{Error, Result};
 
 use crate::args::OutputArgs;
-use crate::error::{Error, Result};
+use crate::os;
 use crate::source::named;
 
 /// What is to be written.
@@ -75,7 +75,7 @@ impl Destination {
                     Target::Atomic(create(path, found, content, args.force).map_err(|error| {
                         match error.kind() {
                             io::ErrorKind::AlreadyExists => {
-                                Error::Failed(format!("{name} exists; pass --force to replace it"))
+                                Error::failed(format!("{name} exists; pass --force to replace it"))
                             }
                             _ => failed(error),
                         }

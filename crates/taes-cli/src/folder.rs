@@ -6,13 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::json;
 use taes::Direction;
-use taes_file::folder::{Mirror, Outcome, contains, total_size};
-use taes_file::format::Failure;
+use taes_terminal::{Error, HumanBytes, Progress, Result, print, say};
 
 use crate::args::ConvertArgs;
 use crate::choice;
-use crate::error::{Error, Result, print, say};
-use crate::progress::{self, Progress};
+use crate::mirror::{Mirror, Outcome, contains, total_size};
 use crate::source::named;
 
 pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: bool) -> Result {
@@ -43,8 +41,8 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
     if direction == Direction::Encrypt && secret_file.is_some_and(|path| contains(&root, path)) {
         report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
     }
-    let progress = Progress::start(
-        progress::is_shown(report.quiet).then(|| total_size(source)),
+    let progress = Progress::bytes(
+        Progress::is_shown(report.quiet).then(|| total_size(source)),
         report.quiet,
     );
     let counts: [AtomicU64; 3] = Default::default();
@@ -73,13 +71,12 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
         force: args.output.force,
         protected: secret_file.and_then(|path| fs::metadata(path).ok()),
         threads: args.run.threads(),
-        observer: progress.observer(),
+        progress: &progress,
         report: &record,
     };
-    mirror.run().map_err(|failure| match failure {
-        Failure::Write(error) => Error::writing(target.display(), error),
-        failure => Error::about(&name, failure),
-    })?;
+    mirror
+        .run()
+        .map_err(|failure| failure.between(&name, target.display()))?;
 
     let (bytes, seconds) = progress.finish();
     let [written, up_to_date, problems] = counts.map(AtomicU64::into_inner);
@@ -97,10 +94,10 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
         } else {
             "decrypted"
         },
-        progress::amount(bytes as f64),
+        HumanBytes(bytes),
     );
     if problems > 0 {
-        return Err(Error::Failed(summary));
+        return Err(Error::failed(summary));
     }
     if !report.quiet {
         say(summary);

@@ -4,16 +4,16 @@ use std::io::{self, Read};
 
 use serde_json::{Value, json};
 use taes::Direction;
-use taes_file::format::base64::Decoder;
-use taes_file::format::{Failure, Format, openssl};
-use taes_file::input::Input;
-use taes_file::pipeline::Pipeline;
 use taes_file::sealed::{self, Header};
+use taes_terminal::{Error, Progress, Result, print};
 
 use crate::args::{InspectArgs, VerifyArgs};
 use crate::choice;
-use crate::error::{Error, Result, print};
-use crate::progress::Progress;
+use crate::failure::Failure;
+use crate::format::base64::Decoder;
+use crate::format::{Format, openssl};
+use crate::input::Input;
+use crate::pipeline::Pipeline;
 use crate::source::Source;
 
 pub fn openssl_advice(header: &openssl::Header) -> String {
@@ -69,15 +69,15 @@ pub fn verify(args: &VerifyArgs) -> Result {
         backend,
         Direction::Decrypt,
     )?;
-    let progress = Progress::start(source.input.remaining(), args.run.report.quiet);
-    let (input, mut size) = (source.input.observed(progress.observer()), Count(0));
+    let progress = Progress::bytes(source.input.remaining(), args.run.report.quiet);
+    let (input, mut size) = (source.input.observed(&progress), Count(0));
     let result = secret.run(
         Direction::Decrypt,
         input,
         &mut size,
         &mut Pipeline::new(args.run.threads()),
     );
-    drop(progress);
+    progress.finish();
     result.map_err(|failure| Error::about(&source.name, failure))?;
     if args.run.report.json {
         print(format!("{}\n", json!({ "verified": true, "size": size.0 })))

@@ -1,46 +1,65 @@
 //! The `taes` command as a function, so that other packages can install it too.
 
+#![cfg_attr(feature = "internals", allow(missing_docs))]
+
 mod args;
 mod choice;
+mod classic;
 mod convert;
 mod destination;
-mod error;
+mod failure;
 mod folder;
+mod format;
+mod input;
 mod inspect;
 mod interrupt;
 mod manual;
-mod progress;
+mod mirror;
+mod os;
+mod pipeline;
 mod secret;
 mod source;
+mod text;
+mod threads;
 mod tools;
+
+/// What the fuzzers drive. It may change in any release.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::failure::Failure;
+    pub use crate::format::{Format, base64, openssl, raw};
+    pub use crate::input::Input;
+    pub use crate::pipeline::Pipeline;
+    pub use crate::text::{hex_file, password_line, raw_password_line, read_secret_file};
+}
 
 use std::ffi::OsString;
 
 use clap::Parser;
 use taes::Direction;
+use taes_terminal::{Error, Result};
 
 use crate::args::{Cli, Command};
-use crate::error::Result;
+
+#[doc(hidden)]
+pub use crate::classic::main as classic;
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let args: Vec<OsString> = args.into_iter().collect();
     if let Err(error) = args::refuse_option_as_password(&args) {
-        return error.report();
+        return error.report("taes");
     }
     let command = match Cli::try_parse_from(args) {
         Ok(cli) => cli.command,
         Err(error) => {
             let _ = error.print();
-            return if error.use_stderr() {
-                error::WRONG_CALL
-            } else {
-                0
-            };
+            return if error.use_stderr() { Error::USAGE } else { 0 };
         }
     };
     taes_file::atomic::before_named_temporary(interrupt::clean_up_on_signal);
-    dispatch(command).map_or_else(error::Error::report, |()| 0)
+    dispatch(command).map_or_else(|error| error.report("taes"), |()| 0)
 }
 
 fn dispatch(command: Command) -> Result {
@@ -53,9 +72,9 @@ fn dispatch(command: Command) -> Result {
         Command::Mac(args) => tools::mac(&args),
         Command::Rand(args) => tools::rand(&args),
         Command::Schedule(args) => tools::schedule(&args),
-        Command::Speed(args) => Ok(taes_lab::speed::run(args)?),
-        Command::Stat(args) => Ok(taes_lab::stat::run(args)?),
-        Command::Trace(args) => Ok(taes_lab::trace::run(args)?),
+        Command::Speed(args) => taes_lab::speed::run(args),
+        Command::Stat(args) => taes_lab::stat::run(args),
+        Command::Trace(args) => taes_lab::trace::run(args),
         Command::Backends { json } => tools::backends(json),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::page(),

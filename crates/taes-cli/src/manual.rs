@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
+use taes_terminal::{Error, Result, print};
 
 use crate::args::Cli;
-use crate::error::{Error, Result, print};
 
 pub fn completions(shell: Shell) -> Result {
     let mut script = Vec::new();

@@ -5,11 +5,11 @@ use std::fs::File;
 use std::path::Path;
 
 use taes::Direction;
-use taes_file::text::{self, SecretBytes};
+use taes_terminal::{Error, Result};
 use zeroize::Zeroizing;
 
 use crate::args::{KeyArgs, PasswordArgs};
-use crate::error::{Error, Result};
+use crate::text::{self, SecretBytes};
 
 pub struct Password {
     pub bytes: SecretBytes,
@@ -19,7 +19,7 @@ pub struct Password {
 
 /// The bytes that an option's hex stands for.
 pub fn hex(option: &str, value: &OsStr) -> Result<SecretBytes> {
-    text::hex(value.as_encoded_bytes())
+    taes_terminal::values::hex(value.as_encoded_bytes())
         .map_err(|error| Error::usage(format_args!("{option} takes hex, and {error}")))
 }
 
@@ -151,7 +151,7 @@ fn ask(direction: Direction) -> Result<SecretBytes> {
     let prompt = |text| match rpassword::prompt_password(text) {
         Ok(line) => Ok(Zeroizing::new(line.into_bytes())),
         Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {
-            Err(Error::Failed("interrupted".into()))
+            Err(Error::failed("interrupted"))
         }
         Err(error) => Err(Error::usage(format_args!(
             "no secret was given, and no password could be read from a terminal ({error}); pass --password-file, \
@@ -164,9 +164,7 @@ fn ask(direction: Direction) -> Result<SecretBytes> {
             return Err(Error::usage("the password is empty; choose a long one"));
         }
         if password != prompt("Password again: ")? {
-            return Err(Error::Failed(
-                "the two passwords do not match; try again".into(),
-            ));
+            return Err(Error::failed("the two passwords do not match; try again"));
         }
     }
     Ok(password)

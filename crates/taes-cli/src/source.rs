@@ -4,11 +4,11 @@ use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use taes_file::format::Failure;
-use taes_file::input::Input;
-use taes_file::os;
+use taes_terminal::{Error, Result};
 
-use crate::error::{Error, Result};
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::os;
 
 /// The path that an argument names, unless it stands for a standard stream.
 pub fn named(argument: Option<&Path>) -> Option<&Path> {
@@ -61,7 +61,7 @@ impl Source {
     /// The start of the input, which is not consumed.
     pub fn head(&mut self) -> Result<Vec<u8>> {
         self.input
-            .peek(taes_file::format::openssl::HEAD)
+            .peek(crate::format::openssl::HEAD)
             .map_err(|error| Error::about(&self.name, Failure::Read(error)))
     }
 }

@@ -5,13 +5,12 @@ use std::io::{self, Read};
 use serde_json::json;
 use taes::mode::Cmac;
 use taes::{Aes, Backend, CtrDrbg};
-use taes_file::format::Failure;
+use taes_terminal::{Error, Progress, Result, print, say};
 use zeroize::Zeroizing;
 
 use crate::args::{KeygenArgs, MacArgs, ModeName, OutputArgs, RandArgs, ScheduleArgs};
 use crate::destination::{Content, Destination, InUse};
-use crate::error::{Error, Result, print, say};
-use crate::progress::Progress;
+use crate::failure::Failure;
 use crate::secret;
 use crate::source::Source;
 
@@ -84,8 +83,8 @@ pub fn mac(args: &MacArgs) -> Result {
             .map_err(Error::usage)?,
     );
 
-    let progress = Progress::start(source.input.remaining(), args.report.quiet);
-    let mut input = source.input.observed(progress.observer());
+    let progress = Progress::bytes(source.input.remaining(), args.report.quiet);
+    let mut input = source.input.observed(&progress);
     let mut piece = Zeroizing::new(vec![0; 64 << 10]);
     loop {
         match input.read(&mut piece) {
@@ -95,7 +94,7 @@ pub fn mac(args: &MacArgs) -> Result {
             Err(error) => return Err(Error::about(source.name, Failure::Read(error))),
         }
     }
-    drop(progress);
+    progress.finish();
 
     let Some(expected) = expected else {
         let tag = base16ct::lower::encode_string(&cmac.finish());
@@ -127,11 +126,10 @@ pub fn rand(args: &RandArgs) -> Result {
             }
             seed => CtrDrbg::from_seed(&seed),
         },
-        None => CtrDrbg::from_system().map_err(|error| Error::Failed(error.to_string()))?,
+        None => CtrDrbg::from_system().map_err(Error::failed)?,
     };
     let mut output = Destination::open(&args.output, Content::Random, &InUse::default())?;
-    let progress = Progress::start(Some(args.bytes), args.quiet);
-    let advance = progress.observer();
+    let progress = Progress::bytes(Some(args.bytes), args.quiet);
     // Whole requests, so that a seed gives the same bytes as one call to the library would.
     let mut buffer = Zeroizing::new(vec![0; CtrDrbg::MAX_REQUEST]);
     while output.written < args.bytes {
@@ -139,7 +137,7 @@ pub fn rand(args: &RandArgs) -> Result {
             &mut buffer[..(args.bytes - output.written).min(CtrDrbg::MAX_REQUEST as u64) as usize];
         generator.fill(piece);
         output.put(piece)?;
-        advance(piece.len() as u64);
+        progress.advance(piece.len() as u64);
     }
     output.finish()
 }

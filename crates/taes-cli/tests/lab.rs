@@ -246,3 +246,61 @@ fn a_picture_replaces_nothing_without_force() {
     }
     assert_eq!(sandbox.read("photo.png"), b"mine");
 }
+
+#[test]
+fn the_command_and_the_lab_take_the_same_spellings() {
+    let sandbox = Sandbox::new();
+    let timed = |options: &str| {
+        let call = format!("speed --mode ctr --iterations 1 --json {options}");
+        sandbox.taes(&call).json()[0].take()
+    };
+    for (spellings, bytes) in [
+        ("16 016 +16 16b 16B", 16),
+        ("2k 2K 2kib 2KiB 2KIB", 2 << 10),
+        ("1m 1M 1mib 1MiB", 1 << 20),
+    ] {
+        for size in spellings.split(' ') {
+            assert_eq!(sandbox.taes(&format!("rand {size}")).ok().len(), bytes);
+            assert_eq!(timed(&format!("--bits 128 --bytes {size}"))["bytes"], bytes);
+        }
+    }
+    sandbox.taes("encrypt key --key-file key -o sealed").ok();
+    for size in ["1g", "1G", "1GiB", "1t", "1T", "1TiB"] {
+        let bytes = 1u64 << if size.contains(['g', 'G']) { 30 } else { 40 };
+        sandbox
+            .taes(&format!("decrypt sealed --key-file key --offset {size}"))
+            .fails(1, &format!("--offset {bytes} is past the end"));
+    }
+    for (text, bits) in [("128", 128), ("0192", 192), ("+256", 256)] {
+        let key = sandbox.taes(&format!("keygen --bits {text}")).text();
+        assert_eq!(key.trim().len(), bits / 4);
+        assert_eq!(timed(&format!("--bits {text}"))["bits"], bits);
+        let stat = sandbox.taes(&format!("stat --keys 1 --json --bits {text}"));
+        assert_eq!(stat.json()["bits"], bits);
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_a_report_quietly_and_keeps_its_picture() {
+    let sandbox = Sandbox::new();
+    let trace = format!("trace --key {KEY} --block {BLOCK}");
+    for call in [
+        "speed --mode ctr --iterations 1 --csv -q",
+        "stat --keys 1",
+        &trace,
+    ] {
+        let (reader, closed) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = sandbox.command(common::TAES);
+        command
+            .args(call.split(' '))
+            .args(["--plot", "picture.svg"]);
+        let output = command.stdout(closed).output().unwrap();
+        assert_eq!(
+            (output.status.code(), output.stderr),
+            (Some(141), vec![]),
+            "{call}"
+        );
+        std::fs::remove_file(sandbox.path("picture.svg")).unwrap();
+    }
+}

@@ -1,21 +1,6 @@
-//! Text for people, and the two streams that it goes to.
+//! Text for people.
 
-use crate::Error;
-use std::io::{self, ErrorKind, Write};
-
-/// Writes a report to standard output. A reader that has seen enough is not an error.
-pub fn print(report: &str) -> Result<(), Error> {
-    let mut stdout = io::stdout().lock();
-    match stdout
-        .write_all(report.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::failed(format!(
-            "cannot write the report: {error}; send standard output somewhere else"
-        ))),
-        _ => Ok(()),
-    }
-}
+use std::io::{self, Write};
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.
 pub fn note(line: &str) {

@@ -5,9 +5,9 @@ use std::fmt;
 
 use clap::{Args, ValueEnum};
 use taes::mode::Stealing;
+use taes_terminal::{Error, Result};
 
 use super::values;
-use crate::error::{Error, Result};
 
 const MAX_ITERATIONS: i64 = 100_000_000;
 

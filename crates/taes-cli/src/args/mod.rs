@@ -9,10 +9,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use taes::Backend;
+use taes_terminal::{Error, Result, say};
 
 pub use self::cipher::{CipherArgs, KdfName, ModeName};
 pub use self::secret::{KeyArgs, PasswordArgs, refuse_option_as_password};
-use crate::error::{Error, Result, say};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, CommandFactory};
+use taes_terminal::{Error, Result};
 
 use super::{Cli, values};
-use crate::error::{Error, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Secret", group = ArgGroup::new("secret"))]

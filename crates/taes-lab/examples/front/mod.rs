@@ -7,9 +7,7 @@ use taes_lab::Error;
 pub fn main<A: clap::Args>(name: &'static str, run: fn(A) -> Result<(), Error>) -> ExitCode {
     let matches = A::augment_args(clap::Command::new(name)).get_matches();
     let args = A::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let Err(error) = run(args) else {
-        return ExitCode::SUCCESS;
-    };
-    eprintln!("{name}: {error}");
-    ExitCode::from(if error.is_usage() { 2 } else { 1 })
+    run(args)
+        .map_or_else(|error| error.report(name), |()| 0)
+        .into()
 }

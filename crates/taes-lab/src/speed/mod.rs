@@ -13,10 +13,11 @@ mod results;
 mod timer;
 
 use crate::plot::PlotOptions;
-use crate::{Error, key_bits, output};
+use crate::{Error, output};
 use case::Task;
 use plan::Plan;
 use std::path::PathBuf;
+use taes_terminal::{print, values};
 
 /// Time the cipher beside OpenSSL and the limit of the CPU's AES unit
 ///
@@ -29,7 +30,7 @@ pub struct Args {
     mode: Vec<Task>,
 
     /// Key sizes [default: 128,192,256]
-    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = key_bits)]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::bits)]
     bits: Vec<usize>,
 
     /// Buffer sizes up to 1G, such as 16 or 64K [default: 4K]
@@ -95,32 +96,27 @@ pub fn run(args: Args) -> Result<(), Error> {
     let plan = Plan::new(&args)?;
     let setting = report::setting(&plan);
     if !(args.json || args.csv) {
-        output::print(&format!("{setting}\n"))?;
+        print(format!("{setting}\n"))?;
     } else if !args.quiet {
         output::note(&setting);
     }
     let results = timer::measure(&plan, args.quiet)?;
-    output::print(&match (args.json, args.csv) {
+    let printed = print(match (args.json, args.csv) {
         (true, _) => report::json(&results),
         (_, true) => report::csv(&results),
         _ => report::tables(&results),
-    })?;
-    plot.map_or(Ok(()), |file| picture::save(&file, &results))
+    });
+    plot.map_or(Ok(()), |file| picture::save(&file, &results))?;
+    printed
 }
 
 const LARGEST_BUFFER: usize = 1 << 30;
 
 fn buffer_size(text: &str) -> Result<usize, &'static str> {
-    let digits = text.trim_end_matches(char::is_alphabetic);
-    let unit = match text[digits.len()..].to_lowercase().as_str() {
-        "" | "b" => Some(1),
-        "k" | "kib" => Some(1 << 10),
-        "m" | "mib" => Some(1 << 20),
-        "g" | "gib" => Some(1 << 30),
-        _ => None,
-    };
-    (digits.parse::<usize>().ok())
-        .and_then(|number| number.checked_mul(unit?))
+    let bytes = values::size(text)
+        .ok()
+        .and_then(|bytes| bytes.try_into().ok());
+    bytes
         .filter(|bytes| (1..=LARGEST_BUFFER).contains(bytes))
         .ok_or("give a size from 1 to 1G, such as 4096 or 64K")
 }

@@ -3,9 +3,10 @@
 use super::case::{Case, Task, Who, is_hardware, rival};
 use super::openssl::OpenSsl;
 use super::{Args, LARGEST_BUFFER};
-use crate::{Error, KEY_BITS, output};
+use crate::{Error, output};
 use clap::ValueEnum;
 use taes::{Backend, Direction};
+use taes_terminal::values::KEY_BITS;
 
 /// How long to go on measuring.
 #[derive(Clone, Copy)]

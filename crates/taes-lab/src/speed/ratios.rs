@@ -3,9 +3,9 @@
 use super::case::{Case, Task, Who, is_hardware};
 use super::plan::unique;
 use super::results::{Results, Row};
-use crate::KEY_BITS;
 use crate::output::{size, table};
 use taes::Direction;
+use taes_terminal::values::KEY_BITS;
 
 /// One figure, and the line and the case that it belongs to.
 struct Entry {

@@ -6,9 +6,9 @@ use super::ours;
 use super::plan::{Effort, Plan, unique};
 use super::results::{Results, Row, Times};
 use crate::Error;
-use std::io::{IsTerminal, Write, stderr};
 use std::time::Instant;
 use taes::{Backend, Direction};
+use taes_terminal::Progress;
 
 /// Long enough that reading the clock costs 0.2%, and short enough to fall between interrupts.
 const BATCH_NS: f64 = 16_000.0;
@@ -130,7 +130,7 @@ pub fn measure(plan: &Plan, quiet: bool) -> Result<Results, Error> {
         .map(|contender| contender.measurements)
         .max();
     let turns = most.unwrap_or(0).div_ceil(TURN);
-    let mut progress = Progress::new(quiet);
+    let progress = Progress::steps(turns, quiet);
     for turn in 1..=turns {
         for contender in &mut contenders {
             let due = u128::from(contender.measurements) * u128::from(turn) / u128::from(turns);
@@ -143,7 +143,7 @@ pub fn measure(plan: &Plan, quiet: bool) -> Result<Results, Error> {
                     .add(contender.job.time(&mut batch, contender.calls)?);
             }
         }
-        progress.show(100 * turn / turns);
+        progress.advance(1);
     }
 
     let row = |&(case, who): &(Case, Who)| {
@@ -186,33 +186,4 @@ fn check_agreement(case: Case, who: Who) -> Result<(), Error> {
         case.task.name(),
         case.bits
     )))
-}
-
-/// A percentage on the terminal, wiped at the end.
-struct Progress {
-    shown: Option<u64>,
-    on_terminal: bool,
-}
-
-impl Progress {
-    fn new(quiet: bool) -> Progress {
-        Progress {
-            shown: None,
-            on_terminal: !quiet && stderr().is_terminal(),
-        }
-    }
-
-    fn show(&mut self, percent: u64) {
-        if self.on_terminal && self.shown.replace(percent) != Some(percent) {
-            let _ = write!(stderr(), "\rMeasuring: {percent}%");
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if self.shown.is_some() {
-            let _ = write!(stderr(), "\r{:15}\r", "");
-        }
-    }
 }

@@ -172,8 +172,9 @@ fn picture(tally: &Tally) -> Curves {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{KEY_BITS, rounds};
+    use crate::rounds;
     use taes::Backend;
+    use taes_terminal::values::KEY_BITS;
 
     fn tally(bits: usize, rounds: Option<usize>, keys: u32, tweaks: u32) -> Tally {
         let subject = Subject::new(bits, Backend::auto(), rounds).unwrap();

@@ -8,11 +8,12 @@ mod subject;
 mod tally;
 
 use crate::plot::{Panel, PlotOptions};
-use crate::{Error, key_bits, output};
+use crate::{Error, output};
 use serde_json::Value;
 use std::num::NonZeroU32;
 use subject::Random;
 use taes::Backend;
+use taes_terminal::{print, values};
 
 /// Measure how the cipher's output changes with its tweak
 ///
@@ -56,7 +57,7 @@ pub fn run(args: Args) -> Result<(), Error> {
 #[derive(clap::Args, Debug)]
 struct Common {
     /// Key size: 128, 192 or 256
-    #[arg(long, value_name = "N", default_value = "128", value_parser = key_bits)]
+    #[arg(long, value_name = "N", default_value = "128", value_parser = values::bits)]
     bits: usize,
 
     /// Any number or word; the same seed gives the same result [default: a random one]
@@ -109,14 +110,14 @@ impl Common {
     }
 
     fn publish(&self, mut report: Report<impl Panel>, random: &Random) -> Result<(), Error> {
-        if self.json {
+        let printed = if self.json {
             report.json["bits"] = self.bits.into();
             report.json["seed"] = random.seed().into();
-            output::print(&format!("{}\n", report.json))?;
+            print(format!("{}\n", report.json))
         } else {
-            output::print(&report.csv)?;
-        }
-        if !self.json && !self.quiet {
+            print(&report.csv)
+        };
+        if printed.is_ok() && !self.json && !self.quiet {
             output::note(&format!(
                 "\n{} (seed {})\n{}",
                 report.title,
@@ -126,7 +127,8 @@ impl Common {
         }
         self.plot
             .file()?
-            .map_or(Ok(()), |file| file.save(&report.title, &report.panels))
+            .map_or(Ok(()), |file| file.save(&report.title, &report.panels))?;
+        printed
     }
 }
 

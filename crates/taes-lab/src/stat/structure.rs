@@ -219,7 +219,7 @@ mod tests {
 
     #[test]
     fn any_two_tweaks_are_related_in_taes_and_not_in_xts() {
-        for bits in crate::KEY_BITS {
+        for bits in taes_terminal::values::KEY_BITS {
             assert_eq!(held(bits, Property::RelatedTweaks), [KEYS, 0]);
         }
     }
@@ -234,7 +234,7 @@ mod tests {
 
     #[test]
     fn tweak_ranges_overlap_in_taes_and_not_in_xts() {
-        for bits in crate::KEY_BITS {
+        for bits in taes_terminal::values::KEY_BITS {
             assert_eq!(held(bits, Property::Overlap), [KEYS, 0]);
         }
     }

@@ -7,6 +7,7 @@ use crate::plot::PlotOptions;
 use crate::{Error, output};
 use taes::Direction;
 use taes_reference::{Block, Cipher, Step};
+use taes_terminal::print;
 
 /// Show each round key, and the state after each step
 ///
@@ -61,12 +62,12 @@ pub fn run(args: Args) -> Result<(), Error> {
 
     let plot = args.plot.file()?;
     let trace = Trace::new(&cipher, tweak, direction, input);
-    output::print(&if args.json {
+    let printed = print(if args.json {
         report::json(&trace)
     } else {
         report::text(&trace)
-    })?;
-    let Some(file) = plot else { return Ok(()) };
+    });
+    let Some(file) = plot else { return printed };
     let plain = Trace::new(&cipher, None, direction, input);
     file.save(
         &trace.title(),
@@ -74,11 +75,12 @@ pub fn run(args: Args) -> Result<(), Error> {
             trace: &trace,
             plain: &plain,
         }],
-    )
+    )?;
+    printed
 }
 
 fn bytes(option: &str, text: &str) -> Result<Vec<u8>, Error> {
-    let bytes = taes_file::text::hex(text.as_bytes());
+    let bytes = taes_terminal::values::hex(text.as_bytes());
     let bytes = bytes.map_err(|error| Error::usage(format!("{option} takes hex, and {error}")))?;
     Ok(bytes.to_vec())
 }

@@ -6,9 +6,10 @@ mod kdf;
 use taes::{Aes, Backend, Direction};
 
 pub use self::kdf::Kdf;
+use crate::failure::Failure;
+use crate::format::Format;
 use crate::format::base64::{Decoder, decode_head};
 use crate::format::raw::{Raw, Setting, Standard};
-use crate::format::{Failure, Format};
 use crate::input::Input;
 use crate::pipeline::{Output, Pipeline};
 use crate::text::SecretBytes;
@@ -22,7 +23,6 @@ pub const HEADER: usize = 16;
 pub const HEAD: usize = 256;
 
 /// What the start of an `openssl enc` file shows.
-#[allow(missing_docs)]
 pub struct Header {
     pub salt: [u8; 8],
     pub base64: bool,
@@ -52,7 +52,6 @@ pub enum Salt {
 }
 
 /// The settings of `openssl enc`, none of which the file records.
-#[allow(missing_docs)]
 pub struct Openssl {
     pub mode: Standard,
     /// The key's length in bytes: 16, 24 or 32.

@@ -22,7 +22,7 @@ mod imp {
         Ok(stream.as_fd().try_clone_to_owned()?.into())
     }
 
-    pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         file.read_at(buffer, offset)
     }
 
@@ -37,7 +37,7 @@ mod imp {
     }
 
     /// The file system that holds a file.
-    pub(crate) fn device(metadata: &Metadata) -> u64 {
+    pub fn device(metadata: &Metadata) -> u64 {
         metadata.dev()
     }
 
@@ -46,11 +46,11 @@ mod imp {
         metadata.mode() & if metadata.is_dir() { 0o7777 } else { 0o777 }
     }
 
-    pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+    pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
         where_possible(file.set_permissions(Permissions::from_mode(mode)))
     }
 
-    pub(crate) fn set_path_mode(path: &Path, mode: u32) -> io::Result<()> {
+    pub fn set_path_mode(path: &Path, mode: u32) -> io::Result<()> {
         where_possible(fs::set_permissions(path, Permissions::from_mode(mode)))
     }
 
@@ -63,7 +63,7 @@ mod imp {
     }
 
     /// Opens an entry of a folder. If it has become a link or a FIFO since it was listed, neither follows nor waits.
-    pub(crate) fn open_entry(path: &Path) -> io::Result<File> {
+    pub fn open_entry(path: &Path) -> io::Result<File> {
         let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK;
         OpenOptions::new()
             .read(true)
@@ -72,7 +72,7 @@ mod imp {
     }
 
     /// How many files the process may hold open.
-    pub(crate) fn descriptor_limit() -> u64 {
+    pub fn descriptor_limit() -> u64 {
         rustix::process::getrlimit(rustix::process::Resource::Nofile)
             .current
             .unwrap_or(u64::MAX)
@@ -92,7 +92,7 @@ mod imp {
         Ok(stream.as_handle().try_clone_to_owned()?.into())
     }
 
-    pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         file.seek_read(buffer, offset)
     }
 
@@ -107,7 +107,7 @@ mod imp {
         a.creation_time() != 0 && identity(a) == identity(b)
     }
 
-    pub(crate) fn device(_: &Metadata) -> u64 {
+    pub fn device(_: &Metadata) -> u64 {
         0
     }
 
@@ -116,15 +116,15 @@ mod imp {
         0o700
     }
 
-    pub(crate) fn set_mode(_: &File, _: u32) -> io::Result<()> {
+    pub fn set_mode(_: &File, _: u32) -> io::Result<()> {
         Ok(())
     }
 
-    pub(crate) fn set_path_mode(_: &Path, _: u32) -> io::Result<()> {
+    pub fn set_path_mode(_: &Path, _: u32) -> io::Result<()> {
         Ok(())
     }
 
-    pub(crate) fn open_entry(path: &Path) -> io::Result<File> {
+    pub fn open_entry(path: &Path) -> io::Result<File> {
         const READ_AND_WRITE_ATTRIBUTES: u32 = 0x8000_0100;
         const FOLDERS_TOO_AND_NO_LINKS: u32 = 0x0220_0000;
         OpenOptions::new()
@@ -133,7 +133,7 @@ mod imp {
             .open(path)
     }
 
-    pub(crate) fn descriptor_limit() -> u64 {
+    pub fn descriptor_limit() -> u64 {
         u64::MAX
     }
 }
@@ -148,7 +148,7 @@ mod linux {
     }
 
     /// Flushes, in one go, the whole file system that holds `file`. Returns whether that was done.
-    pub(crate) fn flush_file_system(file: &File) -> bool {
+    pub fn flush_file_system(file: &File) -> bool {
         rustix::fs::syncfs(file).is_ok()
     }
 }
@@ -160,7 +160,7 @@ mod linux {
     /// Only Linux can resize a pipe.
     pub fn widen_pipe(_: &File) {}
 
-    pub(crate) fn flush_file_system(_: &File) -> bool {
+    pub fn flush_file_system(_: &File) -> bool {
         false
     }
 }

@@ -5,11 +5,12 @@ use std::io::{self, Cursor, Read, Write};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use taes::Direction;
+use taes_file::fill;
 
-use crate::format::{Failure, Format};
+use crate::failure::Failure;
+use crate::format::Format;
 use crate::input::Input;
 use crate::pipeline::{Output, Pipeline};
-use crate::read::fill;
 use crate::text::Encoding;
 
 const ENGINE: GeneralPurpose = GeneralPurpose::new(
@@ -179,7 +180,7 @@ fn append_symbols(text: &[u8], encoding: Encoding, symbols: &mut Vec<u8>) {
 }
 
 /// What the start of a file decodes to, as far as it is base64.
-pub(crate) fn decode_head(head: &[u8]) -> Vec<u8> {
+pub fn decode_head(head: &[u8]) -> Vec<u8> {
     let (encoding, mark) = Encoding::detect(head);
     let mut symbols = Vec::new();
     append_symbols(&head[mark..], encoding, &mut symbols);

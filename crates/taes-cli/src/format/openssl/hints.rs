@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 
 use super::{Kdf, Openssl};
-use crate::format::raw::Ending;
+use crate::failure::Ending;
 
 impl Openssl {
     pub(super) fn explain_padding(&self, salt: &[u8], ending: &Ending) -> String {

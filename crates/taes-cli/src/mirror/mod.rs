@@ -8,18 +8,21 @@ mod walk;
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use taes::Direction;
+use taes_file::atomic::AtomicFile;
+use taes_terminal::Progress;
 
 use self::flush::Unflushed;
 pub use self::walk::{MAX_DEPTH, contains, total_size};
 use self::walk::{Task, Walk};
-use crate::atomic::AtomicFile;
-use crate::format::{Failure, Format};
-use crate::input::{Input, Observer, ensure_unchanged};
-use crate::pipeline::{Pipeline, SMALL, run_on_threads};
-use crate::{lock, os};
+use crate::failure::Failure;
+use crate::format::Format;
+use crate::input::{Input, ensure_unchanged};
+use crate::os;
+use crate::pipeline::{Pipeline, SMALL};
+use crate::threads::{lock, run_on_threads};
 
 /// Each has its own buffers, so this bounds the memory.
 const MAX_WORKERS: usize = 32;
@@ -41,7 +44,6 @@ pub enum Outcome {
 }
 
 /// A tree to encrypt or decrypt.
-#[allow(missing_docs)]
 pub struct Mirror<'a> {
     pub source: &'a Path,
     pub target: &'a Path,
@@ -55,7 +57,7 @@ pub struct Mirror<'a> {
     pub protected: Option<Metadata>,
     pub threads: usize,
     /// Follows the reading of the sources.
-    pub observer: Observer,
+    pub progress: &'a Arc<Progress>,
     /// Is told of every file, and of anything else that goes wrong.
     pub report: &'a (dyn Fn(&Path, Outcome) + Sync),
 }
@@ -121,7 +123,7 @@ impl Mirror<'_> {
         }
         let matches = compare::matches(self, task, pipeline);
         if matches!(matches, Ok(true)) {
-            (self.observer)(source.len());
+            self.progress.advance(source.len());
             let attributes = |file: &Metadata| (os::mode(file), file.modified().ok());
             if attributes(existing) != attributes(source) {
                 let output = os::open_entry(&task.target).map_err(Failure::Write)?;
@@ -213,7 +215,7 @@ impl<'a> Worker<'a> {
 
         let input = Input::file(source)
             .map_err(Failure::Read)?
-            .observed(mirror.observer.clone());
+            .observed(mirror.progress);
         let output =
             AtomicFile::create(&task.target, 0o600, mirror.force).map_err(Failure::Write)?;
         mirror

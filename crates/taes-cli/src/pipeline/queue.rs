@@ -6,8 +6,8 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::Output;
 use super::buffer::Buffer;
-use crate::format::Failure;
-use crate::lock;
+use crate::failure::Failure;
+use crate::threads::lock;
 
 /// A transformed batch that awaits its turn.
 pub(super) struct Finished {

@@ -6,16 +6,16 @@ use std::sync::{Mutex, PoisonError};
 use taes::mode::{Gcm, GcmEncryptor, GcmVerifier};
 use taes::{Block, Direction};
 
-use super::{Failure, Format};
+use super::Format;
+use crate::failure::Failure;
 use crate::input::Input;
-use crate::lock;
 use crate::pipeline::{Output, Pipeline, Shape};
+use crate::threads::lock;
 
 /// Ciphertext past this size waits for its check in a temporary file.
 const IN_MEMORY: usize = 4 << 20;
 
 /// A bare GCM message.
-#[allow(missing_docs)]
 pub struct RawGcm {
     pub key: Gcm,
     pub iv: Vec<u8>,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Mirror, copy_attributes, names};
-use crate::format::Failure;
+use crate::failure::Failure;
 use crate::os;
 
 /// How many levels of folders a tree may have below its root.

@@ -5,16 +5,15 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::os;
-use crate::read::{fill, fill_with};
+use taes_file::{fill, fill_with};
+use taes_terminal::Progress;
 
-/// Is told how many more bytes of an input have been read.
-pub type Observer = Arc<dyn Fn(u64) + Send + Sync>;
+use crate::os;
 
 /// The data to encrypt or decrypt.
 pub struct Input {
     source: Source,
-    observer: Option<Observer>,
+    progress: Option<Arc<Progress>>,
 }
 
 enum Source {
@@ -26,7 +25,7 @@ enum Source {
 }
 
 /// A file that is read by position.
-pub(crate) struct Seekable {
+pub struct Seekable {
     file: File,
     position: u64,
     size: u64,
@@ -57,7 +56,7 @@ impl Input {
         });
         Ok(Input {
             source,
-            observer: None,
+            progress: None,
         })
     }
 
@@ -68,14 +67,14 @@ impl Input {
                 peeked: Cursor::default(),
                 rest: Box::new(reader),
             },
-            observer: None,
+            progress: None,
         }
     }
 
-    /// Reports to `observer` as the input is consumed.
-    pub fn observed(self, observer: Observer) -> Input {
+    /// Advances `progress` as the input is consumed.
+    pub fn observed(self, progress: &Arc<Progress>) -> Input {
         Input {
-            observer: Some(observer),
+            progress: Some(progress.clone()),
             ..self
         }
     }
@@ -106,12 +105,12 @@ impl Input {
     }
 
     /// Consumes `count` bytes that have been peeked at.
-    pub(crate) fn skip(&mut self, count: usize) -> io::Result<()> {
+    pub fn skip(&mut self, count: usize) -> io::Result<()> {
         self.read_exact(&mut vec![0; count])
     }
 
     /// Fills `buffer` from `offset` bytes ahead, as far as the data goes. Only for an input whose length is known.
-    pub(crate) fn fill_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+    pub fn fill_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         let Source::File(file) = &self.source else {
             return Err(io::ErrorKind::NotSeekable.into());
         };
@@ -124,7 +123,7 @@ impl Input {
     }
 
     /// The file itself, at the current position, unless the input is a stream.
-    pub(crate) fn into_file(self) -> io::Result<Option<File>> {
+    pub fn into_file(self) -> io::Result<Option<File>> {
         let Source::File(Seekable {
             mut file, position, ..
         }) = self.source
@@ -136,8 +135,8 @@ impl Input {
     }
 
     fn observe(&self, bytes: u64) {
-        if let Some(observer) = &self.observer {
-            observer(bytes);
+        if let Some(progress) = &self.progress {
+            progress.advance(bytes);
         }
     }
 }

@@ -8,14 +8,14 @@ use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Stealing, Taes, Xts, pad, 
 use taes::{Aes, Block, Direction};
 use zeroize::Zeroizing;
 
-use super::{Failure, Format};
+use super::Format;
+use crate::failure::{Ending, Failure};
 use crate::input::Input;
-use crate::lock;
 use crate::pipeline::{BATCH, Batch, Output, Pipeline, Shape};
+use crate::threads::lock;
 
 /// The modes that `openssl enc` has.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[allow(missing_docs)]
 pub enum Standard {
     Ecb { padding: bool },
     Cbc { padding: bool },
@@ -36,7 +36,6 @@ impl Standard {
 }
 
 /// A mode with all that it needs besides the key.
-#[allow(missing_docs)]
 pub enum Setting {
     Taes {
         tweak: Block,
@@ -188,7 +187,7 @@ impl Raw {
                 buffer[whole..length].copy_from_slice(&padded);
             }
             Some(Direction::Decrypt) => {
-                let ending = Ending::of(&buffer[..length], batch)
+                let ending = Ending::of(&buffer[..length], batch.previous)
                     .ok_or_else(|| self.bad_length(direction, batch))?;
                 let padding = self.padding_of(&ending).ok_or(Failure::Padding(ending))?;
                 mode.apply(direction, (&mut buffer[..length]).into())
@@ -203,7 +202,7 @@ impl Raw {
     }
 
     /// The length of the padding that a message with this ending has under this key, if it is valid.
-    pub(crate) fn padding_of(&self, ending: &Ending) -> Option<usize> {
+    pub fn padding_of(&self, ending: &Ending) -> Option<usize> {
         let mut block = Zeroizing::new(ending.last);
         self.mode_at(0, ending.previous)
             .ok()?
@@ -256,26 +255,6 @@ impl Format for Raw {
             } else {
                 self.transform(&mut **lock(&serial), direction, batch, buffer)
             }
-        })
-    }
-}
-
-/// The last two blocks of a ciphertext: all that is needed to try its padding under another key.
-#[derive(Debug)]
-pub struct Ending {
-    previous: Option<Block>,
-    last: Block,
-}
-
-impl Ending {
-    fn of(data: &[u8], batch: &Batch) -> Option<Ending> {
-        let (blocks, []) = data.as_chunks() else {
-            return None;
-        };
-        let (last, before) = blocks.split_last()?;
-        Some(Ending {
-            previous: before.last().copied().or(batch.previous),
-            last: *last,
         })
     }
 }

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use zeroize::Zeroizing;
 
 use super::{MAX_DEPTH, Mirror, Task, names};
-use crate::format::Failure;
+use crate::failure::Failure;
 use crate::input::Input;
 use crate::os;
 use crate::pipeline::Pipeline;

@@ -3,11 +3,13 @@
 use std::io::{BufRead, Read, Seek, SeekFrom};
 
 use taes::Direction;
+use taes_file::sealed::{Chunks, Error, Header, Reader, Secret};
+use taes_terminal::Progress;
 
-use super::{Failure, Format};
+use super::Format;
+use crate::failure::Failure;
 use crate::input::Input;
 use crate::pipeline::{BATCH, Output, Pipeline, Shape};
-use crate::sealed::{Chunks, Error, Header, Reader, Secret};
 
 const CHUNKS_PER_BATCH: usize = BATCH / Chunks::PLAIN;
 
@@ -76,7 +78,7 @@ pub fn open_range(
     output: Output<'_>,
     offset: u64,
     length: u64,
-    observer: &dyn Fn(u64),
+    progress: &Progress,
 ) -> Result<(), Failure> {
     let file = input.into_file().map_err(Failure::Read)?.ok_or_else(|| {
         Failure::Invalid("a range needs a sealed file that can seek, not a pipe; name the file, or decrypt all of it".into())
@@ -100,6 +102,6 @@ pub fn open_range(
         output.write_all(piece).map_err(Failure::Write)?;
         let written = piece.len();
         range.consume(written);
-        observer(written as u64);
+        progress.advance(written as u64);
     }
 }

@@ -4,13 +4,13 @@ use std::io;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use taes_file::fill;
 use zeroize::Zeroizing;
 
 use super::buffer::{Buffer, HISTORY};
 use super::{Batch, Shape};
 use crate::input::Input;
-use crate::lock;
-use crate::read::fill;
+use crate::threads::lock;
 
 pub(super) struct Reader {
     shape: Shape,

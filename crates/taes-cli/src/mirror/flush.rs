@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use taes_file::atomic::AtomicFile;
+
 use super::{Mirror, Outcome, Task};
-use crate::atomic::AtomicFile;
-use crate::format::Failure;
+use crate::failure::Failure;
 use crate::os;
 
 /// About the most finished work that an interruption can lose.

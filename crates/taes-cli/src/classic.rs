@@ -1,6 +1,6 @@
 //! The command line of the programs that came with the two T-AES reports.
 //!
-//! They are cargo examples so that `cargo install` does not put names as general as `encrypt` on the PATH.
+//! Each is a cargo example that calls [`main`], so that `cargo install` does not put names as general as `encrypt` on the PATH.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -8,64 +8,54 @@ use std::process::ExitCode;
 
 use taes::mode::Stealing;
 use taes::{Aes, Backend, Direction};
-use taes_file::format::raw::{Raw, Setting, hash_password, tweak_from_password};
-use taes_file::format::{Failure, Format};
-use taes_file::input::Input;
-use taes_file::os;
-use taes_file::pipeline::Pipeline;
+use taes_terminal::{Error, print};
+
+use crate::failure::Failure;
+use crate::format::Format;
+use crate::format::raw::{Raw, Setting, hash_password, tweak_from_password};
+use crate::input::Input;
+use crate::os;
+use crate::pipeline::Pipeline;
 
 /// The software backend that is safe against timing attacks.
 const SOFTWARE: &str = "bitsliced";
 
-enum Call {
-    Help,
-    Run {
-        key_length: usize,
-        password: OsString,
-        setting: Setting,
-        hardware: bool,
-    },
+struct Call {
+    key_length: usize,
+    password: OsString,
+    setting: Setting,
+    hardware: bool,
 }
 
+/// Runs the program called `name`.
 pub fn main(name: &str, direction: Direction) -> ExitCode {
     let always_hardware = name.ends_with("_aesni");
-    let fail = |status, message: String| {
-        let _ = writeln!(io::stderr(), "{name}: {message}");
-        ExitCode::from(status)
-    };
+    let usage = usage(name, always_hardware);
     let result = match parse(std::env::args_os().skip(1), always_hardware) {
-        Err(message) => return fail(2, format!("{message}\n\n{}", usage(name, always_hardware))),
-        Ok(Call::Help) => {
-            writeln!(io::stdout(), "{}", usage(name, always_hardware)).map_err(Failure::Write)
+        Err(message) => {
+            let _ = writeln!(io::stderr(), "{name}: {message}\n\n{usage}");
+            return Error::USAGE.into();
         }
-        Ok(Call::Run {
-            key_length,
-            password,
-            setting,
-            hardware,
-        }) => backend(hardware).and_then(|backend| {
-            let key = Aes::with_backend(
-                &hash_password(password.as_encoded_bytes())[..key_length],
-                backend,
-            )?;
-            filter(&Raw { key, setting }, direction)
+        Ok(None) => print(usage + "\n"),
+        Ok(Some(call)) => filter(call, direction).map_err(|failure| match failure {
+            Failure::Read(_) | Failure::Write(_) => {
+                failure.between("standard input", "standard output")
+            }
+            failure => Error::failed(failure),
         }),
     };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
-            ExitCode::from(141)
-        }
-        Err(failure @ Failure::Read(_)) => fail(1, format!("standard input: {failure}")),
-        Err(failure) => fail(1, failure.to_string()),
-    }
+    result
+        .map_or_else(|error| error.report(name), |()| 0)
+        .into()
 }
 
+/// The call, unless it asks for help.
+///
 /// Options come only before the size. After it every argument is literal, since anything can be a password.
 fn parse(
     mut args: impl Iterator<Item = OsString>,
     always_hardware: bool,
-) -> Result<Call, &'static str> {
+) -> Result<Option<Call>, &'static str> {
     let (mut fixed, mut stealing) = (false, Stealing::Cs2);
     let order = |name: Option<&str>| match name {
         Some("cs1") => Ok(Stealing::Cs1),
@@ -81,7 +71,7 @@ fn parse(
             Some("128") => break 16,
             Some("192") => break 24,
             Some("256") => break 32,
-            Some("-h" | "--help") => return Ok(Call::Help),
+            Some("-h" | "--help") => return Ok(None),
             Some("--fixed-tweak") => fixed = true,
             Some("--stealing") => stealing = order(args.next().unwrap_or_default().to_str())?,
             Some(option) if option.starts_with("--stealing=") => {
@@ -99,12 +89,12 @@ fn parse(
         [fourth] if fourth == "ni" && !always_hardware => true,
         _ => return Err("too many arguments; quote a password that holds spaces"),
     };
-    Ok(Call::Run {
+    Ok(Some(Call {
         key_length,
         password,
         setting: Setting::taes(tweak, fixed, stealing),
         hardware,
-    })
+    }))
 }
 
 fn backend(hardware: bool) -> Result<Backend, Failure> {
@@ -115,7 +105,12 @@ fn backend(hardware: bool) -> Result<Backend, Failure> {
     }
 }
 
-fn filter(cipher: &Raw, direction: Direction) -> Result<(), Failure> {
+fn filter(call: Call, direction: Direction) -> Result<(), Failure> {
+    let hash = hash_password(call.password.as_encoded_bytes());
+    let cipher = Raw {
+        key: Aes::with_backend(&hash[..call.key_length], backend(call.hardware)?)?,
+        setting: call.setting,
+    };
     let input = os::standard(io::stdin()).map_err(Failure::Read)?;
     let mut output = os::standard(io::stdout()).map_err(Failure::Write)?;
     if let (Ok(from), Ok(to)) = (input.metadata(), output.metadata())

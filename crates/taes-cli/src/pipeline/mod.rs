@@ -11,22 +11,21 @@ mod reader;
 use std::io::Write;
 use std::ops::Range;
 use std::sync::Mutex;
-use std::thread;
 
 use taes::Block;
 
 use self::buffer::Buffer;
 use self::queue::{Finished, Queue};
 use self::reader::Reader;
-use crate::format::Failure;
+use crate::failure::Failure;
 use crate::input::Input;
-use crate::lock;
+use crate::threads::{lock, run_on_threads};
 
 /// Large enough to hide the system calls, small enough to stay in a core's level-2 cache.
-pub(crate) const BATCH: usize = 128 << 10;
+pub const BATCH: usize = 128 << 10;
 
 /// Work below this size is over before a new thread would have paid for itself.
-pub(crate) const SMALL: usize = 1 << 20;
+pub const SMALL: usize = 1 << 20;
 
 /// All the buffers of a pipeline together, unless a single batch is larger.
 const MEMORY: usize = 24 << 20;
@@ -38,7 +37,7 @@ pub type Output<'a> = &'a mut (dyn Write + Send);
 
 /// How a transform wants its input cut.
 #[derive(Clone, Copy)]
-pub(crate) struct Shape {
+pub struct Shape {
     /// The length of every batch but the last.
     pub batch: usize,
     /// An ending shorter than this joins the batch before it, as stealing, padding and tags need.
@@ -59,7 +58,7 @@ impl Shape {
 }
 
 /// Where a batch lies in its input.
-pub(crate) struct Batch {
+pub struct Batch {
     pub offset: u64,
     pub length: usize,
     /// The 16 bytes of input before it.
@@ -85,7 +84,7 @@ impl Pipeline {
     /// Passes all of `input` through `transform`, which finds a batch at the start of a buffer and returns where in
     /// that buffer it left the result. The outcome is that of one thread: the first failure in input order is
     /// returned, and exactly the batches before it are written.
-    pub(crate) fn run(
+    pub fn run(
         &mut self,
         input: Input,
         output: Output<'_>,
@@ -139,16 +138,4 @@ impl Pipeline {
         self.spare = spare;
         outcome
     }
-}
-
-/// Runs `work` on the calling thread and on as many more, up to `threads` in all, as the system will start.
-pub(crate) fn run_on_threads(threads: usize, work: impl Fn() + Sync) {
-    thread::scope(|scope| {
-        for _ in 1..threads {
-            if thread::Builder::new().spawn_scoped(scope, &work).is_err() {
-                break;
-            }
-        }
-        work();
-    });
 }

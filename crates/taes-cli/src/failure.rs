@@ -1,0 +1,64 @@
+//! What goes wrong in the work on one file, before anyone has said which file that is.
+
+use std::fmt::Display;
+use std::io;
+
+use taes::Block;
+use taes_file::sealed;
+use taes_terminal::{Error, cannot_write};
+
+/// Why a file could not be encrypted or decrypted. The caller adds the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("cannot read it: {0}")]
+    Read(io::Error),
+    #[error("{}", cannot_write(.0))]
+    Write(io::Error),
+    #[error(transparent)]
+    Cipher(#[from] taes::Error),
+    #[error(transparent)]
+    Sealed(#[from] sealed::Error),
+    #[error(
+        "bad padding: the key or IV is wrong, the input is damaged, or it was never padded and needs --no-padding"
+    )]
+    Padding(Ending),
+    /// Anything else, in words that name the cause and the remedy.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl Failure {
+    /// Sorts an error met in reading into a fault of the sealed file and one of the medium.
+    pub fn reading(error: io::Error) -> Failure {
+        sealed::Error::find(&error).map_or(Failure::Read(error), Failure::Sealed)
+    }
+
+    /// The command's error, with the name of whichever end is at fault.
+    pub fn between(self, input: impl Display, output: impl Display) -> Error {
+        match self {
+            Failure::Write(error) => Error::writing(output, error),
+            failure => Error::about(input, failure),
+        }
+    }
+}
+
+/// The last two blocks of a ciphertext: all that is needed to try its padding under another key.
+#[derive(Debug)]
+pub struct Ending {
+    pub previous: Option<Block>,
+    pub last: Block,
+}
+
+impl Ending {
+    /// The ending of `data`, which follows the block `previous`, if it is whole blocks.
+    pub fn of(data: &[u8], previous: Option<Block>) -> Option<Ending> {
+        let (blocks, []) = data.as_chunks() else {
+            return None;
+        };
+        let (last, before) = blocks.split_last()?;
+        Some(Ending {
+            previous: before.last().copied().or(previous),
+            last: *last,
+        })
+    }
+}

@@ -1,0 +1,36 @@
+//! The kinds of ciphertext that the command reads and writes, each as a transform for the pipeline.
+
+pub mod base64;
+pub mod gcm;
+pub mod openssl;
+pub mod raw;
+pub mod sealed;
+
+use taes::Direction;
+
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::pipeline::{Output, Pipeline};
+
+/// A kind of ciphertext, together with its secret and settings.
+pub trait Format: Sync {
+    /// Encrypts or decrypts all of `input`.
+    fn run(
+        &self,
+        direction: Direction,
+        input: Input,
+        output: Output<'_>,
+        pipeline: &mut Pipeline,
+    ) -> Result<(), Failure>;
+
+    /// Whether the start of a ciphertext from an earlier run fits the secret; `None` if that cannot be told. What is
+    /// written from now on shares the password hash of one that fits.
+    fn resume_from(&self, _head: &[u8]) -> Option<bool> {
+        None
+    }
+
+    /// Whether a wrong secret always shows as a failure.
+    fn is_authenticated(&self) -> bool {
+        false
+    }
+}

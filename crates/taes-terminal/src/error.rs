@@ -1,0 +1,119 @@
+//! How a command fails, and what else it tells the user.
+
+use std::fmt::{self, Display};
+use std::io::{self, ErrorKind, Write};
+
+/// What a command returns.
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+/// Why a command failed. Its message names the cause and the remedy.
+#[derive(Debug)]
+pub struct Error {
+    message: String,
+    status: u8,
+}
+
+impl Error {
+    const FAILED: u8 = 1;
+    /// The exit status of a wrong call.
+    pub const USAGE: u8 = 2;
+    /// What a shell reports for a program ended by SIGPIPE. Not 0: the work, and any check that it makes, is unfinished.
+    const CLOSED_PIPE: u8 = 141;
+
+    fn new(status: u8, message: impl Display) -> Error {
+        let message = message.to_string();
+        Error { message, status }
+    }
+
+    /// The call was wrong.
+    pub fn usage(message: impl Display) -> Error {
+        Error::new(Error::USAGE, message)
+    }
+
+    /// The work failed.
+    pub fn failed(message: impl Display) -> Error {
+        Error::new(Error::FAILED, message)
+    }
+
+    /// A failure that concerns the file called `name`.
+    pub fn about(name: impl Display, cause: impl Display) -> Error {
+        Error::failed(format_args!("{name}: {cause}"))
+    }
+
+    /// The output called `name` could not be written. If its reader has seen enough, the command ends in silence.
+    pub fn writing(name: impl Display, error: io::Error) -> Error {
+        let mut failure = Error::about(name, cannot_write(&error));
+        if error.kind() == ErrorKind::BrokenPipe {
+            failure.status = Error::CLOSED_PIPE;
+        }
+        failure
+    }
+
+    /// Whether the call was wrong (exit status 2), as opposed to the work failing (status 1).
+    pub fn is_usage(&self) -> bool {
+        self.status == Error::USAGE
+    }
+
+    /// Tells the user, in the name of `program`, and returns the exit status.
+    pub fn report(self, program: &str) -> u8 {
+        if self.status != Error::CLOSED_PIPE {
+            say_as(program, self.message);
+        }
+        self.status
+    }
+}
+
+impl From<taes::Error> for Error {
+    fn from(error: taes::Error) -> Error {
+        Error::failed(error)
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A failure to write, with its remedy.
+pub fn cannot_write(error: &io::Error) -> String {
+    use ErrorKind::*;
+    let remedy = match error.kind() {
+        StorageFull | QuotaExceeded | FileTooLarge => "; make room, or write it elsewhere",
+        PermissionDenied | ReadOnlyFilesystem => "; choose a place that you may write to",
+        NotFound => "; create its folder first",
+        AlreadyExists => "; pass --force to replace it",
+        _ => "",
+    };
+    format!("cannot write the output: {error}{remedy}")
+}
+
+/// Writes a line to standard error. File names may hold anything, so control characters are escaped. Unlike
+/// `eprintln!`, it does not panic when standard error is closed.
+pub fn say(message: impl Display) {
+    say_as("taes", message);
+}
+
+fn say_as(program: &str, message: impl Display) {
+    let mut line = format!("{program}: ");
+    for character in message.to_string().chars() {
+        if character.is_control() {
+            line.extend(character.escape_default())
+        } else {
+            line.push(character)
+        }
+    }
+    line.push('\n');
+    let _ = io::stderr().write_all(line.as_bytes());
+}
+
+/// Writes to standard output.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result {
+    let mut stdout = io::stdout();
+    stdout
+        .write_all(bytes.as_ref())
+        .and_then(|()| stdout.flush())
+        .map_err(|error| Error::writing("standard output", error))
+}
