@@ -7,6 +7,12 @@ use std::path::Path;
 pub use imp::*;
 pub use linux::*;
 
+/// Gives `file` the modification time of `original`, and the permission bits `mode`.
+pub fn copy_attributes(original: &Metadata, mode: u32, file: &File) -> io::Result<()> {
+    file.set_modified(original.modified()?)?;
+    set_mode(file, mode)
+}
+
 #[cfg(unix)]
 mod imp {
     use std::fs::{self, OpenOptions, Permissions};

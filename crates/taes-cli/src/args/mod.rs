@@ -7,12 +7,12 @@ mod values;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use taes::Backend;
 use taes_terminal::{Error, Result, say};
 
 pub use self::cipher::{CipherArgs, KdfName, ModeName};
-pub use self::secret::{KeyArgs, PasswordArgs, refuse_option_as_password};
+pub use self::secret::{KeyArgs, PasswordArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -262,4 +262,35 @@ pub struct ScheduleArgs {
     pub output: OutputArgs,
     #[command(flatten)]
     pub key: KeyArgs,
+}
+
+/// A password may start with a hyphen, but `--password $UNSET --force` must not encrypt under "--force".
+pub fn refuse_option_as_password(args: &[OsString]) -> Result {
+    let is_option = |word: &str| {
+        let name = word.split('=').next().unwrap_or(word);
+        let cli = Cli::command();
+        let mut options = cli
+            .get_subcommands()
+            .flat_map(|command| command.get_arguments());
+        options.any(|option| {
+            option
+                .get_long()
+                .is_some_and(|long| name == format!("--{long}"))
+                || option
+                    .get_short()
+                    .is_some_and(|short| word == format!("-{short}"))
+        })
+    };
+    for pair in args.windows(2) {
+        if let (Some(option @ ("--password" | "--tweak-password")), Some(value)) =
+            (pair[0].to_str(), pair[1].to_str())
+            && value.starts_with('-')
+            && is_option(value)
+        {
+            return Err(Error::usage(format_args!(
+                "{option} is followed by another option, so its value is missing; if that is the value, write {option}=VALUE"
+            )));
+        }
+    }
+    Ok(())
 }

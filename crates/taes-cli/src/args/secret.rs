@@ -3,10 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, CommandFactory};
-use taes_terminal::{Error, Result};
+use clap::{ArgGroup, Args};
 
-use super::{Cli, values};
+use super::values;
 
 #[derive(Args)]
 #[command(next_help_heading = "Secret", group = ArgGroup::new("secret"))]
@@ -63,35 +62,4 @@ impl PasswordArgs {
             .as_ref()
             .or(self.raw_password_file.as_ref())
     }
-}
-
-/// A password may start with a hyphen, but `--password $UNSET --force` must not encrypt under "--force".
-pub fn refuse_option_as_password(args: &[OsString]) -> Result {
-    let is_option = |word: &str| {
-        let name = word.split('=').next().unwrap_or(word);
-        let cli = Cli::command();
-        let mut options = cli
-            .get_subcommands()
-            .flat_map(|command| command.get_arguments());
-        options.any(|option| {
-            option
-                .get_long()
-                .is_some_and(|long| name == format!("--{long}"))
-                || option
-                    .get_short()
-                    .is_some_and(|short| word == format!("-{short}"))
-        })
-    };
-    for pair in args.windows(2) {
-        if let (Some(option @ ("--password" | "--tweak-password")), Some(value)) =
-            (pair[0].to_str(), pair[1].to_str())
-            && value.starts_with('-')
-            && is_option(value)
-        {
-            return Err(Error::usage(format_args!(
-                "{option} is followed by another option, so its value is missing; if that is the value, write {option}=VALUE"
-            )));
-        }
-    }
-    Ok(())
 }

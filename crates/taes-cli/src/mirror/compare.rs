@@ -9,7 +9,9 @@ use taes::Direction;
 use walkdir::WalkDir;
 use zeroize::Zeroizing;
 
-use super::{MAX_DEPTH, Mirror, Task, names};
+use super::job::Mirror;
+use super::names;
+use super::walk::{MAX_DEPTH, Task};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::os;

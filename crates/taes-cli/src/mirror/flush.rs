@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use taes_file::atomic::AtomicFile;
 
-use super::{Mirror, Outcome, Task};
+use super::job::{Mirror, Outcome};
+use super::walk::Task;
 use crate::failure::Failure;
 use crate::os;
 

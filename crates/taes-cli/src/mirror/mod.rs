@@ -2,23 +2,22 @@
 
 mod compare;
 mod flush;
+mod job;
 mod names;
 mod walk;
 
 use std::fs::{self, File, Metadata};
 use std::io;
-use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use taes::Direction;
 use taes_file::atomic::AtomicFile;
-use taes_terminal::Progress;
 
 use self::flush::Unflushed;
-pub use self::walk::{MAX_DEPTH, contains, total_size};
+pub use self::job::{Mirror, Outcome};
 use self::walk::{Task, Walk};
+pub use self::walk::{contains, total_size};
 use crate::failure::Failure;
-use crate::format::Format;
 use crate::input::{Input, ensure_unchanged};
 use crate::os;
 use crate::pipeline::{Pipeline, SMALL};
@@ -32,35 +31,6 @@ const LARGE: u64 = 32 << 20;
 
 /// What opening and naming a file costs, in bytes' worth of work.
 const FILE_COST: u64 = 64 << 10;
-
-/// What became of one entry of the tree.
-pub enum Outcome {
-    /// Its output is on disk under its final name.
-    Written,
-    /// Its output was there already, and matches it.
-    UpToDate,
-    /// It was skipped or failed, for this reason.
-    Problem(String),
-}
-
-/// A tree to encrypt or decrypt.
-pub struct Mirror<'a> {
-    pub source: &'a Path,
-    pub target: &'a Path,
-    pub direction: Direction,
-    /// Must give each file its own key or IV.
-    pub format: &'a dyn Format,
-    /// Added to each file's name by encryption, and removed by decryption.
-    pub suffix: &'a str,
-    pub force: bool,
-    /// The file that holds the secret, which not even `force` replaces.
-    pub protected: Option<Metadata>,
-    pub threads: usize,
-    /// Follows the reading of the sources.
-    pub progress: &'a Arc<Progress>,
-    /// Is told of every file, and of anything else that goes wrong.
-    pub report: &'a (dyn Fn(&Path, Outcome) + Sync),
-}
 
 impl Mirror<'_> {
     /// Does the work. Fails only if it cannot start; what goes wrong later is reported, and the rest goes on.
@@ -127,7 +97,7 @@ impl Mirror<'_> {
             let attributes = |file: &Metadata| (os::mode(file), file.modified().ok());
             if attributes(existing) != attributes(source) {
                 let output = os::open_entry(&task.target).map_err(Failure::Write)?;
-                copy_attributes(source, os::mode(source), &output).map_err(Failure::Write)?;
+                os::copy_attributes(source, os::mode(source), &output).map_err(Failure::Write)?;
             }
             Ok(true)
         } else if self
@@ -141,10 +111,6 @@ impl Mirror<'_> {
         } else {
             Err(compare::explain_mismatch(self, task, matches.err()))
         }
-    }
-
-    fn problem(&self, path: &Path, why: impl ToString) {
-        (self.report)(path, Outcome::Problem(why.to_string()));
     }
 }
 
@@ -224,13 +190,8 @@ impl<'a> Worker<'a> {
         fs::symlink_metadata(&task.source)
             .and_then(|now| ensure_unchanged(&metadata, &now))
             .map_err(Failure::Read)?;
-        copy_attributes(&metadata, os::mode(&metadata), output.file()).map_err(Failure::Write)?;
+        os::copy_attributes(&metadata, os::mode(&metadata), output.file())
+            .map_err(Failure::Write)?;
         Ok(Some(output))
     }
-}
-
-/// Gives `file` the modification time of `original`, and the permission bits `mode`.
-fn copy_attributes(original: &Metadata, mode: u32, file: &File) -> io::Result<()> {
-    file.set_modified(original.modified()?)?;
-    os::set_mode(file, mode)
 }

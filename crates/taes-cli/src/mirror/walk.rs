@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Mirror, copy_attributes, names};
+use super::job::Mirror;
+use super::names;
 use crate::failure::Failure;
 use crate::os;
 
@@ -40,8 +41,8 @@ impl Drop for Folder<'_> {
         let Some((original, mode)) = &self.original else {
             return;
         };
-        if let Err(error) =
-            os::open_entry(&self.path).and_then(|folder| copy_attributes(original, *mode, &folder))
+        if let Err(error) = os::open_entry(&self.path)
+            .and_then(|folder| os::copy_attributes(original, *mode, &folder))
         {
             self.mirror.problem(
                 &self.path,

@@ -4,25 +4,22 @@
 //! finishes out of turn leaves its batch for whichever thread is writing, and takes another buffer: it sleeps only when
 //! the output is the bottleneck.
 
+mod batch;
 mod buffer;
 mod queue;
 mod reader;
 
-use std::io::Write;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use taes::Block;
-
+pub use self::batch::{BATCH, Batch, Shape};
 use self::buffer::Buffer;
+pub use self::queue::Output;
 use self::queue::{Finished, Queue};
 use self::reader::Reader;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::threads::{lock, run_on_threads};
-
-/// Large enough to hide the system calls, small enough to stay in a core's level-2 cache.
-pub const BATCH: usize = 128 << 10;
 
 /// Work below this size is over before a new thread would have paid for itself.
 pub const SMALL: usize = 1 << 20;
@@ -31,40 +28,6 @@ pub const SMALL: usize = 1 << 20;
 const MEMORY: usize = 24 << 20;
 
 const BUFFERS_PER_THREAD: usize = 4;
-
-/// Where the results go.
-pub type Output<'a> = &'a mut (dyn Write + Send);
-
-/// How a transform wants its input cut.
-#[derive(Clone, Copy)]
-pub struct Shape {
-    /// The length of every batch but the last.
-    pub batch: usize,
-    /// An ending shorter than this joins the batch before it, as stealing, padding and tags need.
-    pub lookahead: usize,
-    /// Spare bytes after the longest batch, for a result that is longer or not made in place.
-    pub room: usize,
-    /// Whether batches may be transformed out of order.
-    pub parallel: bool,
-}
-
-impl Shape {
-    pub const SERIAL: Shape = Shape {
-        batch: BATCH,
-        lookahead: 16,
-        room: 16,
-        parallel: false,
-    };
-}
-
-/// Where a batch lies in its input.
-pub struct Batch {
-    pub offset: u64,
-    pub length: usize,
-    /// The 16 bytes of input before it.
-    pub previous: Option<Block>,
-    pub last: bool,
-}
 
 /// Threads and buffers, kept from one file to the next.
 pub struct Pipeline {

@@ -1,13 +1,16 @@
 //! Lends out a bounded set of buffers, and writes them in order as they come back.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::ops::Range;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::Output;
 use super::buffer::Buffer;
 use crate::failure::Failure;
 use crate::threads::lock;
+
+/// Where the results go.
+pub type Output<'a> = &'a mut (dyn Write + Send);
 
 /// A transformed batch that awaits its turn.
 pub(super) struct Finished {

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use taes_file::fill;
 use zeroize::Zeroizing;
 
+use super::batch::{Batch, Shape};
 use super::buffer::{Buffer, HISTORY};
-use super::{Batch, Shape};
 use crate::input::Input;
 use crate::threads::lock;
 

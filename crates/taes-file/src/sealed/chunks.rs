@@ -9,18 +9,12 @@ use taes::mode::Gcm;
 use taes::{Aes, Backend, InOut};
 use zeroize::Zeroizing;
 
-use super::secret::MasterKey;
-use super::{Error, Secret, field, random};
+use super::error::Error;
+use super::header::field;
+use super::layout::{self, Commitment, MAX_CHUNKS, PREAMBLE, Salt, TAG};
+use super::secret::{MasterKey, Secret, random};
 
 const LABEL: &[u8] = b"c2sp.org/chunked-encryption@v1+AEAD_AES_256_GCM\0";
-const TAG: usize = 16;
-const MAX_CHUNKS: u64 = 1 << 38;
-
-type Salt = [u8; 24];
-type Commitment = [u8; 32];
-
-/// The bytes between our header and chunk 0.
-pub(super) const PREAMBLE: usize = size_of::<Salt>() + size_of::<Commitment>();
 
 /// Seals or opens the chunks of one file, from any number of threads.
 ///
@@ -35,9 +29,9 @@ pub struct Chunks {
 
 impl Chunks {
     /// The plaintext bytes in a full chunk.
-    pub const PLAIN: usize = 16384;
+    pub const PLAIN: usize = layout::PLAIN;
     /// The bytes of a full chunk in the file.
-    pub const SEALED: usize = Self::PLAIN + TAG;
+    pub const SEALED: usize = layout::SEALED;
 
     /// Starts a new file. Also returns the bytes that go before chunk 0.
     pub fn create(secret: &Secret) -> Result<(Chunks, Vec<u8>), Error> {
@@ -165,21 +159,11 @@ fn split(batch: &[u8], size: usize, last: bool) -> impl Iterator<Item = &[u8]> {
     full.chain(last.then_some(rest))
 }
 
-/// The plaintext size that a file's size implies, when its chunk 0 is at `start`.
-pub(super) fn plaintext_size(file_size: u64, start: u64) -> Result<u64, Error> {
-    let body = file_size.checked_sub(start).ok_or(Error::CutShort)?;
-    let (full, rest) = (body / Chunks::SEALED as u64, body % Chunks::SEALED as u64);
-    let tail = rest.checked_sub(TAG as u64).ok_or(Error::CutShort)?;
-    if full >= MAX_CHUNKS {
-        return Err(Error::TooLong);
-    }
-    Ok(full * Chunks::PLAIN as u64 + tail)
-}
-
 #[cfg(test)]
 mod tests {
     use sha2::{Digest, Sha256};
 
+    use super::layout::plaintext_size;
     use super::*;
 
     fn hex(bytes: &[u8]) -> String {

@@ -2,7 +2,9 @@
 
 use std::io::{self, Read};
 
-use super::{Error, chunks, field, fill};
+use super::error::Error;
+use super::layout::{PREAMBLE, plaintext_size};
+use crate::read::fill;
 
 const MAGIC: &[u8; 6] = b"TAES\r\n";
 const VERSION: u8 = 1;
@@ -145,6 +147,15 @@ impl Header {
     ///
     /// Most cuts leave a plausible length; [`Reader::size`](super::Reader::size) proves the size.
     pub fn unverified_size(&self, file_size: u64) -> Result<u64, Error> {
-        chunks::plaintext_size(file_size, (self.to_bytes().len() + chunks::PREAMBLE) as u64)
+        plaintext_size(file_size, (self.to_bytes().len() + PREAMBLE) as u64)
     }
+}
+
+/// Reads a field that the format promises.
+pub(super) fn field<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    if fill(input, &mut bytes)? < N {
+        return Err(Error::CutShort.into());
+    }
+    Ok(bytes)
 }

@@ -25,13 +25,10 @@
 mod chunks;
 mod error;
 mod header;
+mod layout;
 mod reader;
 mod secret;
 mod writer;
-
-use std::io::{self, Read};
-
-use crate::read::fill;
 
 #[cfg(feature = "internals")]
 #[doc(hidden)]
@@ -41,18 +38,3 @@ pub use header::{Cost, Header};
 pub use reader::Reader;
 pub use secret::Secret;
 pub use writer::Writer;
-
-/// Reads a field that the format promises.
-fn field<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    if fill(input, &mut bytes)? < N {
-        return Err(Error::CutShort.into());
-    }
-    Ok(bytes)
-}
-
-fn random<const N: usize>() -> Result<[u8; N], Error> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|_| Error::Random)?;
-    Ok(bytes)
-}

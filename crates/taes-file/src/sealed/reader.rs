@@ -3,9 +3,11 @@
 use std::fmt;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
-use super::chunks::{self, Chunks};
-use super::error::Fuse;
-use super::{Error, Secret, fill};
+use super::chunks::Chunks;
+use super::error::{Error, Fuse};
+use super::layout::plaintext_size;
+use super::secret::Secret;
+use crate::read::fill;
 
 const CHUNK: u64 = Chunks::PLAIN as u64;
 
@@ -82,7 +84,7 @@ impl<R: Read + Seek> Reader<R> {
         let here = self.input.stream_position()?;
         let end = self.input.seek(SeekFrom::End(0))?;
         self.input_offset = (self.input_offset + end).saturating_sub(here);
-        let number = chunks::plaintext_size(self.input_offset, self.chunks.start())? / CHUNK;
+        let number = plaintext_size(self.input_offset, self.chunks.start())? / CHUNK;
         self.stand_before(number)?;
         self.load(number)?;
         // A full chunk here means that the file is still growing.

@@ -10,8 +10,8 @@ use taes::Backend;
 use unicode_normalization::UnicodeNormalization;
 use zeroize::Zeroizing;
 
-use super::header::Hashing;
-use super::{Cost, Error, Header, random};
+use super::error::Error;
+use super::header::{Cost, Hashing, Header};
 
 /// Boxed, so that moving it leaves no copy behind.
 pub(super) type MasterKey = Box<Zeroizing<[u8; 32]>>;
@@ -170,6 +170,12 @@ impl Password {
         hashes.push_front((hashing, key.clone()));
         Ok(key)
     }
+}
+
+pub(super) fn random<const N: usize>() -> Result<[u8; N], Error> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|_| Error::Random)?;
+    Ok(bytes)
 }
 
 fn argon2id(password: &[u8], Hashing { cost, salt }: Hashing) -> Result<MasterKey, Error> {

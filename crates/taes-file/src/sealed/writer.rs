@@ -3,9 +3,9 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use super::Secret;
 use super::chunks::Chunks;
 use super::error::Fuse;
+use super::secret::Secret;
 
 /// The most plaintext that one `write` takes: enough to make a system call cheap, and still cached.
 const BATCH: usize = 8 * Chunks::PLAIN;

@@ -1,6 +1,6 @@
 //! Groups of horizontal bars, each with its figure.
 
-use super::{Area, Drawn, FONT, GRID, Panel, colour, draw_key, key_height, text};
+use super::panel::{Area, Drawn, FONT, GRID, Panel, colour, draw_key, key_height, text};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 

@@ -1,6 +1,6 @@
 //! Curves, perhaps over the columns of a histogram.
 
-use super::{Area, Drawn, FONT, GRID, Panel, colour, draw_key, key_height};
+use super::panel::{Area, Drawn, FONT, GRID, Panel, colour, draw_key, key_height};
 use plotters::prelude::*;
 
 pub struct Series {

@@ -1,6 +1,6 @@
 //! A matrix as colours: blue below the middle value, red above.
 
-use super::{Area, Drawn, FONT, Panel, text};
+use super::panel::{Area, Drawn, FONT, Panel, text};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 

@@ -1,8 +1,7 @@
-//! What is timed, and who does it.
+//! What is timed.
 
-use super::openssl::{Code, OpenSsl};
 use clap::ValueEnum;
-use taes::{Backend, Direction};
+use taes::Direction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Task {
@@ -97,41 +96,3 @@ impl Case {
 
 /// IEEE 1619's largest data unit. A longer buffer is timed as several.
 pub const XTS_UNIT: usize = 16 << 20;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Who {
-    Taes(Backend),
-    OpenSsl(&'static OpenSsl),
-    Limit(Backend),
-}
-
-impl Who {
-    /// The `implementation` and the `backend` of a report.
-    pub fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Who::Taes(backend) => ("taes", backend.name()),
-            Who::OpenSsl(library) => ("openssl", library.code().name()),
-            Who::Limit(backend) => ("limit", backend.name()),
-        }
-    }
-
-    pub fn label(self) -> String {
-        let (implementation, backend) = self.names();
-        format!("{implementation} {backend}")
-    }
-}
-
-pub fn is_hardware(backend: Backend) -> bool {
-    taes::limit::run(backend, Direction::Encrypt, 8, 8).is_some()
-}
-
-/// The code of OpenSSL that is a fair match for a backend.
-pub fn rival(backend: Backend) -> Code {
-    if is_hardware(backend) || !Code::can_be_chosen() {
-        Code::Default
-    } else if backend.is_constant_time() {
-        Code::NoAesNi
-    } else {
-        Code::Table
-    }
-}

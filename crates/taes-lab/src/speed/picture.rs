@@ -1,9 +1,10 @@
 //! Speeds as bars, or as curves over the buffer's size.
 
-use super::case::{Case, Task, Who};
+use super::case::{Case, Task};
 use super::plan::unique;
 use super::report::cpu;
 use super::results::{Results, Row};
+use super::who::Who;
 use crate::Error;
 use crate::output::{direction, size};
 use crate::plot::{Bars, Curves, PlotFile, Series};

@@ -1,8 +1,9 @@
 //! From the options to the list of things to time.
 
-use super::case::{Case, Task, Who, is_hardware, rival};
+use super::args::{Args, LARGEST_BUFFER};
+use super::case::{Case, Task};
 use super::openssl::OpenSsl;
-use super::{Args, LARGEST_BUFFER};
+use super::who::{Who, is_hardware, rival};
 use crate::{Error, output};
 use clap::ValueEnum;
 use taes::{Backend, Direction};

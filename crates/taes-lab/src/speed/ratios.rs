@@ -1,8 +1,9 @@
 //! The published experiment's summaries: round trips, and one contender against another.
 
-use super::case::{Case, Task, Who, is_hardware};
+use super::case::{Case, Task};
 use super::plan::unique;
 use super::results::{Results, Row};
+use super::who::{Who, is_hardware};
 use crate::output::{size, table};
 use taes::Direction;
 use taes_terminal::values::KEY_BITS;

@@ -1,9 +1,10 @@
 //! The rows as tables, JSON and CSV.
 
-use super::case::{Task, Who};
+use super::case::Task;
 use super::plan::{Plan, unique};
 use super::ratios;
 use super::results::{Results, Row};
+use super::who::Who;
 use crate::output::{direction, size, table};
 use serde_json::{Value, json};
 

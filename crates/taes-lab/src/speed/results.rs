@@ -1,7 +1,8 @@
 //! The measured rows, and how they pair up.
 
-use super::case::{Case, Who, rival};
+use super::case::Case;
 use super::plan::unique;
+use super::who::{Who, rival};
 use taes::Backend;
 
 /// Nanoseconds for one call, over all measurements.

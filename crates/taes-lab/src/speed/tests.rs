@@ -1,6 +1,7 @@
-use super::case::{Case, Who, is_hardware};
+use super::case::{Case, Task};
 use super::openssl::{Code, OpenSsl};
 use super::results::{Results, Row, Times};
+use super::who::{Who, is_hardware};
 use super::*;
 use clap::Parser;
 use serde_json::Value;

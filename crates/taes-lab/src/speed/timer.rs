@@ -1,10 +1,11 @@
 //! Sizes the batches, and lets the contenders take turns.
 
 use super::batch::Batch;
-use super::case::{Case, Who};
+use super::case::Case;
 use super::ours;
 use super::plan::{Effort, Plan, unique};
 use super::results::{Results, Row, Times};
+use super::who::Who;
 use crate::Error;
 use std::time::Instant;
 use taes::{Backend, Direction};

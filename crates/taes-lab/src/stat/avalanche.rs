@@ -1,7 +1,7 @@
 //! The strict avalanche criterion: each input bit should flip each output bit half of the time.
 
+use super::common::{Common, Engine, Report, count, is_flagged, verdict};
 use super::subject::{Keyed, Random, Subject, difference};
-use super::{Common, Engine, Report, count, is_flagged, verdict};
 use crate::Error;
 use crate::plot::HeatMap;
 use serde_json::json;

@@ -1,8 +1,8 @@
 //! How far one step of the tweak has spread, from the round where it enters to the output.
 
+use super::common::{Common, Report, count, is_flagged, verdict};
 use super::subject::{Random, after, difference, reference, states};
 use super::tally::Tally;
-use super::{Common, Report, count, is_flagged, verdict};
 use crate::plot::{Curves, Series};
 use crate::{Error, output};
 use serde_json::{Value, json};

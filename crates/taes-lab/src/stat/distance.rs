@@ -1,8 +1,8 @@
 //! The published experiment: the Hamming distance between outputs under consecutive tweaks.
 
+use super::common::{Common, Engine, Report, count, is_flagged, verdict};
 use super::subject::{Random, Subject, after, difference};
 use super::tally::{IDEAL_DEVIATION, Tally};
-use super::{Common, Engine, Report, count, is_flagged, verdict};
 use crate::Error;
 use crate::plot::{Curves, Series};
 use serde_json::json;

@@ -2,8 +2,8 @@
 //!
 //! Each is tried on the library's real output, and on XTS with sector numbers for tweaks.
 
+use super::common::{Common, Engine, Report, count};
 use super::subject::{Random, after, difference, reference};
-use super::{Common, Engine, Report, count};
 use crate::plot::Bars;
 use crate::{Error, output};
 use serde_json::{Value, json};

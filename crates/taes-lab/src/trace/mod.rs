@@ -2,11 +2,13 @@
 
 mod picture;
 mod report;
+mod steps;
 
+use crate::Error;
 use crate::plot::PlotOptions;
-use crate::{Error, output};
+use steps::Trace;
 use taes::Direction;
-use taes_reference::{Block, Cipher, Step};
+use taes_reference::{Block, Cipher};
 use taes_terminal::print;
 
 /// Show each round key, and the state after each step
@@ -89,76 +91,4 @@ fn block(option: &str, text: &str) -> Result<Block, Error> {
     let wrong =
         |bytes: Vec<u8>| Error::usage(format!("{option} has {} bytes; give 16", bytes.len()));
     bytes(option, text)?.try_into().map_err(wrong)
-}
-
-struct Trace {
-    direction: Direction,
-    tweak: Option<Block>,
-    input: Block,
-    output: Block,
-    /// In the order in which they run.
-    rounds: Vec<Round>,
-}
-
-struct Round {
-    key: Block,
-    /// The key as the schedule gave it, if the tweak was added to it.
-    untweaked_key: Option<Block>,
-    steps: Vec<(Step, Block)>,
-}
-
-impl Trace {
-    fn new(plain: &Cipher, tweak: Option<Block>, direction: Direction, input: Block) -> Trace {
-        let cipher = plain.tweaked(&tweak.unwrap_or_default());
-        let round = |&key| Round {
-            key,
-            untweaked_key: None,
-            steps: Vec::new(),
-        };
-        let mut rounds: Vec<Round> = cipher.round_keys().iter().map(round).collect();
-        let middle = cipher.rounds() / 2;
-        rounds[middle].untweaked_key = tweak.map(|_| plain.round_keys()[middle]);
-        if direction == Direction::Decrypt {
-            rounds.reverse();
-        }
-        let record = |round: usize, step, state: &Block| rounds[round].steps.push((step, *state));
-        let output = match direction {
-            Direction::Encrypt => cipher.encrypt_traced(input, record),
-            Direction::Decrypt => cipher.decrypt_traced(input, record),
-        };
-        Trace {
-            direction,
-            tweak,
-            input,
-            output,
-            rounds,
-        }
-    }
-
-    fn bits(&self) -> usize {
-        32 * (self.rounds.len() - 7)
-    }
-
-    fn title(&self) -> String {
-        let cipher = if self.tweak.is_some() { "T-AES" } else { "AES" };
-        format!(
-            "{cipher}-{} {}ion",
-            self.bits(),
-            output::direction(self.direction)
-        )
-    }
-
-    /// The steps of a full round, which are the columns of a report.
-    fn columns(&self) -> impl Iterator<Item = Step> {
-        self.rounds[1].steps.iter().map(|&(step, _)| step)
-    }
-}
-
-impl Round {
-    fn state_after(&self, wanted: Step) -> Option<Block> {
-        self.steps
-            .iter()
-            .find(|&&(step, _)| step == wanted)
-            .map(|&(_, state)| state)
-    }
 }

@@ -1,6 +1,6 @@
 //! A trace as a sheet of matrices: a column for each round, a row for each step.
 
-use super::Trace;
+use super::steps::Trace;
 use crate::plot::{Area, Drawn, Panel, text};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;

@@ -1,6 +1,6 @@
 //! A trace as matrices, or as JSON.
 
-use super::{Round, Trace};
+use super::steps::{Round, Trace};
 use crate::output::direction;
 use serde_json::{Value, json};
 use taes::Direction;

@@ -1,0 +1,110 @@
+//! What every experiment has: its options, its report and its verdict.
+
+use super::subject::Random;
+use crate::plot::{Panel, PlotOptions};
+use crate::{Error, output};
+use serde_json::Value;
+use std::num::NonZeroU32;
+use taes::Backend;
+use taes_terminal::{print, values};
+
+// The options of every experiment.
+#[derive(clap::Args, Debug)]
+pub struct Common {
+    /// Key size: 128, 192 or 256
+    #[arg(long, value_name = "N", default_value = "128", value_parser = values::bits)]
+    pub bits: usize,
+
+    /// Any number or word; the same seed gives the same result [default: a random one]
+    #[arg(long, value_name = "SEED")]
+    seed: Option<String>,
+
+    /// Print one JSON object instead of CSV and a summary
+    #[arg(long)]
+    json: bool,
+
+    /// No progress, summary or notes on standard error
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    plot: PlotOptions,
+}
+
+// For the experiments that run the library. Diffusion needs inner states, which only the reference
+// cipher shows.
+#[derive(clap::Args, Debug)]
+pub struct Engine {
+    /// The backend that runs the cipher [default: auto]
+    #[arg(long, value_name = "B", env = "TAES_BACKEND")]
+    backend: Option<String>,
+}
+
+impl Engine {
+    pub fn backend(&self) -> Result<Backend, Error> {
+        let name = self.backend.as_deref().filter(|name| !name.is_empty());
+        Backend::by_name(name.unwrap_or("auto")).map_err(Error::usage)
+    }
+}
+
+/// An experiment's result, in each of its forms.
+pub struct Report<P> {
+    pub title: String,
+    pub csv: String,
+    pub summary: String,
+    pub json: Value,
+    pub panels: Vec<P>,
+}
+
+impl Common {
+    /// Refuses a picture that could not be written, and seeds the inputs.
+    pub fn begin(&self) -> Result<Random, Error> {
+        self.plot.file()?;
+        let fresh = || fastrand::u32(..).to_string();
+        Ok(Random::new(&self.seed.clone().unwrap_or_else(fresh)))
+    }
+
+    pub fn publish(&self, mut report: Report<impl Panel>, random: &Random) -> Result<(), Error> {
+        let printed = if self.json {
+            report.json["bits"] = self.bits.into();
+            report.json["seed"] = random.seed().into();
+            print(format!("{}\n", report.json))
+        } else {
+            print(&report.csv)
+        };
+        if printed.is_ok() && !self.json && !self.quiet {
+            output::note(&format!(
+                "\n{} (seed {})\n{}",
+                report.title,
+                random.seed(),
+                report.summary
+            ));
+        }
+        self.plot
+            .file()?
+            .map_or(Ok(()), |file| file.save(&report.title, &report.panels))?;
+        printed
+    }
+}
+
+pub fn count(text: &str) -> Result<u32, &'static str> {
+    text.parse()
+        .map(NonZeroU32::get)
+        .or(Err("give a whole number from 1 to 4294967295"))
+}
+
+/// A sound cipher is flagged by chance in one run of a thousand.
+const SIGNIFICANCE: f64 = 0.001;
+
+pub fn is_flagged(p: f64) -> bool {
+    p < SIGNIFICANCE
+}
+
+pub fn verdict(p: Option<f64>) -> String {
+    match p {
+        Some(..1e-99) => "p < 1e-99: FLAGGED, chance does not explain this".into(),
+        Some(p) if is_flagged(p) => format!("p = {p:.1e}: FLAGGED, chance does not explain this"),
+        Some(p) => format!("p = {p:.3}: consistent with chance"),
+        None => "too few samples to judge".into(),
+    }
+}
