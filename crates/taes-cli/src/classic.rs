@@ -14,7 +14,7 @@ use crate::failure::Failure;
 use crate::format::Format;
 use crate::format::raw::{Raw, Setting, hash_password, tweak_from_password};
 use crate::input::Input;
-use crate::os;
+use crate::os::{self, Identity};
 use crate::pipeline::Pipeline;
 
 /// The software backend that is safe against timing attacks.
@@ -113,9 +113,8 @@ fn filter(call: Call, direction: Direction) -> Result<(), Failure> {
     };
     let input = os::standard(io::stdin()).map_err(Failure::Read)?;
     let mut output = os::standard(io::stdout()).map_err(Failure::Write)?;
-    if let (Ok(from), Ok(to)) = (input.metadata(), output.metadata())
-        && to.is_file()
-        && os::same_file(&from, &to)
+    if output.metadata().is_ok_and(|to| to.is_file())
+        && Identity::of(&input).is(&Identity::of(&output))
     {
         return Err(Failure::Invalid(
             "the output is also the input; choose another".into(),

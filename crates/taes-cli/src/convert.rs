@@ -35,7 +35,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
     };
     let authenticated = matches!(cipher.mode, None | Some(ModeName::Gcm)) && range.is_none();
     let in_use = InUse {
-        input: Some(&source.metadata),
+        input: Some(&source.handle),
         input_is_replaceable: encrypting || authenticated,
         secret_file,
     };

@@ -8,7 +8,7 @@ use taes_file::atomic::AtomicFile;
 use taes_terminal::{Error, Result};
 
 use crate::args::OutputArgs;
-use crate::os;
+use crate::os::{self, Identity};
 use crate::source::named;
 
 /// What is to be written.
@@ -27,7 +27,7 @@ pub enum Content {
 /// The files that the work reads, and that the output could destroy.
 #[derive(Default)]
 pub struct InUse<'a> {
-    pub input: Option<&'a Metadata>,
+    pub input: Option<&'a File>,
     /// Whether the input can be had back from the output, or is proven right before it is replaced.
     pub input_is_replaceable: bool,
     pub secret_file: Option<&'a PathBuf>,
@@ -54,7 +54,12 @@ impl Destination {
         let target = match path {
             None => {
                 let file = os::standard(io::stdout()).map_err(failed)?;
-                in_use.check(&name, &file.metadata().map_err(failed)?, false)?;
+                in_use.check(
+                    &name,
+                    &file.metadata().map_err(failed)?,
+                    Identity::of(&file),
+                    false,
+                )?;
                 Target::Direct(file)
             }
             Some(path) => match fs::metadata(path) {
@@ -64,14 +69,14 @@ impl Destination {
                     )));
                 }
                 Ok(found) if !found.is_file() => {
-                    in_use.check(&name, &found, false)?;
+                    in_use.check(&name, &found, Identity::at(path), false)?;
                     Target::Direct(OpenOptions::new().write(true).open(path).map_err(failed)?)
                 }
                 found => {
                     let found = found.ok();
-                    found
-                        .iter()
-                        .try_for_each(|found| in_use.check(&name, found, true))?;
+                    found.iter().try_for_each(|found| {
+                        in_use.check(&name, found, Identity::at(path), true)
+                    })?;
                     Target::Atomic(create(path, found, content, args.force).map_err(|error| {
                         match error.kind() {
                             io::ErrorKind::AlreadyExists => {
@@ -159,20 +164,20 @@ fn create(
 }
 
 impl InUse<'_> {
-    fn check(&self, name: &str, output: &Metadata, atomic: bool) -> Result {
+    fn check(&self, name: &str, output: &Metadata, identity: Identity, atomic: bool) -> Result {
         // A terminal, a socket or /dev/null can serve both ends without harm.
         if !output.is_file() && !os::is_disk(output) {
             return Ok(());
         }
-        let is_output = |other: &Metadata| os::same_file(other, output);
+        let is_input = self
+            .input
+            .is_some_and(|file| Identity::of(file).is(&identity));
         let why = if self
             .secret_file
-            .and_then(|path| fs::metadata(path).ok())
-            .as_ref()
-            .is_some_and(is_output)
+            .is_some_and(|path| Identity::at(path).is(&identity))
         {
             "is the file that holds the secret"
-        } else if !self.input.is_some_and(is_output) || atomic && self.input_is_replaceable {
+        } else if !is_input || atomic && self.input_is_replaceable {
             return Ok(());
         } else if atomic {
             "is also the input. Only encryption, or authenticated decryption of the whole file, may replace it: \

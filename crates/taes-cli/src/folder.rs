@@ -1,6 +1,5 @@
 //! `taes encrypt` and `taes decrypt` on a folder.
 
-use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -11,6 +10,7 @@ use taes_terminal::{Error, HumanBytes, Progress, Result, print, say};
 use crate::args::ConvertArgs;
 use crate::choice;
 use crate::mirror::{Mirror, Outcome, contains, total_size};
+use crate::os::Identity;
 use crate::source::named;
 
 pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: bool) -> Result {
@@ -30,15 +30,14 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
              password and random salts with a mode of `openssl enc`",
         );
     }
-    let root = fs::metadata(source).map_err(|error| Error::about(&name, error))?;
-    if contains(&root, target) {
+    if contains(source, target) {
         return refuse("the output is inside the input; choose one outside it");
     }
     let format = choice::format(args, direction)?;
 
     let report = &args.run.report;
     let secret_file = args.key.file().or(args.password.file());
-    if direction == Direction::Encrypt && secret_file.is_some_and(|path| contains(&root, path)) {
+    if direction == Direction::Encrypt && secret_file.is_some_and(|path| contains(source, path)) {
         report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
     }
     let progress = Progress::bytes(
@@ -69,7 +68,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
             ".taes"
         },
         force: args.output.force,
-        protected: secret_file.and_then(|path| fs::metadata(path).ok()),
+        protected: secret_file.map(Identity::at).unwrap_or_default(),
         threads: args.run.threads(),
         progress: &progress,
         report: &record,

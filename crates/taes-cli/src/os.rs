@@ -7,6 +7,25 @@ use std::path::Path;
 pub use imp::*;
 pub use linux::*;
 
+/// Which file a name or a descriptor leads to.
+#[derive(Default)]
+pub struct Identity(Option<FileId>);
+
+impl Identity {
+    pub fn of(file: &File) -> Identity {
+        Identity(file_id(file).ok())
+    }
+
+    pub fn at(path: impl AsRef<Path>) -> Identity {
+        Identity(path_id(path.as_ref()).ok())
+    }
+
+    /// Whether both are one file. A name that leads nowhere is no file.
+    pub fn is(&self, other: &Identity) -> bool {
+        self.0.is_some() && self.0 == other.0
+    }
+}
+
 /// Gives `file` the modification time of `original`, and the permission bits `mode`.
 pub fn copy_attributes(original: &Metadata, mode: u32, file: &File) -> io::Result<()> {
     file.set_modified(original.modified()?)?;
@@ -37,9 +56,15 @@ mod imp {
         metadata.file_type().is_block_device()
     }
 
-    /// Whether two names or descriptors lead to one file.
-    pub fn same_file(a: &Metadata, b: &Metadata) -> bool {
-        (a.dev(), a.ino()) == (b.dev(), b.ino())
+    /// Not `same_file::Handle`, which must open a name: that needs the right to read it, and waits at a FIFO.
+    pub type FileId = (u64, u64);
+
+    pub fn file_id(file: &File) -> io::Result<FileId> {
+        file.metadata().map(|found| (found.dev(), found.ino()))
+    }
+
+    pub fn path_id(path: &Path) -> io::Result<FileId> {
+        path.metadata().map(|found| (found.dev(), found.ino()))
     }
 
     /// The file system that holds a file.
@@ -88,7 +113,7 @@ mod imp {
 #[cfg(windows)]
 mod imp {
     use std::fs::OpenOptions;
-    use std::os::windows::fs::{FileExt, MetadataExt, OpenOptionsExt};
+    use std::os::windows::fs::{FileExt, OpenOptionsExt};
     use std::os::windows::io::AsHandle;
 
     use super::*;
@@ -107,10 +132,14 @@ mod imp {
         false
     }
 
-    /// Whether two names or handles may lead to one file. The standard library gives no file index here.
-    pub fn same_file(a: &Metadata, b: &Metadata) -> bool {
-        let identity = |m: &Metadata| (m.creation_time(), m.last_write_time(), m.file_size());
-        a.creation_time() != 0 && identity(a) == identity(b)
+    pub type FileId = same_file::Handle;
+
+    pub fn file_id(file: &File) -> io::Result<FileId> {
+        FileId::from_file(file.try_clone()?)
+    }
+
+    pub fn path_id(path: &Path) -> io::Result<FileId> {
+        FileId::from_path(path)
     }
 
     pub fn device(_: &Metadata) -> u64 {

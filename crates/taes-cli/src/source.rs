@@ -1,6 +1,6 @@
 //! The input: a named file or standard input.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use taes_terminal::{Error, Result};
 
 use crate::failure::Failure;
 use crate::input::Input;
-use crate::os;
+use crate::os::{self, Identity};
 
 /// The path that an argument names, unless it stands for a standard stream.
 pub fn named(argument: Option<&Path>) -> Option<&Path> {
@@ -42,9 +42,8 @@ impl Source {
             opened.map_err(|error| Error::about(&name, Failure::Read(error)))?;
 
         // Reading the secret would use up the data.
-        let secret = secret_file.and_then(|path| fs::metadata(path).ok());
         if input.remaining().is_none()
-            && secret.is_some_and(|secret| os::same_file(&secret, &metadata))
+            && secret_file.is_some_and(|path| Identity::at(path).is(&Identity::of(&handle)))
         {
             return Err(Error::usage(format_args!(
                 "the secret and the data cannot both come from {name}; put one in a file"

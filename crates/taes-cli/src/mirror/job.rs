@@ -1,6 +1,5 @@
 //! What is to be mirrored, and how the work is reported.
 
-use std::fs::Metadata;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use taes::Direction;
 use taes_terminal::Progress;
 
 use crate::format::Format;
+use crate::os::Identity;
 
 /// What became of one entry of the tree.
 pub enum Outcome {
@@ -30,7 +30,7 @@ pub struct Mirror<'a> {
     pub suffix: &'a str,
     pub force: bool,
     /// The file that holds the secret, which not even `force` replaces.
-    pub protected: Option<Metadata>,
+    pub protected: Identity,
     pub threads: usize,
     /// Follows the reading of the sources.
     pub progress: &'a Arc<Progress>,

@@ -19,7 +19,7 @@ use self::walk::{Task, Walk};
 pub use self::walk::{contains, total_size};
 use crate::failure::Failure;
 use crate::input::{Input, ensure_unchanged};
-use crate::os;
+use crate::os::{self, Identity};
 use crate::pipeline::{Pipeline, SMALL};
 use crate::threads::{lock, run_on_threads};
 
@@ -100,11 +100,7 @@ impl Mirror<'_> {
                 os::copy_attributes(source, os::mode(source), &output).map_err(Failure::Write)?;
             }
             Ok(true)
-        } else if self
-            .protected
-            .as_ref()
-            .is_some_and(|secret| os::same_file(secret, existing))
-        {
+        } else if self.protected.is(&Identity::at(&task.target)) {
             in_the_way("is the file that holds the secret; move it away")
         } else if self.force {
             Ok(false)

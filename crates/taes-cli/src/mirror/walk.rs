@@ -10,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::job::Mirror;
 use super::names;
 use crate::failure::Failure;
-use crate::os;
+use crate::os::{self, Identity};
 
 /// How many levels of folders a tree may have below its root.
 pub const MAX_DEPTH: usize = 256;
@@ -57,8 +57,8 @@ pub(super) struct Walk<'a> {
     entries: walkdir::IntoIter,
     /// The target folders from the root down to the entry last seen.
     open: Vec<Arc<Folder<'a>>>,
-    source_root: Metadata,
-    target_root: Metadata,
+    source_root: Identity,
+    target_root: Identity,
 }
 
 impl<'a> Walk<'a> {
@@ -92,8 +92,8 @@ impl<'a> Walk<'a> {
             mirror,
             entries,
             open: vec![Arc::new(root)],
-            source_root,
-            target_root,
+            source_root: Identity::at(mirror.source),
+            target_root: Identity::at(mirror.target),
         })
     }
 
@@ -106,9 +106,9 @@ impl<'a> Walk<'a> {
         let original = fs::symlink_metadata(entry.path()).map_err(Failure::Read)?;
         let path = parent.path.join(entry.file_name());
         // The source may lie inside the target, and a mount can put the target inside the source.
-        let writes_to_source =
-            fs::symlink_metadata(&path).is_ok_and(|found| os::same_file(&found, &self.source_root));
-        if writes_to_source || os::same_file(&original, &self.target_root) {
+        if self.source_root.is(&Identity::at(&path))
+            || self.target_root.is(&Identity::at(entry.path()))
+        {
             return Err(Failure::Invalid(
                 "skipped: its output would be inside the input; choose another output".into(),
             ));
@@ -203,14 +203,15 @@ fn make_folder(path: &Path, original: &Metadata) -> Result<(Metadata, u32), Fail
 }
 
 /// Whether `path`, which need not exist yet, is `folder` or lies inside it, by whatever name.
-pub fn contains(folder: &Metadata, path: &Path) -> bool {
+pub fn contains(folder: &Path, path: &Path) -> bool {
+    let folder = Identity::at(folder);
     let mut candidates = path.ancestors().chain([Path::new(".")]);
     let nearest = candidates
         .find_map(|ancestor| fs::canonicalize(ancestor).ok())
         .unwrap_or_default();
     nearest
         .ancestors()
-        .any(|ancestor| fs::metadata(ancestor).is_ok_and(|found| os::same_file(&found, folder)))
+        .any(|ancestor| Identity::at(ancestor).is(&folder))
 }
 
 /// The bytes in the regular files of a tree, for a progress bar.
