@@ -304,3 +304,24 @@ fn a_closed_pipe_ends_a_report_quietly_and_keeps_its_picture() {
         std::fs::remove_file(sandbox.path("picture.svg")).unwrap();
     }
 }
+
+/// `speed` fails unless OpenSSL gives our bytes. Only a process of one thread can choose OpenSSL's code.
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn software_backends_meet_the_software_of_openssl() {
+    if !common::have("/sbin/ldconfig -p | grep libcrypto") {
+        return;
+    }
+    let call = "taes speed --backend bitsliced,table --bytes 16,83,160 --iterations 1 --json";
+    let rows = Sandbox::new()
+        .sh(&format!("unset OPENSSL_ia32cap; {call}"))
+        .json();
+    let rivals = rows
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|row| row["implementation"] == "openssl");
+    let codes: std::collections::BTreeSet<_> =
+        rivals.map(|row| row["backend"].as_str().unwrap()).collect();
+    assert_eq!(codes, ["no-aesni", "table"].into());
+}

@@ -21,8 +21,8 @@ use taes_terminal::print;
 
 /// Measures, and prints the report.
 ///
-/// OpenSSL can be kept from AES-NI only through the environment, so this sets a variable for a
-/// moment. Call it while no other thread runs C code that reads the environment.
+/// OpenSSL can be kept from AES-NI only through the environment, which no thread may change while
+/// another runs. In a process with other threads, software backends meet OpenSSL's default code.
 pub fn run(args: Args) -> Result<(), Error> {
     let plot = args.plot.file()?;
     let plan = Plan::new(&args)?;

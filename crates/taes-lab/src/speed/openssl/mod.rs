@@ -6,7 +6,7 @@ use crate::Error;
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::LazyLock;
 use std::{env, fs, ptr};
 
 /// Which of its AES implementations OpenSSL may use.
@@ -21,9 +21,12 @@ pub enum Code {
 const CAPABILITIES: &str = "OPENSSL_ia32cap";
 
 impl Code {
-    /// False on other architectures, and when the user has already chosen.
+    /// False on other architectures, when the user has already chosen, and in a process with other threads.
     pub fn can_be_chosen() -> bool {
-        cfg!(target_arch = "x86_64") && env::var_os(CAPABILITIES).is_none()
+        static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+            cfg!(target_arch = "x86_64") && env::var_os(CAPABILITIES).is_none() && is_alone()
+        });
+        *ANSWER
     }
 
     pub fn name(self) -> &'static str {
@@ -42,6 +45,27 @@ impl Code {
             Code::Table => Some("~0x200020200000000"),
         }
     }
+}
+
+fn is_alone() -> bool {
+    num_threads::is_single_threaded() == Some(true)
+}
+
+/// Sets or removes the mask, which OpenSSL takes only from the environment.
+fn set_mask(mask: Option<&str>) -> Result<(), Error> {
+    if !is_alone() {
+        return Err(Error::failed(
+            "other threads may be reading the environment",
+        ));
+    }
+    // SAFETY: this is the process's only thread, so no other reads the environment, or can start one that does.
+    unsafe {
+        match mask {
+            Some(mask) => env::set_var(CAPABILITIES, mask),
+            None => env::remove_var(CAPABILITIES),
+        }
+    }
+    Ok(())
 }
 
 type Pointer = *mut c_void;
@@ -104,10 +128,6 @@ impl OpenSsl {
     /// Loads the library at `path`, or the system's. It is never unloaded, because it registers
     /// handlers to run at exit.
     pub fn load(path: Option<&Path>, code: Code) -> Result<&'static OpenSsl, Error> {
-        // No library may start while another's mask is in the environment.
-        static LOADING: Mutex<()> = Mutex::new(());
-        let _alone = LOADING.lock();
-
         let original = match path {
             Some(path) => open(path, Code::Default)?,
             None => (USUAL_NAMES
@@ -127,12 +147,9 @@ impl OpenSsl {
             .file()
             .ok_or_else(|| Error::failed("its file was not found"))?;
         fs::copy(file, &copy).map_err(|error| Error::failed(format!("cannot copy it: {error}")))?;
-        // SAFETY: Rust's own readers take a lock, `LOADING` keeps OpenSSL's out, and `speed::run`
-        // is documented as not to be called beside any other.
-        unsafe { env::set_var(CAPABILITIES, mask) };
+        set_mask(Some(mask))?;
         let masked = open(&copy, code);
-        // SAFETY: as above.
-        unsafe { env::remove_var(CAPABILITIES) };
+        set_mask(None)?;
         masked
     }
 
