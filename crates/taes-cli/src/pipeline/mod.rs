@@ -92,7 +92,10 @@ impl Pipeline {
             );
             more.then_some(())
         };
-        let work = || while step().is_some() {};
+        let work = || {
+            let _guard = queue.stop_on_panic();
+            while step().is_some() {}
+        };
 
         if (0..SMALL / shape.batch + 1).all(|_| step().is_some()) {
             run_on_threads(threads, work);
@@ -102,3 +105,6 @@ impl Pipeline {
         outcome
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -124,6 +124,23 @@ impl<'a> Queue<'a> {
         self.wake(&state);
     }
 
+    /// A guard for each thread. A thread that panics never delivers its batch, and the others would wait for it for ever.
+    pub fn stop_on_panic(&self) -> impl Drop {
+        struct Guard<'q, 'a>(&'q Queue<'a>);
+
+        impl Drop for Guard<'_, '_> {
+            fn drop(&mut self) {
+                if std::thread::panicking() {
+                    lock(&self.0.state).outcome =
+                        Some(Err(Failure::Invalid("a thread panicked".into())));
+                    self.0.freed.notify_all();
+                }
+            }
+        }
+
+        Guard(self)
+    }
+
     fn wake(&self, state: &State<'_>) {
         if state.sleepers > 0 {
             self.freed.notify_all();
