@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read, Seek, SeekFrom};
 
 use taes::Direction;
-use taes_file::sealed::{Chunks, Error, Header, Reader, Secret};
+use taes_file::sealed::{Chunks, Error, Header, Reader, Sealer, Secret};
 use taes_terminal::Progress;
 
 use super::Format;
@@ -21,34 +21,29 @@ impl Format for Secret {
         output: Output<'_>,
         pipeline: &mut Pipeline,
     ) -> Result<(), Failure> {
-        let (chunks, chunk_size) = match direction {
+        match direction {
             Direction::Encrypt => {
-                let (chunks, front) = Chunks::create(self)?;
+                let (sealer, front) = Sealer::new(self)?;
                 output.write_all(&front).map_err(Failure::Write)?;
-                (chunks, Chunks::PLAIN)
+                in_chunks(
+                    Chunks::PLAIN,
+                    input,
+                    output,
+                    pipeline,
+                    |first, data, last, result| sealer.seal(first, data, last, result),
+                )
             }
-            Direction::Decrypt => (
-                Chunks::read(&mut input, self).map_err(Failure::reading)?,
-                Chunks::SEALED,
-            ),
-        };
-        // The input lies at the start of a buffer, and the result is made after it.
-        let size = CHUNKS_PER_BATCH * chunk_size;
-        let shape = Shape {
-            batch: size,
-            lookahead: 0,
-            room: CHUNKS_PER_BATCH * Chunks::SEALED,
-            parallel: true,
-        };
-        pipeline.run(input, output, shape, |batch, buffer| {
-            let (data, result) = buffer.split_at_mut(size);
-            let (first, data) = (batch.offset / chunk_size as u64, &data[..batch.length]);
-            let length = match direction {
-                Direction::Encrypt => chunks.seal(first, data, batch.last, result)?,
-                Direction::Decrypt => chunks.open(first, data, batch.last, result)?,
-            };
-            Ok(size..size + length)
-        })
+            Direction::Decrypt => {
+                let chunks = Chunks::read(&mut input, self).map_err(Failure::reading)?;
+                in_chunks(
+                    Chunks::SEALED,
+                    input,
+                    output,
+                    pipeline,
+                    |first, data, last, result| chunks.open(first, data, last, result),
+                )
+            }
+        }
     }
 
     fn resume_from(&self, head: &[u8]) -> Option<bool> {
@@ -69,6 +64,29 @@ impl Format for Secret {
     fn is_authenticated(&self) -> bool {
         true
     }
+}
+
+/// Passes `input` through `convert` in batches of whole chunks of `chunk_size` bytes.
+fn in_chunks(
+    chunk_size: usize,
+    input: Input,
+    output: Output<'_>,
+    pipeline: &mut Pipeline,
+    convert: impl Fn(u64, &[u8], bool, &mut [u8]) -> Result<usize, Error> + Sync,
+) -> Result<(), Failure> {
+    // The input lies at the start of a buffer, and the result is made after it.
+    let size = CHUNKS_PER_BATCH * chunk_size;
+    let shape = Shape {
+        batch: size,
+        lookahead: 0,
+        room: CHUNKS_PER_BATCH * Chunks::SEALED,
+        parallel: true,
+    };
+    pipeline.run(input, output, shape, |batch, buffer| {
+        let (data, result) = buffer.split_at_mut(size);
+        let first = batch.offset / chunk_size as u64;
+        Ok(size..size + convert(first, &data[..batch.length], batch.last, result)?)
+    })
 }
 
 /// Decrypts `length` bytes from `offset`, or as many as there are, reading only the chunks that hold them and the last.

@@ -20,7 +20,7 @@ const LABEL: &[u8] = b"c2sp.org/chunked-encryption@v1+AEAD_AES_256_GCM\0";
 ///
 /// A batch is whole chunks, unless it is the `last`: that one has any length, even 0, and runs to
 /// the end of the file. Sealing two different chunks under one number uses a GCM nonce twice,
-/// which is why this is no part of the public interface.
+/// so sealing stays within this module, and other crates go through `Sealer`.
 pub struct Chunks {
     gcm: Box<Gcm>,
     base_nonce: [u8; 12],
@@ -34,7 +34,7 @@ impl Chunks {
     pub const SEALED: usize = layout::SEALED;
 
     /// Starts a new file. Also returns the bytes that go before chunk 0.
-    pub fn create(secret: &Secret) -> Result<(Chunks, Vec<u8>), Error> {
+    pub(super) fn create(secret: &Secret) -> Result<(Chunks, Vec<u8>), Error> {
         let (key, mut front) = secret.for_sealing()?;
         let salt = random()?;
         let (chunks, commitment) = Self::derive(&key, &salt, &front, secret.backend);
@@ -95,7 +95,7 @@ impl Chunks {
 
     /// Seals the batch that starts with chunk `first` into [`sealed_len`](Self::sealed_len) bytes
     /// of `out`, and returns that length.
-    pub fn seal(
+    pub(super) fn seal(
         &self,
         first: u64,
         plain: &[u8],

@@ -26,7 +26,10 @@ mod chunks;
 mod error;
 mod header;
 mod layout;
+mod plaintext;
 mod reader;
+#[cfg(any(test, feature = "internals"))]
+mod sealer;
 mod secret;
 mod writer;
 
@@ -36,5 +39,8 @@ pub use chunks::Chunks;
 pub use error::Error;
 pub use header::{Cost, Header};
 pub use reader::Reader;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub use sealer::Sealer;
 pub use secret::Secret;
 pub use writer::Writer;

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use super::chunks::Chunks;
 use super::error::{Error, Fuse};
 use super::layout::plaintext_size;
+use super::plaintext::Plaintext;
 use super::secret::Secret;
 use crate::read::fill;
 
@@ -15,7 +16,8 @@ const CHUNK: u64 = Chunks::PLAIN as u64;
 ///
 /// The file is whole once a read returns 0; until then a later chunk may still fail. A reader that
 /// seeks opens only the last chunk and those that it reads, and vouches for no others.
-/// After an error in the file or the input, every later call fails too.
+/// After an error in the file or the input, every later call fails too. The plaintext that it
+/// holds is wiped on drop.
 pub struct Reader<R> {
     input: R,
     chunks: Chunks,
@@ -23,7 +25,7 @@ pub struct Reader<R> {
     input_offset: u64,
     sealed: Vec<u8>,
     /// The plaintext of chunk `held`.
-    plain: Vec<u8>,
+    plain: Plaintext,
     held: Option<u64>,
     /// The plaintext offset of the next read. Its chunk is held, or `input` stands before it.
     position: u64,
@@ -42,7 +44,7 @@ impl<R: Read> Reader<R> {
             input_offset: chunks.start(),
             chunks,
             sealed: vec![0; Chunks::SEALED],
-            plain: Vec::new(),
+            plain: Plaintext::default(),
             held: None,
             position: 0,
             size: None,
@@ -55,11 +57,10 @@ impl<R: Read> Reader<R> {
         let count = fill(&mut self.input, &mut self.sealed)?;
         self.input_offset += count as u64;
         let last = count < Chunks::SEALED;
-        self.plain.resize(Chunks::PLAIN, 0);
         let length = self
             .chunks
-            .open(number, &self.sealed[..count], last, &mut self.plain)?;
-        self.plain.truncate(length);
+            .open(number, &self.sealed[..count], last, self.plain.room())?;
+        self.plain.length = length;
         self.held = Some(number);
         if last {
             self.size = Some(number * CHUNK + length as u64);
@@ -98,7 +99,7 @@ impl<R: Read + Seek> Reader<R> {
         let number = self.position / CHUNK;
         match self.held {
             _ if self.at_end() => Ok(()),
-            Some(held) if held == number && self.plain.len() < Chunks::PLAIN => Ok(()),
+            Some(held) if held == number && self.plain.length < Chunks::PLAIN => Ok(()),
             Some(held) if held == number => self.stand_before(number + 1),
             _ => {
                 // Reading on must not skip the input past a chunk that happens to be held.
@@ -130,10 +131,8 @@ impl<R: Read> BufRead for Reader<R> {
             let result = self.load(number);
             self.fuse.watch(result)?;
         }
-        Ok(self
-            .plain
-            .get((self.position % CHUNK) as usize..)
-            .unwrap_or_default())
+        let start = (self.position % CHUNK) as usize;
+        Ok(self.plain.bytes().get(start..).unwrap_or_default())
     }
 
     fn consume(&mut self, count: usize) {

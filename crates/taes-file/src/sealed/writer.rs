@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use super::chunks::Chunks;
 use super::error::Fuse;
+use super::plaintext::Plaintext;
 use super::secret::Secret;
 
 /// The most plaintext that one `write` takes: enough to make a system call cheap, and still cached.
@@ -14,14 +15,14 @@ const BATCH: usize = 8 * Chunks::PLAIN;
 ///
 /// Only [`finish`](Self::finish) ends the file. A writer that is dropped leaves a file that every
 /// reader reports as cut short, so an aborted job never passes for a shorter one.
-/// After an error, every later call fails too.
+/// After an error, every later call fails too. The plaintext that it holds is wiped on drop.
 pub struct Writer<W> {
     output: W,
     chunks: Chunks,
     /// The number of the next chunk.
     next: u64,
     /// Plaintext that does not yet fill a chunk.
-    pending: Vec<u8>,
+    pending: Plaintext,
     sealed: Vec<u8>,
     fuse: Fuse,
 }
@@ -31,13 +32,12 @@ impl<W: Write> Writer<W> {
     pub fn new(mut output: W, secret: &Secret) -> io::Result<Self> {
         let (chunks, front) = Chunks::create(secret)?;
         output.write_all(&front)?;
-        let (pending, sealed) = (Vec::new(), Vec::new());
         Ok(Writer {
             output,
             chunks,
             next: 0,
-            pending,
-            sealed,
+            pending: Plaintext::default(),
+            sealed: Vec::new(),
             fuse: Fuse::default(),
         })
     }
@@ -59,21 +59,22 @@ impl<W: Write> Writer<W> {
 
     fn emit_pending(&mut self, last: bool) -> io::Result<()> {
         let mut pending = std::mem::take(&mut self.pending);
-        self.emit(&pending, last)?;
-        pending.clear();
+        self.emit(pending.bytes(), last)?;
+        pending.length = 0;
         self.pending = pending;
         Ok(())
     }
 
     fn accept(&mut self, data: &[u8]) -> io::Result<usize> {
-        if self.pending.is_empty() && data.len() >= Chunks::PLAIN {
+        if self.pending.length == 0 && data.len() >= Chunks::PLAIN {
             let whole = BATCH.min(data.len() - data.len() % Chunks::PLAIN);
             self.emit(&data[..whole], false)?;
             return Ok(whole);
         }
-        let count = data.len().min(Chunks::PLAIN - self.pending.len());
-        self.pending.extend_from_slice(&data[..count]);
-        if self.pending.len() == Chunks::PLAIN {
+        let held = self.pending.length;
+        let count = (&mut self.pending.room()[held..]).write(data)?;
+        self.pending.length += count;
+        if self.pending.length == Chunks::PLAIN {
             self.emit_pending(false)?;
         }
         Ok(count)
