@@ -1,6 +1,6 @@
 # What a stranger would do with a release. docs/testing.md explains these checks.
 
-.PHONY: test-readme test-package check-platforms
+.PHONY: test-readme test-package check-platforms test-interfaces record-interfaces
 
 PUBLISHED := taes taes-reference taes-file taes-terminal taes-lab taes-cli
 
@@ -17,3 +17,13 @@ check-platforms:
 	    PATH="$(TOOLS)/cross/bin:$$PATH" cargo check --locked -p taes-cli -p taes-ffi \
 	        --target $$target --target-dir target/cross || exit; \
 	done
+
+# rustdoc's JSON changes between versions of Rust, so this takes the one toolchain that is pinned.
+test-interfaces record-interfaces: PINNED = PATH="$(TOOLS)/cross/bin:$$PATH"
+
+test-interfaces: all $(VENV)/installed
+	$(PINNED) $(VENV)/bin/python tests/interfaces/listing.py $(PUBLISHED)
+	$(PINNED) $(VENV)/bin/pytest --quiet tests/interfaces
+
+record-interfaces: all $(VENV)/installed
+	$(PINNED) $(VENV)/bin/python tests/interfaces/listing.py --record $(PUBLISHED)
