@@ -7,6 +7,7 @@ mod block;
 mod buffer;
 mod error;
 mod file;
+mod gcm;
 mod mode;
 mod pyaes;
 mod sealed;

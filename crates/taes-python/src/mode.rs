@@ -7,63 +7,17 @@ use taes::mode::{self, Cbc, Cfb, Cfb8, Ctr, Ecb, Gcm, GcmVerifier, Ofb, Stealing
 use taes::{Direction, Error};
 
 use crate::aes::Key;
-use crate::buffer::{Buffers, Input, transform};
+use crate::buffer::{Input, transform};
 use crate::error::{self, ParameterError};
-use crate::stream::Stream;
-
-pub const TAG: usize = 16;
-
-pub type Running = Box<dyn mode::Mode + Send + Sync>;
+use crate::gcm::{Message, TAG};
+use crate::stream::{Running, Stream};
 
 /// Puts a mode at the start of a message.
 type Start = Box<dyn Fn() -> Result<Running, Error> + Send + Sync>;
 
-/// GCM with all that one message needs.
-pub struct Aead {
-    pub gcm: Arc<Gcm>,
-    pub iv: Vec<u8>,
-    pub aad: Vec<u8>,
-}
-
-impl Aead {
-    fn encrypt(&self, mut buffers: Buffers<'_>) -> Result<usize, Error> {
-        let length = buffers.input().len();
-        let tag = self
-            .gcm
-            .encrypt(&self.iv, &self.aad, buffers.first(length))?;
-        buffers.output[length..][..TAG].copy_from_slice(&tag);
-        Ok(length + TAG)
-    }
-
-    /// For an output that nobody else can see: `Gcm::decrypt` may write before it has checked.
-    pub fn decrypt_in_private(&self, mut buffers: Buffers<'_>) -> Result<usize, Error> {
-        let (body, &tag) = buffers
-            .input()
-            .split_last_chunk::<TAG>()
-            .ok_or(Error::Tag)?;
-        let length = body.len();
-        self.gcm
-            .decrypt(&self.iv, &self.aad, buffers.first(length), &tag)?;
-        Ok(length)
-    }
-
-    /// For the caller's buffer, which other threads can read: checks first, and only then writes.
-    fn decrypt_in_view(&self, mut buffers: Buffers<'_>) -> Result<usize, Error> {
-        let (body, tag) = buffers
-            .input()
-            .split_last_chunk::<TAG>()
-            .ok_or(Error::Tag)?;
-        let length = body.len();
-        let mut verifier = GcmVerifier::new(&*self.gcm, &self.iv, &self.aad)?;
-        verifier.update(body)?;
-        verifier.verify(tag)?.update(buffers.first(length))?;
-        Ok(length)
-    }
-}
-
 enum Kind {
     Plain { start: Start, padded: bool },
-    Gcm(Arc<Aead>),
+    Gcm(Arc<Message>),
 }
 
 /// What `taes.Mode` wraps.
@@ -166,7 +120,7 @@ impl Mode {
         let gcm = Arc::new(Gcm::new(Arc::unwrap_or_clone(key.0)));
         // A bad IV is refused here, as in the other modes.
         GcmVerifier::new(&*gcm, &iv, &[]).map_err(error::cipher)?;
-        Ok(Mode(Kind::Gcm(Arc::new(Aead {
+        Ok(Mode(Kind::Gcm(Arc::new(Message {
             gcm,
             iv: iv.to_vec(),
             aad: aad.to_vec(),
@@ -183,17 +137,17 @@ impl Mode {
     ) -> PyResult<Bound<'py, PyAny>> {
         let length = data.len();
         match &self.0 {
-            Kind::Gcm(aead) if !decrypt => {
-                transform(py, data, out, length + TAG, |buffers| aead.encrypt(buffers))
-            }
-            Kind::Gcm(aead) => {
+            Kind::Gcm(message) if !decrypt => transform(py, data, out, length + TAG, |buffers| {
+                message.encrypt(buffers)
+            }),
+            Kind::Gcm(message) => {
                 let open = if out.is_some() {
-                    Aead::decrypt_in_view
+                    Message::decrypt_in_view
                 } else {
-                    Aead::decrypt_in_private
+                    Message::decrypt_in_private
                 };
                 transform(py, data, out, length.saturating_sub(TAG), |buffers| {
-                    open(aead, buffers)
+                    open(message, buffers)
                 })
             }
             Kind::Plain {
@@ -226,7 +180,7 @@ impl Mode {
     /// One message in pieces.
     fn stream(&self, decrypt: bool) -> PyResult<Stream> {
         match &self.0 {
-            Kind::Gcm(aead) => Stream::gcm(aead, decrypt),
+            Kind::Gcm(message) => Stream::gcm(message, decrypt),
             Kind::Plain { start, padded } => {
                 start().map(|mode| Stream::plain(mode, direction(decrypt), *padded))
             }

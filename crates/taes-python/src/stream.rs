@@ -9,13 +9,15 @@ use taes::{Direction, Error};
 
 use crate::buffer::{Input, to_bytes, transform};
 use crate::error;
-use crate::mode::{Aead, Running, TAG};
+use crate::gcm::{Message, TAG};
+
+pub type Running = Box<dyn mode::Mode + Send + Sync>;
 
 enum State {
     Plain(mode::Stream<Running>),
     GcmEncrypt(GcmEncryptor<Arc<Gcm>>),
     /// No plaintext may leave before the tag is checked, so the ciphertext waits here.
-    GcmDecrypt(Arc<Aead>, Vec<u8>),
+    GcmDecrypt(Arc<Message>, Vec<u8>),
 }
 
 /// One message in pieces of any size, from a mode's `encryptor()` or `decryptor()`.
@@ -32,11 +34,15 @@ impl Stream {
         Stream(Some(Box::new(State::Plain(new(mode, direction)))))
     }
 
-    pub fn gcm(aead: &Arc<Aead>, decrypt: bool) -> Result<Self, Error> {
+    pub fn gcm(message: &Arc<Message>, decrypt: bool) -> Result<Self, Error> {
         Ok(Stream(Some(Box::new(if decrypt {
-            State::GcmDecrypt(aead.clone(), Vec::new())
+            State::GcmDecrypt(message.clone(), Vec::new())
         } else {
-            State::GcmEncrypt(GcmEncryptor::new(aead.gcm.clone(), &aead.iv, &aead.aad)?)
+            State::GcmEncrypt(GcmEncryptor::new(
+                message.gcm.clone(),
+                &message.iv,
+                &message.aad,
+            )?)
         }))))
     }
 
@@ -85,9 +91,11 @@ impl Stream {
         match *self.0.take().ok_or_else(error::finished)? {
             State::Plain(stream) => to_bytes(py, &[], 32, |buffers| stream.finish(buffers.output)),
             State::GcmEncrypt(encryptor) => Ok(PyBytes::new(py, &encryptor.finish())),
-            State::GcmDecrypt(aead, held) => {
+            State::GcmDecrypt(message, held) => {
                 let room = held.len().saturating_sub(TAG);
-                to_bytes(py, &held, room, |buffers| aead.decrypt_in_private(buffers))
+                to_bytes(py, &held, room, |buffers| {
+                    message.decrypt_in_private(buffers)
+                })
             }
         }
     }
