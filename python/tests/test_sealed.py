@@ -251,3 +251,34 @@ def test_other_libraries_cannot_go_around_the_encryption(tmp_path):
     with taes.open(tmp_path / "f", "wb", key=KEY) as file, gzip.open(file, "wt") as text:
         text.write("packed")
     assert gzip.decompress(their_unseal((tmp_path / "f").read_bytes(), KEY_HEADER)) == b"packed"
+
+
+def test_the_file_beneath_may_use_the_callers_buffer():
+    """Each write clears the buffer's start, which has been sealed by then; each read, its end."""
+    plain = message(20 * CHUNK + 7)
+    buffer = bytearray(plain)
+
+    class Meddler(io.BytesIO):
+        def write(self, data):
+            if self.tell():
+                buffer[:CHUNK] = bytes(CHUNK)
+            return super().write(data)
+
+        def read(self, size):
+            buffer[-7:] = bytes(7)
+            return super().read(min(size, CHUNK))
+
+    with taes.open(beneath := Meddler(), "wb", key=KEY) as file:
+        assert file.write(buffer) == len(plain)
+    assert their_unseal(beneath.getvalue(), KEY_HEADER) == plain
+    with taes.open(Meddler(beneath.getvalue()), key=KEY) as file:
+        assert (file.raw.readinto(buffer), buffer) == (len(plain), plain)
+
+
+def test_buffers_of_any_length_are_written_whole():
+    rng, plain, start = random.Random(1), message(60 * CHUNK), 0
+    with taes.open(beneath := io.BytesIO(), "wb", key=KEY) as file:
+        while start < len(plain):
+            length = rng.randrange(1 << rng.randrange(20))
+            start += file.write(memoryview(plain)[start : start + length])
+    assert their_unseal(beneath.getvalue(), KEY_HEADER) == plain

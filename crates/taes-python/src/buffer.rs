@@ -2,6 +2,7 @@
 //!
 //! An exported buffer can neither move nor shrink, so a slice of it stays in bounds without the
 //! GIL. As with `hashlib`, a caller must not let another thread write to it during the call.
+//! Nor may a slice of it be held across a call into Python: [`Pieces`] is for such work.
 
 use std::ffi::{CStr, c_int};
 use std::marker::PhantomData;
@@ -83,15 +84,73 @@ impl<'py> View<'py> {
         } else {
             self.0.buf.cast()
         };
-        ptr::slice_from_raw_parts_mut(start, self.0.len as usize)
+        ptr::slice_from_raw_parts_mut(start, self.len())
     }
 
     /// The bytes of a [`writable`](Self::writable) export.
-    pub fn bytes_mut(&mut self) -> &mut [u8] {
+    ///
+    /// # Safety
+    /// While the slice lives, this thread may neither run Python code, which could reach the same
+    /// bytes, nor use a slice that [`overlaps`](Self::overlaps) them.
+    pub unsafe fn bytes_mut(&mut self) -> &mut [u8] {
         assert_eq!(self.0.readonly, 0);
-        // SAFETY: the export is writable and outlives the slice. `transform`, the only function
-        // that holds two exports, checks them for overlap.
+        // SAFETY: the export is writable and outlives the slice, and the caller keeps it exclusive.
         unsafe { &mut *self.memory() }
+    }
+
+    pub fn overlaps(&self, other: &[u8]) -> bool {
+        let (ours, theirs) = (self.memory().addr(), other.as_ptr().addr());
+        ours.max(theirs) < (ours + self.len()).min(theirs + other.len())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len as usize
+    }
+
+    pub fn pieces(&self) -> Pieces<'_> {
+        Pieces {
+            rest: self.memory(),
+            writable: self.0.readonly == 0,
+            export: PhantomData,
+        }
+    }
+}
+
+/// An export from its start to its end, for work that calls into Python on the way. That code may
+/// use the same bytes, so they are only ever copied, and no slice of them is held.
+pub struct Pieces<'a> {
+    rest: *mut [u8],
+    writable: bool,
+    export: PhantomData<&'a ()>,
+}
+
+// SAFETY: the borrowed export keeps the bytes in place, with or without the GIL.
+unsafe impl Send for Pieces<'_> {}
+
+impl Pieces<'_> {
+    /// Passes over the next `most` bytes, or all that are left.
+    fn advance(&mut self, most: usize) -> *mut [u8] {
+        let (start, count) = (self.rest.cast::<u8>(), most.min(self.rest.len()));
+        self.rest =
+            ptr::slice_from_raw_parts_mut(start.wrapping_add(count), self.rest.len() - count);
+        ptr::slice_from_raw_parts_mut(start, count)
+    }
+
+    /// Fills `piece` with the next bytes, and returns the part that there were bytes for.
+    pub fn take<'p>(&mut self, piece: &'p mut [u8]) -> &'p [u8] {
+        let source = self.advance(piece.len());
+        // SAFETY: `source` is within the export, and no longer than `piece`.
+        unsafe { ptr::copy(source.cast(), piece.as_mut_ptr(), source.len()) };
+        &piece[..source.len()]
+    }
+
+    /// Overwrites the next bytes with `piece`, and returns how many there was room for.
+    pub fn put(&mut self, piece: &[u8]) -> usize {
+        assert!(self.writable);
+        let target = self.advance(piece.len());
+        // SAFETY: `target` is within a writable export, and no longer than `piece`.
+        unsafe { ptr::copy(piece.as_ptr(), target.cast(), target.len()) };
+        target.len()
     }
 }
 
@@ -136,7 +195,7 @@ impl Deref for Input<'_> {
     fn deref(&self) -> &[u8] {
         match self {
             Input::Bytes(bytes) => bytes.as_bytes(),
-            // SAFETY: the export outlives the slice.
+            // SAFETY: the export outlives the slice, which no user holds across a call into Python.
             Input::View(view) => unsafe { &*view.memory() },
         }
     }
@@ -198,16 +257,15 @@ pub fn transform<'py>(
         return Ok(to_bytes(py, &input, room, work)?.into_any());
     };
     let mut out = View::writable(out)?;
-    let (source, length) = (input.as_ptr().addr(), input.len());
-    let (target, capacity) = (out.memory().addr(), out.memory().len());
+    let (length, capacity) = (input.len(), out.len());
     if capacity < room {
         let message = format!("the output holds {capacity} bytes, and this call needs {room}");
         return Err(LengthError::new_err(message));
     }
     let copy;
-    let apart = if source + length <= target || target + capacity <= source {
+    let apart = if !out.overlaps(&input) {
         Some(&*input)
-    } else if source == target && length <= capacity {
+    } else if input.as_ptr().addr() == out.memory().addr() && length <= capacity {
         None
     } else {
         copy = Zeroizing::new(input.to_vec());
@@ -216,7 +274,8 @@ pub fn transform<'py>(
     let buffers = Buffers {
         apart,
         length,
-        output: out.bytes_mut(),
+        // SAFETY: `apart` does not overlap it, and `work` is a cipher, which runs no Python code.
+        output: unsafe { out.bytes_mut() },
     };
     let count = run(py, length, || work(buffers)).map_err(error::cipher)?;
     Ok(count.into_pyobject(py)?.into_any())

@@ -1,9 +1,10 @@
 //! Sealed files over Python file objects; `taes._files` makes real files of these.
 
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, Seek, SeekFrom, Write};
 
 use pyo3::prelude::*;
 use taes_file::sealed::{self, Chunks};
+use zeroize::Zeroizing;
 
 use crate::buffer::{Input, View, run};
 use crate::error;
@@ -11,8 +12,10 @@ use crate::file::{Demand, File};
 
 /// A password's header and Cobblestone's: the most that stands before chunk 0.
 const LONGEST_FRONT: usize = 36 + 56;
-/// The most that one `readinto` decrypts, which bounds the ciphertext held in memory.
+/// Where one `readinto` stops, to within a chunk. It bounds the ciphertext held in memory.
 const LONGEST_READ: usize = 8 << 20;
+/// As much as `sealed::Writer` hands to the file at once.
+const LONGEST_PIECE: usize = 8 * Chunks::PLAIN;
 
 #[pyclass(module = "taes._native", frozen)]
 pub struct Secret(sealed::Secret);
@@ -54,18 +57,20 @@ impl Reader {
         Ok(Reader { reader, demand })
     }
 
-    fn readinto(&mut self, out: &Bound<'_, PyAny>) -> PyResult<usize> {
-        let mut view = View::writable(out)?;
-        let buffer = view.bytes_mut();
-        let wanted = buffer.len().min(LONGEST_READ);
+    fn readinto(&mut self, py: Python<'_>, out: &Bound<'_, PyAny>) -> PyResult<usize> {
+        let view = View::writable(out)?;
+        let (mut out, wanted) = (view.pieces(), view.len().min(LONGEST_READ));
         self.demand
             .set(wanted.div_ceil(Chunks::PLAIN) * Chunks::SEALED);
-        let result = run(out.py(), wanted, || {
+        let result = run(py, wanted, || {
             let mut filled = 0;
             while filled < wanted {
-                match self.reader.read(&mut buffer[filled..wanted])? {
+                match out.put(self.reader.fill_buf()?) {
                     0 => break,
-                    count => filled += count,
+                    count => {
+                        self.reader.consume(count);
+                        filled += count;
+                    }
                 }
             }
             io::Result::Ok(filled)
@@ -90,28 +95,49 @@ impl Reader {
 }
 
 #[pyclass(module = "taes._native")]
-pub struct Writer(Option<sealed::Writer<File>>);
+pub struct Writer {
+    writer: Option<sealed::Writer<File>>,
+    /// A piece of a buffer that the file's `write` could change.
+    piece: Zeroizing<Vec<u8>>,
+}
 
 #[pymethods]
 impl Writer {
     #[new]
     fn new(py: Python<'_>, file: Py<PyAny>, secret: &Secret) -> PyResult<Self> {
         let writer = py.detach(|| sealed::Writer::new(File::new(file, false), &secret.0));
-        Ok(Writer(Some(writer.map_err(error::io)?)))
+        Ok(Writer {
+            writer: Some(writer.map_err(error::io)?),
+            piece: Zeroizing::default(),
+        })
     }
 
     fn write(&mut self, py: Python<'_>, data: Input<'_>) -> PyResult<usize> {
-        let (writer, data) = (self.0.as_mut().ok_or_else(error::finished)?, &*data);
-        run(py, data.len(), || writer.write_all(data)).map_err(error::io)?;
-        Ok(data.len())
+        let writer = self.writer.as_mut().ok_or_else(error::finished)?;
+        let length = data.len();
+        let result = match &data {
+            Input::Bytes(immutable) => {
+                let data = immutable.as_bytes();
+                run(py, length, || writer.write_all(data))
+            }
+            Input::View(view) => {
+                let (mut pieces, piece) = (view.pieces(), &mut self.piece);
+                if piece.len() < length.min(LONGEST_PIECE) {
+                    *piece = vec![0; length.next_power_of_two().min(LONGEST_PIECE)].into();
+                }
+                run(py, length, || {
+                    while let plain @ [_, ..] = pieces.take(piece) {
+                        writer.write_all(plain)?;
+                    }
+                    Ok(())
+                })
+            }
+        };
+        result.map(|()| length).map_err(error::io)
     }
 
     fn finish(&mut self) -> PyResult<()> {
-        self.0
-            .take()
-            .ok_or_else(error::finished)?
-            .finish()
-            .map(drop)
-            .map_err(error::io)
+        let writer = self.writer.take().ok_or_else(error::finished)?;
+        writer.finish().map(drop).map_err(error::io)
     }
 }
