@@ -9,6 +9,7 @@ __all__ = [
     "AES",
     "CMAC",
     "VERSION",
+    "AtomicFile",
     "Mode",
     "PyaesAES",
     "Reader",
@@ -86,6 +87,13 @@ class Secret:
     def key(key: Buffer, bare: bool) -> Secret: ...
     @staticmethod
     def password(password: str) -> Secret: ...
+
+@final
+class AtomicFile:
+    def __new__(cls, path: str, permissions: int | None) -> Self: ...
+    def write(self, data: bytes) -> int: ...
+    def commit(self) -> None: ...
+    def discard(self) -> None: ...
 
 @final
 class Reader:

@@ -8,6 +8,8 @@ import os
 import stat
 from typing import Any
 
+from . import _native
+
 
 class Target:
     """The caller's file, which stays open. Discarding leaves in it what reads as cut short."""
@@ -38,51 +40,34 @@ class Device(Target):
             self.file.close()
 
 
-class Replacement(Device):
+class Replacement(Target):
     """A regular file, which takes its name only when it is whole and on disk."""
 
     def __init__(self, path: str, permissions: int | None) -> None:
-        self._path = os.path.realpath(path)
-        self._folder = os.path.dirname(self._path)
-        self._partial = os.path.join(self._folder, f".taes-{os.urandom(8).hex()}.partial")
         try:
-            super().__init__(open(self._partial, "xb"))  # noqa: SIM115
+            super().__init__(_native.AtomicFile(os.path.realpath(path), permissions))
         except OSError as error:
-            raise OSError(error.errno, error.strerror, path) from None
-        if permissions is not None:
-            # Some file systems have no permissions to set.
-            with contextlib.suppress(OSError):
-                os.chmod(self._partial, permissions)
+            error.filename = path
+            raise
 
     def commit(self) -> None:
-        self.flush()
-        os.fsync(self.file.fileno())
-        self.file.close()
-        os.replace(self._partial, self._path)
-        # This makes the new name durable, where a folder can be opened and flushed at all.
-        with contextlib.suppress(OSError):
-            folder = os.open(self._folder, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        self.file.commit()
 
     def discard(self) -> None:
-        super().discard()
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(self._partial)
+        self.file.discard()
 
 
-def at_path(path: str) -> Target:
+def at_path(path: str, *, plaintext: bool = False) -> Target:
+    """Take the paths that `open` would. As with the command, plaintext is for its owner alone."""
     try:
         mode = os.stat(path).st_mode
     except FileNotFoundError:
         if not os.path.basename(path):
             raise
-        return Replacement(path, None)
+        return Replacement(path, 0o600 if plaintext else None)
     if not stat.S_ISREG(mode):
         return Device(open(path, "wb"))
     if not os.access(path, os.W_OK):
         # Renaming would replace a read-only file, which `open` refuses to do.
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
-    return Replacement(path, stat.S_IMODE(mode))
+    return Replacement(path, 0o600 if plaintext else mode & 0o777)

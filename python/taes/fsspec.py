@@ -179,13 +179,14 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
 
     def get_file(self, rpath: str, lpath: Any = None, *args: Any, **options: Any) -> None:
         """Download whole or not at all, since damage may show only after much has been written."""
-        if not isinstance(lpath, str | os.PathLike) or options.get("outfile") or self.isdir(rpath):
+        outfile = args[1] if args[1:] else options.get("outfile")
+        if not isinstance(lpath, str | os.PathLike) or outfile or self.isdir(rpath):
             super().get_file(rpath, lpath, *args, **options)
             return
         os.makedirs(os.path.dirname(os.path.abspath(lpath)), exist_ok=True)
-        target = at_path(os.fspath(lpath))
+        target = at_path(os.fspath(lpath), plaintext=True)
         try:
-            super().get_file(rpath, target.file, *args, **options)
+            super().get_file(rpath, lpath, *args[:1], **options | {"outfile": target.file})
             target.commit()
         except BaseException:
             target.discard()

@@ -176,6 +176,15 @@ def test_a_damaged_download_leaves_nothing(tmp_path):
     assert os.listdir(tmp_path) == ["in"]
 
 
+def test_a_download_is_for_its_owner_alone(tmp_path):
+    (tmp_path / "in").write_bytes(their_seal(b"plain", KEY_HEADER))
+    (tmp_path / "old").touch()
+    (tmp_path / "old").chmod(0o644)
+    for out in (tmp_path / "new", tmp_path / "old"):
+        fsspec.filesystem("taes", key=KEY).get_file(str(tmp_path / "in"), out)
+        assert (out.read_bytes(), out.stat().st_mode & 0o777) == (b"plain", 0o600)
+
+
 def test_a_range_fetches_little_more_than_itself(s3):
     plain, store = message(400 * CHUNK + 5), Store("s3://bucket", s3=s3.options)
     s3.objects["f"] = their_seal(plain, KEY_HEADER)

@@ -1,12 +1,15 @@
 """Sealed files: against `cryptography`'s Cobblestone, and as Python files."""
 
 import contextlib
+import errno
 import gc
 import gzip
 import io
 import os
 import random
 import struct
+import subprocess
+import sys
 import threading
 
 import pandas as pd
@@ -235,6 +238,40 @@ def test_replacing_keeps_permissions_and_links(tmp_path):
         assert real.read_bytes() == b""
     assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o600)
     assert their_unseal(real.read_bytes(), KEY_HEADER) == b"new"
+
+
+def test_the_umask_rules_only_a_new_file(tmp_path):
+    (tmp_path / "old").touch()
+    (tmp_path / "old").chmod(0o664)
+    umask = os.umask(0o027)
+    try:
+        for name, mode in (("old", 0o664), ("new", 0o640)):
+            taes.open(tmp_path / name, "wb", key=KEY).close()
+            assert (tmp_path / name).stat().st_mode & 0o777 == mode
+    finally:
+        os.umask(umask)
+
+
+def test_a_failed_write_has_its_errno_and_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(FileNotFoundError) as caught:
+        taes.open("no/f", "wb", key=KEY)
+    assert str(caught.value) == "[Errno 2] No such file or directory: 'no/f'"
+
+    file = taes.open("f", "wb", key=KEY)
+    os.mkdir("f")
+    with pytest.raises(IsADirectoryError) as caught:
+        file.close()
+    assert (caught.value.errno, caught.value.filename) == (errno.EISDIR, str(tmp_path / "f"))
+    assert os.listdir() == ["f"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
+def test_a_killed_writer_leaves_nothing(tmp_path):
+    code = "import os, taes; file = taes.open('f', 'wb', key=bytes(32)); "
+    code += "file.write(bytes(99999)); os.kill(os.getpid(), 9)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == -9
+    assert os.listdir(tmp_path) == []
 
 
 def test_other_libraries_cannot_go_around_the_encryption(tmp_path):

@@ -1,6 +1,7 @@
 //! Rust's errors as the exceptions of `taes._errors`.
 
 use std::io;
+use std::path::Path;
 
 use pyo3::exceptions::{PyMemoryError, PyOSError};
 use pyo3::{PyErr, import_exception};
@@ -44,6 +45,18 @@ pub fn sealed(error: sealed::Error) -> PyErr {
 /// What a Python file raised comes back out unchanged.
 pub fn io(error: io::Error) -> PyErr {
     sealed::Error::find(&error).map_or_else(|| error.into(), sealed)
+}
+
+/// An `OSError` with its `errno` and `filename`, which `PyErr::from` would leave out.
+pub fn os(error: io::Error, path: &Path) -> PyErr {
+    let Some(code) = error.raw_os_error() else {
+        return error.into();
+    };
+    let text = error
+        .to_string()
+        .replace(&format!(" (os error {code})"), "");
+    // Windows reads the fourth argument in place of the first.
+    PyOSError::new_err((code, text, path.as_os_str().to_owned(), code))
 }
 
 pub fn finished() -> PyErr {

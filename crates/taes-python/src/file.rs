@@ -9,6 +9,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use crate::atomic::AtomicFile;
 use crate::buffer::Input;
 
 const LEAST_AHEAD: usize = 2 << 10;
@@ -116,6 +117,10 @@ impl Write for File {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
         attached(|py| {
             let file = self.object.bind(py);
+            if let Ok(ours) = file.cast::<AtomicFile>() {
+                // It needs no copy as `bytes`.
+                return ours.get().write(py, data);
+            }
             let count = file.call_method1(intern!(py, "write"), (PyBytes::new(py, data),))?;
             match count.extract::<Option<usize>>()? {
                 Some(count) => Ok(count.min(data.len())),

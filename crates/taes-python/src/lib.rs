@@ -1,6 +1,7 @@
 //! `taes._native`, which the Python package in `python/taes` wraps.
 
 mod aes;
+mod atomic;
 #[allow(unsafe_code)]
 mod block;
 #[allow(unsafe_code)]
@@ -22,6 +23,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::aes::{Aes, Cmac, backends};
+    #[pymodule_export]
+    use crate::atomic::AtomicFile;
     #[pymodule_export]
     use crate::mode::Mode;
     #[pymodule_export]
