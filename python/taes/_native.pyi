@@ -18,6 +18,8 @@ __all__ = [
     "Writer",
     "backends",
     "run",
+    "seal",
+    "unseal",
     "xor",
 ]
 
@@ -25,6 +27,8 @@ VERSION: str
 
 def backends() -> list[str]: ...
 def run(args: list[str]) -> int: ...
+def seal(data: Buffer, secret: Secret) -> bytes: ...
+def unseal(data: Buffer, secret: Secret) -> bytes: ...
 def xor(data: bytes, keystream: bytes) -> bytes: ...
 
 @final

@@ -12,7 +12,7 @@ from ._errors import ParameterError
 from ._files import Reader, TextWriter, Writer
 from ._secret import Secret, resolve
 from ._targets import Target, at_path
-from ._types import Buffer, Readable, Writable, as_view
+from ._types import Buffer, Readable, Writable
 
 _Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -112,11 +112,7 @@ def seal(
     bare: bool = False,
 ) -> bytes:
     """Return `data` as the bytes of a sealed file."""
-    sealed = io.BytesIO()
-    writer = _native.Writer(sealed, resolve(password, key, bare, secret))
-    writer.write(data)
-    writer.finish()
-    return sealed.getvalue()
+    return _native.seal(data, resolve(password, key, bare, secret))
 
 
 def unseal(
@@ -128,6 +124,4 @@ def unseal(
     bare: bool = False,
 ) -> bytes:
     """Return the contents of the sealed file whose bytes are `data`."""
-    sealed = io.BytesIO(data if isinstance(data, bytes) else as_view(data).tobytes())
-    with Reader(sealed, resolve(password, key, bare, secret), owned=True) as reader:
-        return reader.read()
+    return _native.unseal(data, resolve(password, key, bare, secret))

@@ -60,6 +60,24 @@ def test_each_failure_has_its_exception():
             taes.unseal(data, **secret)
 
 
+def test_unseal_refuses_as_a_file_does():
+    def refusal(read, data):
+        with pytest.raises(taes.Error) as caught:
+            read(data)
+        return type(caught.value), str(caught.value)
+
+    rng, good = random.Random(0), their_seal(message(2 * CHUNK + 40), KEY_HEADER)
+    ends = [64 + chunk * (CHUNK + 16) + past for chunk in range(3) for past in range(-18, 19)]
+    flips = [*range(64), *rng.sample(range(len(good)), 50)]
+    for bad in [
+        *(good[:end] for end in [*range(46), *ends]),
+        *(good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :] for at in flips),
+        good + b"\0",
+    ]:
+        whole = refusal(lambda data: taes.unseal(data, key=KEY), bad)
+        assert whole == refusal(lambda data: taes.open(io.BytesIO(data), key=KEY).read(), bad)
+
+
 def test_random_reads_and_seeks_match_a_plain_file(tmp_path):
     rng, plain = random.Random(0), message(40 * CHUNK + 123)
     (tmp_path / "f").write_bytes(their_seal(plain, KEY_HEADER))

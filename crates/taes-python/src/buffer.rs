@@ -6,7 +6,6 @@
 
 use std::ffi::{CStr, c_int};
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 use std::ops::Deref;
 use std::{ptr, slice};
 
@@ -288,27 +287,46 @@ pub fn to_bytes<'py>(
     room: usize,
     work: impl Work,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    // SAFETY: a null source asks for a new `bytes` of `room` uninitialised bytes, which its
-    // creator may write until it shares the object.
-    let (bytes, memory) = unsafe {
-        let bytes = ffi::PyBytes_FromStringAndSize(ptr::null(), room as isize);
-        let bytes = Bound::from_owned_ptr_or_err(py, bytes)?.cast_into_unchecked::<PyBytes>();
-        let start = ffi::PyBytes_AsString(bytes.as_ptr()).cast::<MaybeUninit<u8>>();
-        (bytes, slice::from_raw_parts_mut(start, room))
-    };
+    let (length, mut count) = (input.len(), 0);
     // `PyBytes::new_with` would clear the memory, and so fault in every page, under the GIL.
-    let count = run(py, input.len(), || {
-        memory.fill(MaybeUninit::new(0));
-        // SAFETY: every byte has just been written.
-        let output = unsafe { memory.assume_init_mut() };
-        work(Buffers {
-            apart: Some(input),
-            length: input.len(),
+    let fill = |output: &mut [u8]| {
+        output.fill(0);
+        let apart = Some(input);
+        let buffers = Buffers {
+            apart,
+            length,
             output,
-        })
-    });
-    match count.map_err(error::cipher)? {
-        count if count == room => Ok(bytes),
-        count => Ok(PyBytes::new(py, &bytes.as_bytes()[..count])),
+        };
+        work(buffers).map(|written| count = written)
+    };
+    // SAFETY: `fill` starts by writing every byte.
+    let bytes = unsafe { new_bytes(py, room, length, fill) }?.map_err(error::cipher)?;
+    if count == room {
+        Ok(bytes)
+    } else {
+        Ok(PyBytes::new(py, &bytes.as_bytes()[..count]))
     }
+}
+
+/// New `bytes` of `length`, written in one pass by `fill`, which works through `effort` bytes.
+///
+/// # Safety
+/// `fill` gets uninitialised memory. It may read no byte before it has written it, and must have
+/// written all when it returns `Ok`.
+#[inline]
+pub unsafe fn new_bytes<'py, E: Send>(
+    py: Python<'py>,
+    length: usize,
+    effort: usize,
+    fill: impl Send + FnOnce(&mut [u8]) -> Result<(), E>,
+) -> PyResult<Result<Bound<'py, PyBytes>, E>> {
+    // SAFETY: a null source asks for a new `bytes` with `length` bytes of room, which its creator
+    // may write until it shares the object. The caller vouches that none is read uninitialised.
+    let (bytes, memory) = unsafe {
+        let bytes = ffi::PyBytes_FromStringAndSize(ptr::null(), length as isize);
+        let bytes = Bound::from_owned_ptr_or_err(py, bytes)?.cast_into_unchecked::<PyBytes>();
+        let start = ffi::PyBytes_AsString(bytes.as_ptr()).cast();
+        (bytes, slice::from_raw_parts_mut(start, length))
+    };
+    Ok(run(py, effort, || fill(memory)).map(|()| bytes))
 }

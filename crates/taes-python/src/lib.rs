@@ -9,6 +9,8 @@ mod buffer;
 mod error;
 mod file;
 mod gcm;
+#[allow(unsafe_code)]
+mod in_memory;
 mod mode;
 mod pyaes;
 mod sealed;
@@ -25,6 +27,8 @@ mod _native {
     use crate::aes::{Aes, Cmac, backends};
     #[pymodule_export]
     use crate::atomic::AtomicFile;
+    #[pymodule_export]
+    use crate::in_memory::{seal, unseal};
     #[pymodule_export]
     use crate::mode::Mode;
     #[pymodule_export]

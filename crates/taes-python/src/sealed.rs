@@ -11,14 +11,14 @@ use crate::error;
 use crate::file::{Demand, File};
 
 /// A password's header and Cobblestone's: the most that stands before chunk 0.
-const LONGEST_FRONT: usize = 36 + 56;
+pub const LONGEST_FRONT: usize = 36 + 56;
 /// Where one `readinto` stops, to within a chunk. It bounds the ciphertext held in memory.
 const LONGEST_READ: usize = 8 << 20;
 /// As much as `sealed::Writer` hands to the file at once.
 const LONGEST_PIECE: usize = 8 * Chunks::PLAIN;
 
 #[pyclass(module = "taes._native", frozen)]
-pub struct Secret(sealed::Secret);
+pub struct Secret(pub sealed::Secret);
 
 #[pymethods]
 impl Secret {

@@ -1,0 +1,55 @@
+//! A whole sealed file in memory, each chunk going straight to its place in the result.
+
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use taes_file::sealed::Chunks;
+use zeroize::Zeroize;
+
+use crate::buffer::{Input, new_bytes};
+use crate::error;
+use crate::gcm::TAG;
+use crate::sealed::{LONGEST_FRONT, Secret};
+
+#[pyfunction]
+pub fn seal<'py>(
+    py: Python<'py>,
+    data: Input<'py>,
+    secret: &Secret,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let (chunks, front) = py
+        .detach(|| Chunks::create(&secret.0))
+        .map_err(error::sealed)?;
+    let plain = &*data;
+    let length = front.len() + Chunks::sealed_len(plain.len(), true);
+    let fill = |out: &mut [u8]| {
+        let (start, body) = out.split_at_mut(front.len());
+        start.copy_from_slice(&front);
+        chunks.seal(0, plain, true, body).map(drop)
+    };
+    // SAFETY: the front and the chunks make up `length`, and GCM reads no output before writing it.
+    unsafe { new_bytes(py, length, length, fill) }?.map_err(error::sealed)
+}
+
+#[pyfunction]
+pub fn unseal<'py>(
+    py: Python<'py>,
+    data: Input<'py>,
+    secret: &Secret,
+) -> PyResult<Bound<'py, PyBytes>> {
+    // A copy, as other threads run while a password is hashed.
+    let front = data[..LONGEST_FRONT.min(data.len())].to_vec();
+    let chunks = py
+        .detach(|| Chunks::read(&mut &front[..], &secret.0))
+        .map_err(error::io)?;
+    let body = &data[chunks.start() as usize..];
+    let (full, rest) = (body.len() / Chunks::SEALED, body.len() % Chunks::SEALED);
+    let length = full * Chunks::PLAIN + rest.saturating_sub(TAG);
+    let fill = |out: &mut [u8]| {
+        let result = chunks.open(0, body, true, out);
+        result
+            .map(|count| assert_eq!(count, length))
+            .inspect_err(|_| out.zeroize())
+    };
+    // SAFETY: `open` has written `length` bytes, and GCM reads no output before writing it.
+    unsafe { new_bytes(py, length, length, fill) }?.map_err(error::sealed)
+}
