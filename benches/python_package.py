@@ -18,6 +18,7 @@ import pyaes
 import tuned_python_aes
 from Crypto.Cipher import AES as PyCryptodome
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 import taes
 import taes.pyaes
@@ -25,6 +26,7 @@ import taes.pyaes
 KEY, IV, ONE = os.urandom(16), os.urandom(16), (1).to_bytes(16)
 TEXT = os.urandom(23_000)
 MIB = 1 << 20
+SIZES = (0, 64, 1500, 16 << 10, 64 << 10, MIB, 64 * MIB)
 TURNS = 15
 CALLS = 200
 
@@ -109,6 +111,47 @@ def against_rust(name: str, mode: Callable[[bytes], taes.Mode]) -> None:
         print(f"{name + ' ' + direction:24}{speeds}{rust / python:14.2f}")
 
 
+def aead_calls(gcm: Any, plain: bytes) -> dict[str, Work]:
+    """The nonce repeats, which nothing but a benchmark may do."""
+    nonce, header = IV[:12], ONE[:13]
+    sealed = gcm.encrypt(nonce, plain, header)
+    out = memoryview(bytearray(len(sealed)))
+    return {
+        "encrypt": partial(gcm.encrypt, nonce, plain, header),
+        "decrypt": partial(gcm.decrypt, nonce, sealed, header),
+        "encrypt_into": partial(gcm.encrypt_into, nonce, plain, header, out),
+        "decrypt_into": partial(gcm.decrypt_into, nonce, sealed, header, out[: len(plain)]),
+    }
+
+
+def beside(ours: Work, theirs: Work) -> str:
+    times = best_times({"ours": ours, "theirs": theirs})
+    return f"{times['ours'] * 1e6:13,.3f} ({times['theirs'] / times['ours']:.2f})"
+
+
+def against_aesgcm(key: bytes) -> None:
+    kinds = (taes.aead.AESGCM, AESGCM)
+    print(f"\nAESGCM, {8 * len(key)} bits: our time in us (times as fast as cryptography)")
+    print(f"{'bytes':>12}", *(f"{name:>20}" for name in aead_calls(AESGCM(key), b"")))
+    for size in SIZES:
+        plain = os.urandom(size)
+        ours, theirs = (aead_calls(kind(key), plain) for kind in kinds)
+        assert all(ours[name]() == theirs[name]() for name in ours), "the contenders disagree"
+        print(f"{size:12,}", *(beside(ours[name], theirs[name]) for name in ours))
+    print(f"{'a new key':>12}", beside(*(partial(kind, key) for kind in kinds)))
+
+
+def sealing(key: bytes) -> None:
+    print(f"\nSealed files in memory, us\n{'bytes':>12}{'seal':>14}{'unseal':>14}{'ratio':>8}")
+    for size in SIZES:
+        plain = os.urandom(size)
+        seal = partial(taes.seal, plain, key=key)
+        unseal = partial(taes.unseal, seal(), key=key)
+        assert unseal() == plain
+        there, back = best_times({"seal": seal, "unseal": unseal}).values()
+        print(f"{size:12,}{there * 1e6:14,.2f}{back * 1e6:14,.2f}{back / there:8.2f}")
+
+
 def main() -> None:
     print(f"Python {sys.version.split()[0]}, backend {taes.backends()[0]}")
     compare(
@@ -132,6 +175,10 @@ def main() -> None:
     against_rust("taes", partial(taes.TAES, aes))
     against_rust("ctr", partial(taes.CTR, aes))
     against_rust("gcm", lambda iv: taes.GCM(aes, iv[:12]))
+
+    against_aesgcm(KEY)
+    against_aesgcm(os.urandom(32))
+    sealing(os.urandom(32))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ To protect data, use `open`, `seal` and `unseal`: they detect a wrong secret and
 The modes are for formats and protocols that prescribe one.
 """
 
+from . import aead as aead
 from ._errors import (
     AuthenticationError,
     DamagedError,

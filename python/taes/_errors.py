@@ -25,6 +25,12 @@ class AuthenticationError(Error):
     """A tag does not match."""
 
 
+class InvalidTag(AuthenticationError):
+    """The key, nonce, data or associated data is not what was encrypted."""
+
+    __module__ = "taes.aead"
+
+
 class WrongSecretError(AuthenticationError):
     """The key or password does not open this sealed file, or its header is damaged."""
 

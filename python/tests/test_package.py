@@ -85,8 +85,10 @@ def test_numpy_outputs():
         lambda data: taes.CBC(KEY, IV).encryptor().update(data),
         lambda data: taes.CMAC(KEY, data),
         lambda data: taes.seal(data, key=KEY),
+        lambda data: taes.aead.AESGCM(KEY).encrypt(IV, data, None),
+        lambda data: taes.aead.AESGCM(KEY).encrypt_into(IV, b"", data, bytearray(16)),
     ],
-    ids=["one-shot", "into", "stream", "cmac", "seal"],
+    ids=["one-shot", "into", "stream", "cmac", "seal", "aead", "associated"],
 )
 def test_large_inputs_release_the_gil(work):
     """With no forced switches, the main thread runs again only if the work lets it."""
@@ -136,6 +138,8 @@ def test_no_repr_or_error_holds_a_secret():
             *(mode(KEY, IV) for mode in modes),
             *(mode(KEY, IV).decryptor() for mode in modes),
             *(taes.AES(KEY), taes.ECB(KEY), taes.XTS(KEY), taes.CMAC(KEY)),
+            taes.aead.AESGCM(KEY),
+            *raised(lambda: taes.aead.AESGCM(KEY + b"!")),
             *(taes.Secret(key=KEY), taes.Secret(password=password)),
             *(writer, writer.buffer, taes.open(io.BytesIO(sealed), key=KEY)),
             *(pyaes.AES(KEY), pyaes.Encrypter(pyaes.AESModeOfOperationCTR(KEY))),

@@ -13,6 +13,7 @@ import_exception!(taes._errors, LengthError);
 import_exception!(taes._errors, PaddingError);
 import_exception!(taes._errors, FormatError);
 import_exception!(taes._errors, AuthenticationError);
+import_exception!(taes._errors, InvalidTag);
 import_exception!(taes._errors, WrongSecretError);
 import_exception!(taes._errors, DamagedError);
 
@@ -25,6 +26,13 @@ pub fn cipher(error: taes::Error) -> PyErr {
         _ => ParameterError::new_err,
     };
     raise(error.to_string())
+}
+
+pub fn aead(error: taes::Error) -> PyErr {
+    match error {
+        taes::Error::Tag => InvalidTag::new_err(error.to_string()),
+        error => cipher(error),
+    }
 }
 
 pub fn sealed(error: sealed::Error) -> PyErr {

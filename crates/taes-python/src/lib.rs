@@ -1,5 +1,7 @@
 //! `taes._native`, which the Python package in `python/taes` wraps.
 
+#[allow(unsafe_code)]
+mod aead;
 mod aes;
 mod atomic;
 #[allow(unsafe_code)]
@@ -23,6 +25,8 @@ use pyo3::prelude::*;
 mod _native {
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use crate::aead::AesGcm;
     #[pymodule_export]
     use crate::aes::{Aes, Cmac, backends};
     #[pymodule_export]
