@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use taes_file::sealed::Chunks;
+use taes_file::sealed::{Chunks, Sealer};
 use zeroize::Zeroize;
 
 use crate::buffer::{Input, new_bytes};
@@ -16,15 +16,15 @@ pub fn seal<'py>(
     data: Input<'py>,
     secret: &Secret,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    let (chunks, front) = py
-        .detach(|| Chunks::create(&secret.0))
+    let (sealer, front) = py
+        .detach(|| Sealer::new(&secret.0))
         .map_err(error::sealed)?;
     let plain = &*data;
     let length = front.len() + Chunks::sealed_len(plain.len(), true);
     let fill = |out: &mut [u8]| {
         let (start, body) = out.split_at_mut(front.len());
         start.copy_from_slice(&front);
-        chunks.seal(0, plain, true, body).map(drop)
+        sealer.seal(0, plain, true, body).map(drop)
     };
     // SAFETY: the front and the chunks make up `length`, and GCM reads no output before writing it.
     unsafe { new_bytes(py, length, length, fill) }?.map_err(error::sealed)
