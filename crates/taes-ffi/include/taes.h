@@ -7,6 +7,8 @@
 // - A function that makes a handle stores it through its last argument, or NULL on failure.
 //   Free each handle once; that wipes it. A key may be freed before what was made from it.
 // - Threads may share a handle that they pass as `const`.
+// - A mode or stream that encrypts must not cross a fork(): both processes would go on under one
+//   IV, which can expose both messages. Nor may both count GCM IVs on from one value.
 
 #ifndef TAES_H
 #define TAES_H

@@ -16,6 +16,12 @@ const BATCH: usize = 8 * Chunks::PLAIN;
 /// Only [`finish`](Self::finish) ends the file. A writer that is dropped leaves a file that every
 /// reader reports as cut short, so an aborted job never passes for a shorter one.
 /// After an error, every later call fails too. The plaintext that it holds is wiped on drop.
+///
+/// # Forking
+///
+/// A writer must not cross a `fork`. If both processes write to it or finish it, they seal different
+/// chunks under one GCM nonce, which exposes both and allows forgery. This is not detected, so start
+/// the writer after the fork. A [`Secret`] may cross one, if no other thread is using it just then.
 pub struct Writer<W> {
     output: W,
     chunks: Chunks,
