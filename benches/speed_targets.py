@@ -145,36 +145,6 @@ def software(bitsliced: Run, tables: Run) -> str:
     return targets(lines)
 
 
-def published(run: Run) -> str:
-    lines: dict[tuple[str, str, int], list[str]] = {}
-    names = {"taes": "T-AES", "ecb": "AES", "xts": "OpenSSL's XTS"}
-    for row in run.rows:
-        if row["implementation"] == ("openssl" if row["mode"] == "xts" else "taes"):
-            cells = lines.setdefault((row["backend"], names[row["mode"]], row["bits"]), [])
-            cells += [
-                f"{row['min_ns']:.0f}",
-                f"{row['mean_ns']:.0f}",
-                f"{row['gb_per_s']:.2f}",
-            ]
-    figures = [f"{way.capitalize()}: min ns" for way in BOTH]
-    header = [
-        "Code",
-        "Cipher",
-        "Bits",
-        figures[0],
-        "mean",
-        "GB/s",
-        figures[1],
-        "mean",
-        "GB/s",
-    ]
-    in_order = sorted(lines.items())
-    return table(
-        header,
-        ([f"`{code}`", name, str(bits), *c] for (code, name, bits), c in in_order),
-    )
-
-
 def key_setup(run: Run) -> str:
     lines: dict[str, list[str]] = {}
     for row in run.rows:
@@ -200,11 +170,6 @@ def report(speed: Sequence[str], old_openssl: str, new_openssl: str, quick: bool
             run("--mode ecb --bits 128 --backend table", 4),
         ),
         "Key set-up": key_setup(run("--mode key-setup,tweak-setup --backend auto,bitsliced", 2)),
-        "The published experiment": published(
-            run("--published", 32)
-            if quick
-            else Run([*speed, "--openssl", new_openssl], "--published")
-        ),
     }
     setting = "Measured on {CPU}, with backend `{Backend}` and {OpenSSL}.".format(**new.setting)
     return "\n\n".join([setting, *(f"### {title}\n\n{text}" for title, text in sections.items())])
