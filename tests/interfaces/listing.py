@@ -6,6 +6,7 @@ The facts are worded so that a compatible change only adds lines.
 import argparse
 import importlib
 import inspect
+import json
 import os
 import pkgutil
 import re
@@ -106,13 +107,25 @@ def python_module(name: str) -> Iterator[str]:
             yield from python_module(f"{name}.{child.name}")
 
 
+def reexports(file: Path) -> Iterator[tuple[str, str]]:
+    """For what a crate takes from another with `pub use`: its name there, and its name here."""
+    crate = json.loads(file.read_text())
+    for number, item in crate["index"].items():
+        for member in item["inner"].get("module", {}).get("items", []):
+            use = crate["index"].get(str(member), {}).get("inner", {}).get("use")
+            if use and (source := crate["paths"].get(str(use["id"]))) and source["crate_id"]:
+                here = [*crate["paths"][number]["path"], use["name"]]
+                yield f"{source['path'][0]}::{source['path'][-1]}", "::".join(here)
+
+
 def rust_crates(workspace: Path, crates: list[str], build: Path) -> Iterator[str]:
     """What rustdoc shows, with every feature. Hidden items are not in its JSON."""
-    json = {"RUSTC_BOOTSTRAP": "1", "RUSTDOCFLAGS": "-Zunstable-options --output-format=json"}
+    as_json = {"RUSTC_BOOTSTRAP": "1", "RUSTDOCFLAGS": "-Zunstable-options --output-format=json"}
     doc = ["cargo", "doc", "--quiet", "--no-deps", "--lib", "--all-features"]
     doc += [f"--target-dir={build}", *(f"--package={crate}" for crate in crates)]
-    output(*doc, cwd=workspace, env=os.environ | json)
+    output(*doc, cwd=workspace, env=os.environ | as_json)
     files = [build / "doc" / f"{crate.replace('-', '_')}.json" for crate in crates]
+    aliases = [alias for file in files for alias in reexports(file)]
     run = ["cargo", "run", "--quiet", "--locked", f"--target-dir={BUILD}", "--"]
     for item in output(*run, *files, cwd=Path(__file__).with_name("rust-items")).splitlines():
         if re.search(r"!core::|::(Freeze|\w*Unpin|\w*UnwindSafe|StructuralPartialEq) for ", item):
@@ -122,7 +135,8 @@ def rust_crates(workspace: Path, crates: list[str], build: Path) -> Iterator[str
         name = re.search(r"pub (?:\w+ )*[\w:]+", item)
         rest = name.end() if name else 0
         item = item[:rest] + re.sub(r"\b(\w+::)(?:[a-z0-9_]+::)+(?=[A-Z])", r"\1", item[rest:])
-        yield from {item, item.replace("const fn", "fn")}
+        for named in {item, *(re.sub(rf"\b{there}\b", here, item) for there, here in aliases)}:
+            yield from {named, named.replace("const fn", "fn")}
 
 
 def present(crates: list[str]) -> Iterator[str]:

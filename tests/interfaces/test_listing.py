@@ -79,6 +79,7 @@ def test_python(monkeypatch, owner, name, value, gone):
     control(released, list(python_module("taes")), gone)
 
 
+MANIFEST = '[package]\nname = "toy"\nedition = "2024"\n[lib]\npath = "lib.rs"\n'
 CRATE = """
 mod private { pub struct Key(u8); impl Key { pub fn bits(&self, key: u8) -> usize { 0 } } }
 pub use private::Key;
@@ -103,9 +104,25 @@ def test_rust(tmp_path, edits, gone):
         (tmp_path / "lib.rs").write_text(source)
         return list(rust_crates(tmp_path, ["toy"], tmp_path / "target"))
 
-    manifest = '[package]\nname = "toy"\nedition = "2024"\n[lib]\npath = "lib.rs"\n[workspace]\n'
-    (tmp_path / "Cargo.toml").write_text(manifest)
+    (tmp_path / "Cargo.toml").write_text(f"{MANIFEST}[workspace]\n")
     changed = CRATE
     for old, new in edits.items():
         changed = changed.replace(old, new)
     control(listed(CRATE), listed(changed), gone)
+
+
+@pytest.mark.parametrize(
+    ("moved", "gone"),
+    [(CRATE, None), (CRATE.replace("bits", "size"), "pub fn toy::Key::bits(&self, u8) -> usize")],
+)
+def test_a_rust_type_that_moves_to_another_crate(tmp_path, moved, gone):
+    def listed(toy, other):
+        (tmp_path / "lib.rs").write_text(toy)
+        (tmp_path / "other/lib.rs").write_text(other)
+        return list(rust_crates(tmp_path, ["toy", "other"], tmp_path / "target"))
+
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/Cargo.toml").write_text(MANIFEST.replace("toy", "other"))
+    dependency = '[dependencies]\nother.path = "other"\n'
+    (tmp_path / "Cargo.toml").write_text(f"{MANIFEST}[workspace]\n{dependency}")
+    control(listed(CRATE, ""), listed("pub use other::Key;", moved), gone)
