@@ -3,6 +3,7 @@
 use taes::mode::{Gcm, Stealing};
 use taes::{Aes, Backend, Block, Direction};
 use taes_file::sealed::{self, Secret};
+use taes_terminal::values::hex_option;
 use taes_terminal::{Error, Result};
 
 use crate::args::{ConvertArgs, KdfName, KeyArgs, ModeName, PasswordArgs};
@@ -11,7 +12,7 @@ use crate::format::base64::Base64;
 use crate::format::gcm::RawGcm;
 use crate::format::openssl::{Kdf, Openssl, Salt};
 use crate::format::raw::{Raw, Setting, Standard, hash_password, tweak_from_password};
-use crate::secret::{self, hex, hex_array};
+use crate::secret::{self, hex_array};
 
 const DEFAULT_BITS: usize = 256;
 
@@ -171,13 +172,14 @@ impl Choice<'_> {
     }
 
     fn gcm(&self) -> Result<Box<dyn Format>> {
-        let iv = hex("--iv", self.iv()?)?.to_vec();
+        let iv = hex_option("--iv", self.iv()?)?.to_vec();
         if iv.is_empty() {
             return Err(Error::usage(
                 "--iv is empty; GCM usually takes 12 bytes (24 hex digits)",
             ));
         }
-        let aad = hex("--aad", self.args.cipher.aad.as_deref().unwrap_or_default())?.to_vec();
+        let aad =
+            hex_option("--aad", self.args.cipher.aad.as_deref().unwrap_or_default())?.to_vec();
         Ok(Box::new(RawGcm {
             key: Gcm::new(self.key()?),
             iv,

@@ -10,12 +10,13 @@ use taes::mode::Stealing;
 use taes::{Aes, Backend, Direction};
 use taes_terminal::{Error, print};
 
-use crate::failure::Failure;
+use crate::args::OutputArgs;
+use crate::destination::{Content, Destination, InUse};
 use crate::format::Format;
 use crate::format::raw::{Raw, Setting, hash_password, tweak_from_password};
-use crate::input::Input;
-use crate::os::{self, Identity};
 use crate::pipeline::Pipeline;
+use crate::source::Source;
+use crate::threads::cores;
 
 /// The software backend that is safe against timing attacks.
 const SOFTWARE: &str = "bitsliced";
@@ -37,12 +38,7 @@ pub fn main(name: &str, direction: Direction) -> ExitCode {
             return Error::USAGE.into();
         }
         Ok(None) => print(usage + "\n"),
-        Ok(Some(call)) => filter(call, direction).map_err(|failure| match failure {
-            Failure::Read(_) | Failure::Write(_) => {
-                failure.between("standard input", "standard output")
-            }
-            failure => Error::failed(failure),
-        }),
+        Ok(Some(call)) => filter(call, direction),
     };
     result
         .map_or_else(|error| error.report(name), |()| 0)
@@ -97,36 +93,39 @@ fn parse(
     }))
 }
 
-fn backend(hardware: bool) -> Result<Backend, Failure> {
+fn backend(hardware: bool) -> Result<Backend, Error> {
     match Backend::auto() {
         _ if !hardware => Ok(Backend::by_name(SOFTWARE)?),
         best if best.name() != SOFTWARE => Ok(best),
-        _ => Err(Failure::Invalid("this CPU has no AES instructions; `encrypt` and `decrypt` without `ni` give the same bytes".into())),
+        _ => Err(Error::failed(
+            "this CPU has no AES instructions; `encrypt` and `decrypt` without `ni` give the same bytes",
+        )),
     }
 }
 
-fn filter(call: Call, direction: Direction) -> Result<(), Failure> {
+fn filter(call: Call, direction: Direction) -> Result<(), Error> {
     let hash = hash_password(call.password.as_encoded_bytes());
     let cipher = Raw {
         key: Aes::with_backend(&hash[..call.key_length], backend(call.hardware)?)?,
         setting: call.setting,
     };
-    let input = os::standard(io::stdin()).map_err(Failure::Read)?;
-    let mut output = os::standard(io::stdout()).map_err(Failure::Write)?;
-    if output.metadata().is_ok_and(|to| to.is_file())
-        && Identity::of(&input).is(&Identity::of(&output))
-    {
-        return Err(Failure::Invalid(
-            "the output is also the input; choose another".into(),
-        ));
-    }
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    cipher.run(
-        direction,
-        Input::file(input).map_err(Failure::Read)?,
-        &mut output,
-        &mut Pipeline::new(threads),
-    )
+    let source = Source::open(None, None)?;
+    let in_use = InUse {
+        input: Some(&source.handle),
+        ..InUse::default()
+    };
+    // The published programs write to a terminal too, and their wrong calls are only those of the arguments.
+    let mut output =
+        Destination::open(&OutputArgs::default(), Content::Text, &in_use).map_err(Error::failed)?;
+    cipher
+        .run(
+            direction,
+            source.input,
+            &mut output,
+            &mut Pipeline::new(cores()),
+        )
+        .map_err(|failure| failure.between(&source.name, &output.name))?;
+    output.finish()
 }
 
 fn usage(name: &str, always_hardware: bool) -> String {

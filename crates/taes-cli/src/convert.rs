@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::json;
 use taes::Direction;
-use taes_terminal::{Error, Progress, Result, print};
+use taes_terminal::{Error, Progress, Result, print_json};
 
 use crate::args::{ConvertArgs, ModeName};
 use crate::destination::{Content, Destination, InUse};
@@ -104,7 +104,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
         if data_on_stdout {
             let _ = writeln!(std::io::stderr(), "{report}");
         } else {
-            print(format!("{report}\n"))?;
+            print_json(report)?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::json;
 use taes::Direction;
-use taes_terminal::{Error, HumanBytes, Progress, Result, print, say};
+use taes_terminal::{Error, HumanBytes, Progress, Result, print_json, say};
 
 use crate::args::ConvertArgs;
 use crate::choice;
@@ -83,7 +83,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
         let report = json!({
             "written": written, "up_to_date": up_to_date, "problems": problems, "input_bytes": bytes, "seconds": seconds,
         });
-        print(format!("{report}\n"))?;
+        print_json(report)?;
     }
     let summary = format!(
         "{written} {} {}, {up_to_date} already up to date, {problems} skipped or failed; {} in {seconds:.1} s",

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use serde_json::{Value, json};
 use taes::Direction;
 use taes_file::sealed::{self, Header};
-use taes_terminal::{Error, Progress, Result, print};
+use taes_terminal::{Error, Progress, Result, print, print_json};
 
 use crate::args::{InspectArgs, VerifyArgs};
 use crate::choice;
@@ -80,7 +80,7 @@ pub fn verify(args: &VerifyArgs) -> Result {
     progress.finish();
     result.map_err(|failure| Error::about(&source.name, failure))?;
     if args.run.report.json {
-        print(format!("{}\n", json!({ "verified": true, "size": size.0 })))
+        print_json(json!({ "verified": true, "size": size.0 }))
     } else if args.run.report.quiet {
         Ok(())
     } else {
@@ -110,11 +110,11 @@ pub fn inspect(args: &InspectArgs) -> Result {
         None => describe_sealed(&sealed_header(&source.name, &head)?, source.input),
     };
     let (report, text) = described.map_err(|failure| Error::about(&source.name, failure))?;
-    print(if args.json {
-        format!("{report}\n")
+    if args.json {
+        print_json(report)
     } else {
-        text
-    })
+        print(text)
+    }
 }
 
 fn length(known: Option<u64>, mut input: impl Read) -> std::result::Result<u64, Failure> {

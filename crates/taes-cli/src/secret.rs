@@ -5,6 +5,7 @@ use std::fs::File;
 use std::path::Path;
 
 use taes::Direction;
+use taes_terminal::values::hex_option;
 use taes_terminal::{Error, Result};
 use zeroize::Zeroizing;
 
@@ -17,15 +18,9 @@ pub struct Password {
     pub other_reading: Option<(SecretBytes, &'static str)>,
 }
 
-/// The bytes that an option's hex stands for.
-pub fn hex(option: &str, value: &OsStr) -> Result<SecretBytes> {
-    taes_terminal::values::hex(value.as_encoded_bytes())
-        .map_err(|error| Error::usage(format_args!("{option} takes hex, and {error}")))
-}
-
-/// The same, where only one length is right.
+/// The bytes that an option's hex stands for, where only one length is right.
 pub fn hex_array<const N: usize>(option: &str, value: &OsStr) -> Result<[u8; N]> {
-    let bytes = hex(option, value)?;
+    let bytes = hex_option(option, value)?;
     bytes[..].try_into().map_err(|_| {
         Error::usage(format_args!(
             "{option} needs {N} bytes ({} hex digits), and this has {}",
@@ -45,7 +40,7 @@ fn read_file(path: &Path, kind: &str) -> Result<SecretBytes> {
 /// The key, which is `parts` AES keys of one size in a row.
 pub fn key(args: &KeyArgs, parts: usize) -> Result<SecretBytes> {
     let (key, advice) = if let Some(value) = &args.key {
-        (hex("--key", value)?, "")
+        (hex_option("--key", value)?, "")
     } else if let Some(path) = &args.key_file {
         let not_hex = |error| {
             Error::usage(format_args!(

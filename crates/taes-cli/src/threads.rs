@@ -3,6 +3,11 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
+/// How many threads can run at once.
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Runs `work` on the calling thread and on as many more, up to `threads` in all, as the system will start.
 pub fn run_on_threads(threads: usize, work: impl Fn() + Sync) {
     thread::scope(|scope| {

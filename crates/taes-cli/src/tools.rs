@@ -1,11 +1,13 @@
 //! The small commands: `keygen`, `mac`, `rand`, `schedule` and `backends`.
 
-use std::io::{self, Read};
+use std::io;
 
 use serde_json::json;
 use taes::mode::Cmac;
 use taes::{Aes, Backend, CtrDrbg};
-use taes_terminal::{Error, Progress, Result, print, say};
+use taes_file::fill;
+use taes_terminal::values::hex_option;
+use taes_terminal::{Error, Progress, Result, print, print_json, say};
 use zeroize::Zeroizing;
 
 use crate::args::{KeygenArgs, MacArgs, ModeName, OutputArgs, RandArgs, ScheduleArgs};
@@ -86,23 +88,20 @@ pub fn mac(args: &MacArgs) -> Result {
     let progress = Progress::bytes(source.input.remaining(), args.report.quiet);
     let mut input = source.input.observed(&progress);
     let mut piece = Zeroizing::new(vec![0; 64 << 10]);
-    loop {
-        match input.read(&mut piece) {
-            Ok(0) => break,
-            Ok(length) => cmac.update(&piece[..length]),
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(Error::about(source.name, Failure::Read(error))),
-        }
+    let failed = |error| Error::about(&source.name, Failure::Read(error));
+    let mut length = piece.len();
+    while length == piece.len() {
+        length = fill(&mut input, &mut piece).map_err(failed)?;
+        cmac.update(&piece[..length]);
     }
     progress.finish();
 
     let Some(expected) = expected else {
         let tag = base16ct::lower::encode_string(&cmac.finish());
-        return print(if args.report.json {
-            format!("{}\n", json!({ "tag": tag }))
-        } else {
-            tag + "\n"
-        });
+        return match args.report.json {
+            true => print_json(json!({ "tag": tag })),
+            false => print(tag + "\n"),
+        };
     };
     let mismatch = |_| {
         Error::about(
@@ -112,7 +111,7 @@ pub fn mac(args: &MacArgs) -> Result {
     };
     cmac.verify(&expected).map_err(mismatch)?;
     if args.report.json {
-        print(format!("{}\n", json!({ "verified": true })))
+        print_json(json!({ "verified": true }))
     } else {
         Ok(())
     }
@@ -120,7 +119,7 @@ pub fn mac(args: &MacArgs) -> Result {
 
 pub fn rand(args: &RandArgs) -> Result {
     let mut generator = match &args.seed {
-        Some(seed) => match secret::hex("--seed", seed)? {
+        Some(seed) => match hex_option("--seed", seed)? {
             seed if seed.is_empty() => {
                 return Err(Error::usage("--seed is empty; give some hex, or drop it"));
             }
@@ -149,16 +148,11 @@ pub fn backends(json: bool) -> Result {
         ));
     }
     let describe = |backend: Backend| json!({ "name": backend.name(), "constant_time": backend.is_constant_time() });
-    print(if json {
-        format!(
-            "{}\n",
-            Backend::available()
-                .map(describe)
-                .collect::<serde_json::Value>()
-        )
-    } else {
-        Backend::available()
-            .map(|backend| backend.name().to_owned() + "\n")
-            .collect()
-    })
+    if json {
+        return print_json(serde_json::Value::from_iter(
+            Backend::available().map(describe),
+        ));
+    }
+    let line = |backend: Backend| format!("{}\n", backend.name());
+    print(String::from_iter(Backend::available().map(line)))
 }

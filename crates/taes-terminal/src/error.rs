@@ -117,3 +117,8 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result {
         .and_then(|()| stdout.flush())
         .map_err(|error| Error::writing("standard output", error))
 }
+
+/// Writes a line of JSON to standard output.
+pub fn print_json(report: impl Display) -> Result {
+    print(format!("{report}\n"))
+}

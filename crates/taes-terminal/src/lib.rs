@@ -6,6 +6,6 @@ mod error;
 mod progress;
 pub mod values;
 
-pub use error::{Error, Result, cannot_write, print, say};
+pub use error::{Error, Result, cannot_write, print, print_json, say};
 pub use indicatif::HumanBytes;
 pub use progress::Progress;

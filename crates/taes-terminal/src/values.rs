@@ -1,6 +1,37 @@
 //! Parsers for the values of options.
 
+use std::ffi::OsStr;
+
+use taes::Backend;
 use zeroize::Zeroizing;
+
+use crate::error::Error;
+
+#[allow(missing_docs)] // A comment here would become the help text of each command that has the option.
+#[derive(clap::Args, Debug)]
+pub struct BackendArg {
+    /// The implementation of AES: `auto`, or one that `taes backends` lists
+    #[arg(long = "backend", env = "TAES_BACKEND", value_name = "B")]
+    #[arg(default_value = "auto")]
+    name: String,
+}
+
+impl BackendArg {
+    /// The backend that the option or the environment names.
+    pub fn get(&self) -> Result<Backend, Error> {
+        backend(&self.name)
+    }
+}
+
+/// The backend called `name`. A variable that is set but empty is commonly meant as unset.
+pub fn backend(name: &str) -> Result<Backend, Error> {
+    Backend::by_name(if name.is_empty() { "auto" } else { name }).map_err(|error| {
+        let available = Vec::from_iter(Backend::available().map(Backend::name)).join(", ");
+        Error::usage(format_args!(
+            "backend `{name}`: {error}. This CPU runs {available}"
+        ))
+    })
+}
 
 /// The sizes of AES keys.
 pub const KEY_BITS: [usize; 3] = [128, 192, 256];
@@ -30,6 +61,12 @@ pub fn size(text: &str) -> Result<u64, String> {
     bytes.ok_or_else(|| {
         "give a whole number of bytes below 2^64, such as 4096, 4K, 10M or 1G".into()
     })
+}
+
+/// The bytes that an option's hex stands for.
+pub fn hex_option(option: &str, value: &OsStr) -> Result<Zeroizing<Vec<u8>>, Error> {
+    hex(value.as_encoded_bytes())
+        .map_err(|error| Error::usage(format_args!("{option} takes hex, and {error}")))
 }
 
 /// Decodes hex in either case, with any `0x`, spaces, colons and line ends. Branches see only the layout, never

@@ -8,11 +8,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use taes::Backend;
+use taes_terminal::values::BackendArg;
 use taes_terminal::{Error, Result, say};
 
 pub use self::cipher::{CipherArgs, KdfName, ModeName};
 pub use self::secret::{KeyArgs, PasswordArgs};
+use crate::threads::cores;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -89,7 +90,7 @@ pub struct ConvertArgs {
     pub cipher: CipherArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct OutputArgs {
     /// Where to write; none, or `-`, is standard output
     #[arg(short = 'o', long = "output", value_name = "OUTPUT")]
@@ -112,10 +113,7 @@ pub struct RunArgs {
 
 impl RunArgs {
     pub fn threads(&self) -> usize {
-        self.threads.map_or_else(
-            || std::thread::available_parallelism().map_or(1, usize::from),
-            usize::from,
-        )
+        self.threads.map_or_else(cores, usize::from)
     }
 }
 
@@ -134,36 +132,6 @@ impl ReportArgs {
         if !self.quiet {
             say(format_args!("warning: {message}"));
         }
-    }
-}
-
-#[derive(Args)]
-pub struct BackendArg {
-    /// The implementation of AES: `auto`, or one that `taes backends` lists
-    #[arg(
-        long = "backend",
-        env = "TAES_BACKEND",
-        value_name = "B",
-        default_value = "auto"
-    )]
-    name: String,
-}
-
-impl BackendArg {
-    pub fn get(&self) -> Result<Backend> {
-        // A variable that is set but empty is commonly meant as unset.
-        let name = if self.name.is_empty() {
-            "auto"
-        } else {
-            &self.name
-        };
-        Backend::by_name(name).map_err(|error| {
-            let available: Vec<_> = Backend::available().map(Backend::name).collect();
-            Error::usage(format_args!(
-                "backend `{name}`: {error}. This CPU runs {}",
-                available.join(", ")
-            ))
-        })
     }
 }
 

@@ -136,7 +136,7 @@ fn backends(names: &[String]) -> Result<Vec<Backend>, Error> {
         match name.as_str() {
             "" => {}
             "all" => backends.extend(Backend::available()),
-            name => backends.push(Backend::by_name(name).map_err(Error::usage)?),
+            name => backends.push(taes_terminal::values::backend(name)?),
         }
     }
     Ok(backends)

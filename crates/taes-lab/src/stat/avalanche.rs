@@ -19,10 +19,6 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value = "10000", value_parser = count)]
     keys: u32,
 
-    /// Stop the cipher after this round, to see the test fail (the reference cipher then runs it)
-    #[arg(long, value_name = "N")]
-    rounds: Option<usize>,
-
     #[command(flatten)]
     engine: Engine,
 
@@ -53,7 +49,7 @@ struct Cell {
 
 pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
-    let subject = Subject::new(common.bits, options.engine.backend()?, options.rounds)?;
+    let subject = options.engine.subject(common.bits)?;
     let mut random = common.begin()?;
     let matrix = Matrix::measure(subject, options.flip, options.keys, &mut random)?;
 

@@ -1,12 +1,11 @@
 //! What every experiment has: its options, its report and its verdict.
 
-use super::subject::Random;
+use super::subject::{Random, Subject};
 use crate::plot::{Panel, PlotOptions};
 use crate::{Error, output};
 use serde_json::Value;
 use std::num::NonZeroU32;
-use taes::Backend;
-use taes_terminal::{print, values};
+use taes_terminal::{print, print_json, values};
 
 // The options of every experiment.
 #[derive(clap::Args, Debug)]
@@ -31,19 +30,20 @@ pub struct Common {
     plot: PlotOptions,
 }
 
-// For the experiments that run the library. Diffusion needs inner states, which only the reference
-// cipher shows.
+// For the experiments that can stop the cipher early.
 #[derive(clap::Args, Debug)]
 pub struct Engine {
-    /// The backend that runs the cipher [default: auto]
-    #[arg(long, value_name = "B", env = "TAES_BACKEND")]
-    backend: Option<String>,
+    /// Stop the cipher after this round, to see the test fail (the reference cipher then runs it)
+    #[arg(long, value_name = "N")]
+    rounds: Option<usize>,
+
+    #[command(flatten)]
+    backend: values::BackendArg,
 }
 
 impl Engine {
-    pub fn backend(&self) -> Result<Backend, Error> {
-        let name = self.backend.as_deref().filter(|name| !name.is_empty());
-        Backend::by_name(name.unwrap_or("auto")).map_err(Error::usage)
+    pub fn subject(&self, bits: usize) -> Result<Subject, Error> {
+        Subject::new(bits, self.backend.get()?, self.rounds)
     }
 }
 
@@ -68,7 +68,7 @@ impl Common {
         let printed = if self.json {
             report.json["bits"] = self.bits.into();
             report.json["seed"] = random.seed().into();
-            print(format!("{}\n", report.json))
+            print_json(&report.json)
         } else {
             print(&report.csv)
         };

@@ -20,10 +20,6 @@ pub struct Options {
     #[arg(value_parser = clap::value_parser!(u32).range(2..))]
     tweaks: u32,
 
-    /// Stop the cipher after this round, to see the test fail (the reference cipher then runs it)
-    #[arg(long, value_name = "N")]
-    rounds: Option<usize>,
-
     #[command(flatten)]
     engine: Engine,
 
@@ -33,7 +29,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
-    let subject = Subject::new(common.bits, options.engine.backend()?, options.rounds)?;
+    let subject = options.engine.subject(common.bits)?;
     let mut random = common.begin()?;
     let tally = measure(subject, options.keys, options.tweaks, &mut random)?;
     let rows = tally

@@ -2,7 +2,7 @@
 //!
 //! Each is tried on the library's real output, and on XTS with sector numbers for tweaks.
 
-use super::common::{Common, Engine, Report, count};
+use super::common::{Common, Report, count};
 use super::subject::{Random, after, difference, reference};
 use crate::plot::Bars;
 use crate::{Error, output};
@@ -11,6 +11,7 @@ use taes::Direction::{Decrypt, Encrypt};
 use taes::mode::{Mode, Taes, Xts};
 use taes::{Aes, Backend, Block, Direction};
 use taes_reference::{Cipher, Step};
+use taes_terminal::values::BackendArg;
 
 #[derive(clap::Args, Debug)]
 #[group(skip)]
@@ -20,7 +21,7 @@ pub struct Options {
     keys: u32,
 
     #[command(flatten)]
-    engine: Engine,
+    backend: BackendArg,
 
     #[command(flatten)]
     common: Common,
@@ -60,7 +61,7 @@ type Finding = (Property, [u32; 2]);
 pub fn run(options: &Options) -> Result<(), Error> {
     let (common, keys) = (&options.common, options.keys);
     let mut random = common.begin()?;
-    let findings = measure(common.bits, options.engine.backend()?, keys, &mut random)?;
+    let findings = measure(common.bits, options.backend.get()?, keys, &mut random)?;
 
     let csv =
         |(property, [taes, xts]): &Finding| format!("{},{keys},{taes},{xts}\n", property.name());

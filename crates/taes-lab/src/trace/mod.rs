@@ -9,7 +9,7 @@ use crate::plot::PlotOptions;
 use steps::Trace;
 use taes::Direction;
 use taes_reference::{Block, Cipher};
-use taes_terminal::print;
+use taes_terminal::{print, values::hex_option};
 
 /// Show each round key, and the state after each step
 ///
@@ -48,7 +48,7 @@ impl std::fmt::Debug for Args {
 
 /// Traces the block, and prints the report.
 pub fn run(args: Args) -> Result<(), Error> {
-    let key = bytes("--key", &args.key)?;
+    let key = hex_option("--key", args.key.as_ref())?;
     let cipher = Cipher::new(&key)
         .ok_or_else(|| Error::usage(format!("--key has {} bytes; give 16, 24 or 32", key.len())))?;
     let input = block("--block", &args.block)?;
@@ -81,14 +81,8 @@ pub fn run(args: Args) -> Result<(), Error> {
     printed
 }
 
-fn bytes(option: &str, text: &str) -> Result<Vec<u8>, Error> {
-    let bytes = taes_terminal::values::hex(text.as_bytes());
-    let bytes = bytes.map_err(|error| Error::usage(format!("{option} takes hex, and {error}")))?;
-    Ok(bytes.to_vec())
-}
-
 fn block(option: &str, text: &str) -> Result<Block, Error> {
-    let wrong =
-        |bytes: Vec<u8>| Error::usage(format!("{option} has {} bytes; give 16", bytes.len()));
-    bytes(option, text)?.try_into().map_err(wrong)
+    let bytes = hex_option(option, text.as_ref())?;
+    let wrong = |_| Error::usage(format!("{option} has {} bytes; give 16", bytes.len()));
+    bytes[..].try_into().map_err(wrong)
 }
