@@ -26,7 +26,7 @@ import taes.pyaes
 KEY, IV, ONE = os.urandom(16), os.urandom(16), (1).to_bytes(16)
 TEXT = os.urandom(23_000)
 MIB = 1 << 20
-SIZES = (0, 64, 1500, 16 << 10, 64 << 10, MIB, 64 * MIB)
+SIZES = (0, 16, 64, 100, 256, 1500, 4 << 10, 16 << 10, 64 << 10, 256 << 10, MIB, 64 * MIB)
 TURNS = 15
 CALLS = 200
 
@@ -111,7 +111,7 @@ def against_rust(name: str, mode: Callable[[bytes], taes.Mode]) -> None:
         print(f"{name + ' ' + direction:24}{speeds}{rust / python:14.2f}")
 
 
-def aead_calls(gcm: Any, plain: bytes) -> dict[str, Work]:
+def aead_calls(gcm: Any, plain: bytes) -> dict[str, partial[Any]]:
     """The nonce repeats, which nothing but a benchmark may do."""
     nonce, header = IV[:12], ONE[:13]
     sealed = gcm.encrypt(nonce, plain, header)
@@ -122,6 +122,12 @@ def aead_calls(gcm: Any, plain: bytes) -> dict[str, Work]:
         "encrypt_into": partial(gcm.encrypt_into, nonce, plain, header, out),
         "decrypt_into": partial(gcm.decrypt_into, nonce, sealed, header, out[: len(plain)]),
     }
+
+
+def output(call: partial[Any]) -> bytes:
+    """What a call returns, or what it writes to its last argument."""
+    result = call()
+    return result if isinstance(result, bytes) else bytes(call.args[-1][:result])
 
 
 def beside(ours: Work, theirs: Work) -> str:
@@ -136,7 +142,7 @@ def against_aesgcm(key: bytes) -> None:
     for size in SIZES:
         plain = os.urandom(size)
         ours, theirs = (aead_calls(kind(key), plain) for kind in kinds)
-        assert all(ours[name]() == theirs[name]() for name in ours), "the contenders disagree"
+        assert all(output(ours[it]) == output(theirs[it]) for it in ours), "the contenders disagree"
         print(f"{size:12,}", *(beside(ours[name], theirs[name]) for name in ours))
     print(f"{'a new key':>12}", beside(*(partial(kind, key) for kind in kinds)))
 
