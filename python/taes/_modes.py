@@ -14,7 +14,8 @@ class Mode:
     """A mode with its key and parameters.
 
     Each call handles one message from its start. An object with an IV encrypts only one message,
-    since a second under the same IV would expose both; it decrypts any number.
+    since a second under the same IV would expose both; it decrypts any number. For the same reason
+    it does not encrypt in a forked child.
     """
 
     __slots__ = ("_encryptions", "_mode")
@@ -42,7 +43,7 @@ class Mode:
         mode = self._for_encrypting()
         try:
             return mode.apply(False, data, out)
-        except (TypeError, LengthError):
+        except (TypeError, LengthError, MemoryError):
             # The call was refused before any output, so the IV is still unused.
             self._encryptions[:] = [mode]
             raise

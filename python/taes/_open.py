@@ -9,10 +9,11 @@ from typing import Any, Literal, TypeAlias, overload
 
 from . import _native
 from ._errors import ParameterError
-from ._files import Reader, TextWriter, Writer
+from ._reader import Reader
 from ._secret import Secret, resolve
 from ._targets import Target, at_path
 from ._types import Buffer, Readable, Writable
+from ._writer import TextWriter, Writer
 
 _Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -36,7 +37,20 @@ def open(
     key: Buffer | None = None,
     secret: Secret | None = None,
     bare: bool = False,
-) -> io.BufferedIOBase: ...
+) -> Writer: ...
+@overload
+def open(
+    file: _Path | Writable,
+    mode: Literal["wt"],
+    *,
+    password: str | None = None,
+    key: Buffer | None = None,
+    secret: Secret | None = None,
+    bare: bool = False,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+) -> TextWriter: ...
 @overload
 def open(
     file: _Path | Readable | Writable,
@@ -66,7 +80,8 @@ def open(
 
     Give one of `password`, a 32-byte `key` and `secret`. Text is UTF-8 unless `encoding` says
     otherwise. A file being written becomes valid, and a path is replaced, only when it is closed
-    without an exception. With `bare`, the file is a Cobblestone-256 stream without our header.
+    without an exception; its `abort()` discards it. With `bare`, the file is a Cobblestone-256
+    stream without our header.
     """
     if mode not in ("rb", "wb", "rt", "wt"):
         raise ParameterError("the mode must be 'rb', 'wb', 'rt' or 'wt'")
@@ -81,7 +96,7 @@ def open(
 
     binary: Reader | Writer
     if "w" in mode:
-        binary = Writer(Target(file) if path is None else at_path(path), native)
+        binary = Writer(Target(file) if path is None else at_path(path), native, path)
     elif path is None:
         binary = Reader(file, native, owned=False)
     else:

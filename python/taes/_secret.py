@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 import threading
 
 from . import _native
@@ -65,3 +66,14 @@ def resolve(
 _cached = functools.lru_cache(maxsize=64)(resolve)
 # `lru_cache` alone lets two threads each make a secret, and so each hash the password.
 _cache_lock = threading.Lock()
+
+
+def _start_afresh() -> None:
+    """A thread that the child lacks may hold this lock, or that of a password it was hashing."""
+    global _cache_lock
+    _cache_lock = threading.Lock()
+    _cached.cache_clear()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_start_afresh)

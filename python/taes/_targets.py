@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import io
 import os
 import stat
 from typing import Any
 
 from . import _native
+from ._types import Writable
 
 
 class Target:
@@ -16,6 +18,25 @@ class Target:
 
     def __init__(self, file: Any) -> None:
         self.file = file
+
+    def sink(self) -> Writable:
+        """What the sealer writes to. It takes all that it is given."""
+        return self
+
+    def write(self, data: bytes, /) -> None:
+        while data:
+            count = self.file.write(data)
+            # From a raw file `None` means that nothing was written; from others, everything.
+            if count is None and not isinstance(self.file, io.RawIOBase):
+                break
+            if count is None:
+                raise BlockingIOError("a sealed file needs a blocking file beneath it")
+            if count <= 0:
+                raise OSError("the file beneath took none of the bytes; is it full?")
+            data = data[count:]
+        if isinstance(self.file, io.BufferedWriter | io.BufferedRandom):
+            # A forked child would write its copy of the buffer a second time when it exits.
+            self.file.flush()
 
     def flush(self) -> None:
         if hasattr(self.file, "flush"):
@@ -49,6 +70,10 @@ class Replacement(Target):
         except OSError as error:
             error.filename = path
             raise
+
+    def sink(self) -> Writable:
+        file: _native.AtomicFile = self.file
+        return file
 
     def commit(self) -> None:
         self.file.commit()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import os
 from collections.abc import Callable
@@ -16,10 +17,11 @@ from fsspec.implementations.dirfs import DirFileSystem
 from fsspec.implementations.local import LocalFileSystem
 
 from ._errors import Error
-from ._files import Reader, Writer
 from ._open import as_text
+from ._reader import Reader
 from ._secret import Secret, resolve
 from ._targets import Device, Target, at_path
+from ._writer import CompressingWriter, Writer
 
 __all__ = ["SealedFileSystem"]
 
@@ -154,12 +156,11 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         **options: Any,
     ) -> Any:
         text = [options.pop(name, None) for name in ("encoding", "errors", "newline")]
-        file: Any = self._open(path, mode, block_size=block_size, **options)
-        if codec := get_compression(path, compression):
-            file = _compressed(file, codec)
+        codec = get_compression(path, compression)
+        file = self._open(path, mode, block_size=block_size, codec=codec, **options)
         return file if "b" in mode else as_text(file, *text)
 
-    def _open(self, path: str, mode: str = "rb", **options: Any) -> Reader | Writer:
+    def _open(self, path: str, mode: str = "rb", codec: str | None = None, **options: Any) -> Any:
         path, secret = self._strip_protocol(path), self._secret._shared()
         match mode.replace("b", "").replace("t", ""):
             case "r":
@@ -170,12 +171,19 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
                     on_error.enter_context(reader)
                     _ = reader.size
                     on_error.pop_all()
-                return reader
+                return _decompressing(reader, codec) if codec else reader
             case "x" if self._store.exists(path):
                 raise FileExistsError(path)
             case "w" | "x":
-                return Writer(_target(self._store, path, options), secret)
-        raise io.UnsupportedOperation("a sealed file can be read or written whole, never changed")
+                target = _target(self._store, path, options)
+                if codec:
+                    compress = functools.partial(compr[codec], mode="w")
+                    return CompressingWriter(target, secret, path, compress)
+                return Writer(target, secret, path)
+        raise io.UnsupportedOperation(
+            "a sealed file can be read or written whole, never changed or appended to; "
+            "write it through one open file, or as a file for each part"
+        )
 
     def get_file(self, rpath: str, lpath: Any = None, *args: Any, **options: Any) -> None:
         """Download whole or not at all, since damage may show only after much has been written."""
@@ -250,17 +258,14 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
     ukey = _forwarded("ukey")
 
 
-def _compressed(file: Reader | Writer, codec: str) -> Any:
-    """Most codecs leave their file open, and a sealed file that is not closed is discarded."""
-    wrapper = compr[codec](file, mode=file.mode[0])
+def _decompressing(file: Reader, codec: str) -> Any:
+    """Most codecs leave their file open."""
+    wrapper = compr[codec](file, mode="r")
     close_codec = wrapper.close
-    collected = file._dealloc_warn if isinstance(file, Writer) else lambda _: None
 
     def close() -> None:
-        if getattr(wrapper, "_finalizing", False):
-            collected(wrapper)
-        with contextlib.closing(file):
+        with file:
             close_codec()
 
-    wrapper.close, wrapper._dealloc_warn = close, collected
+    wrapper.close = close
     return wrapper

@@ -111,3 +111,16 @@ def test_a_worker_fetches_only_its_range(client, s3, name):
     part = frame.partitions[7].compute()
     assert big.value.to_numpy().tobytes().find(part.value.to_numpy().tobytes()) > 0
     assert 0 < sum(s3.served) < 3 * len(s3.objects[name]) / frame.npartitions
+
+
+def test_one_csv_file_needs_one_writer(client, tmp_path):
+    """Dask closes the file after the first partition, and only then asks to append to it."""
+    frame, url = dd.from_pandas(FRAME[:100], npartitions=4), f"taes::file://{tmp_path}/t.csv"
+    with pytest.raises(OSError, match="appended to; write it through one open file"):
+        frame.to_csv(url, single_file=True, storage_options={"key": KEY})
+    assert len(pd.read_csv(url, storage_options={"key": KEY})) == 25
+
+    with taes.open(tmp_path / "t.csv", "wt", key=KEY, newline="") as file:
+        for number, part in enumerate(frame.partitions):
+            part.compute().to_csv(file, header=number == 0)
+    assert pd.read_csv(url, index_col=0, storage_options={"key": KEY}).equals(FRAME[:100])

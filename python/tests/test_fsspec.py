@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import gzip
+import io
 import logging
 import os
 import pickle
@@ -14,6 +15,7 @@ import pyarrow.dataset
 import pyarrow.parquet as pq
 import pytest
 from cobblestone import CHUNK, KEY, KEY_HEADER, message, their_seal, their_unseal
+from process import alone, in_child
 
 import taes
 
@@ -37,6 +39,10 @@ def store(request, tmp_path):
     if request.param == "file":
         return Store(f"file://{tmp_path}")
     return Store("s3://bucket/folder", s3=request.getfixturevalue("s3").options)
+
+
+def discarded_aloud():
+    return pytest.warns(RuntimeWarning, match="so it was discarded")
 
 
 def test_pandas(store):
@@ -85,7 +91,7 @@ def test_a_failed_write_keeps_the_old_file(store):
     for mode, data in (("wb", b"x"), ("wt", "x")):
         for name in ("f", "new.gz"):
             opener = fsspec.open(f"{store.url}/{name}", mode, compression="infer", **store.options)
-            with pytest.raises(ZeroDivisionError), opener as file:
+            with discarded_aloud(), pytest.raises(ZeroDivisionError), opener as file:
                 file.write(data * 50000)
                 raise ZeroDivisionError
     assert store.raw.find(store.path) == [f"{store.path}/f"]
@@ -119,7 +125,7 @@ def test_a_cache_beneath_sees_only_whole_sealed_files(tmp_path):
         file.write(b"private")
     with fsspec.open_files([url], "rb", **options) as (file,):
         assert file.read() == b"private"
-    with pytest.raises(ZeroDivisionError), fsspec.open(url, "wb", **options):
+    with discarded_aloud(), pytest.raises(ZeroDivisionError), fsspec.open(url, "wb", **options):
         raise ZeroDivisionError
     assert their_unseal((tmp_path / "f").read_bytes(), KEY_HEADER) == b"private"
 
@@ -151,6 +157,39 @@ def test_modes_codecs_and_transactions(store):
         fs.pipe_file(f"{path}2", b"later")
         assert not fs.exists(f"{path}2")
     assert store.plain("f2") == b"later"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("codec", [None, "gzip", "bz2", "xz", "zip"])
+def test_abort_and_utf_16_with_any_codec(store, codec):
+    fs, path, options = store.fs, f"{store.path}/f", {"compression": codec, "encoding": "utf-16"}
+    with fs.open(path, "wt", **options) as file:
+        file.write("the only copy")
+    for mode, data in (("wb", message(9 * CHUNK)), ("wt", "half")):
+        with fs.open(path, mode, compression=codec) as file:
+            file.write(data)
+            file.abort()
+    with fs.open(path, "rt", **options) as file:
+        assert file.read() == "the only copy"
+    unpack = fsspec.compression.compr[codec]
+    assert unpack(io.BytesIO(store.plain("f")), mode="r").read() == "the only copy".encode("utf-16")
+
+
+def test_a_forked_child_leaves_the_parents_files_alone(tmp_path):
+    def program():
+        plain = message(40 * CHUNK)
+        for url in ("taes::file://f", "taes::simplecache::file://f", "taes::memory://f"):
+            fs, path = fsspec.url_to_fs(url, key=KEY, simplecache={"cache_storage": "cache"})
+            for codec in (None, "gzip"):
+                with fs.open(path, "wb", compression=codec) as file:
+                    file.write(plain[:5])
+                    in_child(lambda: None)
+                    file.write(plain[5:])
+                with fs.open(path, compression=codec) as file:
+                    in_child(file.read)
+                    print(file.read() == plain, flush=True)
+
+    assert alone(program, tmp_path) == "True\n" * 6
 
 
 def test_copying_moving_and_removing(tmp_path):

@@ -164,6 +164,7 @@ def closed_finally(file):
         file.close()
 
 
+@pytest.mark.filterwarnings("ignore:.* was closed while an exception")
 @pytest.mark.parametrize(
     ("mode", "wrap", "data"),
     [

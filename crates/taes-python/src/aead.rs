@@ -2,14 +2,18 @@
 
 use std::borrow::Cow;
 
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use taes::mode::Gcm;
 use taes::{Aes, Error, InOut};
 
-use crate::buffer::{Input, View, new_bytes, run};
+use crate::buffer::{Input, View};
 use crate::error::{self, LengthError, ParameterError};
 use crate::gcm::TAG;
+use crate::gil::{call_method, run};
+use crate::memory;
+use crate::output::new_bytes;
 
 /// The arguments of one call.
 #[derive(Clone, Copy)]
@@ -57,12 +61,12 @@ impl<'a> Call<'a> {
             return Err(ParameterError::new_err(message));
         }
         let [nonce, aad] = [self.nonce, self.aad].map(|bytes| match buf.overlaps(bytes) {
-            true => Cow::Owned(bytes.to_vec()),
-            false => Cow::Borrowed(bytes),
+            true => memory::copy(bytes).map(Cow::Owned),
+            false => Ok(Cow::Borrowed(bytes)),
         });
         let call = Call {
-            nonce: &nonce,
-            aad: &aad,
+            nonce: &nonce?,
+            aad: &aad?,
             ..self
         };
         // SAFETY: nothing in `call` overlaps it, and `work` is a cipher, which runs no Python code.
@@ -110,7 +114,8 @@ impl AesGcm {
             let message = format!("bit_length must be 128, 192, or 256, not {bit_length}");
             return Err(ParameterError::new_err(message));
         }
-        py.import("os")?.call_method1("urandom", (bit_length / 8,))
+        let (os, length) = (py.import("os")?, (bit_length / 8).into_bound_py_any(py)?);
+        call_method(&os, "urandom", &[length])
     }
 
     /// The ciphertext of `data`, and then a 16-byte tag over it and `associated_data`.

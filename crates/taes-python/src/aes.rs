@@ -6,8 +6,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use taes::Backend;
 
-use crate::buffer::{Input, run};
+use crate::buffer::Input;
 use crate::error;
+use crate::gil::run;
 
 /// The names of the backends that this CPU runs, the automatic choice first.
 #[pyfunction]

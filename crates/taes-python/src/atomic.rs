@@ -1,6 +1,7 @@
 //! The command's whole-or-absent file, for `taes._targets`.
 
 use std::io::{self, Write};
+use std::mem;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -8,12 +9,38 @@ use pyo3::prelude::*;
 use taes_file::atomic;
 
 use crate::error;
+use crate::fork::{Origin, postponed};
+
+/// Removes at exit the temporary files of daemon threads, for which no finaliser runs.
+pub fn tidy_at_exit() {
+    extern "C" fn tidy() {
+        // A child's list has its parent's files in it.
+        if Origin::FIRST.is_here() {
+            atomic::abandon_all(|| ());
+        }
+    }
+    // SAFETY: `tidy` does not use Python. If there is no room for it, such files stay as after a kill.
+    unsafe { pyo3::ffi::Py_AtExit(Some(tidy)) };
+}
 
 /// A file that replaces `path` on `commit`, and otherwise leaves no trace.
 #[pyclass(module = "taes._native", frozen)]
 pub struct AtomicFile {
     file: Mutex<Option<atomic::AtomicFile>>,
     path: PathBuf,
+    /// A forked child shares the file, and must neither write, name nor remove it.
+    origin: Origin,
+}
+
+impl Drop for AtomicFile {
+    fn drop(&mut self) {
+        let file = mem::take(&mut self.file);
+        if self.origin.is_here() {
+            postponed(|| drop(file));
+        } else {
+            mem::forget(file);
+        }
+    }
 }
 
 impl AtomicFile {
@@ -23,6 +50,7 @@ impl AtomicFile {
         py: Python<'_>,
         work: impl Send + FnOnce(&mut Option<atomic::AtomicFile>) -> Option<io::Result<()>>,
     ) -> PyResult<()> {
+        self.origin.check()?;
         py.detach(|| work(&mut self.file.lock().unwrap_or_else(PoisonError::into_inner)))
             .ok_or_else(error::finished)?
             .map_err(|error| error::os(error, &self.path))
@@ -35,7 +63,9 @@ impl AtomicFile {
     #[new]
     fn new(py: Python<'_>, path: PathBuf, permissions: Option<u32>) -> PyResult<Self> {
         let file = py
-            .detach(|| atomic::AtomicFile::create(&path, permissions.unwrap_or(0o666), true))
+            .detach(|| {
+                postponed(|| atomic::AtomicFile::create(&path, permissions.unwrap_or(0o666), true))
+            })
             .map_err(|error| error::os(error, &path))?;
         #[cfg(unix)]
         if let Some(bits) = permissions.map(std::os::unix::fs::PermissionsExt::from_mode) {
@@ -43,7 +73,11 @@ impl AtomicFile {
             let _ = file.file().set_permissions(bits);
         }
         let file = Mutex::new(Some(file));
-        Ok(AtomicFile { file, path })
+        Ok(AtomicFile {
+            file,
+            path,
+            origin: Origin::here(),
+        })
     }
 
     pub fn write(&self, py: Python<'_>, data: &[u8]) -> PyResult<usize> {
@@ -53,12 +87,15 @@ impl AtomicFile {
     }
 
     fn commit(&self, py: Python<'_>) -> PyResult<()> {
-        self.with(py, |file| Some(file.take()?.commit()))
+        self.with(py, |file| postponed(|| Some(file.take()?.commit())))
     }
 
     fn discard(&self, py: Python<'_>) -> PyResult<()> {
+        if !self.origin.is_here() {
+            return Ok(());
+        }
         self.with(py, |file| {
-            *file = None;
+            postponed(|| *file = None);
             Some(Ok(()))
         })
     }

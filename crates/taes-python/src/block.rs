@@ -36,13 +36,16 @@ fn read_any(sequence: &Bound<'_, PyAny>) -> PyResult<Block> {
     Ok(block)
 }
 
+pub fn shared_ints(py: Python<'_>) -> &'static [Py<PyInt>; 256] {
+    static INTS: PyOnceLock<[Py<PyInt>; 256]> = PyOnceLock::new();
+    INTS.get_or_init(py, || std::array::from_fn(|i| PyInt::new(py, i).unbind()))
+}
+
 /// CPython keeps one object for each small integer, in an array, so an item's address suggests its
 /// value. The guess is checked by identity: another layout costs only speed.
 fn read_shared_ints(list: &Bound<'_, PyList>) -> Option<Block> {
     const STRIDE: usize = 4 * size_of::<usize>();
-    static INTS: PyOnceLock<[Py<PyInt>; 256]> = PyOnceLock::new();
-    let py = list.py();
-    let ints = INTS.get_or_init(py, || std::array::from_fn(|i| PyInt::new(py, i).unbind()));
+    let ints = shared_ints(list.py());
     if list.len() != 16 {
         return None;
     }

@@ -7,29 +7,15 @@
 use std::ffi::{CStr, c_int};
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::{ptr, slice};
+use std::ptr;
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::ffi;
-use pyo3::marker::Ungil;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyMemoryView};
-use taes::{Block, InOut};
-use zeroize::Zeroizing;
+use taes::Block;
 
-use crate::error::{self, LengthError, ParameterError};
-
-/// Below this, the work takes microseconds, while getting the GIL back can take milliseconds.
-const LARGE: usize = 32 * 1024;
-
-/// Runs `work` on `length` bytes, without the GIL if they are many.
-pub fn run<T: Ungil>(py: Python<'_>, length: usize, work: impl Ungil + FnOnce() -> T) -> T {
-    if length < LARGE {
-        work()
-    } else {
-        py.detach(work)
-    }
-}
+use crate::error::ParameterError;
 
 /// A NumPy array of objects holds pointers: reading them loses the data, and writing them crashes.
 fn refuse_objects(format: &[u8]) -> PyResult<()> {
@@ -100,6 +86,10 @@ impl<'py> View<'py> {
     pub fn overlaps(&self, other: &[u8]) -> bool {
         let (ours, theirs) = (self.memory().addr(), other.as_ptr().addr());
         ours.max(theirs) < (ours + self.len()).min(theirs + other.len())
+    }
+
+    pub fn starts_at(&self, other: &[u8]) -> bool {
+        self.memory().addr() == other.as_ptr().addr()
     }
 
     pub fn len(&self) -> usize {
@@ -207,126 +197,4 @@ impl Input<'_> {
             ParameterError::new_err(format!("the {name} must be 16 bytes, not {}", self.len()))
         })
     }
-}
-
-/// An input and an output that are either apart or start at the same byte.
-pub struct Buffers<'a> {
-    /// `None` if the input is the first `length` bytes of `output`.
-    apart: Option<&'a [u8]>,
-    length: usize,
-    pub output: &'a mut [u8],
-}
-
-impl Buffers<'_> {
-    pub fn input(&self) -> &[u8] {
-        self.apart.unwrap_or_else(|| &self.output[..self.length])
-    }
-
-    /// The first `count` bytes of both.
-    pub fn first(&mut self, count: usize) -> InOut<'_> {
-        let output = &mut self.output[..count];
-        match self.apart {
-            Some(input) => InOut::new(&input[..count], output).expect("the lengths are equal"),
-            None => output.into(),
-        }
-    }
-
-    /// For work that cannot be done in place.
-    pub fn separated<T>(self, work: impl FnOnce(&[u8], &mut [u8]) -> T) -> T {
-        match self.apart {
-            Some(input) => work(input, self.output),
-            None => work(&Zeroizing::new(self.input().to_vec()), self.output),
-        }
-    }
-}
-
-/// Writes at most the room that it was promised, and returns the count.
-pub trait Work: Send + FnOnce(Buffers<'_>) -> Result<usize, taes::Error> {}
-impl<F: Send + FnOnce(Buffers<'_>) -> Result<usize, taes::Error>> Work for F {}
-
-/// Runs `work` into `out` and returns the count, or, without `out`, returns new `bytes`.
-pub fn transform<'py>(
-    py: Python<'py>,
-    input: Input<'py>,
-    out: Option<&Bound<'py, PyAny>>,
-    room: usize,
-    work: impl Work,
-) -> PyResult<Bound<'py, PyAny>> {
-    let Some(out) = out else {
-        return Ok(to_bytes(py, &input, room, work)?.into_any());
-    };
-    let mut out = View::writable(out)?;
-    let (length, capacity) = (input.len(), out.len());
-    if capacity < room {
-        let message = format!("the output holds {capacity} bytes, and this call needs {room}");
-        return Err(LengthError::new_err(message));
-    }
-    let copy;
-    let apart = if !out.overlaps(&input) {
-        Some(&*input)
-    } else if input.as_ptr().addr() == out.memory().addr() && length <= capacity {
-        None
-    } else {
-        copy = Zeroizing::new(input.to_vec());
-        Some(&copy[..])
-    };
-    let buffers = Buffers {
-        apart,
-        length,
-        // SAFETY: `apart` does not overlap it, and `work` is a cipher, which runs no Python code.
-        output: unsafe { out.bytes_mut() },
-    };
-    let count = run(py, length, || work(buffers)).map_err(error::cipher)?;
-    Ok(count.into_pyobject(py)?.into_any())
-}
-
-/// Runs `work` into new `bytes`, which no other thread can see yet.
-pub fn to_bytes<'py>(
-    py: Python<'py>,
-    input: &[u8],
-    room: usize,
-    work: impl Work,
-) -> PyResult<Bound<'py, PyBytes>> {
-    let (length, mut count) = (input.len(), 0);
-    // `PyBytes::new_with` would clear the memory, and so fault in every page, under the GIL.
-    let fill = |output: &mut [u8]| {
-        output.fill(0);
-        let apart = Some(input);
-        let buffers = Buffers {
-            apart,
-            length,
-            output,
-        };
-        work(buffers).map(|written| count = written)
-    };
-    // SAFETY: `fill` starts by writing every byte.
-    let bytes = unsafe { new_bytes(py, room, length, fill) }?.map_err(error::cipher)?;
-    if count == room {
-        Ok(bytes)
-    } else {
-        Ok(PyBytes::new(py, &bytes.as_bytes()[..count]))
-    }
-}
-
-/// New `bytes` of `length`, written in one pass by `fill`, which works through `effort` bytes.
-///
-/// # Safety
-/// `fill` gets uninitialised memory. It may read no byte before it has written it, and must have
-/// written all when it returns `Ok`.
-#[inline]
-pub unsafe fn new_bytes<'py, E: Send>(
-    py: Python<'py>,
-    length: usize,
-    effort: usize,
-    fill: impl Send + FnOnce(&mut [u8]) -> Result<(), E>,
-) -> PyResult<Result<Bound<'py, PyBytes>, E>> {
-    // SAFETY: a null source asks for a new `bytes` with `length` bytes of room, which its creator
-    // may write until it shares the object. The caller vouches that none is read uninitialised.
-    let (bytes, memory) = unsafe {
-        let bytes = ffi::PyBytes_FromStringAndSize(ptr::null(), length as isize);
-        let bytes = Bound::from_owned_ptr_or_err(py, bytes)?.cast_into_unchecked::<PyBytes>();
-        let start = ffi::PyBytes_AsString(bytes.as_ptr()).cast();
-        (bytes, slice::from_raw_parts_mut(start, length))
-    };
-    Ok(run(py, effort, || fill(memory)).map(|()| bytes))
 }

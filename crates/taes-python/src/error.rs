@@ -4,18 +4,33 @@ use std::io;
 use std::path::Path;
 
 use pyo3::exceptions::{PyMemoryError, PyOSError};
-use pyo3::{PyErr, import_exception};
+use pyo3::panic::PanicException;
+use pyo3::{PyErr, Python, import_exception};
 use taes_file::sealed;
 
-import_exception!(taes._errors, Error);
-import_exception!(taes._errors, ParameterError);
-import_exception!(taes._errors, LengthError);
-import_exception!(taes._errors, PaddingError);
-import_exception!(taes._errors, FormatError);
-import_exception!(taes._errors, AuthenticationError);
-import_exception!(taes._errors, InvalidTag);
-import_exception!(taes._errors, WrongSecretError);
-import_exception!(taes._errors, DamagedError);
+macro_rules! exceptions {
+    ($($name:ident),*) => {
+        $(import_exception!(taes._errors, $name);)*
+
+        /// Looks up now what would otherwise be looked up on the first error.
+        pub fn import_all(py: Python<'_>) {
+            py.get_type::<PanicException>();
+            $(py.get_type::<$name>();)*
+        }
+    };
+}
+
+exceptions!(
+    Error,
+    ParameterError,
+    LengthError,
+    PaddingError,
+    FormatError,
+    AuthenticationError,
+    InvalidTag,
+    WrongSecretError,
+    DamagedError
+);
 
 pub fn cipher(error: taes::Error) -> PyErr {
     use taes::Error::*;

@@ -1,16 +1,17 @@
-//! A Python file object as `Read`, `Write` and `Seek`, for use without the GIL.
+//! Python's file objects as `Read`, `Seek` and `Write`, for use with or without the GIL.
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyBlockingIOError;
-use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 
 use crate::atomic::AtomicFile;
 use crate::buffer::Input;
+use crate::gil::{self, call_method};
+use crate::memory;
 
 const LEAST_AHEAD: usize = 2 << 10;
 const MOST_AHEAD: usize = 4 << 20;
@@ -52,6 +53,12 @@ impl File {
         }
     }
 
+    fn forget_fetched(&mut self) -> &mut Vec<u8> {
+        self.fetched.set_position(0);
+        self.fetched.get_mut().clear();
+        self.fetched.get_mut()
+    }
+
     fn unread(&self) -> usize {
         self.fetched.get_ref().len() - self.fetched.position() as usize
     }
@@ -59,7 +66,7 @@ impl File {
 
 /// Not `PyErr::into`, which would have Rust retry, and so swallow, an `InterruptedError`.
 fn attached<T>(call: impl FnOnce(Python<'_>) -> PyResult<T>) -> io::Result<T> {
-    Python::attach(call).map_err(io::Error::other)
+    gil::attach(call).map_err(io::Error::other)
 }
 
 fn would_block() -> PyErr {
@@ -76,15 +83,17 @@ impl Read for File {
                 .max(self.ahead.unwrap_or(0));
             self.ahead = self.ahead.map(|ahead| MOST_AHEAD.min(2 * ahead));
             attached(|py| {
-                let data = self
-                    .object
-                    .bind(py)
-                    .call_method1(intern!(py, "read"), (count,))?;
+                let data = call_method(
+                    self.object.bind(py),
+                    "read",
+                    &[count.into_bound_py_any(py)?],
+                )?;
                 let data = data
                     .extract::<Option<Input<'_>>>()?
                     .ok_or_else(would_block)?;
-                data[..].clone_into(self.fetched.get_mut());
-                self.fetched.set_position(0);
+                let fetched = self.forget_fetched();
+                memory::reserve(fetched, data.len())?;
+                fetched.extend_from_slice(&data);
                 Ok(())
             })?;
         }
@@ -100,40 +109,37 @@ impl Seek for File {
             SeekFrom::End(offset) => (i128::from(offset), 2),
         };
         self.ahead = self.ahead.and(Some(LEAST_AHEAD));
-        self.fetched.get_mut().clear();
-        self.fetched.set_position(0);
+        self.forget_fetched();
         attached(|py| {
+            let file = self.object.bind(py);
+            call_method(
+                file,
+                "seek",
+                &[offset.into_bound_py_any(py)?, whence.into_bound_py_any(py)?],
+            )?;
             // Not every file object returns its position from `seek`.
-            self.object
-                .call_method1(py, intern!(py, "seek"), (offset, whence))?;
-            self.object
-                .call_method0(py, intern!(py, "tell"))?
-                .extract(py)
+            call_method(file, "tell", &[])?.extract()
         })
     }
 }
 
-impl Write for File {
+/// An object whose `write` takes all that it is given: a `taes._targets.Target`, or an [`AtomicFile`].
+pub struct Sink(pub Py<PyAny>);
+
+impl Write for Sink {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
         attached(|py| {
-            let file = self.object.bind(py);
-            if let Ok(ours) = file.cast::<AtomicFile>() {
+            let sink = self.0.bind(py);
+            if let Ok(ours) = sink.cast::<AtomicFile>() {
                 // It needs no copy as `bytes`.
                 return ours.get().write(py, data);
             }
-            let count = file.call_method1(intern!(py, "write"), (PyBytes::new(py, data),))?;
-            match count.extract::<Option<usize>>()? {
-                Some(count) => Ok(count.min(data.len())),
-                // From a raw file `None` means that nothing was written; from others, everything.
-                None if file.is_instance(&py.import("io")?.getattr("RawIOBase")?)? => {
-                    Err(would_block())
-                }
-                None => Ok(data.len()),
-            }
+            call_method(sink, "write", &[memory::bytes(py, &[data])?.into_any()])?;
+            Ok(data.len())
         })
     }
 
-    /// Nothing waits here, and `taes._files` flushes the object itself.
+    /// Nothing waits here, and `taes._writer` flushes the target itself.
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use taes::Error;
 use taes::mode::{Gcm, GcmVerifier};
 
-use crate::buffer::Buffers;
+use crate::output::Buffers;
 
 pub const TAG: usize = 16;
 

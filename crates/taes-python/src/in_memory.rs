@@ -5,9 +5,10 @@ use pyo3::types::PyBytes;
 use taes_file::sealed::{Chunks, Sealer};
 use zeroize::Zeroize;
 
-use crate::buffer::{Input, new_bytes};
+use crate::buffer::Input;
 use crate::error;
 use crate::gcm::TAG;
+use crate::output::new_bytes;
 use crate::sealed::{LONGEST_FRONT, Secret};
 
 #[pyfunction]

@@ -3,6 +3,7 @@
 #[allow(unsafe_code)]
 mod aead;
 mod aes;
+#[allow(unsafe_code)]
 mod atomic;
 #[allow(unsafe_code)]
 mod block;
@@ -10,10 +11,17 @@ mod block;
 mod buffer;
 mod error;
 mod file;
+#[allow(unsafe_code)]
+mod fork;
 mod gcm;
 #[allow(unsafe_code)]
+mod gil;
+#[allow(unsafe_code)]
 mod in_memory;
+mod memory;
 mod mode;
+#[allow(unsafe_code)]
+mod output;
 mod pyaes;
 mod sealed;
 mod stream;
@@ -31,6 +39,8 @@ mod _native {
     use crate::aes::{Aes, Cmac, backends};
     #[pymodule_export]
     use crate::atomic::AtomicFile;
+    #[pymodule_export]
+    use crate::fork::leak;
     #[pymodule_export]
     use crate::in_memory::{seal, unseal};
     #[pymodule_export]
@@ -53,6 +63,12 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        #[cfg(unix)]
+        crate::fork::watch()?;
+        crate::atomic::tidy_at_exit();
+        // A value made on first use is made under a lock, which a fork could leave locked for good.
+        crate::error::import_all(module.py());
+        crate::block::shared_ints(module.py());
         // Its own name, `AES`, is taken here.
         module.add("PyaesAES", module.py().get_type::<crate::pyaes::PyaesAes>())
     }

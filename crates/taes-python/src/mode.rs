@@ -7,10 +7,13 @@ use taes::mode::{self, Cbc, Cfb, Cfb8, Ctr, Ecb, Gcm, GcmVerifier, Ofb, Stealing
 use taes::{Direction, Error};
 
 use crate::aes::Key;
-use crate::buffer::{Input, transform};
+use crate::buffer::Input;
 use crate::error::{self, ParameterError};
+use crate::fork::Origin;
 use crate::gcm::{Message, TAG};
-use crate::stream::{Running, Stream};
+use crate::memory;
+use crate::output::transform;
+use crate::stream::{Running, State, Stream};
 
 /// Puts a mode at the start of a message.
 type Start = Box<dyn Fn() -> Result<Running, Error> + Send + Sync>;
@@ -22,17 +25,38 @@ enum Kind {
 
 /// What `taes.Mode` wraps.
 #[pyclass(module = "taes._native", frozen)]
-pub struct Mode(Kind);
+pub struct Mode {
+    kind: Kind,
+    /// If the mode has an IV, the only process that may encrypt under it.
+    encrypts_in: Option<Origin>,
+}
 
 impl Mode {
     fn plain<M: mode::Mode + Send + Sync + 'static>(
         padded: bool,
         start: impl Fn() -> Result<M, Error> + Send + Sync + 'static,
     ) -> Self {
-        Mode(Kind::Plain {
-            start: Box::new(move || Ok(Box::new(start()?))),
-            padded,
-        })
+        let start: Start = Box::new(move || Ok(Box::new(start()?)));
+        Mode {
+            kind: Kind::Plain { start, padded },
+            encrypts_in: None,
+        }
+    }
+
+    fn with_iv<M: mode::Mode + Send + Sync + 'static>(
+        padded: bool,
+        start: impl Fn() -> Result<M, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Mode {
+            encrypts_in: Some(Origin::here()),
+            ..Self::plain(padded, start)
+        }
+    }
+
+    /// The process that a message in this direction is bound to, if any. It must be this one.
+    fn origin(&self, decrypt: bool) -> PyResult<Option<Origin>> {
+        let origin = self.encrypts_in.filter(|_| !decrypt);
+        origin.map_or(Ok(()), Origin::check).map(|()| origin)
     }
 }
 
@@ -68,7 +92,7 @@ impl Mode {
     #[staticmethod]
     fn cbc(key: Key, iv: Input<'_>, padded: bool) -> PyResult<Self> {
         let iv = iv.block("IV")?;
-        Ok(Self::plain(padded, move || {
+        Ok(Self::with_iv(padded, move || {
             Ok(Cbc::new(key.0.clone(), &iv))
         }))
     }
@@ -76,13 +100,15 @@ impl Mode {
     #[staticmethod]
     fn cfb(key: Key, iv: Input<'_>) -> PyResult<Self> {
         let iv = iv.block("IV")?;
-        Ok(Self::plain(false, move || Ok(Cfb::new(key.0.clone(), &iv))))
+        Ok(Self::with_iv(false, move || {
+            Ok(Cfb::new(key.0.clone(), &iv))
+        }))
     }
 
     #[staticmethod]
     fn cfb8(key: Key, iv: Input<'_>) -> PyResult<Self> {
         let iv = iv.block("IV")?;
-        Ok(Self::plain(false, move || {
+        Ok(Self::with_iv(false, move || {
             Ok(Cfb8::new(key.0.clone(), &iv))
         }))
     }
@@ -90,13 +116,17 @@ impl Mode {
     #[staticmethod]
     fn ofb(key: Key, iv: Input<'_>) -> PyResult<Self> {
         let iv = iv.block("IV")?;
-        Ok(Self::plain(false, move || Ok(Ofb::new(key.0.clone(), &iv))))
+        Ok(Self::with_iv(false, move || {
+            Ok(Ofb::new(key.0.clone(), &iv))
+        }))
     }
 
     #[staticmethod]
     fn ctr(key: Key, iv: Input<'_>) -> PyResult<Self> {
         let iv = iv.block("IV")?;
-        Ok(Self::plain(false, move || Ok(Ctr::new(key.0.clone(), &iv))))
+        Ok(Self::with_iv(false, move || {
+            Ok(Ctr::new(key.0.clone(), &iv))
+        }))
     }
 
     #[staticmethod]
@@ -120,11 +150,11 @@ impl Mode {
         let gcm = Arc::new(Gcm::new(Arc::unwrap_or_clone(key.0)));
         // A bad IV is refused here, as in the other modes.
         GcmVerifier::new(&*gcm, &iv, &[]).map_err(error::cipher)?;
-        Ok(Mode(Kind::Gcm(Arc::new(Message {
-            gcm,
-            iv: iv.to_vec(),
-            aad: aad.to_vec(),
-        }))))
+        let (iv, aad) = (memory::copy(&iv)?, memory::copy(&aad)?);
+        Ok(Mode {
+            kind: Kind::Gcm(Arc::new(Message { gcm, iv, aad })),
+            encrypts_in: Some(Origin::here()),
+        })
     }
 
     /// One whole message.
@@ -135,8 +165,9 @@ impl Mode {
         data: Input<'py>,
         out: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
+        self.origin(decrypt)?;
         let length = data.len();
-        match &self.0 {
+        match &self.kind {
             Kind::Gcm(message) if !decrypt => transform(py, data, out, length + TAG, |buffers| {
                 message.encrypt(buffers)
             }),
@@ -179,12 +210,13 @@ impl Mode {
 
     /// One message in pieces.
     fn stream(&self, decrypt: bool) -> PyResult<Stream> {
-        match &self.0 {
-            Kind::Gcm(message) => Stream::gcm(message, decrypt),
+        let origin = self.origin(decrypt)?;
+        let state = match &self.kind {
+            Kind::Gcm(message) => State::gcm(message, decrypt),
             Kind::Plain { start, padded } => {
-                start().map(|mode| Stream::plain(mode, direction(decrypt), *padded))
+                start().map(|mode| State::plain(mode, direction(decrypt), *padded))
             }
-        }
-        .map_err(error::cipher)
+        };
+        Ok(Stream::new(state.map_err(error::cipher)?, origin))
     }
 }

@@ -7,8 +7,10 @@ use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb};
 use taes::{Aes, Block};
 
 use crate::block;
-use crate::buffer::{Input, to_bytes};
+use crate::buffer::Input;
+use crate::memory;
 use crate::mode::direction;
+use crate::output::to_bytes;
 
 type Bytes<'py> = PyResult<Bound<'py, PyBytes>>;
 
@@ -192,10 +194,7 @@ impl PyaesAes {
             Ok(data.len())
         })?;
         if body.is_empty() {
-            return Ok((
-                output,
-                PyBytes::new(py, &[start, &spare[head.len()..]].concat()),
-            ));
+            return Ok((output, memory::bytes(py, &[start, &spare[head.len()..]])?));
         }
         let blocks = body.len().div_ceil(16) as u128;
         end.copy_from_slice(

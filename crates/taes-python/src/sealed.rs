@@ -1,4 +1,4 @@
-//! Sealed files over Python file objects; `taes._files` makes real files of these.
+//! Sealed files over Python file objects; `taes._reader` and `taes._writer` make real files of these.
 
 use std::io::{self, BufRead, Seek, SeekFrom, Write};
 
@@ -6,9 +6,12 @@ use pyo3::prelude::*;
 use taes_file::sealed::{self, Chunks};
 use zeroize::Zeroizing;
 
-use crate::buffer::{Input, View, run};
+use crate::buffer::{Input, View};
 use crate::error;
-use crate::file::{Demand, File};
+use crate::file::{Demand, File, Sink};
+use crate::fork::Origin;
+use crate::gil::{detach, run};
+use crate::memory;
 
 /// A password's header and Cobblestone's: the most that stands before chunk 0.
 pub const LONGEST_FRONT: usize = 36 + 56;
@@ -16,6 +19,8 @@ pub const LONGEST_FRONT: usize = 36 + 56;
 const LONGEST_READ: usize = 8 << 20;
 /// As much as `sealed::Writer` hands to the file at once.
 const LONGEST_PIECE: usize = 8 * Chunks::PLAIN;
+/// Memory for each byte of a password. The worst is a run of combining marks, which NFC holds and sorts.
+const NORMALISING: usize = 40;
 
 #[pyclass(module = "taes._native", frozen)]
 pub struct Secret(pub sealed::Secret);
@@ -33,8 +38,10 @@ impl Secret {
     }
 
     #[staticmethod]
-    fn password(password: &str) -> Self {
-        Secret(sealed::Secret::password(password))
+    fn password(password: &str) -> PyResult<Self> {
+        // Normalising would abort if memory ran out, so ask first for as much as it can need.
+        memory::reserve(&mut Vec::new(), password.len().saturating_mul(NORMALISING))?;
+        Ok(Secret(sealed::Secret::password(password)))
     }
 }
 
@@ -51,9 +58,7 @@ impl Reader {
         let file = File::new(file, seekable);
         let demand = file.demand.clone();
         demand.set(LONGEST_FRONT);
-        let reader = py
-            .detach(|| sealed::Reader::new(file, &secret.0))
-            .map_err(error::io)?;
+        let reader = detach(py, || sealed::Reader::new(file, &secret.0)).map_err(error::io)?;
         Ok(Reader { reader, demand })
     }
 
@@ -96,7 +101,8 @@ impl Reader {
 
 #[pyclass(module = "taes._native")]
 pub struct Writer {
-    writer: Option<sealed::Writer<File>>,
+    writer: Option<sealed::Writer<Sink>>,
+    origin: Origin,
     /// A piece of a buffer that the file's `write` could change.
     piece: Zeroizing<Vec<u8>>,
 }
@@ -104,15 +110,18 @@ pub struct Writer {
 #[pymethods]
 impl Writer {
     #[new]
-    fn new(py: Python<'_>, file: Py<PyAny>, secret: &Secret) -> PyResult<Self> {
-        let writer = py.detach(|| sealed::Writer::new(File::new(file, false), &secret.0));
+    fn new(py: Python<'_>, sink: Py<PyAny>, secret: &Secret) -> PyResult<Self> {
+        let origin = Origin::here();
+        let writer = detach(py, || sealed::Writer::new(Sink(sink), &secret.0));
         Ok(Writer {
             writer: Some(writer.map_err(error::io)?),
+            origin,
             piece: Zeroizing::default(),
         })
     }
 
     fn write(&mut self, py: Python<'_>, data: Input<'_>) -> PyResult<usize> {
+        self.origin.check()?;
         let writer = self.writer.as_mut().ok_or_else(error::finished)?;
         let length = data.len();
         let result = match &data {
@@ -137,6 +146,7 @@ impl Writer {
     }
 
     fn finish(&mut self) -> PyResult<()> {
+        self.origin.check()?;
         let writer = self.writer.take().ok_or_else(error::finished)?;
         writer.finish().map(drop).map_err(error::io)
     }

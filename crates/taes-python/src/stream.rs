@@ -7,43 +7,57 @@ use pyo3::types::PyBytes;
 use taes::mode::{self, Gcm, GcmEncryptor};
 use taes::{Direction, Error};
 
-use crate::buffer::{Input, to_bytes, transform};
+use crate::buffer::Input;
 use crate::error;
+use crate::fork::Origin;
 use crate::gcm::{Message, TAG};
+use crate::memory;
+use crate::output::{to_bytes, transform, transform_apart};
 
 pub type Running = Box<dyn mode::Mode + Send + Sync>;
 
-enum State {
+pub enum State {
     Plain(mode::Stream<Running>),
     GcmEncrypt(GcmEncryptor<Arc<Gcm>>),
     /// No plaintext may leave before the tag is checked, so the ciphertext waits here.
     GcmDecrypt(Arc<Message>, Vec<u8>),
 }
 
-/// One message in pieces of any size, from a mode's `encryptor()` or `decryptor()`.
-#[pyclass(module = "taes")]
-pub struct Stream(Option<Box<State>>);
-
-impl Stream {
+impl State {
     pub fn plain(mode: Running, direction: Direction, padded: bool) -> Self {
         let new = if padded {
             mode::Stream::padded
         } else {
             mode::Stream::new
         };
-        Stream(Some(Box::new(State::Plain(new(mode, direction)))))
+        State::Plain(new(mode, direction))
     }
 
     pub fn gcm(message: &Arc<Message>, decrypt: bool) -> Result<Self, Error> {
-        Ok(Stream(Some(Box::new(if decrypt {
-            State::GcmDecrypt(message.clone(), Vec::new())
-        } else {
-            State::GcmEncrypt(GcmEncryptor::new(
-                message.gcm.clone(),
-                &message.iv,
-                &message.aad,
-            )?)
-        }))))
+        if decrypt {
+            return Ok(State::GcmDecrypt(message.clone(), Vec::new()));
+        }
+        GcmEncryptor::new(message.gcm.clone(), &message.iv, &message.aad).map(State::GcmEncrypt)
+    }
+}
+
+/// One message in pieces of any size, from a mode's `encryptor()` or `decryptor()`.
+#[pyclass(module = "taes")]
+pub struct Stream {
+    state: Option<Box<State>>,
+    /// If it encrypts under an IV, the only process that may.
+    origin: Option<Origin>,
+}
+
+impl Stream {
+    pub fn new(state: State, origin: Option<Origin>) -> Self {
+        let state = Some(Box::new(state));
+        Stream { state, origin }
+    }
+
+    fn state(&mut self) -> PyResult<&mut Option<Box<State>>> {
+        self.origin.map_or(Ok(()), Origin::check)?;
+        Ok(&mut self.state)
     }
 
     fn feed<'py>(
@@ -53,19 +67,23 @@ impl Stream {
         out: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let length = data.len();
-        match &mut **self.0.as_mut().ok_or_else(error::finished)? {
+        match &mut **self.state()?.as_mut().ok_or_else(error::finished)? {
             State::Plain(stream) => {
-                transform(py, data, out, stream.update_len(length), |buffers| {
-                    buffers.separated(|input, output| stream.update(input, output))
+                let room = stream.update_len(length);
+                transform_apart(py, data, out, room, |input, output| {
+                    stream.update(input, output)
                 })
             }
             State::GcmEncrypt(encryptor) => transform(py, data, out, length, |mut buffers| {
                 encryptor.update(buffers.first(length)).map(|()| length)
             }),
-            State::GcmDecrypt(_, held) => transform(py, data, out, 0, |buffers| {
-                held.extend_from_slice(buffers.input());
-                Ok(0)
-            }),
+            State::GcmDecrypt(_, held) => {
+                memory::reserve(held, length)?;
+                transform(py, data, out, 0, |buffers| {
+                    held.extend_from_slice(buffers.input());
+                    Ok(0)
+                })
+            }
         }
     }
 }
@@ -88,7 +106,7 @@ impl Stream {
 
     /// Ends the message, and returns the rest of the output.
     fn finalize<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        match *self.0.take().ok_or_else(error::finished)? {
+        match *self.state()?.take().ok_or_else(error::finished)? {
             State::Plain(stream) => to_bytes(py, &[], 32, |buffers| stream.finish(buffers.output)),
             State::GcmEncrypt(encryptor) => Ok(PyBytes::new(py, &encryptor.finish())),
             State::GcmDecrypt(message, held) => {

@@ -1,0 +1,152 @@
+//! Where a call's result goes: into the caller's buffer, or into new `bytes`.
+
+use std::{ptr, slice};
+
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use taes::InOut;
+use zeroize::Zeroizing;
+
+use crate::buffer::{Input, View};
+use crate::error::{self, LengthError};
+use crate::gil::run;
+use crate::memory;
+
+/// An input and an output that are either apart or start at the same byte.
+pub struct Buffers<'a> {
+    /// `None` if the input is the first `length` bytes of `output`.
+    apart: Option<&'a [u8]>,
+    length: usize,
+    pub output: &'a mut [u8],
+}
+
+impl Buffers<'_> {
+    pub fn input(&self) -> &[u8] {
+        self.apart.unwrap_or_else(|| &self.output[..self.length])
+    }
+
+    /// The first `count` bytes of both.
+    pub fn first(&mut self, count: usize) -> InOut<'_> {
+        let output = &mut self.output[..count];
+        match self.apart {
+            Some(input) => InOut::new(&input[..count], output).expect("the lengths are equal"),
+            None => output.into(),
+        }
+    }
+}
+
+/// Writes at most the room that it was promised, and returns the count.
+pub trait Work: Send + FnOnce(Buffers<'_>) -> Result<usize, taes::Error> {}
+impl<F: Send + FnOnce(Buffers<'_>) -> Result<usize, taes::Error>> Work for F {}
+
+/// Runs `work` into `out` and returns the count, or, without `out`, returns new `bytes`.
+pub fn transform<'py>(
+    py: Python<'py>,
+    input: Input<'py>,
+    out: Option<&Bound<'py, PyAny>>,
+    room: usize,
+    work: impl Work,
+) -> PyResult<Bound<'py, PyAny>> {
+    arrange(py, input, out, room, true, work)
+}
+
+/// As [`transform`], for work that cannot be done in place.
+pub fn transform_apart<'py>(
+    py: Python<'py>,
+    input: Input<'py>,
+    out: Option<&Bound<'py, PyAny>>,
+    room: usize,
+    work: impl Send + FnOnce(&[u8], &mut [u8]) -> Result<usize, taes::Error>,
+) -> PyResult<Bound<'py, PyAny>> {
+    arrange(py, input, out, room, false, |buffers| {
+        work(buffers.apart.expect("it was copied"), buffers.output)
+    })
+}
+
+fn arrange<'py>(
+    py: Python<'py>,
+    input: Input<'py>,
+    out: Option<&Bound<'py, PyAny>>,
+    room: usize,
+    can_work_in_place: bool,
+    work: impl Work,
+) -> PyResult<Bound<'py, PyAny>> {
+    let Some(out) = out else {
+        return Ok(to_bytes(py, &input, room, work)?.into_any());
+    };
+    let mut out = View::writable(out)?;
+    let (length, capacity) = (input.len(), out.len());
+    if capacity < room {
+        let message = format!("the output holds {capacity} bytes, and this call needs {room}");
+        return Err(LengthError::new_err(message));
+    }
+    let copy;
+    let apart = if !out.overlaps(&input) {
+        Some(&*input)
+    } else if can_work_in_place && out.starts_at(&input) && length <= capacity {
+        None
+    } else {
+        copy = Zeroizing::new(memory::copy(&input)?);
+        Some(&copy[..])
+    };
+    let buffers = Buffers {
+        apart,
+        length,
+        // SAFETY: `apart` does not overlap it, and `work` is a cipher, which runs no Python code.
+        output: unsafe { out.bytes_mut() },
+    };
+    let count = run(py, length, || work(buffers)).map_err(error::cipher)?;
+    Ok(count.into_pyobject(py)?.into_any())
+}
+
+/// Runs `work` into new `bytes`, which no other thread can see yet.
+pub fn to_bytes<'py>(
+    py: Python<'py>,
+    input: &[u8],
+    room: usize,
+    work: impl Work,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let (length, mut count) = (input.len(), 0);
+    // `PyBytes::new_with` would clear the memory, and so fault in every page, under the GIL.
+    let fill = |output: &mut [u8]| {
+        output.fill(0);
+        let apart = Some(input);
+        let buffers = Buffers {
+            apart,
+            length,
+            output,
+        };
+        work(buffers).map(|written| count = written)
+    };
+    // SAFETY: `fill` starts by writing every byte.
+    let bytes = unsafe { new_bytes(py, room, length, fill) }?.map_err(error::cipher)?;
+    if count == room {
+        Ok(bytes)
+    } else {
+        memory::bytes(py, &[&bytes.as_bytes()[..count]])
+    }
+}
+
+/// New `bytes` of `length`, written in one pass by `fill`, which works through `effort` bytes.
+///
+/// # Safety
+/// `fill` gets uninitialised memory. It may read no byte before it has written it, and must have
+/// written all when it returns `Ok`.
+#[inline]
+pub unsafe fn new_bytes<'py, E: Send>(
+    py: Python<'py>,
+    length: usize,
+    effort: usize,
+    fill: impl Send + FnOnce(&mut [u8]) -> Result<(), E>,
+) -> PyResult<Result<Bound<'py, PyBytes>, E>> {
+    // SAFETY: a null source asks for a new `bytes` with `length` bytes of room, which its creator
+    // may write until it shares the object. The caller vouches that none is read uninitialised.
+    let (bytes, memory) = unsafe {
+        let bytes = ffi::PyBytes_FromStringAndSize(ptr::null(), length as isize);
+        let bytes = Bound::from_owned_ptr_or_err(py, bytes)?.cast_into_unchecked::<PyBytes>();
+        let start = ffi::PyBytes_AsString(bytes.as_ptr()).cast();
+        (bytes, slice::from_raw_parts_mut(start, length))
+    };
+    Ok(run(py, effort, || fill(memory)).map(|()| bytes))
+}

@@ -1,0 +1,288 @@
+"""A sealed file open for writing. docs/python.md has the rule for when it is kept.
+
+It has no `name` and no `fileno()`: pandas and NumPy would use them to go around the encryption.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import sys
+import threading
+import warnings
+import weakref
+from collections.abc import Callable
+from types import TracebackType
+from typing import Any
+
+from . import _native
+from ._errors import Error
+from ._targets import Target
+from ._types import Buffer, as_view
+from ._unwinding import Watch
+
+_open_writers: weakref.WeakSet[Writer] = weakref.WeakSet()
+
+
+def _warn(message: str) -> None:
+    """Warn the nearest caller outside this package, and every time, where `warn` does so once."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+    module = frame.f_globals.get("__name__", "")
+    warnings.warn_explicit(
+        message, RuntimeWarning, frame.f_code.co_filename, frame.f_lineno or 0, module
+    )
+
+
+class Writer(io.BufferedIOBase):
+    """A sealed file open for writing. Only a deliberate `close` makes it valid."""
+
+    mode = "wb"
+    # `None` once the file is closed.
+    _sealer: Any = None
+
+    def __init__(self, target: Target, secret: _native.Secret, path: str | None) -> None:
+        self._target = target
+        self._label = "a sealed file" if path is None else f"the sealed file {path!r}"
+        self._position = 0
+        self._lock = threading.RLock()
+        self._wrapper_collected = False
+        self._inherited = False
+        try:
+            self._watch: Watch | None = Watch()
+            self._sealer = self._start(secret)
+        except BaseException:
+            self._discard()
+            raise
+        _open_writers.add(self)
+
+    def _start(self, secret: _native.Secret) -> Any:
+        return _native.Writer(self._target.sink(), secret)
+
+    def _discard(self) -> None:
+        self._target.discard()
+
+    def _leave_to_parent(self) -> None:
+        """Close a forked child's copy, so that no finaliser flushes or removes anything."""
+        if not self.closed:
+            _native.leak(dict(vars(self)))
+            self._sealer, self._inherited = None, True
+
+    def _check_open(self) -> None:
+        if self._inherited:
+            raise Error(
+                f"{self._label} was opened before a fork, and only the parent can write or close "
+                "it; open another in the child, or send the data to the parent"
+            )
+        if self._sealer is None:
+            raise ValueError("I/O operation on closed file")
+        if sys.is_finalizing():
+            # No other thread will ever run again, so it is no use waiting for one.
+            if not self._lock.acquire(blocking=False):
+                raise Error(
+                    f"{self._label} is discarded, as a daemon thread was writing it at exit; "
+                    "join the thread first"
+                )
+            self._lock.release()
+
+    @property
+    def closed(self) -> bool:
+        return self._sealer is None
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Buffer, /) -> int:
+        self._check_open()
+        with self._lock:
+            if self._sealer is None:
+                self._check_open()
+            count: int = self._sealer.write(data)
+            self._position += count
+            return count
+
+    def tell(self) -> int:
+        return self._position
+
+    def flush(self) -> None:
+        """Flush the full chunks. The rest waits for `close`, as a short chunk ends the file."""
+        self._check_open()
+        self._target.flush()
+
+    def abort(self) -> None:
+        """Close the file and discard it. After `close`, this does nothing."""
+        self._end(keep=False)
+
+    def close(self) -> None:
+        """Make the file valid, unless an exception is leaving the `with` block that calls this."""
+        watch = self._watch
+        if self._wrapper_collected:
+            self._wrapper_collected = False
+        elif self._inherited:
+            # A child that is on its way out, as by `sys.exit`, does not mean to keep anything.
+            self._end(keep=sys.exception() is None)
+        elif watch and watch.sees_failure():
+            self._abort_aloud(
+                "was closed while an exception was leaving a `with` block",
+                "call abort() to discard it quietly, or close it after the block to keep it",
+            )
+        else:
+            self._end(keep=True)
+
+    def _dealloc_warn(self, wrapper: object, /) -> None:
+        """`io`'s wrappers call this when they are collected, and then `close`, by no one's wish."""
+        self._wrapper_collected = True
+
+    def _abort_aloud(self, cause: str, remedy: str) -> None:
+        if not self.closed:
+            self.abort()
+            _warn(f"{self._label} {cause}, so it was discarded; {remedy}")
+
+    def _end(self, *, keep: bool) -> None:
+        if self.closed and not (keep and self._inherited):
+            return
+        if self._inherited or sys.is_finalizing():
+            self._check_open()
+        with self._lock:
+            sealer, self._sealer, self._watch = self._sealer, None, None
+        if sealer is None:
+            return
+        if not keep:
+            self._discard()
+            return
+        try:
+            sealer.finish()
+            self._target.commit()
+        except BaseException:
+            self._discard()
+            raise
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        if kind is not None and not issubclass(kind, Exception | KeyboardInterrupt):
+            # `SystemExit`, `GeneratorExit` and a cancellation end without a traceback.
+            cause = f"was still open when {kind.__name__} left its `with` block"
+            self._abort_aloud(cause, "call close() or abort() first")
+        self._end(keep=kind is None)
+
+    def __del__(self) -> None:
+        self._abort_aloud("was never closed", "use a `with` block")
+
+
+class _Feed(io.RawIOBase):
+    """The file that a codec writes to. Closing it ends nothing."""
+
+    mode = "wb"
+
+    def __init__(self, sealer: _native.Writer) -> None:
+        self.sealer: _native.Writer | None = sealer
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Buffer, /) -> int:
+        return as_view(data).nbytes if self.sealer is None else self.sealer.write(data)
+
+
+class _Compressor:
+    """A codec and then a sealer, called as a sealer."""
+
+    def __init__(self, sealer: _native.Writer, codec: Callable[[Any], Any]) -> None:
+        self._sealer, self._feed = sealer, _Feed(sealer)
+        self._codec = codec(self._feed)
+        self.write = self._codec.write
+
+    def finish(self) -> None:
+        self._codec.close()
+        self._sealer.finish()
+
+    def abandon(self) -> None:
+        self._feed.sealer = None
+        # The error that led here matters more than a failure to tidy up.
+        with contextlib.suppress(Exception):
+            self._codec.close()
+
+
+class CompressingWriter(Writer):
+    """A `Writer` with a codec within it, where no wrapper can close the one without the other."""
+
+    _compressor: _Compressor | None = None
+
+    def __init__(
+        self, target: Target, secret: _native.Secret, path: str, codec: Callable[[Any], Any]
+    ) -> None:
+        self._codec = codec
+        super().__init__(target, secret, path)
+
+    def _start(self, secret: _native.Secret) -> _Compressor:
+        self._compressor = _Compressor(super()._start(secret), self._codec)
+        return self._compressor
+
+    def _discard(self) -> None:
+        if self._compressor:
+            self._compressor.abandon()
+        super()._discard()
+
+
+class TextWriter(io.TextIOWrapper):
+    """Text on a `Writer`, which the base class would close, and so seal, whatever happened."""
+
+    def __init__(self, writer: Writer, **options: Any) -> None:
+        self._sealed = writer
+        # The base class starts UTF-16 and UTF-32 with a byte-order mark only on a file that can
+        # seek. To claim that for longer would have other libraries try it.
+        vars(writer)["seekable"] = lambda: True
+        try:
+            super().__init__(writer, **options)  # type: ignore[arg-type]
+        finally:
+            del vars(writer)["seekable"]
+
+    def write(self, text: str, /) -> int:
+        if self._sealed._inherited:
+            self._sealed._check_open()
+        return super().write(text)
+
+    def abort(self) -> None:
+        """Close the file and discard it. After `close`, this does nothing."""
+        self._sealed.abort()
+
+    def _flush_or_abort(self) -> None:
+        """Text that a failed flush has dropped would be missing from a valid file."""
+        try:
+            if not self.closed:
+                self.flush()
+        except BaseException:
+            self.abort()
+            raise
+
+    def close(self) -> None:
+        self._flush_or_abort()
+        self._sealed.close()
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        if kind is None:
+            self._flush_or_abort()
+        self._sealed.__exit__(kind, error, trace)
+
+    def __del__(self) -> None:
+        """Leave the `Writer` to its own finaliser."""
+
+
+def _leave_all_to_parent() -> None:
+    for writer in list(_open_writers):
+        writer._leave_to_parent()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_leave_all_to_parent)
