@@ -9,7 +9,7 @@ PYTHON_SOURCES := pyproject.toml Cargo.toml Cargo.lock $(shell find python/taes 
 # Tests need no annotations, so mypy gets all other Python.
 PYTHON_TYPED = python/taes $(shell git ls-files '*.py' | grep -Ev '^python/|(^|/)(tests/|tb/|test_|conftest)')
 
-.PHONY: wheel test-python lint-python test-wheel bench-python
+.PHONY: wheel test-python test-python-versions lint-python test-wheel bench-python
 
 $(VENV)/requirements: python/requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
@@ -27,6 +27,15 @@ wheel: $(VENV)/requirements
 
 test-python: $(VENV)/installed
 	$(VENV)/bin/pytest
+
+# The tests that depend on the interpreter's bytecode or on how it exits, with the same wheel.
+test-python-versions: $(VENV)/installed
+	for python in python3.13 python3.15; do \
+	    $(TOOLS)/$$python/bin/python -m venv target/$$python && \
+	    target/$$python/bin/pip install --quiet --force-reinstall dist/taes-*.whl \
+	        $$(grep -E '^(pytest|cryptography)==' python/requirements-dev.txt) && \
+	    target/$$python/bin/pytest --quiet $(patsubst %,python/tests/test_%.py,closing exit fork memory) || exit; \
+	done
 
 lint-python: $(VENV)/installed
 	$(VENV)/bin/ruff check .
