@@ -22,7 +22,7 @@ from ._targets import Target
 from ._types import Buffer, as_view
 from ._unwinding import Watch
 
-_open_writers: weakref.WeakSet[Writer] = weakref.WeakSet()
+_open_writers: weakref.WeakSet[Writer | TextWriter] = weakref.WeakSet()
 
 
 def _warn(message: str) -> None:
@@ -242,11 +242,11 @@ class TextWriter(io.TextIOWrapper):
             super().__init__(writer, **options)  # type: ignore[arg-type]
         finally:
             del vars(writer)["seekable"]
+        _open_writers.add(self)
 
-    def write(self, text: str, /) -> int:
-        if self._sealed._inherited:
-            self._sealed._check_open()
-        return super().write(text)
+    def _leave_to_parent(self) -> None:
+        """Have `write` say why it fails. To override it would slow every call in the parent."""
+        vars(self)["write"] = self._sealed.write
 
     def abort(self) -> None:
         """Close the file and discard it. After `close`, this does nothing."""

@@ -12,8 +12,7 @@ use crate::buffer::{Input, View};
 use crate::error::{self, LengthError, ParameterError};
 use crate::gcm::TAG;
 use crate::gil::{call_method, run};
-use crate::memory;
-use crate::output::new_bytes;
+use crate::memory::{self, new_bytes};
 
 /// The arguments of one call.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::mem;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use pyo3::prelude::*;
 use taes_file::atomic;
@@ -11,47 +11,62 @@ use taes_file::atomic;
 use crate::error;
 use crate::fork::{Origin, postponed};
 
-/// Removes at exit the temporary files of daemon threads, for which no finaliser runs.
-pub fn tidy_at_exit() {
-    extern "C" fn tidy() {
-        // A child's list has its parent's files in it.
-        if Origin::FIRST.is_here() {
-            atomic::abandon_all(|| ());
+/// Every file that may be open. It is locked only under the GIL, so never during a fork.
+static FILES: Mutex<Vec<Weak<Shared>>> = Mutex::new(Vec::new());
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Discards at exit the files of daemon threads, for which no finaliser runs.
+pub fn discard_at_exit() {
+    extern "C" fn discard_all() {
+        for file in lock(&FILES).iter().filter_map(Weak::upgrade) {
+            file.discard();
         }
     }
-    // SAFETY: `tidy` does not use Python. If there is no room for it, such files stay as after a kill.
-    unsafe { pyo3::ffi::Py_AtExit(Some(tidy)) };
+    // SAFETY: it does not use Python. If there is no room for it, such files stay as after a kill.
+    unsafe { pyo3::ffi::Py_AtExit(Some(discard_all)) };
+}
+
+struct Shared {
+    /// Whoever holds this lock does not wait for the GIL.
+    file: Mutex<Option<atomic::AtomicFile>>,
+    /// A forked child shares the file, and must neither write, name nor remove it.
+    origin: Origin,
+}
+
+impl Shared {
+    fn discard(&self) {
+        if self.origin.is_here() {
+            let file = lock(&self.file).take();
+            postponed(|| drop(file));
+        }
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.discard();
+        mem::forget(mem::take(&mut self.file));
+    }
 }
 
 /// A file that replaces `path` on `commit`, and otherwise leaves no trace.
 #[pyclass(module = "taes._native", frozen)]
 pub struct AtomicFile {
-    file: Mutex<Option<atomic::AtomicFile>>,
+    shared: Arc<Shared>,
     path: PathBuf,
-    /// A forked child shares the file, and must neither write, name nor remove it.
-    origin: Origin,
-}
-
-impl Drop for AtomicFile {
-    fn drop(&mut self) {
-        let file = mem::take(&mut self.file);
-        if self.origin.is_here() {
-            postponed(|| drop(file));
-        } else {
-            mem::forget(file);
-        }
-    }
 }
 
 impl AtomicFile {
-    /// The lock is only ever held without the GIL, so neither waits for the other.
     fn with(
         &self,
         py: Python<'_>,
         work: impl Send + FnOnce(&mut Option<atomic::AtomicFile>) -> Option<io::Result<()>>,
     ) -> PyResult<()> {
-        self.origin.check()?;
-        py.detach(|| work(&mut self.file.lock().unwrap_or_else(PoisonError::into_inner)))
+        self.shared.origin.check()?;
+        py.detach(|| work(&mut lock(&self.shared.file)))
             .ok_or_else(error::finished)?
             .map_err(|error| error::os(error, &self.path))
     }
@@ -72,12 +87,14 @@ impl AtomicFile {
             // This undoes the umask. Some file systems have no permissions to set.
             let _ = file.file().set_permissions(bits);
         }
-        let file = Mutex::new(Some(file));
-        Ok(AtomicFile {
-            file,
-            path,
-            origin: Origin::here(),
-        })
+        let (file, origin) = (Mutex::new(Some(file)), Origin::here());
+        let shared = Arc::new(Shared { file, origin });
+        let mut files = lock(&FILES);
+        if files.len() == files.capacity() {
+            files.retain(|file| file.strong_count() > 0);
+        }
+        files.push(Arc::downgrade(&shared));
+        Ok(AtomicFile { shared, path })
     }
 
     pub fn write(&self, py: Python<'_>, data: &[u8]) -> PyResult<usize> {
@@ -90,13 +107,7 @@ impl AtomicFile {
         self.with(py, |file| postponed(|| Some(file.take()?.commit())))
     }
 
-    fn discard(&self, py: Python<'_>) -> PyResult<()> {
-        if !self.origin.is_here() {
-            return Ok(());
-        }
-        self.with(py, |file| {
-            postponed(|| *file = None);
-            Some(Ok(()))
-        })
+    fn discard(&self, py: Python<'_>) {
+        py.detach(|| self.shared.discard());
     }
 }

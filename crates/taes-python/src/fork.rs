@@ -64,9 +64,6 @@ pub fn postponed<T>(work: impl FnOnce() -> T) -> T {
 pub struct Origin(usize);
 
 impl Origin {
-    /// The process that loaded this module.
-    pub const FIRST: Origin = Origin(0);
-
     pub fn here() -> Self {
         Origin(DEPTH.load(SeqCst))
     }

@@ -8,7 +8,7 @@ use zeroize::Zeroize;
 use crate::buffer::Input;
 use crate::error;
 use crate::gcm::TAG;
-use crate::output::new_bytes;
+use crate::memory::new_bytes;
 use crate::sealed::{LONGEST_FRONT, Secret};
 
 #[pyfunction]

@@ -18,6 +18,7 @@ mod gcm;
 mod gil;
 #[allow(unsafe_code)]
 mod in_memory;
+#[allow(unsafe_code)]
 mod memory;
 mod mode;
 #[allow(unsafe_code)]
@@ -65,7 +66,7 @@ mod _native {
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         #[cfg(unix)]
         crate::fork::watch()?;
-        crate::atomic::tidy_at_exit();
+        crate::atomic::discard_at_exit();
         // A value made on first use is made under a lock, which a fork could leave locked for good.
         crate::error::import_all(module.py());
         crate::block::shared_ints(module.py());

@@ -1,8 +1,5 @@
 //! Where a call's result goes: into the caller's buffer, or into new `bytes`.
 
-use std::{ptr, slice};
-
-use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use taes::InOut;
@@ -11,7 +8,7 @@ use zeroize::Zeroizing;
 use crate::buffer::{Input, View};
 use crate::error::{self, LengthError};
 use crate::gil::run;
-use crate::memory;
+use crate::memory::{self, new_bytes};
 
 /// An input and an output that are either apart or start at the same byte.
 pub struct Buffers<'a> {
@@ -126,27 +123,4 @@ pub fn to_bytes<'py>(
     } else {
         memory::bytes(py, &[&bytes.as_bytes()[..count]])
     }
-}
-
-/// New `bytes` of `length`, written in one pass by `fill`, which works through `effort` bytes.
-///
-/// # Safety
-/// `fill` gets uninitialised memory. It may read no byte before it has written it, and must have
-/// written all when it returns `Ok`.
-#[inline]
-pub unsafe fn new_bytes<'py, E: Send>(
-    py: Python<'py>,
-    length: usize,
-    effort: usize,
-    fill: impl Send + FnOnce(&mut [u8]) -> Result<(), E>,
-) -> PyResult<Result<Bound<'py, PyBytes>, E>> {
-    // SAFETY: a null source asks for a new `bytes` with `length` bytes of room, which its creator
-    // may write until it shares the object. The caller vouches that none is read uninitialised.
-    let (bytes, memory) = unsafe {
-        let bytes = ffi::PyBytes_FromStringAndSize(ptr::null(), length as isize);
-        let bytes = Bound::from_owned_ptr_or_err(py, bytes)?.cast_into_unchecked::<PyBytes>();
-        let start = ffi::PyBytes_AsString(bytes.as_ptr()).cast();
-        (bytes, slice::from_raw_parts_mut(start, length))
-    };
-    Ok(run(py, effort, || fill(memory)).map(|()| bytes))
 }
