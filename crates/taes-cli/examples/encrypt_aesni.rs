@@ -1,5 +1,7 @@
 //! The classic `encrypt_aesni` program: T-AES from standard input to standard output.
 
+taes_terminal::keep_closed_streams_closed!();
+
 fn main() -> std::process::ExitCode {
     taes_cli::classic("encrypt_aesni", taes::Direction::Encrypt)
 }

@@ -111,7 +111,7 @@ fn filter(call: Call, direction: Direction) -> Result<(), Error> {
     };
     let source = Source::open(None, None)?;
     let in_use = InUse {
-        input: Some(&source.handle),
+        input: Some(&source.original),
         ..InUse::default()
     };
     // The published programs write to a terminal too, and their wrong calls are only those of the arguments.

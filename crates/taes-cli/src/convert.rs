@@ -1,20 +1,16 @@
 //! `taes encrypt` and `taes decrypt` on one file or stream.
 
-use std::io::Write;
-
 use serde_json::json;
 use taes::Direction;
-use taes_terminal::{Error, Progress, Result, print_json};
+use taes_terminal::{Error, Progress, Result, note, print_json};
 
 use crate::args::{ConvertArgs, ModeName};
 use crate::destination::{Content, Destination, InUse};
-use crate::failure::Failure;
 use crate::format::openssl;
 use crate::format::sealed::open_range;
-use crate::input::ensure_unchanged;
 use crate::pipeline::Pipeline;
-use crate::source::{Source, named};
-use crate::{choice, folder, inspect};
+use crate::source::{Original, Source, named};
+use crate::{choice, folder, inspect, os};
 
 pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) -> Result {
     let cipher = &args.cipher;
@@ -35,7 +31,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
     };
     let authenticated = matches!(cipher.mode, None | Some(ModeName::Gcm)) && range.is_none();
     let in_use = InUse {
-        input: Some(&source.handle),
+        input: Some(&source.original),
         input_is_replaceable: encrypting || authenticated,
         secret_file,
     };
@@ -43,6 +39,15 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
 
     if !encrypting && cipher.mode.is_none() && !cipher.bare {
         inspect::expect_sealed(&mut source, args.key.is_given())?;
+    }
+    if encrypting
+        && output.replaced.as_ref().is_some_and(|old| old.is_input)
+        && is_sealed(&source.head()?)
+    {
+        args.run.report.warn(format_args!(
+            "{} is sealed already, so it will have to be decrypted twice",
+            source.name
+        ));
     }
     let start_progress =
         |total| Progress::bytes(total, args.run.report.quiet || output.is_terminal());
@@ -86,28 +91,69 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
             ),
         )
     };
-    let unchanged = || {
-        source
-            .handle
-            .metadata()
-            .and_then(|now| ensure_unchanged(&source.metadata, &now))
-    };
-    let result = result.and_then(|()| unchanged().map_err(Failure::Read));
+    let result = result.and_then(|()| source.original.ensure_unchanged());
     result.map_err(|failure| failure.between(&source.name, &output.name))?;
 
     let (output_bytes, data_on_stdout) = (output.written, output.is_standard_output);
+    let warnings = costs_of_replacing(
+        &output,
+        &source.original,
+        encrypting,
+        progress.done() == 0 && range.is_none(),
+    );
     output.finish()?;
     let (input_bytes, seconds) = progress.finish();
+    warnings
+        .iter()
+        .for_each(|warning| args.run.report.warn(warning));
     if args.run.report.json {
         let backend = args.run.backend.get()?.name();
         let report = json!({ "input_bytes": input_bytes, "output_bytes": output_bytes, "seconds": seconds, "backend": backend });
         if data_on_stdout {
-            let _ = writeln!(std::io::stderr(), "{report}");
+            note(report);
         } else {
             print_json(report)?;
         }
     }
     Ok(())
+}
+
+/// What the user may not expect of the replacement that is about to be made.
+fn costs_of_replacing(
+    output: &Destination,
+    input: &Original,
+    encrypting: bool,
+    input_was_empty: bool,
+) -> Vec<String> {
+    let Some(old) = &output.replaced else {
+        return Vec::new();
+    };
+    let costs = [
+        (
+            input_was_empty && old.metadata.len() > 0,
+            "was replaced, though the input was empty. If another program was to supply that, it has probably failed",
+        ),
+        (
+            old.is_input && encrypting && os::links(&old.metadata) > 1,
+            "had another hard link, which still leads to the plaintext",
+        ),
+        (
+            old.is_input && os::has_writer(&input.file),
+            "is open for writing in another program, whose further writes will not reach it; restart that program",
+        ),
+        (
+            old.loses_attributes,
+            "could not be given the owner, group or permissions of the file that it replaces; check them",
+        ),
+    ];
+    let incurred = costs.into_iter().filter(|&(applies, _)| applies);
+    incurred
+        .map(|(_, cost)| format!("{} {cost}", output.name))
+        .collect()
+}
+
+fn is_sealed(mut head: &[u8]) -> bool {
+    taes_file::sealed::Header::read(&mut head).is_ok()
 }
 
 /// Someone who passes `--base64` or `--kdf` for an `openssl enc` file, but no `--mode`, needs to hear what the file is.
@@ -128,7 +174,7 @@ fn better_advice(args: &ConvertArgs, direction: Direction) -> Option<Error> {
 fn warn_of_another_format(args: &ConvertArgs, head: &[u8]) {
     let expects_header =
         args.cipher.mode.is_some_and(ModeName::is_in_openssl_enc) && !args.key.is_given();
-    if taes_file::sealed::Header::read(&mut &*head).is_ok() {
+    if is_sealed(head) {
         args.run
             .report
             .warn("the input starts like a sealed file, which needs no --mode");

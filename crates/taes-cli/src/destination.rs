@@ -1,15 +1,15 @@
 //! The output: what may be written where, and a file that is whole or absent.
 
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use taes_file::atomic::AtomicFile;
-use taes_terminal::{Error, Result};
+use taes_file::atomic::{AtomicFile, disk};
+use taes_terminal::{Error, Result, streams};
 
 use crate::args::OutputArgs;
 use crate::os::{self, Identity};
-use crate::source::named;
+use crate::source::{Original, name_of, named};
 
 /// What is to be written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,10 +24,16 @@ pub enum Content {
     Random,
 }
 
+impl Content {
+    fn is_private(self) -> bool {
+        matches!(self, Content::Secret | Content::Random)
+    }
+}
+
 /// The files that the work reads, and that the output could destroy.
 #[derive(Default)]
 pub struct InUse<'a> {
-    pub input: Option<&'a File>,
+    pub input: Option<&'a Original>,
     /// Whether the input can be had back from the output, or is proven right before it is replaced.
     pub input_is_replaceable: bool,
     pub secret_file: Option<&'a PathBuf>,
@@ -37,69 +43,89 @@ pub struct Destination {
     pub name: String,
     pub is_standard_output: bool,
     pub written: u64,
+    pub replaced: Option<Replaced>,
     target: Target,
+}
+
+/// The file that the output will take the place of.
+pub struct Replaced {
+    pub metadata: Metadata,
+    pub is_input: bool,
+    /// Whether the system would not let the output have its owner or its permissions.
+    pub loses_attributes: bool,
 }
 
 enum Target {
     Direct(File),
-    Atomic(AtomicFile),
+    Atomic(Box<AtomicFile>),
 }
 
 impl Destination {
     pub fn open(args: &OutputArgs, content: Content, in_use: &InUse<'_>) -> Result<Destination> {
-        let path = named(args.path.as_deref())
-            .filter(|path| !["/dev/stdout", "/dev/fd/1"].map(Path::new).contains(path));
-        let name = path.map_or("standard output".into(), |path| path.display().to_string());
-        let failed = |error| Error::writing(&name, error);
-        let target = match path {
-            None => {
-                let file = os::standard(io::stdout()).map_err(failed)?;
-                in_use.check(
-                    &name,
-                    &file.metadata().map_err(failed)?,
-                    Identity::of(&file),
-                    false,
-                )?;
-                Target::Direct(file)
+        let (path, name) = (
+            named(args.path.as_deref()),
+            name_of(args.path.as_deref(), "output"),
+        );
+        let failed = |error: io::Error| match error.kind() {
+            ErrorKind::AlreadyExists => {
+                Error::failed(format!("{name} exists; pass --force to replace it"))
             }
-            Some(path) => match fs::metadata(path) {
-                Ok(found) if found.is_dir() => {
-                    return Err(Error::usage(format_args!(
-                        "{name} is a folder; name a file in it"
-                    )));
-                }
-                Ok(found) if !found.is_file() => {
-                    in_use.check(&name, &found, Identity::at(path), false)?;
-                    Target::Direct(OpenOptions::new().write(true).open(path).map_err(failed)?)
-                }
-                found => {
-                    let found = found.ok();
-                    found.iter().try_for_each(|found| {
-                        in_use.check(&name, found, Identity::at(path), true)
-                    })?;
-                    Target::Atomic(create(path, found, content, args.force).map_err(|error| {
-                        match error.kind() {
-                            io::ErrorKind::AlreadyExists => {
-                                Error::failed(format!("{name} exists; pass --force to replace it"))
-                            }
-                            _ => failed(error),
-                        }
-                    })?)
-                }
-            },
+            _ => Error::writing(&name, error),
         };
-        if let Target::Direct(file) = &target {
+        let direct = |file: io::Result<File>| -> Result<_> {
+            let file = file.map_err(failed)?;
+            let found = file.metadata().map_err(failed)?;
+            in_use.check(&name, &found, &Identity::of(&file), false)?;
             if matches!(content, Content::Ciphertext | Content::Random) && file.is_terminal() {
                 return Err(Error::usage(
                     "binary output is not written to a terminal; pass -o FILE, or redirect it",
                 ));
             }
-            os::widen_pipe(file);
-        }
+            // `nohup` joins the two streams unasked, and a warning would then land in the data.
+            let errors = streams::descriptor(2, true).map(|errors| Identity::of(&errors));
+            taes_terminal::mute(
+                found.is_file() && errors.is_ok_and(|errors| errors.is(&Identity::of(&file))),
+            );
+            os::widen_pipe(&file);
+            Ok((Target::Direct(file), None))
+        };
+        let descriptor = path.and_then(os::descriptor_named);
+        let (target, replaced) = match (path, descriptor) {
+            (None, _) => direct(streams::output())?,
+            (_, Some(number)) => direct(streams::descriptor(number, true))?,
+            (Some(path), _) => match fs::metadata(path) {
+                Ok(found) if found.is_dir() => {
+                    return Err(Error::usage(format_args!(
+                        "{name} is a folder; name a file in it"
+                    )));
+                }
+                Ok(found) if !found.is_file() => direct(OpenOptions::new().write(true).open(path))?,
+                Ok(found) => {
+                    let is_input = in_use.check(&name, &found, &Identity::at(path), true)?;
+                    if !args.force {
+                        return Err(failed(ErrorKind::AlreadyExists.into()));
+                    }
+                    replace(path, found, content, in_use.input, is_input).map_err(failed)?
+                }
+                // Better now than after the work: a name that is too long, say, or that of a missing folder.
+                Err(error) if error.kind() != ErrorKind::NotFound || name.ends_with('/') => {
+                    return Err(failed(error));
+                }
+                Err(_) if !args.force && path.is_symlink() => {
+                    return Err(failed(ErrorKind::AlreadyExists.into()));
+                }
+                Err(_) => {
+                    let mode = if content.is_private() { 0o600 } else { 0o666 };
+                    let file = AtomicFile::create(path, mode, args.force).map_err(failed)?;
+                    (Target::Atomic(file.into()), None)
+                }
+            },
+        };
         Ok(Destination {
+            is_standard_output: path.is_none() || descriptor == Some(1),
             name,
-            is_standard_output: path.is_none(),
             written: 0,
+            replaced,
             target,
         })
     }
@@ -124,68 +150,76 @@ impl Destination {
     pub fn finish(self) -> Result {
         let result = match self.target {
             Target::Atomic(atomic) => atomic.commit(),
-            // A disk reports its errors only when it is flushed.
-            Target::Direct(file) if file.metadata().is_ok_and(|found| os::is_disk(&found)) => {
-                file.sync_all()
-            }
-            Target::Direct(_) => Ok(()),
+            Target::Direct(file) => close(file),
         };
         result.map_err(|error| Error::writing(self.name, error))
     }
 }
 
-fn create(
+/// Closes an output that was written where it stands. As with `cat`, a file on a local disk is not waited for.
+fn close(file: File) -> io::Result<()> {
+    let found = file.metadata()?;
+    if os::is_disk(&found) || found.is_file() && !disk::is_local(&file) {
+        disk::flush(&file)?;
+    }
+    disk::close(file)
+}
+
+/// Starts the file that is to take the place of `existing`.
+fn replace(
     path: &Path,
-    existing: Option<Metadata>,
+    existing: Metadata,
     content: Content,
-    force: bool,
-) -> io::Result<AtomicFile> {
-    match fs::symlink_metadata(path) {
-        Ok(_) if !force => return Err(io::ErrorKind::AlreadyExists.into()),
-        // Better now than after the work: a name that is too long, say, or that of a missing folder.
-        Err(error)
-            if error.kind() != io::ErrorKind::NotFound || path.to_string_lossy().ends_with('/') =>
-        {
-            return Err(error);
-        }
+    input: Option<&Original>,
+    is_input: bool,
+) -> io::Result<(Target, Option<Replaced>)> {
+    // As with a shell's `>`, a symbolic link leads to the file that is replaced.
+    let mut file = AtomicFile::create(&fs::canonicalize(path)?, 0o600, true)?;
+    match input {
+        Some(input) if is_input => file.replace_only(input.metadata.clone()),
+        // A pipe may come from this very file, as in `taes decrypt f | taes encrypt -o f --force`.
+        Some(input) if !input.metadata.is_file() => file.replace_only(existing.clone()),
         _ => {}
     }
-    let mode = match content {
-        Content::Secret | Content::Random => 0o600,
-        Content::Ciphertext | Content::Text => existing.as_ref().map_or(0o666, os::mode),
+    // A secret does not go to whoever happened to own the name.
+    let inherits = is_input || !content.is_private();
+    let replaced = Replaced {
+        loses_attributes: inherits && !file.inherit(content.is_private()),
+        metadata: existing,
+        is_input,
     };
-    // As with a shell's `>`, a symbolic link leads to the file that is replaced.
-    let resolved = if existing.is_some() {
-        fs::canonicalize(path)?
-    } else {
-        path.to_owned()
-    };
-    AtomicFile::create(&resolved, mode, force)
+    Ok((Target::Atomic(file.into()), Some(replaced)))
 }
 
 impl InUse<'_> {
-    fn check(&self, name: &str, output: &Metadata, identity: Identity, atomic: bool) -> Result {
+    /// Refuses an output that would destroy one of the files. Returns whether it is the input, and may replace it.
+    fn check(
+        &self,
+        name: &str,
+        output: &Metadata,
+        identity: &Identity,
+        atomic: bool,
+    ) -> Result<bool> {
         // A terminal, a socket or /dev/null can serve both ends without harm.
         if !output.is_file() && !os::is_disk(output) {
-            return Ok(());
+            return Ok(false);
         }
-        let is_input = self
-            .input
-            .is_some_and(|file| Identity::of(file).is(&identity));
-        let why = if self
-            .secret_file
-            .is_some_and(|path| Identity::at(path).is(&identity))
-        {
-            "is the file that holds the secret"
-        } else if !is_input || atomic && self.input_is_replaceable {
-            return Ok(());
-        } else if atomic {
-            "is also the input. Only encryption, or authenticated decryption of the whole file, may replace it: \
-             anything else could destroy the only copy"
-        } else if output.is_file() && output.len() == 0 {
-            "is also the input, and is empty: a shell's `>` empties a file before taes starts, where `-o FILE --force` is safe"
-        } else {
-            "is also the input, which would be overwritten as it is read"
+        let is_secret = |path: &PathBuf| Identity::at(path).is(identity);
+        let why = match self.input.filter(|input| input.is(identity)) {
+            _ if self.secret_file.is_some_and(is_secret) => "is the file that holds the secret",
+            None => return Ok(false),
+            Some(_) if !atomic && output.is_file() && output.len() == 0 => {
+                "is also the input, and is empty: a shell's `>` empties a file before taes starts, where `-o FILE --force` is safe"
+            }
+            Some(_) if !atomic => "is also the input, which would be overwritten as it is read",
+            Some(_) if !self.input_is_replaceable => {
+                "is also the input. Only encryption, or authenticated decryption of the whole file, may replace it: \
+                 anything else could destroy the only copy"
+            }
+            Some(input) if !input.is_read_from_start => {
+                "is also the input, whose start another program has read: that part would be lost"
+            }
+            Some(_) => return Ok(true),
         };
         Err(Error::usage(format_args!(
             "{name} {why}. Choose another output"

@@ -1,6 +1,7 @@
 //! `taes encrypt` and `taes decrypt` on a folder.
 
 use std::path::Path;
+use std::sync::Once;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::json;
@@ -54,6 +55,10 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
                 progress.interrupt(|| say(format_args!("{}: {why}", path.display())));
                 problems
             }
+            Outcome::Warning(message) => {
+                return progress
+                    .interrupt(|| report.warn(format_args!("{}: {message}", path.display())));
+            }
         };
         count.fetch_add(1, Ordering::Relaxed);
     };
@@ -72,6 +77,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
         threads: args.run.threads(),
         progress: &progress,
         report: &record,
+        attributes_refused: Once::new(),
     };
     mirror
         .run()

@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use taes_file::atomic::is_unchanged;
 use taes_file::{fill, fill_with};
 use taes_terminal::Progress;
 
@@ -168,8 +169,7 @@ impl Seekable {
 
 /// Fails if a regular file was written to since `before`: what was read may be no state that it ever had.
 pub fn ensure_unchanged(before: &Metadata, now: &Metadata) -> io::Result<()> {
-    let stamp = |metadata: &Metadata| (metadata.len(), metadata.modified().ok());
-    if before.is_file() && stamp(before) != stamp(now) {
+    if before.is_file() && !is_unchanged(before, now) {
         return Err(io::Error::other(
             "it changed while it was being read; try again when it is not in use",
         ));

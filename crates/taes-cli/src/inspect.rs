@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use serde_json::{Value, json};
 use taes::Direction;
 use taes_file::sealed::{self, Header};
-use taes_terminal::{Error, Progress, Result, print, print_json};
+use taes_terminal::{Error, Progress, Result, escape, print, print_json};
 
 use crate::args::{InspectArgs, VerifyArgs};
 use crate::choice;
@@ -84,7 +84,7 @@ pub fn verify(args: &VerifyArgs) -> Result {
     } else if args.run.report.quiet {
         Ok(())
     } else {
-        print(format!("{}: OK, {} bytes\n", source.name, size.0))
+        print(format!("{}: OK, {} bytes\n", escape(&source.name), size.0))
     }
 }
 

@@ -36,9 +36,9 @@ pub mod internals {
 
 use std::ffi::OsString;
 
-use clap::Parser;
+use clap::CommandFactory;
 use taes::Direction;
-use taes_terminal::{Error, Result};
+use taes_terminal::Result;
 
 use crate::args::{Cli, Command};
 
@@ -47,18 +47,17 @@ pub use crate::classic::main as classic;
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
+    // In another package's process, no runtime has done this.
+    taes_terminal::streams::reserve_closed();
     let args: Vec<OsString> = args.into_iter().collect();
     if let Err(error) = args::refuse_option_as_password(&args) {
         return error.report("taes");
     }
-    let command = match Cli::try_parse_from(args) {
-        Ok(cli) => cli.command,
-        Err(error) => {
-            let _ = error.print();
-            return if error.use_stderr() { Error::USAGE } else { 0 };
-        }
+    let command = match taes_terminal::parse(Cli::command(), &args) {
+        Ok(Cli { command }) => command,
+        Err(status) => return status,
     };
-    taes_file::atomic::before_named_temporary(interrupt::clean_up_on_signal);
+    taes_file::atomic::watch_hidden_names(interrupt::clean_up_on_signal);
     dispatch(command).map_or_else(|error| error.report("taes"), |()| 0)
 }
 

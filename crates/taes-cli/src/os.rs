@@ -26,26 +26,12 @@ impl Identity {
     }
 }
 
-/// Gives `file` the modification time of `original`, and the permission bits `mode`.
-pub fn copy_attributes(original: &Metadata, mode: u32, file: &File) -> io::Result<()> {
-    file.set_modified(original.modified()?)?;
-    set_mode(file, mode)
-}
-
 #[cfg(unix)]
 mod imp {
-    use std::fs::{self, OpenOptions, Permissions};
-    use std::os::fd::AsFd;
-    use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
-
-    use rustix::fs::OFlags;
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, PermissionsExt};
 
     use super::*;
-
-    /// A standard stream as an unbuffered file.
-    pub fn standard(stream: impl AsFd) -> io::Result<File> {
-        Ok(stream.as_fd().try_clone_to_owned()?.into())
-    }
 
     pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         file.read_at(buffer, offset)
@@ -78,28 +64,38 @@ mod imp {
     }
 
     pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
-        where_possible(file.set_permissions(Permissions::from_mode(mode)))
+        file.set_permissions(Permissions::from_mode(mode))
     }
 
     pub fn set_path_mode(path: &Path, mode: u32) -> io::Result<()> {
-        where_possible(fs::set_permissions(path, Permissions::from_mode(mode)))
+        fs::set_permissions(path, Permissions::from_mode(mode))
     }
 
-    /// FAT, as on most USB sticks, has no permission bits and refuses to set them.
-    fn where_possible(result: io::Result<()>) -> io::Result<()> {
-        result.or_else(|error| match error.kind() {
-            io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported => Ok(()),
-            _ => Err(error),
-        })
+    /// How many names a file has.
+    pub fn links(metadata: &Metadata) -> u64 {
+        metadata.nlink()
     }
 
-    /// Opens an entry of a folder. If it has become a link or a FIFO since it was listed, neither follows nor waits.
-    pub fn open_entry(path: &Path) -> io::Result<File> {
-        let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK;
-        OpenOptions::new()
-            .read(true)
-            .custom_flags(flags.bits() as i32)
-            .open(path)
+    /// The descriptor of this process that a path such as /dev/fd/3 or /dev/stderr stands for. Opening the path would
+    /// give the file behind it anew, without the position or the append mode that the shell gave it.
+    pub fn descriptor_named(path: &Path) -> Option<i32> {
+        let tables = ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"].map(Path::new);
+        let is_table = |folder: &Path| {
+            let real = fs::canonicalize(folder).ok();
+            let leads_there = |table| real.is_some() && fs::canonicalize(table).ok() == real;
+            tables.contains(&folder) || tables.into_iter().any(leads_there)
+        };
+        let mut path = std::path::absolute(path).ok()?;
+        // As many links as Linux follows.
+        for _ in 0..40 {
+            let (folder, name) = (path.parent()?, path.file_name()?);
+            let number = name.to_str().and_then(|name| name.parse().ok());
+            if number.is_some() && is_table(folder) {
+                return number;
+            }
+            path = folder.join(fs::read_link(&path).ok()?);
+        }
+        None
     }
 
     /// How many files the process may hold open.
@@ -112,16 +108,9 @@ mod imp {
 
 #[cfg(windows)]
 mod imp {
-    use std::fs::OpenOptions;
-    use std::os::windows::fs::{FileExt, OpenOptionsExt};
-    use std::os::windows::io::AsHandle;
+    use std::os::windows::fs::FileExt;
 
     use super::*;
-
-    /// A standard stream as an unbuffered file.
-    pub fn standard(stream: impl AsHandle) -> io::Result<File> {
-        Ok(stream.as_handle().try_clone_to_owned()?.into())
-    }
 
     pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         file.seek_read(buffer, offset)
@@ -159,13 +148,12 @@ mod imp {
         Ok(())
     }
 
-    pub fn open_entry(path: &Path) -> io::Result<File> {
-        const READ_AND_WRITE_ATTRIBUTES: u32 = 0x8000_0100;
-        const FOLDERS_TOO_AND_NO_LINKS: u32 = 0x0220_0000;
-        OpenOptions::new()
-            .access_mode(READ_AND_WRITE_ATTRIBUTES)
-            .custom_flags(FOLDERS_TOO_AND_NO_LINKS)
-            .open(path)
+    pub fn links(_: &Metadata) -> u64 {
+        1
+    }
+
+    pub fn descriptor_named(_: &Path) -> Option<i32> {
+        None
     }
 
     pub fn descriptor_limit() -> u64 {
@@ -182,9 +170,23 @@ mod linux {
         let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
     }
 
-    /// Flushes, in one go, the whole file system that holds `file`. Returns whether that was done.
-    pub fn flush_file_system(file: &File) -> bool {
-        rustix::fs::syncfs(file).is_ok()
+    /// Whether any process has this file open for writing, as far as can be told. Linux refuses a read lease on such a
+    /// file; a network mount refuses one for other reasons too.
+    #[allow(unsafe_code)]
+    pub fn has_writer(file: &File) -> bool {
+        use nix::libc::{F_RDLCK, F_SETLEASE, F_UNLCK, SIGURG, c_int};
+        const F_SETSIG: c_int = 10;
+        let control = |command, argument: c_int| {
+            let descriptor = std::os::fd::AsRawFd::as_raw_fd(file);
+            // SAFETY: the descriptor is open, and these commands take an integer and touch no memory.
+            nix::Error::result(unsafe { nix::libc::fcntl(descriptor, command, argument) })
+        };
+        // A writer that comes while the lease is held raises a signal. This one is ignored by default.
+        taes_file::atomic::disk::is_local(file)
+            && control(F_SETSIG, SIGURG)
+                .and_then(|_| control(F_SETLEASE, F_RDLCK))
+                .and_then(|_| control(F_SETLEASE, F_UNLCK))
+                == Err(nix::Error::EAGAIN)
     }
 }
 
@@ -195,7 +197,7 @@ mod linux {
     /// Only Linux can resize a pipe.
     pub fn widen_pipe(_: &File) {}
 
-    pub fn flush_file_system(_: &File) -> bool {
+    pub fn has_writer(_: &File) -> bool {
         false
     }
 }

@@ -1,13 +1,13 @@
 //! The input: a named file or standard input.
 
 use std::fs::{File, Metadata};
-use std::io;
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
-use taes_terminal::{Error, Result};
+use taes_terminal::{Error, Result, streams};
 
 use crate::failure::Failure;
-use crate::input::Input;
+use crate::input::{Input, ensure_unchanged};
 use crate::os::{self, Identity};
 
 /// The path that an argument names, unless it stands for a standard stream.
@@ -15,35 +15,44 @@ pub fn named(argument: Option<&Path>) -> Option<&Path> {
     argument.filter(|path| path.as_os_str() != "-")
 }
 
+/// What messages call the file that an argument names, or else the `standard` stream.
+pub fn name_of(argument: Option<&Path>, standard: &str) -> String {
+    named(argument).map_or(format!("standard {standard}"), |path| {
+        path.display().to_string()
+    })
+}
+
 pub struct Source {
     pub name: String,
-    pub metadata: Metadata,
     pub input: Input,
-    /// The same file, to see afterwards whether it changed.
-    pub handle: File,
+    pub original: Original,
+}
+
+/// The file behind an input, as it was before any of it was read.
+pub struct Original {
+    pub file: File,
+    pub metadata: Metadata,
+    path: Option<PathBuf>,
+    /// Another program may have read the start of an inherited descriptor.
+    pub is_read_from_start: bool,
 }
 
 impl Source {
     /// Opens the input. `secret_file` is where the key or password will be read from.
     pub fn open(argument: Option<&Path>, secret_file: Option<&PathBuf>) -> Result<Source> {
-        if let Some(folder) = named(argument).filter(|path| path.is_dir()) {
+        let (path, name) = (named(argument), name_of(argument, "input"));
+        if path.is_some_and(Path::is_dir) {
             return Err(Error::usage(format_args!(
-                "{} is a folder, and this command takes one file; run it on each, as with `find -exec`",
-                folder.display()
+                "{name} is a folder, and this command takes one file; run it on each, as with `find -exec`"
             )));
         }
-        let (name, file) = match named(argument) {
-            Some(path) => (path.display().to_string(), File::open(path)),
-            None => ("standard input".into(), os::standard(io::stdin())),
-        };
-        let opened =
-            file.and_then(|file| Ok((file.metadata()?, file.try_clone()?, Input::file(file)?)));
-        let (metadata, handle, input) =
-            opened.map_err(|error| Error::about(&name, Failure::Read(error)))?;
+        let (input, original) = Original::open(path)
+            .and_then(|original| Ok((Input::file(original.file.try_clone()?)?, original)))
+            .map_err(|error| Error::about(&name, Failure::Read(error)))?;
 
         // Reading the secret would use up the data.
         if input.remaining().is_none()
-            && secret_file.is_some_and(|path| Identity::at(path).is(&Identity::of(&handle)))
+            && secret_file.is_some_and(|path| original.is(&Identity::at(path)))
         {
             return Err(Error::usage(format_args!(
                 "the secret and the data cannot both come from {name}; put one in a file"
@@ -51,9 +60,8 @@ impl Source {
         }
         Ok(Source {
             name,
-            metadata,
             input,
-            handle,
+            original,
         })
     }
 
@@ -62,5 +70,40 @@ impl Source {
         self.input
             .peek(crate::format::openssl::HEAD)
             .map_err(|error| Error::about(&self.name, Failure::Read(error)))
+    }
+}
+
+impl Original {
+    fn open(path: Option<&Path>) -> io::Result<Original> {
+        // A closed stream must not be read as an empty one under the name /dev/stdin either.
+        if let Some(number @ 0..3) = path.and_then(os::descriptor_named) {
+            streams::descriptor(number, false)?;
+        }
+        let mut file = path.map_or_else(streams::input, File::open)?;
+        let metadata = file.metadata()?;
+        Ok(Original {
+            is_read_from_start: !metadata.is_file()
+                || metadata.len() == 0
+                || file.stream_position()? == 0,
+            path: path.map(Path::to_owned),
+            metadata,
+            file,
+        })
+    }
+
+    /// Whether `other` is this file, or has taken its name since it was opened.
+    pub fn is(&self, other: &Identity) -> bool {
+        Identity::of(&self.file).is(other)
+            || self
+                .path
+                .as_ref()
+                .is_some_and(|path| Identity::at(path).is(other))
+    }
+
+    pub fn ensure_unchanged(&self) -> std::result::Result<(), Failure> {
+        self.file
+            .metadata()
+            .and_then(|now| ensure_unchanged(&self.metadata, &now))
+            .map_err(Failure::Read)
     }
 }

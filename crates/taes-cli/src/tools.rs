@@ -95,6 +95,8 @@ pub fn mac(args: &MacArgs) -> Result {
         cmac.update(&piece[..length]);
     }
     progress.finish();
+    let unchanged = source.original.ensure_unchanged();
+    unchanged.map_err(|failure| Error::about(&source.name, failure))?;
 
     let Some(expected) = expected else {
         let tag = base16ct::lower::encode_string(&cmac.finish());

@@ -1,12 +1,5 @@
 //! Text for people.
 
-use std::io::{self, Write};
-
-/// Writes a line to standard error. If that fails, there is nowhere left to say so.
-pub fn note(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
-}
-
 /// Aligns rows under a header: the first `labels` columns to the left, and figures to the right.
 pub fn table(header: &[impl AsRef<str>], labels: usize, rows: &[Vec<String>]) -> String {
     let header: Vec<String> = header.iter().map(|name| name.as_ref().into()).collect();

@@ -1,7 +1,10 @@
-//! How a command fails, and what else it tells the user.
+//! How a command fails, and how it prints its result.
 
 use std::fmt::{self, Display};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
+
+use crate::streams;
+use crate::text::{escape_json, say_as};
 
 /// What a command returns.
 pub type Result<T = ()> = std::result::Result<T, Error>;
@@ -90,35 +93,12 @@ pub fn cannot_write(error: &io::Error) -> String {
     format!("cannot write the output: {error}{remedy}")
 }
 
-/// Writes a line to standard error. File names may hold anything, so control characters are escaped. Unlike
-/// `eprintln!`, it does not panic when standard error is closed.
-pub fn say(message: impl Display) {
-    say_as("taes", message);
-}
-
-fn say_as(program: &str, message: impl Display) {
-    let mut line = format!("{program}: ");
-    for character in message.to_string().chars() {
-        if character.is_control() {
-            line.extend(character.escape_default())
-        } else {
-            line.push(character)
-        }
-    }
-    line.push('\n');
-    let _ = io::stderr().write_all(line.as_bytes());
-}
-
 /// Writes to standard output.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result {
-    let mut stdout = io::stdout();
-    stdout
-        .write_all(bytes.as_ref())
-        .and_then(|()| stdout.flush())
-        .map_err(|error| Error::writing("standard output", error))
+    streams::write_output(bytes.as_ref()).map_err(|error| Error::writing("standard output", error))
 }
 
 /// Writes a line of JSON to standard output.
 pub fn print_json(report: impl Display) -> Result {
-    print(format!("{report}\n"))
+    print(escape_json(report) + "\n")
 }

@@ -3,9 +3,14 @@
 //! It may change in any release, so they pin its exact version.
 
 mod error;
+mod parse;
 mod progress;
+pub mod streams;
+mod text;
 pub mod values;
 
-pub use error::{Error, Result, cannot_write, print, print_json, say};
+pub use error::{Error, Result, cannot_write, print, print_json};
 pub use indicatif::HumanBytes;
+pub use parse::parse;
 pub use progress::Progress;
+pub use text::{escape, mute, note, say};

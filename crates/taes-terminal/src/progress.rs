@@ -64,6 +64,11 @@ impl Progress {
         self.bar.inc(more);
     }
 
+    /// The work done so far.
+    pub fn done(&self) -> u64 {
+        self.bar.position()
+    }
+
     /// Takes the line off the screen while `write` uses it.
     pub fn interrupt(&self, write: impl FnOnce()) {
         self.bar.suspend(write);
@@ -71,7 +76,7 @@ impl Progress {
 
     /// Erases the line, and returns the work done and the seconds taken.
     pub fn finish(&self) -> (u64, f64) {
-        let done = self.bar.position();
+        let done = self.done();
         self.bar.finish_and_clear();
         (done, self.started.elapsed().as_secs_f64())
     }

@@ -6,15 +6,15 @@ use std::path::Path;
 
 use subtle::ConstantTimeEq;
 use taes::Direction;
-use walkdir::WalkDir;
+use taes_file::atomic::open_entry;
 use zeroize::Zeroizing;
 
 use super::job::Mirror;
-use super::names;
-use super::walk::{MAX_DEPTH, Task};
+use super::walk::Task;
+use super::{names, tree};
 use crate::failure::Failure;
 use crate::input::Input;
-use crate::os;
+use crate::os::Identity;
 use crate::pipeline::Pipeline;
 
 /// Enough for any header.
@@ -23,8 +23,11 @@ const HEAD: usize = 128;
 /// A damaged header looks like another secret, so several outputs are asked. Each may cost a password hash.
 const SAMPLES: usize = 8;
 
+/// How far a target is searched for outputs whose sources are gone. It could be a whole home folder.
+const SEARCHED: usize = 100_000;
+
 fn open(path: &Path) -> Result<Input, Failure> {
-    os::open_entry(path)
+    open_entry(path)
         .and_then(Input::file)
         .map_err(Failure::Read)
 }
@@ -92,31 +95,51 @@ pub(super) fn earlier_secret_differs(mirror: &Mirror<'_>) -> bool {
     let is = |path: &Path, kind: fn(&Metadata) -> bool| {
         fs::symlink_metadata(path).as_ref().is_ok_and(kind)
     };
-    let verdict = |source: &Path| {
-        let name = names::counterpart(source, Direction::Encrypt, mirror.suffix).ok()?;
-        let output = Some(mirrored(source).with_file_name(name))
-            .filter(|path| is(path, Metadata::is_file))?;
+    let fits = |output: &Path| {
         mirror
             .format
-            .resume_from(&open(&output).ok()?.peek(HEAD).ok()?)
+            .resume_from(&open(output).ok()?.peek(HEAD).ok()?)
     };
     if !fs::read_dir(mirror.target).is_ok_and(|mut entries| entries.next().is_some()) {
         return false;
     }
-    let entries = WalkDir::new(mirror.source)
-        .min_depth(1)
-        .max_depth(MAX_DEPTH + 1)
-        .into_iter();
-    let mut verdicts = entries
+    let of_sources = tree::entries(mirror.source)
         .filter_entry(|entry| {
             !entry.file_type().is_dir() || is(&mirrored(entry.path()), Metadata::is_dir)
         })
         .flatten()
         .filter(|entry| entry.file_type().is_file())
-        .filter_map(|entry| verdict(entry.path()))
-        .take(SAMPLES)
-        .peekable();
-    verdicts.peek().is_some() && !verdicts.any(|fits| fits)
+        .filter_map(|entry| {
+            let name = names::counterpart(entry.path(), Direction::Encrypt, mirror.suffix).ok()?;
+            Some(mirrored(entry.path()).with_file_name(name))
+        })
+        .filter(|output| is(output, Metadata::is_file));
+    // The sources of all the earlier outputs may have been renamed or removed since.
+    let of_any = || {
+        let source = Identity::at(mirror.source);
+        let outputs = tree::entries(mirror.target)
+            .filter_entry(|entry| {
+                !entry.file_type().is_dir() || !source.is(&Identity::at(entry.path()))
+            })
+            .take(SEARCHED)
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+            .filter(|entry| {
+                entry
+                    .file_name()
+                    .as_encoded_bytes()
+                    .ends_with(mirror.suffix.as_bytes())
+            });
+        any_fits(outputs.filter_map(|entry| fits(entry.path())))
+    };
+    any_fits(of_sources.filter_map(|output| fits(&output))).or_else(of_any) == Some(false)
+}
+
+/// Whether one of the first few verdicts is good, if there are any.
+fn any_fits(verdicts: impl Iterator<Item = bool>) -> Option<bool> {
+    let mut verdicts = verdicts.take(SAMPLES).peekable();
+    verdicts.peek()?;
+    Some(verdicts.any(|fits| fits))
 }
 
 /// An output that fails as soon as it is given something other than what it expects.

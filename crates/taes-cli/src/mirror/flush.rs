@@ -1,13 +1,13 @@
 //! Finished files wait here, so that one flush to disk serves many.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use taes_file::atomic::AtomicFile;
+use taes_file::atomic::{AtomicFile, disk};
 
 use super::job::{Mirror, Outcome};
 use super::walk::Task;
 use crate::failure::Failure;
-use crate::os;
 
 /// About the most finished work that an interruption can lose.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -43,16 +43,16 @@ impl<'a> Unflushed<'a> {
     pub fn flush(&mut self) {
         // Flushing a whole file system also waits for other programs' data, which a few files do not justify.
         let together = self.files.len() > 4;
-        let mut flushed_devices = Vec::new();
+        // For each file system, whether its flush has shown that all its files are stored.
+        let mut proven = BTreeMap::new();
         for (output, task) in self.files.drain(..) {
-            let device = task.folder.device;
-            let on_disk = if flushed_devices.contains(&device) {
-                Ok(())
-            } else if together && os::flush_file_system(output.file()) {
-                flushed_devices.push(device);
-                Ok(())
-            } else {
-                output.file().sync_all()
+            let file = output.file();
+            // The first file was opened first, so its descriptor hears of a failure in any of them.
+            let flush_all =
+                || together && disk::flush_all(file).is_ok() && disk::flush_all_is_proof(file);
+            let on_disk = match proven.entry(task.folder.device).or_insert_with(flush_all) {
+                true => Ok(()),
+                false => disk::flush(file),
             };
             match on_disk.and_then(|()| output.publish()) {
                 Ok(()) => (self.mirror.report)(&task.source, Outcome::Written),

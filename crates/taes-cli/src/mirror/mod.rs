@@ -1,22 +1,24 @@
 //! Mirrors a tree file by file, encrypting or decrypting each.
 
+mod clash;
 mod compare;
 mod flush;
 mod job;
 mod names;
+mod tree;
 mod walk;
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::io;
 use std::sync::Mutex;
 
 use taes::Direction;
-use taes_file::atomic::AtomicFile;
+use taes_file::atomic::{AtomicFile, open_entry};
 
 use self::flush::Unflushed;
 pub use self::job::{Mirror, Outcome};
+pub use self::tree::{contains, total_size};
 use self::walk::{Task, Walk};
-pub use self::walk::{contains, total_size};
 use crate::failure::Failure;
 use crate::input::{Input, ensure_unchanged};
 use crate::os::{self, Identity};
@@ -37,11 +39,14 @@ impl Mirror<'_> {
     pub fn run(&self) -> Result<(), Failure> {
         // A mistyped password must not leave a tree whose files need two different ones.
         let resuming = self.direction == Direction::Encrypt && self.format.is_authenticated();
-        let may_add = !(resuming && compare::earlier_secret_differs(self)) || self.force;
+        let other_secret = resuming && compare::earlier_secret_differs(self);
+        if other_secret && self.force {
+            self.warn("it holds files that are sealed under another secret; any that are not replaced will still need that one");
+        }
+        let may_add = !other_secret || self.force;
         let walk = Mutex::new(Walk::start(self)?);
-        let root = File::open(self.target);
         // Finished files stay open until they are flushed, so the descriptors are shared out.
-        let descriptors = (os::descriptor_limit().min(4096) as usize).saturating_sub(24);
+        let descriptors = tree::descriptor_limit().saturating_sub(tree::open_folders() + 14);
         let workers = self.threads.min(MAX_WORKERS).min(descriptors / 4).max(1);
         let backlog = (descriptors / workers).saturating_sub(3).max(1);
         let wide = Mutex::new(Pipeline::new(self.threads));
@@ -69,9 +74,6 @@ impl Mirror<'_> {
                 std::iter::from_fn(next).for_each(|task| worker.handle(task));
             });
         }
-        drop(walk);
-        // The contents are on disk; this makes the last of the names durable too.
-        let _ = root.map(|root| os::flush_file_system(&root));
         Ok(())
     }
 
@@ -96,8 +98,9 @@ impl Mirror<'_> {
             self.progress.advance(source.len());
             let attributes = |file: &Metadata| (os::mode(file), file.modified().ok());
             if attributes(existing) != attributes(source) {
-                let output = os::open_entry(&task.target).map_err(Failure::Write)?;
-                os::copy_attributes(source, os::mode(source), &output).map_err(Failure::Write)?;
+                let output = open_entry(&task.target).map_err(Failure::Write)?;
+                self.copy_attributes(source, os::mode(source), &output)
+                    .map_err(Failure::Write)?;
             }
             Ok(true)
         } else if self.protected.is(&Identity::at(&task.target)) {
@@ -145,7 +148,7 @@ impl<'a> Worker<'a> {
     /// Writes the output, which has no name yet, unless a matching one exists.
     fn convert(&mut self, task: &Task<'_>) -> Result<Option<AtomicFile>, Failure> {
         let mirror = self.mirror;
-        let source = os::open_entry(&task.source).map_err(Failure::Read)?;
+        let source = open_entry(&task.source).map_err(Failure::Read)?;
         let metadata = source.metadata().map_err(Failure::Read)?;
         if !metadata.is_file() {
             return Err(Failure::Invalid(
@@ -159,7 +162,7 @@ impl<'a> Worker<'a> {
         }
         let pipeline = wide.as_deref_mut().unwrap_or(&mut self.narrow);
 
-        match fs::symlink_metadata(&task.target) {
+        let replaces = match fs::symlink_metadata(&task.target) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 return Err(Failure::Write(error));
             }
@@ -167,26 +170,25 @@ impl<'a> Worker<'a> {
                 let why = "skipped: the existing outputs are sealed under another secret. Check it, or pass --force";
                 return Err(Failure::Invalid(why.into()));
             }
-            Err(_) => {}
-            Ok(existing) => {
-                if mirror.keeps(task, &metadata, &existing, pipeline)? {
-                    return Ok(None);
-                }
-            }
-        }
+            // Even with `force`: what appears from now on has not been looked at, and may be another file's output.
+            Err(_) => false,
+            Ok(existing) if mirror.keeps(task, &metadata, &existing, pipeline)? => return Ok(None),
+            Ok(_) => true,
+        };
 
         let input = Input::file(source)
             .map_err(Failure::Read)?
             .observed(mirror.progress);
         let output =
-            AtomicFile::create(&task.target, 0o600, mirror.force).map_err(Failure::Write)?;
+            AtomicFile::create_in_swept(&task.target, 0o600, replaces).map_err(Failure::Write)?;
         mirror
             .format
             .run(mirror.direction, input, &mut output.file(), pipeline)?;
         fs::symlink_metadata(&task.source)
             .and_then(|now| ensure_unchanged(&metadata, &now))
             .map_err(Failure::Read)?;
-        os::copy_attributes(&metadata, os::mode(&metadata), output.file())
+        mirror
+            .copy_attributes(&metadata, os::mode(&metadata), output.file())
             .map_err(Failure::Write)?;
         Ok(Some(output))
     }

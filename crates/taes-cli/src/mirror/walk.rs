@@ -1,19 +1,20 @@
 //! Lists the source tree as the work goes on, and makes the folders of the target.
 
+use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::{DirEntry, WalkDir};
+use taes_file::atomic::{disk, open_entry, sweep};
+use walkdir::DirEntry;
 
 use super::job::Mirror;
-use super::names;
+use super::tree::{self, MAX_DEPTH};
+use super::{clash, names};
 use crate::failure::Failure;
 use crate::os::{self, Identity};
-
-/// How many levels of folders a tree may have below its root.
-pub const MAX_DEPTH: usize = 256;
 
 /// The owner's right to list a folder and write in it.
 const WORKABLE: u32 = 0o700;
@@ -33,21 +34,60 @@ pub(super) struct Folder<'a> {
     /// Its source, and the permission bits that it is to get.
     original: Option<(Metadata, u32)>,
     pub device: u64,
-    _parent: Option<Arc<Folder<'a>>>,
+    /// The entries of its source whose outputs it could not tell from another's.
+    clashing: HashSet<OsString>,
+    parent: Option<Arc<Folder<'a>>>,
+}
+
+impl<'a> Folder<'a> {
+    /// Takes up the folder at `path`, which exists by now, for the entries of `source`.
+    fn open(
+        mirror: &'a Mirror<'a>,
+        source: &Path,
+        path: PathBuf,
+        found: &Metadata,
+        original: Option<(Metadata, u32)>,
+        parent: Option<Arc<Folder<'a>>>,
+    ) -> Result<Arc<Folder<'a>>, Failure> {
+        sweep(&path, usize::MAX);
+        let mut folder = Folder {
+            mirror,
+            path,
+            original,
+            device: os::device(found),
+            clashing: HashSet::new(),
+            parent,
+        };
+        folder.clashing = clash::find(mirror, source, &folder.path)?;
+        Ok(Arc::new(folder))
+    }
+
+    /// Sets the attributes, and has the names in the folder stored.
+    fn finish(&self) -> io::Result<()> {
+        let folder = match open_entry(&self.path) {
+            // A drop box cannot be read, nor therefore flushed.
+            Err(error) if self.original.is_none() && disk::is_refusal(&error) => return Ok(()),
+            opened => opened?,
+        };
+        if let Some((original, mode)) = &self.original {
+            self.mirror.copy_attributes(original, *mode, &folder)?;
+        }
+        // The topmost folder on a file system is the last to finish, so it can flush for all.
+        match (&self.parent, disk::flush_all_is_proof(&folder)) {
+            (Some(parent), true) if parent.device == self.device => Ok(()),
+            (_, true) => disk::flush_all(&folder),
+            (Some(_), false) => disk::flush_folder(&self.path),
+            (None, false) => disk::flush_folder(&self.path)
+                .and_then(|()| disk::flush_folder(&self.path.join(".."))),
+        }
+    }
 }
 
 impl Drop for Folder<'_> {
     fn drop(&mut self) {
-        let Some((original, mode)) = &self.original else {
-            return;
-        };
-        if let Err(error) = os::open_entry(&self.path)
-            .and_then(|folder| os::copy_attributes(original, *mode, &folder))
-        {
-            self.mirror.problem(
-                &self.path,
-                format!("cannot set the folder's time and permissions: {error}"),
-            );
+        if let Err(error) = self.finish() {
+            let why = format!("cannot store the folder's entries, time and permissions: {error}");
+            self.mirror.problem(&self.path, why);
         }
     }
 }
@@ -80,18 +120,11 @@ impl<'a> Walk<'a> {
                 (made, Some((source_root.clone(), mode)))
             }
         };
-        let root = Folder {
-            mirror,
-            path,
-            original,
-            device: os::device(&target_root),
-            _parent: None,
-        };
-        let entries = WalkDir::new(mirror.source).min_depth(1).into_iter();
+        let root = Folder::open(mirror, mirror.source, path, &target_root, original, None)?;
         Ok(Walk {
             mirror,
-            entries,
-            open: vec![Arc::new(root)],
+            entries: tree::entries(mirror.source),
+            open: vec![root],
             source_root: Identity::at(mirror.source),
             target_root: Identity::at(mirror.target),
         })
@@ -114,13 +147,16 @@ impl<'a> Walk<'a> {
             ));
         }
         let (made, mode) = make_folder(&path, &original)?;
-        self.open.push(Arc::new(Folder {
-            mirror: self.mirror,
+        let original = Some((original, mode));
+        let folder = Folder::open(
+            self.mirror,
+            entry.path(),
             path,
-            original: Some((original, mode)),
-            device: os::device(&made),
-            _parent: Some(parent),
-        }));
+            &made,
+            original,
+            Some(parent),
+        )?;
+        self.open.push(folder);
         Ok(())
     }
 }
@@ -145,7 +181,16 @@ impl<'a> Iterator for Walk<'a> {
             self.open.truncate(entry.depth());
             let folder = self.open.last()?.clone();
             let kind = entry.file_type();
-            if kind.is_file() {
+            if folder.clashing.contains(entry.file_name()) {
+                if kind.is_dir() {
+                    self.entries.skip_current_dir();
+                }
+                mirror.problem(
+                    entry.path(),
+                    "skipped: its name clashes with another here, since the output's file system ignores case or the \
+                     like; rename one of them",
+                );
+            } else if kind.is_file() {
                 match names::counterpart(entry.path(), mirror.direction, mirror.suffix) {
                     Ok(name) => {
                         return Some(Task {
@@ -198,31 +243,8 @@ fn make_folder(path: &Path, original: &Metadata) -> Result<(Metadata, u32), Fail
     if existed {
         mode &= os::mode(&found) | WORKABLE;
     }
-    os::set_path_mode(path, mode | WORKABLE).map_err(Failure::Write)?;
-    Ok((found, mode))
-}
-
-/// Whether `path`, which need not exist yet, is `folder` or lies inside it, by whatever name.
-pub fn contains(folder: &Path, path: &Path) -> bool {
-    let folder = Identity::at(folder);
-    let mut candidates = path.ancestors().chain([Path::new(".")]);
-    let nearest = candidates
-        .find_map(|ancestor| fs::canonicalize(ancestor).ok())
-        .unwrap_or_default();
-    nearest
-        .ancestors()
-        .any(|ancestor| Identity::at(ancestor).is(&folder))
-}
-
-/// The bytes in the regular files of a tree, for a progress bar.
-pub fn total_size(folder: &Path) -> u64 {
-    let files = WalkDir::new(folder)
-        .max_depth(MAX_DEPTH + 1)
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file());
-    files
-        .filter_map(|file| file.metadata().ok())
-        .map(|metadata| metadata.len())
-        .sum()
+    match os::set_path_mode(path, mode | WORKABLE) {
+        Err(error) if !disk::is_refusal(&error) => Err(Failure::Write(error)),
+        _ => Ok((found, mode)),
+    }
 }

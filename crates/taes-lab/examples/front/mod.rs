@@ -4,10 +4,13 @@
 use std::process::ExitCode;
 use taes_lab::Error;
 
+taes_terminal::keep_closed_streams_closed!();
+
 pub fn main<A: clap::Args>(name: &'static str, run: fn(A) -> Result<(), Error>) -> ExitCode {
-    let matches = A::augment_args(clap::Command::new(name)).get_matches();
-    let args = A::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    run(args)
-        .map_or_else(|error| error.report(name), |()| 0)
-        .into()
+    let command = A::augment_args(clap::Command::new(name));
+    match taes_terminal::parse(command, &Vec::from_iter(std::env::args_os())).map(run) {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(error)) => error.report(name).into(),
+        Err(status) => status.into(),
+    }
 }

@@ -14,10 +14,10 @@ mod results;
 mod timer;
 mod who;
 
-use crate::{Error, output};
+use crate::Error;
 pub use args::Args;
 use plan::Plan;
-use taes_terminal::print;
+use taes_terminal::{note, print};
 
 /// Measures, and prints the report.
 ///
@@ -30,7 +30,7 @@ pub fn run(args: Args) -> Result<(), Error> {
     if !(args.json || args.csv) {
         print(format!("{setting}\n"))?;
     } else if !args.quiet {
-        output::note(&setting);
+        note(&setting);
     }
     let results = timer::measure(&plan, args.quiet)?;
     let printed = print(match (args.json, args.csv) {

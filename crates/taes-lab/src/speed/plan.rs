@@ -4,7 +4,7 @@ use super::args::{Args, LARGEST_BUFFER};
 use super::case::{Case, Task};
 use super::openssl::OpenSsl;
 use super::who::{Who, is_hardware, rival};
-use crate::{Error, output};
+use crate::Error;
 use clap::ValueEnum;
 use taes::{Backend, Direction};
 use taes_terminal::values::KEY_BITS;
@@ -46,7 +46,7 @@ impl Plan {
             match OpenSsl::load(args.openssl.as_deref(), code) {
                 Ok(library) => libraries.push(library),
                 Err(_) if args.quiet => {}
-                Err(error) => output::note(&format!(
+                Err(error) => taes_terminal::say(format_args!(
                     "Going on without OpenSSL ({}): {error}. Name its libcrypto with --openssl.",
                     code.name()
                 )),

@@ -25,7 +25,7 @@ fn has_openssl() -> bool {
             std::env::var_os("TAES_NO_SKIPS").is_none(),
             "CI needs libcrypto"
         );
-        output::note("SKIPPED: the comparison with OpenSSL needs libcrypto");
+        taes_terminal::note("SKIPPED: the comparison with OpenSSL needs libcrypto");
     }
     found
 }

@@ -1,11 +1,11 @@
 //! What every experiment has: its options, its report and its verdict.
 
 use super::subject::{Random, Subject};
+use crate::Error;
 use crate::plot::{Panel, PlotOptions};
-use crate::{Error, output};
 use serde_json::Value;
 use std::num::NonZeroU32;
-use taes_terminal::{print, print_json, values};
+use taes_terminal::{escape, note, print, print_json, values};
 
 // The options of every experiment.
 #[derive(clap::Args, Debug)]
@@ -73,10 +73,10 @@ impl Common {
             print(&report.csv)
         };
         if printed.is_ok() && !self.json && !self.quiet {
-            output::note(&format!(
+            note(format_args!(
                 "\n{} (seed {})\n{}",
                 report.title,
-                random.seed(),
+                escape(random.seed()),
                 report.summary
             ));
         }

@@ -1,0 +1,147 @@
+//! Names that the source tells apart and the target does not, such as `README` and `readme` on a USB stick.
+//!
+//! Every file system has its own idea of equal names, so the target is asked: names that any might confuse are made
+//! there, as empty files in a scratch folder. Most folders have no such names, and cost only a listing.
+
+use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::job::Mirror;
+use super::names;
+use crate::failure::Failure;
+
+/// How many hashes are held at once. A wider folder is listed again for each further share.
+const SHARE: usize = if cfg!(test) { 16 } else { 1 << 20 };
+
+/// The entries of `source` whose outputs in `target` would be taken for those of earlier ones.
+pub(super) fn find(
+    mirror: &Mirror<'_>,
+    source: &Path,
+    target: &Path,
+) -> Result<HashSet<OsString>, Failure> {
+    let hasher = RandomState::new();
+    let hash = |name: &OsStr| hasher.hash_one(blur(name, mirror.suffix));
+    let repeated = repeated(source, hash).map_err(Failure::Read)?;
+    let mut clashing = HashSet::new();
+    if repeated.is_empty() {
+        return Ok(clashing);
+    }
+    let scratch = match tempfile::Builder::new().prefix(".taes-").tempdir_in(target) {
+        // Nothing else will be written here either.
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
+            ) =>
+        {
+            return Ok(clashing);
+        }
+        made => made.map_err(Failure::Write)?,
+    };
+    for entry in fs::read_dir(source).map_err(Failure::Read)? {
+        let entry = entry.map_err(Failure::Read)?;
+        if repeated.binary_search(&hash(&entry.file_name())).is_err() {
+            continue;
+        }
+        let output = match entry.file_type().map_err(Failure::Read)? {
+            kind if kind.is_dir() => Some(entry.file_name()),
+            kind if kind.is_file() => {
+                names::counterpart(&entry.path(), mirror.direction, mirror.suffix).ok()
+            }
+            _ => None,
+        };
+        match output.map(|name| {
+            File::create_new(scratch.path().join(name)).map_err(|error| (error.kind(), error))
+        }) {
+            Some(Err((ErrorKind::AlreadyExists, _))) => drop(clashing.insert(entry.file_name())),
+            // A name that the target refuses is reported when its turn comes.
+            None | Some(Ok(_) | Err((ErrorKind::InvalidFilename | ErrorKind::InvalidInput, _))) => {
+            }
+            Some(Err((_, error))) => return Err(Failure::Write(error)),
+        }
+    }
+    scratch.close().map_err(Failure::Write)?;
+    Ok(clashing)
+}
+
+/// A name less all that some file system overlooks: case, the composition of accents, and dots and spaces at its end.
+/// Our suffix goes too, since outputs gain or lose it.
+fn blur(name: &OsStr, suffix: &str) -> String {
+    let name = name.to_string_lossy();
+    let folded: String = match name.is_ascii() {
+        true => name.to_ascii_lowercase(),
+        false => name
+            .to_lowercase()
+            .to_uppercase()
+            .to_lowercase()
+            .nfd()
+            .collect(),
+    };
+    let mut stem = folded.trim_end_matches(['.', ' ']);
+    while let Some(rest) = stem.strip_suffix(suffix) {
+        stem = rest.trim_end_matches(['.', ' ']);
+    }
+    stem.into()
+}
+
+/// The hashes that several names in `folder` have, in order.
+fn repeated(folder: &Path, hash: impl Fn(&OsStr) -> u64) -> io::Result<Vec<u64>> {
+    let (mut repeated, mut hashes) = (Vec::new(), Vec::new());
+    let mut next = Some(0);
+    while let Some(lowest) = next {
+        let mut highest = u64::MAX;
+        for entry in fs::read_dir(folder)? {
+            hashes.extend(
+                Some(hash(&entry?.file_name())).filter(|hash| (lowest..=highest).contains(hash)),
+            );
+            if hashes.len() == SHARE {
+                highest = *hashes.select_nth_unstable(SHARE * 3 / 4).1;
+                hashes.retain(|&hash| hash <= highest);
+            }
+        }
+        hashes.sort_unstable();
+        repeated.extend(hashes.chunk_by(u64::eq).filter_map(|run| run.get(1)));
+        hashes.clear();
+        next = highest.checked_add(1);
+    }
+    Ok(repeated)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_some_file_system_confuses_blur_alike() {
+        let blur = |name: &str| blur(name.as_ref(), ".taes");
+        for (one, other) in [
+            ("README", "readme"),
+            ("caf\u{e9}", "CAFE\u{301}"),
+            ("Stra\u{df}e", "STRASSE"),
+            ("\u{3c3}", "\u{3c2}"),
+            ("\u{212a}", "k"),
+            ("notes. ", "notes"),
+            ("a.TAES", "A"),
+        ] {
+            assert_eq!(blur(one), blur(other));
+        }
+        assert_ne!(blur("cafe"), blur("caf\u{e9}"));
+    }
+
+    #[test]
+    fn repeats_are_found_across_many_shares() {
+        let folder = tempfile::tempdir().unwrap();
+        for number in 0..20 * SHARE {
+            File::create(folder.path().join(number.to_string())).unwrap();
+        }
+        let hash = |name: &OsStr| name.to_str().unwrap().parse::<u64>().unwrap() % 250;
+        let expected = Vec::from_iter(0..20 * SHARE as u64 - 250);
+        assert_eq!(repeated(folder.path(), hash).unwrap(), expected);
+    }
+}

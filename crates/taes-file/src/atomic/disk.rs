@@ -1,0 +1,110 @@
+//! Getting bytes onto a disk, and hearing of it when they do not arrive.
+//!
+//! A write only fills a cache. A local disk reports a later failure at `fsync`; a network or FUSE mount may do so only
+//! at `close`.
+
+use std::fs::File;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+pub use imp::*;
+
+/// Whether an error says that this file system does not do such a thing, rather than that it tried and failed.
+pub fn is_refusal(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if rustix::io::Errno::from_io_error(error) == Some(rustix::io::Errno::NOTSUP) {
+        return true;
+    }
+    use ErrorKind::*;
+    matches!(error.kind(), PermissionDenied | Unsupported | InvalidInput)
+}
+
+/// Waits until the file is stored, and fails if any of it was not.
+pub fn flush(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        // A server can deny permission as late as this.
+        Err(error) if !is_refusal(&error) || error.kind() == ErrorKind::PermissionDenied => {
+            Err(error)
+        }
+        _ => close(file.try_clone()?),
+    }
+}
+
+/// Waits until the names in a folder are stored, where the system has a way to ask.
+pub fn flush_folder(folder: &Path) -> io::Result<()> {
+    match File::open(folder).and_then(|folder| folder.sync_all()) {
+        Err(error) if is_refusal(&error) => Ok(()),
+        result => result,
+    }
+}
+
+/// Closes a descriptor and reports the outcome, which a drop does not. Mounts flush at the close of any duplicate.
+pub fn close(file: File) -> io::Result<()> {
+    #[cfg(unix)]
+    nix::unistd::close(file)?;
+    #[cfg(not(unix))]
+    drop(file);
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+mod imp {
+    use super::*;
+
+    const EXT4: u32 = 0xef53;
+    const XFS: u32 = 0x5846_5342;
+    const BTRFS: u32 = 0x9123_683e;
+    const F2FS: u32 = 0xf2f5_2010;
+    const TMPFS: u32 = 0x0102_1994;
+    const OVERLAY: u32 = 0x794c_7630;
+    const ZFS: u32 = 0x2fc1_2fc1;
+
+    fn kind(file: &File) -> Option<u32> {
+        Some(rustix::fs::fstatfs(file).ok()?.f_type as u32)
+    }
+
+    /// Whether the file is on a file system that is known to belong to this machine alone.
+    pub fn is_local(file: &File) -> bool {
+        matches!(
+            kind(file),
+            Some(EXT4 | XFS | BTRFS | F2FS | TMPFS | OVERLAY | ZFS)
+        )
+    }
+
+    /// Flushes, in one go, the whole file system that holds `file`. See [`flush_all_is_proof`].
+    pub fn flush_all(file: &File) -> io::Result<()> {
+        Ok(rustix::fs::syncfs(file)?)
+    }
+
+    /// Whether [`flush_all`] fails if any write since `file` was opened has. On FUSE it does nothing, an overlay does
+    /// not pass errors on, and before 5.8 Linux reported none.
+    pub fn flush_all_is_proof(file: &File) -> bool {
+        let system = rustix::system::uname();
+        let release = system.release().to_string_lossy();
+        let mut numbers = release
+            .split(|c: char| !c.is_ascii_digit())
+            .map(|n| n.parse().ok());
+        (numbers.next().flatten(), numbers.next().flatten()) >= (Some(5u32), Some(8))
+            && matches!(kind(file), Some(EXT4 | XFS | BTRFS | F2FS | TMPFS))
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod imp {
+    use super::*;
+
+    /// Only on Linux is any file system known to be local.
+    pub fn is_local(_: &File) -> bool {
+        false
+    }
+
+    /// Only Linux can flush one whole file system.
+    pub fn flush_all(_: &File) -> io::Result<()> {
+        Err(ErrorKind::Unsupported.into())
+    }
+
+    /// So elsewhere it proves nothing.
+    pub fn flush_all_is_proof(_: &File) -> bool {
+        false
+    }
+}

@@ -1,0 +1,124 @@
+//! The descriptors that the process was given, as unbuffered files that report every error.
+//!
+//! A closed standard stream is a trap twice over. Its number goes to the next file that is opened, so a warning could
+//! land in a ciphertext. Rust's runtime prevents that by opening /dev/null in its place, but then a closed input reads
+//! as empty, and a closed output takes everything.
+
+use std::fs::File;
+use std::io;
+
+pub use imp::*;
+
+/// Put this in each program, beside `main`. It has [`reserve_closed`] run before Rust's runtime does.
+#[macro_export]
+macro_rules! keep_closed_streams_closed {
+    () => {
+        #[cfg(any(target_os = "linux", target_os = "macos"))]
+        #[allow(unsafe_code)]
+        #[used]
+        // SAFETY: the loader calls each pointer in these sections as a C function, and this one needs no runtime.
+        #[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
+        #[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
+        static BEFORE_MAIN: extern "C" fn() = $crate::streams::reserve_closed;
+    };
+}
+
+#[cfg(unix)]
+mod imp {
+    use std::io::Write;
+    use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+
+    use nix::fcntl::{FcntlArg, OFlag, fcntl};
+    use nix::libc;
+
+    use super::*;
+
+    /// Holds the number of each closed standard stream with /dev/null, opened the wrong way round: any use still fails.
+    pub extern "C" fn reserve_closed() {
+        for number in 0..3 {
+            let opened = File::options()
+                .read(number != 0)
+                .write(number == 0)
+                .open("/dev/null");
+            if let Some(file) = opened.ok().filter(|file| file.as_raw_fd() == number) {
+                std::mem::forget(file);
+            }
+        }
+    }
+
+    /// Standard input.
+    pub fn input() -> io::Result<File> {
+        descriptor(0, false)
+    }
+
+    /// Standard output.
+    pub fn output() -> io::Result<File> {
+        descriptor(1, true)
+    }
+
+    /// A duplicate of the descriptor `number`, which must be open for writing, or else for reading.
+    #[allow(unsafe_code)]
+    pub fn descriptor(number: RawFd, for_writing: bool) -> io::Result<File> {
+        let (wrong_way, purpose) = match for_writing {
+            true => (OFlag::O_RDONLY, "writing"),
+            false => (OFlag::O_WRONLY, "reading"),
+        };
+        let closed = || {
+            io::Error::other(format!(
+                "it is not open for {purpose}; check the redirections"
+            ))
+        };
+        // SAFETY: the call touches no memory, and fails if the number is not that of an open descriptor.
+        let file =
+            match nix::Error::result(unsafe { libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 3) }) {
+                // SAFETY: the duplicate is new, so nothing else owns it.
+                Ok(duplicate) => unsafe { File::from_raw_fd(duplicate) },
+                Err(nix::Error::EBADF) => return Err(closed()),
+                Err(error) => return Err(error.into()),
+            };
+        let flags = OFlag::from_bits_retain(fcntl(&file, FcntlArg::F_GETFL)?);
+        if flags & OFlag::O_ACCMODE == wrong_way {
+            return Err(closed());
+        }
+        Ok(file)
+    }
+
+    /// A mount may report a failed write only at the close.
+    pub(crate) fn write_output(bytes: &[u8]) -> io::Result<()> {
+        let mut file = output()?;
+        file.write_all(bytes)?;
+        Ok(nix::unistd::close(file)?)
+    }
+}
+
+#[cfg(windows)]
+mod imp {
+    use std::io::Write;
+    use std::os::windows::io::AsHandle;
+
+    use super::*;
+
+    /// Windows gives a closed stream's place to no other file.
+    pub extern "C" fn reserve_closed() {}
+
+    /// Standard input.
+    pub fn input() -> io::Result<File> {
+        Ok(io::stdin().as_handle().try_clone_to_owned()?.into())
+    }
+
+    /// Standard output.
+    pub fn output() -> io::Result<File> {
+        Ok(io::stdout().as_handle().try_clone_to_owned()?.into())
+    }
+
+    /// Windows has no numbered descriptors.
+    pub fn descriptor(_: i32, _: bool) -> io::Result<File> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// Only `Stdout` knows how to show text on a console.
+    pub(crate) fn write_output(bytes: &[u8]) -> io::Result<()> {
+        io::stdout().write_all(bytes)?;
+        io::stdout().flush()
+    }
+}
