@@ -156,6 +156,16 @@ def test_raw_files_may_take_part_of_a_write_or_fail():
         file.close()
 
 
+@pytest.mark.parametrize(("count", "text"), [(None, "blocking file"), (0, "none of the bytes")])
+def test_a_raw_file_that_takes_nothing_is_an_error(count, text):
+    class Stuck(io.RawIOBase):
+        def write(self, data):
+            return count
+
+    with pytest.raises(OSError, match=text):
+        taes.open(Stuck(), "wb", key=KEY)
+
+
 @contextlib.contextmanager
 def closed_finally(file):
     try:
