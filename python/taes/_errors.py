@@ -1,4 +1,7 @@
-"""The exceptions. The native module raises them by these names."""
+"""The exceptions, which the native module raises by these names, and warnings."""
+
+import sys
+import warnings
 
 
 class Error(ValueError):
@@ -37,3 +40,14 @@ class WrongSecretError(AuthenticationError):
 
 class DamagedError(AuthenticationError):
     """A sealed file is damaged or cut short."""
+
+
+def warn(message: str) -> None:
+    """Warn the nearest caller outside this package, and every time, where Python does so once."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+    module = frame.f_globals.get("__name__", "")
+    warnings.warn_explicit(
+        message, RuntimeWarning, frame.f_code.co_filename, frame.f_lineno or 0, module
+    )

@@ -10,6 +10,7 @@ import stat
 from typing import Any
 
 from . import _native
+from ._errors import warn
 from ._types import Writable
 
 
@@ -64,9 +65,9 @@ class Device(Target):
 class Replacement(Target):
     """A regular file, which takes its name only when it is whole and on disk."""
 
-    def __init__(self, path: str, permissions: int | None) -> None:
+    def __init__(self, path: str, *, private: bool) -> None:
         try:
-            super().__init__(_native.AtomicFile(os.path.realpath(path), permissions))
+            super().__init__(_native.AtomicFile(os.path.realpath(path), private))
         except OSError as error:
             error.filename = path
             raise
@@ -89,10 +90,16 @@ def at_path(path: str, *, plaintext: bool = False) -> Target:
     except FileNotFoundError:
         if not os.path.basename(path):
             raise
-        return Replacement(path, 0o600 if plaintext else None)
+        return Replacement(path, private=plaintext)
     if not stat.S_ISREG(mode):
         return Device(open(path, "wb"))
     if not os.access(path, os.W_OK):
         # Renaming would replace a read-only file, which `open` refuses to do.
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
-    return Replacement(path, 0o600 if plaintext else mode & 0o777)
+    target = Replacement(path, private=True)
+    if not plaintext and not target.file.inherit():
+        warn(
+            f"{path!r} will lose its owner, group, permissions or attributes, as the system does "
+            "not let us pass them on; set them again afterwards"
+        )
+    return target

@@ -10,30 +10,18 @@ import io
 import os
 import sys
 import threading
-import warnings
 import weakref
 from collections.abc import Callable
 from types import TracebackType
 from typing import Any
 
 from . import _native
-from ._errors import Error
+from ._errors import Error, warn
 from ._targets import Target
 from ._types import Buffer, as_view
 from ._unwinding import Watch
 
 _open_writers: weakref.WeakSet[Writer | TextWriter] = weakref.WeakSet()
-
-
-def _warn(message: str) -> None:
-    """Warn the nearest caller outside this package, and every time, where `warn` does so once."""
-    frame = sys._getframe()
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
-        frame = frame.f_back
-    module = frame.f_globals.get("__name__", "")
-    warnings.warn_explicit(
-        message, RuntimeWarning, frame.f_code.co_filename, frame.f_lineno or 0, module
-    )
 
 
 class Writer(io.BufferedIOBase):
@@ -138,7 +126,7 @@ class Writer(io.BufferedIOBase):
     def _abort_aloud(self, cause: str, remedy: str) -> None:
         if not self.closed:
             self.abort()
-            _warn(f"{self._label} {cause}, so it was discarded; {remedy}")
+            warn(f"{self._label} {cause}, so it was discarded; {remedy}")
 
     def _end(self, *, keep: bool) -> None:
         if self.closed and not (keep and self._inherited):

@@ -88,6 +88,21 @@ def test_a_daemon_threads_temporary_file_is_removed(tmp_path):
     assert os.listdir(folder) == []
 
 
+def test_what_a_killed_process_left_is_removed_by_the_next(tmp_path):
+    def killed():
+        with taes.open("f", "wb", key=KEY):
+            os._exit(0)
+
+    def next_one():
+        taes.open("g", "wb", key=KEY).close()
+
+    folder = tmp_path.resolve()
+    alone(killed, folder, prefix=without_nameless_files(folder))
+    assert [name[:6] for name in os.listdir(folder)] == [".taes-"]
+    alone(next_one, folder)
+    assert os.listdir(folder) == ["g"]
+
+
 def test_a_last_finaliser_can_write(tmp_path):
     def program():
         class Log:

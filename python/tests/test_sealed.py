@@ -10,6 +10,7 @@ import random
 import struct
 import subprocess
 import sys
+import tempfile
 import threading
 
 import pandas as pd
@@ -267,6 +268,30 @@ def test_replacing_keeps_permissions_and_links(tmp_path):
         assert real.read_bytes() == b""
     assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o600)
     assert their_unseal(real.read_bytes(), KEY_HEADER) == b"new"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_replacing_keeps_the_owner_or_warns(monkeypatch):
+    def owner_after_writing(owner):
+        os.chown("f", owner, 65534)
+        os.chmod("f", 0o660)
+        os.setegid(65534)
+        os.seteuid(0 if owner else 65534)
+        try:
+            taes.open("f", "wb", key=KEY).close()
+        finally:
+            os.seteuid(0)
+            os.setegid(0)
+        return os.stat("f").st_uid, os.stat("f").st_gid, os.stat("f").st_mode & 0o777
+
+    # Unlike pytest's folders, this one can be reached by another user.
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.chdir(folder)
+        os.chmod(".", 0o777)
+        open("f", "x").close()
+        assert owner_after_writing(65534) == (65534, 65534, 0o660)
+        with pytest.warns(RuntimeWarning, match="'f' will lose its owner"):
+            assert owner_after_writing(0) == (65534, 65534, 0o660)
 
 
 def test_the_umask_rules_only_a_new_file(tmp_path):

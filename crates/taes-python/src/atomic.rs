@@ -2,16 +2,19 @@
 
 use std::io::{self, Write};
 use std::mem;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use pyo3::prelude::*;
 use taes_file::atomic;
 
 use crate::error;
-use crate::fork::{Origin, postponed};
+use crate::fork::Origin;
 
-/// Every file that may be open. It is locked only under the GIL, so never during a fork.
+// These two are locked only under the GIL, so never during a fork.
+/// The last folder cleared of what killed runs left. Many files in a row need that only once.
+static SWEPT: Mutex<Option<PathBuf>> = Mutex::new(None);
+/// Every file that may be open.
 static FILES: Mutex<Vec<Weak<Shared>>> = Mutex::new(Vec::new());
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -39,8 +42,7 @@ struct Shared {
 impl Shared {
     fn discard(&self) {
         if self.origin.is_here() {
-            let file = lock(&self.file).take();
-            postponed(|| drop(file));
+            *lock(&self.file) = None;
         }
     }
 }
@@ -60,11 +62,11 @@ pub struct AtomicFile {
 }
 
 impl AtomicFile {
-    fn with(
+    fn with<T: Send>(
         &self,
         py: Python<'_>,
-        work: impl Send + FnOnce(&mut Option<atomic::AtomicFile>) -> Option<io::Result<()>>,
-    ) -> PyResult<()> {
+        work: impl Send + FnOnce(&mut Option<atomic::AtomicFile>) -> Option<io::Result<T>>,
+    ) -> PyResult<T> {
         self.shared.origin.check()?;
         py.detach(|| work(&mut lock(&self.shared.file)))
             .ok_or_else(error::finished)?
@@ -74,19 +76,18 @@ impl AtomicFile {
 
 #[pymethods]
 impl AtomicFile {
-    /// Without `permissions`, the umask decides them.
+    /// A `private` file is for its owner alone. For any other the umask decides.
     #[new]
-    fn new(py: Python<'_>, path: PathBuf, permissions: Option<u32>) -> PyResult<Self> {
+    fn new(py: Python<'_>, path: PathBuf, private: bool) -> PyResult<Self> {
+        let folder = path.parent().map(Path::to_owned);
+        let create = if mem::replace(&mut *lock(&SWEPT), folder.clone()) == folder {
+            atomic::AtomicFile::create_in_swept
+        } else {
+            atomic::AtomicFile::create
+        };
         let file = py
-            .detach(|| {
-                postponed(|| atomic::AtomicFile::create(&path, permissions.unwrap_or(0o666), true))
-            })
+            .detach(|| create(&path, if private { 0o600 } else { 0o666 }, true))
             .map_err(|error| error::os(error, &path))?;
-        #[cfg(unix)]
-        if let Some(bits) = permissions.map(std::os::unix::fs::PermissionsExt::from_mode) {
-            // This undoes the umask. Some file systems have no permissions to set.
-            let _ = file.file().set_permissions(bits);
-        }
         let (file, origin) = (Mutex::new(Some(file)), Origin::here());
         let shared = Arc::new(Shared { file, origin });
         let mut files = lock(&FILES);
@@ -97,6 +98,11 @@ impl AtomicFile {
         Ok(AtomicFile { shared, path })
     }
 
+    /// Takes the owner, permissions and attributes of the file at `path`, and tells whether it could.
+    fn inherit(&self, py: Python<'_>) -> PyResult<bool> {
+        self.with(py, |file| Some(Ok(file.as_ref()?.inherit(false))))
+    }
+
     pub fn write(&self, py: Python<'_>, data: &[u8]) -> PyResult<usize> {
         py.check_signals()?;
         self.with(py, |file| Some(file.as_ref()?.file().write_all(data)))?;
@@ -104,7 +110,7 @@ impl AtomicFile {
     }
 
     fn commit(&self, py: Python<'_>) -> PyResult<()> {
-        self.with(py, |file| postponed(|| Some(file.take()?.commit())))
+        self.with(py, |file| Some(file.take()?.commit()))
     }
 
     fn discard(&self, py: Python<'_>) {

@@ -21,7 +21,7 @@ thread_local! {
 }
 
 /// Calls its closure when it is dropped, as by unwinding.
-pub struct Finally<F: FnMut()>(pub F);
+struct Finally<F: FnMut()>(F);
 
 impl<F: FnMut()> Drop for Finally<F> {
     fn drop(&mut self) {
