@@ -3,7 +3,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use taes_cli::internals::{hex_file, password_line, raw_password_line, read_secret_file};
+use taes_cli::internals::{has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line, raw_password_line, read_secret_file};
 use taes_fuzz::{Trickle, text_of};
 
 fn key_of(file: &[u8]) -> Option<Vec<u8>> {
@@ -48,11 +48,21 @@ fuzz_target!(|file: &[u8]| {
         file.split(|&byte| byte == b'\n').next().unwrap()
     );
 
+    if let Some(text) = text_of(file) {
+        let mut later = text.split(|byte| b"\r\n".contains(byte)).skip(1);
+        assert_eq!(has_more_lines(file), later.any(|line| !line.trim_ascii().is_empty()));
+        let is_digit = |index: usize| text.get(index).is_some_and(|byte| !b": \t\n\x0c\r".contains(byte));
+        let is_lone = |index: usize| is_digit(index) && !is_digit(index.wrapping_sub(1)) && !is_digit(index + 1);
+        assert_eq!(has_lone_digit(file), (0..text.len()).any(is_lone));
+    }
+
     let line = String::from_utf8_lossy(file).replace(['\0', '\r', '\n'], "");
     let saved = format!("\u{feff}{line}\r\nsecond line");
     let little = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let big = saved.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let kind = kind_with_public_start(saved.as_bytes());
     for file in [little, big, saved.into_bytes()] {
+        assert_eq!(kind_with_public_start(&file), kind);
         assert_eq!(*password_line(&file).unwrap(), line.as_bytes());
     }
 });

@@ -12,9 +12,23 @@ use crate::format::base64::Base64;
 use crate::format::gcm::RawGcm;
 use crate::format::openssl::{Kdf, Openssl, Salt};
 use crate::format::raw::{Raw, Setting, Standard, hash_password, tweak_from_password};
-use crate::secret::{self, hex_array};
+use crate::secret::{self, Occasion, hex_array};
+use crate::source::name_of;
 
 const DEFAULT_BITS: usize = 256;
+
+pub fn occasion(args: &ConvertArgs, direction: Direction) -> Occasion<'_> {
+    let (input, output) = (args.input.as_deref(), args.output.path.as_deref());
+    let (input, output) = (name_of(input, "input"), name_of(output, "output"));
+    Occasion {
+        direction,
+        work: match direction {
+            Direction::Encrypt => format!("Encrypting {input} to {output}"),
+            Direction::Decrypt => format!("Decrypting {input}"),
+        },
+        report: &args.run.report,
+    }
+}
 
 /// The format that `args`, which have been checked, ask for. Every other option is read before a password is asked for.
 pub fn format(args: &ConvertArgs, direction: Direction) -> Result<Box<dyn Format>> {
@@ -30,7 +44,7 @@ pub fn format(args: &ConvertArgs, direction: Direction) -> Result<Box<dyn Format
             &args.password,
             args.cipher.bare,
             choice.backend,
-            direction,
+            &occasion(args, direction),
         )?),
         Some(ModeName::Taes) => choice.taes()?,
         Some(ModeName::Xts) => choice.xts()?,
@@ -54,7 +68,7 @@ pub fn sealed_secret(
     password: &PasswordArgs,
     bare: bool,
     backend: Backend,
-    direction: Direction,
+    occasion: &Occasion<'_>,
 ) -> Result<Secret> {
     if let Some(bits @ ..DEFAULT_BITS) = key.bits {
         return Err(Error::usage(format_args!(
@@ -62,7 +76,7 @@ pub fn sealed_secret(
         )));
     }
     let secret = if key.is_given() {
-        let key = secret::key(key, 1)?;
+        let key = secret::key(key, 1, occasion.report)?;
         if bare {
             Secret::bare_key(&key)
         } else {
@@ -74,8 +88,8 @@ pub fn sealed_secret(
             "--bare takes a key, not a password: pass --key-file, or drop --bare",
         ));
     } else {
-        let password = secret::password(password, direction)?.bytes;
-        if password.is_empty() && direction == Direction::Encrypt {
+        let password = secret::password(password, occasion)?.bytes;
+        if password.is_empty() && occasion.direction == Direction::Encrypt {
             return Err(Error::usage(sealed::Error::EmptyPassword));
         }
         let not_text = |_| {
@@ -98,11 +112,11 @@ impl Choice<'_> {
     }
 
     fn key(&self) -> Result<Aes> {
-        self.expand(&secret::key(&self.args.key, 1)?)
+        self.expand(&secret::key(&self.args.key, 1, &self.args.run.report)?)
     }
 
     fn password(&self) -> Result<secret::Password> {
-        let password = secret::password(&self.args.password, self.direction)?;
+        let password = secret::password(&self.args.password, &occasion(self.args, self.direction))?;
         if password.bytes.is_empty() {
             self.warn_on_encrypting("the password is empty, so anyone can decrypt this");
         }
@@ -156,7 +170,7 @@ impl Choice<'_> {
     }
 
     fn xts(&self) -> Result<Box<dyn Format>> {
-        let both = secret::key(&self.args.key, 2)?;
+        let both = secret::key(&self.args.key, 2, &self.args.run.report)?;
         let (data_key, tweak_key) = both.split_at(both.len() / 2);
         let setting = Setting::Xts {
             tweak_key: Box::new(self.expand(tweak_key)?),

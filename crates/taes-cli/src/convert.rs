@@ -57,7 +57,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
             &args.password,
             cipher.bare,
             args.run.backend.get()?,
-            direction,
+            &choice::occasion(args, direction),
         )?;
         let progress = start_progress(
             source

@@ -14,6 +14,7 @@ use crate::format::base64::Decoder;
 use crate::format::{Format, openssl};
 use crate::input::Input;
 use crate::pipeline::Pipeline;
+use crate::secret::Occasion;
 use crate::source::Source;
 
 pub fn openssl_advice(header: &openssl::Header) -> String {
@@ -62,13 +63,12 @@ pub fn verify(args: &VerifyArgs) -> Result {
     if !args.bare {
         expect_sealed(&mut source, args.key.is_given())?;
     }
-    let secret = choice::sealed_secret(
-        &args.key,
-        &args.password,
-        args.bare,
-        backend,
-        Direction::Decrypt,
-    )?;
+    let occasion = Occasion {
+        direction: Direction::Decrypt,
+        work: format!("Verifying {}", source.name),
+        report: &args.run.report,
+    };
+    let secret = choice::sealed_secret(&args.key, &args.password, args.bare, backend, &occasion)?;
     let progress = Progress::bytes(source.input.remaining(), args.run.report.quiet);
     let (input, mut size) = (source.input.observed(&progress), Count(0));
     let result = secret.run(

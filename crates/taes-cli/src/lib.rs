@@ -31,7 +31,10 @@ pub mod internals {
     pub use crate::format::{Format, base64, openssl, raw};
     pub use crate::input::Input;
     pub use crate::pipeline::Pipeline;
-    pub use crate::text::{hex_file, password_line, raw_password_line, read_secret_file};
+    pub use crate::text::{
+        has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line,
+        raw_password_line, read_secret_file,
+    };
 }
 
 use std::ffi::OsString;

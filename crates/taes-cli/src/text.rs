@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use subtle::{Choice, ConstantTimeEq};
 use taes_file::fill;
 use taes_terminal::values::hex;
 use zeroize::Zeroizing;
@@ -105,4 +106,98 @@ pub fn raw_password_line(file: &[u8]) -> SecretBytes {
 /// The bytes that a key file's hex stands for.
 pub fn hex_file(file: &[u8]) -> Result<SecretBytes, String> {
     hex(&decode(file)?)
+}
+
+/// How files start that people take for a password file, and what each is.
+const PUBLIC_STARTS: [(&str, &[&str]); 7] = [
+    (
+        "a key or certificate in PEM or a like form",
+        &[
+            "-----BEGIN ",
+            "---- BEGIN ",
+            "Bag Attributes",
+            "Certificate:",
+            "Private-Key: (",
+            "RSA Private-Key: (",
+        ],
+    ),
+    (
+        "an SSH key",
+        &[
+            "PuTTY-User-Key-File-",
+            "ssh-rsa AAAA",
+            "ssh-dss AAAA",
+            "ssh-ed25519 AAAA",
+            "ecdsa-sha2-nistp",
+            "sk-ssh-ed25519@",
+            "sk-ecdsa-sha2-",
+        ],
+    ),
+    (
+        "an age identity",
+        &[
+            "# created: ",
+            "# public key: ",
+            "# recipient: ",
+            "#       Serial: ",
+        ],
+    ),
+    ("a minisign or signify key", &["untrusted comment: "]),
+    (
+        "an encrypted file",
+        &["TAES\r\n", "age-encryption.org/", "$ANSIBLE_VAULT;"],
+    ),
+    (
+        "a JSON, YAML or XML document",
+        &["{\n", "{\r", "[\n", "[\r", "---\n", "---\r", "<?xml "],
+    ),
+    (
+        "a script or configuration file",
+        &["#!/bin/", "#!/usr/", "[Interface]", "[default]"],
+    ),
+];
+
+/// What a file is, if it is of a kind whose first line is no secret.
+pub fn kind_with_public_start(file: &[u8]) -> Option<&'static str> {
+    let text = decode(file).ok()?;
+    let text = text.trim_ascii_start();
+    let starts_with = |start: &&str| {
+        text.get(..start.len())
+            .is_some_and(|head| head.ct_eq(start.as_bytes()).into())
+    };
+    let mut kinds = PUBLIC_STARTS.iter();
+    kinds
+        .find(|(_, starts)| starts.iter().any(starts_with))
+        .map(|&(kind, _)| kind)
+}
+
+/// Whether anything but white space follows a file's first line.
+pub fn has_more_lines(file: &[u8]) -> bool {
+    let text = decode(file).unwrap_or_else(|_| file.to_vec().into());
+    text.trim_ascii_end()
+        .iter()
+        .any(|byte| matches!(byte, b'\r' | b'\n'))
+}
+
+/// Whether a password holds U+FFFD, which decoders put for whatever they cannot read.
+pub fn has_lost_characters(password: &[u8]) -> bool {
+    let is_replacement = |bytes: &[u8]| bytes.ct_eq("\u{fffd}".as_bytes());
+    password
+        .windows(3)
+        .fold(Choice::from(0), |any, bytes| any | is_replacement(bytes))
+        .into()
+}
+
+/// Whether hex has a group of one digit, as when bytes are printed without their leading zeros.
+pub fn has_lone_digit(file: &[u8]) -> bool {
+    let is_separator = |byte: &u8| (*byte == b':') | byte.is_ascii_whitespace();
+    decode(file).is_ok_and(|text| text.split(is_separator).any(|group| group.len() == 1))
+}
+
+/// Whether all of a key is printable ASCII or white space. Sixteen random bytes are, once in three million keys.
+pub fn is_text(key: &[u8]) -> bool {
+    let is_character = |byte: u8| (byte.wrapping_sub(b' ') < 95) | (byte.wrapping_sub(b'\t') < 5);
+    key.iter().fold(true, |all, &byte| {
+        std::hint::black_box(all & is_character(byte))
+    })
 }

@@ -10,7 +10,7 @@ use taes_terminal::values::hex_option;
 use taes_terminal::{Error, Progress, Result, print, print_json, say};
 use zeroize::Zeroizing;
 
-use crate::args::{KeygenArgs, MacArgs, ModeName, OutputArgs, RandArgs, ScheduleArgs};
+use crate::args::{KeygenArgs, MacArgs, ModeName, OutputArgs, RandArgs, ReportArgs, ScheduleArgs};
 use crate::destination::{Content, Destination, InUse};
 use crate::failure::Failure;
 use crate::secret;
@@ -44,7 +44,7 @@ pub fn schedule(args: &ScheduleArgs) -> Result {
         .as_ref()
         .map(|tweak| secret::hex_array("--tweak", tweak))
         .transpose()?;
-    let aes = Aes::new(&secret::key(&args.key, 1)?)
+    let aes = Aes::new(&secret::key(&args.key, 1, &ReportArgs::default())?)
         .map_err(Error::usage)?
         .tweaked(&tweak.unwrap_or_default());
     let in_use = InUse {
@@ -81,8 +81,11 @@ pub fn mac(args: &MacArgs) -> Result {
         .transpose()?;
     let source = Source::open(args.input.as_deref(), args.key.file())?;
     let mut cmac = Cmac::new(
-        Aes::with_backend(&secret::key(&args.key, 1)?, args.backend.get()?)
-            .map_err(Error::usage)?,
+        Aes::with_backend(
+            &secret::key(&args.key, 1, &args.report)?,
+            args.backend.get()?,
+        )
+        .map_err(Error::usage)?,
     );
 
     let progress = Progress::bytes(source.input.remaining(), args.report.quiet);

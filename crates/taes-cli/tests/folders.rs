@@ -344,3 +344,41 @@ fn existing_folders_are_never_opened_wider() {
         .taes("encrypt in -o a/b/c --key-file key")
         .fails(1, "a/b/c: cannot write");
 }
+
+#[test]
+fn another_secret_is_noticed_when_no_source_remains() {
+    let sandbox = Sandbox::new();
+    sandbox.write("d/sub/first", "first");
+    sandbox
+        .sh("taes encrypt d -o v --password right && rm -r d/sub && echo second >d/second")
+        .ok();
+    let _ = sandbox
+        .taes("encrypt d -o v --password typo")
+        .ends(1, "sealed under another secret");
+    assert_eq!(sandbox.list("v"), "sub");
+    assert!(
+        !sandbox
+            .taes("encrypt d -o v --password right")
+            .ends(0, "")
+            .stderr
+            .contains("warning")
+    );
+    let _ = sandbox.taes("encrypt d -o v --password typo --force").ends(
+        0,
+        "warning: v: it holds files that are sealed under another secret",
+    );
+}
+
+/// Long paths stand in for many files: the entries that follow any deep folder would need over 64 MiB.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_wide_and_deep_folder_is_listed_in_bounded_memory() {
+    let sandbox = Sandbox::new();
+    let wide = format!("in/{}", format!("{}/", "w".repeat(250)).repeat(14));
+    (0..30).for_each(|number| sandbox.write(format!("{wide}d{number}/{}f", "d/".repeat(12)), ""));
+    (0..24_000)
+        .for_each(|number| drop(File::create(sandbox.path(format!("{wide}{number}"))).unwrap()));
+    let _ = sandbox
+        .sh("ulimit -d 65536; taes encrypt in -o out --key-file key --threads 1")
+        .ends(0, "24030 files encrypted");
+}

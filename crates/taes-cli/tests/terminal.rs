@@ -63,12 +63,12 @@ impl Terminal {
             .contains(LocalModes::ECHO)
     }
 
-    fn answer(mut self, prompt: &str, keys: &str) -> Terminal {
+    fn answer(mut self, prompt: &str, keys: impl AsRef<[u8]>) -> Terminal {
         while !self.screen.contains(prompt) {
             assert!(self.read(), "no {prompt:?} in {:?}", self.screen);
         }
         wait_until(|| !self.echoes());
-        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self.keyboard.write_all(keys.as_ref()).unwrap();
         self
     }
 
@@ -169,4 +169,72 @@ fn without_a_terminal_it_says_how_to_pass_a_secret() {
             .sh("setsid --wait taes encrypt key")
             .fails(2, "--password-file");
     }
+}
+
+#[test]
+fn a_password_that_is_not_utf8_does_not_encrypt_but_still_decrypts() {
+    if !have(SETSID) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    // In KOI8-R and in Latin-1, with what release 0.1.0 made of each. The last letter there swallowed an Enter.
+    for (keys, decoded) in [
+        (
+            &b"\xd0\xc1\xd2\xcf\xcc\xd8\n"[..],
+            "\u{fffd}\u{fffd}\u{fffd}",
+        ),
+        (b"gr\xfcn\n", "gr\u{fffd}n"),
+        (b"caf\xe9\n", "caf\u{fffd}"),
+    ] {
+        Terminal::run(&sandbox, "taes encrypt key -o out")
+            .answer("Password:", keys)
+            .ends(Some(2), "not send this password in UTF-8");
+        assert!(!sandbox.path("out").exists());
+        let old = sandbox.pipe(&format!("encrypt --password {decoded}"), "hello");
+        sandbox.write("old", old.ends(0, "U+FFFD").stdout);
+        let screen = Terminal::run(&sandbox, "taes decrypt old")
+            .answer("Password:", keys)
+            .ends(Some(0), "other passwords open");
+        assert!(screen.ends_with("hello"));
+    }
+}
+
+#[test]
+fn prompts_in_a_pipeline_take_turns_and_name_their_files() {
+    if !have(SETSID) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox
+        .pipe("encrypt -o a --password first-secret", "hello")
+        .ok();
+    // One that waits on another terminal holds nobody up.
+    let elsewhere = Terminal::run(&sandbox, "taes verify a").answer("Verifying a. Password:", "");
+
+    let mut terminal = Terminal::run(&sandbox, "taes decrypt a | taes encrypt -o b");
+    for answered in 0..3 {
+        while terminal.screen.matches(": ").count() == answered {
+            assert!(terminal.read(), "{}", terminal.screen);
+        }
+        let keys = match terminal.screen.lines().last().unwrap() {
+            "Decrypting a. Password: " => "first-secret\n",
+            "Encrypting standard input to b. Password: " | "Password again: " => "second-secret\n",
+            other => panic!("{other:?}"),
+        };
+        terminal = terminal.answer("", keys);
+    }
+    assert!(!terminal.ends(Some(0), "").contains("secret"));
+    sandbox
+        .taes("decrypt b --password second-secret")
+        .gives("hello");
+    elsewhere.answer("", "first-secret\n").ends(Some(0), "OK");
+
+    let before = sandbox.read("b");
+    Terminal::run(
+        &sandbox,
+        "taes decrypt a | taes encrypt -o b --force --key-file key",
+    )
+    .answer("Password:", "\x03")
+    .ends(None, "");
+    assert_eq!(sandbox.read("b"), before);
 }

@@ -117,7 +117,7 @@ impl RunArgs {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct ReportArgs {
     /// No progress, warnings or summary
     #[arg(short, long)]

@@ -3,10 +3,10 @@
 //! Every file system has its own idea of equal names, so the target is asked: names that any might confuse are made
 //! there, as empty files in a scratch folder. Most folders have no such names, and cost only a listing.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -24,11 +24,11 @@ pub(super) fn find(
     mirror: &Mirror<'_>,
     source: &Path,
     target: &Path,
-) -> Result<HashSet<OsString>, Failure> {
-    let hasher = RandomState::new();
+) -> Result<BTreeSet<OsString>, Failure> {
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
     let hash = |name: &OsStr| hasher.hash_one(blur(name, mirror.suffix));
     let repeated = repeated(source, hash).map_err(Failure::Read)?;
-    let mut clashing = HashSet::new();
+    let mut clashing = BTreeSet::new();
     if repeated.is_empty() {
         return Ok(clashing);
     }

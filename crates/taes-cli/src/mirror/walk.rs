@@ -1,6 +1,6 @@
 //! Lists the source tree as the work goes on, and makes the folders of the target.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::io;
@@ -35,7 +35,7 @@ pub(super) struct Folder<'a> {
     original: Option<(Metadata, u32)>,
     pub device: u64,
     /// The entries of its source whose outputs it could not tell from another's.
-    clashing: HashSet<OsString>,
+    clashing: BTreeSet<OsString>,
     parent: Option<Arc<Folder<'a>>>,
 }
 
@@ -55,7 +55,7 @@ impl<'a> Folder<'a> {
             path,
             original,
             device: os::device(found),
-            clashing: HashSet::new(),
+            clashing: BTreeSet::new(),
             parent,
         };
         folder.clashing = clash::find(mirror, source, &folder.path)?;

@@ -3,7 +3,8 @@
 //! A writer locks its file for as long as it lives. So a hidden file that can be locked has no writer.
 
 use std::collections::BTreeSet;
-use std::fs::{self, DirEntry, File, TryLockError};
+use std::ffi::OsStr;
+use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -130,26 +131,34 @@ impl Hidden {
 
 impl Drop for Hidden {
     fn drop(&mut self) {
-        if self.owner.is_some_and(|owner| owner == std::process::id()) {
-            let _ = self.remove();
+        if self.owner.is_some_and(|owner| owner == std::process::id()) && self.remove().is_err() {
+            empty(&self.path);
         }
         hold().map(|mut paths| paths.remove(&self.path));
     }
 }
 
+/// A file that cannot be removed need not keep its plaintext, unless it has another name.
+fn empty(path: &Path) {
+    #[cfg(unix)]
+    if !fs::symlink_metadata(path)
+        .is_ok_and(|found| found.is_file() && std::os::unix::fs::MetadataExt::nlink(&found) == 1)
+    {
+        return;
+    }
+    let _ = File::options().write(true).truncate(true).open(path);
+}
+
 /// Removes the hidden files that killed processes left among the first `entries` of `folder`.
 pub fn sweep(folder: &Path, entries: usize) {
-    let listing = fs::read_dir(folder).into_iter().flatten().take(entries);
-    for entry in listing.map_while(Result::ok) {
-        let _ = remove_if_abandoned(&entry);
+    for name in names::list(folder).into_iter().flatten().take(entries) {
+        let _ = remove_if_abandoned(folder, &name);
     }
 }
 
-fn remove_if_abandoned(entry: &DirEntry) -> Option<()> {
-    let name = entry.file_name();
-    let host = host_in(name.to_str()?)?;
-    entry.file_type().ok()?.is_file().then_some(())?;
-    let file = names::open_entry(&entry.path()).ok()?;
+fn remove_if_abandoned(folder: &Path, name: &OsStr) -> Option<()> {
+    let (host, path) = (host_in(name.to_str()?)?, folder.join(name));
+    let file = names::open_entry(&path).ok()?;
     file.try_lock_shared().ok()?;
     let has_rested = || {
         attributes::last_change(&file.metadata().ok()?)?
@@ -157,7 +166,7 @@ fn remove_if_abandoned(entry: &DirEntry) -> Option<()> {
             .ok()
     };
     (host == this_host() || disk::is_local(&file) || has_rested()? > REST).then_some(())?;
-    fs::remove_file(entry.path()).ok()
+    fs::remove_file(path).ok()
 }
 
 /// The host's part of a name, if the name is one of ours.

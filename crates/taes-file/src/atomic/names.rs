@@ -1,5 +1,6 @@
 //! The ways to give a file a name, as far as each system has them.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -25,6 +26,22 @@ pub fn rename_if_free(from: &Path, to: &Path) -> io::Result<()> {
         Err(error) if is_refusal(&error) => by_link().or_else(|_| after_a_look()),
         result => result,
     }
+}
+
+/// The names in a folder, as far as it can be listed. `read_dir` would panic if the folder's close failed.
+#[cfg(unix)]
+pub fn list(folder: &Path) -> Option<impl Iterator<Item = OsString>> {
+    use rustix::fs::{Dir, Mode, OFlags, open};
+    use std::os::unix::ffi::OsStringExt;
+    let folder = open(folder, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).ok()?;
+    let entries = Dir::new(folder).ok()?.map_while(Result::ok);
+    Some(entries.map(|entry| OsString::from_vec(entry.file_name().to_bytes().into())))
+}
+
+#[cfg(not(unix))]
+pub fn list(folder: &Path) -> Option<impl Iterator<Item = OsString>> {
+    let entries = fs::read_dir(folder).ok()?.map_while(Result::ok);
+    Some(entries.map(|entry| entry.file_name()))
 }
 
 /// Opens an entry of a folder. If it has become a link or a FIFO since it was listed, neither follows nor waits.
