@@ -88,7 +88,7 @@ typedef struct taes_gcm taes_gcm;
 // An expanded key, on one backend.
 typedef struct taes_key taes_key;
 
-// A mode of operation, and its place in one message. It serves one direction.
+// A mode of operation, and its place in one message. A message goes in one direction.
 //
 // CTR, OFB, CFB and CFB8 take any length. ECB and CBC take whole blocks. For T-AES and XTS, a
 // call that ends in a partial block steals and ends the message, and needs 17 bytes or more.
@@ -130,6 +130,21 @@ taes_status taes_gcm_decrypt(const taes_gcm *gcm,
                              size_t len,
                              const uint8_t *tag,
                              size_t tag_len);
+
+// Decrypts `len` bytes and checks the tag in one pass, which is faster than taes_gcm_decrypt().
+// On failure `output` is zeroed, even if it is `input`; only a call whose pointers or `len` are
+// refused leaves it untouched. It holds unchecked plaintext during the call, so nothing else may
+// read it then.
+taes_status taes_gcm_open(const taes_gcm *gcm,
+                          const uint8_t *iv,
+                          size_t iv_len,
+                          const uint8_t *aad,
+                          size_t aad_len,
+                          const uint8_t *input,
+                          uint8_t *output,
+                          size_t len,
+                          const uint8_t *tag,
+                          size_t tag_len);
 
 // Wipes and frees a GCM key. NULL is ignored.
 void taes_gcm_free(taes_gcm *gcm);
@@ -212,6 +227,12 @@ taes_status taes_mode_xts(const taes_key *data_key,
                           size_t sector_size,
                           uint64_t first_sector,
                           taes_mode **mode);
+
+// Starts a new message, in either direction, with the same keys and flags. It allocates nothing.
+// `iv` has 16 bytes, under the same rules as for a new mode: the IV, the first counter or the
+// tweak; for XTS, the first sector's number, little-endian. For ECB, `iv_len` is 0.
+// On failure the mode is as it was.
+taes_status taes_mode_restart(taes_mode *mode, const uint8_t *iv, size_t iv_len);
 
 // Encrypts `len` bytes, going on where the last call stopped.
 taes_status taes_mode_encrypt(taes_mode *mode, const uint8_t *input, uint8_t *output, size_t len);

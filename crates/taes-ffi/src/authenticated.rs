@@ -1,11 +1,11 @@
 //! GCM and CMAC.
 
-use std::sync::Arc;
+use taes::{Error, mode};
 
-use taes::{Aes, mode};
-
-use crate::boundary::{Span, create, destroy, exclusive, guard, not_null, shared, store};
-use crate::key::Key;
+use crate::boundary::{
+    Span, create, create_by, destroy, exclusive, guard, not_null, shared, store,
+};
+use crate::key::{Key, Share};
 use crate::status::Status;
 
 /// A key prepared for GCM. One serves any number of messages.
@@ -19,9 +19,17 @@ pub unsafe extern "C" fn taes_gcm_new(
     tag_len: usize,
     gcm: *mut *mut Gcm,
 ) -> Status {
-    let new = |aes: Arc<Aes>| Ok(Gcm(mode::Gcm::new(Aes::clone(&aes)).tag_len(tag_len)?));
     // SAFETY: the contract.
-    unsafe { create(gcm, || new(Key::share(key)?)) }
+    unsafe {
+        create_by(gcm, || {
+            // Each move of so large a value takes time, and leaves a copy on the stack.
+            let new = mode::Gcm::new(shared(key)?.0.clone());
+            Ok(Box::into_raw(match tag_len {
+                16 => Box::new(Gcm(new)),
+                _ => Box::new(Gcm(new.tag_len(tag_len)?)),
+            }))
+        })
+    }
 }
 
 /// Encrypts a message of `len` bytes. The IV is best 12 bytes long, and must never be used twice
@@ -38,12 +46,12 @@ pub unsafe extern "C" fn taes_gcm_encrypt(
     len: usize,
     tag: *mut u8,
 ) -> Status {
-    let (iv, aad) = (Span(iv, iv_len), Span(aad, aad_len));
     // SAFETY: the contract. The tag is stored after the last use of any other buffer.
     guard(|| unsafe {
+        let (iv, aad) = (Span::new(iv, iv_len)?, Span::new(aad, aad_len)?);
         not_null(tag)?;
-        let data = Span(input, len).onto(output, &[iv, aad, Span(tag, 16)])?;
-        let computed = shared(gcm)?.0.encrypt(iv.read()?, aad.read()?, data)?;
+        let data = Span::new(input, len)?.onto(output, &[iv, aad, Span::new(tag, 16)?])?;
+        let computed = shared(gcm)?.0.encrypt(iv.read(), aad.read(), data)?;
         store(tag.cast(), computed)
     })
 }
@@ -63,15 +71,54 @@ pub unsafe extern "C" fn taes_gcm_decrypt(
     tag: *const u8,
     tag_len: usize,
 ) -> Status {
-    let (iv, aad, tag) = (Span(iv, iv_len), Span(aad, aad_len), Span(tag, tag_len));
     // SAFETY: the contract.
     guard(|| unsafe {
+        let (iv, aad, tag) = (
+            Span::new(iv, iv_len)?,
+            Span::new(aad, aad_len)?,
+            Span::new(tag, tag_len)?,
+        );
         // Two passes, since the output may be mapped or shared, and seen before the call returns.
-        let (Gcm(gcm), input) = (shared(gcm)?, Span(input, len));
-        let mut verifier = mode::GcmVerifier::new(gcm, iv.read()?, aad.read()?)?;
-        verifier.update(input.read()?)?;
-        let mut decryptor = verifier.verify(tag.read()?)?;
+        let (Gcm(gcm), input) = (shared(gcm)?, Span::new(input, len)?);
+        let mut verifier = mode::GcmVerifier::new(gcm, iv.read(), aad.read())?;
+        verifier.update(input.read())?;
+        let mut decryptor = verifier.verify(tag.read())?;
         Ok(decryptor.update(input.onto(output, &[iv, aad, tag])?)?)
+    })
+}
+
+/// Decrypts `len` bytes and checks the tag in one pass, which is faster than taes_gcm_decrypt().
+/// On failure `output` is zeroed, even if it is `input`; only a call whose pointers or `len` are
+/// refused leaves it untouched. It holds unchecked plaintext during the call, so nothing else may
+/// read it then.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_gcm_open(
+    gcm: *const Gcm,
+    iv: *const u8,
+    iv_len: usize,
+    aad: *const u8,
+    aad_len: usize,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+    tag: *const u8,
+    tag_len: usize,
+) -> Status {
+    // SAFETY: the contract. The output is zeroed after the last use of `data`.
+    guard(|| unsafe {
+        let (iv, aad, tag) = (
+            Span::new(iv, iv_len)?,
+            Span::new(aad, aad_len)?,
+            Span::new(tag, tag_len)?,
+        );
+        let data = Span::new(input, len)?.onto(output, &[iv, aad, tag])?;
+        let opened = shared(gcm)?
+            .0
+            .decrypt(iv.read(), aad.read(), data, tag.read());
+        if opened.is_err_and(|error| error != Error::TooLong) {
+            Span::new(output, len)?.write(&[])?.fill(0);
+        }
+        Ok(opened?)
     })
 }
 
@@ -83,7 +130,7 @@ pub unsafe extern "C" fn taes_gcm_free(gcm: *mut Gcm) {
 }
 
 /// A CMAC in progress.
-pub struct Cmac(mode::Cmac<Arc<Aes>>);
+pub struct Cmac(mode::Cmac<Share>);
 
 /// Starts a CMAC. `tag_len` is the one length of tag that taes_cmac_verify() accepts: 16, unless
 /// your protocol fixes 4 to 15.
@@ -103,7 +150,7 @@ pub unsafe extern "C" fn taes_cmac_new(
 pub unsafe extern "C" fn taes_cmac_update(cmac: *mut Cmac, input: *const u8, len: usize) -> Status {
     // SAFETY: the contract.
     guard(|| unsafe {
-        exclusive(cmac)?.0.update(Span(input, len).read()?);
+        exclusive(cmac)?.0.update(Span::new(input, len)?.read());
         Ok(())
     })
 }
@@ -126,7 +173,7 @@ pub unsafe extern "C" fn taes_cmac_verify(
     tag_len: usize,
 ) -> Status {
     // SAFETY: the contract.
-    guard(|| unsafe { Ok(exclusive(cmac)?.0.verify(Span(tag, tag_len).read()?)?) })
+    guard(|| unsafe { Ok(exclusive(cmac)?.0.verify(Span::new(tag, tag_len)?.read())?) })
 }
 
 /// Wipes and frees a CMAC. NULL is ignored.

@@ -5,13 +5,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ptr, slice};
 
 use taes::{Block, InOut};
-use zeroize::Zeroize;
 
 use crate::status::Status;
 
 pub type Result<T = ()> = std::result::Result<T, Status>;
 
 /// Runs the body of an exported function.
+#[inline(always)]
 pub fn guard(body: impl FnOnce() -> Result) -> Status {
     match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => Status::TAES_OK,
@@ -21,11 +21,19 @@ pub fn guard(body: impl FnOnce() -> Result) -> Status {
 }
 
 /// Runs the body of a function that makes a handle. `handle` is null or writable.
+#[inline(always)]
 pub unsafe fn create<T>(handle: *mut *mut T, body: impl FnOnce() -> Result<T>) -> Status {
+    // SAFETY: as the caller promises.
+    unsafe { create_by(handle, || Ok(Box::into_raw(Box::new(body()?)))) }
+}
+
+/// As [`create`], for a body that allocates the handle too.
+#[inline(always)]
+pub unsafe fn create_by<T>(handle: *mut *mut T, body: impl FnOnce() -> Result<*mut T>) -> Status {
     // SAFETY: as the caller promises.
     guard(|| unsafe {
         store(handle, ptr::null_mut())?;
-        store(handle, Box::into_raw(Box::new(body()?)))
+        store(handle, body()?)
     })
 }
 
@@ -40,7 +48,8 @@ pub unsafe fn destroy<T>(handle: *mut T) {
             unsafe { memory.assume_init_drop() };
             Ok(())
         });
-        MaybeUninit::zeroize(&mut memory);
+        *memory = MaybeUninit::zeroed();
+        zeroize::optimization_barrier(&*memory);
     }
 }
 
@@ -54,9 +63,16 @@ pub unsafe fn store<T>(place: *mut T, value: T) -> Result {
 
 pub fn not_null<T>(pointer: *const T) -> Result {
     match pointer.is_null() {
-        true => Err(Status::TAES_ERROR_NULL),
+        true => seldom(Err(Status::TAES_ERROR_NULL)),
         false => Ok(()),
     }
+}
+
+/// Being cold, it keeps each check to one branch that is not taken.
+#[cold]
+#[inline(always)]
+fn seldom<T>(value: T) -> T {
+    value
 }
 
 /// `handle` is null or live.
@@ -79,63 +95,67 @@ pub fn known_flags<const N: usize>(flags: u32, known: [u32; N]) -> Result<[bool;
     }
 }
 
-/// A buffer as C describes it.
+/// A buffer as C describes it, once it is known that a slice may have its pointer and length.
 #[derive(Clone, Copy)]
-pub struct Span(pub *const u8, pub usize);
+pub struct Span(*mut u8, usize);
 
 impl Span {
-    /// A pointer that a slice may have.
-    fn start(self) -> Result<*mut u8> {
-        let Span(start, len) = self;
-        if len == 0 {
-            return Ok(ptr::dangling_mut());
+    #[inline(always)]
+    pub fn new(start: *const u8, len: usize) -> Result<Self> {
+        if start.is_null() {
+            return seldom(match len {
+                0 => Ok(Self(ptr::dangling_mut(), 0)),
+                _ => Err(Status::TAES_ERROR_NULL),
+            });
         }
-        not_null(start)?;
         // Most likely a negative length that was converted to size_t.
         if len > isize::MAX as usize || start.addr().checked_add(len).is_none() {
-            return Err(Status::TAES_ERROR_TOO_LONG);
+            return seldom(Err(Status::TAES_ERROR_TOO_LONG));
         }
-        Ok(start.cast_mut())
+        Ok(Self(start.cast_mut(), len))
     }
 
-    /// Unless null, the bytes are readable.
-    pub unsafe fn read<'a>(self) -> Result<&'a [u8]> {
-        // SAFETY: as the caller promises, and `start` checks the rest.
-        Ok(unsafe { slice::from_raw_parts(self.start()?, self.1) })
+    /// The bytes are readable.
+    #[inline(always)]
+    pub unsafe fn read<'a>(self) -> &'a [u8] {
+        // SAFETY: as the caller promises, and `new` has checked the rest.
+        unsafe { slice::from_raw_parts(self.0, self.1) }
     }
 
-    /// An IV or a tweak. Unless null, the bytes are readable.
+    /// An IV or a tweak. The bytes are readable.
     pub unsafe fn block(self) -> Result<Block> {
         // SAFETY: as the caller promises.
-        let bytes = unsafe { self.read() }?;
+        let bytes = unsafe { self.read() };
         bytes.try_into().map_err(|_| Status::TAES_ERROR_IV_LENGTH)
     }
 
-    /// Unless null, the bytes are writable, and only `inputs` may be reading them.
+    /// The bytes are writable, and only `inputs` may be reading them.
+    #[inline(always)]
     pub unsafe fn write<'a>(self, inputs: &[Span]) -> Result<&'a mut [u8]> {
-        let start = self.start()?;
         for input in inputs {
-            let (ours, theirs) = (start.addr(), input.start()?.addr());
-            if ours.max(theirs) < (ours + self.1).min(theirs + input.1) {
+            // Their ends are both past the other's start just if this distance is that small.
+            let distance = (self.0.addr() + self.1 - 1).wrapping_sub(input.0.addr());
+            if distance < (self.1 + input.1).wrapping_sub(1) && seldom(self.1.min(input.1) > 0) {
                 return Err(Status::TAES_ERROR_OVERLAP);
             }
         }
         // SAFETY: as the caller promises, and no input shares a byte with it.
-        Ok(unsafe { slice::from_raw_parts_mut(start, self.1) })
+        Ok(unsafe { slice::from_raw_parts_mut(self.0, self.1) })
     }
 
     /// This input with as many bytes of `output`, which may be the same bytes. Otherwise as for
     /// [`read`](Self::read) and [`write`](Self::write).
+    #[inline(always)]
     pub unsafe fn onto<'a>(self, output: *mut u8, others: &[Span]) -> Result<InOut<'a>> {
-        let output = Span(output, self.1);
         // SAFETY: as the caller promises. The first slice is gone before the second is made.
         unsafe {
-            let in_place = output.write(others)?;
-            if self.0 == output.0 {
-                return Ok(in_place.into());
+            if self.0 == output {
+                return Ok(self.write(others)?.into());
             }
+            let output = Span::new(output, self.1)?;
+            output.write(others)?;
             let output = output.write(&[self])?;
-            Ok(InOut::new(self.read()?, output)?)
+            Ok(InOut::new(self.read(), output)?)
         }
     }
 }
@@ -143,6 +163,27 @@ impl Span {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn buffers_overlap_just_if_they_share_a_byte() {
+        let mut memory = [0; 8];
+        let start = memory.as_mut_ptr();
+        let ranges = || (0..=8).flat_map(|from| (from..=8).map(move |to| from..to));
+        for (ours, theirs) in ranges().flat_map(|a| ranges().map(move |b| (a.clone(), b))) {
+            let [output, input] = [&ours, &theirs].map(|range| {
+                Span::new(start.wrapping_add(range.start), range.len())
+                    .ok()
+                    .unwrap()
+            });
+            // SAFETY: both lie within `memory`, which nothing else uses.
+            let refused = unsafe { output.write(&[input]) }.is_err();
+            assert_eq!(
+                refused,
+                ours.clone().any(|at| theirs.contains(&at)),
+                "{ours:?} {theirs:?}"
+            );
+        }
+    }
 
     #[test]
     fn a_panic_becomes_a_status() {

@@ -1,32 +1,48 @@
 //! Keys and single blocks.
 
+use std::array::from_fn;
+use std::borrow::Borrow;
 use std::ffi::{CStr, CString, c_char};
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use taes::{Aes, Backend, Block};
 
-use crate::boundary::{Result, Span, create, destroy, guard, shared, store};
+use crate::boundary::{Result, Span, create_by, guard, not_null, shared, store};
 use crate::status::Status;
 
 /// An expanded key, on one backend.
-pub struct Key {
-    aes: Arc<Aes>,
-    backend: CString,
+pub struct Key(pub(crate) Aes);
+
+/// A mode's share in a key, which outlives C's. A handle is itself such a share.
+pub(crate) struct Share(Arc<Key>);
+
+impl Borrow<Aes> for Share {
+    fn borrow(&self) -> &Aes {
+        &self.0.0
+    }
 }
 
 impl Key {
-    fn new(aes: Aes) -> Self {
-        Self {
-            backend: CString::new(aes.backend().name()).expect("names have no zero byte"),
-            aes: Arc::new(aes),
-        }
+    /// `Arc::new` would first copy the schedule once more on the stack.
+    #[inline(always)]
+    fn handle(aes: Aes) -> *mut Key {
+        let handle = Arc::into_raw(Arc::<Key>::new_uninit())
+            .cast::<Key>()
+            .cast_mut();
+        // SAFETY: the memory is new, so it has no other share.
+        unsafe { handle.write(Key(aes)) };
+        handle
     }
 
-    /// A share in the key schedule, which outlives the handle. `key` is null or live.
-    pub(crate) unsafe fn share(key: *const Key) -> Result<Arc<Aes>> {
-        // SAFETY: as the caller promises.
-        Ok(unsafe { shared(key) }?.aes.clone())
+    /// `key` is null or live.
+    pub(crate) unsafe fn share(key: *const Key) -> Result<Share> {
+        not_null(key)?;
+        // SAFETY: a live key came from `Arc::into_raw`, and C keeps the count that it had.
+        unsafe {
+            Arc::increment_strong_count(key);
+            Ok(Share(Arc::from_raw(key)))
+        }
     }
 }
 
@@ -41,13 +57,13 @@ pub unsafe extern "C" fn taes_key_new(
 ) -> Status {
     // SAFETY: the contract, and `backend` is a C string.
     unsafe {
-        create(key, || {
+        create_by(key, || {
             let backend = match backend.is_null() {
                 true => Backend::auto(),
                 false => Backend::by_name(&CStr::from_ptr(backend).to_string_lossy())?,
             };
-            let bytes = Span(bytes, len).read()?;
-            Ok(Key::new(Aes::with_backend(bytes, backend)?))
+            let bytes = Span::new(bytes, len)?.read();
+            Ok(Aes::with_backend(bytes, backend).map(Key::handle)?)
         })
     }
 }
@@ -63,9 +79,9 @@ pub unsafe extern "C" fn taes_key_tweaked(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        create(tweaked, || {
-            let tweak = Span(tweak, tweak_len).block()?;
-            Ok(Key::new(shared(key)?.aes.tweaked(&tweak)))
+        create_by(tweaked, || {
+            let tweak = Span::new(tweak, tweak_len)?.block()?;
+            Ok(Key::handle(shared(key)?.0.tweaked(&tweak)))
         })
     }
 }
@@ -73,15 +89,23 @@ pub unsafe extern "C" fn taes_key_tweaked(
 /// The name of the key's backend, valid until the key is freed. NULL if `key` is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_key_backend(key: *const Key) -> *const c_char {
+    static NAMES: LazyLock<[CString; Backend::NAMES.len()]> =
+        LazyLock::new(|| from_fn(|i| CString::new(Backend::NAMES[i]).unwrap_or_default()));
     // SAFETY: the contract.
-    unsafe { shared(key) }.map_or(ptr::null(), |key| key.backend.as_ptr())
+    let name = unsafe { shared(key) }.map(|key| key.0.backend().name());
+    let found = NAMES
+        .iter()
+        .find(|each| name.is_ok_and(|name| name.as_bytes() == each.as_bytes()));
+    found.map_or(ptr::null(), |name| name.as_ptr())
 }
 
 /// Frees a key. Its schedule is wiped once no mode uses it. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_key_free(key: *mut Key) {
-    // SAFETY: the contract.
-    unsafe { destroy(key) }
+    if !key.is_null() {
+        // SAFETY: the contract, so this is C's share.
+        drop(unsafe { Arc::from_raw(key) });
+    }
 }
 
 /// The contract holds for the pointers, each with a length of 16.
@@ -94,8 +118,8 @@ unsafe fn one_block(
     // SAFETY: as the caller promises. The input is copied before the output is borrowed.
     guard(|| unsafe {
         let (key, output) = (shared(key)?, output.cast::<Block>());
-        store(output, Span(input, 16).block()?)?;
-        cipher(&key.aes, &mut *output);
+        store(output, Span::new(input, 16)?.block()?)?;
+        cipher(&key.0, &mut *output);
         Ok(())
     })
 }

@@ -1,12 +1,13 @@
 //! The modes that keep the length.
 
-use std::sync::Arc;
+use std::convert::identity;
 
+use taes::Block;
+use taes::Direction::{self, Decrypt, Encrypt};
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Ofb, Stealing, Taes, Xts};
-use taes::{Aes, Block, Direction};
 
 use crate::boundary::{Span, create, destroy, exclusive, guard, known_flags};
-use crate::key::Key;
+use crate::key::{Key, Share};
 use crate::status::Status;
 
 /// For taes_mode_taes(): every block takes the same tweak.
@@ -14,38 +15,53 @@ pub const TAES_FIXED_TWEAK: u32 = 1;
 /// For taes_mode_taes(): the stolen piece goes before the last block, not after it.
 pub const TAES_STEALING_CS1: u32 = 2;
 
-/// A mode of operation, and its place in one message. It serves one direction.
+/// A mode of operation, and its place in one message. A message goes in one direction.
 ///
 /// CTR, OFB, CFB and CFB8 take any length. ECB and CBC take whole blocks. For T-AES and XTS, a
 /// call that ends in a partial block steals and ends the message, and needs 17 bytes or more.
 /// A taes_stream lifts these rules.
-pub struct Mode(pub(crate) AnyMode);
+pub struct Mode(pub(crate) Box<dyn Handle>);
 
-pub(crate) type AnyMode = Box<dyn taes::mode::Mode + Send>;
+/// A mode with C's calls compiled for it, so that its checks and the boundary's are one function.
+pub(crate) trait Handle: taes::mode::Mode + Send {
+    /// The contract holds for the pointers.
+    unsafe fn call(
+        &mut self,
+        input: *const u8,
+        output: *mut u8,
+        len: usize,
+        way: Direction,
+    ) -> Status {
+        // SAFETY: as the caller promises.
+        guard(|| unsafe { Ok(self.apply(way, Span::new(input, len)?.onto(output, &[])?)?) })
+    }
+
+    /// The contract holds for the pointer.
+    unsafe fn call_restart(&mut self, iv: *const u8, iv_len: usize) -> Status {
+        // SAFETY: as the caller promises.
+        guard(|| unsafe { Ok(self.restart(Span::new(iv, iv_len)?.read())?) })
+    }
+}
+
+impl<M: taes::mode::Mode + Send> Handle for M {}
 
 /// The contract holds for the pointers.
 unsafe fn start<M: taes::mode::Mode + Send + 'static>(
     key: *const Key,
-    iv: Span,
+    iv: *const u8,
+    iv_len: usize,
     mode: *mut *mut Mode,
-    new: impl FnOnce(Arc<Aes>, &Block) -> M,
+    new: impl FnOnce(Share, &Block) -> M,
 ) -> Status {
     // SAFETY: as the caller promises.
     unsafe {
         create(mode, || {
-            Ok(Mode(Box::new(new(Key::share(key)?, &iv.block()?))))
+            Ok(Mode(Box::new(new(
+                Key::share(key)?,
+                &Span::new(iv, iv_len)?.block()?,
+            ))))
         })
     }
-}
-
-/// The contract holds for the pointers.
-unsafe fn apply(mode: *mut Mode, direction: Direction, input: Span, output: *mut u8) -> Status {
-    // SAFETY: as the caller promises.
-    guard(|| unsafe {
-        Ok(exclusive(mode)?
-            .0
-            .apply(direction, input.onto(output, &[])?)?)
-    })
 }
 
 /// Starts the T-AES mode under a 16-byte tweak, at block number `first_block`. `flags` is 0, or
@@ -65,7 +81,7 @@ pub unsafe extern "C" fn taes_mode_taes(
             let [fixed, cs1] = known_flags(flags, [TAES_FIXED_TWEAK, TAES_STEALING_CS1])?;
             let new = if fixed { Taes::fixed } else { Taes::new };
             let stealing = if cs1 { Stealing::Cs1 } else { Stealing::Cs2 };
-            let tweak = Span(tweak, tweak_len).block()?;
+            let tweak = Span::new(tweak, tweak_len)?.block()?;
             let mut taes = new(Key::share(key)?, &tweak).stealing(stealing);
             taes.seek(first_block.into());
             Ok(Mode(Box::new(taes)))
@@ -89,7 +105,7 @@ pub unsafe extern "C" fn taes_mode_cbc(
     mode: *mut *mut Mode,
 ) -> Status {
     // SAFETY: the contract.
-    unsafe { start(key, Span(iv, iv_len), mode, Cbc::new) }
+    unsafe { start(key, iv, iv_len, mode, Cbc::new) }
 }
 
 /// Starts CFB128, with an unpredictable IV of 16 bytes.
@@ -101,7 +117,7 @@ pub unsafe extern "C" fn taes_mode_cfb(
     mode: *mut *mut Mode,
 ) -> Status {
     // SAFETY: the contract.
-    unsafe { start(key, Span(iv, iv_len), mode, Cfb::new) }
+    unsafe { start(key, iv, iv_len, mode, Cfb::new) }
 }
 
 /// Starts CFB8, with an unpredictable IV of 16 bytes.
@@ -113,7 +129,7 @@ pub unsafe extern "C" fn taes_mode_cfb8(
     mode: *mut *mut Mode,
 ) -> Status {
     // SAFETY: the contract.
-    unsafe { start(key, Span(iv, iv_len), mode, Cfb8::new) }
+    unsafe { start(key, iv, iv_len, mode, Cfb8::new) }
 }
 
 /// Starts OFB, with an IV of 16 bytes that is never used twice.
@@ -125,7 +141,7 @@ pub unsafe extern "C" fn taes_mode_ofb(
     mode: *mut *mut Mode,
 ) -> Status {
     // SAFETY: the contract.
-    unsafe { start(key, Span(iv, iv_len), mode, Ofb::new) }
+    unsafe { start(key, iv, iv_len, mode, Ofb::new) }
 }
 
 /// Starts CTR, `offset` bytes into the message whose first 16-byte counter block is `counter`.
@@ -143,7 +159,7 @@ pub unsafe extern "C" fn taes_mode_ctr(
         ctr
     };
     // SAFETY: the contract.
-    unsafe { start(key, Span(counter, counter_len), mode, new) }
+    unsafe { start(key, counter, counter_len, mode, new) }
 }
 
 /// Starts XTS at sector number `first_sector`, with two different keys of 16 or 32 bytes each.
@@ -167,6 +183,24 @@ pub unsafe extern "C" fn taes_mode_xts(
     }
 }
 
+/// Starts a new message, in either direction, with the same keys and flags. It allocates nothing.
+/// `iv` has 16 bytes, under the same rules as for a new mode: the IV, the first counter or the
+/// tweak; for XTS, the first sector's number, little-endian. For ECB, `iv_len` is 0.
+/// On failure the mode is as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_restart(
+    mode: *mut Mode,
+    iv: *const u8,
+    iv_len: usize,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        exclusive(mode).map_or_else(identity, |mode| {
+            Handle::call_restart(&mut *mode.0, iv, iv_len)
+        })
+    }
+}
+
 /// Encrypts `len` bytes, going on where the last call stopped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_mode_encrypt(
@@ -176,7 +210,11 @@ pub unsafe extern "C" fn taes_mode_encrypt(
     len: usize,
 ) -> Status {
     // SAFETY: the contract.
-    unsafe { apply(mode, Direction::Encrypt, Span(input, len), output) }
+    unsafe {
+        exclusive(mode).map_or_else(identity, |mode| {
+            Handle::call(&mut *mode.0, input, output, len, Encrypt)
+        })
+    }
 }
 
 /// Decrypts `len` bytes, going on where the last call stopped.
@@ -188,7 +226,11 @@ pub unsafe extern "C" fn taes_mode_decrypt(
     len: usize,
 ) -> Status {
     // SAFETY: the contract.
-    unsafe { apply(mode, Direction::Decrypt, Span(input, len), output) }
+    unsafe {
+        exclusive(mode).map_or_else(identity, |mode| {
+            Handle::call(&mut *mode.0, input, output, len, Decrypt)
+        })
+    }
 }
 
 /// Wipes and frees a mode. NULL is ignored.

@@ -61,7 +61,7 @@ const MESSAGES: [(Status, &CStr); 19] = [
     (TAES_ERROR_BACKEND, c"that backend is unknown, or does not run on this CPU; pass NULL"),
     (TAES_ERROR_KEY_LENGTH, c"the key has the wrong length; give 16, 24 or 32 bytes"),
     (TAES_ERROR_IV_LENGTH,
-        c"the IV, counter or tweak has the wrong length; give 16 bytes, or 12 for GCM"),
+        c"the IV, counter or tweak has the wrong length; give 16 bytes, 12 for GCM, 0 for ECB"),
     (TAES_ERROR_TAG_LENGTH,
         c"the tag has the wrong length; make the handle for one that taes.h allows, and keep to it"),
     (TAES_ERROR_OUTPUT_LENGTH,
@@ -72,7 +72,7 @@ const MESSAGES: [(Status, &CStr); 19] = [
         c"a length is impossible, or past GCM's 2^36 - 32 bytes; check it, or split the data"),
     (TAES_ERROR_PARTIAL_BLOCK,
         c"the data is not whole 16-byte blocks; use a stream with TAES_PKCS7"),
-    (TAES_ERROR_FINISHED, c"this message has ended; make a new handle for the next one"),
+    (TAES_ERROR_FINISHED, c"this message has ended; restart the mode, or make a new handle"),
     (TAES_ERROR_SECTOR_SIZE, c"XTS has no sectors of that size; choose 16 bytes to 16 MiB"),
     (TAES_ERROR_XTS_KEYS,
         c"the keys do not suit XTS; give two different ones, both of 16 or both of 32 bytes"),
@@ -80,19 +80,20 @@ const MESSAGES: [(Status, &CStr); 19] = [
         c"the padding is wrong; check the key, the IV and the mode, and that the data is whole"),
     (TAES_ERROR_TAG,
         c"the tag does not match; the key, IV or associated data is wrong, or the data changed"),
-    (TAES_ERROR_DIRECTION, c"this mode has run the other way; make a new one for each direction"),
+    (TAES_ERROR_DIRECTION, c"this mode has run the other way; restart it, or make a new one"),
     (TAES_ERROR_INTERNAL,
         c"a bug in taes stopped this call; free the handle, and please report it"),
 ];
 
 impl From<Error> for Status {
+    #[cold]
     fn from(error: Error) -> Self {
         match error {
             Error::UnknownBackend | Error::UnavailableBackend(_) | Error::FaultyBackend(_) => {
                 TAES_ERROR_BACKEND
             }
             Error::KeyLength(_) => TAES_ERROR_KEY_LENGTH,
-            Error::EmptyIv => TAES_ERROR_IV_LENGTH,
+            Error::EmptyIv | Error::IvLength(_) => TAES_ERROR_IV_LENGTH,
             Error::TagLength(_) => TAES_ERROR_TAG_LENGTH,
             Error::OutputLength { .. } => TAES_ERROR_OUTPUT_LENGTH,
             Error::TooShort => TAES_ERROR_TOO_SHORT,

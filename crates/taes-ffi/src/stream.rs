@@ -5,7 +5,7 @@ use std::{mem, ptr};
 use taes::Direction;
 
 use crate::boundary::{Span, create, destroy, exclusive, guard, known_flags, not_null, store};
-use crate::mode::{AnyMode, Mode};
+use crate::mode::{Handle, Mode};
 use crate::status::Status;
 
 /// For taes_stream_new(): encrypt.
@@ -20,7 +20,7 @@ pub const TAES_PKCS7: u32 = 16;
 pub const TAES_STREAM_SLACK: usize = 32;
 
 /// A mode that takes its message in pieces of any size.
-pub struct Stream(Option<taes::mode::Stream<AnyMode>>);
+pub struct Stream(Option<taes::mode::Stream<Box<dyn Handle>>>);
 
 /// Turns `*mode` into a stream. `flags` is TAES_ENCRYPT or TAES_DECRYPT, and may add TAES_PKCS7.
 /// On success the stream owns the mode, and `*mode` becomes NULL.
@@ -67,9 +67,9 @@ pub unsafe extern "C" fn taes_stream_update(
         store(written, 0)?;
         let stream = exclusive(stream)?.0.as_mut();
         let stream = stream.ok_or(Status::TAES_ERROR_FINISHED)?;
-        let input = Span(input, len);
-        let output = Span(output, capacity).write(&[input])?;
-        store(written, stream.update(input.read()?, output)?)
+        let input = Span::new(input, len)?;
+        let output = Span::new(output, capacity)?.write(&[input])?;
+        store(written, stream.update(input.read(), output)?)
     })
 }
 
@@ -85,7 +85,7 @@ pub unsafe extern "C" fn taes_stream_finish(
     // SAFETY: the contract.
     guard(|| unsafe {
         store(written, 0)?;
-        let output = Span(output, capacity).write(&[])?;
+        let output = Span::new(output, capacity)?.write(&[])?;
         // Checked while the stream is whole, so that the caller can try again.
         if capacity < TAES_STREAM_SLACK {
             return Err(Status::TAES_ERROR_OUTPUT_LENGTH);

@@ -58,12 +58,45 @@ static void standard_modes(void) {
     taes_key_free(key);
 }
 
+// One handle serves many messages, each from its start and in either direction.
+static void restarts(void) {
+    taes_key *key = key_of(KEY);
+    bytes counter = hex("f0f1f2f3f4f5f6f7f8f9fafbfcfdfeff"), iv = hex(COUNTING), data = hex(FIRST SECOND);
+    uint8_t scratch[21] = {0};
+    taes_mode *mode;
+    OK(taes_mode_ctr(key, iv.at, 16, 100, &mode));
+    OK(taes_mode_decrypt(mode, scratch, scratch, sizeof scratch));
+    OK(taes_mode_restart(mode, counter.at, 16));
+    OK(taes_mode_encrypt(mode, data.at, data.at, data.len));
+    CHECK(equal(data.at, "874d6191b620e3261bef6864990db6ce9806f66b7970fdff8617187bb9fffdff"));
+    taes_mode_free(mode);
+
+    data = hex(FIRST);
+    OK(taes_mode_cbc(key, counter.at, 16, &mode));
+    OK(taes_mode_restart(mode, iv.at, 16));
+    OK(taes_mode_encrypt(mode, data.at, data.at, 16));
+    CHECK(equal(data.at, "7649abac8119b246cee98e9b12e9197d"));
+    OK(taes_mode_restart(mode, iv.at, 16));
+    OK(taes_mode_decrypt(mode, data.at, data.at, 16));
+    CHECK(equal(data.at, FIRST));
+    taes_mode_free(mode);
+    taes_key_free(key);
+}
+
 // From NIST's XTSGenAES128.rsp.
 static void xts(void) {
     taes_key *data = key_of("a3e40d5bd4b6bbedb2d18c700ad2db22");
     taes_key *tweak = key_of("10c81190646d673cbca53f133eab373c");
     MAPS(taes_mode_xts(data, tweak, 512, 141, &mode), "20e0719405993f09a66ae5bb500e562c",
          "74623551210216ac926b9650b6d3fa52");
+
+    taes_mode *mode;
+    bytes sector = hex("20e0719405993f09a66ae5bb500e562c");
+    OK(taes_mode_xts(data, tweak, 512, 7, &mode));
+    OK(taes_mode_restart(mode, (const uint8_t[16]){141}, 16));
+    OK(taes_mode_encrypt(mode, sector.at, sector.at, 16));
+    CHECK(equal(sector.at, "74623551210216ac926b9650b6d3fa52"));
+    taes_mode_free(mode);
     taes_key_free(data);
     taes_key_free(tweak);
 }
@@ -133,6 +166,13 @@ static void gcm(void) {
     CHECK(taes_gcm_decrypt(gcm, iv.at, iv.len, NULL, 0, data, data, 16, tag, 16) == TAES_ERROR_TAG);
     OK(taes_gcm_decrypt(gcm, iv.at, iv.len, aad.at, aad.len, data, data, 16, tag, 16));
     CHECK(memcmp(data, plain.at, 16) == 0);
+
+    bytes cipher = hex("93fe7d9e9bfd10348a5606e5cafa7354");
+    memset(data, 0, 16);
+    OK(taes_gcm_open(gcm, iv.at, iv.len, aad.at, aad.len, cipher.at, data, 16, tag, 16));
+    CHECK(memcmp(data, plain.at, 16) == 0);
+    OK(taes_gcm_open(gcm, iv.at, iv.len, aad.at, aad.len, cipher.at, cipher.at, 16, tag, 16));
+    CHECK(memcmp(cipher.at, plain.at, 16) == 0);
     taes_gcm_free(gcm);
     taes_key_free(key);
 }
@@ -158,6 +198,7 @@ static void cmac(void) {
 
 int main(void) {
     standard_modes();
+    restarts();
     xts();
     t_aes();
     streams();

@@ -48,10 +48,16 @@ static void modes(const taes_key *key) {
     REFUSED(OVERLAP, taes_mode_encrypt(mode, out, out + 15, 16));
     REFUSED(OVERLAP, taes_mode_encrypt(mode, out + 15, out, 16));
     OK(taes_mode_encrypt(mode, out, out + 16, 16));
+    REFUSED(IV_LENGTH, taes_mode_restart(mode, zeros, 16));
+    OK(taes_mode_restart(mode, NULL, 0));
     taes_mode_free(mode);
 
     OK(taes_mode_cbc(key, zeros, 16, &mode));
     OK(taes_mode_encrypt(mode, zeros, out, 16));
+    REFUSED(DIRECTION, taes_mode_decrypt(mode, out, out, 16));
+    REFUSED(NULL, taes_mode_restart(NULL, zeros, 16));
+    REFUSED(NULL, taes_mode_restart(mode, NULL, 16));
+    REFUSED(IV_LENGTH, taes_mode_restart(mode, zeros, 12));
     REFUSED(DIRECTION, taes_mode_decrypt(mode, out, out, 16));
     taes_mode_free(mode);
 
@@ -87,6 +93,14 @@ static void streams(const taes_key *key) {
     taes_stream_free(stream);
 }
 
+// Whether `out` is `len` zeros and then the filler. It is filled again afterwards.
+static int zeroed_up_to(size_t len) {
+    int right = 1;
+    for (size_t i = 0; i < sizeof out; i++) right &= out[i] == (i < len ? 0 : 0x5a);
+    memset(out, 0x5a, sizeof out);
+    return right;
+}
+
 static void authenticators(const taes_key *key) {
     taes_gcm *gcm;
     uint8_t tag[16];
@@ -103,6 +117,21 @@ static void authenticators(const taes_key *key) {
     memset(out, 0x5a, sizeof out);
     REFUSED(TAG, taes_gcm_decrypt(gcm, zeros, 12, NULL, 0, zeros, out, 64, zeros, 16));
     for (size_t i = 0; i < sizeof out; i++) CHECK(out[i] == 0x5a);
+
+    // taes_gcm_open() zeroes its output, and no more, unless it has refused a pointer or a length.
+    REFUSED(NULL, taes_gcm_open(NULL, zeros, 12, NULL, 0, zeros, out, 61, zeros, 16));
+    REFUSED(NULL, taes_gcm_open(gcm, zeros, 12, NULL, 0, zeros, out, 61, NULL, 16));
+    REFUSED(OVERLAP, taes_gcm_open(gcm, zeros, 12, NULL, 0, out, out, 61, out + 60, 16));
+    REFUSED(TOO_LONG, taes_gcm_open(gcm, zeros, 12, NULL, 0, out, out, (size_t)-1, zeros, 16));
+    CHECK(zeroed_up_to(0));
+    REFUSED(TAG, taes_gcm_open(gcm, zeros, 12, NULL, 0, zeros, out, 61, zeros, 16));
+    CHECK(zeroed_up_to(61));
+    REFUSED(TAG, taes_gcm_open(gcm, zeros, 12, NULL, 0, out, out, 61, zeros, 16));
+    CHECK(zeroed_up_to(61));
+    REFUSED(TAG_LENGTH, taes_gcm_open(gcm, zeros, 12, NULL, 0, zeros, out, 61, zeros, 12));
+    CHECK(zeroed_up_to(61));
+    REFUSED(IV_LENGTH, taes_gcm_open(gcm, NULL, 0, NULL, 0, zeros, out, 61, zeros, 16));
+    CHECK(zeroed_up_to(61));
     taes_gcm_free(gcm);
 
     taes_cmac *cmac;

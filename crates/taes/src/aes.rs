@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::Direction::{Decrypt, Encrypt};
-use crate::backend::{Engine, Schedule};
+use crate::backend::{Engine, Schedule, Steady};
 use crate::{Backend, Block, Error};
 
 /// An expanded AES-128, AES-192 or AES-256 key (FIPS 197), wiped on drop.
@@ -42,10 +42,14 @@ impl Aes {
         if !matches!(key.len(), 16 | 24 | 32) {
             return Err(Error::KeyLength(key.len()));
         }
-        let schedule = Schedule::new(key.len());
-        let mut aes = Self { schedule, backend };
-        backend.engine().expand(key, &mut aes.schedule);
-        Ok(aes)
+        Ok(Self::expanded(key, backend))
+    }
+
+    // Out of line, it has the schedule written straight into its result, and not copied there.
+    #[inline(never)]
+    fn expanded(key: &[u8], backend: Backend) -> Self {
+        let schedule = backend.engine().expand(key);
+        Self { schedule, backend }
     }
 
     /// The T-AES block cipher: this key, with `tweak` added to its middle round key. Both are read
@@ -69,7 +73,7 @@ impl Aes {
     pub fn tweaked(&self, tweak: &Block) -> Self {
         let mut aes = self.clone();
         aes.schedule
-            .add_tweak(self.engine(), u128::from_be_bytes(*tweak));
+            .add_tweak(*self.engine(), u128::from_be_bytes(*tweak));
         aes
     }
 
@@ -105,7 +109,7 @@ impl Aes {
     }
 
     #[inline]
-    pub(crate) fn engine(&self) -> &'static dyn Engine {
+    pub(crate) fn engine(&self) -> Steady<&'static dyn Engine> {
         self.backend.engine()
     }
 }

@@ -35,6 +35,8 @@ pub enum Error {
     XtsKeySizes,
     /// Encryption under XTS keys that are equal.
     EqualKeys,
+    /// An IV, counter or tweak of this many bytes, where the mode takes 16, or ECB none.
+    IvLength(usize),
     /// An empty GCM IV.
     EmptyIv,
     /// More data than GCM may take under one IV.
@@ -110,6 +112,9 @@ impl fmt::Display for Error {
             Self::EqualKeys => f.write_str(
                 "the two halves of the XTS key are equal, which is unsafe; use a random key",
             ),
+            Self::IvLength(len) => {
+                write!(f, "the IV has {len} bytes; give one of 16, or none for ECB")
+            }
             Self::EmptyIv => f.write_str("the IV is empty; give GCM one of 12 bytes"),
             Self::TooLong => f.write_str(
                 "GCM takes at most 2^36 - 32 bytes under one IV; split the data, or seal it",

@@ -1,31 +1,39 @@
 //! The places where a fact about secrets becomes public: "the tag is right", and its like.
 
-use subtle::{Choice, ConstantTimeEq};
+use core::hint::black_box;
 
 use crate::Error;
+use crate::backend::Steady;
 
-/// Lets the program branch on a verdict that was reached without branching.
+/// Lets the program branch on whether `doubt`, which was gathered without branching, is zero.
 ///
 /// This is the only branch on a secret, and the only one that `make test-constant-time` excuses.
 /// It must be a real one, so that what comes back is a constant and not the secret bit itself.
 #[inline(never)]
-pub(crate) fn declassify(verdict: Choice) -> bool {
-    verdict.unwrap_u8() != 0 && core::hint::black_box(true)
+pub(crate) fn declassify(doubt: u64) -> bool {
+    black_box(doubt) == 0 && black_box(true)
 }
 
 /// Makes a length below 16 public.
 pub(crate) fn length(secret: u8) -> usize {
-    let bit = |place: u8| usize::from(declassify((secret >> place & 1).into())) << place;
+    let bit = |place: u8| usize::from(declassify((!secret >> place & 1).into())) << place;
     (0..4).map(bit).sum()
 }
 
 /// Whether two strings of the same public length are equal, in time that depends on nothing else.
+#[inline]
 pub(crate) fn equal(a: &[u8], b: &[u8]) -> bool {
-    let difference = a.iter().zip(b).fold(0, |sum, (a, b)| sum | (a ^ b));
-    a.len() == b.len() && declassify(core::hint::black_box(difference).ct_eq(&0))
+    let _steady = Steady::new(());
+    let difference = match (a.try_into(), b.try_into()) {
+        (Ok(a), Ok(b)) => u128::from_ne_bytes(a) ^ u128::from_ne_bytes(b),
+        _ => a.iter().zip(b).fold(0, |sum, (a, b)| sum | (a ^ b)).into(),
+    };
+    let difference = (difference >> 64) as u64 | difference as u64;
+    a.len() == b.len() && declassify(difference)
 }
 
 /// Checks the tag that came with a message against the right one.
+#[inline]
 pub(crate) fn tag(right: &[u8], given: &[u8]) -> Result<(), Error> {
     if given.len() != right.len() {
         return Err(Error::TagLength(given.len()));

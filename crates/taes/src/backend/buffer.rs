@@ -23,12 +23,15 @@ use crate::Error;
 /// assert_eq!(data, copy);
 /// # Ok::<(), taes::Error>(())
 /// ```
+// The length parts the pointers, so that they are never copied as one vector. Such a load must wait
+// for the two stores that it reads, and that takes as long as a short message does.
+#[repr(C)]
 pub struct InOut<'a> {
     // Both point to `len` initialised bytes that are borrowed for 'a, the output exclusively.
     // They are equal, or their bytes do not overlap.
     input: *const u8,
-    output: *mut u8,
     len: usize,
+    output: *mut u8,
     borrow: PhantomData<&'a mut [u8]>,
 }
 

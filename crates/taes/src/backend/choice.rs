@@ -1,13 +1,10 @@
 //! Which backends this CPU runs, and which of them is the best.
 
 use core::fmt;
-use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::{Engine, hardware, self_check, soft};
+use super::table::{AUTOMATIC, ROWS, Row};
+use super::{Engine, Steady};
 use crate::Error;
-
-/// The hardware backends lead [`Backend::NAMES`], the fastest first.
-const HARDWARE: usize = 4;
 
 /// An implementation of AES that this CPU runs. All of them give the same bytes.
 ///
@@ -37,43 +34,38 @@ const HARDWARE: usize = 4;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Backend {
-    name: &'static str,
+    row: &'static Row,
     engine: &'static dyn Engine,
 }
 
 impl Backend {
     /// The name of every backend, whether or not this CPU runs it, in order of preference.
-    pub const NAMES: &[&str] = &[
-        "vaes512",
-        "vaes256",
-        "aesni",
-        "armv8",
-        "bitsliced",
-        "table",
-        "compact",
-    ];
+    pub const NAMES: &[&str] = &{
+        let (mut names, mut i) = ([""; ROWS.len()], 0);
+        while i < names.len() {
+            names[i] = ROWS[i].name;
+            i += 1;
+        }
+        names
+    };
 
     /// The fastest constant-time backend that this CPU runs.
     #[must_use]
+    #[inline]
     pub fn auto() -> Self {
-        let best = (0..HARDWARE).find_map(|index| Self::hardware(index).ok());
-        best.unwrap_or(Self {
-            name: "bitsliced",
-            engine: &soft::Bitsliced,
-        })
+        let best = Self::sound(&AUTOMATIC).next();
+        best.expect("the last of them runs on any CPU")
     }
 
     /// Every backend that this CPU runs, [`auto`](Self::auto) first.
     pub fn available() -> impl Iterator<Item = Self> {
-        (0..Self::NAMES.len()).filter_map(|index| Self::at(index).ok())
+        Self::sound(&ROWS)
     }
 
     /// The names of backends that this CPU claims to run, but that failed their check.
     pub fn faulty() -> impl Iterator<Item = &'static str> {
-        (0..HARDWARE).filter_map(|index| match Self::at(index) {
-            Err(Error::FaultyBackend(name)) => Some(name),
-            _ => None,
-        })
+        let is_faulty = |row: &&Row| matches!(row.engine(), Err(Error::FaultyBackend(_)));
+        AUTOMATIC.into_iter().filter(is_faulty).map(|row| row.name)
     }
 
     /// One of [`NAMES`](Self::NAMES), or `auto`.
@@ -81,8 +73,8 @@ impl Backend {
     /// # Errors
     /// [`Error::UnknownBackend`], [`Error::UnavailableBackend`] or [`Error::FaultyBackend`].
     pub fn by_name(name: &str) -> Result<Self, Error> {
-        match Self::NAMES.iter().position(|known| *known == name) {
-            Some(index) => Self::at(index),
+        match ROWS.into_iter().find(|row| row.name == name) {
+            Some(row) => Self::of(row),
             None if name == "auto" => Ok(Self::auto()),
             None => Err(Error::UnknownBackend),
         }
@@ -91,66 +83,45 @@ impl Backend {
     /// Its name among [`NAMES`](Self::NAMES).
     #[must_use]
     pub fn name(self) -> &'static str {
-        self.name
+        self.row.name
     }
 
     /// Whether it is written so that no branch or address depends on a key or on data. With
     /// `bitsliced`, GCM also needs a multiplier of fixed speed, which Cortex-M3 lacks.
     #[must_use]
     pub fn is_constant_time(self) -> bool {
-        !matches!(self.name, "table" | "compact")
+        self.row.constant_time
+    }
+
+    /// The only way to an engine, so that all work on secrets is [`Steady`].
+    #[inline]
+    pub(crate) fn engine(self) -> Steady<&'static dyn Engine> {
+        Steady::new(self.engine)
     }
 
     #[inline]
-    pub(crate) fn engine(self) -> &'static dyn Engine {
-        self.engine
+    fn of(row: &'static Row) -> Result<Self, Error> {
+        row.engine().map(|engine| Self { row, engine })
     }
 
-    fn at(index: usize) -> Result<Self, Error> {
-        let name = Self::NAMES[index];
-        let engine: &dyn Engine = match name {
-            "bitsliced" => &soft::Bitsliced,
-            "table" => &soft::Table,
-            "compact" => &soft::Compact,
-            _ => return Self::hardware(index),
-        };
-        Ok(Self { name, engine })
+    /// Those of `rows` that this CPU runs, and runs correctly.
+    #[inline]
+    pub(super) fn sound(rows: &[&'static Row]) -> impl Iterator<Item = Self> {
+        rows.iter().filter_map(|row| Self::of(row).ok())
     }
 
-    // Apart from `at`, so that a program which only uses `auto` links no lookup tables.
-    fn hardware(index: usize) -> Result<Self, Error> {
-        let name = Self::NAMES[index];
-        let engine = hardware::detect(name).ok_or(Error::UnavailableBackend(name))?;
-        if !is_sound(index, engine) {
-            return Err(Error::FaultyBackend(name));
-        }
-        Ok(Self { name, engine })
-    }
-
-    /// Code that this CPU would not choose: the four-lane kernels of `vaes512` on AES-NI registers,
-    /// and `vaes256` without VPCLMULQDQ.
+    /// They are not checked first, so that a fault in one fails the tests.
     #[cfg(test)]
     pub(crate) fn stand_ins() -> impl Iterator<Item = Self> {
-        let find = |name| hardware::detect(name).map(|engine| Self { name, engine });
-        ["quad", "narrow_clmul"].into_iter().filter_map(find)
+        let find = |row: &'static Row| (row.detect)().map(|engine| Self { row, engine });
+        super::table::STAND_INS.into_iter().filter_map(find)
     }
-}
-
-/// Runs a hardware backend's check, once. Threads that race here merely repeat it.
-fn is_sound(index: usize, engine: &dyn Engine) -> bool {
-    const UNCHECKED: u8 = 2;
-    static VERDICTS: [AtomicU8; HARDWARE] = [const { AtomicU8::new(UNCHECKED) }; HARDWARE];
-
-    if VERDICTS[index].load(Relaxed) == UNCHECKED {
-        VERDICTS[index].store(self_check::passes(engine).into(), Relaxed);
-    }
-    VERDICTS[index].load(Relaxed) == u8::from(true)
 }
 
 impl PartialEq for Backend {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        core::ptr::eq(self.name, other.name) || self.name == other.name
+        core::ptr::eq(self.row, other.row) || self.name() == other.name()
     }
 }
 
@@ -158,6 +129,6 @@ impl Eq for Backend {}
 
 impl fmt::Debug for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
+        f.write_str(self.name())
     }
 }

@@ -1,6 +1,7 @@
 //! What a backend does for the modes.
 
 use super::{HashKey, InOut, Schedule, ghash, portable};
+use crate::secret::Secret;
 use crate::{Block, Direction};
 
 /// A mode in which each block waits for the one before it. `state` is the chaining value.
@@ -15,10 +16,10 @@ pub(crate) enum Chain {
 }
 
 /// One implementation of AES. Calls are coarse, so that dispatch happens once per buffer, and
-/// `data` is always whole blocks. The first four methods are all that a backend must write.
+/// `data` is whole blocks unless a method says otherwise. The first four methods are all that a backend must write.
 pub(crate) trait Engine: Sync {
-    /// The S-box on each byte of a word.
-    fn sub_word(&self, word: u32) -> u32;
+    /// The schedule of a key of 16, 24 or 32 bytes.
+    fn expand(&self, key: &[u8]) -> Schedule;
 
     /// A round key in the form that this backend wants beside the standard one.
     fn prepare(&self, round_key: &Block) -> Block;
@@ -29,18 +30,14 @@ pub(crate) trait Engine: Sync {
     /// Block `i` alone, under the T-AES tweak `tweak + i`.
     fn tweaked(&self, keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>);
 
-    /// Fills an empty schedule from a key of its size.
-    fn expand(&self, key: &[u8], keys: &mut Schedule) {
-        keys.expand(self, key);
-    }
-
-    /// XORs block `i` with `E(counter + i)`. The counter is public.
+    /// XORs block `i` with `E(counter + i)`. The counter is public, and `data` has any length.
     fn ctr(&self, keys: &Schedule, counter: u128, data: InOut<'_>) {
         portable::ctr(self, keys, counter, u128::MAX, data);
     }
 
     /// As [`ctr`](Self::ctr), but only the last 32 bits count, and the counter may be secret.
-    fn ctr32(&self, keys: &Schedule, counter: u128, data: InOut<'_>) {
+    fn ctr32(&self, keys: &Schedule, counter: Counter32<'_>, data: InOut<'_>) {
+        let counter = u128::from_be_bytes(counter.block());
         portable::ctr(self, keys, counter, u32::MAX.into(), data);
     }
 
@@ -64,7 +61,7 @@ pub(crate) trait Engine: Sync {
         portable::cfb_decrypt(self, keys, previous, data);
     }
 
-    /// `previous` is the last 16 bytes of ciphertext. Here alone, `data` has any length.
+    /// `previous` is the last 16 bytes of ciphertext. `data` has any length.
     fn cfb8_encrypt(&self, keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
         portable::cfb8_encrypt(self, keys, previous, data);
     }
@@ -79,17 +76,33 @@ pub(crate) trait Engine: Sync {
         portable::xts(self, keys, direction, job, data);
     }
 
-    /// Adds to a new hash key whatever this backend's [`ghash`](Self::ghash) wants precomputed.
-    fn prepare_hash(&self, _key: &mut HashKey) {}
+    /// The last 17 to 31 bytes of an XTS data unit. The mask is not moved on.
+    fn xts_steal(&self, keys: &Schedule, direction: Direction, job: XtsJob<'_>, end: InOut<'_>) {
+        portable::xts_steal(self, keys, direction, job, end);
+    }
 
-    /// Absorbs `data` into a GHASH `sum`.
+    /// GCM's hash key, with whatever this backend's [`ghash`](Self::ghash) wants precomputed.
+    fn hash_key(&self, keys: &Schedule) -> HashKey {
+        let mut h = Secret([0; 16]);
+        self.ecb(keys, Direction::Encrypt, (&mut *h).into());
+        HashKey::new(&h)
+    }
+
+    /// Absorbs `data` into a GHASH `sum`, with zeros to fill its last block.
     fn ghash(&self, key: &HashKey, sum: &mut Block, data: &[u8]) {
         ghash::absorb(key, sum, data);
     }
 
-    /// [`ctr32`](Self::ctr32), and [`ghash`](Self::ghash) over the ciphertext.
-    fn gcm(&self, keys: &Schedule, direction: Direction, job: GcmJob<'_>, data: InOut<'_>) {
-        portable::gcm(self, keys, direction, job, data);
+    /// [`ctr32`](Self::ctr32), and [`ghash`](Self::ghash) over the ciphertext. Returns the tag of
+    /// a whole message, or else the new sum.
+    fn gcm(
+        &self,
+        keys: &Schedule,
+        direction: Direction,
+        job: &GcmJob<'_>,
+        data: InOut<'_>,
+    ) -> Block {
+        portable::gcm(self, keys, direction, job, data)
     }
 
     /// See [`limit::run`](crate::limit::run).
@@ -108,9 +121,63 @@ pub(crate) struct XtsJob<'a> {
     pub start: Option<(&'a Schedule, &'a u128)>,
 }
 
-/// Where a GCM message stands.
+/// A GCM counter, of which only the last 32 bits count.
+#[derive(Clone, Copy)]
+pub(crate) struct Counter32<'a> {
+    pub fixed: &'a [u8; 12],
+    pub count: u32,
+    /// It is secret if it came from the hash key.
+    pub public: bool,
+}
+
+impl<'a> Counter32<'a> {
+    /// J0 for an IV of 12 bytes.
+    #[inline(always)]
+    pub fn after(iv: &'a [u8; 12]) -> Self {
+        Self {
+            fixed: iv,
+            count: 1,
+            public: true,
+        }
+    }
+
+    #[inline(always)]
+    pub fn secret(block: &'a Block) -> Self {
+        let [fixed @ .., _, _, _, _] = block;
+        let count = u128::from_be_bytes(*block) as u32;
+        Self {
+            fixed,
+            count,
+            public: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn plus(self, blocks: u32) -> Self {
+        let count = self.count.wrapping_add(blocks);
+        Self { count, ..self }
+    }
+
+    #[inline(always)]
+    pub fn block(self) -> Block {
+        let mut block = u128::from(self.count).to_be_bytes();
+        block[..12].copy_from_slice(self.fixed);
+        block
+    }
+}
+
+/// All or part of a GCM message.
 pub(crate) struct GcmJob<'a> {
     pub hash_key: &'a HashKey,
-    pub sum: &'a mut Block,
-    pub counter: u128,
+    /// The counter before the first block's. For a whole message that is J0, which masks the tag.
+    pub counter: Counter32<'a>,
+    pub part: GcmPart<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum GcmPart<'a> {
+    /// A message of any length.
+    Whole { aad: &'a [u8] },
+    /// Whole blocks that follow those in `sum`.
+    Middle { sum: &'a Block },
 }

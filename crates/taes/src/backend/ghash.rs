@@ -8,7 +8,16 @@ use crate::Block;
 use crate::secret::wipe;
 
 /// The most blocks that a backend multiplies before it reduces.
-pub(super) const POWERS: usize = 32;
+pub(super) const POWERS: usize = if cfg!(simd = "x86") {
+    64
+} else if cfg!(simd = "arm") {
+    16
+} else {
+    1
+};
+
+/// A register that holds H may reach three places past it.
+const PLACES: usize = POWERS + 3;
 
 /// The modulus's terms x^127 + x^126 + x^121, divided by x^64.
 pub(super) const FOLD: u64 = 0xc2 << 56;
@@ -18,25 +27,43 @@ pub(super) const FOLD: u64 = 0xc2 << 56;
 #[repr(C, align(16))]
 pub(crate) struct HashKey {
     /// Descending, so that the last `n` serve a run of `n` blocks. H, the last, is always there.
-    pub(super) powers: [Block; POWERS],
+    pub(super) powers: [Block; PLACES],
+    /// For Karatsuba: the XOR of each power's halves, beside that of the power one register on.
+    pub(super) added: [Block; PLACES],
 }
 
 impl HashKey {
+    /// With no power but the first.
+    #[inline(always)]
     pub fn new(h: &Block) -> Self {
         let h = u128::from_be_bytes(*h);
         let carry = (h.cast_signed() >> 127).cast_unsigned();
         let mut key = Self {
-            powers: [[0; 16]; POWERS],
+            powers: [[0; 16]; PLACES],
+            added: [[0; 16]; PLACES],
         };
         key.powers[POWERS - 1] = ((h << 1) ^ (carry & (u128::from(FOLD) << 64 | 1))).to_le_bytes();
         key
     }
+
+    #[inline(always)]
+    pub(super) fn h(&self) -> &Block {
+        &self.powers[POWERS - 1]
+    }
 }
 
 impl Drop for HashKey {
+    #[inline]
     fn drop(&mut self) {
         wipe(self.powers.as_flattened_mut());
+        wipe(self.added.as_flattened_mut());
     }
+}
+
+/// The block that ends a hash. The lengths are given in bytes, and hashed in bits.
+#[inline(always)]
+pub(crate) fn lengths(first: u64, second: u64) -> Block {
+    (u128::from(8 * first) << 64 | u128::from(8 * second)).to_be_bytes()
 }
 
 /// A carry-less product. Each operand is dealt into four, with three zeros between its bits, where
@@ -77,9 +104,12 @@ fn multiply(a: u128, b: u128) -> u128 {
 }
 
 pub(super) fn absorb(key: &HashKey, sum: &mut Block, data: &[u8]) {
-    let h = u128::from_le_bytes(key.powers[POWERS - 1]);
+    let h = u128::from_le_bytes(*key.h());
     let mut value = u128::from_be_bytes(*sum);
-    for block in data.as_chunks().0 {
+    let (blocks, rest) = data.as_chunks();
+    let mut last = [0; 16];
+    last[..rest.len()].copy_from_slice(rest);
+    for block in blocks.iter().chain((!rest.is_empty()).then_some(&last)) {
         value = multiply(value ^ u128::from_be_bytes(*block), h);
     }
     *sum = value.to_be_bytes();

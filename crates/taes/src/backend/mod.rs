@@ -4,36 +4,19 @@ mod buffer;
 mod choice;
 mod engine;
 mod ghash;
-#[cfg(any(
-    all(target_arch = "x86_64", target_feature = "sse2"),
-    all(
-        target_arch = "aarch64",
-        target_endian = "little",
-        target_feature = "neon"
-    ),
-))]
+#[cfg(simd)]
 mod hardware;
-#[cfg(not(any(
-    all(target_arch = "x86_64", target_feature = "sse2"),
-    all(
-        target_arch = "aarch64",
-        target_endian = "little",
-        target_feature = "neon"
-    ),
-)))]
-mod hardware {
-    pub fn detect(_name: &str) -> Option<&'static dyn super::Engine> {
-        None
-    }
-}
 mod portable;
 mod schedule;
 mod self_check;
 mod soft;
+mod steady;
+mod table;
 
 pub use buffer::InOut;
 pub use choice::Backend;
-pub(crate) use engine::{Chain, Engine, GcmJob, XtsJob};
-pub(crate) use ghash::HashKey;
-pub(crate) use portable::{count, double};
+pub(crate) use engine::{Chain, Counter32, Engine, GcmJob, GcmPart, XtsJob};
+pub(crate) use ghash::{HashKey, lengths};
+pub(crate) use portable::double;
 pub(crate) use schedule::{MIDDLE, Schedule};
+pub(crate) use steady::Steady;

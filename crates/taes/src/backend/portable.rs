@@ -1,6 +1,6 @@
 //! Every mode in terms of [`Engine::ecb`]: what a backend gets unless it has something faster.
 
-use super::{Chain, Engine, GcmJob, InOut, Schedule, XtsJob};
+use super::{Chain, Engine, GcmJob, GcmPart, InOut, Schedule, XtsJob, lengths};
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::secret::{Secret, xor};
@@ -10,7 +10,7 @@ const BATCH: usize = 512;
 
 /// Adds `n` to the bits of `counter` that are set in `counting`, and keeps the others.
 #[inline(always)]
-pub(crate) fn count(counter: u128, counting: u128, n: u128) -> u128 {
+fn count(counter: u128, counting: u128, n: u128) -> u128 {
     counter & !counting | counter.wrapping_add(n) & counting
 }
 
@@ -31,7 +31,7 @@ pub(super) fn ctr<E: Engine + ?Sized>(
     let mut scratch = Secret([0; BATCH]);
     while !data.is_empty() {
         let mut batch = data.take(BATCH);
-        let keystream = &mut scratch[..batch.len()];
+        let keystream = &mut scratch[..batch.len().next_multiple_of(16)];
         for block in keystream.as_chunks_mut().0 {
             *block = counter.to_be_bytes();
             counter = count(counter, counting, 1);
@@ -178,18 +178,50 @@ pub(super) fn xts<E: Engine + ?Sized>(
     *mask = next.to_le_bytes();
 }
 
+pub(super) fn xts_steal<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    direction: Direction,
+    XtsJob { mask, start }: XtsJob<'_>,
+    mut end: InOut<'_>,
+) {
+    let run = |mask: &mut Block, start, data: &mut [u8]| {
+        engine.xts(keys, direction, XtsJob { mask, start }, data.into());
+    };
+    run(mask, start, &mut []);
+    let mut masks = [*mask, double(u128::from_le_bytes(*mask)).to_le_bytes()].map(Secret);
+    if direction == Decrypt {
+        masks.reverse();
+    }
+    let (block, tail) = end.copy().split_at_mut(16);
+    run(&mut masks[0], None, block);
+    block[..tail.len()].swap_with_slice(tail);
+    run(&mut masks[1], None, block);
+}
+
 pub(super) fn gcm<E: Engine + ?Sized>(
     engine: &E,
     keys: &Schedule,
     direction: Direction,
-    job: GcmJob<'_>,
+    job: &GcmJob<'_>,
     mut data: InOut<'_>,
-) {
+) -> Block {
+    let mut sum = Secret([0; 16]);
+    match job.part {
+        GcmPart::Whole { aad } => engine.ghash(job.hash_key, &mut sum, aad),
+        GcmPart::Middle { sum: before } => *sum = *before,
+    }
     if direction == Decrypt {
-        engine.ghash(job.hash_key, job.sum, data.input());
+        engine.ghash(job.hash_key, &mut sum, data.input());
     }
-    engine.ctr32(keys, job.counter, data.reborrow());
+    engine.ctr32(keys, job.counter.plus(1), data.reborrow());
     if direction == Encrypt {
-        engine.ghash(job.hash_key, job.sum, data.output());
+        engine.ghash(job.hash_key, &mut sum, data.output());
     }
+    if let GcmPart::Whole { aad } = job.part {
+        let lengths = lengths(aad.len() as u64, data.len() as u64);
+        engine.ghash(job.hash_key, &mut sum, &lengths);
+        engine.ctr32(keys, job.counter, (&mut *sum).into());
+    }
+    *sum
 }

@@ -4,7 +4,6 @@ use core::ops::RangeInclusive;
 
 use super::Engine;
 use crate::Block;
-use crate::secret::wipe;
 
 /// The slot of the round key that takes the tweak, for every key size.
 pub(crate) const MIDDLE: usize = 7;
@@ -16,6 +15,8 @@ pub(crate) struct Schedule {
     /// As FIPS 197 gives them.
     pub keys: [Block; 15],
     /// The same keys in the backend's own form: see [`Engine::prepare`].
+    ///
+    /// The hardware backends keep the first and last keys in slots 0 and 14, whatever the size.
     pub prepared: [Block; 15],
     /// 10, 12 or 14.
     pub rounds: usize,
@@ -23,6 +24,7 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     /// An empty schedule for a key of 16, 24 or 32 bytes.
+    #[inline(always)]
     pub fn new(key_len: usize) -> Self {
         Self {
             keys: [[0; 16]; 15],
@@ -39,12 +41,13 @@ impl Schedule {
         MIDDLE - half..=MIDDLE + half
     }
 
-    /// FIPS 197, section 5.2, on little-endian words. `SubWord` is the engine's, so that a
+    /// FIPS 197, section 5.2, on little-endian words. `sub_word` is the engine's own, so that a
     /// constant-time backend stays one while it expands a key.
     #[inline(always)]
-    pub fn expand<E: Engine + ?Sized>(&mut self, engine: &E, key: &[u8]) {
-        let slots = self.slots();
-        let bytes = self.keys[slots.clone()].as_flattened_mut();
+    pub fn expand(engine: &impl Engine, sub_word: impl Fn(u32) -> u32, key: &[u8]) -> Self {
+        let mut this = Self::new(key.len());
+        let slots = this.slots();
+        let bytes = this.keys[slots.clone()].as_flattened_mut();
         bytes[..key.len()].copy_from_slice(key);
         let (words, _) = bytes.as_chunks_mut::<4>();
 
@@ -53,17 +56,18 @@ impl Schedule {
         let mut rcon = 1;
         for (i, place) in (nk..words.len()).zip((0..nk).cycle()) {
             if place == 0 {
-                word = engine.sub_word(word).rotate_right(8) ^ rcon;
+                word = sub_word(word).rotate_right(8) ^ rcon;
                 rcon = (rcon << 1) ^ ((rcon >> 7) * 0x11b);
             } else if place == 4 && nk == 8 {
-                word = engine.sub_word(word);
+                word = sub_word(word);
             }
             word ^= u32::from_le_bytes(words[i - nk]);
             words[i] = word.to_le_bytes();
         }
         for slot in slots {
-            self.prepared[slot] = engine.prepare(&self.keys[slot]);
+            this.prepared[slot] = engine.prepare(&this.keys[slot]);
         }
+        this
     }
 
     /// T-AES's middle round key. The tweak counts big-endian, but is added little-endian.
@@ -74,15 +78,17 @@ impl Schedule {
     }
 
     /// Adds a fixed tweak to the middle round key.
-    pub fn add_tweak<E: Engine + ?Sized>(&mut self, engine: &E, tweak: u128) {
+    pub fn add_tweak(&mut self, engine: &dyn Engine, tweak: u128) {
         self.keys[MIDDLE] = self.middle_key(tweak);
         self.prepared[MIDDLE] = engine.prepare(&self.keys[MIDDLE]);
     }
 }
 
 impl Drop for Schedule {
+    #[inline]
     fn drop(&mut self) {
-        wipe(self.keys.as_flattened_mut());
-        wipe(self.prepared.as_flattened_mut());
+        // Cleared together, the two take half as long.
+        (self.keys, self.prepared) = Default::default();
+        zeroize::optimization_barrier(self);
     }
 }

@@ -3,18 +3,19 @@
 
 use core::array::from_fn;
 
-use super::{Engine, HashKey, Schedule};
+use super::{Counter32, Engine, GcmJob, GcmPart};
 use crate::Direction::{Decrypt, Encrypt};
 
 /// Two of the widest batches, the second of which straddles a window, and a partial register.
 const LEN: usize = 16 * 99;
 const KEY: &[u8; 16] = b"taes self-check.";
+const IV: &[u8; 12] = b"known answer";
 const TWEAK: u128 = 0xc3;
 
-/// The [`digest`] of the T-AES ciphertext, and its GHASH under `KEY`.
+/// The [`digest`] of the T-AES ciphertext, and the GCM tag of the same plaintext.
 const ANSWERS: [u128; 2] = [
     0x0529d2d5c69c2a0da62cdb2fe4ac6468,
-    0xa32f0f03993dccecbdbc0d6f9cc720e7,
+    0xa5d44999ec4b242dace648c08cca4e0d,
 ];
 
 fn plaintext() -> [u8; LEN] {
@@ -29,33 +30,107 @@ fn digest(data: &[u8]) -> u128 {
     })
 }
 
+#[cold]
 pub(super) fn passes(engine: &dyn Engine) -> bool {
-    let mut keys = Schedule::new(KEY.len());
-    engine.expand(KEY, &mut keys);
-    let mut hash_key = HashKey::new(KEY);
-    engine.prepare_hash(&mut hash_key);
-
+    let keys = engine.expand(KEY);
     let mut data = plaintext();
-    let mut hash = [0; 16];
     engine.tweaked(&keys, Encrypt, TWEAK, (&mut data).into());
-    engine.ghash(&hash_key, &mut hash, &data);
-    let answers = [digest(&data), u128::from_be_bytes(hash)];
+    let digest = digest(&data);
     engine.tweaked(&keys, Decrypt, TWEAK, (&mut data).into());
-    answers == ANSWERS && data == plaintext()
+    let came_back = data == plaintext();
+
+    let job = GcmJob {
+        hash_key: &engine.hash_key(&keys),
+        counter: Counter32::after(IV),
+        part: GcmPart::Whole { aad: KEY },
+    };
+    let tag = engine.gcm(&keys, Encrypt, &job, (&mut data).into());
+    came_back && [digest, u128::from_be_bytes(tag)] == ANSWERS
 }
 
 #[cfg(test)]
 mod tests {
+    use std::vec::Vec;
+
+    use taes_reference::Cipher;
+    use taes_reference::mode::{gcm_encrypt, taes_encrypt};
+
     use super::*;
-    use crate::backend::ghash;
-    use taes_reference::{Cipher, mode::taes_encrypt};
+    use crate::backend::soft::Bitsliced;
+    use crate::backend::table::{AUTOMATIC, Checked, Row};
+    use crate::backend::{HashKey, Schedule, ghash};
+    use crate::{Backend, Block, Direction, Error, InOut};
 
     #[test]
     fn the_answers_are_those_of_code_that_uses_no_aes_instruction() {
         let cipher = Cipher::new(KEY).unwrap();
         let data = taes_encrypt(&cipher, &TWEAK.to_be_bytes(), false, false, &plaintext());
-        let mut hash = [0; 16];
-        ghash::absorb(&HashKey::new(KEY), &mut hash, &data);
-        assert_eq!([digest(&data), u128::from_be_bytes(hash)], ANSWERS);
+        let (_, tag) = gcm_encrypt(&cipher, IV, KEY, &plaintext());
+        assert_eq!([digest(&data), u128::from_be_bytes(tag)], ANSWERS);
+    }
+
+    #[derive(Clone, Copy, PartialEq)]
+    enum Fault {
+        Nowhere,
+        /// One bit of a register's last lane, in both directions: a round trip would pass.
+        Lane,
+        Decryption,
+        Hash,
+    }
+
+    /// A sound engine, but for its fault.
+    impl Engine for Fault {
+        fn expand(&self, key: &[u8]) -> Schedule {
+            Bitsliced.expand(key)
+        }
+
+        fn prepare(&self, round_key: &Block) -> Block {
+            Bitsliced.prepare(round_key)
+        }
+
+        fn ecb(&self, keys: &Schedule, direction: Direction, data: InOut<'_>) {
+            Bitsliced.ecb(keys, direction, data);
+        }
+
+        fn tweaked(&self, keys: &Schedule, direction: Direction, tweak: u128, mut data: InOut<'_>) {
+            let wrong = |fault, way| u8::from((*self, direction) == (fault, way));
+            data.copy()[63] ^= wrong(Fault::Lane, Decrypt) | wrong(Fault::Decryption, Decrypt);
+            Bitsliced.tweaked(keys, direction, tweak, data.output().into());
+            data.output()[63] ^= wrong(Fault::Lane, Encrypt);
+        }
+
+        fn ghash(&self, key: &HashKey, sum: &mut Block, data: &[u8]) {
+            ghash::absorb(key, sum, data);
+            sum[0] ^= u8::from(*self == Fault::Hash);
+        }
+    }
+
+    #[test]
+    fn a_wrong_engine_is_passed_over() {
+        static CHECKED: [Checked; 4] = [const { Checked::new() }; 4];
+        macro_rules! row {
+            ($fault:ident) => {
+                Row {
+                    name: stringify!($fault),
+                    hardware: Some(&CHECKED[Fault::$fault as usize]),
+                    constant_time: true,
+                    detect: || Some(&Fault::$fault),
+                }
+            };
+        }
+        static ROWS: [&Row; 5] = [
+            &row!(Lane),
+            &row!(Decryption),
+            &row!(Hash),
+            &row!(Nowhere),
+            AUTOMATIC[4],
+        ];
+
+        // The second time, the verdicts are those that were kept.
+        for _ in 0..2 {
+            let sound = Vec::from_iter(Backend::sound(&ROWS).map(Backend::name));
+            assert_eq!(sound, ["Nowhere", "bitsliced"]);
+            assert_eq!(ROWS[0].engine().err(), Some(Error::FaultyBackend("Lane")));
+        }
     }
 }

@@ -3,7 +3,7 @@
 use core::borrow::Borrow;
 
 use super::private::{Inside, Pieces};
-use super::{Heading, Mode, opaque_debug, whole_blocks};
+use super::{Heading, Mode, iv_block, opaque_debug, whole_blocks};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::Chain;
 use crate::{Aes, Block, Error, InOut};
@@ -39,6 +39,13 @@ impl<K: Borrow<Aes>> Mode for Cbc<K> {
             Encrypt => engine.chain(keys, Chain::Cbc, &mut self.previous, data),
             Decrypt => engine.cbc_decrypt(keys, &mut self.previous, data),
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn restart(&mut self, iv: &[u8]) -> Result<(), Error> {
+        self.previous = iv_block(iv)?;
+        self.heading = Heading::default();
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 
 use super::keystream::Keystream;
 use super::private::Pieces;
-use super::{Heading, Mode, opaque_debug};
+use super::{Heading, Mode, iv_block, opaque_debug};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::Chain;
 use crate::{Aes, Block, Error, InOut};
@@ -57,6 +57,13 @@ impl<K: Borrow<Aes>> Mode for Cfb<K> {
             keystream.refill(aes, *keystream.block);
             partial(keystream, direction, &mut data);
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn restart(&mut self, iv: &[u8]) -> Result<(), Error> {
+        self.keystream = Keystream::spent(&iv_block(iv)?);
+        self.heading = Heading::default();
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use core::borrow::Borrow;
 
 use super::private::Pieces;
-use super::{Heading, Mode, opaque_debug};
+use super::{Heading, Mode, iv_block, opaque_debug};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::secret::Secret;
 use crate::{Aes, Block, Error, InOut};
@@ -58,6 +58,13 @@ impl<K: Borrow<Aes>> Mode for Cfb8<K> {
                 }
             }
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn restart(&mut self, iv: &[u8]) -> Result<(), Error> {
+        self.previous = iv_block(iv)?;
+        self.heading = Heading::default();
         Ok(())
     }
 }

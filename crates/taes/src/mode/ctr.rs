@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 
 use super::keystream::Keystream;
 use super::private::Pieces;
-use super::{Heading, Mode, opaque_debug};
+use super::{Heading, Mode, iv_block, opaque_debug};
 use crate::{Aes, Block, Direction, Error, InOut};
 
 /// CTR (SP 800-38A). The whole block is a big-endian counter, which wraps at 2^128.
@@ -26,7 +26,10 @@ use crate::{Aes, Block, Direction, Error, InOut};
 pub struct Ctr<K> {
     key: K,
     first: u128,
+    /// The counter of the next block whose keystream is to be made.
     next: u128,
+    /// The bytes of that block that are behind us.
+    skip: usize,
     keystream: Keystream,
     heading: Heading,
 }
@@ -39,6 +42,7 @@ impl<K: Borrow<Aes>> Ctr<K> {
             key,
             first,
             next: first,
+            skip: 0,
             keystream: Keystream::spent(&[0; 16]),
             heading: Heading::default(),
         }
@@ -48,32 +52,52 @@ impl<K: Borrow<Aes>> Ctr<K> {
     pub fn seek(&mut self, byte: u128) {
         self.heading = Heading::default();
         self.next = self.first.wrapping_add(byte / 16);
+        self.skip = (byte % 16) as usize;
         self.keystream.used = 16;
-        if !byte.is_multiple_of(16) {
-            self.refill();
-            self.keystream.used = (byte % 16) as usize;
+    }
+
+    /// The rest of a block that was begun, and then less than a block, are done a byte at a time.
+    /// That block's keystream is kept, since more such pieces may follow.
+    #[inline(never)]
+    fn in_pieces(&mut self, mut data: InOut<'_>) {
+        self.keystream.apply(&mut data);
+        while !data.is_empty() && (self.skip > 0 || data.len() < 16) {
+            let counter = self.next.to_be_bytes();
+            self.keystream.refill(self.key.borrow(), counter);
+            self.keystream.used = core::mem::take(&mut self.skip);
+            self.next = self.next.wrapping_add(1);
+            self.keystream.apply(&mut data);
+        }
+        if !data.is_empty() {
+            self.run(data);
         }
     }
 
-    fn refill(&mut self) {
-        self.keystream
-            .refill(self.key.borrow(), self.next.to_be_bytes());
-        self.next = self.next.wrapping_add(1);
+    /// Any length from the start of a block, in one call of the engine.
+    #[inline(always)]
+    fn run(&mut self, data: InOut<'_>) {
+        let (aes, counter, len) = (self.key.borrow(), self.next, data.len());
+        (self.next, self.skip) = (counter.wrapping_add(len as u128 / 16), len % 16);
+        aes.engine().ctr(&aes.schedule, counter, data);
     }
 }
 
 impl<K: Borrow<Aes>> Mode for Ctr<K> {
     #[inline]
     fn apply(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+        let worth_a_call = data.len() >= 16 || self.heading.0.is_none();
         self.heading.keep(direction)?;
-        self.keystream.apply(&mut data);
-        let (aes, counter) = (self.key.borrow(), self.next);
-        self.next = counter.wrapping_add(data.len() as u128 / 16);
-        aes.engine().ctr(&aes.schedule, counter, data.take_blocks());
-        if !data.is_empty() {
-            self.refill();
-            self.keystream.apply(&mut data);
+        match worth_a_call && self.skip == 0 && self.keystream.used == 16 {
+            true => self.run(data.reborrow()),
+            false => self.in_pieces(data.reborrow()),
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn restart(&mut self, iv: &[u8]) -> Result<(), Error> {
+        self.first = u128::from_be_bytes(iv_block(iv)?);
+        self.seek(0);
         Ok(())
     }
 }

@@ -26,6 +26,11 @@ impl<K: Borrow<Aes>> Mode for Ecb<K> {
         aes.engine().ecb(&aes.schedule, direction, data);
         Ok(())
     }
+
+    #[inline]
+    fn restart(&mut self, iv: &[u8]) -> Result<(), Error> {
+        iv.is_empty().then_some(()).ok_or(Error::IvLength(iv.len()))
+    }
 }
 
 impl<K> Pieces for Ecb<K> {

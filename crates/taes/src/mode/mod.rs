@@ -46,18 +46,27 @@ pub use xts::Xts;
 
 #[cfg(feature = "alloc")]
 use self::private::Inside;
-use crate::{Direction, Error, InOut};
+use crate::{Block, Direction, Error, InOut};
 
 /// A mode whose output is as long as its input, at some point in one message.
 ///
-/// Each call goes on where the last one stopped, so use a new value for each message. One that has
-/// begun in one direction refuses the other, until it is told to `seek`. [`Stream`] feeds any mode in pieces of any size.
+/// Each call goes on where the last one stopped, so use a new value for each message, or
+/// [`restart`](Self::restart). One that has begun in one direction refuses the other, until it is
+/// restarted or told to `seek`. [`Stream`] feeds any mode in pieces of any size.
 pub trait Mode: private::Pieces {
     /// Encrypts or decrypts the next part of the message.
     ///
     /// # Errors
     /// A length that the mode cannot take, or [`Error::DirectionChanged`]. The data is then untouched.
     fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error>;
+
+    /// Starts a new message, in either direction, with the same keys and settings. `iv` is the IV,
+    /// the first counter or the tweak, under the same rules as for a new value. For XTS it is the
+    /// first sector's number, little-endian; for ECB it is empty.
+    ///
+    /// # Errors
+    /// [`Error::IvLength`], which leaves the mode as it was.
+    fn restart(&mut self, iv: &[u8]) -> Result<(), Error>;
 
     /// Encrypts the next part of the message: `&mut data` in place, or an [`InOut`].
     ///
@@ -126,6 +135,10 @@ impl<M: Mode + ?Sized> Mode for alloc::boxed::Box<M> {
     fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error> {
         (**self).apply(direction, data)
     }
+
+    fn restart(&mut self, iv: &[u8]) -> Result<(), Error> {
+        (**self).restart(iv)
+    }
 }
 
 #[cfg(feature = "alloc")]
@@ -137,6 +150,11 @@ impl<M: Mode + ?Sized> private::Pieces for alloc::boxed::Box<M> {
     fn ready(&self, _: Inside, available: usize) -> usize {
         (**self).ready(Inside, available)
     }
+}
+
+#[inline]
+fn iv_block(iv: &[u8]) -> Result<Block, Error> {
+    iv.try_into().map_err(|_| Error::IvLength(iv.len()))
 }
 
 #[inline]

@@ -1,7 +1,5 @@
 //! PKCS#7 padding.
 
-use subtle::ConstantTimeEq;
-
 use crate::{Block, Error, verdict};
 
 /// The last block of a padded `message`: the 0 to 15 bytes after its whole blocks, and then as many
@@ -35,7 +33,7 @@ pub fn unpad(last: &Block) -> Result<usize, Error> {
         let is_padding = (u16::wrapping_sub(from_end, count.into()) >> 8) as u8;
         wrong |= core::hint::black_box(is_padding) & (byte ^ count);
     }
-    match verdict::declassify(wrong.ct_eq(&0)) {
+    match verdict::declassify(wrong.into()) {
         true => Ok(verdict::length(16_u8.wrapping_sub(count))),
         false => Err(Error::Padding),
     }

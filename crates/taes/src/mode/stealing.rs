@@ -1,4 +1,4 @@
-//! Ciphertext stealing, for T-AES and XTS.
+//! Ciphertext stealing, as T-AES does it. XTS holds back the same bytes.
 
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};

@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 
 use super::private::{Inside, Pieces};
 use super::stealing::{Stealing, safe_from_stealing, steal};
-use super::{Heading, Mode, opaque_debug};
+use super::{Heading, Mode, iv_block, opaque_debug};
 use crate::secret::Secret;
 use crate::{Aes, Block, Direction, Error, InOut};
 
@@ -126,6 +126,13 @@ impl<K: Borrow<Aes>> Mode for Taes<K> {
         }
         self.blocks(direction, 0, data);
         self.block = self.block.wrapping_add(len as u128 / 16);
+        Ok(())
+    }
+
+    #[inline]
+    fn restart(&mut self, iv: &[u8]) -> Result<(), Error> {
+        *self.tweak = iv_block(iv)?;
+        self.seek(0);
         Ok(())
     }
 }

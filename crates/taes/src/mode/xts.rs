@@ -3,12 +3,12 @@
 use core::borrow::Borrow;
 
 use super::private::{Inside, Pieces};
-use super::stealing::{Stealing, safe_from_stealing, steal};
-use super::{Heading, Mode, opaque_debug};
+use super::stealing::safe_from_stealing;
+use super::{Heading, Mode, iv_block, opaque_debug};
 use crate::Direction::{self, Encrypt};
-use crate::backend::{XtsJob, double};
+use crate::backend::XtsJob;
 use crate::secret::Secret;
-use crate::{Aes, Block, Error, InOut, verdict};
+use crate::{Aes, Error, InOut, verdict};
 
 /// IEEE 1619 allows a data unit from one block to 2^20.
 const SECTOR_SIZES: core::ops::RangeInclusive<usize> = 16..=16 << 20;
@@ -113,20 +113,16 @@ impl<K: Borrow<Aes>> Xts<K> {
     fn within_sector(&mut self, direction: Direction, fresh: bool, data: &mut InOut<'_>) {
         let mut part = data.take(self.sector_size - self.offset);
         let (aes, len) = (self.data_key.borrow(), part.len());
-        let start = fresh.then(|| (&self.tweak_key.borrow().schedule, &self.sector));
-        let run = |mask: &mut Block, start, data: InOut<'_>| {
-            aes.engine()
-                .xts(&aes.schedule, direction, XtsJob { mask, start }, data);
-        };
+        let mut start = fresh.then(|| (&self.tweak_key.borrow().schedule, &self.sector));
+        let (engine, keys, mask) = (aes.engine(), &aes.schedule, &mut *self.mask);
         if len.is_multiple_of(16) {
-            run(&mut self.mask, start, part);
+            engine.xts(keys, direction, XtsJob { mask, start }, part);
         } else {
-            run(&mut self.mask, start, part.take(safe_from_stealing(len)));
-            let after = double(u128::from_le_bytes(*self.mask)).to_le_bytes();
-            let mut masks = [self.mask.clone(), Secret(after)];
-            steal(direction, Stealing::Cs2, part.copy(), |i, block| {
-                run(&mut masks[i], None, block.into());
-            });
+            if len > 32 {
+                let (start, body) = (start.take(), part.take(safe_from_stealing(len)));
+                engine.xts(keys, direction, XtsJob { mask, start }, body);
+            }
+            engine.xts_steal(keys, direction, XtsJob { mask, start }, part);
         }
         self.offset += len;
         self.finished = !len.is_multiple_of(16);
@@ -167,6 +163,12 @@ impl<K: Borrow<Aes>> Mode for Xts<K> {
                 self.within_sector(direction, fresh, &mut data);
             }
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn restart(&mut self, iv: &[u8]) -> Result<(), Error> {
+        self.seek(u128::from_le_bytes(iv_block(iv)?));
         Ok(())
     }
 }

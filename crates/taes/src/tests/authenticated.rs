@@ -6,6 +6,7 @@ use fastrand::Rng;
 use taes_reference::mode as reference;
 
 use super::{Key, PAST_TWO_BATCHES, bytes, pieces};
+use crate::backend::Counter32;
 use crate::mode::{Cmac, Gcm, GcmEncryptor, GcmVerifier};
 use crate::{Aes, Error, InOut};
 
@@ -51,6 +52,32 @@ fn gcm_at_every_length() {
     }
 }
 
+/// The hash is reduced after a run of blocks, which may end in the associated data, in the text,
+/// or just before the lengths.
+#[test]
+fn gcm_with_a_run_ending_at_every_block() {
+    let rng = &mut Rng::with_seed(16);
+    let key = Key::any_size(rng);
+    let gcms: vec::Vec<_> = key.each.iter().cloned().map(Gcm::new).collect();
+    for aad_blocks in (0..=18).chain([31, 32, 33, 63, 64, 65]) {
+        for blocks in (0..=66).chain(94..=98).chain(126..=130) {
+            let [aad, plain] = [aad_blocks, blocks].map(|blocks: usize| {
+                let missing = if rng.bool() { 0 } else { rng.usize(..16) };
+                bytes(rng, (16 * blocks).saturating_sub(missing))
+            });
+            let iv = bytes(rng, 12);
+            let (cipher, tag) = reference::gcm_encrypt(&key.reference, &iv, &aad, &plain);
+            for (gcm, aes) in gcms.iter().zip(&key.each) {
+                let (mut data, case) = (plain.clone(), (aes, aad.len(), plain.len()));
+                assert_eq!(gcm.encrypt(&iv, &aad, &mut data), Ok(tag), "{case:?}");
+                assert!(data == cipher, "{case:?}");
+                assert_eq!(gcm.decrypt(&iv, &aad, &mut data, &tag), Ok(()), "{case:?}");
+                assert!(data == plain, "{case:?}");
+            }
+        }
+    }
+}
+
 /// Only a hashed IV can start near the wrap, so this goes to the engines themselves.
 #[test]
 fn gcm_counts_in_32_bits() {
@@ -62,8 +89,9 @@ fn gcm_counts_in_32_bits() {
         let expected: std::vec::Vec<u8> = blocks.flatten().collect();
         for aes in &key.each {
             let mut data = [0; 16 * 70];
+            let first = (high | low(0)).to_be_bytes();
             aes.engine()
-                .ctr32(&aes.schedule, high | low(0), (&mut data).into());
+                .ctr32(&aes.schedule, Counter32::secret(&first), (&mut data).into());
             assert!(data[..] == expected, "{aes:?}, {before_wrap}");
         }
     }

@@ -8,8 +8,8 @@ use taes_reference::mode as reference;
 
 use super::{Key, PAST_TWO_BATCHES, bytes, pieces};
 use crate::Direction::{self, Decrypt, Encrypt};
-use crate::InOut;
 use crate::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Stealing, Stream, Taes, Xts};
+use crate::{Error, InOut};
 
 fn streamed(rng: &mut Rng, mut stream: Stream<impl Mode>, input: &[u8]) -> Vec<u8> {
     let mut output = Vec::new();
@@ -290,6 +290,112 @@ fn xts_over_many_sectors() {
         for last in [0, 16, rng.usize(16..=size)] {
             let (first, sectors) = (wrapping(rng, 64, 3), rng.usize(1..=(8192 / size).min(40)));
             check_xts(rng, size, first, sectors * size + last);
+        }
+    }
+}
+
+/// `mode` is left in the middle of a message, and has refused a restart.
+fn restarted<M: Mode>(mut mode: M, used: usize, iv: &[u8]) -> M {
+    mode.decrypt(&mut vec![0; used]).unwrap();
+    assert_eq!(mode.restart(&[0; 12]), Err(Error::IvLength(12)));
+    let refusal = mode.encrypt(&mut [0; 16]).unwrap_err();
+    assert!(matches!(refusal, Error::DirectionChanged | Error::Finished));
+    mode.restart(iv).unwrap();
+    mode
+}
+
+#[test]
+fn a_restart_gives_a_new_message_with_the_same_settings() {
+    let rng = &mut Rng::with_seed(14);
+    let (key, second) = (Key::random(rng, 16), Key::random(rng, 16));
+    let (plain, old, iv) = (bytes(rng, 83), [7; 16], rng.u128(..).to_le_bytes());
+    let (cipher, blocks) = (&key.reference, &plain[..80]);
+    for (aes, tweak_key) in key.each.iter().zip(&second.each) {
+        let what = &format!("{aes:?}, restarted");
+        let mut ctr = Ctr::new(aes, &old);
+        ctr.seek(100);
+        let expected = reference::ctr(cipher, &iv, &plain);
+        check(rng, restarted(ctr, 21, &iv), &plain, &expected, what);
+
+        let expected = reference::cbc_encrypt(cipher, &iv, blocks);
+        check(
+            rng,
+            restarted(Cbc::new(aes, &old), 32, &iv),
+            blocks,
+            &expected,
+            what,
+        );
+        let expected = reference::cfb_encrypt(cipher, &iv, &plain);
+        check(
+            rng,
+            restarted(Cfb::new(aes, &old), 21, &iv),
+            &plain,
+            &expected,
+            what,
+        );
+        let expected = reference::cfb8_encrypt(cipher, &iv, &plain);
+        check(
+            rng,
+            restarted(Cfb8::new(aes, &old), 21, &iv),
+            &plain,
+            &expected,
+            what,
+        );
+        let expected = reference::ofb(cipher, &iv, &plain);
+        check(
+            rng,
+            restarted(Ofb::new(aes, &old), 21, &iv),
+            &plain,
+            &expected,
+            what,
+        );
+
+        let taes = Taes::fixed(aes, &old).stealing(Stealing::Cs1);
+        let expected = reference::taes_encrypt(cipher, &iv, true, true, &plain);
+        check(rng, restarted(taes, 21, &iv), &plain, &expected, what);
+        let expected = reference::taes_encrypt(cipher, &iv, false, false, &plain);
+        check(
+            rng,
+            restarted(Taes::new(aes, &old), 32, &iv),
+            &plain,
+            &expected,
+            what,
+        );
+
+        let (xts, sector) = (
+            Xts::new(aes, tweak_key, 512).unwrap(),
+            u128::from_le_bytes(iv),
+        );
+        let expected = reference::xts_encrypt(cipher, &second.reference, sector, &plain);
+        check(rng, restarted(xts, 37, &iv), &plain, &expected, what);
+
+        let mut ecb = Ecb::new(aes);
+        assert_eq!(
+            (ecb.restart(&iv), ecb.restart(&[])),
+            (Err(Error::IvLength(16)), Ok(()))
+        );
+    }
+}
+
+/// Windows end at every place in a batch, also where the carry into the key's last byte changes.
+#[test]
+fn taes_where_the_last_byte_of_the_middle_key_jumps() {
+    let rng = &mut Rng::with_seed(15);
+    for before in 0..=100 {
+        let (key, plain) = (Key::random(rng, 16), bytes(rng, 16 * 200));
+        // The sum's low 15 bytes are zero in the second window: a carry has just left them.
+        let middle = u128::from_le_bytes(key.reference.round_keys()[5]);
+        let window = (middle.wrapping_neg() & u128::MAX >> 8).swap_bytes();
+        let tweak = window.wrapping_sub(before).to_be_bytes();
+        let cipher = reference::taes_encrypt(&key.reference, &tweak, false, false, &plain);
+        for aes in &key.each {
+            check(
+                rng,
+                Taes::new(aes, &tweak),
+                &plain,
+                &cipher,
+                &format!("{aes:?}, {before}"),
+            );
         }
     }
 }

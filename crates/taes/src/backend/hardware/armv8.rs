@@ -6,19 +6,13 @@
 #![allow(unsafe_code)]
 
 use core::arch::aarch64::*;
+use core::arch::asm;
 use core::ops::{BitAnd, BitXor};
 
 use crate::backend::hardware::entry::hardware_engine;
 
 // On ARM this one feature covers PMULL too.
-cpufeatures::new!(features, "aes");
-
-hardware_engine! {
-    wide: Neon,
-    one: Neon,
-    features: "neon,aes",
-    present: features::get(),
-}
+hardware_engine! { wide: Neon, one: Neon, features: ["aes"] }
 
 #[derive(Clone, Copy)]
 struct Neon(uint8x16_t);
@@ -53,14 +47,22 @@ impl Lanes for Neon {
 
     #[inline(always)]
     fn load(_: Cpu<Self>, bytes: &[u8]) -> Self {
-        // SAFETY: the token proves the features, and the slice has 16 bytes.
-        Self(unsafe { vld1q_u8(bytes[..16].as_ptr()) })
+        // SAFETY: the token proves the features, and the slice is as long as the register.
+        Self(unsafe { vld1q_u8(bytes[..Self::BYTES].as_ptr()) })
     }
 
     #[inline(always)]
     fn store(self, bytes: &mut [u8]) {
-        // SAFETY: `self` proves the features, and the slice has 16 bytes.
-        unsafe { vst1q_u8(bytes[..16].as_mut_ptr(), self.0) }
+        // SAFETY: `self` proves the features, and the slice is as long as the register.
+        unsafe { vst1q_u8(bytes[..Self::BYTES].as_mut_ptr(), self.0) }
+    }
+
+    #[inline(always)]
+    fn settled(self) -> Self {
+        let mut value = self.0;
+        // SAFETY: the assembly is a comment.
+        unsafe { asm!("/* {0:v} */", inout(vreg) value, options(nomem, nostack, preserves_flags)) };
+        Self(value)
     }
 
     #[inline(always)]
@@ -131,6 +133,18 @@ impl Lanes for Neon {
     fn push_byte(self, next: Self) -> Self {
         // SAFETY: `self` proves the features.
         Self(unsafe { vextq_u8::<1>(self.0, next.0) })
+    }
+
+    #[inline(always)]
+    fn interleave(self, other: Self) -> (Self, Self) {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            let (a, b) = (vreinterpretq_u64_u8(self.0), vreinterpretq_u64_u8(other.0));
+            (
+                Self(vreinterpretq_u8_u64(vzip1q_u64(a, b))),
+                Self(vreinterpretq_u8_u64(vzip2q_u64(a, b))),
+            )
+        }
     }
 
     #[inline(always)]

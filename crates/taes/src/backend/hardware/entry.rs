@@ -1,22 +1,26 @@
 //! Makes an [`Engine`](crate::backend::Engine) of the kernels and a CPU's registers.
 
-/// Defines `detect()`, which gives the engine if `$present` holds. That must mean that the CPU has
-/// `$features`, and those must cover the methods of `$wide` and of `$one`, its register of one block.
+/// Defines `detect()`, which gives the engine if the CPU has the `features`. Those must cover the
+/// methods of `wide` and of `one`, its register of one block.
 ///
 /// Each kernel gets a non-generic `#[target_feature]` function of its own, into which it is inlined.
 macro_rules! hardware_engine {
-    (wide: $wide:ty, one: $one:ty, features: $features:literal, present: $present:expr $(,)?) => {
+    (wide: $wide:ty, one: $one:ty, features: [$($feature:tt),+] $(, optional: $gfni:tt by $token:ty)?) => {
         use $crate::Direction::{Decrypt, Encrypt};
+        use $crate::backend::hardware::entry::{both_ways, entries};
         use $crate::backend::hardware::kernel;
         use $crate::backend::hardware::lanes::{Cpu, Lanes};
-        use $crate::backend::{Chain, Engine, GcmJob, HashKey, InOut, Schedule, XtsJob};
+        use $crate::backend::{Chain, Counter32, Engine, GcmJob, HashKey, InOut, Schedule, XtsJob};
         use $crate::{Block, Direction};
 
         /// Only `detect` hands one out, so it proves that the CPU has the features.
         struct Hardware(());
 
+        cpufeatures::new!(features, $($feature),+);
+
+        #[inline]
         pub(in $crate::backend) fn detect() -> Option<&'static dyn Engine> {
-            if $present { Some(&Hardware(())) } else { None }
+            features::get().then_some(&Hardware(()))
         }
 
         impl Hardware {
@@ -32,116 +36,99 @@ macro_rules! hardware_engine {
                 unsafe { Cpu::assume() }
             }
 
-            $crate::backend::hardware::entry::entries! { $features, this;
-                fn ctr_plain(keys: &Schedule, counter: u128, data: InOut<'_>) {
-                    kernel::ctr::run(this.wide(), keys, counter, data)
-                }
-                fn xts_long(keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>) {
-                    match direction {
-                        Encrypt => kernel::xts::run(this.wide(), keys, Encrypt, job, data),
-                        Decrypt => kernel::xts::run(this.wide(), keys, Decrypt, job, data),
-                    }
-                }
-                fn xts_short(keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>) {
-                    match direction {
-                        Encrypt => kernel::xts::run_short(this.one(), keys, Encrypt, job, data),
-                        Decrypt => kernel::xts::run_short(this.one(), keys, Decrypt, job, data),
-                    }
-                }
-                fn ctr_cached(keys: &Schedule, counter: u128, data: InOut<'_>) {
-                    kernel::ctr::run_cached(this.wide(), keys, counter, data)
-                }
+            entries! { [$($feature),+ $(, $gfni)?], this;
+                $(fn by_products(gfni: $token, keys: &Schedule, tweak: u128, data: InOut<'_>) {
+                    kernel::products::decrypt(this.wide(), gfni, keys, tweak, data.reborrow())
+                })?
             }
         }
 
+        #[inline(always)]
+        fn is_short(data: &InOut<'_>) -> bool {
+            kernel::is_short::<$wide>(data.len())
+        }
+
         impl Engine for Hardware {
-            fn ctr(&self, keys: &Schedule, counter: u128, data: InOut<'_>) {
-                match kernel::ctr::suits_cache(counter, data.len()) {
-                    true => self.ctr_cached(keys, counter, data),
-                    false => self.ctr_plain(keys, counter, data),
+            entries! { [$($feature),+], this;
+                fn expand(key: &[u8]) -> Schedule {
+                    kernel::expand::run(this.one(), key)
                 }
-            }
-
-            fn xts(&self, keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>) {
-                match data.len() < kernel::xts::SHORT {
-                    true => self.xts_short(keys, direction, job, data),
-                    false => self.xts_long(keys, direction, job, data),
+                fn prepare(round_key: &Block) -> Block {
+                    let key = this.one().splat(round_key);
+                    key.inv_mix(key.zero()).lane(0)
                 }
-            }
-
-            #[inline(always)]
-            fn sub_word(&self, word: u32) -> u32 {
-                // With four equal columns, ShiftRows changes nothing.
-                let state = self.one().load([word.to_le_bytes(); 4].as_flattened());
-                u128::from_le_bytes(state.last_round(Encrypt, state.zero()).lane(0)) as u32
-            }
-
-            #[inline(always)]
-            fn prepare(&self, round_key: &Block) -> Block {
-                let key = self.one().splat(round_key);
-                key.inv_mix(key.zero()).lane(0)
-            }
-
-            $crate::backend::hardware::entry::entries! { $features, this;
-                fn expand(key: &[u8], keys: &mut Schedule) {
-                    keys.expand(this, key)
+                fn ecb(keys: &Schedule, direction: Direction, data: InOut<'_>) [is_short(&data)] {
+                    both_ways!(direction, kernel::ecb::run::<_, SHORT>(this.wide(), keys, direction, data.reborrow()))
                 }
-                fn ecb(keys: &Schedule, direction: Direction, data: InOut<'_>) {
-                    match direction {
-                        Encrypt => kernel::ecb::run(this.wide(), keys, Encrypt, data),
-                        Decrypt => kernel::ecb::run(this.wide(), keys, Decrypt, data),
+                fn tweaked(keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>)
+                    [is_short(&data)]
+                {
+                    if direction == Encrypt {
+                        return kernel::tweaked::encrypt::<_, SHORT>(this.wide(), keys, tweak, data.reborrow());
                     }
+                    $(if !SHORT && let Some(gfni) = <$token>::detect() {
+                        return this.by_products(gfni, keys, tweak, data.reborrow());
+                    })?
+                    kernel::tweaked::decrypt::<_, SHORT>(this.wide(), keys, tweak, data.reborrow())
                 }
-                fn tweaked(keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>) {
-                    match direction {
-                        Encrypt => kernel::tweaked::encrypt(this.wide(), keys, tweak, data),
-                        Decrypt => kernel::tweaked::decrypt(this.wide(), keys, tweak, data),
+                fn xts(keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>)
+                    [is_short(&data)]
+                {
+                    // A lone block would wait for the masks of the other lanes.
+                    if const { SHORT && <$wide>::BLOCKS > 1 } && data.len() == 16 {
+                        let (cpu, block) = (this.one(), data.take(16));
+                        return both_ways!(direction, kernel::xts::run::<_, true>(cpu, keys, direction, job, block));
                     }
+                    both_ways!(direction, kernel::xts::run::<_, SHORT>(this.wide(), keys, direction, job, data.reborrow()))
                 }
-                fn ctr32(keys: &Schedule, counter: u128, data: InOut<'_>) {
-                    kernel::gcm::ctr32(this.wide(), keys, counter, data)
+                fn xts_steal(keys: &Schedule, direction: Direction, job: XtsJob<'_>, end: InOut<'_>) {
+                    both_ways!(direction, kernel::xts::steal(this.one(), keys, direction, job, end.reborrow()))
+                }
+                fn ctr(keys: &Schedule, counter: u128, data: InOut<'_>) [is_short(&data)] {
+                    kernel::ctr::run::<_, SHORT>(this.wide(), keys, counter, data.reborrow())
+                }
+                fn ctr32(keys: &Schedule, counter: Counter32<'_>, data: InOut<'_>) {
+                    kernel::gcm::ctr32(this.wide(), keys, counter, data.reborrow())
                 }
                 fn chain(keys: &Schedule, mode: Chain, state: &mut Block, data: InOut<'_>) {
                     use kernel::serial::chain;
                     match mode {
-                        Chain::Cbc => chain(this.one(), keys, Chain::Cbc, state, data),
-                        Chain::Cfb => chain(this.one(), keys, Chain::Cfb, state, data),
-                        Chain::Ofb => chain(this.one(), keys, Chain::Ofb, state, data),
+                        Chain::Cbc => chain(this.one(), keys, Chain::Cbc, state, data.reborrow()),
+                        Chain::Cfb => chain(this.one(), keys, Chain::Cfb, state, data.reborrow()),
+                        Chain::Ofb => chain(this.one(), keys, Chain::Ofb, state, data.reborrow()),
                     }
                 }
                 fn cbc_mac(keys: &Schedule, state: &mut Block, data: &[u8]) {
                     kernel::serial::cbc_mac(this.one(), keys, state, data)
                 }
-                fn cbc_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
-                    kernel::feedback::blocks(this.wide(), keys, Decrypt, previous, data)
+                fn cbc_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>)
+                    [is_short(&data)]
+                {
+                    kernel::feedback::blocks::<_, SHORT>(this.wide(), keys, Decrypt, previous, data.reborrow())
                 }
                 fn cfb_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
-                    kernel::feedback::blocks(this.wide(), keys, Encrypt, previous, data)
+                    kernel::feedback::blocks::<_, SHORT>(this.wide(), keys, Encrypt, previous, data.reborrow())
                 }
                 fn cfb8_encrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
-                    kernel::serial::cfb8(this.one(), keys, previous, data)
+                    kernel::serial::cfb8(this.one(), keys, previous, data.reborrow())
                 }
                 fn cfb8_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
-                    kernel::feedback::bytes(this.wide(), keys, previous, data)
+                    kernel::feedback::bytes(this.wide(), keys, previous, data.reborrow())
                 }
-                fn prepare_hash(key: &mut HashKey) {
-                    kernel::gcm::powers(this.one(), key, kernel::gcm::batch_blocks::<$wide>())
+                fn hash_key(keys: &Schedule) -> HashKey {
+                    kernel::ghash::powers(this.wide(), keys)
                 }
                 fn ghash(key: &HashKey, sum: &mut Block, data: &[u8]) {
-                    kernel::gcm::ghash(this.wide(), key, sum, data)
+                    kernel::ghash::run(this.wide(), key, sum, data)
                 }
-                fn gcm(keys: &Schedule, direction: Direction, job: GcmJob<'_>, data: InOut<'_>) {
-                    match direction {
-                        Encrypt => kernel::gcm::run(this.wide(), keys, Encrypt, job, data),
-                        Decrypt => kernel::gcm::run(this.wide(), keys, Decrypt, job, data),
-                    }
+                fn gcm(keys: &Schedule, direction: Direction, job: &GcmJob<'_>, data: InOut<'_>) -> Block
+                    [kernel::gcm::is_short::<$wide>(job, &data)]
+                {
+                    both_ways!(direction, kernel::gcm::run::<_, SHORT>(this.wide(), keys, direction, job, data.reborrow()))
                 }
                 #[cfg(feature = "limit")]
                 fn limit(direction: Direction, chains: usize, rounds: u64) -> Option<u64> {
-                    Some(match direction {
-                        Encrypt => kernel::limit::run(this.wide(), Encrypt, chains, rounds),
-                        Decrypt => kernel::limit::run(this.wide(), Decrypt, chains, rounds),
-                    })
+                    Some(both_ways!(direction, kernel::limit::run(this.wide(), direction, chains, rounds)))
                 }
             }
         }
@@ -149,20 +136,55 @@ macro_rules! hardware_engine {
 }
 
 /// Methods of `Hardware` whose bodies are compiled with `$features`, and know `self` as `$this`.
+///
+/// A body gives its kernel a reborrowed `InOut`, which can live in registers. The caller's is in
+/// memory, and would be written back at every step.
+///
+/// One with a `[condition]` is compiled twice. In the copy for calls that meet it `SHORT` is true.
+/// That copy has no loops, and so saves no registers and makes no stack frame, which would cost as much as a few blocks do.
 macro_rules! entries {
-    ($features:literal, $this:ident; $(
+    ($features:tt, $this:ident; $(
         $(#[$attribute:meta])*
-        fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? $body:block
+        fn $name:ident $arguments:tt $(-> $result:ty)? $([$short:expr])? { $($body:tt)* }
     )*) => {$(
+        entries! { @method $features, $this, $(#[$attribute])* $name $arguments
+            ($($result)?), $($short)?, { $($body)* } }
+    )*};
+    (@method [$($feature:tt),+], $this:ident, $(#[$attribute:meta])*
+        $name:ident($($argument:ident: $type:ty),*) ($($result:ty)?), $($short:expr)?, $body:block
+    ) => {
         $(#[$attribute])*
         fn $name(&self, $($argument: $type),*) $(-> $result)? {
-            #[target_feature(enable = $features)]
-            fn entry($this: &Hardware, $($argument: $type),*) $(-> $result)? $body
+            $(#[target_feature(enable = $feature)])+
+            #[allow(unused_mut)]
+            fn entry<const SHORT: bool>($this: &Hardware, $(mut $argument: $type),*) $(-> $result)? $body
 
-            // SAFETY: `self` proves the features.
-            unsafe { entry(self, $($argument),*) }
+            // SAFETY: `self` proves the features, and a token among the arguments an optional one.
+            unsafe {
+                if false $(|| $short)? {
+                    entry::<true>(self, $($argument),*)
+                } else {
+                    entry::<false>(self, $($argument),*)
+                }
+            }
         }
-    )*};
+    };
 }
 
-pub(super) use {entries, hardware_engine};
+/// `$work`, compiled once for each direction.
+macro_rules! both_ways {
+    ($direction:ident, $work:expr) => {
+        match $direction {
+            Encrypt => {
+                let $direction = Encrypt;
+                $work
+            }
+            Decrypt => {
+                let $direction = Decrypt;
+                $work
+            }
+        }
+    };
+}
+
+pub(super) use {both_ways, entries, hardware_engine};

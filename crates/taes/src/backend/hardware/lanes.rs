@@ -1,13 +1,18 @@
 //! One SIMD register of blocks: all that the kernels know of a CPU.
 
+#![allow(clippy::needless_range_loop, reason = "it must unroll")]
+
 use core::arch::asm;
 use core::marker::PhantomData;
 use core::ops::{BitAnd, BitXor};
 
+use super::partial;
 use crate::{Block, Direction};
 
 /// The shuffle that changes nothing, as a little-endian number.
 const IN_ORDER: u128 = 0x0f0e_0d0c_0b0a_0908_0706_0504_0302_0100;
+
+pub(super) const EACH_WORD: u128 = 1 | 1 << 32 | 1 << 64 | 1 << 96;
 
 /// A register of [`BLOCKS`](Self::BLOCKS) lanes, a block in each. Operations stay within a lane
 /// unless they say otherwise.
@@ -19,10 +24,36 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
 
     /// `block` in every lane.
     fn splat(cpu: Cpu<Self>, block: &Block) -> Self;
-    /// The first blocks of `bytes`, which holds at least one. Lanes beyond its end are zero.
+    /// From the start of `bytes`.
     fn load(cpu: Cpu<Self>, bytes: &[u8]) -> Self;
-    /// Writes as many lanes as `bytes` has room for, at least one.
+    /// To the start of `bytes`.
     fn store(self, bytes: &mut [u8]);
+
+    /// From `bytes` of any length, with zeros beyond their end.
+    #[inline(always)]
+    fn load_part(cpu: Cpu<Self>, bytes: &[u8]) -> Self {
+        const { assert!(Self::BLOCKS == 1, "a wider register needs its own") };
+        match bytes.len() {
+            16.. => cpu.load(bytes),
+            _ => cpu.load(&partial::read(bytes)),
+        }
+    }
+    /// As much as `bytes` has room for.
+    #[inline(always)]
+    fn store_part(self, bytes: &mut [u8]) {
+        const { assert!(Self::BLOCKS == 1, "a wider register needs its own") };
+        match bytes.len() {
+            16.. => self.store(bytes),
+            _ => partial::write(self.lane(0), bytes),
+        }
+    }
+
+    /// Tells the cache that the bytes some way after these will be written soon.
+    #[inline(always)]
+    fn look_ahead(self, _bytes: &[u8]) {}
+
+    /// The same value, but computed by this point. It costs no instruction.
+    fn settled(self) -> Self;
 
     /// A whole round, of the cipher or the equivalent inverse cipher. It ends by adding `key`.
     fn round(self, direction: Direction, key: Self) -> Self;
@@ -47,6 +78,8 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     fn shift_halves(self, bits: Self) -> (Self, Self);
     /// Drops the first byte, and appends the first byte of `next`.
     fn push_byte(self, next: Self) -> Self;
+    /// The low halves of both side by side, and then the high halves.
+    fn interleave(self, other: Self) -> (Self, Self);
     /// Takes the last four bytes from `other`.
     fn with_last_column(self, other: Self) -> Self;
     /// The carry-less product of two 64-bit halves. `HALVES` is 0x01 for the high half of `self`,
@@ -79,6 +112,20 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     #[inline(always)]
     fn swap_halves(self) -> Self {
         self.shuffle(&IN_ORDER.rotate_left(64).to_le_bytes())
+    }
+
+    /// Word `index` in all four places, turned by `bytes`.
+    #[inline(always)]
+    fn spread(self, index: u32, bytes: u32) -> Self {
+        let order = (0x0302_0100 + index * 0x0404_0404).rotate_right(8 * bytes);
+        self.shuffle(&(u128::from(order) * EACH_WORD).to_le_bytes())
+    }
+
+    /// Across lanes: zeroes all but the first `len` bytes.
+    #[inline(always)]
+    fn truncate(self, cpu: Cpu<Self>, len: usize) -> Self {
+        static MASKS: [[u8; 64]; 2] = [[0xff; 64], [0; 64]];
+        self & cpu.load(&MASKS.as_flattened()[64 - len.min(64)..][..Self::BYTES])
     }
 
     /// The block in lane `index`.
@@ -131,12 +178,22 @@ impl<L: Lanes> Cpu<L> {
         L::load(self, bytes)
     }
 
-    /// `N` registers from consecutive bytes.
+    #[inline(always)]
+    pub fn load_part(self, bytes: &[u8]) -> L {
+        L::load_part(self, bytes)
+    }
+
+    /// `N` registers from consecutive bytes. Of up to four, the last may be partly filled.
     #[inline(always)]
     pub fn load_all<const N: usize>(self, bytes: &[u8]) -> [L; N] {
-        let mut registers = [self.number(0); N];
-        for (i, register) in registers.iter_mut().enumerate() {
-            *register = self.load(&bytes[i * L::BYTES..]);
+        let last = &bytes[(N - 1) * L::BYTES..];
+        let mut registers = [if N > 4 {
+            self.load(last)
+        } else {
+            self.load_part(last)
+        }; N];
+        for i in 0..N - 1 {
+            registers[i] = self.load(&bytes[i * L::BYTES..]);
         }
         registers
     }
@@ -145,8 +202,13 @@ impl<L: Lanes> Cpu<L> {
 /// The reverse of [`Cpu::load_all`].
 #[inline(always)]
 pub(super) fn store_all<L: Lanes, const N: usize>(registers: [L; N], bytes: &mut [u8]) {
-    for (i, register) in registers.into_iter().enumerate() {
-        register.store(&mut bytes[i * L::BYTES..]);
+    let (bytes, last) = bytes.split_at_mut((N - 1) * L::BYTES);
+    for i in 0..N - 1 {
+        registers[i].store(&mut bytes[i * L::BYTES..]);
+    }
+    match N > 4 {
+        true => registers[N - 1].store(last),
+        false => registers[N - 1].store_part(last),
     }
 }
 

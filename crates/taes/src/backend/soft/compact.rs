@@ -9,8 +9,8 @@ use crate::{Block, Direction};
 pub(crate) struct Compact;
 
 impl Engine for Compact {
-    fn sub_word(&self, word: u32) -> u32 {
-        sub_word(word)
+    fn expand(&self, key: &[u8]) -> Schedule {
+        Schedule::expand(self, sub_word, key)
     }
 
     fn prepare(&self, round_key: &Block) -> Block {

@@ -40,8 +40,8 @@ static INVERSE: Tables = Tables::new(&INV_SBOX, [14, 9, 13, 11]);
 pub(crate) struct Table;
 
 impl Engine for Table {
-    fn sub_word(&self, word: u32) -> u32 {
-        sub_word(word)
+    fn expand(&self, key: &[u8]) -> Schedule {
+        Schedule::expand(self, sub_word, key)
     }
 
     /// InvMixColumns, for the equivalent inverse cipher. The S-box cancels the tables' inverse.

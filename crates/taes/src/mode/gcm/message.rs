@@ -1,15 +1,11 @@
-//! One GCM message: its keystream, its hash, and the tag that joins them.
+//! One GCM message in pieces: its keystream, its hash, and the tag that joins them.
 
-use super::Gcm;
-use crate::Direction::{self, Decrypt, Encrypt};
-use crate::backend::{GcmJob, count};
+use super::{Gcm, MAX_TEXT, check_lengths};
+use crate::Direction::Encrypt;
+use crate::backend::{Counter32, GcmJob, GcmPart, lengths};
 use crate::mode::keystream::Keystream;
 use crate::secret::{Secret, xor};
 use crate::{Aes, Error, InOut, verdict};
-
-/// SP 800-38D's limits, in bytes: of the plaintext, and of the IV or the associated data.
-const MAX_TEXT: u64 = (1 << 36) - 32;
-const MAX_OTHER: u64 = (1 << 61) - 1;
 
 /// The keystream.
 pub(super) struct Counter {
@@ -18,39 +14,37 @@ pub(super) struct Counter {
     /// Whether J0 is a 12-byte IV and a 1. Otherwise it comes from the hash key, and is secret.
     public: bool,
     /// Counters used after it.
-    blocks: u64,
+    blocks: u32,
     keystream: Keystream,
 }
 
 impl Counter {
-    pub fn rewind(&mut self) {
-        self.blocks = 0;
-        self.keystream.used = 16;
-    }
-
-    /// Uses up `blocks` counters, and returns the first.
+    /// Uses up `blocks` counters, and returns the one before them.
     #[inline]
-    fn advance(&mut self, blocks: usize) -> u128 {
-        let next = u128::from(self.blocks) + 1;
-        self.blocks += blocks as u64;
-        count(u128::from_be_bytes(*self.first), u32::MAX.into(), next)
+    fn advance(&mut self, blocks: usize) -> Counter32<'_> {
+        let before = Counter32::secret(&self.first).plus(self.blocks);
+        self.blocks += blocks as u32;
+        Counter32 {
+            public: self.public,
+            ..before
+        }
     }
 
     #[inline]
     pub fn apply(&mut self, aes: &Aes, mut data: InOut<'_>) {
         self.keystream.apply(&mut data);
         if data.len() >= 16 {
-            let counter = self.advance(data.len() / 16);
-            let (engine, blocks) = (aes.engine(), data.take_blocks());
-            match self.public {
+            let counter = self.advance(data.len() / 16).plus(1);
+            let (engine, keys, blocks) = (aes.engine(), &aes.schedule, data.take_blocks());
+            match counter.public {
                 // Counting from 1 within GCM's length limit never wraps, so the faster CTR will do.
-                true => engine.ctr(&aes.schedule, counter, blocks),
-                false => engine.ctr32(&aes.schedule, counter, blocks),
+                true => engine.ctr(keys, u128::from_be_bytes(counter.block()), blocks),
+                false => engine.ctr32(keys, counter, blocks),
             }
         }
         if !data.is_empty() {
-            let counter = self.advance(1);
-            self.keystream.refill(aes, counter.to_be_bytes());
+            let counter = self.advance(1).plus(1).block();
+            self.keystream.refill(aes, counter);
             self.keystream.apply(&mut data);
         }
     }
@@ -80,7 +74,7 @@ impl Hash {
             let piece;
             if self.held == 0 && data.len() >= 16 {
                 (piece, data) = data.split_at(data.len() & !15);
-                gcm.aes.engine().ghash(&gcm.hash_key, &mut self.sum, piece);
+                gcm.hash(&mut self.sum, piece);
                 continue;
             }
             (piece, data) = data.split_at(data.len().min(16 - self.held));
@@ -97,16 +91,8 @@ impl Hash {
     fn pad(&mut self, gcm: &Gcm) {
         if core::mem::take(&mut self.held) > 0 {
             let block = core::mem::take(&mut self.partial);
-            gcm.aes.engine().ghash(&gcm.hash_key, &mut self.sum, &block);
+            gcm.hash(&mut self.sum, &block);
         }
-    }
-
-    /// Ends with two lengths, which are given in bytes and hashed in bits.
-    #[inline]
-    fn close(&mut self, gcm: &Gcm, first: u64, second: u64) {
-        self.pad(gcm);
-        let bits = u128::from(8 * first) << 64 | u128::from(8 * second);
-        self.update(gcm, &bits.to_be_bytes());
     }
 }
 
@@ -120,27 +106,12 @@ pub(super) struct Message {
 impl Message {
     #[inline]
     pub fn new(gcm: &Gcm, iv: &[u8], aad: &[u8]) -> Result<Self, Error> {
-        if iv.is_empty() {
-            return Err(Error::EmptyIv);
-        }
-        if iv.len().max(aad.len()) as u64 > MAX_OTHER {
-            return Err(Error::TooLong);
-        }
-        let mut first = Secret(1_u128.to_be_bytes());
-        if iv.len() == 12 {
-            first[..12].copy_from_slice(iv);
-        } else {
-            let mut hash = Hash::new();
-            hash.update(gcm, iv);
-            hash.close(gcm, 0, iv.len() as u64);
-            *first = *hash.sum;
-        }
+        check_lengths(iv, aad, 0)?;
         let mut hash = Hash::new();
-        hash.update(gcm, aad);
-        hash.pad(gcm);
+        gcm.hash(&mut hash.sum, aad);
         Ok(Self {
             counter: Counter {
-                first,
+                first: gcm.first_counter(iv),
                 public: iv.len() == 12,
                 blocks: 0,
                 keystream: Keystream::spent(&[0; 16]),
@@ -167,39 +138,28 @@ impl Message {
         Ok(())
     }
 
-    /// Encrypts or decrypts, and hashes the ciphertext.
-    pub fn crypt(
-        &mut self,
-        gcm: &Gcm,
-        direction: Direction,
-        mut data: InOut<'_>,
-    ) -> Result<(), Error> {
+    /// Encrypts, and hashes the ciphertext.
+    pub fn encrypt(&mut self, gcm: &Gcm, mut data: InOut<'_>) -> Result<(), Error> {
         self.grow(data.len())?;
-        self.crypt_partial(gcm, direction, data.take((16 - self.hash.held) % 16));
+        self.encrypt_partial(gcm, data.take((16 - self.hash.held) % 16));
         if data.len() >= 16 {
+            let sum = &self.hash.sum;
             let job = GcmJob {
                 hash_key: &gcm.hash_key,
-                sum: &mut self.hash.sum,
                 counter: self.counter.advance(data.len() / 16),
+                part: GcmPart::Middle { sum },
             };
-            gcm.aes
-                .engine()
-                .gcm(&gcm.aes.schedule, direction, job, data.take_blocks());
+            let (engine, keys) = (gcm.aes.engine(), &gcm.aes.schedule);
+            *self.hash.sum = engine.gcm(keys, Encrypt, &job, data.take_blocks());
         }
-        self.crypt_partial(gcm, direction, data);
+        self.encrypt_partial(gcm, data);
         Ok(())
     }
 
     #[inline]
-    fn crypt_partial(&mut self, gcm: &Gcm, direction: Direction, mut data: InOut<'_>) {
-        if data.is_empty() {
-            return;
-        }
-        if direction == Decrypt {
-            self.hash.update(gcm, data.input());
-        }
-        self.counter.apply(&gcm.aes, data.reborrow());
-        if direction == Encrypt {
+    fn encrypt_partial(&mut self, gcm: &Gcm, mut data: InOut<'_>) {
+        if !data.is_empty() {
+            self.counter.apply(&gcm.aes, data.reborrow());
             self.hash.update(gcm, data.output());
         }
     }
@@ -208,7 +168,8 @@ impl Message {
     pub fn tag(&mut self, gcm: &Gcm) -> Secret<16> {
         let mut tag = self.counter.first.clone();
         gcm.aes.encrypt_block(&mut tag);
-        self.hash.close(gcm, self.aad_len, self.len);
+        self.hash.pad(gcm);
+        gcm.hash(&mut self.hash.sum, &lengths(self.aad_len, self.len));
         xor(&mut *tag, &*self.hash.sum);
         tag
     }
@@ -231,14 +192,11 @@ mod tests {
 
         let mut data = [0; 17];
         assert_eq!(
-            message.crypt(&gcm, Encrypt, (&mut data).into()),
+            message.encrypt(&gcm, (&mut data).into()),
             Err(Error::TooLong)
         );
         assert_eq!(data, [0; 17]);
-        assert_eq!(
-            message.crypt(&gcm, Encrypt, (&mut data[..16]).into()),
-            Ok(())
-        );
+        assert_eq!(message.encrypt(&gcm, (&mut data[..16]).into()), Ok(()));
         assert_eq!(message.authenticate(&gcm, &[0]), Err(Error::TooLong));
     }
 }

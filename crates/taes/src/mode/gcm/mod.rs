@@ -5,12 +5,17 @@ mod streaming;
 
 pub use streaming::{GcmDecryptor, GcmEncryptor, GcmVerifier};
 
-use self::message::Message;
+use core::mem::ManuallyDrop;
+
 use super::opaque_debug;
-use crate::Direction::{Decrypt, Encrypt};
-use crate::backend::HashKey;
+use crate::Direction::{self, Decrypt, Encrypt};
+use crate::backend::{Counter32, GcmJob, GcmPart, HashKey, lengths};
 use crate::secret::Secret;
-use crate::{Aes, Block, Error, InOut};
+use crate::{Aes, Block, Error, InOut, verdict};
+
+/// SP 800-38D's limits, in bytes: of the plaintext, and of the IV or the associated data.
+const MAX_TEXT: u64 = (1 << 36) - 32;
+const MAX_OTHER: u64 = (1 << 61) - 1;
 
 /// GCM (SP 800-38D): encryption that detects a wrong key and any change to the data.
 ///
@@ -39,16 +44,15 @@ pub struct Gcm {
 impl Gcm {
     /// Derives the hash key. Keep the result for all messages under this key.
     #[must_use]
+    #[inline(never)]
     pub fn new(aes: Aes) -> Self {
-        let mut h = Secret([0; 16]);
-        aes.encrypt_block(&mut h);
-        let mut gcm = Self {
-            aes,
-            hash_key: HashKey::new(&h),
+        // With nothing to drop on a panic, the hash key is written straight into the result.
+        let aes = ManuallyDrop::new(aes);
+        Self {
+            hash_key: aes.engine().hash_key(&aes.schedule),
+            aes: ManuallyDrop::into_inner(aes),
             tag_len: 16,
-        };
-        gcm.aes.engine().prepare_hash(&mut gcm.hash_key);
-        gcm
+        }
     }
 
     /// Makes decryption expect tags that are cut to their first `len` bytes. The length must come
@@ -56,6 +60,7 @@ impl Gcm {
     ///
     /// # Errors
     /// [`Error::TagLength`] unless `len` is 4, 8, or 12 to 16.
+    #[inline]
     pub fn tag_len(mut self, len: usize) -> Result<Self, Error> {
         if !matches!(len, 4 | 8 | 12..=16) {
             return Err(Error::TagLength(len));
@@ -68,15 +73,14 @@ impl Gcm {
     ///
     /// # Errors
     /// [`Error::EmptyIv`], or [`Error::TooLong`] beyond 2^36 - 32 bytes.
+    #[inline]
     pub fn encrypt<'a>(
         &self,
         iv: &[u8],
         aad: &[u8],
         data: impl Into<InOut<'a>>,
     ) -> Result<Block, Error> {
-        let mut message = Message::new(self, iv, aad)?;
-        message.crypt(self, Encrypt, data.into())?;
-        Ok(*message.tag(self))
+        self.whole(Encrypt, iv, aad, data.into())
     }
 
     /// Decrypts a whole message if `tag` is right. If it is not, the output holds the ciphertext.
@@ -87,6 +91,7 @@ impl Gcm {
     /// # Errors
     /// [`Error::Tag`]; [`Error::TagLength`] unless `tag` has 16 bytes or the
     /// [chosen length](Self::tag_len); or as for [`encrypt`](Self::encrypt).
+    #[inline]
     pub fn decrypt<'a>(
         &self,
         iv: &[u8],
@@ -98,12 +103,73 @@ impl Gcm {
             return Err(Error::TagLength(tag.len()));
         }
         let mut data = data.into();
-        let mut message = Message::new(self, iv, aad)?;
-        message.crypt(self, Decrypt, data.reborrow())?;
-        message.verify(self, tag).inspect_err(|_| {
-            message.counter.rewind();
-            message.counter.apply(&self.aes, data.output().into());
-        })
+        let right = Secret(self.whole(Decrypt, iv, aad, data.reborrow())?);
+        verdict::tag(&right[..tag.len()], tag).inspect_err(|_| self.undo(iv, data.output()))
+    }
+
+    /// A whole message in one call of the engine. Returns its tag.
+    #[inline]
+    fn whole(
+        &self,
+        direction: Direction,
+        iv: &[u8],
+        aad: &[u8],
+        data: InOut<'_>,
+    ) -> Result<Block, Error> {
+        check_lengths(iv, aad, data.len())?;
+        let run = |counter| {
+            let job = GcmJob {
+                hash_key: &self.hash_key,
+                counter,
+                part: GcmPart::Whole { aad },
+            };
+            let aes = &self.aes;
+            aes.engine().gcm(&aes.schedule, direction, &job, data)
+        };
+        let hashed;
+        Ok(run(match iv.try_into() {
+            // Read where it lies: a copy, stored in pieces, would be slow to load.
+            Ok(iv) => Counter32::after(iv),
+            Err(_) => {
+                hashed = self.first_counter(iv);
+                Counter32::secret(&hashed)
+            }
+        }))
+    }
+
+    /// Turns plaintext that has failed its check back into ciphertext.
+    #[cold]
+    fn undo(&self, iv: &[u8], text: &mut [u8]) {
+        let (first, aes) = (self.first_counter(iv), &self.aes);
+        let counter = Counter32::secret(&first).plus(1);
+        aes.engine().ctr32(&aes.schedule, counter, text.into());
+    }
+
+    /// The standard's J0. Unless the IV has 12 bytes it comes from the hash key, and is secret.
+    fn first_counter(&self, iv: &[u8]) -> Secret<16> {
+        if let Ok(iv) = iv.try_into() {
+            return Secret(Counter32::after(iv).block());
+        }
+        let mut first = Secret([0; 16]);
+        self.hash(&mut first, iv);
+        self.hash(&mut first, &lengths(0, iv.len() as u64));
+        first
+    }
+
+    #[inline]
+    fn hash(&self, sum: &mut Block, data: &[u8]) {
+        self.aes.engine().ghash(&self.hash_key, sum, data);
+    }
+}
+
+#[inline]
+fn check_lengths(iv: &[u8], aad: &[u8], text_len: usize) -> Result<(), Error> {
+    if iv.is_empty() {
+        Err(Error::EmptyIv)
+    } else if iv.len().max(aad.len()) as u64 > MAX_OTHER || text_len as u64 > MAX_TEXT {
+        Err(Error::TooLong)
+    } else {
+        Ok(())
     }
 }
 

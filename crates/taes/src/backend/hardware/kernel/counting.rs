@@ -115,8 +115,20 @@ pub(super) struct Across<L> {
 impl<L: Lanes> Across<L> {
     #[inline(always)]
     pub fn register(&self, i: usize) -> L {
-        let cpu = self.old.cpu;
-        let first = self.old.first ^ (self.change & cpu.load(&self.masks[i * L::BYTES..]));
-        Within { cpu, first }.register(i)
+        let first = self.old.first ^ (self.change & self.is_new(i));
+        Within { first, ..self.old }.register(i)
+    }
+
+    /// The first register as each window would have it.
+    #[cfg(simd = "x86")]
+    #[inline(always)]
+    pub fn firsts(&self) -> [L; 2] {
+        [self.old.first, self.old.first ^ self.change]
+    }
+
+    /// All ones in those lanes of register `i` that belong to the new window.
+    #[inline(always)]
+    pub fn is_new(&self, i: usize) -> L {
+        self.old.cpu.load(&self.masks[i * L::BYTES..][..L::BYTES])
     }
 }

@@ -21,22 +21,24 @@ const LONG: usize = 4 * WINDOW_BYTES;
 const ERA: u128 = 1 << 40;
 
 #[inline(always)]
-pub fn run<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, data: InOut<'_>) {
+pub fn run<L: Lanes, const SHORT: bool>(
+    cpu: Cpu<L>,
+    keys: &Schedule,
+    counter: u128,
+    data: InOut<'_>,
+) {
+    if !SHORT && data.len() >= LONG && counter % ERA + data.len().div_ceil(16) as u128 <= ERA {
+        return cached(cpu, keys, counter, data);
+    }
     let mut kernel = Plain {
         rounds: Rounds::new(cpu, keys, Encrypt),
         counters: Counting::new(cpu, None, counter),
     };
-    kernel.run(data);
-}
-
-/// Whether `len` bytes from `counter` are for [`run_cached`].
-#[inline(always)]
-pub fn suits_cache(counter: u128, len: usize) -> bool {
-    len >= LONG && counter % ERA + (len / 16) as u128 <= ERA
+    kernel.run::<SHORT>(data);
 }
 
 #[inline(always)]
-pub fn run_cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, mut data: InOut<'_>) {
+fn cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, mut data: InOut<'_>) {
     let rounds = Rounds::new(cpu, keys, Encrypt);
     let (mut window, mut start) = (counter & !0xff, 16 * usize::from(counter as u8));
     let mut counters = Counting::new(cpu, None, window);
@@ -57,7 +59,7 @@ pub fn run_cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, mut dat
         // The next window's is started now, so that it is ready in time.
         (window, start) = (window.wrapping_add(WINDOW as u128), 0);
         change = origin ^ two_rounds(&rounds, cpu.splat(&window.to_be_bytes()));
-        kernel.run(data.take(states.len()));
+        kernel.run::<false>(data.take(states.len()));
     }
 }
 
@@ -120,12 +122,14 @@ struct Cached<'k, L> {
 
 impl<L: Lanes> Batched<L> for Cached<'_, L> {
     #[inline(always)]
-    fn batch<const N: usize>(&mut self, data: InOut<'_>) {
-        let (states, later) = self.states.split_at(data.len());
+    fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
+        let (states, later) = self.states.split_at(data.len().next_multiple_of(16));
         self.states = later;
         let mut state = self.rounds.cpu.load_all::<N>(states);
-        for register in &mut state {
-            *register = *register ^ self.change;
+        for i in 0..N {
+            state[i] = state[i] ^ self.change;
+            // Only this kernel outruns the CPU's own prefetching. The others gain nothing, or lose.
+            state[i].look_ahead(&data.output()[i * L::BYTES..]);
         }
         finish(&self.rounds.afresh(), 2, state, data);
     }

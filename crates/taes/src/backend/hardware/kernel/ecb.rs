@@ -7,8 +7,13 @@ use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
 use crate::backend::{InOut, Schedule};
 
 #[inline(always)]
-pub fn run<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, direction: Direction, data: InOut<'_>) {
-    Rounds::new(cpu, keys, direction).run(data);
+pub fn run<L: Lanes, const SHORT: bool>(
+    cpu: Cpu<L>,
+    keys: &Schedule,
+    direction: Direction,
+    mut data: InOut<'_>,
+) {
+    Rounds::new(cpu, keys, direction).run::<SHORT>(data.take_blocks());
 }
 
 impl<L: Lanes> Batched<L> for Rounds<'_, L> {

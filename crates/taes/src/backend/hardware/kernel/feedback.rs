@@ -1,7 +1,7 @@
 //! Decryption in CBC, CFB and CFB8, where all that a block needs is ciphertext already at hand.
 
-use super::Batched;
 use super::rounds::Rounds;
+use super::{Batched, NARROW};
 use crate::Block;
 use crate::Direction::{self, Encrypt};
 use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
@@ -9,18 +9,19 @@ use crate::backend::{InOut, Schedule};
 
 /// CBC runs the cipher's `Decrypt` direction, and CFB its `Encrypt`.
 #[inline(always)]
-pub fn blocks<L: Lanes>(
+pub fn blocks<L: Lanes, const SHORT: bool>(
     cpu: Cpu<L>,
     keys: &Schedule,
     cipher: Direction,
     previous: &mut Block,
-    data: InOut<'_>,
+    mut data: InOut<'_>,
 ) {
+    let data = data.take_blocks();
     let mut kernel = Blocks {
         rounds: Rounds::new(cpu, keys, cipher),
         before: move_on(cpu, previous, &data),
     };
-    kernel.run(data);
+    kernel.run::<SHORT>(data);
 }
 
 /// Returns `previous` in every lane, and replaces it by the last block of `data`.
@@ -44,11 +45,16 @@ impl<L: Lanes> Blocks<'_, L> {
     #[inline(always)]
     fn predecessors<const N: usize>(&mut self, input: &[u8]) -> [L; N] {
         let cpu = self.rounds.cpu;
-        let mut blocks = [cpu.load(input).preceded_by(self.before); N];
+        let registers = cpu.load_all::<N>(input);
+        let mut blocks = [registers[0].preceded_by(self.before); N];
         for i in 1..N {
-            blocks[i] = cpu.load(&input[i * L::BYTES - 16..]);
+            // A load spares the shuffle, but waits long for data that has only just been stored.
+            blocks[i] = match N >= NARROW {
+                true => cpu.load(&input[i * L::BYTES - 16..]),
+                false => registers[i].preceded_by(registers[i - 1]),
+            };
         }
-        self.before = cpu.load(&input[(N - 1) * L::BYTES..]);
+        self.before = registers[N - 1];
         blocks
     }
 }
@@ -78,10 +84,11 @@ impl<L: Lanes> Batched<L> for Blocks<'_, L> {
 #[inline(always)]
 pub fn bytes<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, previous: &mut Block, mut data: InOut<'_>) {
     let rounds = Rounds::new(cpu, keys, Encrypt);
+    let mut data = data.take_blocks();
     let mut before = move_on(cpu, previous, &data);
     while data.len() >= 16 {
         let mut register = data.take(L::BYTES);
-        let ciphertext = cpu.load(register.input());
+        let ciphertext = cpu.load_part(register.input());
         let mut window = ciphertext.preceded_by(before);
         let mut coming = ciphertext;
         let mut keystream = cpu.number(0);
@@ -97,7 +104,7 @@ pub fn bytes<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, previous: &mut Block, mut d
                 keystream = keystream.push_byte(output);
             }
         }
-        (ciphertext ^ keystream).store(register.output());
+        (ciphertext ^ keystream).store_part(register.output());
         before = ciphertext;
     }
 }

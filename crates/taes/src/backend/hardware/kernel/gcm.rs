@@ -1,184 +1,81 @@
-//! GHASH by carry-less multiplication, and GCM with it woven between the rounds.
-//!
-//! The field is as in `backend::ghash`. A batch of `n` blocks is multiplied by H^n down to H, and
-//! the sum of those products is reduced once.
+//! GCM, with GHASH woven between the rounds so that the multiplier and the AES unit work at once.
 
+use super::counting::STEP;
+use super::ghash::{Hash, REVERSE};
 use super::rounds::Rounds;
-use super::{Batched, NARROW};
+use super::{Batched, NARROW, align_stack};
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
-use crate::backend::ghash::{FOLD, POWERS};
-use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
-use crate::backend::{GcmJob, HashKey, InOut, Schedule};
-
-const REVERSE: Block = [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0];
-
-/// A sum of 256-bit products: `low + middle * x^64 + high * x^128`.
-struct Product<L> {
-    low: L,
-    middle: L,
-    high: L,
-}
-
-impl<L: Lanes> Product<L> {
-    #[inline(always)]
-    fn new(cpu: Cpu<L>) -> Self {
-        let zero = cpu.number(0);
-        Self {
-            low: zero,
-            middle: zero,
-            high: zero,
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, a: L, b: L) {
-        self.low = self.low ^ a.clmul::<0x00>(b);
-        self.middle = self.middle ^ a.clmul::<0x01>(b) ^ a.clmul::<0x10>(b);
-        self.high = self.high ^ a.clmul::<0x11>(b);
-    }
-
-    /// Divides by x^128, in two folds of 64 bits.
-    #[inline(always)]
-    fn reduce(self, cpu: Cpu<L>) -> L {
-        let fold = cpu.number(FOLD.into());
-        let middle = self.middle ^ self.low.swap_halves() ^ self.low.clmul::<0x00>(fold);
-        self.high ^ middle.swap_halves() ^ middle.clmul::<0x00>(fold)
-    }
-}
-
-/// Fills in H^2 to H^`count`, each from two of half its exponent, so that few wait for each other.
-#[inline(always)]
-pub fn powers<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey, count: usize) {
-    for exponent in 2..=count {
-        let (a, b) = (exponent / 2, exponent.div_ceil(2));
-        let mut product = Product::new(cpu);
-        product.add(
-            cpu.splat(&key.powers[POWERS - a]),
-            cpu.splat(&key.powers[POWERS - b]),
-        );
-        product
-            .reduce(cpu)
-            .store(&mut key.powers[POWERS - exponent]);
-    }
-}
-
-/// The blocks in a full batch, and so the powers of H that it needs.
-pub const fn batch_blocks<L: Lanes>() -> usize {
-    NARROW * L::BLOCKS
-}
-
-struct Hash<'k, L> {
-    cpu: Cpu<L>,
-    key: &'k HashKey,
-    /// In the first lane.
-    sum: L,
-}
-
-impl<'k, L: Lanes> Hash<'k, L> {
-    #[inline(always)]
-    fn new(cpu: Cpu<L>, key: &'k HashKey, sum: &Block) -> Self {
-        let sum = cpu.load(sum).shuffle(&REVERSE);
-        Self { cpu, key, sum }
-    }
-
-    /// Adds register `i` of a `batch` to the batch's product.
-    #[inline(always)]
-    fn multiply(&self, product: &mut Product<L>, batch: &[u8], i: usize) {
-        let powers = &opaque(self.key).powers.as_flattened()[16 * POWERS - batch.len()..];
-        let mut blocks = self.cpu.load(&batch[i * L::BYTES..]).shuffle(&REVERSE);
-        if i == 0 {
-            blocks = blocks ^ self.sum;
-        }
-        product.add(blocks, self.cpu.load(&powers[i * L::BYTES..]));
-    }
-
-    /// Absorbs up to a full batch. The first register goes last, as it waits for the old sum.
-    #[inline(always)]
-    fn absorb_batch(&mut self, batch: &[u8]) {
-        let mut product = Product::new(self.cpu);
-        for i in (0..batch.len().div_ceil(L::BYTES)).rev() {
-            self.multiply(&mut product, batch, i);
-        }
-        self.sum = product.reduce(self.cpu).sum();
-    }
-
-    #[inline(always)]
-    fn absorb(&mut self, data: &[u8]) {
-        let mut batches = data.chunks_exact(NARROW * L::BYTES);
-        for batch in &mut batches {
-            self.absorb_batch(batch);
-        }
-        if !batches.remainder().is_empty() {
-            self.absorb_batch(batches.remainder());
-        }
-    }
-
-    #[inline(always)]
-    fn save(&self, sum: &mut Block) {
-        self.sum.shuffle(&REVERSE).store(sum);
-    }
-}
-
-#[inline(always)]
-pub fn ghash<L: Lanes>(cpu: Cpu<L>, key: &HashKey, sum: &mut Block, data: &[u8]) {
-    let mut hash = Hash::new(cpu, key, sum);
-    hash.absorb(data);
-    hash.save(sum);
-}
+use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
+use crate::backend::{Counter32, GcmJob, GcmPart, InOut, Schedule, lengths};
 
 struct Ctr32<'k, L> {
     rounds: Rounds<'k, L>,
     /// The next register's counters, little-endian.
     counters: L,
+    /// The last byte of the first of them, if it is public.
+    last_byte: Option<u8>,
 }
 
 impl<'k, L: Lanes> Ctr32<'k, L> {
     #[inline(always)]
-    fn new(cpu: Cpu<L>, keys: &'k Schedule, counter: u128) -> Self {
+    fn new(cpu: Cpu<L>, keys: &'k Schedule, counter: Counter32<'_>) -> Self {
+        let first = cpu.splat(&counter.block()).shuffle(&REVERSE);
         Self {
             rounds: Rounds::new(cpu, keys, Encrypt),
-            counters: cpu.number(counter).add32(cpu.ramp(1)),
+            counters: first.add32(cpu.ramp(1)),
+            last_byte: counter.public.then_some(counter.count as u8),
         }
+    }
+
+    #[inline(always)]
+    fn skip(&mut self, blocks: u8) {
+        self.counters = self.counters.add32(self.rounds.cpu.number(blocks.into()));
+        self.last_byte = self.last_byte.map(|byte| byte.wrapping_add(blocks));
     }
 
     /// The next counters, whitened.
     #[inline(always)]
     fn start<const N: usize>(&mut self) -> [L; N] {
         self.rounds = self.rounds.afresh();
-        let step = self.rounds.cpu.number(L::BLOCKS as u128);
-        let mut state = [step; N];
-        for register in &mut state {
-            *register = self.counters.shuffle(&REVERSE);
-            self.counters = self.counters.add32(step);
+        let cpu = self.rounds.cpu;
+        let mut state = [self.counters; N];
+        let blocks = (N * L::BLOCKS) as u8;
+        if N == NARROW
+            && self
+                .last_byte
+                .is_some_and(|byte| byte <= blocks.wrapping_neg())
+        {
+            // With no carry in this batch, one reversal serves all its registers.
+            let first = self.counters.shuffle(&REVERSE);
+            for i in 0..N {
+                state[i] = first.add8(cpu.number((i * L::BLOCKS) as u128 * STEP));
+            }
+        } else {
+            for i in 0..N {
+                let ahead = cpu.number((i * L::BLOCKS) as u128);
+                state[i] = self.counters.add32(ahead).shuffle(&REVERSE);
+            }
         }
+        self.skip(blocks);
         self.rounds.whiten(&mut state);
         state
     }
 
+    /// The last round. Returns the input and the output.
     #[inline(always)]
-    fn finish<const N: usize>(&self, mut state: [L; N], data: &mut InOut<'_>) {
+    fn finish<const N: usize>(&self, mut state: [L; N], data: &mut InOut<'_>) -> [[L; N]; 2] {
         let input = self.rounds.cpu.load_all(data.input());
         self.rounds.last_xor(&mut state, input);
         store_all(state, data.output());
+        [input, state]
     }
 
-    /// A full batch of keystream but for its last round, while `hash` absorbs `ciphertext`. Every
-    /// key size has the nine rounds from position 3: one for each register, and one to reduce.
     #[inline(always)]
-    fn woven(&mut self, hash: &mut Hash<'_, L>, ciphertext: &[u8]) -> [L; NARROW] {
-        let ciphertext = &ciphertext[..NARROW * L::BYTES];
-        let mut state = self.start();
-        let mut product = Product::new(hash.cpu);
-        self.rounds.extra_first(0, &mut state);
-        for i in 0..NARROW {
-            self.rounds.one(3 + i, &mut state);
-            hash.multiply(&mut product, ciphertext, NARROW - 1 - i);
-        }
-        self.rounds.one(3 + NARROW, &mut state);
-        hash.sum = product.reduce(hash.cpu).sum();
-        self.rounds.extra_last(&mut state);
-        state
+    fn apply<const N: usize>(&mut self, data: &mut InOut<'_>) -> [[L; N]; 2] {
+        let mut state = self.start::<N>();
+        self.rounds.inner(0, &mut state);
+        self.finish(state, data)
     }
 }
 
@@ -187,54 +84,140 @@ impl<L: Lanes> Batched<L> for Ctr32<'_, L> {
 
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
-        let mut state = self.start::<N>();
-        self.rounds.inner(0, &mut state);
-        self.finish(state, &mut data);
+        self.apply::<N>(&mut data);
     }
 }
 
 #[inline(always)]
-pub fn ctr32<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, data: InOut<'_>) {
-    Ctr32::new(cpu, keys, counter).run(data);
+pub fn ctr32<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: Counter32<'_>, data: InOut<'_>) {
+    Ctr32::new(cpu, keys, counter).run::<false>(data);
+}
+
+struct Gcm<'k, L> {
+    ctr: Ctr32<'k, L>,
+    hash: Hash<'k, L>,
+    direction: Direction,
+}
+
+impl<L: Lanes> Gcm<'_, L> {
+    /// A full batch of keystream but for its last round, while a batch of `ciphertext` is hashed.
+    /// Every key size has the nine rounds from position 3: two for each quarter, and one over.
+    #[inline(always)]
+    fn woven(&mut self, ciphertext: &[u8]) -> [L; NARROW] {
+        let ciphertext = &ciphertext[..NARROW * L::BYTES];
+        let mut state = self.ctr.start();
+        let rounds = self.ctr.rounds;
+        rounds.extra_first(0, &mut state);
+        for quarter in 0..4 {
+            rounds.one(3 + 2 * quarter, &mut state);
+            self.hash.add_quarter(quarter, ciphertext);
+            rounds.one(4 + 2 * quarter, &mut state);
+        }
+        rounds.one(11, &mut state);
+        rounds.extra_last(&mut state);
+        self.hash.advance(ciphertext.len());
+        state
+    }
+
+    /// Takes every full batch from `data`, which has at least one.
+    #[inline(always)]
+    fn batches(&mut self, data: &mut InOut<'_>) {
+        let full = NARROW * L::BYTES;
+        match self.direction {
+            Decrypt => {
+                while data.len() >= full {
+                    let mut batch = data.take(full);
+                    let state = self.woven(batch.input());
+                    self.ctr.finish(state, &mut batch);
+                }
+            }
+            // The ciphertext is not there until a batch ends, so the hash runs one batch behind.
+            Encrypt => {
+                let mut behind = data.take(full);
+                self.ctr.apply::<NARROW>(&mut behind);
+                while data.len() >= full {
+                    let state = self.woven(behind.output());
+                    behind = data.take(full);
+                    self.ctr.finish(state, &mut behind);
+                }
+                self.hash.batch(behind.output());
+            }
+        }
+    }
+}
+
+/// What is left after the full batches is hashed from its registers.
+impl<L: Lanes> Batched<L> for Gcm<'_, L> {
+    #[inline(always)]
+    fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
+        let [input, mut output] = self.ctr.apply::<N>(&mut data);
+        let last_len = data.len() - (N - 1) * L::BYTES;
+        output[N - 1] = output[N - 1].truncate(self.ctr.rounds.cpu, last_len);
+        let ciphertext = if self.direction == Encrypt {
+            output
+        } else {
+            input
+        };
+        self.hash.piece(ciphertext, data.len());
+    }
+}
+
+/// Whether this is a whole message that fills no batch. One run of the hash then holds it.
+#[inline(always)]
+pub fn is_short<L: Lanes>(job: &GcmJob<'_>, data: &InOut<'_>) -> bool {
+    super::is_short::<L>(data.len())
+        && matches!(job.part, GcmPart::Whole { aad } if aad.len() <= 4 * L::BYTES)
 }
 
 #[inline(always)]
-pub fn run<L: Lanes>(
+pub fn run<L: Lanes, const SHORT: bool>(
     cpu: Cpu<L>,
     keys: &Schedule,
     direction: Direction,
-    job: GcmJob<'_>,
+    job: &GcmJob<'_>,
     mut data: InOut<'_>,
-) {
-    let full = NARROW * L::BYTES;
-    let mut ctr = Ctr32::new(cpu, keys, job.counter);
-    let mut hash = Hash::new(cpu, job.hash_key, job.sum);
-    match direction {
-        Decrypt => {
-            while data.len() >= full {
-                let mut batch = data.take(full);
-                let state = ctr.woven(&mut hash, batch.input());
-                ctr.finish(state, &mut batch);
-            }
-            hash.absorb(data.input());
-            ctr.run(data);
-        }
-        // The ciphertext is not there until a batch ends, so the hash runs one batch behind.
-        Encrypt => {
-            let mut behind = data.take(0);
-            if data.len() >= full {
-                behind = data.take(full);
-                ctr.batch::<NARROW>(behind.reborrow());
-            }
-            while data.len() >= full {
-                let state = ctr.woven(&mut hash, behind.output());
-                behind = data.take(full);
-                ctr.finish(state, &mut behind);
-            }
-            ctr.run(data.reborrow());
-            hash.absorb(behind.output());
-            hash.absorb(data.output());
+) -> Block {
+    let (len, blocks) = (data.len(), data.len().div_ceil(16));
+    let (sum, aad, whole) = match job.part {
+        GcmPart::Middle { sum } if !SHORT => (cpu.load_part(sum), &[][..], false),
+        GcmPart::Middle { .. } => unreachable!("a short message is whole"),
+        GcmPart::Whole { aad } => (cpu.number(0), aad, true),
+    };
+    let (before, after) = (aad.len().div_ceil(16), blocks + usize::from(whole));
+    let mut hash;
+    if SHORT {
+        hash = Hash::single(cpu, job.hash_key, before + after);
+        hash.registers(aad);
+    } else {
+        // Where one run holds the whole message, it is reduced only once.
+        let one_run = before + after <= Hash::<L>::RUN;
+        hash = Hash::new(cpu, job.hash_key, sum);
+        hash.expect(if one_run { before + after } else { before });
+        hash.bytes(aad);
+        if !one_run {
+            hash.expect(after);
         }
     }
-    hash.save(job.sum);
+
+    let mut ctr = Ctr32::new(cpu, keys, job.counter);
+    let (rounds, counters) = (ctr.rounds, ctr.counters);
+    ctr.skip(1);
+    let mut gcm = Gcm {
+        ctr,
+        hash,
+        direction,
+    };
+    if !SHORT && len >= NARROW * L::BYTES {
+        align_stack();
+        gcm.batches(&mut data);
+    }
+    gcm.rest(data);
+    if !whole {
+        return gcm.hash.sum().lane(0);
+    }
+    let mut mask = [counters.shuffle(&REVERSE)];
+    rounds.afresh().all(&mut mask);
+    gcm.hash
+        .piece([cpu.load_part(&lengths(aad.len() as u64, len as u64))], 16);
+    (gcm.hash.sum() ^ mask[0]).lane(0)
 }

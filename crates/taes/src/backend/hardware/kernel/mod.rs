@@ -9,10 +9,14 @@
 mod counting;
 pub(super) mod ctr;
 pub(super) mod ecb;
+pub(super) mod expand;
 pub(super) mod feedback;
 pub(super) mod gcm;
+pub(super) mod ghash;
 #[cfg(feature = "limit")]
 pub(super) mod limit;
+#[cfg(simd = "x86")]
+pub(super) mod products;
 mod rounds;
 pub(super) mod serial;
 pub(super) mod tweaked;
@@ -28,39 +32,80 @@ const WIDE: usize = 12;
 /// The full batch of a kernel that needs many registers for other things.
 const NARROW: usize = 8;
 
+/// Whether `len` bytes fill no batch, so that a kernel has no loop to run.
+#[inline(always)]
+pub(super) fn is_short<L: Lanes>(len: usize) -> bool {
+    len < NARROW * L::BYTES
+}
+
+/// A loop of up to 16 turns, written out, for a body that the compiler finds too long to unroll.
+macro_rules! unrolled {
+    (for $i:ident in 0..$end:expr => $body:expr) => {
+        unrolled!($i, $end, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($i:ident, $end:expr, $body:expr, $($turn:literal)*) => {$(
+        if const { $turn < $end } {
+            // Not a plain constant, or the turns that are left out would be taken for mistakes.
+            let $i: usize = core::convert::identity($turn);
+            $body;
+        }
+    )*};
+}
+
+use unrolled;
+
 /// At the start of a cache line.
 #[repr(align(64))]
 struct Aligned<T>(T);
+
+/// Aligns the stack frame. Otherwise a spilled register may lie across two cache lines or two
+/// pages, and be slow to reload.
+#[inline(always)]
+fn align_stack() {
+    let anchor = Aligned(0_u8);
+    opaque(&anchor);
+}
 
 /// A mode whose blocks can be worked on side by side.
 trait Batched<L: Lanes> {
     /// `WIDE` or `NARROW`.
     const FULL: usize = WIDE;
 
-    /// Does `N` registers of `data`. When `N` is 1, that register may be partly filled.
+    /// Does `N` registers of `data`. When `N` is below `NARROW`, the last may be partly filled.
     fn batch<const N: usize>(&mut self, data: InOut<'_>);
 
+    /// `SHORT` says that `data` [`is_short`].
     #[inline(always)]
-    fn run(&mut self, mut data: InOut<'_>) {
-        // This aligns the stack frame. Otherwise a spilled register may lie across two cache
-        // lines or two pages, and be slow to reload.
-        let anchor = Aligned(0_u8);
-        opaque(&anchor);
-        // A copy of our own stays in registers, where the caller's is written back at every step.
-        let mut data = data.take(data.len());
+    fn run<const SHORT: bool>(&mut self, mut data: InOut<'_>) {
+        if !SHORT {
+            align_stack();
+            while const { Self::FULL == WIDE } && data.len() >= WIDE * L::BYTES {
+                self.batch::<WIDE>(data.take(WIDE * L::BYTES));
+            }
+            while data.len() >= NARROW * L::BYTES {
+                self.batch::<NARROW>(data.take(NARROW * L::BYTES));
+            }
+        }
+        self.rest(data);
+    }
 
-        while Self::FULL == WIDE && data.len() >= WIDE * L::BYTES {
-            self.batch::<WIDE>(data.take(WIDE * L::BYTES));
-        }
-        while data.len() >= NARROW * L::BYTES {
-            self.batch::<NARROW>(data.take(NARROW * L::BYTES));
-        }
-        if data.len() >= 4 * L::BYTES {
+    /// Less than `NARROW` full registers. These batches do not wait for each other, so the CPU
+    /// still overlaps them.
+    #[inline(always)]
+    fn rest(&mut self, mut data: InOut<'_>) {
+        if data.len() > 4 * L::BYTES {
             self.batch::<4>(data.take(4 * L::BYTES));
         }
-        // These do not wait for each other, so the CPU still overlaps them.
-        while data.len() >= 16 {
-            self.batch::<1>(data.take(L::BYTES));
+        if data.len() <= L::BYTES {
+            if !data.is_empty() {
+                self.batch::<1>(data);
+            }
+        } else if data.len() <= 2 * L::BYTES {
+            self.batch::<2>(data);
+        } else if data.len() <= 3 * L::BYTES {
+            self.batch::<3>(data);
+        } else {
+            self.batch::<4>(data.take(4 * L::BYTES));
         }
     }
 }

@@ -1,6 +1,5 @@
 //! The rounds of AES over a batch of registers, for every key size and both directions.
 
-use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::hardware::lanes::{Cpu, Lanes, opaque};
 use crate::backend::{MIDDLE, Schedule};
@@ -12,23 +11,16 @@ pub(super) struct Rounds<'k, L> {
     pub schedule: &'k Schedule,
     pub direction: Direction,
     count: usize,
-    /// The keys before the first round and in the last.
-    outer: [&'k Block; 2],
 }
 
 impl<'k, L: Lanes> Rounds<'k, L> {
     #[inline(always)]
     pub fn new(cpu: Cpu<L>, schedule: &'k Schedule, direction: Direction) -> Self {
-        let (first, last) = match (direction, schedule.slots().into_inner()) {
-            (Encrypt, (low, high)) => (low, high),
-            (Decrypt, (low, high)) => (high, low),
-        };
         Self {
             cpu,
             schedule,
             direction,
             count: schedule.rounds,
-            outer: [&schedule.keys[first], &schedule.keys[last]],
         }
     }
 
@@ -38,28 +30,35 @@ impl<'k, L: Lanes> Rounds<'k, L> {
     pub fn afresh(&self) -> Self {
         Self {
             schedule: opaque(self.schedule),
-            outer: [opaque(self.outer[0]), opaque(self.outer[1])],
             ..*self
         }
     }
 
     #[inline(always)]
-    pub fn first_key(&self) -> L {
-        self.cpu.splat(self.outer[0])
+    fn prepared(&self, position: usize) -> L {
+        self.cpu.splat(match self.direction {
+            Encrypt => &self.schedule.prepared[position],
+            Decrypt => &self.schedule.prepared[2 * MIDDLE - position],
+        })
     }
 
     #[inline(always)]
-    fn last_key(&self) -> L {
-        self.cpu.splat(self.outer[1])
+    pub fn first_key(&self) -> L {
+        self.prepared(0)
+    }
+
+    #[inline(always)]
+    pub fn last_key(&self) -> L {
+        self.prepared(2 * MIDDLE)
     }
 
     /// The round at `position`.
     #[inline(always)]
     pub fn one<const N: usize>(&self, position: usize, state: &mut [L; N]) {
-        let key = self.cpu.splat(match self.direction {
-            Encrypt => &self.schedule.keys[position],
-            Decrypt => &self.schedule.prepared[2 * MIDDLE - position],
-        });
+        let key = match self.direction {
+            Encrypt => self.cpu.splat(&self.schedule.keys[position]),
+            Decrypt => self.prepared(position),
+        };
         for register in state {
             *register = register.round(self.direction, key);
         }

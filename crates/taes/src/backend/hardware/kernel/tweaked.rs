@@ -8,15 +8,10 @@
 use super::counting::Counting;
 use super::rounds::Rounds;
 use super::{Aligned, Batched, NARROW, WIDE};
-use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
 use crate::backend::{InOut, Schedule};
 use crate::secret::Secret;
-
-const LAST_COLUMN_FOUR_TIMES: Block = [
-    12, 13, 14, 15, 12, 13, 14, 15, 12, 13, 14, 15, 12, 13, 14, 15,
-];
 
 /// A column is loaded along with the 12 bytes before it, so the table starts this far in.
 const MARGIN: usize = 64;
@@ -26,35 +21,48 @@ const MARGIN: usize = 64;
 type Table = Aligned<Secret<{ MARGIN + 64 * WIDE / 4 }>>;
 
 #[inline(always)]
-pub fn encrypt<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, tweak: u128, data: InOut<'_>) {
+pub fn encrypt<L: Lanes, const SHORT: bool>(
+    cpu: Cpu<L>,
+    keys: &Schedule,
+    tweak: u128,
+    mut data: InOut<'_>,
+) {
     let rounds = Rounds::new(cpu, keys, Encrypt);
-    let middle = Counting::new(cpu, Some(keys), tweak);
-    Tweaked { rounds, middle }.run(data);
+    let middle = Direct(Encrypt, Counting::new(cpu, Some(keys), tweak));
+    Tweaked { rounds, middle }.run::<SHORT>(data.take_blocks());
 }
 
 #[inline(always)]
-pub fn decrypt<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, tweak: u128, data: InOut<'_>) {
+pub fn decrypt<L: Lanes, const SHORT: bool>(
+    cpu: Cpu<L>,
+    keys: &Schedule,
+    tweak: u128,
+    mut data: InOut<'_>,
+) {
     let rounds = Rounds::new(cpu, keys, Decrypt);
+    let sums = Counting::new(cpu, Some(keys), tweak);
+    if SHORT {
+        let middle = Direct(Decrypt, sums);
+        return Tweaked { rounds, middle }.rest(data.take_blocks());
+    }
     let mut middle = Mixed {
         cpu,
-        sums: Counting::new(cpu, Some(keys), tweak),
+        sums,
         shared: cpu.number(0),
         table: &mut Aligned(Secret([0; _])),
     };
-    if data.len() >= NARROW * L::BYTES {
-        middle.start_window();
-    }
-    Tweaked { rounds, middle }.run(data);
+    middle.start_window();
+    Tweaked { rounds, middle }.run::<SHORT>(data.take_blocks());
 }
 
 /// The middle round, under each block's own key.
-trait Middle<L> {
+pub(super) trait Middle<L> {
     fn round<const N: usize>(&mut self, state: &mut [L; N]);
 }
 
-struct Tweaked<'k, L, M> {
-    rounds: Rounds<'k, L>,
-    middle: M,
+pub(super) struct Tweaked<'k, L, M> {
+    pub rounds: Rounds<'k, L>,
+    pub middle: M,
 }
 
 impl<L: Lanes, M: Middle<L>> Batched<L> for Tweaked<'_, L, M> {
@@ -100,10 +108,12 @@ fn directly<L: Lanes, const N: usize>(
     }
 }
 
-impl<L: Lanes> Middle<L> for Counting<'_, L> {
+struct Direct<'k, L>(Direction, Counting<'k, L>);
+
+impl<L: Lanes> Middle<L> for Direct<'_, L> {
     #[inline(always)]
     fn round<const N: usize>(&mut self, state: &mut [L; N]) {
-        directly(Encrypt, self, state);
+        directly(self.0, &mut self.1, state);
     }
 }
 
@@ -126,7 +136,7 @@ impl<L: Lanes> Mixed<'_, L> {
     /// For the next batch, in case this window holds it.
     #[inline(always)]
     fn fill_table(&mut self) {
-        let column = self.sums.within(0).first.shuffle(&LAST_COLUMN_FOUR_TIMES);
+        let column = self.sums.within(0).first.spread(3, 0);
         for group in 0..WIDE / 4 {
             let mut steps = [0; 16];
             for k in 0..4 {
@@ -144,7 +154,9 @@ impl<L: Lanes> Middle<L> for Mixed<'_, L> {
         if N >= NARROW && self.sums.holds(N) {
             let table = &opaque(&*self.table).0[MARGIN - 12..];
             for i in 0..N {
-                let column = self.cpu.load(&table[i / 4 * L::BYTES + i % 4 * 4..]);
+                let column = self
+                    .cpu
+                    .load(&table[i / 4 * L::BYTES + i % 4 * 4..][..L::BYTES]);
                 let key = self.shared.with_last_column(column);
                 state[i] = state[i].round(Decrypt, key);
             }

@@ -1,8 +1,8 @@
 //! XTS within one data unit.
 
 use super::rounds::Rounds;
-use super::{Batched, NARROW};
-use crate::Direction::{self, Encrypt};
+use super::{Batched, NARROW, align_stack, is_short, unrolled};
+use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
 use crate::backend::{InOut, Schedule, XtsJob};
 
@@ -12,83 +12,65 @@ const MODULUS: u128 = 0x87;
 const BOTH_HALVES: u128 = 1 | 1 << 64;
 
 #[inline(always)]
-pub fn run<L: Lanes>(
-    cpu: Cpu<L>,
-    keys: &Schedule,
-    direction: Direction,
-    job: XtsJob<'_>,
-    data: InOut<'_>,
-) {
-    let first = first_mask(cpu, &job);
-    // A short call needs the masks of its own blocks and of the next one, and no more.
-    let blocks = data.len() / 16;
-    let mut masks = [first; NARROW];
-    for i in 0..NARROW {
-        if blocks >= i * L::BLOCKS {
-            masks[i] = times_x(cpu, first, i * L::BLOCKS);
-        }
-    }
-    let mut kernel = Xts {
-        rounds: Rounds::new(cpu, keys, direction),
-        masks,
-    };
-    kernel.run(data);
-    *job.mask = kernel.masks[0].lane(blocks % L::BLOCKS);
-}
-
-/// The length below which [`run_short`] is the faster.
-pub const SHORT: usize = 128;
-
-/// On registers of one block, which leave the fewest steps from the sector number to the rounds.
-#[inline(always)]
-pub fn run_short<L: Lanes>(
+pub fn run<L: Lanes, const SHORT: bool>(
     cpu: Cpu<L>,
     keys: &Schedule,
     direction: Direction,
     job: XtsJob<'_>,
     mut data: InOut<'_>,
 ) {
-    let mut mask = first_mask(cpu, &job);
+    let mut data = data.take_blocks();
+    let blocks = data.len() / 16;
     let rounds = Rounds::new(cpu, keys, direction);
-    if data.len() >= 64 {
-        let mut masks = [mask; 4];
-        for place in &mut masks {
-            (*place, mask) = (mask, double(cpu, mask));
-        }
-        between_masks(rounds, masks, data.take(64));
+    let mut masks = spread_out(
+        cpu,
+        first_mask(cpu, &job),
+        if SHORT { blocks } else { usize::MAX },
+    );
+    if !SHORT {
+        batches(rounds, &mut masks, &mut data);
     }
-    while data.len() >= 16 {
-        between_masks(rounds, [mask], data.take(16));
-        mask = double(cpu, mask);
-    }
-    mask.store(job.mask);
+    let masks = &mut masks;
+    Rest { rounds, masks }.rest(data);
+    *job.mask = masks[0].lane(blocks % L::BLOCKS);
 }
 
-/// Multiplies by x, sooner than a carry-less multiplication would.
+/// Ciphertext stealing in the last 17 to 31 bytes of a sector, on registers of one block.
 #[inline(always)]
-fn double<L: Lanes>(cpu: Cpu<L>, mask: L) -> L {
-    let (kept, carries) = mask.shift_halves(cpu.number(BOTH_HALVES));
-    // Each half's carry decides a term for the other half. Less one, a carry of 0 is all ones.
-    let terms = cpu.number(1 << 64 | MODULUS);
-    let no_carry = carries.swap_halves().add32(cpu.number(u128::MAX));
-    kept ^ terms ^ (no_carry & terms)
+pub fn steal<L: Lanes>(
+    cpu: Cpu<L>,
+    keys: &Schedule,
+    direction: Direction,
+    job: XtsJob<'_>,
+    mut end: InOut<'_>,
+) {
+    let rounds = Rounds::new(cpu, keys, direction);
+    let mask = first_mask(cpu, &job);
+    let (first, second) = match direction {
+        Encrypt => (mask, ahead(cpu, mask, 1)),
+        Decrypt => (ahead(cpu, mask, 1), mask),
+    };
+    let mut block = end.take(16);
+    let [stolen] = between_masks(rounds, cpu.load_all(block.input()), &[first]);
+    let filled = cpu.load_part(end.input()) ^ stolen ^ stolen.truncate(cpu, end.len());
+    stolen.store_part(end.output());
+    store_all(between_masks(rounds, [filled], &[second]), block.output());
 }
 
 #[inline(always)]
 fn between_masks<L: Lanes, const N: usize>(
     rounds: Rounds<'_, L>,
-    masks: [L; N],
-    mut data: InOut<'_>,
-) {
-    let rounds = rounds.afresh();
-    let mut state = rounds.cpu.load_all::<N>(data.input());
+    mut state: [L; N],
+    masks: &[L],
+) -> [L; N] {
+    let (rounds, masks) = (rounds.afresh(), *masks.first_chunk().unwrap());
     rounds.whiten(&mut state);
     for i in 0..N {
         state[i] = state[i] ^ masks[i];
     }
     rounds.inner(0, &mut state);
     rounds.last_xor(&mut state, masks);
-    store_all(state, data.output());
+    state
 }
 
 /// The first block's mask, in every lane.
@@ -99,55 +81,101 @@ fn first_mask<L: Lanes>(cpu: Cpu<L>, job: &XtsJob<'_>) -> L {
     };
     // The number was stored in halves. Loaded whole, it would wait for all earlier work to end.
     let (low, high) = (*opaque(sector) as u64, *opaque(sector) >> 64);
-    let mut mask = [cpu.number(low.into()) ^ cpu.number(high).shift_up(8)];
+    let mut mask = [cpu.number(low.into()).interleave(cpu.number(high)).0];
     Rounds::new(cpu, tweak_keys, Encrypt).all(&mut mask);
     mask[0]
 }
 
-/// Multiplies lane `i` by x^(`power` + `i`), for powers of up to 56.
+/// Multiplies each lane by x to the power, below 64, that both halves of that lane of `bits` give.
 #[inline(always)]
-fn times_x<L: Lanes>(cpu: Cpu<L>, mask: L, power: usize) -> L {
-    let bits = cpu
-        .number(power as u128 * BOTH_HALVES)
-        .add32(cpu.ramp(BOTH_HALVES));
-    let (kept, spilled) = mask.shift_halves(bits);
+fn times_x<L: Lanes>(cpu: Cpu<L>, masks: L, bits: L) -> L {
+    let (kept, spilled) = masks.shift_halves(bits);
     kept ^ spilled.shift_up(8) ^ spilled.clmul::<0x01>(cpu.number(MODULUS))
 }
 
-/// Moves masks on by a full batch, which is a whole number of bytes.
+/// The masks that come 1 to 32 `blocks` after these. Whole bytes take one instruction less.
 #[inline(always)]
-fn next_batch<L: Lanes>(cpu: Cpu<L>, masks: L) -> L {
-    let bytes = NARROW * L::BLOCKS / 8;
-    masks.shift_up(bytes)
-        ^ masks
-            .shift_down(16 - bytes)
-            .clmul::<0x00>(cpu.number(MODULUS))
+fn ahead<L: Lanes>(cpu: Cpu<L>, masks: L, blocks: usize) -> L {
+    let (modulus, bytes) = (cpu.number(MODULUS), blocks / 8);
+    if blocks.is_multiple_of(8) {
+        masks.shift_up(bytes) ^ masks.shift_down(16 - bytes).clmul::<0x00>(modulus)
+    } else {
+        times_x(cpu, masks, cpu.number(blocks as u128 * BOTH_HALVES))
+    }
 }
 
-struct Xts<'k, L> {
+/// The masks of a batch, from the first block's up to that of block `last`.
+#[inline(always)]
+fn spread_out<L: Lanes>(cpu: Cpu<L>, first: L, last: usize) -> [L; NARROW] {
+    let mut masks = [first; NARROW];
+    if L::BLOCKS > 1 {
+        masks[0] = times_x(cpu, first, cpu.ramp(BOTH_HALVES));
+    }
+    unrolled!(for i in 0..NARROW => if i > 0 {
+        if i * L::BLOCKS > last {
+            return masks;
+        }
+        // Counting from a mask that lies a whole number of bytes back, where there is one.
+        let near = i % (8 / L::BLOCKS);
+        let from = if near == i { 0 } else { near };
+        masks[i] = ahead(cpu, masks[from], (i - from) * L::BLOCKS);
+    });
+    masks
+}
+
+/// Takes every full batch from `data`. Meanwhile the masks have the last round's key already
+/// added, which leaves that round nothing else to do.
+#[inline(always)]
+fn batches<L: Lanes>(rounds: Rounds<'_, L>, masks: &mut [L; NARROW], data: &mut InOut<'_>) {
+    align_stack();
+    let (cpu, last_key) = (rounds.cpu, rounds.last_key());
+    let whitening = rounds.first_key() ^ last_key;
+    // Moving on multiplies that key too, and this puts it right.
+    let repair = last_key ^ ahead(cpu, last_key, NARROW * L::BLOCKS);
+    for i in 0..NARROW {
+        masks[i] = masks[i] ^ last_key;
+    }
+    while !is_short::<L>(data.len()) {
+        let (rounds, mut batch) = (rounds.afresh(), data.take(NARROW * L::BYTES));
+        let mut state = cpu.load_all::<NARROW>(batch.input());
+        for i in 0..NARROW {
+            state[i] = state[i] ^ masks[i] ^ whitening;
+        }
+        // A mask moves on beside each round, so that neither kind of work waits for the other.
+        let now = *masks;
+        rounds.extra_first(0, &mut state);
+        unrolled!(for i in 0..NARROW => {
+            rounds.one(3 + i, &mut state);
+            masks[i] = (ahead(cpu, now[i], NARROW * L::BLOCKS) ^ repair).settled();
+        });
+        rounds.one(11, &mut state);
+        rounds.extra_last(&mut state);
+        for i in 0..NARROW {
+            state[i] = state[i].last_round(rounds.direction, now[i]);
+        }
+        store_all(state, batch.output());
+    }
+    for i in 0..NARROW {
+        masks[i] = masks[i] ^ last_key;
+    }
+}
+
+/// What is left after the full batches.
+struct Rest<'k, L> {
     rounds: Rounds<'k, L>,
-    /// The masks of the next registers, each of which moves on by a whole batch at a time.
-    masks: [L; NARROW],
+    /// The first is that of the register which holds the next block.
+    masks: &'k mut [L; NARROW],
 }
 
-impl<L: Lanes> Batched<L> for Xts<'_, L> {
-    const FULL: usize = NARROW;
-
+impl<L: Lanes> Batched<L> for Rest<'_, L> {
     #[inline(always)]
-    fn batch<const N: usize>(&mut self, data: InOut<'_>) {
-        let (rounds, len) = (self.rounds, data.len());
-        let mut masks = [self.masks[0]; N];
-        masks.copy_from_slice(&self.masks[..N]);
-        between_masks(rounds, masks, data);
-
-        if N == NARROW {
-            for mask in &mut self.masks {
-                *mask = next_batch(rounds.cpu, *mask);
-            }
-        } else if len == N * L::BYTES {
-            for i in N..NARROW {
-                self.masks[i - N] = self.masks[i];
-            }
+    fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
+        let (cpu, masks) = (self.rounds.cpu, *self.masks);
+        let state = between_masks(self.rounds, cpu.load_all::<N>(data.input()), &masks);
+        store_all(state, data.output());
+        self.masks[..NARROW - N].copy_from_slice(&masks[N..]);
+        if data.len() < N * L::BYTES {
+            self.masks[0] = masks[N - 1];
         }
     }
 }

@@ -1,21 +1,23 @@
 //! AES-NI: one block to a register.
 
+use core::arch::asm;
 use core::arch::x86_64::*;
 
 use super::same_at_every_width;
 use crate::backend::hardware::entry::hardware_engine;
 
-cpufeatures::new!(features, "aes", "pclmulqdq", "sse4.1");
+// AVX's encoding spares the copies that instructions of two operands need.
+hardware_engine! { wide: Xmm, one: Xmm, features: ["aes", "pclmulqdq", "avx"] }
 
-hardware_engine! {
-    wide: Xmm,
-    one: Xmm,
-    features: "aes,pclmulqdq,sse4.1",
-    present: features::get(),
+/// The same backend where AES-NI comes without AVX.
+pub mod sse {
+    use super::{Xmm, hardware_engine};
+
+    hardware_engine! { wide: Xmm, one: Xmm, features: ["aes", "pclmulqdq", "sse4.1"] }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Xmm(__m128i);
+pub(super) struct Xmm(pub(super) __m128i);
 
 same_at_every_width!(operators for Xmm: _mm_xor_si128, _mm_and_si128);
 
@@ -29,6 +31,7 @@ impl Lanes for Xmm {
         shuffle: _mm_shuffle_epi8;
         shift_halves: _mm_sll_epi64, _mm_srl_epi64, _mm_sub_epi64;
         push_byte: _mm_alignr_epi8;
+        interleave: _mm_unpacklo_epi64, _mm_unpackhi_epi64;
     }
 
     #[inline(always)]
@@ -38,14 +41,24 @@ impl Lanes for Xmm {
 
     #[inline(always)]
     fn load(_: Cpu<Self>, bytes: &[u8]) -> Self {
-        // SAFETY: the slice has 16 bytes.
-        Self(unsafe { _mm_loadu_si128(bytes[..16].as_ptr().cast()) })
+        // SAFETY: the token proves the features, and the slice is as long as the register.
+        Self(unsafe { _mm_loadu_si128(bytes[..Self::BYTES].as_ptr().cast()) })
     }
 
     #[inline(always)]
     fn store(self, bytes: &mut [u8]) {
-        // SAFETY: the slice has 16 bytes.
-        unsafe { _mm_storeu_si128(bytes[..16].as_mut_ptr().cast(), self.0) }
+        // SAFETY: `self` proves the features, and the slice is as long as the register.
+        unsafe { _mm_storeu_si128(bytes[..Self::BYTES].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn settled(self) -> Self {
+        let mut value = self.0;
+        // SAFETY: the assembly is a comment.
+        unsafe {
+            asm!("/* {0} */", inout(xmm_reg) value, options(nomem, nostack, preserves_flags))
+        };
+        Self(value)
     }
 
     #[inline(always)]

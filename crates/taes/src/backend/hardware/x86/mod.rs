@@ -41,6 +41,7 @@ macro_rules! same_at_every_width {
         shuffle: $shuffle:ident;
         shift_halves: $left:ident, $right:ident, $subtract:ident;
         push_byte: $alignr:ident;
+        interleave: $low:ident, $high:ident;
     ) => {
         #[inline(always)]
         fn round(self, direction: Direction, key: Self) -> Self {
@@ -97,6 +98,12 @@ macro_rules! same_at_every_width {
         fn push_byte(self, next: Self) -> Self {
             // SAFETY: `self` proves the features.
             Self(unsafe { $alignr::<1>(next.0, self.0) })
+        }
+
+        #[inline(always)]
+        fn interleave(self, other: Self) -> (Self, Self) {
+            // SAFETY: `self` proves the features.
+            unsafe { (Self($low(self.0, other.0)), Self($high(self.0, other.0))) }
         }
     };
 }

@@ -4,15 +4,10 @@
 use core::array::from_fn;
 use core::ops::{BitAnd, BitXor};
 
-use super::aesni::{self, Xmm};
+use super::aesni::Xmm;
 use crate::backend::hardware::entry::hardware_engine;
 
-hardware_engine! {
-    wide: Quad,
-    one: Xmm,
-    features: "aes,pclmulqdq,sse4.1",
-    present: aesni::detect().is_some(),
-}
+hardware_engine! { wide: Quad, one: Xmm, features: ["aes", "pclmulqdq", "sse4.1"] }
 
 #[derive(Clone, Copy)]
 struct Quad([Xmm; 4]);
@@ -52,19 +47,30 @@ impl Lanes for Quad {
         Self([narrow(cpu).splat(block); 4])
     }
 
-    #[inline(never)]
     fn load(cpu: Cpu<Self>, bytes: &[u8]) -> Self {
-        let (blocks, _) = bytes.as_chunks();
+        cpu.load_part(&bytes[..64])
+    }
+
+    fn store(self, bytes: &mut [u8]) {
+        self.store_part(&mut bytes[..64]);
+    }
+
+    #[inline(never)]
+    fn load_part(cpu: Cpu<Self>, bytes: &[u8]) -> Self {
         Self(from_fn(|i| {
-            narrow(cpu).splat(blocks.get(i).unwrap_or(&[0; 16]))
+            narrow(cpu).load_part(bytes.get(16 * i..).unwrap_or_default())
         }))
     }
 
     #[inline(never)]
-    fn store(self, bytes: &mut [u8]) {
-        for (lane, block) in self.0.iter().zip(bytes.chunks_exact_mut(16)) {
-            lane.store(block);
+    fn store_part(self, bytes: &mut [u8]) {
+        for (lane, block) in self.0.iter().zip(bytes.chunks_mut(16)) {
+            lane.store_part(block);
         }
+    }
+
+    fn settled(self) -> Self {
+        self
     }
 
     #[inline(never)]
@@ -96,6 +102,11 @@ impl Lanes for Quad {
 
     fn push_byte(self, next: Self) -> Self {
         self.each(next, Xmm::push_byte)
+    }
+
+    fn interleave(self, other: Self) -> (Self, Self) {
+        let both: [_; 4] = from_fn(|i| self.0[i].interleave(other.0[i]));
+        (Self(both.map(|pair| pair.0)), Self(both.map(|pair| pair.1)))
     }
 
     fn with_last_column(self, other: Self) -> Self {

@@ -1,32 +1,25 @@
 //! VAES with AVX2: two blocks to a register.
 
+use core::arch::asm;
 use core::arch::x86_64::*;
 
 use super::aesni::Xmm;
 use super::same_at_every_width;
 use crate::backend::hardware::entry::hardware_engine;
-
-cpufeatures::new!(features, "aes", "pclmulqdq", "avx2", "vaes", "vpclmulqdq");
+use crate::backend::hardware::gfni::{ByteField, Gfni};
 
 hardware_engine! {
     wide: Ymm<true>,
     one: Xmm,
-    features: "aes,pclmulqdq,avx2,vaes,vpclmulqdq",
-    present: features::get(),
+    features: ["aes", "pclmulqdq", "avx2", "vaes", "vpclmulqdq"],
+    optional: "gfni" by Gfni
 }
 
 /// The same backend where VAES comes without VPCLMULQDQ, as under QEMU.
 pub mod narrow_clmul {
     use super::{Xmm, Ymm, hardware_engine};
 
-    cpufeatures::new!(features, "aes", "pclmulqdq", "avx2", "vaes");
-
-    hardware_engine! {
-        wide: Ymm<false>,
-        one: Xmm,
-        features: "aes,pclmulqdq,avx2,vaes",
-        present: features::get(),
-    }
+    hardware_engine! { wide: Ymm<false>, one: Xmm, features: ["aes", "pclmulqdq", "avx2", "vaes"] }
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +37,7 @@ impl<const WIDE_CLMUL: bool> Lanes for Ymm<WIDE_CLMUL> {
         shuffle: _mm256_shuffle_epi8;
         shift_halves: _mm256_sllv_epi64, _mm256_srlv_epi64, _mm256_sub_epi64;
         push_byte: _mm256_alignr_epi8;
+        interleave: _mm256_unpacklo_epi64, _mm256_unpackhi_epi64;
     }
 
     #[inline(always)]
@@ -54,25 +48,67 @@ impl<const WIDE_CLMUL: bool> Lanes for Ymm<WIDE_CLMUL> {
 
     #[inline(always)]
     fn load(_: Cpu<Self>, bytes: &[u8]) -> Self {
-        // SAFETY: the token proves the features, and each slice is as long as its load.
+        // SAFETY: the token proves the features, and the slice is as long as the register.
+        Self(unsafe { _mm256_loadu_si256(bytes[..Self::BYTES].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn store(self, bytes: &mut [u8]) {
+        // SAFETY: `self` proves the features, and the slice is as long as the register.
+        unsafe { _mm256_storeu_si256(bytes[..Self::BYTES].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn load_part(cpu: Cpu<Self>, bytes: &[u8]) -> Self {
+        if bytes.len() >= 32 {
+            return cpu.load(bytes);
+        }
+        // SAFETY: the token proves the features, and those of `Xmm` too.
         Self(unsafe {
-            match bytes.get(..32) {
-                Some(both) => _mm256_loadu_si256(both.as_ptr().cast()),
-                None => _mm256_zextsi128_si256(_mm_loadu_si128(bytes[..16].as_ptr().cast())),
+            let one = Cpu::<Xmm>::assume();
+            let (blocks, rest) = bytes.as_chunks::<16>();
+            let rest = if rest.is_empty() {
+                _mm_setzero_si128()
+            } else {
+                one.load_part(rest).0
+            };
+            match blocks.first() {
+                Some(block) => _mm256_set_m128i(rest, one.load(block).0),
+                None => _mm256_zextsi128_si256(rest),
             }
         })
     }
 
     #[inline(always)]
-    fn store(self, bytes: &mut [u8]) {
-        // SAFETY: `self` proves the features, and each slice is as long as its store.
-        unsafe {
-            let low = _mm256_castsi256_si128(self.0);
-            match bytes.get_mut(..32) {
-                Some(both) => _mm256_storeu_si256(both.as_mut_ptr().cast(), self.0),
-                None => _mm_storeu_si128(bytes[..16].as_mut_ptr().cast(), low),
-            }
+    fn store_part(self, bytes: &mut [u8]) {
+        if bytes.len() >= 32 {
+            return self.store(bytes);
         }
+        let (blocks, rest) = bytes.as_chunks_mut::<16>();
+        // SAFETY: `self` proves the features, and those of `Xmm` too.
+        unsafe {
+            let mut next = Xmm(_mm256_castsi256_si128(self.0));
+            if let Some(block) = blocks.first_mut() {
+                next.store(block);
+                next = Xmm(_mm256_extracti128_si256::<1>(self.0));
+            }
+            next.store_part(rest);
+        }
+    }
+
+    #[inline(always)]
+    fn settled(self) -> Self {
+        #[inline]
+        #[target_feature(enable = "avx")]
+        fn settle(mut value: __m256i) -> __m256i {
+            // SAFETY: the assembly is a comment.
+            unsafe {
+                asm!("/* {0} */", inout(ymm_reg) value, options(nomem, nostack, preserves_flags))
+            };
+            value
+        }
+        // SAFETY: `self` proves the features.
+        Self(unsafe { settle(self.0) })
     }
 
     #[inline(always)]
@@ -117,5 +153,13 @@ impl<const WIDE_CLMUL: bool> Lanes for Ymm<WIDE_CLMUL> {
             let high = _mm256_extracti128_si256::<1>(self.0);
             _mm256_zextsi128_si256(_mm_xor_si128(_mm256_castsi256_si128(self.0), high))
         })
+    }
+}
+
+impl ByteField for Ymm<true> {
+    #[inline(always)]
+    fn multiply_bytes(self, other: Self, _: Gfni) -> Self {
+        // SAFETY: `self` and the token prove the features.
+        Self(unsafe { _mm256_gf2p8mul_epi8(self.0, other.0) })
     }
 }

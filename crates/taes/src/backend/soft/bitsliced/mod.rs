@@ -7,23 +7,9 @@ mod batch;
 mod integer;
 mod rounds;
 mod sbox;
-#[cfg(any(
-    all(target_arch = "x86_64", target_feature = "sse2"),
-    all(
-        target_arch = "aarch64",
-        target_endian = "little",
-        target_feature = "neon"
-    )
-))]
+#[cfg(simd)]
 mod simd;
-#[cfg(not(any(
-    all(target_arch = "x86_64", target_feature = "sse2"),
-    all(
-        target_arch = "aarch64",
-        target_endian = "little",
-        target_feature = "neon"
-    )
-)))]
+#[cfg(not(simd))]
 mod simd {
     pub fn available() -> impl Iterator<Item = fn(super::Job<'_>)> {
         core::iter::empty()
@@ -46,11 +32,16 @@ type Integer = u32;
 
 pub(crate) struct Bitsliced;
 
+/// The S-box on each byte of a word.
+fn sub_word(word: u32) -> u32 {
+    // Four bytes need no transposition: plane `bit` is the lowest bit of each, once shifted.
+    let planes = sbox::sub_bytes(eight!(|bit| word >> bit));
+    (0..8).fold(0, |word, bit| word | (planes[bit] & 0x0101_0101) << bit)
+}
+
 impl Engine for Bitsliced {
-    fn sub_word(&self, word: u32) -> u32 {
-        // Four bytes need no transposition: plane `bit` is the lowest bit of each, once shifted.
-        let planes = sbox::sub_bytes(eight!(|bit| word >> bit));
-        (0..8).fold(0, |word, bit| word | (planes[bit] & 0x0101_0101) << bit)
+    fn expand(&self, key: &[u8]) -> Schedule {
+        Schedule::expand(self, sub_word, key)
     }
 
     /// A sliced round key is up to 256 bytes long, so each call slices the keys for itself.

@@ -131,7 +131,7 @@ macro_rules! word {
     };
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(simd = "x86")]
 mod arch {
     use core::arch::x86_64::*;
 
@@ -178,7 +178,7 @@ mod arch {
     }
 }
 
-#[cfg(target_arch = "aarch64")]
+#[cfg(simd = "arm")]
 mod arch {
     use core::arch::aarch64::*;
 

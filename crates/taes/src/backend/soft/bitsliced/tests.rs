@@ -16,7 +16,7 @@ fn words() -> Vec<fn(Job<'_>)> {
 fn the_circuit_is_the_sbox() {
     for byte in 0..=255u8 {
         let bytes = [byte, !byte, byte ^ 0x5a, byte.wrapping_mul(3)];
-        let word = Bitsliced.sub_word(u32::from_le_bytes(bytes));
+        let word = super::sub_word(u32::from_le_bytes(bytes));
         assert_eq!(word.to_le_bytes(), bytes.map(|b| SBOX[usize::from(b)]));
     }
 }
@@ -26,8 +26,7 @@ fn the_circuit_is_the_sbox() {
 fn check(key_len: usize, tweak: Option<u128>, blocks: usize) {
     let bytes = |len| (0..len).map(|i: usize| (i * i / 7 + i * 151 + blocks) as u8);
     let (key, input): (Vec<u8>, Vec<u8>) = (bytes(key_len).collect(), bytes(16 * blocks).collect());
-    let keys = &mut Schedule::new(key_len);
-    Table.expand(&key, keys);
+    let keys = &Table.expand(&key);
     for direction in [Direction::Encrypt, Direction::Decrypt] {
         let mut expected = input.clone();
         match tweak {

@@ -1,0 +1,57 @@
+//! FIPS 197's key expansion, four words at a time.
+
+use super::unrolled;
+use crate::Direction::Encrypt;
+use crate::backend::Schedule;
+use crate::backend::hardware::lanes::{Cpu, EACH_WORD, Lanes};
+
+const RCON: [u128; 10] = [1, 2, 4, 8, 16, 32, 64, 128, 0x1b, 0x36];
+
+/// Each word XORed with all before it.
+#[inline(always)]
+fn running_sums<L: Lanes>(words: L) -> L {
+    words ^ words.shift_up(4) ^ words.shift_up(8) ^ words.shift_up(12)
+}
+
+/// For registers of one block, and a key of `NK` words.
+#[inline(always)]
+fn words<L: Lanes, const NK: usize>(cpu: Cpu<L>, key: &[u8]) -> Schedule {
+    let (front, back) = key[..4 * NK].split_at(16);
+    let mut keys = Schedule::new(4 * NK);
+    let (first, last) = keys.slots().into_inner();
+    let bytes = keys.keys[first..=last].as_flattened_mut();
+    // The last `NK` words: four, and the rest.
+    let (mut front, mut back) = (cpu.load(front), cpu.load_part(back));
+    unrolled!(for i in 0..(4 * (NK + 7)).div_ceil(NK) => {
+        if let Some(before) = i.checked_sub(1) {
+            // With four equal columns ShiftRows changes nothing, so a last round is SubWord.
+            let last = if NK == 4 { front } else { back }.spread((NK as u32 - 1) % 4, 1);
+            let rcon = cpu.number(RCON[before] * EACH_WORD);
+            front = last.last_round(Encrypt, rcon) ^ running_sums(front);
+            back = match NK {
+                8 => front.spread(3, 0).last_round(Encrypt, running_sums(back)),
+                _ => front.spread(3, 0) ^ running_sums(back),
+            };
+        }
+        let end = bytes.len().min(4 * NK * (i + 1));
+        let step = &mut bytes[4 * NK * i..end];
+        front.store(step);
+        back.store_part(&mut step[16..]);
+    });
+    unrolled!(for i in 0..NK + 5 => {
+        let slot = first + 1 + i;
+        let key = cpu.load(&keys.keys[slot]);
+        key.inv_mix(key.zero()).store(&mut keys.prepared[slot]);
+    });
+    (keys.prepared[0], keys.prepared[14]) = (keys.keys[first], keys.keys[last]);
+    keys
+}
+
+#[inline(always)]
+pub fn run<L: Lanes>(cpu: Cpu<L>, key: &[u8]) -> Schedule {
+    match key.len() {
+        16 => words::<L, 4>(cpu, key),
+        24 => words::<L, 6>(cpu, key),
+        _ => words::<L, 8>(cpu, key),
+    }
+}

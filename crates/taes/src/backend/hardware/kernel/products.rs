@@ -1,0 +1,125 @@
+//! T-AES decryption where bytes can be multiplied, so that its keys take no AES instruction.
+//!
+//! Only a key's last byte changes within a window, and InvMixColumns takes the column (0, 0, 0, x)
+//! to x times (9, 13, 11, 14). One multiplication gives that column for four registers. One for
+//! each would need no shuffle, but Intel's cores multiply on the port that runs AES.
+
+use super::counting::{Across, Counting};
+use super::rounds::Rounds;
+use super::tweaked::{Middle, Tweaked};
+use super::{Batched, WIDE, unrolled};
+use crate::Block;
+use crate::Direction::Decrypt;
+use crate::backend::hardware::gfni::{ByteField, Gfni};
+use crate::backend::hardware::lanes::{Cpu, Lanes};
+use crate::backend::{InOut, Schedule};
+
+const FACTORS: Block = [9, 13, 11, 14, 9, 13, 11, 14, 9, 13, 11, 14, 9, 13, 11, 14];
+
+/// In each byte, the number of its column.
+const EACH_COLUMN: u128 = 0x0303_0303_0202_0202_0101_0101_0000_0000;
+
+#[inline(always)]
+pub fn decrypt<L: ByteField>(
+    cpu: Cpu<L>,
+    gfni: Gfni,
+    keys: &Schedule,
+    tweak: u128,
+    mut data: InOut<'_>,
+) {
+    let rounds = Rounds::new(cpu, keys, Decrypt);
+    let mut sums = Counting::new(cpu, Some(keys), tweak);
+    let shared = shared(cpu, sums.within(0).first);
+    let mut kernel = Multiplied {
+        rounds,
+        gfni,
+        sums,
+        shared,
+    };
+    kernel.run::<false>(data.take_blocks());
+}
+
+/// What the 15 bytes that do not change in a window give.
+#[inline(always)]
+fn shared<L: Lanes>(cpu: Cpu<L>, sums: L) -> L {
+    (sums & cpu.number(u128::MAX >> 8)).inv_mix(sums.zero())
+}
+
+struct Multiplied<'k, L> {
+    rounds: Rounds<'k, L>,
+    gfni: Gfni,
+    sums: Counting<'k, L>,
+    shared: L,
+}
+
+impl<L: ByteField> Multiplied<'_, L> {
+    /// For `N` registers of this window, the first of which has the sums `first`.
+    ///
+    /// This comes before the first round. A CPU serves the oldest instruction first, so at the
+    /// middle round it would wait for all the earlier rounds, and the later ones for it.
+    #[inline(always)]
+    fn keys<const N: usize>(&self, first: L) -> Keys<L> {
+        let (cpu, shared) = (self.rounds.cpu, self.shared);
+        let mut columns = [shared; WIDE / 4];
+        for group in 0..N.div_ceil(4) {
+            let registers = EACH_COLUMN + 4 * group as u128 * (u128::MAX / 0xff);
+            let last_bytes = first
+                .shuffle(&[15; 16])
+                .add8(cpu.number(registers * L::BLOCKS as u128));
+            let products = last_bytes.multiply_bytes(cpu.splat(&FACTORS), self.gfni);
+            columns[group] = (products ^ shared.spread(3, 0)).settled();
+        }
+        Keys { shared, columns }
+    }
+}
+
+impl<L: ByteField> Batched<L> for Multiplied<'_, L> {
+    #[inline(always)]
+    fn batch<const N: usize>(&mut self, data: InOut<'_>) {
+        let rounds = self.rounds;
+        if self.sums.holds(N) {
+            let first = self.sums.within(N).first;
+            let middle = self.keys::<N>(first);
+            Tweaked { rounds, middle }.batch::<N>(data);
+        } else {
+            let sums = self.sums.across(N);
+            let [old, new] = sums.firsts();
+            let old = self.keys::<N>(old);
+            self.shared = shared(rounds.cpu, new);
+            let middle = (old, self.keys::<N>(new), sums);
+            Tweaked { rounds, middle }.batch::<N>(data);
+        }
+    }
+}
+
+/// A batch's keys. Column `k` of `columns[g]` is the last of register `4 * g + k`.
+struct Keys<L> {
+    shared: L,
+    columns: [L; WIDE / 4],
+}
+
+impl<L: Lanes> Keys<L> {
+    #[inline(always)]
+    fn register(&self, i: usize) -> L {
+        self.shared
+            .with_last_column(self.columns[i / 4].spread(i as u32 % 4, 0))
+    }
+}
+
+impl<L: Lanes> Middle<L> for Keys<L> {
+    #[inline(always)]
+    fn round<const N: usize>(&mut self, state: &mut [L; N]) {
+        unrolled!(for i in 0..N => state[i] = state[i].round(Decrypt, self.register(i)));
+    }
+}
+
+/// The keys of two windows, and where the second begins.
+impl<L: Lanes> Middle<L> for (Keys<L>, Keys<L>, Across<L>) {
+    #[inline(always)]
+    fn round<const N: usize>(&mut self, state: &mut [L; N]) {
+        unrolled!(for i in 0..N => {
+            let (old, new) = (self.0.register(i), self.1.register(i));
+            state[i] = state[i].round(Decrypt, old ^ ((old ^ new) & self.2.is_new(i)));
+        });
+    }
+}
