@@ -1,6 +1,13 @@
-# Checks that need valgrind or Bochs, and the timing benchmark. docs/testing.md explains them.
+# Checks of the compiled kernels, and the timing benchmark. docs/testing.md explains them.
 
-.PHONY: test-constant-time bench-constant-time test-avx512
+.PHONY: test-inlined test-constant-time bench-constant-time test-avx512
+
+ARM = aarch64-unknown-linux-gnu
+
+test-inlined: c-library
+	PATH="$(TOOLS)/cross/bin:$$PATH" cargo build --locked --release -p taes --features limit \
+	    --target $(ARM) --target-dir target/cross
+	tests/inlined.sh target/release/libtaes_ffi.so target/cross/$(ARM)/release/libtaes.rlib
 
 MEMCHECK = valgrind --quiet --error-limit=no --suppressions=crates/taes-checks/verdict.supp
 
