@@ -1,9 +1,9 @@
-# The published experiments as programs, the pictures in docs/, and the speed targets.
+# The published experiments as programs, and the pictures in docs/.
 
 TOOLS ?= $(HOME)/.cache/taes-tools
-NEW_OPENSSL ?= $(TOOLS)/openssl/lib/libcrypto.so
+NEW_OPENSSL ?= $(TOOLS)/peers/lib/libcrypto.so
 
-.PHONY: speed stat pictures speed-targets
+.PHONY: speed stat pictures
 
 all: speed stat
 
@@ -27,7 +27,3 @@ pictures: speed stat target/release/taes
 	    --force --plot $(PICTURES)/trace.png > /dev/null
 	$(SPEED) --mode taes,ecb,cbc,cfb,cfb8,ofb,ctr,xts,gcm,cmac --bits 128 --force --plot $(PICTURES)/modes.svg > /dev/null
 	$(SPEED) --sweep --seconds 20 --force --plot $(PICTURES)/sweep.svg > /dev/null
-
-# Measures for about three minutes, and rewrites the tables in docs/performance.md.
-speed-targets: speed
-	python3 benches/speed_targets.py --speed bin/speed --new-openssl $(NEW_OPENSSL) --update docs/performance.md

@@ -1,0 +1,39 @@
+// What a C library is asked to do. src/job.rs and src/c.rs hold the same declarations.
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum mode { GCM, XTS, CTR, CBC, TAES, KEY, GCM_KEY };
+
+struct job {
+    enum mode mode;
+    bool decrypt;
+    // XTS takes a second key from the bytes after the first.
+    uint8_t key[64];
+    size_t key_len;
+    // GCM takes 12 bytes of it.
+    uint8_t iv[16];
+    uint8_t aad[64];
+    size_t aad_len;
+    // Encryption writes the first. Decryption takes them in turn.
+    uint8_t tags[2][16];
+    const uint8_t *in;
+    uint8_t *out;
+    size_t len;
+};
+
+struct library {
+    const char *(*version)(void);
+    // NULL if the library lacks this work. `backend` is ours, so that like can meet like.
+    void *(*start)(const struct job *job, const char *backend);
+    // Does the job `calls` times, and tells whether every call succeeded.
+    bool (*run)(void *state, struct job *job, size_t calls);
+};
+
+#define REPEAT for (size_t call = 0; call < calls; call++)
+
+// The backend that taes chooses on this CPU.
+const char *widest_backend(void);

@@ -1,0 +1,22 @@
+# taes beside the fastest AES libraries: see docs/performance.md.
+
+.PHONY: bench-peers test-peers peers-library
+
+# A prefix with OpenSSL 4 and libgcrypt, headers included. intel-ipsec-mb is the system's.
+PEERS_PREFIX ?= $(TOOLS)/peers
+PEERS_BUILD = $(CURDIR)/target/peers
+PEERS_CARGO = TAES_PREFIX="$(PEERS_BUILD)/prefix" PEERS_PREFIX="$(PEERS_PREFIX)" cargo
+PEERS_CRATE = --locked --release --manifest-path benches/peers/Cargo.toml --target-dir "$(PEERS_BUILD)"
+PEERS_FLAGS ?= --csv "$(PEERS_BUILD)/times.csv" --chart docs/pictures/peers.svg
+
+peers-library:
+	$(MAKE) install-library PREFIX="$(PEERS_BUILD)/prefix"
+
+bench-peers: peers-library
+	$(PEERS_CARGO) run $(PEERS_CRATE) -- $(PEERS_FLAGS)
+
+# Times nothing: it checks that the benchmark builds, and that every library gives our bytes.
+test-peers: peers-library
+	cargo fmt --check --manifest-path benches/peers/Cargo.toml
+	$(PEERS_CARGO) run $(PEERS_CRATE) -- --seconds 0
+	$(PEERS_CARGO) clippy $(PEERS_CRATE) -- -D warnings
