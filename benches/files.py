@@ -155,6 +155,32 @@ def folder(settings: Settings) -> None:
     remove("tree")
 
 
+def small_files(settings: Settings) -> None:
+    """Time a folder until it is stored. Give this part a --scratch on a disk."""
+    make_tree("tree", 5 * settings.files, 4 << 10)
+    title = f"{5 * settings.files} files of about 4 KiB, flushed"
+    table(title, "Work", "Seconds", "Against cp -r and sync")
+    shell(f"taes encrypt tree -q -o done {SEALED}")
+    commands = {
+        "cp -r and sync": "cp -r tree {} && sync",
+        "encrypt": f"taes encrypt tree -q -o {{}} {SEALED}",
+        "decrypt": f"taes decrypt done -q -o {{}} {SEALED}",
+    }
+    best = dict.fromkeys(commands, float("inf"))
+    # Nothing is removed between the runs: ext4 is slow to find inodes among freshly freed ones.
+    Path("out").mkdir()
+    for run in range(settings.runs):
+        for number, (work, command) in enumerate(commands.items()):
+            os.sync()
+            start = time.perf_counter()
+            shell(command.format(f"out/{run}-{number}"))
+            best[work] = min(best[work], time.perf_counter() - start)
+    for work, seconds in best.items():
+        row(work, f"{seconds:.3f}", f"{seconds / best['cp -r and sync']:.2f} as long")
+    for name in ("out", "done", "tree"):
+        remove(name)
+
+
 def folder_modes(settings: Settings) -> None:
     make_tree("tree", settings.files, 500 << 10)
     title = f"{settings.files} files as `openssl enc` files, 256-bit keys, in seconds"
@@ -200,6 +226,7 @@ PARTS: dict[str, Callable[[Settings], None]] = {
     "null": to_null,
     "file": to_file,
     "folder": folder,
+    "small": small_files,
     "modes": folder_modes,
     "scaling": scaling,
 }

@@ -2,7 +2,7 @@
 
 CLASSIC := encrypt decrypt encrypt_aesni decrypt_aesni
 
-.PHONY: taes target/release/taes $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch bench-files
+.PHONY: taes target/release/taes $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-faults bench-files
 
 # Cargo knows what is stale, so it is always asked. One call builds the examples too: apart, they would get other
 # features of the dependencies, and everything would be compiled twice.
@@ -18,6 +18,10 @@ $(CLASSIC:%=bin/%): bin/%: target/release/taes
 # The choice of backend under QEMU's CPU models. Needs qemu-x86_64.
 test-dispatch:
 	cargo test -p taes-cli --test dispatch -- --ignored
+
+# Fails each system call of a run in turn. Needs strace.
+test-faults:
+	cargo test --locked --workspace --all-features --test faults -- --ignored
 
 # Whole processes beside cat, cp, age and openssl: see docs/file-speed.md.
 bench-files: taes

@@ -100,9 +100,8 @@ mod imp {
 
     /// How many files the process may hold open.
     pub fn descriptor_limit() -> u64 {
-        rustix::process::getrlimit(rustix::process::Resource::Nofile)
-            .current
-            .unwrap_or(u64::MAX)
+        use nix::sys::resource::{Resource, getrlimit};
+        getrlimit(Resource::RLIMIT_NOFILE).map_or(256, |(soft, _)| soft as _)
     }
 }
 

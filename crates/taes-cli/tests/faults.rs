@@ -23,6 +23,10 @@ const SPARED: &str = "execve exit exit_group brk mmap munmap mprotect madvise fu
 /// If one of these fails, the data may not be on disk.
 const VITAL: [&str; 2] = ["write", "fsync"];
 
+/// Rust's library gives up where Linux never fails: in closing a folder, and in seeding a hash table. The files must be
+/// right even then.
+const RUSTS_OWN_PANICS: [&str; 2] = ["during closedir", "failed to generate random data"];
+
 #[derive(Clone, Debug, PartialEq)]
 enum Content {
     Plain(String),
@@ -125,7 +129,7 @@ impl Bench<'_> {
         }
     }
 
-    /// The files in `w`. Empty hidden ones give nothing away, and some faults leave no way to remove them.
+    /// The files in `w`.
     fn files(&self) -> Files {
         let root = self.sandbox.path("w");
         let entries = walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap);
@@ -138,11 +142,11 @@ impl Bench<'_> {
                 Err(_) => Plain(String::from_utf8_lossy(&bytes).into()),
             };
             let name = entry.path().strip_prefix(&root).unwrap().to_str().unwrap();
-            (!bytes.is_empty() || !name.contains(".taes-")).then(|| (name.to_owned(), content))
+            (name.to_owned(), content)
         };
         entries
             .filter(|entry| entry.file_type().is_file())
-            .filter_map(describe)
+            .map(describe)
             .collect()
     }
 
@@ -164,28 +168,29 @@ impl Bench<'_> {
         (run, String::from_utf8(self.sandbox.read("trace")).unwrap())
     }
 
-    /// Each call of the main thread, with its number among those of its kind.
+    /// Each call of the main thread from its first look at `w`, with its number among those of its kind.
     fn calls(&self) -> Vec<(String, usize)> {
         let (run, trace) = self.run(None);
         run.ok();
         assert_eq!(self.files(), self.case.after);
         let main = trace.split(' ').next().unwrap();
-        let names = trace
-            .lines()
-            .filter_map(|line| Some(line.strip_prefix(main)?.trim_start().split_once('(')?.0));
-        let mut counts = BTreeMap::new();
-        names
-            .filter(|name| !name.contains(' ') && !SPARED.split(' ').any(|spared| spared == *name))
-            .map(|name| {
-                (
-                    name.to_owned(),
-                    *counts
-                        .entry(name)
-                        .and_modify(|count| *count += 1)
-                        .or_insert(1),
-                )
-            })
-            .collect()
+        let (mut calls, mut counts, mut has_begun) = (Vec::new(), BTreeMap::new(), false);
+        let lines = trace.lines().filter_map(|line| line.strip_prefix(main));
+        for (name, arguments) in lines.filter_map(|line| line.trim_start().split_once('(')) {
+            if name.contains(' ') || SPARED.split(' ').any(|spared| spared == name) {
+                continue;
+            }
+            let number = *counts
+                .entry(name)
+                .and_modify(|count| *count += 1)
+                .or_insert(1);
+            has_begun |= arguments.contains("\"w/");
+            // A debug build asks for F_GETFD before each close.
+            if has_begun && !arguments.contains("F_GETFD") {
+                calls.push((name.to_owned(), number));
+            }
+        }
+        calls
     }
 
     /// Whether each file is as it was or as it should become, and none is missing or extra.
@@ -198,17 +203,18 @@ impl Bench<'_> {
     fn fail(&self, call: &str, how: &str) {
         let injection = format!("{call}:{how}");
         let (run, trace) = self.run(Some(&injection));
-        let (files, is_folder) = (self.files(), self.is_folder());
+        let (mut files, is_folder) = (self.files(), self.is_folder());
+        // Some faults leave no way to remove a hidden file. An empty one gives nothing away.
+        files.retain(|name, content| !name.contains(".taes-") || *content != Plain(String::new()));
         let context = format!(
             "{}, {injection}: {:?} {}{files:?}",
             self.case.call, run.status, run.stderr
         );
         assert!(trace.contains("(INJECTED)"), "{context}");
-        // Rust's `read_dir` panics if closing a folder fails, which no file system makes it do.
-        assert!(
-            !run.stderr.contains("panicked") || is_folder && run.stderr.contains("closedir"),
-            "{context}"
-        );
+        let is_excused = RUSTS_OWN_PANICS
+            .iter()
+            .any(|panic| run.stderr.contains(panic));
+        assert!(!run.stderr.contains("panicked") || is_excused, "{context}");
         let is_right = match run.status {
             Some(0) => files == self.case.after && !(VITAL.contains(&call) && how.contains("EIO")),
             // A folder's files succeed or fail one by one. A mount cannot take a rename back, and the message says so.

@@ -42,10 +42,10 @@ fn a_change_up_to_the_rename_is_kept_and_fails_the_run() {
         ),
         ("printf NEW >>f", &[writing, flushing, renaming], "oldNEW"),
         (behind_its_time, &[writing, flushing], "NEW"),
-        ("chmod 600 f", &[writing, flushing], "old"),
+        ("chmod 600 f", &[writing, flushing, renaming], "old"),
     ] {
         for &moment in moments {
-            sandbox.write("f", "old");
+            sandbox.sh("rm -f f; umask 022; printf old >f").ok();
             meanwhile(&sandbox, IN_PLACE, moment, script).fails(1, "it changed");
             assert_eq!(
                 sandbox.read("f"),

@@ -1,15 +1,16 @@
 //! Names that the source tells apart and the target does not, such as `README` and `readme` on a USB stick.
 //!
 //! Every file system has its own idea of equal names, so the target is asked: names that any might confuse are made
-//! there, as empty files in a scratch folder. Most folders have no such names, and cost only a listing.
+//! there, as empty files in a hidden folder. Most folders have no such names, and cost only a listing.
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
+use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use taes_file::atomic::NameTrial;
 use unicode_normalization::UnicodeNormalization;
 
 use super::job::Mirror;
@@ -32,7 +33,7 @@ pub(super) fn find(
     if repeated.is_empty() {
         return Ok(clashing);
     }
-    let scratch = match tempfile::Builder::new().prefix(".taes-").tempdir_in(target) {
+    let trial = match NameTrial::start(target) {
         // Nothing else will be written here either.
         Err(error)
             if matches!(
@@ -56,17 +57,15 @@ pub(super) fn find(
             }
             _ => None,
         };
-        match output.map(|name| {
-            File::create_new(scratch.path().join(name)).map_err(|error| (error.kind(), error))
-        }) {
-            Some(Err((ErrorKind::AlreadyExists, _))) => drop(clashing.insert(entry.file_name())),
-            // A name that the target refuses is reported when its turn comes.
-            None | Some(Ok(_) | Err((ErrorKind::InvalidFilename | ErrorKind::InvalidInput, _))) => {
+        if let Some(Err(error)) = output.map(|name| trial.add(&name)) {
+            match error.kind() {
+                ErrorKind::AlreadyExists => drop(clashing.insert(entry.file_name())),
+                // A name that the target refuses is reported when its turn comes.
+                ErrorKind::InvalidFilename | ErrorKind::InvalidInput => {}
+                _ => return Err(Failure::Write(error)),
             }
-            Some(Err((_, error))) => return Err(Failure::Write(error)),
         }
     }
-    scratch.close().map_err(Failure::Write)?;
     Ok(clashing)
 }
 
@@ -138,7 +137,7 @@ mod tests {
     fn repeats_are_found_across_many_shares() {
         let folder = tempfile::tempdir().unwrap();
         for number in 0..20 * SHARE {
-            File::create(folder.path().join(number.to_string())).unwrap();
+            fs::File::create(folder.path().join(number.to_string())).unwrap();
         }
         let hash = |name: &OsStr| name.to_str().unwrap().parse::<u64>().unwrap() % 250;
         let expected = Vec::from_iter(0..20 * SHARE as u64 - 250);

@@ -19,8 +19,11 @@ pub fn is_unchanged(before: &Metadata, now: &Metadata) -> bool {
 /// The same, as far as can be told after a rename, which sets the time of the last change.
 pub fn is_unchanged_but_for_name(before: &Metadata, now: &Metadata) -> bool {
     #[cfg(unix)]
-    if (before.dev(), before.ino()) != (now.dev(), now.ino()) {
-        return false;
+    {
+        let inode = |file: &Metadata| (file.dev(), file.ino(), file.mode(), file.uid(), file.gid());
+        if inode(before) != inode(now) {
+            return false;
+        }
     }
     (before.len(), before.modified().ok()) == (now.len(), now.modified().ok())
 }

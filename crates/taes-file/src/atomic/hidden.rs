@@ -15,9 +15,10 @@ use sha2::{Digest, Sha256};
 use super::{attributes, disk, names};
 
 const PREFIX: &str = ".taes-";
-const SUFFIX: &str = ".tmp";
+const FILE: &str = ".tmp";
+const FOLDER: &str = ".names";
 
-/// Between the two stand so many hex digits for the host, and then random ones.
+/// Between the prefix and a suffix stand so many hex digits for the host, and then random ones.
 const HOST_DIGITS: usize = 8;
 const RANDOM_DIGITS: usize = 16;
 
@@ -49,9 +50,21 @@ pub fn hold() -> Hold {
 pub fn abandon_all(end: impl FnOnce()) {
     let in_use = hold();
     for path in in_use.iter().flat_map(|paths| paths.iter()) {
-        let _ = fs::remove_file(path);
+        let _ = remove(path);
     }
     end();
+}
+
+/// Goes by the name, so that no folder is emptied which is not ours.
+fn remove(path: &Path) -> io::Result<()> {
+    match path
+        .as_os_str()
+        .as_encoded_bytes()
+        .ends_with(FOLDER.as_bytes())
+    {
+        true => fs::remove_dir_all(path),
+        false => fs::remove_file(path),
+    }
 }
 
 /// A hidden name, which is removed on drop.
@@ -70,7 +83,7 @@ impl Hidden {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
         options.write(true).create_new(true);
         for _ in 0..8 {
-            let (hidden, file) = Hidden::make(folder, |path| options.open(path))?;
+            let (hidden, file) = Hidden::make(folder, FILE, |path| options.open(path))?;
             // Another run's sweep may have come between the making and the locking.
             if !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
                 && fs::exists(&hidden.path)?
@@ -84,15 +97,16 @@ impl Hidden {
     /// Gives a nameless file a name in `folder`.
     pub fn link(folder: &Path, file: &File) -> io::Result<Hidden> {
         let _ = file.try_lock();
-        Ok(Hidden::make(folder, |path| names::link(file, path))?.0)
+        Ok(Hidden::make(folder, FILE, |path| names::link(file, path))?.0)
     }
 
     fn make<T>(
         folder: &Path,
+        suffix: &str,
         make: impl FnOnce(&Path) -> io::Result<T>,
     ) -> io::Result<(Hidden, T)> {
         let random = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
-        let name = format!("{PREFIX}{}{random:0RANDOM_DIGITS$x}{SUFFIX}", this_host());
+        let name = format!("{PREFIX}{}{random:0RANDOM_DIGITS$x}{suffix}", this_host());
         // The process may change its working folder before the drop.
         let path = std::path::absolute(folder)?.join(name);
         call_watcher();
@@ -108,7 +122,7 @@ impl Hidden {
     }
 
     pub fn remove(&self) -> io::Result<()> {
-        fs::remove_file(&self.path).or_else(|error| match error.kind() {
+        remove(&self.path).or_else(|error| match error.kind() {
             ErrorKind::NotFound => Ok(()),
             _ => Err(error),
         })
@@ -135,6 +149,29 @@ impl Drop for Hidden {
             empty(&self.path);
         }
         hold().map(|mut paths| paths.remove(&self.path));
+    }
+}
+
+/// A hidden folder, in which to learn which names its file system tells apart.
+pub struct NameTrial {
+    hidden: Hidden,
+    _lock: Option<File>,
+}
+
+impl NameTrial {
+    /// Starts a trial in `folder`.
+    pub fn start(folder: &Path) -> io::Result<NameTrial> {
+        let (hidden, ()) = Hidden::make(folder, FOLDER, |path| fs::create_dir(path))?;
+        let _lock = File::open(&hidden.path)
+            .ok()
+            .filter(|folder| folder.try_lock().is_ok());
+        Ok(NameTrial { hidden, _lock })
+    }
+
+    /// Makes an empty file. Fails with `AlreadyExists` if `name` is taken for an earlier one.
+    pub fn add(&self, name: &OsStr) -> io::Result<()> {
+        let _not_abandoned = hold();
+        File::create_new(self.hidden.path.join(name)).map(drop)
     }
 }
 
@@ -166,12 +203,13 @@ fn remove_if_abandoned(folder: &Path, name: &OsStr) -> Option<()> {
             .ok()
     };
     (host == this_host() || disk::is_local(&file) || has_rested()? > REST).then_some(())?;
-    fs::remove_file(path).ok()
+    remove(&path).ok()
 }
 
 /// The host's part of a name, if the name is one of ours.
 fn host_in(name: &str) -> Option<&str> {
-    let digits = name.strip_prefix(PREFIX)?.strip_suffix(SUFFIX)?;
+    let digits = name.strip_prefix(PREFIX)?;
+    let digits = digits.strip_suffix(FILE).or(digits.strip_suffix(FOLDER))?;
     let is_digit = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
     (digits.len() == HOST_DIGITS + RANDOM_DIGITS && digits.bytes().all(is_digit))
         .then(|| &digits[..HOST_DIGITS])

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::attributes::is_unchanged;
 use self::hidden::Hidden;
-pub use self::hidden::{abandon_all, sweep, watch_hidden_names};
+pub use self::hidden::{NameTrial, abandon_all, sweep, watch_hidden_names};
 pub use self::names::open_entry;
 
 /// How many entries of its folder one file looks through for what killed runs left. All of them would make filling a
