@@ -246,7 +246,9 @@ def main() -> None:
     if not (args.bin / "taes").exists():
         sys.exit(f"{args.bin} holds no taes; run `make` first")
     os.environ["PATH"] = f"{args.bin.resolve()}{os.pathsep}{os.environ['PATH']}"
-    if missing := [tool for tool in ("age", "openssl", "time") if not shutil.which(tool)]:
+    needs = {"null": ("age", "openssl"), "scaling": ("time",)}
+    tools = [tool for name in args.only or PARTS for tool in needs.get(name, ())]
+    if missing := [tool for tool in tools if not shutil.which(tool)]:
         sys.exit(f"install {' and '.join(missing)} first")
 
     with tempfile.TemporaryDirectory(dir=args.scratch) as scratch:
