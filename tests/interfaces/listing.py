@@ -136,7 +136,9 @@ def rust_crates(workspace: Path, crates: list[str], build: Path) -> Iterator[str
         rest = name.end() if name else 0
         item = item[:rest] + re.sub(r"\b(\w+::)(?:[a-z0-9_]+::)+(?=[A-Z])", r"\1", item[rest:])
         for named in {item, *(re.sub(rf"\b{there}\b", here, item) for there, here in aliases)}:
-            yield from {named, named.replace("const fn", "fn")}
+            # To gain either promise breaks no caller.
+            weaker = re.sub(r"#\[repr\(.*?\)] ", "", named).replace("const fn", "fn")
+            yield from {named, weaker}
 
 
 def present(crates: list[str]) -> Iterator[str]:

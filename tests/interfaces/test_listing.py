@@ -96,6 +96,11 @@ pub use private::Key;
         ),
         ({"-> usize": "-> u32"}, "pub fn toy::Key::bits(&self, u8) -> usize"),
         ({"Key(u8)": "Key(*const u8)"}, "impl core::Send for toy::Key"),
+        ({"pub struct": "#[repr(C)] pub struct"}, None),
+        (
+            {"pub fn bits": "fn bits", "pub struct": "#[repr(C)] pub struct"},
+            "pub fn toy::Key::bits(&self, u8) -> usize",
+        ),
         ({"private": "moved", "inside": "other", "key:": "k:", "pub fn b": "pub const fn b"}, None),
     ],
 )
