@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time whole `taes` processes beside cat, cp, age and openssl.
 
-docs/file-speed.md describes the method. The output is Markdown.
+docs/performance.md describes the method. The output is Markdown.
 """
 
 import argparse
@@ -66,19 +66,11 @@ def table(title: str, *columns: str) -> None:
 
 
 def ratio_table(title: str) -> None:
-    table(title, "Work", "Seconds", "Peer", "Its seconds", "Ratio", "Target")
+    table(title, "Work", "Seconds", "Peer", "Its seconds", "Ours over its")
 
 
-def within(work: str, ours: float, peer: str, theirs: float, most: float) -> None:
-    ratio = ours / theirs
-    target = f"at most {most}: {'met' if ratio <= most else 'MISSED'}"
-    row(work, f"{ours:.3f}", peer, f"{theirs:.3f}", f"{ratio:.2f} as long", target)
-
-
-def faster(work: str, ours: float, peer: str, theirs: float, least: float) -> None:
-    ratio = theirs / ours
-    target = f"at least {least}: {'met' if ratio >= least else 'MISSED'}"
-    row(work, f"{ours:.3f}", peer, f"{theirs:.3f}", f"{ratio:.2f} as fast", target)
+def beside(work: str, ours: float, peer: str, theirs: float) -> None:
+    row(work, f"{ours:.3f}", peer, f"{theirs:.3f}", f"{ours / theirs:.2f}")
 
 
 def to_null(settings: Settings) -> None:
@@ -101,11 +93,11 @@ def to_null(settings: Settings) -> None:
     commands = [cat, *single.values(), *parallel.values(), openssl, sealed, age]
     best = race(commands, settings.runs)
     for work, command in single.items():
-        within(work, best[command], "cat", best[cat], 2.2)
+        beside(work, best[command], "cat", best[cat])
     for work, command in parallel.items():
-        within(work, best[command], "cat", best[cat], 1.2)
-        faster(work, best[command], "openssl enc", best[openssl], 4)
-    faster("sealed", best[sealed], "age", best[age], 3)
+        beside(work, best[command], "cat", best[cat])
+        beside(work, best[command], "openssl enc", best[openssl])
+    beside("sealed", best[sealed], "age", best[age])
 
 
 def to_file(settings: Settings) -> None:
@@ -125,7 +117,7 @@ def to_file(settings: Settings) -> None:
     commands = {work: f"taes {call} -q -o out" for work, call in calls.items()}
     best = race(["cp in out", *commands.values()], settings.runs)
     for work, command in commands.items():
-        within(work, best[command], "cp", best["cp in out"], 1.2)
+        beside(work, best[command], "cp", best["cp in out"])
     remove("sealed")
 
 
@@ -150,7 +142,7 @@ def folder(settings: Settings) -> None:
     }
     best = race([copy, *commands.values()], settings.runs)
     for work, command in commands.items():
-        within(work, best[command], "cp -r", best[copy], 1.3)
+        beside(work, best[command], "cp -r", best[copy])
     remove("done")
     remove("tree")
 

@@ -23,6 +23,6 @@ test-dispatch:
 test-faults:
 	cargo test --locked --workspace --all-features --test faults -- --ignored
 
-# Whole processes beside cat, cp, age and openssl: see docs/file-speed.md.
+# Whole processes beside cat, cp, age and openssl: see docs/performance.md.
 bench-files: taes
 	python3 benches/files.py

@@ -9,11 +9,12 @@ out_of_line() {
     *::*) ;;
     *) echo "$1 has no Rust symbols to check; build it without stripping" >&2 && exit 2 ;;
     esac
-    printf '%s\n' "$symbols" |
+    # Asking what the CPU has is done once, and rightly out of line.
+    printf '%s\n' "$symbols" | grep -vE '::_xgetbv$|::init_get::' |
         grep -E ' [tTwW] .*(core_arch::|hardware::(kernel|lanes|gfni|partial)::)' || [ $? = 1 ]
 }
 
-# The control: this mistake must be seen.
+# The control, which needs an x86-64 host: this mistake must be seen.
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 rustc --edition 2024 --crate-type lib --emit obj -O -o "$scratch/control.o" - <<'END'

@@ -31,7 +31,7 @@ static void *start(const struct job *j, const char *backend) {
     if (j->mode == CBC && !j->decrypt && j->len > UINT16_MAX) return NULL;
     if (!manager) {
         manager = alloc_mb_mgr(0);
-        // Its AVX2 code is its AES-NI code.
+        // In version 1.3, its AVX2 code is its AES-NI code.
         if (strcmp(backend, widest_backend())) init_mb_mgr_avx2(manager);
         else init_mb_mgr_auto(manager, NULL);
     }

@@ -93,10 +93,17 @@ fn run(args: &Args) -> Result<(), Box<dyn Error>> {
         let job = Job::new(case, args.aad.into(), args.offset.into());
         contests.push(Contest::new(case, job, args.backend)?);
     }
-    let all = contests.iter().flat_map(|each| &each.contenders);
-    let names = report::distinct(all.map(|each| each.name).filter(|n| *n != contest::LIMIT));
-    let (names, jobs) = (names.join(", "), contests.len());
-    println!("The same bytes in {jobs} jobs from: {names}.");
+    let libraries = |contest: &Contest| {
+        let names = contest.contenders.iter().map(|each| each.name);
+        report::distinct(names.filter(|name| *name != contest::LIMIT))
+    };
+    let compared = contests.iter().filter(|each| !each.case.work.is_setup());
+    let compared = Vec::from_iter(compared.map(libraries).filter(|names| names.len() > 1));
+    let (jobs, names) = (
+        compared.len(),
+        report::distinct(compared.into_iter().flatten()),
+    );
+    println!("The same bytes in {jobs} jobs from: {}.", names.join(", "));
     if args.seconds == 0 {
         return Ok(());
     }
@@ -108,7 +115,7 @@ fn run(args: &Args) -> Result<(), Box<dyn Error>> {
     let cpu = cpu().unwrap_or("an unknown CPU".into());
     println!("Backend {:?} on {cpu}.\n", args.backend);
     println!(
-        "Our speed as a multiple of the fastest peer's: the worst of 128 and 256 bits, in place and apart.\n"
+        "Our speed as a multiple of the fastest peer's: the worst of 128 and 256 bits, in place and, from C, apart.\n"
     );
     println!("{}", report::ratios(&contests));
     println!("Making and dropping a key of 128 / 256 bits.\n");

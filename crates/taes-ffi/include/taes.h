@@ -132,8 +132,8 @@ taes_status taes_gcm_decrypt(const taes_gcm *gcm,
                              size_t tag_len);
 
 // Decrypts `len` bytes and checks the tag in one pass, which is faster than taes_gcm_decrypt().
-// On failure `output` is zeroed, even if it is `input`; only a call whose pointers or `len` are
-// refused leaves it untouched. It holds unchecked plaintext during the call, so nothing else may
+// On failure `output` is zeroed, even if it is `input`; only TAES_ERROR_NULL, _OVERLAP and
+// _TOO_LONG leave it untouched. It holds unchecked plaintext during the call, so nothing else may
 // read it then.
 taes_status taes_gcm_open(const taes_gcm *gcm,
                           const uint8_t *iv,
@@ -231,7 +231,7 @@ taes_status taes_mode_xts(const taes_key *data_key,
 // Starts a new message, in either direction, with the same keys and flags. It allocates nothing.
 // `iv` has 16 bytes, under the same rules as for a new mode: the IV, the first counter or the
 // tweak; for XTS, the first sector's number, little-endian. For ECB, `iv_len` is 0.
-// On failure the mode is as it was.
+// CTR's offset and T-AES's block number go back to 0. On failure the mode is as it was.
 taes_status taes_mode_restart(taes_mode *mode, const uint8_t *iv, size_t iv_len);
 
 // Encrypts `len` bytes, going on where the last call stopped.

@@ -23,10 +23,10 @@ pub unsafe extern "C" fn taes_gcm_new(
     unsafe {
         create_by(gcm, || {
             // Each move of so large a value takes time, and leaves a copy on the stack.
-            let new = mode::Gcm::new(shared(key)?.0.clone());
+            let aes = shared(key)?.0.clone();
             Ok(Box::into_raw(match tag_len {
-                16 => Box::new(Gcm(new)),
-                _ => Box::new(Gcm(new.tag_len(tag_len)?)),
+                16 => Box::write(Box::new_uninit(), Gcm(mode::Gcm::new(aes))),
+                _ => Box::new(Gcm(mode::Gcm::new(aes).tag_len(tag_len)?)),
             }))
         })
     }
@@ -88,8 +88,8 @@ pub unsafe extern "C" fn taes_gcm_decrypt(
 }
 
 /// Decrypts `len` bytes and checks the tag in one pass, which is faster than taes_gcm_decrypt().
-/// On failure `output` is zeroed, even if it is `input`; only a call whose pointers or `len` are
-/// refused leaves it untouched. It holds unchecked plaintext during the call, so nothing else may
+/// On failure `output` is zeroed, even if it is `input`; only TAES_ERROR_NULL, _OVERLAP and
+/// _TOO_LONG leave it untouched. It holds unchecked plaintext during the call, so nothing else may
 /// read it then.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_gcm_open(

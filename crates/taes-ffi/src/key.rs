@@ -1,10 +1,9 @@
 //! Keys and single blocks.
 
-use std::array::from_fn;
 use std::borrow::Borrow;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, c_char};
 use std::ptr;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use taes::{Aes, Backend, Block};
 
@@ -86,17 +85,27 @@ pub unsafe extern "C" fn taes_key_tweaked(
     }
 }
 
+/// [`Backend::NAMES`] as C strings.
+static NAMES: [[u8; 16]; Backend::NAMES.len()] = {
+    let (mut names, mut i) = ([[0; 16]; _], 0);
+    while i < Backend::NAMES.len() {
+        let name = Backend::NAMES[i].as_bytes();
+        assert!(name.len() < 16);
+        names[i].split_at_mut(name.len()).0.copy_from_slice(name);
+        i += 1;
+    }
+    names
+};
+
 /// The name of the key's backend, valid until the key is freed. NULL if `key` is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_key_backend(key: *const Key) -> *const c_char {
-    static NAMES: LazyLock<[CString; Backend::NAMES.len()]> =
-        LazyLock::new(|| from_fn(|i| CString::new(Backend::NAMES[i]).unwrap_or_default()));
     // SAFETY: the contract.
     let name = unsafe { shared(key) }.map(|key| key.0.backend().name());
-    let found = NAMES
+    let index = Backend::NAMES
         .iter()
-        .find(|each| name.is_ok_and(|name| name.as_bytes() == each.as_bytes()));
-    found.map_or(ptr::null(), |name| name.as_ptr())
+        .position(|&each| name.is_ok_and(|name| name == each));
+    index.map_or(ptr::null(), |index| NAMES[index].as_ptr().cast())
 }
 
 /// Frees a key. Its schedule is wiped once no mode uses it. NULL is ignored.

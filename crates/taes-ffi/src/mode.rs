@@ -186,7 +186,7 @@ pub unsafe extern "C" fn taes_mode_xts(
 /// Starts a new message, in either direction, with the same keys and flags. It allocates nothing.
 /// `iv` has 16 bytes, under the same rules as for a new mode: the IV, the first counter or the
 /// tweak; for XTS, the first sector's number, little-endian. For ECB, `iv_len` is 0.
-/// On failure the mode is as it was.
+/// CTR's offset and T-AES's block number go back to 0. On failure the mode is as it was.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_mode_restart(
     mode: *mut Mode,

@@ -93,7 +93,7 @@ impl Backend {
         self.row.constant_time
     }
 
-    /// The only way to an engine, so that all work on secrets is [`Steady`].
+    /// The only way to an engine, so that every call of one is [`Steady`].
     #[inline]
     pub(crate) fn engine(self) -> Steady<&'static dyn Engine> {
         Steady::new(self.engine)

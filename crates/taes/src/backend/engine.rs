@@ -16,7 +16,8 @@ pub(crate) enum Chain {
 }
 
 /// One implementation of AES. Calls are coarse, so that dispatch happens once per buffer, and
-/// `data` is whole blocks unless a method says otherwise. The first four methods are all that a backend must write.
+/// `data` is whole blocks unless a method says otherwise.
+/// The first four methods are all that a backend must write.
 pub(crate) trait Engine: Sync {
     /// The schedule of a key of 16, 24 or 32 bytes.
     fn expand(&self, key: &[u8]) -> Schedule;

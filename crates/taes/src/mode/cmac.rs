@@ -3,7 +3,7 @@
 use core::borrow::Borrow;
 
 use super::opaque_debug;
-use crate::backend::double;
+use crate::backend::{Steady, double};
 use crate::secret::{Secret, xor};
 use crate::{Aes, Block, Error, verdict};
 
@@ -34,6 +34,7 @@ pub struct Cmac<K> {
 impl<K: Borrow<Aes>> Cmac<K> {
     /// Starts an empty message.
     pub fn new(key: K) -> Self {
+        let _steady = Steady::new(());
         let mut base = Secret([0; 16]);
         key.borrow().encrypt_block(&mut base);
         let whole = double(u128::from_be_bytes(*base));
@@ -84,6 +85,7 @@ impl<K: Borrow<Aes>> Cmac<K> {
     /// Returns the message's full tag, and starts an empty message.
     #[inline]
     pub fn finish(&mut self) -> Block {
+        let _steady = Steady::new(());
         let held = core::mem::take(&mut self.held);
         if held < 16 {
             self.last[held..].fill(0);

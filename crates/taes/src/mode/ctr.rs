@@ -56,20 +56,20 @@ impl<K: Borrow<Aes>> Ctr<K> {
         self.keystream.used = 16;
     }
 
-    /// The rest of a block that was begun, and then less than a block, are done a byte at a time.
-    /// That block's keystream is kept, since more such pieces may follow.
+    /// A piece that starts or ends within a block. That block's keystream is kept for the next.
     #[inline(never)]
     fn in_pieces(&mut self, mut data: InOut<'_>) {
         self.keystream.apply(&mut data);
-        while !data.is_empty() && (self.skip > 0 || data.len() < 16) {
+        while !data.is_empty() {
+            if self.skip == 0 && data.len() >= 16 {
+                self.run(data.take_blocks());
+                continue;
+            }
             let counter = self.next.to_be_bytes();
             self.keystream.refill(self.key.borrow(), counter);
             self.keystream.used = core::mem::take(&mut self.skip);
             self.next = self.next.wrapping_add(1);
             self.keystream.apply(&mut data);
-        }
-        if !data.is_empty() {
-            self.run(data);
         }
     }
 
@@ -85,9 +85,10 @@ impl<K: Borrow<Aes>> Ctr<K> {
 impl<K: Borrow<Aes>> Mode for Ctr<K> {
     #[inline]
     fn apply(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
-        let worth_a_call = data.len() >= 16 || self.heading.0.is_none();
+        // A first piece is most likely the whole message, and needs no keystream kept.
+        let at_once = data.len().is_multiple_of(16) || self.heading.0.is_none();
         self.heading.keep(direction)?;
-        match worth_a_call && self.skip == 0 && self.keystream.used == 16 {
+        match at_once && self.skip == 0 && self.keystream.used == 16 {
             true => self.run(data.reborrow()),
             false => self.in_pieces(data.reborrow()),
         }

@@ -1,5 +1,6 @@
 //! PKCS#7 padding.
 
+use crate::backend::Steady;
 use crate::{Block, Error, verdict};
 
 /// The last block of a padded `message`: the 0 to 15 bytes after its whole blocks, and then as many
@@ -26,6 +27,7 @@ pub fn pad(message: &[u8]) -> Block {
 /// # Errors
 /// [`Error::Padding`] unless every byte of the padding is right.
 pub fn unpad(last: &Block) -> Result<usize, Error> {
+    let _steady = Steady::new(());
     let count = last[15];
     // Not zero unless the count is 1 to 16.
     let mut wrong = count.wrapping_sub(1) >> 4;

@@ -3,9 +3,14 @@
 /// Defines `detect()`, which gives the engine if the CPU has the `features`. Those must cover the
 /// methods of `wide` and of `one`, its register of one block.
 ///
-/// Each kernel gets a non-generic `#[target_feature]` function of its own, into which it is inlined.
+/// Each kernel gets a `#[target_feature]` function of its own, into which it is inlined.
 macro_rules! hardware_engine {
-    (wide: $wide:ty, one: $one:ty, features: [$($feature:tt),+] $(, optional: $gfni:tt by $token:ty)?) => {
+    (
+        wide: $wide:ty,
+        one: $one:ty,
+        features: [$($feature:tt),+]
+        $(, optional: $gfni:tt by $token:ty)?
+    ) => {
         use $crate::Direction::{Decrypt, Encrypt};
         use $crate::backend::hardware::entry::{both_ways, entries};
         use $crate::backend::hardware::kernel;
@@ -38,7 +43,7 @@ macro_rules! hardware_engine {
 
             entries! { [$($feature),+ $(, $gfni)?], this;
                 $(fn by_products(gfni: $token, keys: &Schedule, tweak: u128, data: InOut<'_>) {
-                    kernel::products::decrypt(this.wide(), gfni, keys, tweak, data.reborrow())
+                    kernel::tweaked_gfni::decrypt(this.wide(), gfni, keys, tweak, data.reborrow())
                 })?
             }
         }
@@ -58,13 +63,18 @@ macro_rules! hardware_engine {
                     key.inv_mix(key.zero()).lane(0)
                 }
                 fn ecb(keys: &Schedule, direction: Direction, data: InOut<'_>) [is_short(&data)] {
-                    both_ways!(direction, kernel::ecb::run::<_, SHORT>(this.wide(), keys, direction, data.reborrow()))
+                    let data = data.reborrow();
+                    both_ways!(
+                        direction,
+                        kernel::ecb::run::<_, SHORT>(this.wide(), keys, direction, data)
+                    )
                 }
                 fn tweaked(keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>)
                     [is_short(&data)]
                 {
                     if direction == Encrypt {
-                        return kernel::tweaked::encrypt::<_, SHORT>(this.wide(), keys, tweak, data.reborrow());
+                        let data = data.reborrow();
+                        return kernel::tweaked::encrypt::<_, SHORT>(this.wide(), keys, tweak, data);
                     }
                     $(if !SHORT && let Some(gfni) = <$token>::detect() {
                         return this.by_products(gfni, keys, tweak, data.reborrow());
@@ -77,12 +87,24 @@ macro_rules! hardware_engine {
                     // A lone block would wait for the masks of the other lanes.
                     if const { SHORT && <$wide>::BLOCKS > 1 } && data.len() == 16 {
                         let (cpu, block) = (this.one(), data.take(16));
-                        return both_ways!(direction, kernel::xts::run::<_, true>(cpu, keys, direction, job, block));
+                        return both_ways!(
+                            direction,
+                            kernel::xts::run::<_, true>(cpu, keys, direction, job, block)
+                        );
                     }
-                    both_ways!(direction, kernel::xts::run::<_, SHORT>(this.wide(), keys, direction, job, data.reborrow()))
+                    let data = data.reborrow();
+                    both_ways!(
+                        direction,
+                        kernel::xts::run::<_, SHORT>(this.wide(), keys, direction, job, data)
+                    )
                 }
-                fn xts_steal(keys: &Schedule, direction: Direction, job: XtsJob<'_>, end: InOut<'_>) {
-                    both_ways!(direction, kernel::xts::steal(this.one(), keys, direction, job, end.reborrow()))
+                fn xts_steal(
+                    keys: &Schedule, direction: Direction, job: XtsJob<'_>, end: InOut<'_>
+                ) {
+                    both_ways!(
+                        direction,
+                        kernel::xts::steal(this.one(), keys, direction, job, end.reborrow())
+                    )
                 }
                 fn ctr(keys: &Schedule, counter: u128, data: InOut<'_>) [is_short(&data)] {
                     kernel::ctr::run::<_, SHORT>(this.wide(), keys, counter, data.reborrow())
@@ -104,10 +126,12 @@ macro_rules! hardware_engine {
                 fn cbc_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>)
                     [is_short(&data)]
                 {
-                    kernel::feedback::blocks::<_, SHORT>(this.wide(), keys, Decrypt, previous, data.reborrow())
+                    let data = data.reborrow();
+                    kernel::feedback::blocks::<_, SHORT>(this.wide(), keys, Decrypt, previous, data)
                 }
                 fn cfb_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
-                    kernel::feedback::blocks::<_, SHORT>(this.wide(), keys, Encrypt, previous, data.reborrow())
+                    let data = data.reborrow();
+                    kernel::feedback::blocks::<_, SHORT>(this.wide(), keys, Encrypt, previous, data)
                 }
                 fn cfb8_encrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
                     kernel::serial::cfb8(this.one(), keys, previous, data.reborrow())
@@ -121,14 +145,19 @@ macro_rules! hardware_engine {
                 fn ghash(key: &HashKey, sum: &mut Block, data: &[u8]) {
                     kernel::ghash::run(this.wide(), key, sum, data)
                 }
-                fn gcm(keys: &Schedule, direction: Direction, job: &GcmJob<'_>, data: InOut<'_>) -> Block
-                    [kernel::gcm::is_short::<$wide>(job, &data)]
+                fn gcm(keys: &Schedule, direction: Direction, job: &GcmJob<'_>, data: InOut<'_>)
+                    -> Block [kernel::gcm::is_short::<$wide>(job, &data)]
                 {
-                    both_ways!(direction, kernel::gcm::run::<_, SHORT>(this.wide(), keys, direction, job, data.reborrow()))
+                    let data = data.reborrow();
+                    both_ways!(
+                        direction,
+                        kernel::gcm::run::<_, SHORT>(this.wide(), keys, direction, job, data)
+                    )
                 }
                 #[cfg(feature = "limit")]
                 fn limit(direction: Direction, chains: usize, rounds: u64) -> Option<u64> {
-                    Some(both_ways!(direction, kernel::limit::run(this.wide(), direction, chains, rounds)))
+                    let cpu = this.wide();
+                    Some(both_ways!(direction, kernel::limit::run(cpu, direction, chains, rounds)))
                 }
             }
         }
@@ -141,7 +170,7 @@ macro_rules! hardware_engine {
 /// memory, and would be written back at every step.
 ///
 /// One with a `[condition]` is compiled twice. In the copy for calls that meet it `SHORT` is true.
-/// That copy has no loops, and so saves no registers and makes no stack frame, which would cost as much as a few blocks do.
+/// With no batch loop it has few registers to save, which would cost as much as a few blocks.
 macro_rules! entries {
     ($features:tt, $this:ident; $(
         $(#[$attribute:meta])*
@@ -157,7 +186,8 @@ macro_rules! entries {
         fn $name(&self, $($argument: $type),*) $(-> $result)? {
             $(#[target_feature(enable = $feature)])+
             #[allow(unused_mut)]
-            fn entry<const SHORT: bool>($this: &Hardware, $(mut $argument: $type),*) $(-> $result)? $body
+            fn entry<const SHORT: bool>($this: &Hardware, $(mut $argument: $type),*)
+                $(-> $result)? $body
 
             // SAFETY: `self` proves the features, and a token among the arguments an optional one.
             unsafe {

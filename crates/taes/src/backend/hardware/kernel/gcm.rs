@@ -186,6 +186,7 @@ pub fn run<L: Lanes, const SHORT: bool>(
     let (before, after) = (aad.len().div_ceil(16), blocks + usize::from(whole));
     let mut hash;
     if SHORT {
+        // Like `one_run` below, but known when compiling, so no piece tests for a run's end.
         hash = Hash::single(cpu, job.hash_key, before + after);
         hash.registers(aad);
     } else {

@@ -1,8 +1,8 @@
 //! The hardware backends' loops, each written once for every register width.
 //!
-//! Everything here is `#[inline(always)]` and free of closures, so that it is compiled inside the
-//! `#[target_feature]` entry that calls it, where its `Direction` is a constant. Loops over a
-//! batch count with an index, because they must unroll for the batch to stay in registers.
+//! Everything here is `#[inline(always)]`, and no closure touches a register. So it is compiled
+//! inside the `#[target_feature]` entry that calls it, where its `Direction` is a constant. Loops
+//! over a batch count with an index, because they must unroll for the batch to stay in registers.
 
 #![allow(clippy::needless_range_loop)]
 
@@ -15,11 +15,11 @@ pub(super) mod gcm;
 pub(super) mod ghash;
 #[cfg(feature = "limit")]
 pub(super) mod limit;
-#[cfg(simd = "x86")]
-pub(super) mod products;
 mod rounds;
 pub(super) mod serial;
 pub(super) mod tweaked;
+#[cfg(simd = "x86")]
+pub(super) mod tweaked_gfni;
 pub(super) mod xts;
 
 use super::lanes::{Lanes, opaque};

@@ -4,6 +4,7 @@
 //! last columns alone, so one InvMixColumns serves four registers. It is done a batch ahead and
 //! left in a table, from where loads at odd addresses bring each column into place. Done on the
 //! spot and in registers, its latency and its shuffles cost another tenth of the speed.
+//! `tweaked_gfni` has a faster way, for CPUs that allow it.
 
 use super::counting::Counting;
 use super::rounds::Rounds;

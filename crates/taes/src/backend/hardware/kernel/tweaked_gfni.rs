@@ -86,7 +86,8 @@ impl<L: ByteField> Batched<L> for Multiplied<'_, L> {
             let [old, new] = sums.firsts();
             let old = self.keys::<N>(old);
             self.shared = shared(rounds.cpu, new);
-            let middle = (old, self.keys::<N>(new), sums);
+            let new = self.keys::<N>(new);
+            let middle = Straddling { old, new, sums };
             Tweaked { rounds, middle }.batch::<N>(data);
         }
     }
@@ -114,12 +115,18 @@ impl<L: Lanes> Middle<L> for Keys<L> {
 }
 
 /// The keys of two windows, and where the second begins.
-impl<L: Lanes> Middle<L> for (Keys<L>, Keys<L>, Across<L>) {
+struct Straddling<L> {
+    old: Keys<L>,
+    new: Keys<L>,
+    sums: Across<L>,
+}
+
+impl<L: Lanes> Middle<L> for Straddling<L> {
     #[inline(always)]
     fn round<const N: usize>(&mut self, state: &mut [L; N]) {
         unrolled!(for i in 0..N => {
-            let (old, new) = (self.0.register(i), self.1.register(i));
-            state[i] = state[i].round(Decrypt, old ^ ((old ^ new) & self.2.is_new(i)));
+            let (old, new) = (self.old.register(i), self.new.register(i));
+            state[i] = state[i].round(Decrypt, old ^ ((old ^ new) & self.sums.is_new(i)));
         });
     }
 }
