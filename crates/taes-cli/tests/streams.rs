@@ -123,3 +123,24 @@ fn users_text_never_commands_a_terminal() {
     );
     assert_eq!(report.json()["seed"], name);
 }
+
+/// Python runs the command as a function, and leaves a closed stream's number free. This test runs itself to do that.
+#[test]
+fn no_warning_lands_in_the_data_when_a_host_program_has_no_standard_error() {
+    const NAME: &str = "no_warning_lands_in_the_data_when_a_host_program_has_no_standard_error";
+    let call = "taes encrypt --mode taes --key-file key -o c";
+    if std::env::var_os("TAES_TEST_AS_HOST").is_some() {
+        nix::unistd::close(2).unwrap();
+        std::process::exit(taes_cli::run(call.split(' ').map(Into::into)).into());
+    }
+    let sandbox = Sandbox::new();
+    let mut host = sandbox.command(std::env::current_exe().unwrap());
+    run(
+        host.args(["--exact", NAME]).env("TAES_TEST_AS_HOST", "1"),
+        KEY.as_bytes(),
+    )
+    .ok();
+    sandbox
+        .taes("decrypt c --mode taes --key-file key")
+        .gives(KEY);
+}

@@ -12,13 +12,17 @@ use crate::failure::Failure;
 /// About the most finished work that an interruption can lose.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-const MAX_FILES: usize = 256;
+const MAX_FILES: usize = 2048;
+
+/// Each file waits with its paths, which can be long. Past this many bytes of them, the wait ends.
+const MAX_PATHS: usize = 256 << 10;
 
 /// Whole files that are not yet on disk, and so have no names. Flushed on drop.
 pub(super) struct Unflushed<'a> {
     mirror: &'a Mirror<'a>,
     files: Vec<(AtomicFile, Task<'a>)>,
     capacity: usize,
+    paths: usize,
     last_flush: Instant,
 }
 
@@ -28,13 +32,16 @@ impl<'a> Unflushed<'a> {
             mirror,
             files: Vec::new(),
             capacity: capacity.min(MAX_FILES),
+            paths: 0,
             last_flush: Instant::now(),
         }
     }
 
     pub fn push(&mut self, output: AtomicFile, task: Task<'a>) {
+        self.paths += task.source.as_os_str().len() + task.target.as_os_str().len();
         self.files.push((output, task));
-        if self.files.len() >= self.capacity || self.last_flush.elapsed() > PATIENCE {
+        let is_full = self.files.len() >= self.capacity || self.paths > MAX_PATHS;
+        if is_full || self.last_flush.elapsed() > PATIENCE {
             self.flush();
         }
     }
@@ -59,7 +66,7 @@ impl<'a> Unflushed<'a> {
                 Err(error) => self.mirror.problem(&task.source, Failure::Write(error)),
             }
         }
-        self.last_flush = Instant::now();
+        (self.paths, self.last_flush) = (0, Instant::now());
     }
 }
 
