@@ -3,7 +3,10 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use taes_cli::internals::{has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line, raw_password_line, read_secret_file};
+use taes_cli::internals::{
+    has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line,
+    raw_password_line, read_secret_file,
+};
 use taes_fuzz::{Trickle, text_of};
 
 fn key_of(file: &[u8]) -> Option<Vec<u8>> {
@@ -50,9 +53,17 @@ fuzz_target!(|file: &[u8]| {
 
     if let Some(text) = text_of(file) {
         let mut later = text.split(|byte| b"\r\n".contains(byte)).skip(1);
-        assert_eq!(has_more_lines(file), later.any(|line| !line.trim_ascii().is_empty()));
-        let is_digit = |index: usize| text.get(index).is_some_and(|byte| !b": \t\n\x0c\r".contains(byte));
-        let is_lone = |index: usize| is_digit(index) && !is_digit(index.wrapping_sub(1)) && !is_digit(index + 1);
+        assert_eq!(
+            has_more_lines(file),
+            later.any(|line| !line.trim_ascii().is_empty())
+        );
+        let is_digit = |index: usize| {
+            text.get(index)
+                .is_some_and(|byte| !b": \t\n\x0c\r".contains(byte))
+        };
+        let is_lone = |index: usize| {
+            is_digit(index) && !is_digit(index.wrapping_sub(1)) && !is_digit(index + 1)
+        };
         assert_eq!(has_lone_digit(file), (0..text.len()).any(is_lone));
     }
 

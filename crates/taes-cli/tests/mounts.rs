@@ -87,6 +87,21 @@ fn neither_hard_links_nor_flags_to_rename_are_needed() {
 }
 
 #[test]
+fn the_only_copy_is_kept_when_a_rename_fails_halfway() {
+    let Some((sandbox, _mount)) = mounted(|habits| habits.fails_halfway_at_rename = true) else {
+        return;
+    };
+    sandbox.write("mnt/f", "precious");
+    let run = sandbox.taes("encrypt mnt/f -o mnt/f --force --key-file key");
+    let kept = sandbox.list("mnt");
+    run.ends(1, "the old file is gone").fails(1, &kept);
+    sandbox.taes("keygen -o mnt/next").ok();
+    sandbox
+        .taes(&format!("decrypt mnt/{kept} --key-file key"))
+        .gives("precious");
+}
+
+#[test]
 fn names_that_the_target_confuses_are_listed() {
     let Some((sandbox, _mount)) = mounted(|habits| habits.ignores_case = true) else {
         return;

@@ -17,6 +17,8 @@ pub struct Habits {
     pub full_at_close: bool,
     pub ignores_case: bool,
     pub refuses_times: bool,
+    /// A rename over a file removes that file, and then fails.
+    pub fails_halfway_at_rename: bool,
 }
 
 pub struct Mount {
@@ -234,6 +236,9 @@ impl Filesystem for Server {
             return reply.error(Errno::EINVAL);
         }
         let mut state = self.state();
+        if state.habits.fails_halfway_at_rename && state.take(new_parent, new_name).is_ok() {
+            return reply.error(Errno::EIO);
+        }
         answer(reply, state.take(parent, name).map(|number| {
             let _replaced = state.take(new_parent, new_name);
             state.node(new_parent).entries.insert(new_name.into(), number)

@@ -79,6 +79,8 @@ impl AtomicFile {
             let hidden = self.hide()?;
             let old = fs::symlink_metadata(&target);
             self.ensure_expected(&old, is_unchanged)?;
+            // Some mounts do not replace a file that is open.
+            self.expected.as_mut().map(|(_, held)| held.take());
             if self.replace && !old.as_ref().is_err_and(|e| e.kind() == ErrorKind::NotFound) {
                 return self.supplant(hidden, old?.is_file());
             }
@@ -167,7 +169,22 @@ impl AtomicFile {
                 return settled;
             }
         }
-        self.rename(hidden)?;
+        if let Err(error) = fs::rename(hidden.path(), &self.target) {
+            // Some mounts remove the old file and then fail to move the new one, which is now the only copy.
+            let is_gone = |error: io::Error| error.kind() == ErrorKind::NotFound;
+            if fs::symlink_metadata(&self.target).is_err_and(is_gone) && hidden.path().exists() {
+                let kept = hidden.keep(hidden::hold());
+                return Err(noting(
+                    error,
+                    format!(
+                        "the old file is gone, and the new one is {}",
+                        kept.display()
+                    ),
+                ));
+            }
+            return Err(error);
+        }
+        hidden.release();
         disk::flush_folder(folder).map_err(|error| {
             noting(
                 error,
