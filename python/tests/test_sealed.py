@@ -47,7 +47,7 @@ def test_each_failure_has_its_exception():
     good = taes.seal(message(CHUNK + 9), key=KEY)
     for data, secret, error, text in [
         (b"plain text", {"key": KEY}, taes.FormatError, "not a sealed file"),
-        (b"TAES\r\n\2", {"key": KEY}, taes.FormatError, "newer taes"),
+        (b"TAES\r\n\3", {"key": KEY}, taes.FormatError, "newer taes"),
         (good, {"password": "pw"}, taes.WrongSecretError, "needs a key"),
         (good, {"key": bytes(32)}, taes.WrongSecretError, "wrong secret"),
         (good[:-25], {"key": KEY}, taes.DamagedError, "^cut short:"),

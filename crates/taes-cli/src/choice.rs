@@ -2,17 +2,17 @@
 
 use taes::mode::{Gcm, Stealing};
 use taes::{Aes, Backend, Block, Direction};
-use taes_file::sealed::{self, Secret};
 use taes_terminal::values::hex_option;
 use taes_terminal::{Error, Result};
 
-use crate::args::{ConvertArgs, KdfName, KeyArgs, ModeName, PasswordArgs};
+use crate::args::{ConvertArgs, KdfName, ModeName};
 use crate::format::Format;
 use crate::format::base64::Base64;
 use crate::format::gcm::RawGcm;
 use crate::format::openssl::{Kdf, Openssl, Salt};
 use crate::format::raw::{Raw, Setting, Standard, hash_password, tweak_from_password};
-use crate::secret::{self, Occasion, hex_array};
+use crate::format::sealed::Sealed;
+use crate::secret::{self, Given, Occasion, hex_array};
 use crate::source::name_of;
 
 const DEFAULT_BITS: usize = 256;
@@ -39,13 +39,7 @@ pub fn format(args: &ConvertArgs, direction: Direction) -> Result<Box<dyn Format
     };
     let padding = !args.cipher.no_padding;
     let format = match args.cipher.mode {
-        None => Box::new(sealed_secret(
-            &args.key,
-            &args.password,
-            args.cipher.bare,
-            choice.backend,
-            &occasion(args, direction),
-        )?),
+        None => Box::new(sealed(args, direction)?),
         Some(ModeName::Taes) => choice.taes()?,
         Some(ModeName::Xts) => choice.xts()?,
         Some(ModeName::Gcm) => choice.gcm()?,
@@ -63,41 +57,10 @@ pub fn format(args: &ConvertArgs, direction: Direction) -> Result<Box<dyn Format
     })
 }
 
-pub fn sealed_secret(
-    key: &KeyArgs,
-    password: &PasswordArgs,
-    bare: bool,
-    backend: Backend,
-    occasion: &Occasion<'_>,
-) -> Result<Secret> {
-    if let Some(bits @ ..DEFAULT_BITS) = key.bits {
-        return Err(Error::usage(format_args!(
-            "--bits {bits} would be ignored: sealed files have 256-bit keys. Drop it, or pass --mode"
-        )));
-    }
-    let secret = if key.is_given() {
-        let key = secret::key(key, 1, occasion.report)?;
-        if bare {
-            Secret::bare_key(&key)
-        } else {
-            Secret::key(&key)
-        }
-        .map_err(Error::usage)?
-    } else if bare {
-        return Err(Error::usage(
-            "--bare takes a key, not a password: pass --key-file, or drop --bare",
-        ));
-    } else {
-        let password = secret::password(password, occasion)?.bytes;
-        if password.is_empty() && occasion.direction == Direction::Encrypt {
-            return Err(Error::usage(sealed::Error::EmptyPassword));
-        }
-        let not_text = |_| {
-            Error::usage("the password of a sealed file must be Unicode text; give it in UTF-8")
-        };
-        Secret::password(str::from_utf8(&password).map_err(not_text)?)
-    };
-    Ok(secret.with_backend(backend))
+pub fn sealed(args: &ConvertArgs, direction: Direction) -> Result<Sealed> {
+    let given = Given::of(args);
+    let secret = given.read(args.run.backend.get()?, &occasion(args, direction))?;
+    Ok(Sealed::new(secret, args.sealing.armor, given.is_blind()))
 }
 
 struct Choice<'a> {
@@ -241,7 +204,7 @@ impl Choice<'_> {
         if salt != Salt::Random && !matches!(mode, Standard::Ecb { .. } | Standard::Cbc { .. }) {
             self.warn_on_encrypting("files with the same password and salt share a keystream, and reveal each other; drop --salt and --no-salt");
         }
-        if self.args.password.file().is_some()
+        if !self.args.password.files().is_empty()
             && (password.bytes.len() > 1023 || password.bytes.contains(&0))
         {
             self.args.run.report.warn("`openssl` cuts a password file's line at a NUL or after 1023 bytes; to agree with it, cut yours too");
@@ -249,7 +212,7 @@ impl Choice<'_> {
         // Where padding is checked, its failure gives this hint. Elsewhere the result would just be garbage.
         let padding_will_tell = mode.is_padded() && self.direction == Direction::Decrypt;
         if password.other_reading.is_some()
-            && self.args.password.password_file.is_some()
+            && !self.args.password.password_file.is_empty()
             && !padding_will_tell
         {
             self.args.run.report.warn(

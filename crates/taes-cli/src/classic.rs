@@ -109,7 +109,7 @@ fn filter(call: Call, direction: Direction) -> Result<(), Error> {
         key: Aes::with_backend(&hash[..call.key_length], backend(call.hardware)?)?,
         setting: call.setting,
     };
-    let source = Source::open(None, None)?;
+    let source = Source::open(None, &[])?;
     let in_use = InUse {
         input: Some(&source.original),
         ..InUse::default()

@@ -9,23 +9,25 @@ use crate::destination::{Content, Destination, InUse};
 use crate::format::openssl;
 use crate::format::sealed::open_range;
 use crate::pipeline::Pipeline;
+use crate::secret::Given;
 use crate::source::{Original, Source, named};
 use crate::{choice, folder, inspect, os};
 
 pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) -> Result {
     let cipher = &args.cipher;
     let encrypting = direction == Direction::Encrypt;
-    let secret_file = args.key.file().or(args.password.file());
-    if let Err(wrong_call) = cipher.check(args.key.is_given(), range.is_some()) {
+    let given = Given::of(args);
+    let secret_files = &given.files();
+    if let Err(wrong_call) = args.check(range.is_some()) {
         return Err(better_advice(args, direction).unwrap_or(wrong_call));
     }
     if let Some(source) = named(args.input.as_deref()).filter(|path| path.is_dir()) {
         return folder::run(direction, args, source, range.is_some());
     }
 
-    let mut source = Source::open(args.input.as_deref(), secret_file)?;
+    let mut source = Source::open(args.input.as_deref(), secret_files)?;
     let content = match direction {
-        Direction::Encrypt if cipher.base64 => Content::Text,
+        Direction::Encrypt if cipher.base64 || args.sealing.armor => Content::Text,
         Direction::Encrypt => Content::Ciphertext,
         Direction::Decrypt => Content::Secret,
     };
@@ -33,17 +35,14 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
     let in_use = InUse {
         input: Some(&source.original),
         input_is_replaceable: encrypting || authenticated,
-        secret_file,
+        secret_files,
     };
     let mut output = Destination::open(&args.output, content, &in_use)?;
 
-    if !encrypting && cipher.mode.is_none() && !cipher.bare {
-        inspect::expect_sealed(&mut source, args.key.is_given())?;
-    }
-    if encrypting
-        && output.replaced.as_ref().is_some_and(|old| old.is_input)
-        && is_sealed(&source.head()?)
-    {
+    let in_place = output.replaced.as_ref().is_some_and(|old| old.is_input);
+    let is_to_be_opened = !encrypting && cipher.mode.is_none() && !cipher.bare;
+    let armored = is_to_be_opened && inspect::expect_sealed(&mut source, &given, in_place)?;
+    if encrypting && in_place && is_sealed(&source.head()?) {
         args.run.report.warn(format_args!(
             "{} is sealed already, so it will have to be decrypted twice",
             source.name
@@ -52,13 +51,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
     let start_progress =
         |total| Progress::bytes(total, args.run.report.quiet || output.is_terminal());
     let (progress, result) = if let Some((offset, length)) = range {
-        let secret = choice::sealed_secret(
-            &args.key,
-            &args.password,
-            cipher.bare,
-            args.run.backend.get()?,
-            &choice::occasion(args, direction),
-        )?;
+        let secret = choice::sealed(args, direction)?.secret;
         let progress = start_progress(
             source
                 .input
@@ -67,10 +60,9 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
         );
         let result = open_range(
             &secret,
-            source.input,
+            (source.input, armored),
             &mut output,
-            offset,
-            length,
+            (offset, length),
             &progress,
         );
         (progress, result)
@@ -152,14 +144,14 @@ fn costs_of_replacing(
         .collect()
 }
 
-fn is_sealed(mut head: &[u8]) -> bool {
-    taes_file::sealed::Header::read(&mut head).is_ok()
+fn is_sealed(head: &[u8]) -> bool {
+    head.starts_with(b"TAES\r\n") || taes_file::sealed::Armored::is(head)
 }
 
 /// Someone who passes `--base64` or `--kdf` for an `openssl enc` file, but no `--mode`, needs to hear what the file is.
 fn better_advice(args: &ConvertArgs, direction: Direction) -> Option<Error> {
     let path = named(args.input.as_deref()).filter(|path| path.is_file())?;
-    let header = openssl::Header::find(&Source::open(Some(path), None).ok()?.head().ok()?)?;
+    let header = openssl::Header::find(&Source::open(Some(path), &[]).ok()?.head().ok()?)?;
     let advice = || {
         Error::usage(format_args!(
             "{}: {}",

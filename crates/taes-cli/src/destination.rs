@@ -36,7 +36,7 @@ pub struct InUse<'a> {
     pub input: Option<&'a Original>,
     /// Whether the input can be had back from the output, or is proven right before it is replaced.
     pub input_is_replaceable: bool,
-    pub secret_file: Option<&'a PathBuf>,
+    pub secret_files: &'a [PathBuf],
 }
 
 pub struct Destination {
@@ -134,7 +134,7 @@ impl Destination {
         self.file().is_terminal()
     }
 
-    fn file(&self) -> &File {
+    pub fn file(&self) -> &File {
         match &self.target {
             Target::Direct(file) => file,
             Target::Atomic(atomic) => atomic.file(),
@@ -206,7 +206,7 @@ impl InUse<'_> {
         }
         let is_secret = |path: &PathBuf| Identity::at(path).is(identity);
         let why = match self.input.filter(|input| input.is(identity)) {
-            _ if self.secret_file.is_some_and(is_secret) => "is the file that holds the secret",
+            _ if self.secret_files.iter().any(is_secret) => "is the file that holds the secret",
             None => return Ok(false),
             Some(_) if !atomic && output.is_file() && output.len() == 0 => {
                 "is also the input, and is empty: a shell's `>` empties a file before taes starts, where `-o FILE --force` is safe"

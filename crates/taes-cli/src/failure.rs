@@ -30,7 +30,23 @@ pub enum Failure {
 impl Failure {
     /// Sorts an error met in reading into a fault of the sealed file and one of the medium.
     pub fn reading(error: io::Error) -> Failure {
-        sealed::Error::find(&error).map_or(Failure::Read(error), Failure::Sealed)
+        Failure::sort(error, Failure::Read)
+    }
+
+    /// The same for one met in writing.
+    pub fn writing(error: io::Error) -> Failure {
+        Failure::sort(error, Failure::Write)
+    }
+
+    fn sort(error: io::Error, of_medium: fn(io::Error) -> Failure) -> Failure {
+        match (
+            sealed::Error::find(&error),
+            error.downcast::<sealed::KeyError>(),
+        ) {
+            (Some(error), _) => Failure::Sealed(error),
+            (_, Ok(error)) => Failure::Invalid(error.to_string()),
+            (_, Err(error)) => of_medium(error),
+        }
     }
 
     /// The command's error, with the name of whichever end is at fault.

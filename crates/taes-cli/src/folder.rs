@@ -12,6 +12,7 @@ use crate::args::ConvertArgs;
 use crate::choice;
 use crate::mirror::{Mirror, Outcome, contains, total_size};
 use crate::os::Identity;
+use crate::secret::Given;
 use crate::source::named;
 
 pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: bool) -> Result {
@@ -37,8 +38,13 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
     let format = choice::format(args, direction)?;
 
     let report = &args.run.report;
-    let secret_file = args.key.file().or(args.password.file());
-    if direction == Direction::Encrypt && secret_file.is_some_and(|path| contains(source, path)) {
+    let given = Given::of(args);
+    if direction == Direction::Encrypt
+        && given
+            .private_files()
+            .iter()
+            .any(|path| contains(source, path))
+    {
         report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
     }
     let progress = Progress::bytes(
@@ -73,7 +79,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
             ".taes"
         },
         force: args.output.force,
-        protected: secret_file.map(Identity::at).unwrap_or_default(),
+        protected: given.files().iter().map(Identity::at).collect(),
         threads: args.run.threads(),
         progress: &progress,
         report: &record,

@@ -105,6 +105,27 @@ impl Input {
         Ok(head)
     }
 
+    /// Reads on from here without consuming anything. It is for a few reads only: each goes over all before it.
+    pub fn peeking(&mut self) -> impl Read {
+        struct Peeking<'a>(&'a mut Input, usize);
+
+        impl Read for Peeking<'_> {
+            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+                let head = self.0.peek(self.1 + buffer.len())?;
+                let length = head.get(self.1..).unwrap_or_default().read(buffer)?;
+                self.1 += length;
+                Ok(length)
+            }
+        }
+        Peeking(self, 0)
+    }
+
+    /// The bytes that are left, which for a stream means reading them.
+    pub fn length(mut self) -> io::Result<u64> {
+        self.remaining()
+            .map_or_else(|| io::copy(&mut self, &mut io::sink()), Ok)
+    }
+
     /// Consumes `count` bytes that have been peeked at.
     pub fn skip(&mut self, count: usize) -> io::Result<()> {
         self.read_exact(&mut vec![0; count])

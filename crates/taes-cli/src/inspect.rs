@@ -1,20 +1,20 @@
 //! Looking at a ciphertext: `taes inspect`, `taes verify`, and what `taes decrypt` says of a file that is not sealed.
 
-use std::io::{self, Read};
+use std::io;
 
 use serde_json::{Value, json};
 use taes::Direction;
-use taes_file::sealed::{self, Header};
+use taes_file::sealed::{self, Addressee, Hashing, Lock, Slots, addressees};
 use taes_terminal::{Error, Progress, Result, escape, print, print_json};
 
-use crate::args::{InspectArgs, VerifyArgs};
-use crate::choice;
+use crate::args::{InspectArgs, SealingArgs, VerifyArgs};
 use crate::failure::Failure;
 use crate::format::base64::Decoder;
-use crate::format::{Format, openssl};
+use crate::format::sealed::Sealed;
+use crate::format::{Format, armor, openssl};
 use crate::input::Input;
 use crate::pipeline::Pipeline;
-use crate::secret::Occasion;
+use crate::secret::{Given, Occasion};
 use crate::source::Source;
 
 pub fn openssl_advice(header: &openssl::Header) -> String {
@@ -25,12 +25,20 @@ pub fn openssl_advice(header: &openssl::Header) -> String {
     )
 }
 
-fn sealed_header(name: &str, mut head: &[u8]) -> Result<Header> {
-    if let Some(header) = openssl::Header::find(head) {
-        return Err(Error::about(name, openssl_advice(&header)));
+/// The header of a sealed file, and whether it was armored. From now on the input is not.
+fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bool)> {
+    if let Some(header) = openssl::Header::find(&source.head()?) {
+        return Err(Error::about(&source.name, openssl_advice(&header)));
     }
-    Header::read(&mut head).map_err(|error| match Failure::reading(error) {
-        failure @ Failure::Sealed(sealed::Error::NotSealed) => Error::about(
+    let Source { name, input, .. } = source;
+    let header = armor::take_off(input, to_be_replaced).and_then(|armored| {
+        Ok((
+            Slots::read(&mut input.peeking()).map_err(Failure::reading)?,
+            armored,
+        ))
+    });
+    header.map_err(|failure| match failure {
+        Failure::Sealed(sealed::Error::NotSealed) => Error::about(
             name,
             format_args!(
                 "{failure}. If it was encrypted with --mode or --bare, decrypt it with the same"
@@ -40,35 +48,34 @@ fn sealed_header(name: &str, mut head: &[u8]) -> Result<Header> {
     })
 }
 
-/// Checks that the input is a sealed file for this kind of secret, before anyone is asked to type one.
-pub fn expect_sealed(source: &mut Source, with_key: bool) -> Result {
-    let head = source.head()?;
-    let (cause, remedy) = match sealed_header(&source.name, &head)?.cost() {
-        None if !with_key => (sealed::Error::NeedsKey, "pass --key-file"),
-        Some(_) if with_key => (
-            sealed::Error::NeedsPassword,
-            "pass no key, and it will be asked for",
-        ),
-        _ => return Ok(()),
-    };
-    Err(Error::about(
-        &source.name,
-        format_args!("{cause}; {remedy}"),
-    ))
+/// Checks that the input is a sealed file for a kind of secret that was given, before anyone is asked to type one.
+/// Takes off its armor, and tells whether it had any.
+pub fn expect_sealed(source: &mut Source, given: &Given<'_>, to_be_replaced: bool) -> Result<bool> {
+    let (slots, armored) = sealed_header(source, to_be_replaced)?;
+    given
+        .misfit(&slots)
+        .map_or(Ok(armored), |why| Err(Error::about(&source.name, why)))
 }
 
 pub fn verify(args: &VerifyArgs) -> Result {
-    let mut source = Source::open(Some(&args.file), args.key.file().or(args.password.file()))?;
+    let given = Given {
+        key: &args.key,
+        password: &args.password,
+        identities: &args.identities.files,
+        sealing: &SealingArgs::default(),
+        bare: args.bare,
+    };
+    let mut source = Source::open(Some(&args.file), &given.files())?;
     let backend = args.run.backend.get()?;
     if !args.bare {
-        expect_sealed(&mut source, args.key.is_given())?;
+        expect_sealed(&mut source, &given, false)?;
     }
     let occasion = Occasion {
         direction: Direction::Decrypt,
         work: format!("Verifying {}", source.name),
         report: &args.run.report,
     };
-    let secret = choice::sealed_secret(&args.key, &args.password, args.bare, backend, &occasion)?;
+    let secret = Sealed::new(given.read(backend, &occasion)?, false, false);
     let progress = Progress::bytes(source.input.remaining(), args.run.report.quiet);
     let (input, mut size) = (source.input.observed(&progress), Count(0));
     let result = secret.run(
@@ -103,11 +110,14 @@ impl io::Write for Count {
 }
 
 pub fn inspect(args: &InspectArgs) -> Result {
-    let mut source = Source::open(Some(&args.file), None)?;
+    let mut source = Source::open(Some(&args.file), &[])?;
     let head = source.head()?;
     let described = match openssl::Header::find(&head) {
         Some(header) => describe_openssl(&header, source.input),
-        None => describe_sealed(&sealed_header(&source.name, &head)?, source.input),
+        None => {
+            let (slots, armored) = sealed_header(&mut source, false)?;
+            describe_sealed(&slots, armored, source.input)
+        }
     };
     let (report, text) = described.map_err(|failure| Error::about(&source.name, failure))?;
     if args.json {
@@ -117,43 +127,76 @@ pub fn inspect(args: &InspectArgs) -> Result {
     }
 }
 
-fn length(known: Option<u64>, mut input: impl Read) -> std::result::Result<u64, Failure> {
-    known
-        .map_or_else(|| io::copy(&mut input, &mut io::sink()), Ok)
-        .map_err(Failure::Read)
-}
-
-fn describe_sealed(header: &Header, input: Input) -> std::result::Result<(Value, String), Failure> {
-    let size = header.unverified_size(length(input.remaining(), input)?)?;
-    let version = header.version();
-    let mut report = json!({ "format": "sealed", "version": version, "secret": "key", "size": size, "verified": false });
-    let mut secret = "key".to_owned();
-    if let Some((cost, salt)) = header.cost().zip(header.salt()) {
-        let (memory, passes, lanes) = (cost.memory_kib(), cost.passes(), cost.lanes());
-        let salt = base16ct::lower::encode_string(&salt);
-        secret = format!(
-            "password\nhash:    Argon2id, {memory} KiB, {passes} passes, {lanes} lanes\nsalt:    {salt}"
-        );
-        report["secret"] = json!("password");
-        report["argon2id"] =
-            json!({ "memory_kib": memory, "passes": passes, "lanes": lanes, "salt": salt });
+fn describe_sealed(
+    slots: &Slots,
+    armored: bool,
+    input: Input,
+) -> std::result::Result<(Value, String), Failure> {
+    let header = slots.header();
+    let size = header.unverified_size(input.length().map_err(Failure::reading)?)?;
+    let (version, form) = (header.version(), if armored { ", armored" } else { "" });
+    let (reports, texts): (Vec<_>, String) = slots.iter().map(describe_slot).unzip();
+    let mut report = match &reports[..] {
+        [only] => only.clone(),
+        _ => json!({ "secret": "several" }),
+    };
+    let rest = json!({ "format": "sealed", "version": version, "armored": armored, "slots": reports, "size": size, "verified": false });
+    for (name, value) in rest.as_object().into_iter().flatten() {
+        report[name] = value.clone();
     }
     let text = format!(
-        "format:  sealed file, version {version}\ncipher:  Cobblestone-256 (AES-256-GCM in chunks)\nsecret:  {secret}\n\
+        "format:  sealed file, version {version}{form}\ncipher:  Cobblestone-256 (AES-256-GCM in chunks)\n{texts}\
          size:    {size} bytes of plaintext (unverified)\n"
     );
     Ok((report, text))
+}
+
+/// A key gets no fingerprint: that would tell which files share it.
+fn describe_slot((lock, body): (Lock, &[u8])) -> (Value, String) {
+    match lock {
+        Lock::Key => (json!({ "secret": "key" }), "secret:  key\n".into()),
+        Lock::Password(Hashing { cost, salt }) => {
+            let (memory, passes, lanes) = (cost.memory_kib(), cost.passes(), cost.lanes());
+            let salt = base16ct::lower::encode_string(&salt);
+            let hash =
+                json!({ "memory_kib": memory, "passes": passes, "lanes": lanes, "salt": salt });
+            let text = format!(
+                "secret:  password\nhash:    Argon2id, {memory} KiB, {passes} passes, {lanes} lanes\nsalt:    {salt}\n"
+            );
+            (json!({ "secret": "password", "argon2id": hash }), text)
+        }
+        Lock::Age => {
+            let each = addressees(body)
+                .into_iter()
+                .map(|Addressee { kind, fingerprint }| {
+                    let known_as = fingerprint
+                        .as_ref()
+                        .map(|start| format!(", {start}…"))
+                        .unwrap_or_default();
+                    (
+                        json!({ "type": kind, "fingerprint": fingerprint }),
+                        format!("secret:  identity of a public key ({kind}{known_as})\n"),
+                    )
+                });
+            let (recipients, text): (Vec<_>, String) = each.unzip();
+            (
+                json!({ "secret": "identity", "recipients": recipients }),
+                text,
+            )
+        }
+    }
 }
 
 fn describe_openssl(
     header: &openssl::Header,
     input: Input,
 ) -> std::result::Result<(Value, String), Failure> {
-    let total = if header.base64 {
-        length(None, Decoder::new(input))
+    let input = if header.base64 {
+        Input::stream(Decoder::new(input))
     } else {
-        length(input.remaining(), input)
-    }?;
+        input
+    };
+    let total = input.length().map_err(Failure::Read)?;
     let size = total.saturating_sub(openssl::HEADER as u64);
     let salt = base16ct::lower::encode_string(&header.salt);
     let text = format!(

@@ -17,6 +17,7 @@ mod manual;
 mod mirror;
 mod os;
 mod pipeline;
+mod rekey;
 mod secret;
 mod source;
 mod text;
@@ -43,7 +44,7 @@ use clap::CommandFactory;
 use taes::Direction;
 use taes_terminal::Result;
 
-use crate::args::{Cli, Command};
+use crate::args::{Cli, Command, ConvertArgs};
 
 #[doc(hidden)]
 pub use crate::classic::main as classic;
@@ -66,8 +67,24 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn dispatch(command: Command) -> Result {
     match command {
-        Command::Encrypt(args) => convert::run(Direction::Encrypt, &args, None),
-        Command::Decrypt { args, range } => convert::run(Direction::Decrypt, &args, range.bounds()),
+        Command::Encrypt { args, sealing } => {
+            convert::run(Direction::Encrypt, &ConvertArgs { sealing, ..args }, None)
+        }
+        Command::Decrypt {
+            args,
+            identities,
+            range,
+        } => convert::run(
+            Direction::Decrypt,
+            &ConvertArgs { identities, ..args },
+            range.bounds(),
+        ),
+        Command::Rekey {
+            args,
+            identities,
+            new,
+            sealing,
+        } => rekey::run(&ConvertArgs { identities, ..args }, new, &sealing),
         Command::Keygen(args) => tools::keygen(&args),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Verify(args) => inspect::verify(&args),

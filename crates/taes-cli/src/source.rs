@@ -38,8 +38,8 @@ pub struct Original {
 }
 
 impl Source {
-    /// Opens the input. `secret_file` is where the key or password will be read from.
-    pub fn open(argument: Option<&Path>, secret_file: Option<&PathBuf>) -> Result<Source> {
+    /// Opens the input. `secret_files` are where the secrets will be read from.
+    pub fn open(argument: Option<&Path>, secret_files: &[PathBuf]) -> Result<Source> {
         let (path, name) = (named(argument), name_of(argument, "input"));
         if path.is_some_and(Path::is_dir) {
             return Err(Error::usage(format_args!(
@@ -52,7 +52,9 @@ impl Source {
 
         // Reading the secret would use up the data.
         if input.remaining().is_none()
-            && secret_file.is_some_and(|path| original.is(&Identity::at(path)))
+            && secret_files
+                .iter()
+                .any(|path| original.is(&Identity::at(path)))
         {
             return Err(Error::usage(format_args!(
                 "the secret and the data cannot both come from {name}; put one in a file"

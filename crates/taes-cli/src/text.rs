@@ -59,7 +59,7 @@ impl Encoding {
 }
 
 /// A text file without its byte-order mark, and in UTF-8 if it was in UTF-16.
-fn decode(file: &[u8]) -> Result<SecretBytes, String> {
+pub fn decode(file: &[u8]) -> Result<SecretBytes, String> {
     const BAD: &str = "it starts as UTF-16 text but is not; save it as UTF-8";
     let (encoding, mark) = Encoding::detect(file);
     let body = &file[mark..];

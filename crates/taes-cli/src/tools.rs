@@ -17,6 +17,9 @@ use crate::secret;
 use crate::source::Source;
 
 pub fn keygen(args: &KeygenArgs) -> Result {
+    if args.identity {
+        return identity(&args.output);
+    }
     let length = match (args.mode, args.bits) {
         (Some(ModeName::Xts), 192) => {
             return Err(Error::usage(
@@ -30,6 +33,20 @@ pub fn keygen(args: &KeygenArgs) -> Result {
     getrandom::fill(&mut key)
         .map_err(|error| Error::about("the system's random generator", error))?;
     write_secret_lines(&args.output, &InUse::default(), [&key[..]])
+}
+
+fn identity(args: &OutputArgs) -> Result {
+    let mut output = Destination::open(args, Content::Secret, &InUse::default())?;
+    let (identity, recipient) = taes_file::sealed::new_identity();
+    output.put(identity.as_bytes())?;
+    // The file names its public key too. Beside it on standard output, that would spoil it.
+    let apart = !output.is_standard_output;
+    output.finish()?;
+    if apart {
+        print(recipient + "\n")
+    } else {
+        Ok(())
+    }
 }
 
 pub fn schedule(args: &ScheduleArgs) -> Result {
@@ -48,7 +65,7 @@ pub fn schedule(args: &ScheduleArgs) -> Result {
         .map_err(Error::usage)?
         .tweaked(&tweak.unwrap_or_default());
     let in_use = InUse {
-        secret_file: args.key.file(),
+        secret_files: &args.key.files(),
         ..InUse::default()
     };
     write_secret_lines(
@@ -79,7 +96,7 @@ pub fn mac(args: &MacArgs) -> Result {
         .as_ref()
         .map(|tag| secret::hex_array::<16>("--verify", tag))
         .transpose()?;
-    let source = Source::open(args.input.as_deref(), args.key.file())?;
+    let source = Source::open(args.input.as_deref(), &args.key.files())?;
     let mut cmac = Cmac::new(
         Aes::with_backend(
             &secret::key(&args.key, 1, &args.report)?,

@@ -58,7 +58,7 @@ fn wrong_calls_exit_2_and_never_quote_the_secret() {
         encrypt --password SECRET --bare                               | takes a key
         encrypt --password SECRET --mode gcm --iv IV                   | takes a key
         encrypt --password SECRET --mode xts                           | takes a key
-        encrypt --password SECRET --key-file key                       | cannot be used with
+        encrypt --password SECRET --key-file key --mode taes           | cannot be used with
         encrypt --password --force                                     | value is missing
         encrypt --password SECRET --mode taes --tweak-password -q      | value is missing
         encrypt --password-env SECRET                                  | is not set

@@ -202,7 +202,7 @@ fn named_temporary_files_are_cleaned_up() {
             "-Urm",
             "sh",
             "-c",
-            &format!("mount -t tmpfs none /proc && exec taes {call} --key-file key -o out"),
+            &format!("mount -t tmpfs none /proc && exec env --default-signal=INT taes {call} --key-file key -o out"),
         ]);
         command
     };

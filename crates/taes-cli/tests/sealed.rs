@@ -128,7 +128,7 @@ fn each_failure_has_its_message_and_leaves_no_output() {
     for (file, message) in [
         (vec![], "not a sealed file"),
         (data(500), "not a sealed file"),
-        (changed(6, 3), "newer taes"),
+        (changed(6, 2), "newer taes"),
         (changed(20, 1), "wrong secret or damaged header"),
         (good[..30].to_vec(), "cut short"),
         (good[..FRONT + SEALED_CHUNK].to_vec(), "cut short:"),

@@ -238,3 +238,64 @@ fn prompts_in_a_pipeline_take_turns_and_name_their_files() {
     .ends(None, "");
     assert_eq!(sandbox.read("b"), before);
 }
+
+#[test]
+fn rekey_checks_the_old_password_before_it_asks_twice_for_the_new() {
+    if !have(SETSID) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox
+        .pipe("encrypt -o s --password old --argon2-memory 1M", "hello")
+        .ok();
+    let rekey =
+        |old| Terminal::run(&sandbox, "taes rekey s").answer("Decrypting s. Password:", old);
+    assert!(
+        !rekey("typo\n")
+            .ends(Some(1), "wrong secret")
+            .contains("new secret")
+    );
+    let new = || rekey("old\n").answer("new secret. Password:", "new\n");
+    new()
+        .answer("again:", "wen\n")
+        .ends(Some(1), "do not match");
+    sandbox.taes("decrypt s --password old").gives("hello");
+    new().answer("again:", "new\n").ends(Some(0), "");
+    sandbox.taes("decrypt s --password new").gives("hello");
+}
+
+#[test]
+fn a_locked_identity_is_unlocked_once_at_the_terminal() {
+    if !have(SETSID) || !have("command -v ssh-keygen age") || !have("age-keygen") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.sh("ssh-keygen -q -a 1 -N sesame -t ed25519 -f ssh && taes keygen --identity -o id >id.pub && mkdir v").ok();
+    Terminal::run(&sandbox, "age -p -o id.age id")
+        .answer("Enter", "sesame\n")
+        .answer("Confirm", "sesame\n")
+        .ends(Some(0), "");
+    for name in ["a", "b"] {
+        sandbox
+            .pipe(
+                &format!("encrypt -o v/{name}.taes -R ssh.pub -R id.pub"),
+                name,
+            )
+            .ok();
+    }
+    for identity in ["ssh", "id.age"] {
+        let decrypt = || {
+            Terminal::run(
+                &sandbox,
+                &format!("taes decrypt v -o {identity}.out -i {identity}"),
+            )
+        };
+        decrypt()
+            .answer("Passphrase", "wrong\n")
+            .ends(Some(1), "does not unlock");
+        decrypt()
+            .answer("Passphrase", "sesame\n")
+            .ends(Some(0), "2 files decrypted");
+        assert_eq!(sandbox.read(format!("{identity}.out/b")), b"b");
+    }
+}

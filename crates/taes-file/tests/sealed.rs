@@ -1,7 +1,10 @@
 //! Sealed files through the public interface: what opens, and how each kind of damage is named.
 
+mod common;
+
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 
+use common::*;
 use taes::CtrDrbg;
 use taes_file::sealed::{Cost, Error, Header, Reader, Secret, Writer};
 
@@ -9,34 +12,6 @@ const CHUNK: usize = 16384;
 const SEALED: usize = CHUNK + 16;
 /// Where chunk 0 starts in a file sealed with a key.
 const START: usize = 8 + 56;
-
-fn key() -> Secret {
-    Secret::key(&std::array::from_fn::<u8, 32, _>(|i| i as u8)).unwrap()
-}
-
-fn password(text: &str) -> Secret {
-    Secret::password(text).with_cost(Cost::new(8, 1, 1).unwrap())
-}
-
-fn message(length: usize) -> Vec<u8> {
-    (0..length).map(|i| (i % 251) as u8).collect()
-}
-
-fn seal(secret: &Secret, plain: &[u8]) -> Vec<u8> {
-    let mut writer = Writer::new(Vec::new(), secret).unwrap();
-    writer.write_all(plain).unwrap();
-    writer.finish().unwrap()
-}
-
-fn cause<T>(result: io::Result<T>) -> Result<T, Error> {
-    result.map_err(|error| Error::find(&error).unwrap())
-}
-
-fn open(secret: &Secret, file: &[u8]) -> Result<Vec<u8>, Error> {
-    let mut plain = Vec::new();
-    cause(Reader::new(file, secret).and_then(|mut reader| reader.read_to_end(&mut plain)))?;
-    Ok(plain)
-}
 
 fn damaged(start: usize, chunk: usize, last: bool) -> Error {
     let (offset, plaintext_offset) = ((start + chunk * SEALED) as u64, (chunk * CHUNK) as u64);
@@ -107,7 +82,7 @@ fn each_wrong_input_has_its_own_error() {
     assert_eq!(open(&key(), &seal(&bare, b"x")), Err(Error::NotSealed));
     assert_eq!(open(&bare, &seal(&bare, b"x")), Ok(b"x".to_vec()));
     assert_eq!(open(&key(), b"TAES\n\x01\x00"), Err(Error::TextMode));
-    assert_eq!(open(&key(), b"TAES\r\n\x02"), Err(Error::NewerVersion(2)));
+    assert_eq!(open(&key(), b"TAES\r\n\x03"), Err(Error::NewerVersion(3)));
     assert_eq!(Secret::key(&[0; 16]).unwrap_err(), Error::KeyLength(16));
     assert_eq!(
         cause(Writer::new(io::sink(), &password(""))).unwrap_err(),

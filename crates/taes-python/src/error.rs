@@ -53,8 +53,12 @@ pub fn aead(error: taes::Error) -> PyErr {
 pub fn sealed(error: sealed::Error) -> PyErr {
     use sealed::Error::*;
     let raise = match error {
-        NotSealed | TextMode | NewerVersion(_) | Limit { .. } => FormatError::new_err,
-        NeedsKey | NeedsPassword | WrongSecret => WrongSecretError::new_err,
+        NotSealed | TextMode | NewerVersion(_) | Limit { .. } | HeaderLimit { .. } => {
+            FormatError::new_err
+        }
+        NeedsKey | NeedsPassword | Needs { .. } | WrongSecret | WrongIdentity => {
+            WrongSecretError::new_err
+        }
         DamagedHeader | CutShort | Damaged { .. } => DamagedError::new_err,
         KeyLength(_) | EmptyPassword => ParameterError::new_err,
         TooLong => LengthError::new_err,

@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use taes_file::sealed::{Chunks, Sealer};
+use taes_file::sealed::{Chunks, Sealer, Slots};
 use zeroize::Zeroize;
 
 use crate::buffer::Input;
@@ -17,9 +17,7 @@ pub fn seal<'py>(
     data: Input<'py>,
     secret: &Secret,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    let (sealer, front) = py
-        .detach(|| Sealer::new(&secret.0))
-        .map_err(error::sealed)?;
+    let (sealer, front) = py.detach(|| Sealer::new(&secret.0)).map_err(error::io)?;
     let plain = &*data;
     let length = front.len() + Chunks::sealed_len(plain.len(), true);
     let fill = |out: &mut [u8]| {
@@ -38,9 +36,15 @@ pub fn unseal<'py>(
     secret: &Secret,
 ) -> PyResult<Bound<'py, PyBytes>> {
     // A copy, as other threads run while a password is hashed.
-    let front = data[..LONGEST_FRONT.min(data.len())].to_vec();
+    let front = match Slots::read(&mut &data[..]) {
+        Ok(slots) => slots.bytes().len() + LONGEST_FRONT,
+        // A bare stream, or a fault that may lie anywhere in a long header.
+        Err(_) if data.starts_with(b"TAES") => 2 << 20,
+        Err(_) => LONGEST_FRONT,
+    };
+    let front = data[..front.min(data.len())].to_vec();
     let chunks = py
-        .detach(|| Chunks::read(&mut &front[..], &secret.0))
+        .detach(|| secret.0.open(&mut &front[..]))
         .map_err(error::io)?;
     let body = &data[chunks.start() as usize..];
     let (full, rest) = (body.len() / Chunks::SEALED, body.len() % Chunks::SEALED);

@@ -1,6 +1,7 @@
 //! The commands and their options. The comments on them are the help text and the manual page.
 
 mod cipher;
+mod sealing;
 mod secret;
 mod values;
 
@@ -12,7 +13,8 @@ use taes_terminal::values::BackendArg;
 use taes_terminal::{Error, Result, say};
 
 pub use self::cipher::{CipherArgs, KdfName, ModeName};
-pub use self::secret::{KeyArgs, PasswordArgs};
+pub use self::sealing::SealingArgs;
+pub use self::secret::{IdentityArgs, KeyArgs, NewSecretArgs, PasswordArgs};
 use crate::threads::cores;
 
 const EXAMPLES: &str = "\
@@ -21,6 +23,8 @@ Examples:
   taes decrypt notes.txt.taes -o notes.txt         open it
   taes keygen -o my.key                            make a key
   taes encrypt photos -o vault --key-file my.key   seal a folder
+  taes encrypt db.sql -o db.taes -R team.txt       seal for public keys
+  taes rekey notes.txt.taes                        change the password
   taes decrypt old.enc --mode cbc --kdf md5        read a file from OpenSSL 1.0
 
 Exit status: 0 on success, 1 when the work fails, 2 on a wrong call.";
@@ -36,15 +40,33 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Encrypt a file or folder; without --mode, as sealed files that detect any change
-    Encrypt(ConvertArgs),
+    Encrypt {
+        #[command(flatten)]
+        args: ConvertArgs,
+        #[command(flatten)]
+        sealing: SealingArgs,
+    },
     /// Decrypt a file or folder; a sealed file needs nothing but its secret
     Decrypt {
         #[command(flatten)]
         args: ConvertArgs,
         #[command(flatten)]
+        identities: IdentityArgs,
+        #[command(flatten)]
         range: RangeArgs,
     },
-    /// Make a random key, in hex
+    /// Seal a file or a folder again, in place, for new secrets
+    Rekey {
+        #[command(flatten)]
+        args: ConvertArgs,
+        #[command(flatten)]
+        identities: IdentityArgs,
+        #[command(flatten)]
+        new: NewSecretArgs,
+        #[command(flatten)]
+        sealing: SealingArgs,
+    },
+    /// Make a random key in hex, or an identity and its public key
     Keygen(KeygenArgs),
     /// Show a file's format, settings and size, without its secret
     Inspect(InspectArgs),
@@ -88,6 +110,32 @@ pub struct ConvertArgs {
     pub password: PasswordArgs,
     #[command(flatten)]
     pub cipher: CipherArgs,
+    /// These two belong to some of the commands only, which put them here.
+    #[arg(skip)]
+    pub sealing: SealingArgs,
+    #[arg(skip)]
+    pub identities: IdentityArgs,
+}
+
+impl ConvertArgs {
+    /// Refuses options that would be ignored.
+    pub fn check(&self, with_range: bool) -> Result {
+        let limited = self.cipher.mode.map(|mode| mode.to_string());
+        if let Some(format) = limited.or(self.cipher.bare.then(|| "--bare".into())) {
+            let identity = (!self.identities.files.is_empty()).then_some("-i");
+            if let Some(option) = self.sealing.any_given().or(identity) {
+                return Err(Error::usage(format_args!(
+                    "{option} would be ignored: it is only for sealed files. Drop it, or drop {format}"
+                )));
+            }
+            if self.key.each().len() + self.password.each().len() > 1 {
+                return Err(Error::usage(format_args!(
+                    "a second key or password cannot be used with {format}; give one, or drop {format} for a sealed file"
+                )));
+            }
+        }
+        self.cipher.check(self.key.is_given(), with_range)
+    }
 }
 
 #[derive(Args, Default)]
@@ -165,6 +213,9 @@ pub struct KeygenArgs {
     /// The mode that the key is for; `xts` takes one of twice the length
     #[arg(long, value_name = "M")]
     pub mode: Option<ModeName>,
+    /// Make a post-quantum age identity, and print its public key for -r
+    #[arg(long, conflicts_with_all = ["bits", "mode"])]
+    pub identity: bool,
 }
 
 #[derive(Args)]
@@ -189,6 +240,8 @@ pub struct VerifyArgs {
     pub key: KeyArgs,
     #[command(flatten)]
     pub password: PasswordArgs,
+    #[command(flatten)]
+    pub identities: IdentityArgs,
 }
 
 #[derive(Args)]
@@ -250,7 +303,7 @@ pub fn refuse_option_as_password(args: &[OsString]) -> Result {
         })
     };
     for pair in args.windows(2) {
-        if let (Some(option @ ("--password" | "--tweak-password")), Some(value)) =
+        if let (Some(option @ ("--password" | "--new-password" | "--tweak-password")), Some(value)) =
             (pair[0].to_str(), pair[1].to_str())
             && value.starts_with('-')
             && is_option(value)

@@ -7,17 +7,17 @@ use clap::{ArgGroup, Args};
 
 use super::values;
 
-#[derive(Args)]
-#[command(next_help_heading = "Secret", group = ArgGroup::new("secret"))]
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Secret", group = ArgGroup::new("one key"))]
 pub struct KeyArgs {
     /// The key; other users can see a command line, so prefer --key-file
-    #[arg(long, value_name = "HEX", group = "secret")]
+    #[arg(long, value_name = "HEX", group = "one key")]
     pub key: Option<OsString>,
-    /// A file that holds the key in hex
-    #[arg(long, value_name = "F", group = "secret")]
-    pub key_file: Option<PathBuf>,
+    /// A file that holds the key in hex; for sealed files it repeats
+    #[arg(long, value_name = "F", group = "one key")]
+    pub key_file: Vec<PathBuf>,
     /// A file that holds the key's bytes
-    #[arg(long, value_name = "F", group = "secret")]
+    #[arg(long, value_name = "F", group = "one key")]
     pub raw_key_file: Option<PathBuf>,
     /// The key size: 128, 192 or 256 [default: the key's, or 256 for a password]
     #[arg(long, value_name = "N", value_parser = values::bits)]
@@ -26,40 +26,117 @@ pub struct KeyArgs {
 
 impl KeyArgs {
     pub fn is_given(&self) -> bool {
-        self.key.is_some() || self.file().is_some()
+        self.key.is_some() || !self.files().is_empty()
     }
 
-    pub fn file(&self) -> Option<&PathBuf> {
-        self.key_file.as_ref().or(self.raw_key_file.as_ref())
+    pub fn files(&self) -> Vec<PathBuf> {
+        Vec::from_iter(self.key_file.iter().chain(&self.raw_key_file).cloned())
+    }
+
+    /// The same options for one key at a time.
+    pub fn each(&self) -> Vec<KeyArgs> {
+        let with = |file: &PathBuf| KeyArgs {
+            key_file: vec![file.clone()],
+            ..self.clone()
+        };
+        match &self.key_file[..] {
+            [] => Vec::from_iter(self.is_given().then(|| self.clone())),
+            files => files.iter().map(with).collect(),
+        }
     }
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Secret")]
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Secret", group = ArgGroup::new("one password"))]
 pub struct PasswordArgs {
     /// The password; other users can see a command line. With no secret given, it is asked for
     #[arg(
         long,
         value_name = "TEXT",
-        group = "secret",
+        group = "one password",
         allow_hyphen_values = true
     )]
     pub password: Option<OsString>,
-    /// A text file whose first line is the password
-    #[arg(long, value_name = "F", group = "secret")]
-    pub password_file: Option<PathBuf>,
+    /// A text file whose first line is the password; for sealed files it repeats
+    #[arg(long, value_name = "F", group = "one password")]
+    pub password_file: Vec<PathBuf>,
     /// The same, keeping every byte before the first LF, as `openssl` does
-    #[arg(long, value_name = "F", group = "secret")]
+    #[arg(long, value_name = "F", group = "one password")]
     pub raw_password_file: Option<PathBuf>,
     /// An environment variable that holds the password
-    #[arg(long, value_name = "VAR", group = "secret")]
+    #[arg(long, value_name = "VAR", group = "one password")]
     pub password_env: Option<OsString>,
 }
 
 impl PasswordArgs {
-    pub fn file(&self) -> Option<&PathBuf> {
-        self.password_file
-            .as_ref()
-            .or(self.raw_password_file.as_ref())
+    pub fn is_given(&self) -> bool {
+        self.password.is_some() || self.password_env.is_some() || !self.files().is_empty()
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        Vec::from_iter(
+            self.password_file
+                .iter()
+                .chain(&self.raw_password_file)
+                .cloned(),
+        )
+    }
+
+    /// The same options for one password at a time.
+    pub fn each(&self) -> Vec<PasswordArgs> {
+        let with = |file: &PathBuf| PasswordArgs {
+            password_file: vec![file.clone()],
+            ..self.clone()
+        };
+        match &self.password_file[..] {
+            [] => Vec::from_iter(self.is_given().then(|| self.clone())),
+            files => files.iter().map(with).collect(),
+        }
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Secret")]
+pub struct IdentityArgs {
+    /// An age identity file or an SSH private key; it repeats
+    #[arg(short = 'i', long = "identity", value_name = "F")]
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "New secret", group = ArgGroup::new("one new password"))]
+pub struct NewSecretArgs {
+    /// The new password; other users can see a command line. With no new secret given, it is asked for
+    #[arg(
+        long,
+        value_name = "TEXT",
+        group = "one new password",
+        allow_hyphen_values = true
+    )]
+    new_password: Option<OsString>,
+    /// A text file whose first line is the new password; it repeats
+    #[arg(long, value_name = "F", group = "one new password")]
+    new_password_file: Vec<PathBuf>,
+    /// An environment variable that holds the new password
+    #[arg(long, value_name = "VAR", group = "one new password")]
+    new_password_env: Option<OsString>,
+    /// A file that holds the new key in hex; it repeats
+    #[arg(long, value_name = "F")]
+    new_key_file: Vec<PathBuf>,
+}
+
+impl NewSecretArgs {
+    pub fn split(self) -> (KeyArgs, PasswordArgs) {
+        let key = KeyArgs {
+            key_file: self.new_key_file,
+            ..KeyArgs::default()
+        };
+        let password = PasswordArgs {
+            password: self.new_password,
+            password_file: self.new_password_file,
+            password_env: self.new_password_env,
+            raw_password_file: None,
+        };
+        (key, password)
     }
 }

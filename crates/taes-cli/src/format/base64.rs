@@ -43,16 +43,26 @@ impl Format for Base64 {
                 pipeline,
             );
         }
-        let mut encoder = Encoder {
-            output,
-            pending: Vec::new(),
-            text: String::new(),
-        };
-        self.0.run(direction, input, &mut encoder, pipeline)?;
-        encoder
-            .write_lines(encoder.pending.len())
-            .map_err(Failure::Write)
+        encoded(output, |encoder| {
+            self.0.run(direction, input, encoder, pipeline)
+        })
     }
+}
+
+/// Passes all that `work` writes to `output`, as lines of base64.
+pub fn encoded(
+    output: Output<'_>,
+    work: impl FnOnce(Output<'_>) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let mut encoder = Encoder {
+        output,
+        pending: Vec::new(),
+        text: String::new(),
+    };
+    work(&mut encoder)?;
+    encoder
+        .write_lines(encoder.pending.len())
+        .map_err(Failure::Write)
 }
 
 struct Encoder<'a> {

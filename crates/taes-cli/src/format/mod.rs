@@ -1,5 +1,6 @@
 //! The kinds of ciphertext that the command reads and writes, each as a transform for the pipeline.
 
+pub mod armor;
 pub mod base64;
 pub mod gcm;
 pub mod openssl;
@@ -23,9 +24,24 @@ pub trait Format: Sync {
         pipeline: &mut Pipeline,
     ) -> Result<(), Failure>;
 
-    /// Whether the start of a ciphertext from an earlier run fits the secret; `None` if that cannot be told. What is
+    /// Whether the start of a ciphertext from an earlier run fits every secret; `None` if that cannot be told. What is
     /// written from now on shares the password hash of one that fits.
-    fn resume_from(&self, _head: &[u8]) -> Option<bool> {
+    fn resume_from(&self, _ciphertext: Input) -> Option<bool> {
+        None
+    }
+
+    /// Finds whatever would make every encryption fail.
+    fn prepare(&self) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Whether it encrypts for others alone, and cannot decrypt what it wrote.
+    fn is_blind(&self) -> bool {
+        false
+    }
+
+    /// The size of the plaintext, as far as a ciphertext shows it without a secret.
+    fn unverified_size(&self, _ciphertext: Input) -> Option<u64> {
         None
     }
 

@@ -1,19 +1,73 @@
 //! Sealed files through the pipeline.
 
-use std::io::{BufRead, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 use taes::Direction;
-use taes_file::sealed::{Chunks, Error, Header, Reader, Sealer, Secret};
+use taes_file::sealed::{
+    Addressee, Chunks, Error, Lock, Reader, Sealer, Secret, Slots, Writer, addressees,
+};
 use taes_terminal::Progress;
 
-use super::Format;
+use super::{Format, armor};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::pipeline::{BATCH, Output, Pipeline, Shape};
 
 const CHUNKS_PER_BATCH: usize = BATCH / Chunks::PLAIN;
 
-impl Format for Secret {
+pub struct Sealed {
+    pub secret: Secret,
+    armor: bool,
+    blind: bool,
+}
+
+impl Sealed {
+    pub fn new(secret: Secret, armor: bool, blind: bool) -> Sealed {
+        Sealed {
+            secret,
+            armor,
+            blind,
+        }
+    }
+
+    /// Seals what `old` decrypts, a piece at a time in memory.
+    pub fn reseal(
+        &self,
+        old: &dyn Format,
+        armor: bool,
+        input: Input,
+        output: Output<'_>,
+        pipeline: &mut Pipeline,
+    ) -> Result<(), Failure> {
+        armor::put_on(armor || self.armor, output, |output| {
+            let mut writer = Writer::new(output, &self.secret).map_err(Failure::writing)?;
+            old.run(Direction::Decrypt, input, &mut writer, pipeline)?;
+            writer.finish().map(drop).map_err(Failure::writing)
+        })
+    }
+
+    /// The header that it writes.
+    fn slots(&self) -> Result<Slots, Failure> {
+        let (_, front) = Sealer::new(&self.secret).map_err(Failure::writing)?;
+        Slots::read(&mut &front[..]).map_err(Failure::reading)
+    }
+}
+
+/// What a header shows of who can open it: the number of keys and of passwords, and the public keys.
+fn readers(slots: &Slots) -> (usize, usize, Vec<Addressee>) {
+    let (mut keys, mut passwords, mut public) = (0, 0, Vec::new());
+    for (lock, body) in slots.iter() {
+        match lock {
+            Lock::Key => keys += 1,
+            Lock::Password(_) => passwords += 1,
+            Lock::Age => public = addressees(body),
+        }
+    }
+    public.sort();
+    (keys, passwords, public)
+}
+
+impl Format for Sealed {
     fn run(
         &self,
         direction: Direction,
@@ -21,44 +75,64 @@ impl Format for Secret {
         output: Output<'_>,
         pipeline: &mut Pipeline,
     ) -> Result<(), Failure> {
-        match direction {
-            Direction::Encrypt => {
-                let (sealer, front) = Sealer::new(self)?;
-                output.write_all(&front).map_err(Failure::Write)?;
-                in_chunks(
-                    Chunks::PLAIN,
-                    input,
-                    output,
-                    pipeline,
-                    |first, data, last, result| sealer.seal(first, data, last, result),
-                )
-            }
-            Direction::Decrypt => {
-                let chunks = Chunks::read(&mut input, self).map_err(Failure::reading)?;
-                in_chunks(
-                    Chunks::SEALED,
-                    input,
-                    output,
-                    pipeline,
-                    |first, data, last, result| chunks.open(first, data, last, result),
-                )
-            }
+        if direction == Direction::Decrypt {
+            armor::take_off(&mut input, false)?;
+            let chunks = self.secret.open(&mut input).map_err(Failure::reading)?;
+            let open =
+                |first, data: &_, last, result: &mut _| chunks.open(first, data, last, result);
+            return in_chunks(Chunks::SEALED, input, output, pipeline, open).map_err(|failure| {
+                match failure {
+                    // The armor's faults come through its reader.
+                    Failure::Read(error) => Failure::reading(error),
+                    failure => failure,
+                }
+            });
         }
+        let (sealer, front) = Sealer::new(&self.secret).map_err(Failure::writing)?;
+        armor::put_on(self.armor, output, |output| {
+            output.write_all(&front).map_err(Failure::Write)?;
+            let seal =
+                |first, data: &_, last, result: &mut _| sealer.seal(first, data, last, result);
+            in_chunks(Chunks::PLAIN, input, output, pipeline, seal)
+        })
     }
 
-    fn resume_from(&self, head: &[u8]) -> Option<bool> {
-        if let Err(error) = Chunks::read(&mut &*head, self) {
-            let cause = Error::find(&error)?;
+    fn resume_from(&self, mut input: Input) -> Option<bool> {
+        armor::take_off(&mut input, false).ok()?;
+        // A bare stream has no slots.
+        let slots = Slots::read(&mut input.peeking()).ok();
+        if let Some(Err(error)) = (!self.blind).then(|| self.secret.open(&mut input)) {
+            use Error::*;
             return matches!(
-                cause,
-                Error::WrongSecret | Error::NeedsKey | Error::NeedsPassword
+                Error::find(&error)?,
+                WrongSecret | NeedsKey | NeedsPassword | Needs { .. }
             )
             .then_some(false);
         }
-        if let Ok(header) = Header::read(&mut &*head) {
-            self.share_salt(&header);
+        let Some(slots) = slots else {
+            return (!self.blind).then_some(true);
+        };
+        if slots.header().version() > 1 && !self.secret.all_fit(&slots) {
+            return Some(false);
         }
-        Some(true)
+        self.secret.share_salts(&slots);
+        Some(readers(&slots) == readers(&self.slots().ok()?))
+    }
+
+    fn prepare(&self) -> Result<(), Failure> {
+        Sealer::new(&self.secret)
+            .map(drop)
+            .map_err(Failure::writing)
+    }
+
+    fn is_blind(&self) -> bool {
+        self.blind
+    }
+
+    fn unverified_size(&self, mut input: Input) -> Option<u64> {
+        armor::take_off(&mut input, false).ok()?;
+        let header = Slots::read(&mut input.peeking()).ok()?.header();
+        header.unverified_size(input.length().ok()?).ok()
     }
 
     fn is_authenticated(&self) -> bool {
@@ -90,28 +164,47 @@ fn in_chunks(
 }
 
 /// Decrypts `length` bytes from `offset`, or as many as there are, reading only the chunks that hold them and the last.
+/// What was `armored` cannot seek, and is read from its start.
 pub fn open_range(
     secret: &Secret,
-    input: Input,
+    (input, armored): (Input, bool),
     output: Output<'_>,
-    offset: u64,
-    length: u64,
+    (offset, length): (u64, u64),
     progress: &Progress,
 ) -> Result<(), Failure> {
+    let past_the_end = |size| {
+        Failure::Invalid(format!(
+            "--offset {offset} is past the end: the plaintext has {size} bytes"
+        ))
+    };
+    if armored {
+        let mut reader = Reader::new(input, secret).map_err(Failure::reading)?;
+        return match io::copy(&mut reader.by_ref().take(offset), &mut io::sink())
+            .map_err(Failure::reading)?
+        {
+            size if size < offset => Err(past_the_end(size)),
+            _ => pass_on(reader.take(length), output, progress),
+        };
+    }
     let file = input.into_file().map_err(Failure::Read)?.ok_or_else(|| {
         Failure::Invalid("a range needs a sealed file that can seek, not a pipe; name the file, or decrypt all of it".into())
     })?;
     let mut reader = Reader::new(file, secret).map_err(Failure::reading)?;
     let size = reader.size().map_err(Failure::reading)?;
     if offset > size {
-        return Err(Failure::Invalid(format!(
-            "--offset {offset} is past the end: the plaintext has {size} bytes"
-        )));
+        return Err(past_the_end(size));
     }
     reader
         .seek(SeekFrom::Start(offset))
         .map_err(Failure::reading)?;
-    let mut range = reader.take(length);
+    pass_on(reader.take(length), output, progress)
+}
+
+fn pass_on(
+    mut range: impl BufRead,
+    output: Output<'_>,
+    progress: &Progress,
+) -> Result<(), Failure> {
     loop {
         let piece = range.fill_buf().map_err(Failure::reading)?;
         if piece.is_empty() {

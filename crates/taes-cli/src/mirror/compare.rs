@@ -17,9 +17,6 @@ use crate::input::Input;
 use crate::os::Identity;
 use crate::pipeline::Pipeline;
 
-/// Enough for any header.
-const HEAD: usize = 128;
-
 /// A damaged header looks like another secret, so several outputs are asked. Each may cost a password hash.
 const SAMPLES: usize = 8;
 
@@ -32,9 +29,38 @@ fn open(path: &Path) -> Result<Input, Failure> {
         .map_err(Failure::Read)
 }
 
+/// Whether the `existing` output stands for `source`, and if it is a ciphertext, whether it is for the same readers.
+pub(super) fn matches(
+    mirror: &Mirror<'_>,
+    task: &Task<'_>,
+    source: &Metadata,
+    existing: &Metadata,
+    pipeline: &mut Pipeline,
+) -> Result<bool, Failure> {
+    let format = mirror.format;
+    let same = match format.is_blind() {
+        // This is weak evidence, so `force` does not go by it.
+        true => {
+            !mirror.force
+                && existing.modified().ok() == source.modified().ok()
+                && format.unverified_size(open(&task.target)?) == Some(source.len())
+        }
+        false => has_same_contents(mirror, task, pipeline)?,
+    };
+    if same
+        && mirror.direction == Direction::Encrypt
+        && format.resume_from(open(&task.target)?) == Some(false)
+    {
+        return Err(Failure::Invalid(
+            "it is not sealed for the same secrets; `taes rekey` changes those".into(),
+        ));
+    }
+    Ok(same)
+}
+
 /// Decrypts whichever of the task's two files is the ciphertext, and compares all of it with the other. Fails if the
 /// ciphertext cannot be decrypted.
-pub(super) fn matches(
+fn has_same_contents(
     mirror: &Mirror<'_>,
     task: &Task<'_>,
     pipeline: &mut Pipeline,
@@ -76,6 +102,9 @@ pub(super) fn explain_mismatch(
             "{target} exists and does not match it. The password or a setting may be wrong, which this format cannot \
              tell: write to a fresh folder and check that"
         ),
+        (Some(Failure::Invalid(why)), _) => {
+            format!("{target} exists, but {why}. --force replaces it")
+        }
         (Some(failure), _) => {
             format!("{target} exists and does not open ({failure}). --force replaces it")
         }
@@ -95,11 +124,7 @@ pub(super) fn earlier_secret_differs(mirror: &Mirror<'_>) -> bool {
     let is = |path: &Path, kind: fn(&Metadata) -> bool| {
         fs::symlink_metadata(path).as_ref().is_ok_and(kind)
     };
-    let fits = |output: &Path| {
-        mirror
-            .format
-            .resume_from(&open(output).ok()?.peek(HEAD).ok()?)
-    };
+    let fits = |output: &Path| mirror.format.resume_from(open(output).ok()?);
     if !fs::read_dir(mirror.target).is_ok_and(|mut entries| entries.next().is_some()) {
         return false;
     }

@@ -34,8 +34,8 @@ pub struct Mirror<'a> {
     /// Added to each file's name by encryption, and removed by decryption.
     pub suffix: &'a str,
     pub force: bool,
-    /// The file that holds the secret, which not even `force` replaces.
-    pub protected: Identity,
+    /// The files that hold the secrets, which not even `force` replaces.
+    pub protected: Vec<Identity>,
     pub threads: usize,
     /// Follows the reading of the sources.
     pub progress: &'a Arc<Progress>,

@@ -26,7 +26,7 @@ use crate::pipeline::{Pipeline, SMALL};
 use crate::threads::{lock, run_on_threads};
 
 /// Each has its own buffers, so this bounds the memory.
-const MAX_WORKERS: usize = 32;
+pub const MAX_WORKERS: usize = 32;
 
 /// A file of this size may use all the threads, since it could be all that is left to do.
 const LARGE: u64 = 32 << 20;
@@ -42,6 +42,9 @@ impl Mirror<'_> {
         let other_secret = resuming && compare::earlier_secret_differs(self);
         if other_secret && self.force {
             self.warn("it holds files that are sealed under another secret; any that are not replaced will still need that one");
+        }
+        if self.direction == Direction::Encrypt {
+            self.format.prepare()?;
         }
         let may_add = !other_secret || self.force;
         let walk = Mutex::new(Walk::start(self)?);
@@ -93,7 +96,7 @@ impl Mirror<'_> {
         } else if !existing.is_file() {
             return in_the_way("exists and is not a regular file; move it away");
         }
-        let matches = compare::matches(self, task, pipeline);
+        let matches = compare::matches(self, task, source, existing, pipeline);
         if matches!(matches, Ok(true)) {
             self.progress.advance(source.len());
             let attributes = |file: &Metadata| (os::mode(file), file.modified().ok());
@@ -103,7 +106,11 @@ impl Mirror<'_> {
                     .map_err(Failure::Write)?;
             }
             Ok(true)
-        } else if self.protected.is(&Identity::at(&task.target)) {
+        } else if self
+            .protected
+            .iter()
+            .any(|file| file.is(&Identity::at(&task.target)))
+        {
             in_the_way("is the file that holds the secret; move it away")
         } else if self.force {
             Ok(false)

@@ -12,10 +12,15 @@ const LONE_DIGIT: &str = "the key has a hex digit that stands alone, and was pai
 
 /// The key, which is `parts` AES keys of one size in a row.
 pub fn key(args: &KeyArgs, parts: usize, report: &ReportArgs) -> Result<SecretBytes> {
+    if args.key_file.len() > 1 {
+        return Err(Error::usage(
+            "only a sealed file takes several keys; give one --key-file",
+        ));
+    }
     let (key, doubt, advice) = if let Some(value) = &args.key {
         let doubt = text::has_lone_digit(value.as_encoded_bytes()).then_some(LONE_DIGIT);
         (hex_option("--key", value)?, doubt, "")
-    } else if let Some(path) = &args.key_file {
+    } else if let Some(path) = args.key_file.first() {
         let not_hex = |error| {
             Error::usage(format_args!(
                 "{}: a key file holds hex, and {error}; for bytes, use --raw-key-file",

@@ -4,6 +4,8 @@ mod file;
 mod key;
 mod password;
 mod prompt;
+mod public_keys;
+mod sealed;
 
 use std::ffi::OsStr;
 
@@ -12,6 +14,7 @@ use taes_terminal::{Error, Result};
 
 pub use self::key::key;
 pub use self::password::{Occasion, Password, password};
+pub use self::sealed::Given;
 
 /// The bytes that an option's hex stands for, where only one length is right.
 pub fn hex_array<const N: usize>(option: &str, value: &OsStr) -> Result<[u8; N]> {

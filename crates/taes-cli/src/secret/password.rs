@@ -56,7 +56,7 @@ fn read(args: &PasswordArgs, occasion: &Occasion<'_>) -> Result<Password> {
             .ok_or_else(unset)?
             .into_encoded_bytes()
             .into()
-    } else if let Some(path) = args.file() {
+    } else if let Some(path) = args.files().first() {
         return password_from_file(path, args.raw_password_file.is_some(), occasion);
     } else {
         ask(occasion)?

@@ -1,7 +1,5 @@
 //! Cobblestone-256: the keys of one file, and its chunks in any order.
 
-use std::io::{self, Read};
-
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha512;
 use subtle::ConstantTimeEq;
@@ -10,9 +8,8 @@ use taes::{Aes, Backend, InOut};
 use zeroize::Zeroizing;
 
 use super::error::Error;
-use super::header::field;
 use super::layout::{self, Commitment, MAX_CHUNKS, PREAMBLE, Salt, TAG};
-use super::secret::{MasterKey, Secret, random};
+use super::master::{MasterKey, random};
 
 const LABEL: &[u8] = b"c2sp.org/chunked-encryption@v1+AEAD_AES_256_GCM\0";
 
@@ -33,26 +30,27 @@ impl Chunks {
     /// The bytes of a full chunk in the file.
     pub const SEALED: usize = layout::SEALED;
 
-    /// Starts a new file. Also returns the bytes that go before chunk 0.
-    pub(super) fn create(secret: &Secret) -> Result<(Chunks, Vec<u8>), Error> {
-        let (key, mut front) = secret.for_sealing()?;
+    /// Starts a new file under `header`. Also returns the bytes that go before chunk 0.
+    pub(super) fn create(
+        key: &MasterKey,
+        header: &[u8],
+        backend: Backend,
+    ) -> Result<(Chunks, Vec<u8>), Error> {
         let salt = random()?;
-        let (chunks, commitment) = Self::derive(&key, &salt, &front, secret.backend);
-        front.extend(salt);
-        front.extend(commitment);
-        Ok((chunks, front))
+        let (chunks, commitment) = Self::derive(key, &salt, header, backend);
+        Ok((chunks, [header, &salt, &commitment].concat()))
     }
 
-    /// Reads exactly the bytes before chunk 0, and checks `secret` against them.
-    pub fn read(input: &mut impl Read, secret: &Secret) -> io::Result<Chunks> {
-        let (key, header) = secret.for_opening(input)?;
-        let (salt, stored): (Salt, Commitment) = (field(input)?, field(input)?);
-        let (chunks, commitment) = Self::derive(&key, &salt, &header, secret.backend);
-        if commitment.ct_eq(&stored).into() {
-            Ok(chunks)
-        } else {
-            Err(Error::WrongSecret.into())
-        }
+    /// The chunks of a file, if `key` is its master key and the bytes before them are sound.
+    pub(super) fn resume(
+        key: &MasterKey,
+        header: &[u8],
+        preamble: &[u8; PREAMBLE],
+        backend: Backend,
+    ) -> Option<Chunks> {
+        let (salt, stored) = preamble.split_first_chunk()?;
+        let (chunks, commitment) = Self::derive(key, salt, header, backend);
+        bool::from(commitment.ct_eq(stored)).then_some(chunks)
     }
 
     /// HKDF-Expand, by hand: the `hkdf` crate refuses a 32-byte key for SHA-512.

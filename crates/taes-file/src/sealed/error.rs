@@ -25,12 +25,40 @@ pub enum Error {
         /// The nearest value allowed.
         limit: u32,
     },
-    /// The file was sealed with a key, and the secret is a password.
+    /// A header has, or would have, more of something than the format allows.
+    HeaderLimit {
+        /// "slots", "passwords" or "bytes".
+        what: &'static str,
+        /// The most that is allowed.
+        limit: usize,
+    },
+    /// The file was sealed with a key, and the secret has none.
     NeedsKey,
-    /// The file was sealed with a password, and the secret is a key.
+    /// The file was sealed with a password, and the secret has none.
     NeedsPassword,
+    /// The file opens with these kinds of secret, and the secret has none of them.
+    Needs {
+        /// A key.
+        key: bool,
+        /// A password.
+        password: bool,
+        /// The identity of one of its recipients.
+        identity: bool,
+    },
+    /// The file was sealed for other recipients, or its header is damaged.
+    WrongIdentity,
+    /// The secret has nothing to seal with: an identity only opens.
+    OnlyIdentities,
+    /// A bare key was combined with another secret.
+    BareAndMore,
     /// The secret is wrong or the header is damaged; the two look alike.
     WrongSecret,
+    /// The text between an armored file's two lines is not base64.
+    DamagedArmor,
+    /// A text holds more than one armored file.
+    SeveralArmored,
+    /// An armored file that was to be replaced stands amid other text.
+    AmidText,
     /// No sealed file has this length.
     CutShort,
     /// A chunk failed authentication.
@@ -90,11 +118,40 @@ impl fmt::Display for Error {
                     _ => Ok(()),
                 }
             }
+            Self::HeaderLimit { what, limit } => write!(
+                f,
+                "a header has at most {limit} {what}: use fewer secrets or, if this is a file to \
+                 open, another copy"
+            ),
+            Self::Needs { key, password, identity } => {
+                let kinds = [(key, "a key"), (password, "a password"), (identity, "an identity")];
+                let kinds = Vec::from_iter(kinds.iter().filter_map(|&(fits, kind)| fits.then_some(kind)));
+                write!(f, "this file needs {}", kinds.join(" or "))
+            }
+            Self::WrongIdentity => f.write_str(
+                "no identity matches: the file was sealed for other public keys, or its header is \
+                 damaged; try another identity",
+            ),
+            Self::OnlyIdentities => {
+                f.write_str("an identity only opens files; to seal, give its recipient (public key)")
+            }
+            Self::BareAndMore => {
+                f.write_str("a bare stream has no header, so it takes one key and nothing else")
+            }
             Self::NeedsKey => f.write_str("this file needs a key, not a password"),
             Self::NeedsPassword => f.write_str("this file needs a password, not a key"),
             Self::WrongSecret => {
                 f.write_str("wrong secret or damaged header; check the key or password")
             }
+            Self::DamagedArmor => f.write_str(
+                "the text between the BEGIN and END lines has lost or gained characters; copy it again",
+            ),
+            Self::SeveralArmored => {
+                f.write_str("the text holds more than one sealed file; save each on its own")
+            }
+            Self::AmidText => f.write_str(
+                "other text stands around the sealed file, and would be lost with it; write to another name",
+            ),
             Self::CutShort => write!(f, "cut short: the end is missing; {COPY}"),
             Self::Damaged {
                 offset,
@@ -128,7 +185,10 @@ impl std::error::Error for Error {}
 impl From<Error> for io::Error {
     fn from(error: Error) -> Self {
         let kind = match error {
-            Error::KeyLength(_) | Error::EmptyPassword => io::ErrorKind::InvalidInput,
+            Error::KeyLength(_)
+            | Error::EmptyPassword
+            | Error::OnlyIdentities
+            | Error::BareAndMore => io::ErrorKind::InvalidInput,
             Error::TooLong => io::ErrorKind::FileTooLarge,
             Error::OutOfMemory => io::ErrorKind::OutOfMemory,
             Error::Random => io::ErrorKind::Other,
@@ -136,6 +196,30 @@ impl From<Error> for io::Error {
             _ => io::ErrorKind::InvalidData,
         };
         io::Error::new(kind, error)
+    }
+}
+
+/// Why a public key or an identity could not be read or used. It holds no part of a private key.
+///
+/// Calls that do I/O wrap it in an [`io::Error`].
+#[cfg(feature = "age")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KeyError(pub(super) String);
+
+#[cfg(feature = "age")]
+impl fmt::Display for KeyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(feature = "age")]
+impl std::error::Error for KeyError {}
+
+#[cfg(feature = "age")]
+impl From<KeyError> for io::Error {
+    fn from(error: KeyError) -> Self {
+        io::Error::new(io::ErrorKind::InvalidInput, error)
     }
 }
 

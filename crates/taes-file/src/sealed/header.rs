@@ -1,84 +1,130 @@
 //! The bytes in front of the Cobblestone stream, which say what secret it needs.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
+use super::cost::{Cost, Hashing};
 use super::error::Error;
-use super::layout::{PREAMBLE, plaintext_size};
+use super::layout::{PREAMBLE, TAG, plaintext_size};
 use crate::read::fill;
 
-const MAGIC: &[u8; 6] = b"TAES\r\n";
-const VERSION: u8 = 1;
+pub(super) const MAGIC: &[u8; 6] = b"TAES\r\n";
 const WITH_KEY: u8 = 0;
 const WITH_PASSWORD: u8 = 1;
+const AGE_MAGIC: &[u8] = b"age-encryption.org/v1\n";
 
-/// Argon2id settings within the format's limits: 2 GiB, 32 passes and 64 lanes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cost {
-    memory_kib: u32,
-    passes: u32,
-    lanes: u32,
-}
-
-impl Cost {
-    /// RFC 9106's second choice: 64 MiB, 3 passes and 4 lanes.
-    pub const DEFAULT: Cost = Cost {
-        memory_kib: 1 << 16,
-        passes: 3,
-        lanes: 4,
-    };
-
-    /// Checks the settings against the limits. Argon2 itself needs 8 KiB for each lane.
-    pub fn new(memory_kib: u32, passes: u32, lanes: u32) -> Result<Cost, Error> {
-        let within = |setting, value: u32, least, most| match value.clamp(least, most) {
-            limit if limit == value => Ok(()),
-            limit => Err(Error::Limit {
-                setting,
-                value,
-                limit,
-            }),
-        };
-        within("passes", passes, 1, 32)?;
-        within("lanes", lanes, 1, 64)?;
-        within("KiB of memory", memory_kib, 8 * lanes, 2 << 20)?;
-        Ok(Cost {
-            memory_kib,
-            passes,
-            lanes,
-        })
-    }
-
-    /// The memory that the hash fills, in KiB.
-    pub fn memory_kib(self) -> u32 {
-        self.memory_kib
-    }
-
-    /// The number of passes over that memory.
-    pub fn passes(self) -> u32 {
-        self.passes
-    }
-
-    /// The degree of parallelism.
-    pub fn lanes(self) -> u32 {
-        self.lanes
-    }
-}
-
-/// All that turns a password into a master key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Hashing {
-    pub cost: Cost,
-    pub salt: [u8; 16],
-}
+const MAX_BYTES: usize = 1 << 20;
+const MAX_SLOTS: usize = 16;
+const MAX_PASSWORDS: usize = 4;
 
 /// What a sealed file tells without its secret. Only a [`Reader`](super::Reader) authenticates it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
-    pub(super) hashing: Option<Hashing>,
+    version: u8,
+    length: usize,
+    /// That of the first password.
+    hashing: Option<Hashing>,
 }
 
 impl Header {
     /// Reads the header, and not a byte more.
     pub fn read(input: &mut impl Read) -> io::Result<Header> {
+        Slots::read(input).map(|slots| slots.header())
+    }
+
+    /// The format version: 1 for one key or one password, and 2 for anything more.
+    pub fn version(&self) -> u8 {
+        self.version
+    }
+
+    /// The settings of the hash of the first password; `None` if the file was sealed with none.
+    pub fn cost(&self) -> Option<Cost> {
+        self.hashing.map(|hashing| hashing.cost)
+    }
+
+    /// The salt of that hash.
+    pub fn salt(&self) -> Option<[u8; 16]> {
+        self.hashing.map(|hashing| hashing.salt)
+    }
+
+    /// The plaintext size of a file of `file_size` bytes with this header, if the file is whole.
+    ///
+    /// Most cuts leave a plausible length; [`Reader::size`](super::Reader::size) proves the size.
+    pub fn unverified_size(&self, file_size: u64) -> Result<u64, Error> {
+        plaintext_size(file_size, (self.length + PREAMBLE) as u64)
+    }
+}
+
+/// The kind of secret that opens a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lock {
+    /// 32 bytes.
+    Key,
+    /// A password, hashed like this.
+    Password(Hashing),
+    /// The identity of any of some public keys.
+    Age,
+}
+
+impl Lock {
+    /// The version 1 header of a file under this key or password.
+    pub(super) fn to_bytes(self) -> Vec<u8> {
+        let mut bytes = MAGIC.to_vec();
+        if let Lock::Password(Hashing { cost, salt }) = self {
+            bytes.extend([1, WITH_PASSWORD]);
+            for number in [cost.memory_kib(), cost.passes(), cost.lanes()] {
+                bytes.extend(number.to_be_bytes());
+            }
+            bytes.extend(salt);
+        } else {
+            bytes.extend([1, WITH_KEY]);
+        }
+        bytes
+    }
+
+    /// The rest of a version 1 header.
+    fn read(input: &mut impl Read) -> io::Result<Lock> {
+        match field(input)? {
+            [WITH_KEY] => return Ok(Lock::Key),
+            [WITH_PASSWORD] => {}
+            _ => return Err(Error::DamagedHeader.into()),
+        }
+        let mut number = || field(input).map(u32::from_be_bytes);
+        let cost = Cost::new(number()?, number()?, number()?).map_err(|error| match error {
+            Error::Limit { value, limit, .. } if value < limit => Error::DamagedHeader,
+            error => error,
+        })?;
+        let salt = field(input)?;
+        Ok(Lock::Password(Hashing { cost, salt }))
+    }
+
+    /// That of a slot, whose body must be a whole file that holds a master key.
+    fn of_slot(body: &[u8]) -> Result<Lock, Error> {
+        if body.starts_with(AGE_MAGIC) {
+            return Ok(Lock::Age);
+        }
+        let rest = body
+            .strip_prefix(MAGIC)
+            .and_then(|rest| rest.strip_prefix(&[1]));
+        let mut rest = rest.ok_or(Error::DamagedHeader)?;
+        match Lock::read(&mut rest).map_err(|error| Error::find(&error)) {
+            Ok(lock) if rest.len() == PREAMBLE + 32 + TAG => Ok(lock),
+            Err(Some(limit @ Error::Limit { .. })) => Err(limit),
+            _ => Err(Error::DamagedHeader),
+        }
+    }
+}
+
+/// A whole header within the format's limits. One of version 1 counts as a slot without a body.
+#[derive(Clone)]
+pub struct Slots {
+    bytes: Vec<u8>,
+    slots: Vec<(Lock, Range<usize>)>,
+}
+
+impl Slots {
+    /// Reads the header, and not a byte more.
+    pub fn read(input: &mut impl Read) -> io::Result<Slots> {
         let mut magic = [0; MAGIC.len()];
         let count = fill(input, &mut magic)?;
         match &magic[..count] {
@@ -88,67 +134,121 @@ impl Header {
             _ => return Err(Error::NotSealed.into()),
         }
         match field(input)? {
-            [VERSION] => {}
-            [0] => return Err(Error::DamagedHeader.into()),
-            [later] => return Err(Error::NewerVersion(later).into()),
+            [0] => Err(Error::DamagedHeader.into()),
+            [1] => Lock::read(input).map(Slots::only),
+            [2] => Slots::read_several(input),
+            [later] => Err(Error::NewerVersion(later).into()),
         }
-        let hashing = match field(input)? {
-            [WITH_KEY] => None,
-            [WITH_PASSWORD] => Some(Self::read_hashing(input)?),
-            _ => return Err(Error::DamagedHeader.into()),
-        };
-        Ok(Header { hashing })
     }
 
-    fn read_hashing(input: &mut impl Read) -> io::Result<Hashing> {
-        let mut number = || field(input).map(u32::from_be_bytes);
-        let cost = Cost::new(number()?, number()?, number()?).map_err(|error| match error {
-            Error::Limit { value, limit, .. } if value < limit => Error::DamagedHeader,
-            error => error,
-        })?;
-        Ok(Hashing {
-            cost,
-            salt: field(input)?,
+    fn read_several(input: &mut impl Read) -> io::Result<Slots> {
+        let [count] = field(input)?;
+        let mut slots = Slots::expecting(count.into())?;
+        for _ in 0..count {
+            let length = u32::from_be_bytes(field(input)?) as usize;
+            slots.check_room(length)?;
+            let mut body = vec![0; length];
+            if fill(input, &mut body)? < length {
+                return Err(Error::CutShort.into());
+            }
+            slots.push(&body)?;
+        }
+        Ok(slots)
+    }
+
+    /// A version 1 header.
+    pub(super) fn only(lock: Lock) -> Slots {
+        let (bytes, slots) = (lock.to_bytes(), vec![(lock, 0..0)]);
+        Slots { bytes, slots }
+    }
+
+    /// The start of a version 2 header, onto which `count` slots are to be pushed.
+    pub(super) fn expecting(count: usize) -> Result<Slots, Error> {
+        if count == 0 {
+            return Err(Error::DamagedHeader);
+        }
+        within("slots", count, MAX_SLOTS)?;
+        let (bytes, slots) = ([&MAGIC[..], &[2, count as u8]].concat(), Vec::new());
+        Ok(Slots { bytes, slots })
+    }
+
+    fn check_room(&self, length: usize) -> Result<(), Error> {
+        within(
+            "bytes",
+            length.saturating_add(self.bytes.len() + 4),
+            MAX_BYTES,
+        )
+    }
+
+    pub(super) fn push(&mut self, body: &[u8]) -> Result<(), Error> {
+        self.check_room(body.len())?;
+        let lock = Lock::of_slot(body)?;
+        if lock == Lock::Age && self.locks().any(|earlier| earlier == lock) {
+            return Err(Error::DamagedHeader);
+        }
+        self.bytes.extend((body.len() as u32).to_be_bytes());
+        let start = self.bytes.len();
+        self.bytes.extend(body);
+        self.slots.push((lock, start..self.bytes.len()));
+        check_passwords(self.hashings().count())
+    }
+
+    /// The bytes that it was read from.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Each slot's lock and body.
+    pub fn iter(&self) -> impl Iterator<Item = (Lock, &[u8])> {
+        self.slots
+            .iter()
+            .map(|(lock, body)| (*lock, &self.bytes[body.clone()]))
+    }
+
+    /// Each slot's lock.
+    pub fn locks(&self) -> impl Iterator<Item = Lock> {
+        self.iter().map(|(lock, _)| lock)
+    }
+
+    pub(super) fn hashings(&self) -> impl Iterator<Item = Hashing> {
+        self.locks().filter_map(|lock| match lock {
+            Lock::Password(hashing) => Some(hashing),
+            _ => None,
         })
     }
 
-    /// The one encoding of this header, so also the bytes that it was read from.
-    pub(super) fn to_bytes(self) -> Vec<u8> {
-        let mut bytes = MAGIC.to_vec();
-        match self.hashing {
-            None => bytes.extend([VERSION, WITH_KEY]),
-            Some(Hashing { cost, salt }) => {
-                bytes.extend([VERSION, WITH_PASSWORD]);
-                for number in [cost.memory_kib, cost.passes, cost.lanes] {
-                    bytes.extend(number.to_be_bytes());
-                }
-                bytes.extend(salt);
-            }
+    /// What to say to someone who has no secret of a kind that fits.
+    pub fn needs(&self) -> Error {
+        let has = |wanted| self.locks().any(|lock| lock == wanted);
+        match (has(Lock::Key), self.hashings().count() > 0, has(Lock::Age)) {
+            (true, false, false) => Error::NeedsKey,
+            (false, true, false) => Error::NeedsPassword,
+            (key, password, identity) => Error::Needs {
+                key,
+                password,
+                identity,
+            },
         }
-        bytes
     }
 
-    /// The format version.
-    pub fn version(&self) -> u8 {
-        VERSION
+    /// Its summary.
+    pub fn header(&self) -> Header {
+        Header {
+            version: self.bytes[MAGIC.len()],
+            length: self.bytes.len(),
+            hashing: self.hashings().next(),
+        }
     }
+}
 
-    /// The settings of the password hash; `None` if the file was sealed with a key.
-    pub fn cost(&self) -> Option<Cost> {
-        self.hashing.map(|hashing| hashing.cost)
-    }
+pub(super) fn check_passwords(count: usize) -> Result<(), Error> {
+    within("passwords", count, MAX_PASSWORDS)
+}
 
-    /// The salt of the password hash; `None` if the file was sealed with a key.
-    pub fn salt(&self) -> Option<[u8; 16]> {
-        self.hashing.map(|hashing| hashing.salt)
-    }
-
-    /// The plaintext size of a file of `file_size` bytes with this header, if the file is whole.
-    ///
-    /// Most cuts leave a plausible length; [`Reader::size`](super::Reader::size) proves the size.
-    pub fn unverified_size(&self, file_size: u64) -> Result<u64, Error> {
-        plaintext_size(file_size, (self.to_bytes().len() + PREAMBLE) as u64)
-    }
+fn within(what: &'static str, value: usize, limit: usize) -> Result<(), Error> {
+    (value <= limit)
+        .then_some(())
+        .ok_or(Error::HeaderLimit { what, limit })
 }
 
 /// Reads a field that the format promises.

@@ -1,7 +1,8 @@
-//! Sealed files: authenticated, seekable encryption under a key or a password.
+//! Sealed files: authenticated, seekable encryption under keys, passwords and public keys.
 //!
 //! A sealed file is a short [`Header`] and then a [Cobblestone-256] stream, which is AES-256-GCM
 //! in chunks of 16 KiB. A [`Reader`] hands out no byte that it has not authenticated.
+//! Public keys need the `age` feature.
 //!
 //! ```
 //! use std::io::{Cursor, Read, Seek, SeekFrom, Write};
@@ -22,25 +23,41 @@
 //!
 //! [Cobblestone-256]: https://c2sp.org/chunked-encryption
 
+mod armor;
 mod chunks;
+mod cost;
 mod error;
 mod header;
+mod holder;
 mod layout;
+mod master;
+mod password;
 mod plaintext;
+#[cfg_attr(not(feature = "age"), path = "no_public_keys.rs")]
+mod public_keys;
 mod reader;
 #[cfg(any(test, feature = "internals"))]
 mod sealer;
 mod secret;
 mod writer;
 
-#[cfg(feature = "internals")]
-#[doc(hidden)]
-pub use chunks::Chunks;
+pub use armor::Armored;
+pub use cost::Cost;
 pub use error::Error;
-pub use header::{Cost, Header};
-pub use reader::Reader;
-#[cfg(feature = "internals")]
+pub use header::Header;
+#[cfg(all(feature = "age", feature = "internals"))]
 #[doc(hidden)]
-pub use sealer::Sealer;
+pub use public_keys::{Addressee, addressees, new_identity};
+pub use reader::Reader;
 pub use secret::Secret;
 pub use writer::Writer;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub use {
+    chunks::Chunks,
+    cost::Hashing,
+    header::{Lock, Slots},
+    sealer::Sealer,
+};
+#[cfg(feature = "age")]
+pub use {error::KeyError, public_keys::Prompt};

@@ -38,7 +38,7 @@ impl<R: Read> Reader<R> {
     /// Reads the header and checks the secret against it. The sealed file runs from where `input`
     /// stands to its end.
     pub fn new(mut input: R, secret: &Secret) -> io::Result<Self> {
-        let chunks = Chunks::read(&mut input, secret)?;
+        let chunks = secret.open(&mut input)?;
         Ok(Reader {
             input,
             input_offset: chunks.start(),

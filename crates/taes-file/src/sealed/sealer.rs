@@ -1,5 +1,6 @@
 //! Sealing from many threads, with no way to use a nonce twice.
 
+use std::io;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -16,8 +17,8 @@ pub struct Sealer {
 
 impl Sealer {
     /// Starts a file. Also returns the bytes that go before chunk 0.
-    pub fn new(secret: &Secret) -> Result<(Sealer, Vec<u8>), Error> {
-        let (chunks, front) = Chunks::create(secret)?;
+    pub fn new(secret: &Secret) -> io::Result<(Sealer, Vec<u8>)> {
+        let (chunks, front) = secret.create()?;
         let unused = Mutex::new(Vec::from_iter(Some(0..u64::MAX)));
         Ok((Sealer { chunks, unused }, front))
     }

@@ -36,7 +36,7 @@ pub struct Writer<W> {
 impl<W: Write> Writer<W> {
     /// Starts a file under a fresh salt, and writes its header.
     pub fn new(mut output: W, secret: &Secret) -> io::Result<Self> {
-        let (chunks, front) = Chunks::create(secret)?;
+        let (chunks, front) = secret.create()?;
         output.write_all(&front)?;
         Ok(Writer {
             output,

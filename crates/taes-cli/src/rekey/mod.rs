@@ -1,0 +1,117 @@
+//! `taes rekey`: the same plaintext under new secrets, without its ever being on a disk.
+
+mod file;
+mod folder;
+
+use std::path::Path;
+
+use serde_json::json;
+use taes::Direction::{Decrypt, Encrypt};
+use taes_terminal::{Error, Progress, Result, note, print_json};
+
+use self::file::{Files, Rekey};
+use crate::args::{ConvertArgs, NewSecretArgs, OutputArgs, SealingArgs};
+use crate::failure::Failure;
+use crate::format::Format;
+use crate::format::sealed::Sealed;
+use crate::pipeline::Pipeline;
+use crate::secret::{Given, Occasion};
+use crate::source::{name_of, named};
+use crate::{choice, inspect};
+
+pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs) -> Result {
+    args.check(false)?;
+    let (key, password) = &new.split();
+    let (old, new) = (
+        Given::of(args),
+        Given {
+            key,
+            password,
+            identities: &[],
+            sealing,
+            bare: false,
+        },
+    );
+    let (input, report) = (args.input.as_deref(), &args.run.report);
+    let is_folder = named(input).is_some_and(Path::is_dir);
+    let in_place = args.output.path.is_none();
+    let refusal = if in_place
+        && !named(input).is_some_and(|path| is_folder || path.is_file() || !path.exists())
+    {
+        Some("name the file or folder to rekey in place, or an output with -o")
+    } else if is_folder && (!in_place || args.cipher.mode.is_some()) {
+        Some(
+            "a folder of sealed files is rekeyed in place, without -o or --mode; to keep the old one, copy it first",
+        )
+    } else if in_place && args.cipher.mode.is_some() {
+        Some(
+            "with --mode a wrong password may give garbage and no error, so the old file is kept: name a new one with -o",
+        )
+    } else {
+        None
+    };
+    refusal.map_or(Ok(()), |why| Err(Error::usage(why)))?;
+
+    let occasion = Occasion {
+        direction: Encrypt,
+        work: format!("Sealing {} under a new secret", name_of(input, "input")),
+        report,
+    };
+    let new_keys = new.read_keys(&occasion)?;
+    let read_new = || {
+        let secret = new.complete(new_keys, args.run.backend.get()?, &occasion)?;
+        let sealed = Sealed::new(secret, sealing.armor, new.is_blind());
+        Ok::<_, Error>(sealed)
+    };
+    let secret_files = &[old.files(), new.files()].concat();
+    if let Some(root) = named(input).filter(|_| is_folder) {
+        let (old, new) = (choice::sealed(args, Decrypt)?, read_new()?);
+        return folder::run(
+            root,
+            &Rekey {
+                old: &old,
+                new: &new,
+            },
+            secret_files,
+            &args.run,
+        );
+    }
+
+    let output = OutputArgs {
+        path: args.output.path.clone().or(args.input.clone()),
+        force: args.output.force || in_place,
+    };
+    let authenticated = args.cipher.mode.is_none();
+    let mut files = Files::open(input, &output, secret_files, authenticated, sealing.armor)?;
+    let old: Box<dyn Format> = if authenticated && !old.bare {
+        files.armored = inspect::expect_sealed(&mut files.source, &old, files.in_place)?;
+        // A wrong secret shows now, before a new one has been typed twice.
+        let old = choice::sealed(args, Decrypt)?;
+        let opened = old.secret.open(&mut files.source.input.peeking());
+        opened.map_err(|error| Error::about(&files.source.name, Failure::reading(error)))?;
+        Box::new(old)
+    } else {
+        choice::format(args, Decrypt)?
+    };
+    let rekey = Rekey {
+        old: &*old,
+        new: &read_new()?,
+    };
+    let (name, on_stdout) = (files.output.name.clone(), files.output.is_standard_output);
+    let progress = Progress::bytes(files.source.input.remaining(), report.quiet);
+    let warnings = rekey.run(files, &progress, &mut Pipeline::new(args.run.threads()))?;
+    let (input_bytes, seconds) = progress.finish();
+    warnings.iter().for_each(|warning| report.warn(warning));
+    if !authenticated && !old.is_authenticated() {
+        report.warn(format_args!(
+            "the old format cannot prove that its password and settings were right; look at what {name} holds before you remove the old file"
+        ));
+    }
+    let summary = json!({ "input_bytes": input_bytes, "seconds": seconds });
+    match (report.json, on_stdout) {
+        (true, false) => return print_json(summary),
+        (true, true) => note(summary),
+        (false, _) => {}
+    }
+    Ok(())
+}

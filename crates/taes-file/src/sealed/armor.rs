@@ -1,0 +1,161 @@
+//! A sealed file as text: base64 between two lines.
+
+use std::io::{self, Cursor, Read};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use super::error::Error;
+use super::header::MAGIC;
+use crate::read::fill;
+
+const PIECE: usize = 64 << 10;
+
+/// The two lines, as they are once all but their [symbols](is_symbol) are dropped.
+const BEGIN: &[u8] = b"-----BEGINTAESSEALEDFILE-----";
+const END: &[u8] = b"-----ENDTAESSEALEDFILE-----";
+
+/// All else is dropped: line ends, indents, a reply's `>`, a byte-order mark and the zeros of
+/// UTF-16. That is safe because what remains is authenticated.
+fn is_symbol(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-')
+}
+
+fn find(symbols: &[u8], line: &[u8]) -> Option<usize> {
+    symbols
+        .windows(line.len())
+        .position(|window| window == line)
+}
+
+/// Reads the sealed file that an armored text holds, however mail or an editor has changed its
+/// white space. Text before and after it is passed over. It cannot seek.
+///
+/// ```no_run
+/// # use taes_file::sealed::{Armored, Reader, Secret};
+/// let text = std::fs::File::open("mail.txt")?;
+/// let reader = Reader::new(Armored::new(text), &Secret::password("pw"))?;
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Armored<R> {
+    text: R,
+    place: Place,
+    alone: bool,
+    /// Read, but not yet used.
+    symbols: Vec<u8>,
+    decoded: Cursor<Vec<u8>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Place {
+    Start,
+    Within,
+    After,
+    End,
+    Failed(Error),
+}
+
+impl Armored<()> {
+    /// How many bytes of a text may pass before its first line ends.
+    pub const HEAD: usize = 16 << 10;
+
+    /// Whether a file that starts with `head`, [`HEAD`](Self::HEAD) bytes or all of it, is armored.
+    pub fn is(head: &[u8]) -> bool {
+        let symbols = || Vec::from_iter(head.iter().take(Self::HEAD).copied().filter(is_symbol));
+        !head.starts_with(MAGIC) && find(&symbols(), BEGIN).is_some()
+    }
+}
+
+impl<R: Read> Armored<R> {
+    /// Nothing is read yet.
+    pub fn new(text: R) -> Self {
+        Armored {
+            text,
+            place: Place::Start,
+            alone: false,
+            symbols: Vec::new(),
+            decoded: Cursor::default(),
+        }
+    }
+
+    /// Refuses other text, for a caller that is going to replace the file.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn alone(self, alone: bool) -> Self {
+        Armored { alone, ..self }
+    }
+
+    fn read_piece(&mut self) -> io::Result<()> {
+        let mut piece = vec![
+            0;
+            if self.place == Place::Start {
+                Armored::HEAD
+            } else {
+                PIECE
+            }
+        ];
+        let length = fill(&mut self.text, &mut piece)?;
+        self.symbols
+            .extend(piece[..length].iter().copied().filter(is_symbol));
+        self.decoded = Cursor::default();
+        if let Err(error) = self.advance(length < piece.len()) {
+            (self.place, self.decoded) = (Place::Failed(error), Cursor::default());
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, last: bool) -> Result<(), Error> {
+        if self.place == Place::Start {
+            let start = find(&self.symbols, BEGIN).ok_or(Error::NotSealed)?;
+            self.pass_over(start)?;
+            self.symbols.drain(..BEGIN.len());
+            self.place = Place::Within;
+        }
+        if self.place == Place::Within {
+            let dash = self.symbols.iter().position(|&symbol| symbol == b'-');
+            let closed = dash.filter(|&dash| self.symbols[dash..].starts_with(END));
+            let ready = closed.unwrap_or(dash.unwrap_or(self.symbols.len()) / 4 * 4);
+            let result = STANDARD_NO_PAD.decode_vec(&self.symbols[..ready], self.decoded.get_mut());
+            result.map_err(|_| Error::DamagedArmor)?;
+            self.symbols
+                .drain(..ready + closed.map_or(0, |_| END.len()));
+            match closed {
+                Some(_) => self.place = Place::After,
+                // What is left is part of a group and part of the last line, or it is wrong.
+                None if self.symbols.len() >= 3 + END.len() => return Err(Error::DamagedArmor),
+                None if last => return Err(Error::CutShort),
+                None => {}
+            }
+        }
+        if self.place == Place::After {
+            if find(&self.symbols, BEGIN).is_some() {
+                return Err(Error::SeveralArmored);
+            }
+            let kept = if last { 0 } else { BEGIN.len() };
+            self.pass_over(self.symbols.len().saturating_sub(kept))?;
+            self.place = if last { Place::End } else { Place::After };
+        }
+        Ok(())
+    }
+
+    fn pass_over(&mut self, count: usize) -> Result<(), Error> {
+        self.symbols.drain(..count);
+        if self.alone && count > 0 {
+            Err(Error::AmidText)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl<R: Read> Read for Armored<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match (self.decoded.read(buffer)?, self.place) {
+                (0, Place::Failed(error)) => return Err(error.into()),
+                (0, place) if place != Place::End && !buffer.is_empty() => self.read_piece()?,
+                (count, _) => return Ok(count),
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! One key or one password: what seals a version 1 file, and so a slot of a version 2 file.
+
+use taes::Backend;
+
+use super::chunks::Chunks;
+use super::error::Error;
+use super::header::Lock;
+use super::layout::PREAMBLE;
+use super::master::MasterKey;
+use super::password::Password;
+
+pub(super) enum Holder {
+    Key(MasterKey),
+    Password(Password),
+}
+
+impl Holder {
+    pub fn password(&self) -> Option<&Password> {
+        match self {
+            Holder::Key(_) => None,
+            Holder::Password(password) => Some(password),
+        }
+    }
+
+    /// The lock that it puts on new files.
+    pub fn lock(&self) -> Result<Lock, Error> {
+        self.password().map_or(Ok(Lock::Key), |password| {
+            password.hashing().map(Lock::Password)
+        })
+    }
+
+    /// Its key for `lock`, if it is of that kind.
+    pub fn key_for(&self, lock: Lock) -> Result<Option<MasterKey>, Error> {
+        match (self, lock) {
+            (Holder::Key(key), Lock::Key) => Ok(Some(key.clone())),
+            (Holder::Password(password), Lock::Password(hashing)) => {
+                password.master_key(hashing).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Starts a version 1 file. Also returns the bytes that go before chunk 0.
+    pub fn create(&self, backend: Backend) -> Result<(Chunks, Vec<u8>), Error> {
+        let lock = self.lock()?;
+        let key = self.key_for(lock)?.expect("it is its own lock");
+        Chunks::create(&key, &lock.to_bytes(), backend)
+    }
+
+    /// The body of a slot.
+    pub fn wrap(&self, master: &MasterKey, backend: Backend) -> Result<Vec<u8>, Error> {
+        let (chunks, mut body) = self.create(backend)?;
+        let mut sealed = [0; Chunks::sealed_len(32, true)];
+        chunks.seal(0, &master[..], true, &mut sealed)?;
+        body.extend(sealed);
+        Ok(body)
+    }
+}
+
+/// The master key in the `body` of a slot, if `key` is the one for its `lock`.
+pub(super) fn unwrap(
+    key: &MasterKey,
+    lock: Lock,
+    body: &[u8],
+    backend: Backend,
+) -> Result<Option<MasterKey>, Error> {
+    let (header, rest) = body
+        .split_at_checked(lock.to_bytes().len())
+        .ok_or(Error::DamagedHeader)?;
+    let (preamble, sealed) = rest
+        .split_first_chunk::<PREAMBLE>()
+        .ok_or(Error::DamagedHeader)?;
+    let Some(chunks) = Chunks::resume(key, header, preamble, backend) else {
+        return Ok(None);
+    };
+    let mut master = MasterKey::default();
+    chunks
+        .open(0, sealed, true, &mut master[..])
+        .map_err(|_| Error::DamagedHeader)?;
+    Ok(Some(master))
+}
