@@ -39,14 +39,14 @@ fn identity(args: &OutputArgs) -> Result {
     let mut output = Destination::open(args, Content::Secret, &InUse::default())?;
     let (identity, recipient) = taes_file::sealed::new_identity();
     output.put(identity.as_bytes())?;
-    // The file names its public key too. Beside it on standard output, that would spoil it.
-    let apart = !output.is_standard_output;
+    let (apart, shown) = (!output.is_standard_output, output.is_terminal());
     output.finish()?;
     if apart {
-        print(recipient + "\n")
-    } else {
-        Ok(())
+        return print(recipient + "\n");
+    } else if !shown {
+        say(format_args!("public key: {recipient}"));
     }
+    Ok(())
 }
 
 pub fn schedule(args: &ScheduleArgs) -> Result {

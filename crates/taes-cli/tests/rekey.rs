@@ -73,6 +73,8 @@ fn the_master_key_is_new() {
         .ok();
     assert_eq!(before.len(), 32);
     assert_ne!(master(), before);
+    let run = sandbox.taes("rekey s --key-file key --new-key-file new");
+    let _ = run.ends(0, "fewer readers");
 }
 
 #[test]

@@ -113,7 +113,10 @@ fn each_misfit_has_its_own_error() {
         open(&identity(), &seal(&key().or(password("pw")), b"x")),
         needs(true, true, false)
     );
-    assert_eq!(open(&identity(), &seal(&key(), b"x")), Err(Error::NeedsKey));
+    assert_eq!(
+        open(&identity(), &seal(&key(), b"x")),
+        needs(true, false, false)
+    );
     let another = age::pq::Identity::generate().to_public().to_string();
     assert_eq!(
         open(

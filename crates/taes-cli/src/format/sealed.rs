@@ -46,6 +46,16 @@ impl Sealed {
         })
     }
 
+    /// Whether the sealed file that `input` starts has more readers than those that this writes.
+    pub fn has_fewer_readers_than(&self, input: &mut Input) -> bool {
+        let count = |slots: Slots| {
+            let (keys, passwords, public) = readers(&slots);
+            keys + passwords + public.len()
+        };
+        let (theirs, ours) = (Slots::read(&mut input.peeking()), self.slots());
+        theirs.is_ok_and(|theirs| ours.is_ok_and(|ours| count(ours) < count(theirs)))
+    }
+
     /// The header that it writes.
     fn slots(&self) -> Result<Slots, Failure> {
         let (_, front) = Sealer::new(&self.secret).map_err(Failure::writing)?;
@@ -105,7 +115,7 @@ impl Format for Sealed {
             use Error::*;
             return matches!(
                 Error::find(&error)?,
-                WrongSecret | NeedsKey | NeedsPassword | Needs { .. }
+                WrongSecret | WrongIdentity | NeedsKey | NeedsPassword | Needs { .. }
             )
             .then_some(false);
         }

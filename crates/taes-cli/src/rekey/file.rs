@@ -1,7 +1,7 @@
 //! Rekeying one file.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use taes_file::atomic::disk;
 use taes_terminal::{Error, Progress, Result};
@@ -53,11 +53,21 @@ impl Files {
 }
 
 pub struct Rekey<'a> {
-    pub old: &'a dyn Format,
+    old: &'a dyn Format,
     pub new: &'a Sealed,
+    /// In a folder, that is said of one file.
+    readers_lost: Once,
 }
 
-impl Rekey<'_> {
+impl<'a> Rekey<'a> {
+    pub fn new(old: &'a dyn Format, new: &'a Sealed) -> Rekey<'a> {
+        Rekey {
+            old,
+            new,
+            readers_lost: Once::new(),
+        }
+    }
+
     /// Whether a file is sealed for all the new secrets, and for none of the old.
     pub fn is_done(&self, input: impl Fn() -> Option<Input>) -> bool {
         let fits = |format: &dyn Format| input().and_then(|input| format.resume_from(input));
@@ -72,11 +82,12 @@ impl Rekey<'_> {
         pipeline: &mut Pipeline,
     ) -> Result<Vec<String>> {
         let Files {
-            source,
+            mut source,
             mut output,
             in_place,
             armored,
         } = files;
+        let loses_readers = self.new.has_fewer_readers_than(&mut source.input);
         let input = source.input.observed(progress);
         let result = self
             .new
@@ -86,6 +97,11 @@ impl Rekey<'_> {
 
         let (name, old) = (&output.name, &source.original.metadata);
         let mut warnings = Vec::new();
+        if loses_readers {
+            self.readers_lost.call_once(|| {
+                warnings.push(format!("{name} has fewer readers now: only the new secrets open it. To keep a recovery key, say, rekey it again for that too"));
+            });
+        }
         if in_place {
             // In a mirrored folder this is the plaintext's time.
             match old

@@ -66,15 +66,7 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs) -> Res
     let secret_files = &[old.files(), new.files()].concat();
     if let Some(root) = named(input).filter(|_| is_folder) {
         let (old, new) = (choice::sealed(args, Decrypt)?, read_new()?);
-        return folder::run(
-            root,
-            &Rekey {
-                old: &old,
-                new: &new,
-            },
-            secret_files,
-            &args.run,
-        );
+        return folder::run(root, &Rekey::new(&old, &new), secret_files, &args.run);
     }
 
     let output = OutputArgs {
@@ -93,10 +85,8 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs) -> Res
     } else {
         choice::format(args, Decrypt)?
     };
-    let rekey = Rekey {
-        old: &*old,
-        new: &read_new()?,
-    };
+    let new = read_new()?;
+    let rekey = Rekey::new(&*old, &new);
     let (name, on_stdout) = (files.output.name.clone(), files.output.is_standard_output);
     let progress = Progress::bytes(files.source.input.remaining(), report.quiet);
     let warnings = rekey.run(files, &progress, &mut Pipeline::new(args.run.threads()))?;

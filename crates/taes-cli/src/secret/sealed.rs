@@ -78,7 +78,7 @@ impl<'a> Given<'a> {
         }
         Some(format!(
             "{}; pass {}",
-            slots.needs(),
+            slots.needs(self.key.is_given() || self.has_password()),
             remedies.join(", or ")
         ))
     }

@@ -32,9 +32,9 @@ pub enum Error {
         /// The most that is allowed.
         limit: usize,
     },
-    /// The file was sealed with a key, and the secret has none.
+    /// The file was sealed with a key, and the secret is a password.
     NeedsKey,
-    /// The file was sealed with a password, and the secret has none.
+    /// The file was sealed with a password, and the secret is a key.
     NeedsPassword,
     /// The file opens with these kinds of secret, and the secret has none of them.
     Needs {

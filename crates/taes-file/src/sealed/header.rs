@@ -217,12 +217,12 @@ impl Slots {
         })
     }
 
-    /// What to say to someone who has no secret of a kind that fits.
-    pub fn needs(&self) -> Error {
+    /// What to say to someone who has no secret of a kind that fits, but perhaps a key or a password.
+    pub fn needs(&self, has_other: bool) -> Error {
         let has = |wanted| self.locks().any(|lock| lock == wanted);
         match (has(Lock::Key), self.hashings().count() > 0, has(Lock::Age)) {
-            (true, false, false) => Error::NeedsKey,
-            (false, true, false) => Error::NeedsPassword,
+            (true, false, false) if has_other => Error::NeedsKey,
+            (false, true, false) if has_other => Error::NeedsPassword,
             (key, password, identity) => Error::Needs {
                 key,
                 password,

@@ -195,7 +195,7 @@ impl Secret {
         }
         let slots = Slots::read(input)?;
         if !self.could_open(&slots) {
-            return Err(slots.needs().into());
+            return Err(slots.needs(!self.holders.is_empty()).into());
         }
         let preamble = field(input)?;
         let resume =
@@ -231,8 +231,7 @@ impl Secret {
     }
 
     /// Whether it has a secret of a kind that one of `slots` takes.
-    #[doc(hidden)]
-    pub fn could_open(&self, slots: &Slots) -> bool {
+    fn could_open(&self, slots: &Slots) -> bool {
         slots.locks().any(|lock| match lock {
             Lock::Key => self
                 .holders
