@@ -121,6 +121,29 @@ def to_file(settings: Settings) -> None:
     remove("sealed")
 
 
+def recipients(settings: Settings) -> None:
+    ratio_table(f"{settings.size} MiB for a post-quantum public key")
+    shell("taes keygen --identity -o me.id >me.pub && taes keygen -o new")
+    shell(f"taes encrypt in -q {SEALED} -o v1 && taes encrypt in -q -R me.pub -o v2")
+    encrypt = ["taes encrypt in -R me.pub", f"taes encrypt in {SEALED}"]
+    decrypt = ["taes decrypt v2 -i me.id", f"taes decrypt v1 {SEALED}"]
+    best = race([*encrypt, *decrypt], settings.runs)
+    for work, (second, first) in {"encrypt": encrypt, "decrypt": decrypt}.items():
+        beside(f"{work} to /dev/null", best[second], "version 1", best[first])
+    remove("v1")
+    shell("age -R me.pub -o aged in")
+    pairs = {
+        "encrypt to /dev/null": (encrypt[0], "age -R me.pub in"),
+        "decrypt to /dev/null": (decrypt[0], "age -d -i me.id aged"),
+        "rekey to a file": ("taes rekey v2 -i me.id --new-key-file new -o out", "cp v2 out"),
+    }
+    for work, (ours, theirs) in pairs.items():
+        best = race([ours, theirs], settings.runs)
+        beside(work, best[ours], theirs.split()[0], best[theirs])
+    remove("aged")
+    remove("v2")
+
+
 def make_tree(name: str, files: int, typical_size: int) -> None:
     """Make a tree of 100 files to a folder, a fifth either side of the typical size."""
     sizes = random.Random(1)
@@ -218,6 +241,7 @@ PARTS: dict[str, Callable[[Settings], None]] = {
     "null": to_null,
     "file": to_file,
     "folder": folder,
+    "recipients": recipients,
     "small": small_files,
     "modes": folder_modes,
     "scaling": scaling,
@@ -238,7 +262,7 @@ def main() -> None:
     if not (args.bin / "taes").exists():
         sys.exit(f"{args.bin} holds no taes; run `make` first")
     os.environ["PATH"] = f"{args.bin.resolve()}{os.pathsep}{os.environ['PATH']}"
-    needs = {"null": ("age", "openssl"), "scaling": ("time",)}
+    needs = {"null": ("age", "openssl"), "recipients": ("age",), "scaling": ("time",)}
     tools = [tool for name in args.only or PARTS for tool in needs.get(name, ())]
     if missing := [tool for tool in tools if not shutil.which(tool)]:
         sys.exit(f"install {' and '.join(missing)} first")

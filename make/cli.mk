@@ -25,4 +25,4 @@ test-faults:
 
 # Whole processes beside cat, cp, age and openssl: see docs/performance.md.
 bench-files: taes
-	python3 benches/files.py
+	PATH="$(TOOLS)/age/bin:$$PATH" python3 benches/files.py
