@@ -41,6 +41,14 @@ macro_rules! hardware_engine {
                 unsafe { Cpu::assume() }
             }
 
+            entries! { [$($feature),+], this;
+                // Apart, so that other calls do not pay for its table's room on the stack.
+                #[inline(never)]
+                fn ctr_cached(keys: &Schedule, counter: u128, data: InOut<'_>) {
+                    kernel::ctr::cached(this.wide(), keys, counter, data.reborrow())
+                }
+            }
+
             entries! { [$($feature),+ $(, $gfni)?], this;
                 $(fn by_products(gfni: $token, keys: &Schedule, tweak: u128, data: InOut<'_>) {
                     kernel::tweaked_gfni::decrypt(this.wide(), gfni, keys, tweak, data.reborrow())
@@ -107,6 +115,9 @@ macro_rules! hardware_engine {
                     )
                 }
                 fn ctr(keys: &Schedule, counter: u128, data: InOut<'_>) [is_short(&data)] {
+                    if !SHORT && kernel::ctr::suits_cache(counter, data.len()) {
+                        return this.ctr_cached(keys, counter, data.reborrow());
+                    }
                     kernel::ctr::run::<_, SHORT>(this.wide(), keys, counter, data.reborrow())
                 }
                 fn ctr32(keys: &Schedule, counter: Counter32<'_>, data: InOut<'_>) {

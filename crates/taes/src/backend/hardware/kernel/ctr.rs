@@ -27,9 +27,6 @@ pub fn run<L: Lanes, const SHORT: bool>(
     counter: u128,
     data: InOut<'_>,
 ) {
-    if !SHORT && data.len() >= LONG && counter % ERA + data.len().div_ceil(16) as u128 <= ERA {
-        return cached(cpu, keys, counter, data);
-    }
     let mut kernel = Plain {
         rounds: Rounds::new(cpu, keys, Encrypt),
         counters: Counting::new(cpu, None, counter),
@@ -37,8 +34,14 @@ pub fn run<L: Lanes, const SHORT: bool>(
     kernel.run::<SHORT>(data);
 }
 
+/// Whether `len` bytes from `counter` are for [`cached`].
 #[inline(always)]
-fn cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, mut data: InOut<'_>) {
+pub fn suits_cache(counter: u128, len: usize) -> bool {
+    len >= LONG && counter % ERA + len.div_ceil(16) as u128 <= ERA
+}
+
+#[inline(always)]
+pub fn cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, mut data: InOut<'_>) {
     let rounds = Rounds::new(cpu, keys, Encrypt);
     let (mut window, mut start) = (counter & !0xff, 16 * usize::from(counter as u8));
     let mut counters = Counting::new(cpu, None, window);
