@@ -2,7 +2,11 @@
 
 #include "job.h"
 
-static const char *version(void) { return "libgcrypt " GCRYPT_VERSION; }
+static const char *version(void) {
+    static char name[] = "libgcrypt " GCRYPT_VERSION;
+    name[strcspn(name, "-")] = 0;
+    return name;
+}
 
 static void *start(const struct job *j, const char *backend) {
     static const int modes[] = {

@@ -83,11 +83,14 @@ pub fn draw(path: &Path, contests: &[Contest], cpu: &str) -> Result<(), Box<dyn 
                 series.label(name).legend(stroke);
             }
         }
-        chart
-            .configure_series_labels()
-            .position(SeriesLabelPosition::UpperLeft)
-            .label_font(("sans-serif", 13))
-            .draw()?;
+        // The first panel names every library, and the last the limit.
+        if (mode, decrypt) == PANELS[0] || mode == Mode::Taes {
+            chart
+                .configure_series_labels()
+                .position(SeriesLabelPosition::LowerRight)
+                .label_font(("sans-serif", 13))
+                .draw()?;
+        }
     }
     Ok(page.present()?)
 }

@@ -118,8 +118,10 @@ fn run(args: &Args) -> Result<(), Box<dyn Error>> {
         "Our speed as a multiple of the fastest peer's: the worst of 128 and 256 bits, in place and, from C, apart.\n"
     );
     println!("{}", report::ratios(&contests));
-    println!("Making and dropping a key of 128 / 256 bits.\n");
-    print!("{}", report::setups(&contests));
+    if contests.iter().any(|each| each.case.work.is_setup()) {
+        println!("Making and dropping a key of 128 / 256 bits.\n");
+        print!("{}", report::setups(&contests));
+    }
     if let Some(path) = &args.csv {
         std::fs::write(path, report::csv(&contests))?;
     }

@@ -82,7 +82,7 @@ pub fn contenders(job: &Job, backend: Backend) -> Vec<Contender> {
             },
         ],
         Mode::Key => vec![
-            setup(OURS, Aes::new),
+            setup(OURS, |key| Aes::new(key).unwrap()),
             setup(AWS, |key| EncryptingKey::ctr(aws_key(key))),
         ],
         Mode::GcmKey => vec![
