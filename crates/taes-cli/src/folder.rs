@@ -84,6 +84,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
         progress: &progress,
         report: &record,
         attributes_refused: Once::new(),
+        readers_unchecked: Once::new(),
     };
     mirror
         .run()

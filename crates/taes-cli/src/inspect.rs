@@ -27,8 +27,18 @@ pub fn openssl_advice(header: &openssl::Header) -> String {
 
 /// The header of a sealed file, and whether it was armored. From now on the input is not.
 fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bool)> {
-    if let Some(header) = openssl::Header::find(&source.head()?) {
+    let head = source.head()?;
+    if let Some(header) = openssl::Header::find(&head) {
         return Err(Error::about(&source.name, openssl_advice(&header)));
+    }
+    if [&b"age-encryption.org/v1"[..], b"-----BEGIN AGE ENCRYPTED"]
+        .iter()
+        .any(|start| head.starts_with(start))
+    {
+        return Err(Error::about(
+            &source.name,
+            "not a sealed file but one of age, whose keys taes shares; open it with `age -d`",
+        ));
     }
     let Source { name, input, .. } = source;
     let header = armor::take_off(input, to_be_replaced).and_then(|armored| {

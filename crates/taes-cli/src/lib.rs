@@ -54,7 +54,8 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     // In another package's process, no runtime has done this.
     taes_terminal::streams::reserve_closed();
     let args: Vec<OsString> = args.into_iter().collect();
-    if let Err(error) = args::refuse_option_as_password(&args) {
+    if let Err(error) = args::refuse_option_as_password(&args).and(args::refuse_private_key(&args))
+    {
         return error.report("taes");
     }
     let command = match taes_terminal::parse(Cli::command(), &args) {

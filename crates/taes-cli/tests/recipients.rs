@@ -141,6 +141,19 @@ fn stock_age_and_taes_share_their_keys() {
     sandbox
         .taes("encrypt p -R ec.pub")
         .fails(2, "can only sign");
+    let run = sandbox
+        .sh("taes encrypt p -r \"$(cat ed)\"")
+        .ends(2, "this is a private key");
+    assert!(!run.stderr.contains("b3Bl"), "{}", run.stderr);
+    for second in ["rsa.pub", "x.id.pub"] {
+        let joined = format!(
+            "printf %s \"$(cat ed.pub)\" | cat - {second} >joined; taes encrypt p -R joined"
+        );
+        sandbox.sh(&joined).fails(2, "a second key");
+    }
+    sandbox
+        .sh("age -R me.pub p | taes decrypt -i me.id")
+        .fails(1, "`age -d`");
     sandbox.taes("decrypt s -i ec").fails(2, "can only sign");
     sandbox
         .taes("encrypt p -R ed")
@@ -252,13 +265,13 @@ fn mistakes_are_named_and_private_keys_never_shown() {
         ),
         (
             format!("encrypt p -o out -R {private}"),
-            1,
-            "cannot open the recipients file",
+            2,
+            "this is a private key",
         ),
         (
             format!("decrypt s -o out -i {private}"),
-            1,
-            "cannot open the identity file",
+            2,
+            "this is a private key",
         ),
         (
             format!("encrypt p -o out {five_passwords}"),
@@ -380,6 +393,10 @@ fn armor_survives_mail() {
     sandbox
         .taes("decrypt a -i me.id --offset 40001")
         .fails(1, "past the end");
+    sandbox.write("note", format!("Важно\n{text}"));
+    sandbox
+        .taes("rekey note -i me.id -R other.pub")
+        .fails(1, "other text stands around");
     for (form, message) in [
         (text[..text.len() - 33].to_owned(), "cut short"),
         (text.repeat(2), "more than one sealed file"),
@@ -414,6 +431,28 @@ fn a_folder_keeps_the_same_readers() {
     sandbox
         .sh("taes decrypt blind -o back -i me.id && diff -r d back")
         .ok();
+
+    assert_eq!(counts("-o blind -R me.pub", 1), [0, 0, 3]);
+
+    // One age key looks like another.
+    assert_eq!(counts("-o both --key-file key -R me.pub", 0), [3, 0, 0]);
+    let run = sandbox.taes("encrypt d -o both --key-file key -R other.pub");
+    let _ = run.ends(0, "do not show which age keys");
+    assert_eq!(
+        counts("-o both --key-file key -R other.pub -f", 0),
+        [3, 0, 0]
+    );
+    sandbox
+        .taes("decrypt both/c.taes -i other.id")
+        .gives("third");
+    sandbox.write("new", "ab".repeat(32));
+    for reader in ["other", "me"] {
+        let call = format!("rekey both --key-file key --new-key-file new -R {reader}.pub");
+        let _ = sandbox.taes(&call).ends(0, "3 rekeyed");
+        sandbox
+            .taes(&format!("decrypt both/c.taes -i {reader}.id"))
+            .gives("third");
+    }
 
     // Neither a new reader nor a mistyped second secret passes for what is there.
     assert_eq!(counts("-o v --key-file key", 0), [3, 0, 0]);

@@ -75,6 +75,11 @@ fn the_master_key_is_new() {
     assert_ne!(master(), before);
     let run = sandbox.taes("rekey s --key-file key --new-key-file new");
     let _ = run.ends(0, "fewer readers");
+    sandbox
+        .taes("rekey s --key-file new --new-password pw --argon2-memory 2M")
+        .ok();
+    let run = sandbox.taes(&format!("rekey s --password pw --new-password pw {CHEAP}"));
+    let _ = run.ends(0, "cheaper password hash");
 }
 
 #[test]

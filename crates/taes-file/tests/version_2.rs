@@ -78,6 +78,24 @@ fn slots_cannot_be_dropped_or_reordered() {
     );
 }
 
+/// Whoever knew the 32 bytes could otherwise forge files for this key, without having it.
+#[test]
+fn an_ordinary_file_cannot_serve_as_a_slot() {
+    let genuine = seal(&key().or(key()), b"x");
+    let ordinary = seal(&key(), &[7; 32]);
+    let header = |slot: &[u8]| {
+        cause(Header::read(
+            &mut &[&genuine[..12], slot, &genuine[124..]].concat()[..],
+        ))
+    };
+    assert!(header(&genuine[12..124]).is_ok());
+    assert_eq!(header(&ordinary), Err(Error::DamagedHeader));
+
+    let mut marked = ordinary.clone();
+    marked[8..16].copy_from_slice(b"TAESSLOT");
+    assert_eq!(open(&key(), &marked), Err(Error::WrongSecret));
+}
+
 #[test]
 fn a_secret_shares_its_master_key_but_never_adopts_one() {
     let both = || recipient().or(identity());

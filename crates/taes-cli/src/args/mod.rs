@@ -6,7 +6,7 @@ mod secret;
 mod values;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use taes_terminal::values::BackendArg;
@@ -311,6 +311,27 @@ pub fn refuse_option_as_password(args: &[OsString]) -> Result {
             return Err(Error::usage(format_args!(
                 "{option} is followed by another option, so its value is missing; if that is the value, write {option}=VALUE"
             )));
+        }
+    }
+    Ok(())
+}
+
+/// Messages quote file names and unknown arguments, and a log would keep a private key that was given as one.
+pub fn refuse_private_key(args: &[OsString]) -> Result {
+    const PASSWORDS: [&str; 3] = ["--password", "--new-password", "--tweak-password"];
+    for pair in args.windows(2) {
+        let (before, word) = (pair[0].to_string_lossy(), pair[1].to_string_lossy());
+        let is_password = PASSWORDS.contains(&&*before)
+            || word
+                .split_once('=')
+                .is_some_and(|(name, _)| PASSWORDS.contains(&name));
+        let is_key = ["AGE-SECRET-KEY-", "PRIVATE KEY-----"]
+            .iter()
+            .any(|mark| word.contains(mark));
+        if is_key && !is_password && !Path::new(&pair[1]).exists() {
+            return Err(Error::usage(
+                "this is a private key, which must stay secret: -i takes the name of its file, and -r its public key",
+            ));
         }
     }
     Ok(())

@@ -40,6 +40,16 @@ pub trait Format: Sync {
         false
     }
 
+    /// Whether it encrypts for public keys that a ciphertext does not name, so that a rerun cannot tell them from others.
+    fn has_anonymous_readers(&self) -> bool {
+        false
+    }
+
+    /// Whether a ciphertext is binary or text as this would write it.
+    fn has_the_form_of(&self, _ciphertext: Input) -> bool {
+        true
+    }
+
     /// The size of the plaintext, as far as a ciphertext shows it without a secret.
     fn unverified_size(&self, _ciphertext: Input) -> Option<u64> {
         None

@@ -46,14 +46,36 @@ impl Sealed {
         })
     }
 
-    /// Whether the sealed file that `input` starts has more readers than those that this writes.
-    pub fn has_fewer_readers_than(&self, input: &mut Input) -> bool {
-        let count = |slots: Slots| {
-            let (keys, passwords, public) = readers(&slots);
+    /// What the sealed file that `input` starts would lose, were it sealed anew by this.
+    pub fn losses(&self, input: &mut Input) -> Vec<&'static str> {
+        let (Ok(old), Ok(new)) = (Slots::read(&mut input.peeking()), self.slots()) else {
+            return Vec::new();
+        };
+        let count = |slots| {
+            let (keys, passwords, public) = readers(slots);
             keys + passwords + public.len()
         };
-        let (theirs, ours) = (Slots::read(&mut input.peeking()), self.slots());
-        theirs.is_ok_and(|theirs| ours.is_ok_and(|ours| count(ours) < count(theirs)))
+        let work = |slots: &Slots| {
+            slots
+                .header()
+                .cost()
+                .map(|cost| cost.memory_kib() * cost.passes())
+        };
+        let losses = [
+            (
+                count(&new) < count(&old),
+                "has fewer readers now: only the new secrets open it. To keep a recovery key, say, rekey it again for that too",
+            ),
+            (
+                work(&new).is_some() && work(&new) < work(&old),
+                "has a cheaper password hash now; --argon2-memory and --argon2-passes set that",
+            ),
+        ];
+        Vec::from_iter(
+            losses
+                .into_iter()
+                .filter_map(|(applies, loss)| applies.then_some(loss)),
+        )
     }
 
     /// The header that it writes.
@@ -137,6 +159,19 @@ impl Format for Sealed {
 
     fn is_blind(&self) -> bool {
         self.blind
+    }
+
+    fn has_anonymous_readers(&self) -> bool {
+        self.slots().is_ok_and(|slots| {
+            readers(&slots)
+                .2
+                .iter()
+                .any(|each| each.fingerprint.is_none())
+        })
+    }
+
+    fn has_the_form_of(&self, mut input: Input) -> bool {
+        armor::is_on(&mut input).is_ok_and(|armored| armored == self.armor)
     }
 
     fn unverified_size(&self, mut input: Input) -> Option<u64> {

@@ -47,15 +47,23 @@ pub(super) fn matches(
         }
         false => has_same_contents(mirror, task, pipeline)?,
     };
-    if same
-        && mirror.direction == Direction::Encrypt
-        && format.resume_from(open(&task.target)?) == Some(false)
-    {
-        return Err(Failure::Invalid(
-            "it is not sealed for the same secrets; `taes rekey` changes those".into(),
-        ));
+    if !same || mirror.direction == Direction::Decrypt {
+        return Ok(same);
     }
-    Ok(same)
+    let differs = |why: &str| Err(Failure::Invalid(why.into()));
+    if format.resume_from(open(&task.target)?) == Some(false) {
+        return differs("it is not sealed for the same secrets; `taes rekey` changes those");
+    } else if !format.has_the_form_of(open(&task.target)?) {
+        return differs("it differs in having --armor or not");
+    } else if format.has_anonymous_readers() {
+        if mirror.force {
+            return Ok(false);
+        }
+        mirror.readers_unchecked.call_once(|| {
+            mirror.warn("its files do not show which age keys they are for. If those have changed, pass --force to write them all anew");
+        });
+    }
+    Ok(true)
 }
 
 /// Decrypts whichever of the task's two files is the ciphertext, and compares all of it with the other. Fails if the

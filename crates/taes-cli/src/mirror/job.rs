@@ -43,6 +43,7 @@ pub struct Mirror<'a> {
     pub report: &'a (dyn Fn(&Path, Outcome) + Sync),
     /// A file system that refuses one file's attributes refuses them all, so that is said once.
     pub attributes_refused: Once,
+    pub readers_unchecked: Once,
 }
 
 impl Mirror<'_> {

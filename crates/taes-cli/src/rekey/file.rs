@@ -55,8 +55,8 @@ impl Files {
 pub struct Rekey<'a> {
     old: &'a dyn Format,
     pub new: &'a Sealed,
-    /// In a folder, that is said of one file.
-    readers_lost: Once,
+    /// In a folder, they are told of one file.
+    losses_told: Once,
 }
 
 impl<'a> Rekey<'a> {
@@ -64,7 +64,7 @@ impl<'a> Rekey<'a> {
         Rekey {
             old,
             new,
-            readers_lost: Once::new(),
+            losses_told: Once::new(),
         }
     }
 
@@ -87,7 +87,7 @@ impl<'a> Rekey<'a> {
             in_place,
             armored,
         } = files;
-        let loses_readers = self.new.has_fewer_readers_than(&mut source.input);
+        let losses = self.new.losses(&mut source.input);
         let input = source.input.observed(progress);
         let result = self
             .new
@@ -97,10 +97,9 @@ impl<'a> Rekey<'a> {
 
         let (name, old) = (&output.name, &source.original.metadata);
         let mut warnings = Vec::new();
-        if loses_readers {
-            self.readers_lost.call_once(|| {
-                warnings.push(format!("{name} has fewer readers now: only the new secrets open it. To keep a recovery key, say, rekey it again for that too"));
-            });
+        if !losses.is_empty() {
+            self.losses_told
+                .call_once(|| warnings.extend(losses.iter().map(|loss| format!("{name} {loss}"))));
         }
         if in_place {
             // In a mirrored folder this is the plaintext's time.

@@ -81,7 +81,7 @@ pub fn run(root: &Path, rekey: &Rekey<'_>, secret_files: &[PathBuf], args: &RunA
         0 => say(summary),
         _ if rekey.new.is_blind() => {
             return Err(Error::failed(format_args!(
-                "{summary}. Any that an earlier run has rekeyed are among those; to check them, add -i and the new identity"
+                "{summary}. Any that an earlier run has rekeyed are among those; to finish, add -i and the new identity"
             )));
         }
         _ => return Err(Error::failed(summary)),
@@ -107,16 +107,20 @@ fn one(
         path: Some(path.into()),
         force: true,
     };
-    let mut files = Files::open(Some(path), &output, secret_files, true, false)?;
-    files.armored = armor::take_off(&mut files.source.input, true)
-        .map_err(|failure| Error::about(path.display(), failure))?;
-    rekey
-        .run(files, progress, pipeline)
-        .map(Outcome::Rekeyed)
-        .or_else(
-            |error| match rekey.is_done(|| open_entry(path).and_then(Input::file).ok()) {
-                true => Ok(Outcome::DoneBefore),
-                false => Err(error),
-            },
-        )
+    let mut run = |rekey: &Rekey<'_>| {
+        let mut files = Files::open(Some(path), &output, secret_files, true, false)?;
+        let armored = armor::take_off(&mut files.source.input, true);
+        files.armored = armored.map_err(|failure| Error::about(path.display(), failure))?;
+        rekey.run(files, progress, pipeline).map(Outcome::Rekeyed)
+    };
+    match run(rekey) {
+        Err(_) if rekey.is_done(|| open_entry(path).and_then(Input::file).ok()) => {
+            match rekey.new.has_anonymous_readers() {
+                // The earlier run may have been for other public keys.
+                true => run(&Rekey::new(rekey.new, rekey.new)),
+                false => Ok(Outcome::DoneBefore),
+            }
+        }
+        outcome => outcome,
+    }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use taes::Direction;
+use taes_file::sealed::Secret;
 use taes_terminal::{Error, Result};
 
 use super::file::read_file;
@@ -91,6 +92,14 @@ fn password_from_file(path: &Path, raw: bool, occasion: &Occasion<'_>) -> Result
             return Err(Error::usage(format_args!(
                 "{}: this is {kind}, and only its first line, which others can know, would be the password. Use a key \
                  from `taes keygen`, or a file that holds just a password",
+                path.display()
+            )));
+        }
+        if bytes.starts_with(b"age1")
+            && str::from_utf8(&bytes).is_ok_and(|line| Secret::recipients(line).is_ok())
+        {
+            return Err(Error::usage(format_args!(
+                "{}: this is an age public key, which others know, so it is no password. To seal for its owner, use -R",
                 path.display()
             )));
         }

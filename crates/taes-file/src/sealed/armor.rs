@@ -21,6 +21,12 @@ fn is_symbol(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-')
 }
 
+/// Whether a byte that is dropped could be someone's words, in any script.
+fn is_writing(byte: &u8) -> bool {
+    const MARKS_AND_SPACES: &[u8] = b"=>\0\xef\xbb\xbf\xff\xfe\xc2\xa0";
+    !(is_symbol(byte) || byte.is_ascii_whitespace() || MARKS_AND_SPACES.contains(byte))
+}
+
 fn find(symbols: &[u8], line: &[u8]) -> Option<usize> {
     symbols
         .windows(line.len())
@@ -98,7 +104,11 @@ impl<R: Read> Armored<R> {
         self.symbols
             .extend(piece[..length].iter().copied().filter(is_symbol));
         self.decoded = Cursor::default();
-        if let Err(error) = self.advance(length < piece.len()) {
+        let result = match self.alone && piece[..length].iter().any(is_writing) {
+            true => Err(Error::AmidText),
+            false => self.advance(length < piece.len()),
+        };
+        if let Err(error) = result {
             (self.place, self.decoded) = (Place::Failed(error), Cursor::default());
         }
         Ok(())

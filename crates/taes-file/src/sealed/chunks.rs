@@ -30,13 +30,16 @@ impl Chunks {
     /// The bytes of a full chunk in the file.
     pub const SEALED: usize = layout::SEALED;
 
-    /// Starts a new file under `header`. Also returns the bytes that go before chunk 0.
+    /// Starts a new file under `header`, with a salt that is `mark` and then random. Also returns
+    /// the bytes that go before chunk 0.
     pub(super) fn create(
         key: &MasterKey,
         header: &[u8],
+        mark: &[u8],
         backend: Backend,
     ) -> Result<(Chunks, Vec<u8>), Error> {
-        let salt = random()?;
+        let mut salt: Salt = random()?;
+        salt[..mark.len()].copy_from_slice(mark);
         let (chunks, commitment) = Self::derive(key, &salt, header, backend);
         Ok((chunks, [header, &salt, &commitment].concat()))
     }

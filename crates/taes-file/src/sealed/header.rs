@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::cost::{Cost, Hashing};
 use super::error::Error;
-use super::layout::{PREAMBLE, TAG, plaintext_size};
+use super::layout::{PREAMBLE, SLOT_MARK, TAG, plaintext_size};
 use crate::read::fill;
 
 pub(super) const MAGIC: &[u8; 6] = b"TAES\r\n";
@@ -108,7 +108,9 @@ impl Lock {
             .and_then(|rest| rest.strip_prefix(&[1]));
         let mut rest = rest.ok_or(Error::DamagedHeader)?;
         match Lock::read(&mut rest).map_err(|error| Error::find(&error)) {
-            Ok(lock) if rest.len() == PREAMBLE + 32 + TAG => Ok(lock),
+            Ok(lock) if rest.len() == PREAMBLE + 32 + TAG && rest.starts_with(SLOT_MARK) => {
+                Ok(lock)
+            }
             Err(Some(limit @ Error::Limit { .. })) => Err(limit),
             _ => Err(Error::DamagedHeader),
         }

@@ -5,7 +5,7 @@ use taes::Backend;
 use super::chunks::Chunks;
 use super::error::Error;
 use super::header::Lock;
-use super::layout::PREAMBLE;
+use super::layout::{PREAMBLE, SLOT_MARK};
 use super::master::MasterKey;
 use super::password::Password;
 
@@ -41,15 +41,15 @@ impl Holder {
     }
 
     /// Starts a version 1 file. Also returns the bytes that go before chunk 0.
-    pub fn create(&self, backend: Backend) -> Result<(Chunks, Vec<u8>), Error> {
+    pub fn create(&self, mark: &[u8], backend: Backend) -> Result<(Chunks, Vec<u8>), Error> {
         let lock = self.lock()?;
         let key = self.key_for(lock)?.expect("it is its own lock");
-        Chunks::create(&key, &lock.to_bytes(), backend)
+        Chunks::create(&key, &lock.to_bytes(), mark, backend)
     }
 
     /// The body of a slot.
     pub fn wrap(&self, master: &MasterKey, backend: Backend) -> Result<Vec<u8>, Error> {
-        let (chunks, mut body) = self.create(backend)?;
+        let (chunks, mut body) = self.create(SLOT_MARK, backend)?;
         let mut sealed = [0; Chunks::sealed_len(32, true)];
         chunks.seal(0, &master[..], true, &mut sealed)?;
         body.extend(sealed);

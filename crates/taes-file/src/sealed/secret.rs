@@ -161,12 +161,12 @@ impl Secret {
     /// Starts a new file. Also returns the bytes that go before chunk 0.
     pub(super) fn create(&self) -> io::Result<(Chunks, Vec<u8>)> {
         Ok(match (&self.holders[..], self.public_keys.seals()) {
-            _ if self.bare => Chunks::create(self.bare_key_alone()?, &[], self.backend),
+            _ if self.bare => Chunks::create(self.bare_key_alone()?, &[], &[], self.backend),
             ([], false) => Err(Error::OnlyIdentities),
-            ([only], false) => only.create(self.backend),
+            ([only], false) => only.create(&[], self.backend),
             _ => {
                 let (master, slots) = &*self.sealing.get((), || self.draw().map(Arc::new))?;
-                Chunks::create(master, slots.bytes(), self.backend)
+                Chunks::create(master, slots.bytes(), &[], self.backend)
             }
         }?)
     }

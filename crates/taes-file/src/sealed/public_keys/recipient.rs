@@ -101,7 +101,10 @@ fn parse_one(line: &str) -> Result<Recipient, String> {
     }
     // OpenSSH takes any white space between the fields.
     let fields = Vec::from_iter(line.split_whitespace().take(2)).join(" ");
+    let is_age = |word: &str| word.find("age1").is_some_and(|at| word.len() - at > 60);
+    let has_second = line.matches(" AAAA").count() > 1 || line.split_whitespace().any(is_age);
     Err(match fields.parse::<age::ssh::Recipient>() {
+        Ok(_) if has_second => "a second key stands in this one's comment; give each its own line",
         Ok(key) => return Ok(Recipient::Classic(Arc::new(key))),
         Err(
             ParseRecipientKeyError::RsaModulusTooSmall | ParseRecipientKeyError::RsaModulusTooLarge,
