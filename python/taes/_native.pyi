@@ -108,6 +108,15 @@ class Secret:
     def key(key: Buffer, bare: bool) -> Secret: ...
     @staticmethod
     def password(password: str) -> Secret: ...
+    @staticmethod
+    def several(
+        password: str | None,
+        key: Buffer | None,
+        recipients: list[str],
+        identities: list[bytes],
+        cost: tuple[int | None, int | None, int | None],
+        person: object,
+    ) -> Secret: ...
 
 @final
 class AtomicFile:

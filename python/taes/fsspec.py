@@ -87,6 +87,8 @@ class _HidingSecrets(type(ChainedFileSystem)):  # type: ignore[misc]
 
     def __call__(cls, *args: Any, **options: Any) -> Any:
         options = fsspec.config.apply_config(cls, options)
+        if options.keys() & {"recipients", "identities"}:
+            raise TypeError("give public keys as secret=taes.Secret(recipients=…, identities=…)")
         given = {name: options.pop(name, None) for name in ("password", "key")}
         bare = options.pop("bare", False)
         resolve(given["password"], given["key"], bare, options.get("secret"))

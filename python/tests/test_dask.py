@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from cobblestone import KEY, KEY_HEADER, their_seal
 from distributed import Client
+from test_public_keys import IDENTITY, RECIPIENT
 
 import taes
 
@@ -124,3 +125,12 @@ def test_one_csv_file_needs_one_writer(client, tmp_path):
         for number, part in enumerate(frame.partitions):
             part.compute().to_csv(file, header=number == 0)
     assert pd.read_csv(url, index_col=0, storage_options={"key": KEY}).equals(FRAME[:100])
+
+
+def test_workers_write_for_a_public_key_and_read_with_its_identity(client, tmp_path):
+    url = f"taes::file://{tmp_path}"
+    options = {"secret": taes.Secret(recipients=RECIPIENT)}
+    write_csv(dd.from_pandas(FRAME, npartitions=3), url, storage_options=options)
+    assert all(file.read_bytes().startswith(b"TAES\r\n\2") for file in tmp_path.iterdir())
+    frame = read_csv(url, storage_options={"secret": taes.Secret(identities=IDENTITY)})
+    pd.testing.assert_frame_equal(totals(frame).compute().sort_index(), totals(FRAME))

@@ -53,14 +53,17 @@ pub fn aead(error: taes::Error) -> PyErr {
 pub fn sealed(error: sealed::Error) -> PyErr {
     use sealed::Error::*;
     let raise = match error {
-        NotSealed | TextMode | NewerVersion(_) | Limit { .. } | HeaderLimit { .. } => {
-            FormatError::new_err
-        }
+        NotSealed
+        | TextMode
+        | NewerVersion(_)
+        | Limit { .. }
+        | HeaderLimit { .. }
+        | SeveralArmored => FormatError::new_err,
         NeedsKey | NeedsPassword | Needs { .. } | WrongSecret | WrongIdentity => {
             WrongSecretError::new_err
         }
-        DamagedHeader | CutShort | Damaged { .. } => DamagedError::new_err,
-        KeyLength(_) | EmptyPassword => ParameterError::new_err,
+        DamagedHeader | DamagedArmor | CutShort | Damaged { .. } => DamagedError::new_err,
+        KeyLength(_) | EmptyPassword | OnlyIdentities => ParameterError::new_err,
         TooLong => LengthError::new_err,
         OutOfMemory => PyMemoryError::new_err,
         Random => PyOSError::new_err,
@@ -69,9 +72,16 @@ pub fn sealed(error: sealed::Error) -> PyErr {
     raise(error.to_string())
 }
 
+pub fn parameter(error: impl std::fmt::Display) -> PyErr {
+    ParameterError::new_err(error.to_string())
+}
+
 /// What a Python file raised comes back out unchanged.
 pub fn io(error: io::Error) -> PyErr {
-    sealed::Error::find(&error).map_or_else(|| error.into(), sealed)
+    match error.downcast::<sealed::KeyError>() {
+        Ok(error) => Error::new_err(error.to_string()),
+        Err(error) => sealed::Error::find(&error).map_or_else(|| error.into(), sealed),
+    }
 }
 
 /// An `OSError` with its `errno` and `filename`, which `PyErr::from` would leave out.

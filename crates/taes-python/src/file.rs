@@ -53,6 +53,16 @@ impl File {
         }
     }
 
+    /// The next `count` bytes, or fewer at the end, without consuming them.
+    pub fn peek(&mut self, count: usize) -> io::Result<Vec<u8>> {
+        let mut head = vec![0; count];
+        let length = taes_file::fill(self, &mut head)?;
+        head.truncate(length);
+        let rest = &self.fetched.get_ref()[self.fetched.position() as usize..];
+        self.fetched = Cursor::new([&head, rest].concat());
+        Ok(head)
+    }
+
     fn forget_fetched(&mut self) -> &mut Vec<u8> {
         self.fetched.set_position(0);
         self.fetched.get_mut().clear();

@@ -25,6 +25,7 @@ mod mode;
 mod output;
 mod pyaes;
 mod sealed;
+mod secret;
 mod stream;
 
 use pyo3::prelude::*;
@@ -49,7 +50,9 @@ mod _native {
     #[pymodule_export]
     use crate::pyaes::xor;
     #[pymodule_export]
-    use crate::sealed::{Reader, Secret, Writer};
+    use crate::sealed::{Reader, Writer};
+    #[pymodule_export]
+    use crate::secret::Secret;
     #[pymodule_export]
     use crate::stream::Stream;
 

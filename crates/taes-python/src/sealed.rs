@@ -1,9 +1,9 @@
 //! Sealed files over Python file objects; `taes._reader` and `taes._writer` make real files of these.
 
-use std::io::{self, BufRead, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
 use pyo3::prelude::*;
-use taes_file::sealed::{self, Chunks};
+use taes_file::sealed::{self, Armored, Chunks};
 use zeroize::Zeroizing;
 
 use crate::buffer::{Input, View};
@@ -12,37 +12,17 @@ use crate::file::{Demand, File, Sink};
 use crate::fork::Origin;
 use crate::gil::{detach, run};
 use crate::memory;
+use crate::secret::Secret;
 
-/// A password's header and Cobblestone's: the most that stands before chunk 0.
+/// A password's header and Cobblestone's: the most that stands before chunk 0 in version 1.
 pub const LONGEST_FRONT: usize = 36 + 56;
 /// Where one `readinto` stops, to within a chunk. It bounds the ciphertext held in memory.
 const LONGEST_READ: usize = 8 << 20;
 /// As much as `sealed::Writer` hands to the file at once.
 const LONGEST_PIECE: usize = 8 * Chunks::PLAIN;
-/// Memory for each byte of a password. The worst is a run of combining marks, which NFC holds and sorts.
-const NORMALISING: usize = 40;
 
-#[pyclass(module = "taes._native", frozen)]
-pub struct Secret(pub sealed::Secret);
-
-#[pymethods]
-impl Secret {
-    #[staticmethod]
-    fn key(key: Input<'_>, bare: bool) -> PyResult<Self> {
-        let new = if bare {
-            sealed::Secret::bare_key
-        } else {
-            sealed::Secret::key
-        };
-        new(&key).map(Secret).map_err(error::sealed)
-    }
-
-    #[staticmethod]
-    fn password(password: &str) -> PyResult<Self> {
-        // Normalising would abort if memory ran out, so ask first for as much as it can need.
-        memory::reserve(&mut Vec::new(), password.len().saturating_mul(NORMALISING))?;
-        Ok(Secret(sealed::Secret::password(password)))
-    }
+fn is_armored(file: &mut File) -> io::Result<bool> {
+    Ok(file.peek(6)? != b"TAES\r\n" && Armored::is(&file.peek(Armored::HEAD)?))
 }
 
 #[pyclass(module = "taes._native")]
@@ -55,10 +35,22 @@ pub struct Reader {
 impl Reader {
     #[new]
     fn new(py: Python<'_>, file: Py<PyAny>, secret: &Secret, seekable: bool) -> PyResult<Self> {
-        let file = File::new(file, seekable);
+        let mut file = File::new(file, seekable);
         let demand = file.demand.clone();
         demand.set(LONGEST_FRONT);
-        let reader = detach(py, || sealed::Reader::new(file, &secret.0)).map_err(error::io)?;
+        if !secret.bare && is_armored(&mut file).map_err(error::io)? {
+            // Text cannot be read from the middle, so it is held in memory.
+            let mut bytes = Vec::new();
+            Armored::new(&mut file)
+                .read_to_end(&mut bytes)
+                .map_err(error::io)?;
+            let bytes = memory::bytes(py, &[&bytes])?;
+            file = File::new(
+                py.import("io")?.call_method1("BytesIO", (bytes,))?.unbind(),
+                true,
+            );
+        }
+        let reader = detach(py, || sealed::Reader::new(file, &secret.sealed)).map_err(error::io)?;
         Ok(Reader { reader, demand })
     }
 
@@ -112,7 +104,7 @@ impl Writer {
     #[new]
     fn new(py: Python<'_>, sink: Py<PyAny>, secret: &Secret) -> PyResult<Self> {
         let origin = Origin::here();
-        let writer = detach(py, || sealed::Writer::new(Sink(sink), &secret.0));
+        let writer = detach(py, || sealed::Writer::new(Sink(sink), &secret.sealed));
         Ok(Writer {
             writer: Some(writer.map_err(error::io)?),
             origin,
