@@ -28,6 +28,36 @@ fn header_len(file: &[u8]) -> usize {
     file.len() - rest.len()
 }
 
+/// Every release must open these. Other programs wrote them: see the README beside them.
+#[test]
+fn version_2_files_open() {
+    let identities = [
+        &include_bytes!("sealed-v2/pq.id")[..],
+        include_bytes!("sealed-v2/x25519.id"),
+        include_bytes!("sealed-v2/ssh"),
+    ];
+    let identities = identities.map(|file| Secret::identities(file).unwrap());
+    assert_eq!(
+        open(
+            &identities[0],
+            include_bytes!("sealed-v2/post-quantum.taes")
+        ),
+        Ok(Vec::new())
+    );
+
+    let (binary, mut unarmored) = (include_bytes!("sealed-v2/everyone.taes"), Vec::new());
+    let text = include_bytes!("sealed-v2/everyone.txt");
+    Armored::new(&text[..]).read_to_end(&mut unarmored).unwrap();
+    assert_eq!(unarmored, binary);
+    for secret in identities
+        .into_iter()
+        .skip(1)
+        .chain([key(), Secret::password("crème brûlée")])
+    {
+        assert_eq!(open(&secret, binary), Ok(message(16_484)), "{secret:?}");
+    }
+}
+
 #[test]
 fn every_changed_bit_before_the_chunks_is_detected_by_every_reader() {
     let file = seal(&recipient().or(key()).or(password("pw")), b"x");
