@@ -8,11 +8,42 @@ use libfuzzer_sys::fuzz_target;
 use taes_file::sealed::{Error, Header, Reader, Secret};
 use taes_fuzz::Trickle;
 
+const SOUND: &[u8] = include_bytes!("../../crates/taes-file/tests/sealed-v2/everyone.taes");
+/// None of its readers.
+const IDENTITY: &[u8] = include_bytes!("../../crates/taes-file/tests/sealed-v2/pq.id");
+
 /// Memory, passes and lanes, then the salt.
 type Hashing = ([u32; 3], [u8; 16]);
 
 /// The header's length and content, if it is valid.
 fn header_of(file: &[u8]) -> Option<(u64, Option<Hashing>)> {
+    let Some((&count, mut rest)) = file
+        .strip_prefix(b"TAES\r\n\x02")
+        .and_then(<[u8]>::split_first)
+    else {
+        return version_1(file);
+    };
+    let (mut ages, mut hashings) = (0, Vec::new());
+    for _ in 0..count {
+        let (length, after) = rest.split_first_chunk()?;
+        let body;
+        (body, rest) = after.split_at_checked(u32::from_be_bytes(*length) as usize)?;
+        if body.starts_with(b"age-encryption.org/v1\n") {
+            ages += 1;
+        } else {
+            let (length, hashing) = version_1(body)?;
+            let stream = &body[length as usize..];
+            (stream.len() == 104 && stream.starts_with(b"TAESSLOT")).then_some(())?;
+            hashings.extend(hashing);
+        }
+    }
+    let length = (file.len() - rest.len()) as u64;
+    let allowed =
+        (1..=16).contains(&count) && ages <= 1 && hashings.len() <= 4 && length <= 1 << 20;
+    allowed.then(|| (length, hashings.first().copied()))
+}
+
+fn version_1(file: &[u8]) -> Option<(u64, Option<Hashing>)> {
     match file.strip_prefix(b"TAES\r\n\x01")? {
         [0, ..] => Some((8, None)),
         [1, rest @ ..] => {
@@ -30,6 +61,12 @@ fn header_of(file: &[u8]) -> Option<(u64, Option<Hashing>)> {
 
 fuzz_target!(|input: (u8, u64, &[u8])| {
     let (step, file_size, file) = input;
+    // Chance alone would seldom make a slot, so half the inputs are changes to a sound header.
+    let mut changed = SOUND[..900].to_vec();
+    for [high, low, byte] in file.as_chunks().0 {
+        changed[usize::from(u16::from_be_bytes([*high, *low])) % 900] = *byte;
+    }
+    let file = if file_size % 2 == 0 { file } else { &changed };
     let mut input = Trickle::new(file, step);
     let header = match Header::read(&mut input) {
         Ok(header) => header,
@@ -55,6 +92,11 @@ fuzz_target!(|input: (u8, u64, &[u8])| {
     }
 
     let refusal = |secret| Error::find(&Reader::new(file, &secret).unwrap_err()).unwrap();
+    if header.version() == 2 {
+        let key = Secret::key(&[7; 32]).unwrap();
+        refusal(key.or(Secret::identities(IDENTITY).unwrap()));
+        return;
+    }
     let whole = file.len() as u64 >= length + 56;
     let right_kind = if whole {
         Error::WrongSecret
