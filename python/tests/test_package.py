@@ -165,5 +165,5 @@ def test_exceptions_cross_processes():
 def test_the_examples_in_the_docs_run(tmp_path):
     page = (Path(__file__).parents[2] / "docs/python.md").read_text()
     examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert len(examples) == 3
+    assert len(examples) == 4
     subprocess.run([sys.executable, "-c", "\n".join(examples)], cwd=tmp_path, check=True)
