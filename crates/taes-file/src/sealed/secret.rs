@@ -209,10 +209,14 @@ impl Secret {
             slots.iter().partition(|&(lock, _)| lock == Lock::Key);
         for (lock, body) in keys.into_iter().chain(passwords) {
             for holder in &self.holders {
-                let Some(key) = holder.key_for(lock)? else {
+                // A hash that finds no memory must not keep a cheaper slot from being tried.
+                let key = holder.key_for(lock).inspect_err(|error| failure = *error);
+                let Ok(Some(key)) = key else {
                     continue;
                 };
-                failure = Error::WrongSecret;
+                if failure == Error::WrongIdentity {
+                    failure = Error::WrongSecret;
+                }
                 if body.is_empty() {
                     if let Some(chunks) = resume(&key) {
                         return Ok(chunks);
