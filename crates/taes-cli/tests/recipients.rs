@@ -225,7 +225,8 @@ fn recipients_and_identities_as_people_save_them() {
                 .flat_map(u16::to_le_bytes),
         )
     };
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 4] = [
+    type Form<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let forms: [Form<'_>; 4] = [
         &|text| text.replace('\n', "\r\n").into(),
         &|text| format!("\u{feff}{text}").into(),
         &|text| text.replace('\n', "\r").into(),

@@ -42,10 +42,25 @@ mod bit {
     /// Clears the bit on drop. Only a CPU that has the bit makes one.
     pub struct Raised(());
 
+    #[inline(always)]
+    fn is_present() -> bool {
+        // QEMU 7.2 has the bit, and leaves it out of what it tells a program. So tests ask the CPU.
+        #[cfg(all(test, target_os = "linux"))]
+        {
+            let features: u64;
+            // SAFETY: Linux lets programs read this register.
+            unsafe { asm!("mrs {}, id_aa64pfr0_el1", out(reg) features, options(nostack)) };
+            if features >> 48 & 0xf != 0 {
+                return true;
+            }
+        }
+        has_dit::get()
+    }
+
     /// The register goes by its number, for which the assembler needs no feature.
     #[inline(always)]
     fn read() -> Option<u64> {
-        has_dit::get().then(|| {
+        is_present().then(|| {
             let bits;
             // SAFETY: the CPU has the register, and reading it changes nothing.
             unsafe {
