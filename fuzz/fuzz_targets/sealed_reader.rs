@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
 use libfuzzer_sys::fuzz_target;
+use taes_cli::internals::Sealed;
 use taes_file::sealed::{Cost, Header, Reader, Secret, Writer};
 use taes_fuzz::{Trickle, decrypt, message};
 
@@ -15,7 +16,7 @@ const PLAIN: usize = 16384;
 const SEALED: usize = PLAIN + 16;
 
 /// Each with the offset of its files' first chunk. The password is hashed once, and cheaply.
-static SECRETS: LazyLock<[(Secret, usize); 3]> = LazyLock::new(|| {
+static SECRETS: LazyLock<[(Sealed, usize); 3]> = LazyLock::new(|| {
     [
         (Secret::bare_key(&[7; 32]).unwrap(), 56),
         (Secret::key(&[7; 32]).unwrap(), 64),
@@ -24,6 +25,7 @@ static SECRETS: LazyLock<[(Secret, usize); 3]> = LazyLock::new(|| {
             92,
         ),
     ]
+    .map(|(secret, start)| (Sealed::new(secret, false, false), start))
 });
 
 /// A place near one of the first chunk boundaries, which is where the faults would be.
@@ -123,7 +125,8 @@ struct Case {
 }
 
 fuzz_target!(|case: Case| {
-    let (secret, start) = &SECRETS[usize::from(case.secret) % SECRETS.len()];
+    let (format, start) = &SECRETS[usize::from(case.secret) % SECRETS.len()];
+    let secret = &format.secret;
     let plaintext = message(case.length.at(0, PLAIN));
     let mut writer = Writer::new(Vec::new(), secret).unwrap();
     let (head, tail) = plaintext.split_at(case.split.at(0, PLAIN).min(plaintext.len()));
@@ -146,7 +149,7 @@ fuzz_target!(|case: Case| {
         return;
     }
 
-    let (output, result) = decrypt(secret, &file, case.step);
+    let (output, result) = decrypt(format, &file, case.step);
     assert!(plaintext.starts_with(&output));
     assert_eq!(result.is_ok(), intact);
     assert!(!intact || output == plaintext);

@@ -29,7 +29,7 @@ mod tools;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::failure::Failure;
-    pub use crate::format::{Format, base64, openssl, raw};
+    pub use crate::format::{Format, base64, openssl, raw, sealed::Sealed};
     pub use crate::input::Input;
     pub use crate::pipeline::Pipeline;
     pub use crate::text::{
