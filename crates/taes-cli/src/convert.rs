@@ -2,6 +2,7 @@
 
 use serde_json::json;
 use taes::Direction;
+use taes_file::sealed::{Armored, MAGIC};
 use taes_terminal::{Error, Progress, Result, note, print_json};
 
 use crate::args::{ConvertArgs, ModeName};
@@ -145,7 +146,7 @@ fn costs_of_replacing(
 }
 
 fn is_sealed(head: &[u8]) -> bool {
-    head.starts_with(b"TAES\r\n") || taes_file::sealed::Armored::is(head)
+    head.starts_with(MAGIC) || Armored::is(head)
 }
 
 /// Someone who passes `--base64` or `--kdf` for an `openssl enc` file, but no `--mode`, needs to hear what the file is.

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
 use pyo3::prelude::*;
-use taes_file::sealed::{self, Armored, Chunks};
+use taes_file::sealed::{self, Armored, Chunks, MAGIC};
 use zeroize::Zeroizing;
 
 use crate::buffer::{Input, View};
@@ -22,7 +22,7 @@ const LONGEST_READ: usize = 8 << 20;
 const LONGEST_PIECE: usize = 8 * Chunks::PLAIN;
 
 fn is_armored(file: &mut File) -> io::Result<bool> {
-    Ok(file.peek(6)? != b"TAES\r\n" && Armored::is(&file.peek(Armored::HEAD)?))
+    Ok(file.peek(MAGIC.len())? != MAGIC && Armored::is(&file.peek(Armored::HEAD)?))
 }
 
 #[pyclass(module = "taes._native")]

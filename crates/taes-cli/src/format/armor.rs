@@ -2,7 +2,7 @@
 
 use std::io;
 
-use taes_file::sealed::Armored;
+use taes_file::sealed::{Armored, MAGIC};
 
 use super::base64;
 use crate::failure::Failure;
@@ -29,7 +29,7 @@ pub fn put_on(
 
 pub fn is_on(input: &mut Input) -> io::Result<bool> {
     // A stream that is plainly sealed is not waited for.
-    Ok(input.peek(6)? != b"TAES\r\n" && Armored::is(&input.peek(Armored::HEAD)?))
+    Ok(input.peek(MAGIC.len())? != MAGIC && Armored::is(&input.peek(Armored::HEAD)?))
 }
 
 /// Makes `input` the sealed file within it, if it is armored, and tells whether it was. If it is to be `replaced`, text

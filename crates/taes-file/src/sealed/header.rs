@@ -8,7 +8,8 @@ use super::error::Error;
 use super::layout::{PREAMBLE, SLOT_MARK, TAG, plaintext_size};
 use crate::read::fill;
 
-pub(super) const MAGIC: &[u8; 6] = b"TAES\r\n";
+/// What every sealed file with a header starts with.
+pub const MAGIC: &[u8; 6] = b"TAES\r\n";
 const WITH_KEY: u8 = 0;
 const WITH_PASSWORD: u8 = 1;
 const AGE_MAGIC: &[u8] = b"age-encryption.org/v1\n";

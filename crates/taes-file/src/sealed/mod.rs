@@ -56,7 +56,7 @@ pub use writer::Writer;
 pub use {
     chunks::Chunks,
     cost::Hashing,
-    header::{Lock, Slots},
+    header::{Lock, MAGIC, Slots},
     sealer::Sealer,
 };
 #[cfg(feature = "age")]
