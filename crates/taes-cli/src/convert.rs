@@ -3,7 +3,7 @@
 use serde_json::json;
 use taes::Direction;
 use taes_file::sealed::{Armored, MAGIC};
-use taes_terminal::{Error, Progress, Result, note, print_json};
+use taes_terminal::{Error, Progress, Result};
 
 use crate::args::{ConvertArgs, ModeName};
 use crate::destination::{Content, Destination, InUse};
@@ -102,11 +102,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
     if args.run.report.json {
         let backend = args.run.backend.get()?.name();
         let report = json!({ "input_bytes": input_bytes, "output_bytes": output_bytes, "seconds": seconds, "backend": backend });
-        if data_on_stdout {
-            note(report);
-        } else {
-            print_json(report)?;
-        }
+        crate::report::print(report, data_on_stdout)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use taes_file::atomic::{AtomicFile, disk};
-use taes_terminal::{Error, Result, streams};
+use taes_terminal::{Error, Kind, Result, streams};
 
 use crate::args::OutputArgs;
 use crate::os::{self, Identity};
@@ -69,6 +69,7 @@ impl Destination {
         let failed = |error: io::Error| match error.kind() {
             ErrorKind::AlreadyExists => {
                 Error::failed(format!("{name} exists; pass --force to replace it"))
+                    .of_kind(Kind::Exists)
             }
             _ => Error::writing(&name, error),
         };

@@ -5,7 +5,7 @@ use std::io;
 
 use taes::Block;
 use taes_file::sealed;
-use taes_terminal::{Error, cannot_write};
+use taes_terminal::{Error, Kind, cannot_write};
 
 /// Why a file could not be encrypted or decrypted. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -22,7 +22,10 @@ pub enum Failure {
         "bad padding: the key or IV is wrong, the input is damaged, or it was never padded and needs --no-padding"
     )]
     Padding(Ending),
-    /// Anything else, in words that name the cause and the remedy.
+    /// A failure of this kind, in words that name the cause and the remedy.
+    #[error("{1}")]
+    Explained(Kind, String),
+    /// Anything else, in such words.
     #[error("{0}")]
     Invalid(String),
 }
@@ -44,17 +47,46 @@ impl Failure {
             error.downcast::<sealed::KeyError>(),
         ) {
             (Some(error), _) => Failure::Sealed(error),
-            (_, Ok(error)) => Failure::Invalid(error.to_string()),
+            (_, Ok(error)) => Failure::Explained(Kind::WrongSecret, error.to_string()),
             (_, Err(error)) => of_medium(error),
         }
+    }
+
+    pub fn kind(&self) -> Kind {
+        use taes::Error::*;
+        match self {
+            Failure::Read(error) => Kind::reading(error),
+            Failure::Write(error) => Kind::writing(error),
+            Failure::Sealed(error) => kind_of_sealed(error),
+            Failure::Padding(_) | Failure::Cipher(Tag) => Kind::Mismatch,
+            Failure::Cipher(TooLong) => Kind::Limit,
+            Failure::Explained(kind, _) => *kind,
+            Failure::Cipher(_) | Failure::Invalid(_) => Kind::Other,
+        }
+    }
+
+    /// The command's error, where only the file called `name` can be at fault.
+    pub fn about(self, name: impl Display) -> Error {
+        Error::about(name, &self).of_kind(self.kind())
     }
 
     /// The command's error, with the name of whichever end is at fault.
     pub fn between(self, input: impl Display, output: impl Display) -> Error {
         match self {
             Failure::Write(error) => Error::writing(output, error),
-            failure => Error::about(input, failure),
+            failure => failure.about(input),
         }
+    }
+}
+
+fn kind_of_sealed(error: &sealed::Error) -> Kind {
+    use sealed::Error::*;
+    match error {
+        NotSealed | NewerVersion(_) | SeveralArmored | AmidText => Kind::WrongFormat,
+        WrongSecret | WrongIdentity | NeedsKey | NeedsPassword | Needs { .. } => Kind::WrongSecret,
+        TextMode | DamagedHeader | DamagedArmor | CutShort | Damaged { .. } => Kind::Damaged,
+        Limit { .. } | HeaderLimit { .. } | TooLong | OutOfMemory => Kind::Limit,
+        _ => Kind::Other,
     }
 }
 

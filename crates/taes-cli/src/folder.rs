@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::json;
 use taes::Direction;
-use taes_terminal::{Error, HumanBytes, Progress, Result, print_json, say};
+use taes_terminal::{Error, HumanBytes, Kind, Progress, Result, print_json, say};
 
 use crate::args::ConvertArgs;
 use crate::choice;
@@ -92,12 +92,9 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
 
     let (bytes, seconds) = progress.finish();
     let [written, up_to_date, problems] = counts.map(AtomicU64::into_inner);
-    if report.json {
-        let report = json!({
-            "written": written, "up_to_date": up_to_date, "problems": problems, "input_bytes": bytes, "seconds": seconds,
-        });
-        print_json(report)?;
-    }
+    let totals = json!({
+        "written": written, "up_to_date": up_to_date, "problems": problems, "input_bytes": bytes, "seconds": seconds,
+    });
     let summary = format!(
         "{written} {} {}, {up_to_date} already up to date, {problems} skipped or failed; {} in {seconds:.1} s",
         if written == 1 { "file" } else { "files" },
@@ -109,7 +106,12 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
         HumanBytes(bytes),
     );
     if problems > 0 {
-        return Err(Error::failed(summary));
+        return Err(Error::failed(summary)
+            .of_kind(Kind::Partial)
+            .with_report(totals));
+    }
+    if report.json {
+        print_json(totals)?;
     }
     if !report.quiet {
         say(summary);

@@ -5,7 +5,7 @@ use std::io;
 use serde_json::{Value, json};
 use taes::Direction;
 use taes_file::sealed::{self, Addressee, Hashing, Lock, Slots, addressees};
-use taes_terminal::{Error, Progress, Result, escape, print, print_json};
+use taes_terminal::{Error, Kind, Progress, Result, escape, print, print_json};
 
 use crate::args::{InspectArgs, SealingArgs, VerifyArgs};
 use crate::failure::Failure;
@@ -54,7 +54,7 @@ fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bo
                 "{failure}. If it was encrypted with --mode or --bare, decrypt it with the same"
             ),
         ),
-        failure => Error::about(name, failure),
+        failure => failure.about(name),
     })
 }
 
@@ -62,9 +62,9 @@ fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bo
 /// Takes off its armor, and tells whether it had any.
 pub fn expect_sealed(source: &mut Source, given: &Given<'_>, to_be_replaced: bool) -> Result<bool> {
     let (slots, armored) = sealed_header(source, to_be_replaced)?;
-    given
-        .misfit(&slots)
-        .map_or(Ok(armored), |why| Err(Error::about(&source.name, why)))
+    given.misfit(&slots).map_or(Ok(armored), |why| {
+        Err(Error::about(&source.name, why).of_kind(Kind::WrongSecret))
+    })
 }
 
 pub fn verify(args: &VerifyArgs) -> Result {
@@ -95,7 +95,7 @@ pub fn verify(args: &VerifyArgs) -> Result {
         &mut Pipeline::new(args.run.threads()),
     );
     progress.finish();
-    result.map_err(|failure| Error::about(&source.name, failure))?;
+    result.map_err(|failure| failure.about(&source.name))?;
     if args.run.report.json {
         print_json(json!({ "verified": true, "size": size.0 }))
     } else if args.run.report.quiet {
@@ -129,7 +129,7 @@ pub fn inspect(args: &InspectArgs) -> Result {
             describe_sealed(&slots, armored, source.input)
         }
     };
-    let (report, text) = described.map_err(|failure| Error::about(&source.name, failure))?;
+    let (report, text) = described.map_err(|failure| failure.about(&source.name))?;
     if args.json {
         print_json(report)
     } else {

@@ -18,6 +18,7 @@ mod mirror;
 mod os;
 mod pipeline;
 mod rekey;
+mod report;
 mod secret;
 mod source;
 mod text;
@@ -45,6 +46,7 @@ use taes::Direction;
 use taes_terminal::Result;
 
 use crate::args::{Cli, Command, ConvertArgs};
+use crate::report::Call;
 
 #[doc(hidden)]
 pub use crate::classic::main as classic;
@@ -58,12 +60,12 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     {
         return error.report("taes");
     }
-    let command = match taes_terminal::parse(Cli::command(), &args) {
-        Ok(Cli { command }) => command,
+    let Call { cli, on_failure } = match taes_terminal::parse(Cli::command(), &args) {
+        Ok(call) => call,
         Err(status) => return status,
     };
     taes_file::atomic::watch_hidden_names(interrupt::clean_up_on_signal);
-    dispatch(command).map_or_else(|error| error.report("taes"), |()| 0)
+    dispatch(cli.command).map_or_else(|error| on_failure.report(error), |()| 0)
 }
 
 fn dispatch(command: Command) -> Result {

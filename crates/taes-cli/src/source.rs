@@ -48,7 +48,7 @@ impl Source {
         }
         let (input, original) = Original::open(path)
             .and_then(|original| Ok((Input::file(original.file.try_clone()?)?, original)))
-            .map_err(|error| Error::about(&name, Failure::Read(error)))?;
+            .map_err(|error| Failure::Read(error).about(&name))?;
 
         // Reading the secret would use up the data.
         if input.remaining().is_none()
@@ -71,7 +71,7 @@ impl Source {
     pub fn head(&mut self) -> Result<Vec<u8>> {
         self.input
             .peek(crate::format::openssl::HEAD)
-            .map_err(|error| Error::about(&self.name, Failure::Read(error)))
+            .map_err(|error| Failure::Read(error).about(&self.name))
     }
 }
 

@@ -7,7 +7,7 @@ use taes::mode::Cmac;
 use taes::{Aes, Backend, CtrDrbg};
 use taes_file::fill;
 use taes_terminal::values::hex_option;
-use taes_terminal::{Error, Progress, Result, print, print_json, say};
+use taes_terminal::{Error, Kind, Progress, Result, print, print_json, say};
 use zeroize::Zeroizing;
 
 use crate::args::{KeygenArgs, MacArgs, ModeName, OutputArgs, RandArgs, ReportArgs, ScheduleArgs};
@@ -108,7 +108,7 @@ pub fn mac(args: &MacArgs) -> Result {
     let progress = Progress::bytes(source.input.remaining(), args.report.quiet);
     let mut input = source.input.observed(&progress);
     let mut piece = Zeroizing::new(vec![0; 64 << 10]);
-    let failed = |error| Error::about(&source.name, Failure::Read(error));
+    let failed = |error| Failure::Read(error).about(&source.name);
     let mut length = piece.len();
     while length == piece.len() {
         length = fill(&mut input, &mut piece).map_err(failed)?;
@@ -116,7 +116,7 @@ pub fn mac(args: &MacArgs) -> Result {
     }
     progress.finish();
     let unchanged = source.original.ensure_unchanged();
-    unchanged.map_err(|failure| Error::about(&source.name, failure))?;
+    unchanged.map_err(|failure| failure.about(&source.name))?;
 
     let Some(expected) = expected else {
         let tag = base16ct::lower::encode_string(&cmac.finish());
@@ -130,6 +130,7 @@ pub fn mac(args: &MacArgs) -> Result {
             &source.name,
             "the tag does not match: the data was changed, or the key or tag is wrong",
         )
+        .of_kind(Kind::Mismatch)
     };
     cmac.verify(&expected).map_err(mismatch)?;
     if args.report.json {

@@ -3,6 +3,9 @@
 use std::fmt::{self, Display};
 use std::io::{self, ErrorKind};
 
+use serde_json::{Map, Value, json};
+
+use crate::kind::Kind;
 use crate::streams;
 use crate::text::{escape_json, say_as};
 
@@ -14,6 +17,9 @@ pub type Result<T = ()> = std::result::Result<T, Error>;
 pub struct Error {
     message: String,
     status: u8,
+    kind: Kind,
+    /// What its report holds beside the error.
+    fields: Map<String, Value>,
 }
 
 impl Error {
@@ -23,19 +29,23 @@ impl Error {
     /// What a shell reports for a program ended by SIGPIPE. Not 0: the work, and any check that it makes, is unfinished.
     const CLOSED_PIPE: u8 = 141;
 
-    fn new(status: u8, message: impl Display) -> Error {
-        let message = message.to_string();
-        Error { message, status }
+    fn new(status: u8, kind: Kind, message: impl Display) -> Error {
+        Error {
+            message: message.to_string(),
+            status,
+            kind,
+            fields: Map::new(),
+        }
     }
 
     /// The call was wrong.
     pub fn usage(message: impl Display) -> Error {
-        Error::new(Error::USAGE, message)
+        Error::new(Error::USAGE, Kind::Usage, message)
     }
 
     /// The work failed.
     pub fn failed(message: impl Display) -> Error {
-        Error::new(Error::FAILED, message)
+        Error::new(Error::FAILED, Kind::Other, message)
     }
 
     /// A failure that concerns the file called `name`.
@@ -45,11 +55,36 @@ impl Error {
 
     /// The output called `name` could not be written. If its reader has seen enough, the command ends in silence.
     pub fn writing(name: impl Display, error: io::Error) -> Error {
-        let mut failure = Error::about(name, cannot_write(&error));
+        let mut failure = Error::about(name, cannot_write(&error)).of_kind(Kind::writing(&error));
         if error.kind() == ErrorKind::BrokenPipe {
             failure.status = Error::CLOSED_PIPE;
         }
         failure
+    }
+
+    /// The same failure, known to be of this kind.
+    pub fn of_kind(self, kind: Kind) -> Error {
+        Error { kind, ..self }
+    }
+
+    /// The same failure, whose report also has the fields of the object `report`.
+    pub fn with_report(mut self, report: Value) -> Error {
+        if let Value::Object(fields) = report {
+            self.fields.extend(fields);
+        }
+        self
+    }
+
+    /// What went wrong, for programs.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The report for `--json`, unless the command is to end in silence.
+    pub fn to_json(&self) -> Option<Value> {
+        let mut report = Value::Object(self.fields.clone());
+        report["error"] = json!({ "kind": self.kind.name(), "message": self.message });
+        (self.status != Error::CLOSED_PIPE).then_some(report)
     }
 
     /// Whether the call was wrong (exit status 2), as opposed to the work failing (status 1).

@@ -3,6 +3,7 @@
 //! It may change in any release, so they pin its exact version.
 
 mod error;
+mod kind;
 mod parse;
 mod progress;
 pub mod streams;
@@ -11,6 +12,7 @@ pub mod values;
 
 pub use error::{Error, Result, cannot_write, print, print_json};
 pub use indicatif::HumanBytes;
+pub use kind::Kind;
 pub use parse::parse;
 pub use progress::Progress;
-pub use text::{escape, mute, note, say};
+pub use text::{escape, mute, note, note_json, say};

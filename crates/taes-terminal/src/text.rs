@@ -42,6 +42,11 @@ pub fn note(text: impl Display) {
     }
 }
 
+/// Writes a line of JSON to standard error.
+pub fn note_json(report: impl Display) {
+    note(escape_json(report));
+}
+
 /// Silences [`say`] and [`note`], for when standard error leads into the data. A failure is still reported.
 pub fn mute(muted: bool) {
     MUTED.store(muted, Ordering::Relaxed);

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde_json::json;
 use taes_file::atomic::open_entry;
-use taes_terminal::{Error, Progress, Result, print_json, say};
+use taes_terminal::{Error, Kind, Progress, Result, print_json, say};
 use walkdir::{DirEntry, WalkDir};
 
 use super::file::{Files, Rekey};
@@ -68,23 +68,28 @@ pub fn run(root: &Path, rekey: &Rekey<'_>, secret_files: &[PathBuf], args: &RunA
 
     let (bytes, seconds) = progress.finish();
     let [written, up_to_date, problems] = counts.map(AtomicU64::into_inner);
-    if report.json {
-        print_json(json!({
-            "written": written, "up_to_date": up_to_date, "problems": problems, "input_bytes": bytes, "seconds": seconds,
-        }))?;
-    }
+    let totals = json!({
+        "written": written, "up_to_date": up_to_date, "problems": problems, "input_bytes": bytes, "seconds": seconds,
+    });
     let summary = format!(
         "{written} rekeyed, {up_to_date} under the new secret already, {problems} left as they were"
     );
-    match problems {
-        0 if report.quiet => {}
-        0 => say(summary),
-        _ if rekey.new.is_blind() => {
-            return Err(Error::failed(format_args!(
-                "{summary}. Any that an earlier run has rekeyed are among those; to finish, add -i and the new identity"
-            )));
-        }
-        _ => return Err(Error::failed(summary)),
+    if problems > 0 {
+        let advice = match rekey.new.is_blind() {
+            true => {
+                ". Any that an earlier run has rekeyed are among those; to finish, add -i and the new identity"
+            }
+            false => "",
+        };
+        return Err(Error::failed(summary + advice)
+            .of_kind(Kind::Partial)
+            .with_report(totals));
+    }
+    if !report.quiet {
+        say(summary);
+    }
+    if report.json {
+        print_json(totals)?;
     }
     Ok(())
 }
@@ -110,7 +115,7 @@ fn one(
     let mut run = |rekey: &Rekey<'_>| {
         let mut files = Files::open(Some(path), &output, secret_files, true, false)?;
         let armored = armor::take_off(&mut files.source.input, true);
-        files.armored = armored.map_err(|failure| Error::about(path.display(), failure))?;
+        files.armored = armored.map_err(|failure| failure.about(path.display()))?;
         rekey.run(files, progress, pipeline).map(Outcome::Rekeyed)
     };
     match run(rekey) {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::json;
 use taes::Direction::{Decrypt, Encrypt};
-use taes_terminal::{Error, Progress, Result, note, print_json};
+use taes_terminal::{Error, Progress, Result};
 
 use self::file::{Files, Rekey};
 use crate::args::{ConvertArgs, NewSecretArgs, OutputArgs, SealingArgs};
@@ -80,7 +80,7 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs) -> Res
         // A wrong secret shows now, before a new one has been typed twice.
         let old = choice::sealed(args, Decrypt)?;
         let opened = old.secret.open(&mut files.source.input.peeking());
-        opened.map_err(|error| Error::about(&files.source.name, Failure::reading(error)))?;
+        opened.map_err(|error| Failure::reading(error).about(&files.source.name))?;
         Box::new(old)
     } else {
         choice::format(args, Decrypt)?
@@ -98,10 +98,8 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs) -> Res
         ));
     }
     let summary = json!({ "input_bytes": input_bytes, "seconds": seconds });
-    match (report.json, on_stdout) {
-        (true, false) => return print_json(summary),
-        (true, true) => note(summary),
-        (false, _) => {}
+    if report.json {
+        crate::report::print(summary, on_stdout)?;
     }
     Ok(())
 }

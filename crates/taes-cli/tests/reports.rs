@@ -1,0 +1,55 @@
+//! What `--json` says when the work fails.
+
+mod common;
+
+use common::*;
+use serde_json::Value;
+
+fn kind(line: &[u8]) -> String {
+    let report: Value = serde_json::from_slice(line).unwrap();
+    assert!(report["error"]["message"].is_string());
+    report["error"]["kind"].as_str().unwrap().into()
+}
+
+#[test]
+fn a_failure_has_a_kind() {
+    let sandbox = Sandbox::new();
+    let sealed = sandbox.pipe("encrypt --key-file key", data(100)).ok();
+    sandbox.write("s", &sealed);
+    sandbox.write("cut", &sealed[..sealed.len() - 1]);
+    sandbox.write("other", KEY.replace('0', "f"));
+    let gcm = format!("decrypt s -o out --key-file key --mode gcm --iv {IV}");
+    let mac = format!("mac s --key-file key --verify {IV}");
+    for (call, status, expected) in [
+        ("decrypt s -o out --key-file other", 1, "wrong_secret"),
+        ("decrypt s -o out --password pw", 1, "wrong_secret"),
+        ("decrypt cut -o out --key-file key", 1, "damaged"),
+        ("decrypt absent -o out --key-file key", 1, "not_found"),
+        ("decrypt s -o cut --key-file key", 1, "exists"),
+        ("decrypt s -o absent/out --key-file key", 1, "write"),
+        ("decrypt s -o out --key-file key --tweak 00", 2, "usage"),
+        ("verify cut --key-file key", 1, "damaged"),
+        ("rekey s --key-file other", 1, "wrong_secret"),
+        (&gcm, 1, "mismatch"),
+        (&mac, 1, "mismatch"),
+    ] {
+        let run = sandbox
+            .taes(&format!("{call} --json"))
+            .ends(status, "taes: ");
+        assert_eq!(kind(&run.stdout), expected, "{call}");
+    }
+}
+
+#[test]
+fn the_report_stays_out_of_the_data() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("encrypt --key-file key -o s", "hello").ok();
+    for call in ["decrypt s", "decrypt s -o -", "rekey s -o -"] {
+        let run = sandbox.taes(&format!("{call} --password pw --json"));
+        assert_eq!(
+            kind(run.stderr.lines().last().unwrap().as_bytes()),
+            "wrong_secret"
+        );
+        run.fails(1, "needs a key");
+    }
+}
