@@ -7,6 +7,7 @@ use taes::mode::Gcm;
 use taes::{Aes, Backend, InOut};
 use zeroize::Zeroizing;
 
+use super::context::Context;
 use super::error::Error;
 use super::layout::{self, Commitment, MAX_CHUNKS, PREAMBLE, Salt, TAG};
 use super::master::{MasterKey, random};
@@ -35,12 +36,13 @@ impl Chunks {
     pub(super) fn create(
         key: &MasterKey,
         header: &[u8],
+        context: Context<'_>,
         mark: &[u8],
         backend: Backend,
     ) -> Result<(Chunks, Vec<u8>), Error> {
         let mut salt: Salt = random()?;
         salt[..mark.len()].copy_from_slice(mark);
-        let (chunks, commitment) = Self::derive(key, &salt, header, backend);
+        let (chunks, commitment) = Self::derive(key, &salt, header, context.bytes(), backend);
         Ok((chunks, [header, &salt, &commitment].concat()))
     }
 
@@ -48,19 +50,26 @@ impl Chunks {
     pub(super) fn resume(
         key: &MasterKey,
         header: &[u8],
+        context: &[u8],
         preamble: &[u8; PREAMBLE],
         backend: Backend,
     ) -> Option<Chunks> {
         let (salt, stored) = preamble.split_first_chunk()?;
-        let (chunks, commitment) = Self::derive(key, salt, header, backend);
+        let (chunks, commitment) = Self::derive(key, salt, header, context, backend);
         bool::from(commitment.ct_eq(stored)).then_some(chunks)
     }
 
     /// HKDF-Expand, by hand: the `hkdf` crate refuses a 32-byte key for SHA-512.
-    fn derive(key: &MasterKey, salt: &Salt, header: &[u8], backend: Backend) -> (Self, Commitment) {
+    fn derive(
+        key: &MasterKey,
+        salt: &Salt,
+        header: &[u8],
+        context: &[u8],
+        backend: Backend,
+    ) -> (Self, Commitment) {
         let expand = |previous: &[u8], counter: u8, output: &mut [u8]| {
             let mut mac = Hmac::<Sha512>::new_from_slice(&key[..]).expect("HMAC takes any key");
-            for piece in [previous, LABEL, salt, header, &[counter]] {
+            for piece in [previous, LABEL, salt, header, context, &[counter]] {
                 mac.update(piece);
             }
             output.copy_from_slice(mac.finalize().as_bytes());
@@ -174,7 +183,7 @@ mod tests {
     fn example(backend: Backend) -> (Chunks, Vec<u8>) {
         let key = Box::new(Zeroizing::new(std::array::from_fn(|i| i as u8)));
         let salt = std::array::from_fn(|i| 0x20 + i as u8);
-        let (chunks, commitment) = Chunks::derive(&key, &salt, b"demo", backend);
+        let (chunks, commitment) = Chunks::derive(&key, &salt, b"de", b"mo", backend);
         (chunks, [&salt[..], &commitment].concat())
     }
 

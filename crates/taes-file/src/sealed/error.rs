@@ -80,6 +80,10 @@ pub enum Error {
     OutOfMemory,
     /// The system's random generator failed.
     Random,
+    /// The file was bound to another context, or none. A wrong secret or a damaged header can look alike.
+    WrongContext,
+    /// The context starts with bytes that the toolkit keeps for its own files.
+    ReservedContext,
 }
 
 impl Error {
@@ -143,6 +147,12 @@ impl fmt::Display for Error {
             Self::WrongSecret => {
                 f.write_str("wrong secret or damaged header; check the key or password")
             }
+            Self::WrongContext => f.write_str(
+                "wrong context, wrong secret or damaged header; check the context, and the key or password",
+            ),
+            Self::ReservedContext => f.write_str(
+                r#"a context cannot start with "TAESVAULT" or "TAES\r\n"; put a prefix of your own before it"#,
+            ),
             Self::DamagedArmor => f.write_str(
                 "the text between the BEGIN and END lines has lost or gained characters; copy it again",
             ),
@@ -188,6 +198,7 @@ impl From<Error> for io::Error {
             Error::KeyLength(_)
             | Error::EmptyPassword
             | Error::OnlyIdentities
+            | Error::ReservedContext
             | Error::BareAndMore => io::ErrorKind::InvalidInput,
             Error::TooLong => io::ErrorKind::FileTooLarge,
             Error::OutOfMemory => io::ErrorKind::OutOfMemory,

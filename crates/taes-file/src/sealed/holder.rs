@@ -3,6 +3,7 @@
 use taes::Backend;
 
 use super::chunks::Chunks;
+use super::context::Context;
 use super::error::Error;
 use super::header::Lock;
 use super::layout::{PREAMBLE, SLOT_MARK};
@@ -41,15 +42,20 @@ impl Holder {
     }
 
     /// Starts a version 1 file. Also returns the bytes that go before chunk 0.
-    pub fn create(&self, mark: &[u8], backend: Backend) -> Result<(Chunks, Vec<u8>), Error> {
+    pub fn create(
+        &self,
+        context: Context<'_>,
+        mark: &[u8],
+        backend: Backend,
+    ) -> Result<(Chunks, Vec<u8>), Error> {
         let lock = self.lock()?;
         let key = self.key_for(lock)?.expect("it is its own lock");
-        Chunks::create(&key, &lock.to_bytes(), mark, backend)
+        Chunks::create(&key, &lock.to_bytes(), context, mark, backend)
     }
 
     /// The body of a slot.
     pub fn wrap(&self, master: &MasterKey, backend: Backend) -> Result<Vec<u8>, Error> {
-        let (chunks, mut body) = self.create(SLOT_MARK, backend)?;
+        let (chunks, mut body) = self.create(Context::default(), SLOT_MARK, backend)?;
         let mut sealed = [0; Chunks::sealed_len(32, true)];
         chunks.seal(0, &master[..], true, &mut sealed)?;
         body.extend(sealed);
@@ -70,7 +76,7 @@ pub(super) fn unwrap(
     let (preamble, sealed) = rest
         .split_first_chunk::<PREAMBLE>()
         .ok_or(Error::DamagedHeader)?;
-    let Some(chunks) = Chunks::resume(key, header, preamble, backend) else {
+    let Some(chunks) = Chunks::resume(key, header, &[], preamble, backend) else {
         return Ok(None);
     };
     let mut master = MasterKey::default();

@@ -25,6 +25,7 @@
 
 mod armor;
 mod chunks;
+mod context;
 mod cost;
 mod error;
 mod header;

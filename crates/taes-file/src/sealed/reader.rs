@@ -37,8 +37,13 @@ pub struct Reader<R> {
 impl<R: Read> Reader<R> {
     /// Reads the header and checks the secret against it. The sealed file runs from where `input`
     /// stands to its end.
-    pub fn new(mut input: R, secret: &Secret) -> io::Result<Self> {
-        let chunks = secret.open(&mut input)?;
+    pub fn new(input: R, secret: &Secret) -> io::Result<Self> {
+        Self::with_context(input, secret, &[])
+    }
+
+    /// The same for a file that was [bound to a context](super::Writer::with_context).
+    pub fn with_context(mut input: R, secret: &Secret, context: &[u8]) -> io::Result<Self> {
+        let chunks = secret.open_with_context(&mut input, context)?;
         Ok(Reader {
             input,
             input_offset: chunks.start(),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::chunks::Chunks;
+use super::context::Context;
 use super::error::Error;
 use super::secret::Secret;
 
@@ -18,7 +19,12 @@ pub struct Sealer {
 impl Sealer {
     /// Starts a file. Also returns the bytes that go before chunk 0.
     pub fn new(secret: &Secret) -> io::Result<(Sealer, Vec<u8>)> {
-        let (chunks, front) = secret.create()?;
+        Sealer::with_context(secret, &[])
+    }
+
+    /// The same for a file that is bound to `context`.
+    pub fn with_context(secret: &Secret, context: &[u8]) -> io::Result<(Sealer, Vec<u8>)> {
+        let (chunks, front) = secret.create(Context::new(context)?)?;
         let unused = Mutex::new(Vec::from_iter(Some(0..u64::MAX)));
         Ok((Sealer { chunks, unused }, front))
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use taes::Backend;
 
 use super::chunks::Chunks;
+use super::context::Context;
 use super::cost::Cost;
 use super::error::Error;
 #[cfg(feature = "age")]
@@ -159,14 +160,16 @@ impl Secret {
     }
 
     /// Starts a new file. Also returns the bytes that go before chunk 0.
-    pub(super) fn create(&self) -> io::Result<(Chunks, Vec<u8>)> {
+    pub(super) fn create(&self, context: Context<'_>) -> io::Result<(Chunks, Vec<u8>)> {
         Ok(match (&self.holders[..], self.public_keys.seals()) {
-            _ if self.bare => Chunks::create(self.bare_key_alone()?, &[], &[], self.backend),
+            _ if self.bare => {
+                Chunks::create(self.bare_key_alone()?, &[], context, &[], self.backend)
+            }
             ([], false) => Err(Error::OnlyIdentities),
-            ([only], false) => only.create(&[], self.backend),
+            ([only], false) => only.create(context, &[], self.backend),
             _ => {
                 let (master, slots) = &*self.sealing.get((), || self.draw().map(Arc::new))?;
-                Chunks::create(master, slots.bytes(), &[], self.backend)
+                Chunks::create(master, slots.bytes(), context, &[], self.backend)
             }
         }?)
     }
@@ -189,19 +192,35 @@ impl Secret {
     /// Reads exactly the bytes before chunk 0, and checks the secret against them.
     #[doc(hidden)]
     pub fn open(&self, input: &mut impl Read) -> io::Result<Chunks> {
+        self.open_with_context(input, &[])
+    }
+
+    /// The same for a file that is bound to `context`.
+    #[doc(hidden)]
+    pub fn open_with_context(&self, input: &mut impl Read, context: &[u8]) -> io::Result<Chunks> {
+        // The commitment covers the context too, so any mismatch may be its fault.
+        let or_context = |error| {
+            if context.is_empty() {
+                error
+            } else {
+                Error::WrongContext
+            }
+        };
         if self.bare {
-            let chunks = Chunks::resume(self.bare_key_alone()?, &[], &field(input)?, self.backend);
-            return Ok(chunks.ok_or(Error::WrongSecret)?);
+            let key = self.bare_key_alone()?;
+            let chunks = Chunks::resume(key, &[], context, &field(input)?, self.backend);
+            return Ok(chunks.ok_or(or_context(Error::WrongSecret))?);
         }
         let slots = Slots::read(input)?;
         if !self.could_open(&slots) {
             return Err(slots.needs(!self.holders.is_empty()).into());
         }
         let preamble = field(input)?;
-        let resume =
-            |master: &MasterKey| Chunks::resume(master, slots.bytes(), &preamble, self.backend);
+        let resume = |master: &MasterKey| {
+            Chunks::resume(master, slots.bytes(), context, &preamble, self.backend)
+        };
         // A slot that opens has proved the secret right, so a mismatch after it is damage.
-        let unwrapped = |master| Ok(resume(&master).ok_or(Error::DamagedHeader)?);
+        let unwrapped = |master| Ok(resume(&master).ok_or(or_context(Error::DamagedHeader))?);
 
         let mut failure = Error::WrongIdentity;
         // Keys cost nothing to try, passwords some time, and identities perhaps a person's.
@@ -215,7 +234,11 @@ impl Secret {
                     continue;
                 };
                 if failure == Error::WrongIdentity {
-                    failure = Error::WrongSecret;
+                    failure = if body.is_empty() {
+                        or_context(Error::WrongSecret)
+                    } else {
+                        Error::WrongSecret
+                    };
                 }
                 if body.is_empty() {
                     if let Some(chunks) = resume(&key) {
@@ -299,15 +322,15 @@ mod tests {
         let hashes = |secret: &Secret| secret.passwords().next().unwrap().hashes.len();
         let header = |front: &[u8]| Slots::read(&mut &*front).unwrap();
         let (ours, theirs) = (cheap(), cheap());
-        let own = ours.create().unwrap().1;
+        let own = ours.create(Context::default()).unwrap().1;
         assert_eq!(
             header(&own).bytes(),
-            header(&ours.create().unwrap().1).bytes()
+            header(&ours.create(Context::default()).unwrap().1).bytes()
         );
         ours.open(&mut &own[..]).unwrap();
         assert_eq!(hashes(&ours), 1);
 
-        let foreign = theirs.create().unwrap().1;
+        let foreign = theirs.create(Context::default()).unwrap().1;
         for _ in 0..3 {
             ours.open(&mut &foreign[..]).unwrap();
         }
@@ -316,7 +339,7 @@ mod tests {
         let rerun = cheap();
         rerun.share_salts(&header(&own));
         assert_eq!(
-            header(&rerun.create().unwrap().1).bytes(),
+            header(&rerun.create(Context::default()).unwrap().1).bytes(),
             header(&own).bytes()
         );
     }
@@ -331,7 +354,10 @@ mod tests {
         let file = [&b"TAES\r\n\x02\x05"[..], &slot.repeat(5), &[0; 72]].concat();
 
         let five = (0..4).fold(cheap(), |secret, _| secret.or(cheap()));
-        for result in [five.open(&mut &file[..]).err(), five.create().err()] {
+        for result in [
+            five.open(&mut &file[..]).err(),
+            five.create(Context::default()).err(),
+        ] {
             let limit = Error::HeaderLimit {
                 what: "passwords",
                 limit: 4,

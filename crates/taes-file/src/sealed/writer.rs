@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use super::chunks::Chunks;
+use super::context::Context;
 use super::error::Fuse;
 use super::plaintext::Plaintext;
 use super::secret::Secret;
@@ -35,8 +36,36 @@ pub struct Writer<W> {
 
 impl<W: Write> Writer<W> {
     /// Starts a file under a fresh salt, and writes its header.
-    pub fn new(mut output: W, secret: &Secret) -> io::Result<Self> {
-        let (chunks, front) = secret.create()?;
+    pub fn new(output: W, secret: &Secret) -> io::Result<Self> {
+        Self::start(output, secret, Context::default())
+    }
+
+    /// The same for a file that opens only with this `context`, such as the name of its record, so that it cannot be
+    /// put in another's place. The file does not hold the context. An empty one is the same as none, and one that
+    /// starts with `TAESVAULT` or `TAES\r\n` is refused.
+    ///
+    /// ```
+    /// use taes_file::sealed::{Reader, Secret, Writer};
+    ///
+    /// let secret = Secret::key(&[7; 32])?;
+    /// let file = Writer::with_context(Vec::new(), &secret, b"users/17")?.finish()?;
+    /// assert!(Reader::with_context(&file[..], &secret, b"users/17").is_ok());
+    /// assert!(Reader::with_context(&file[..], &secret, b"users/18").is_err());
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    pub fn with_context(output: W, secret: &Secret, context: &[u8]) -> io::Result<Self> {
+        Self::start(output, secret, Context::new(context)?)
+    }
+
+    /// The same for one of a vault's own files, whose `label` is a reserved context.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn labelled(output: W, secret: &Secret, label: &[u8]) -> io::Result<Self> {
+        Self::start(output, secret, Context::label(label))
+    }
+
+    fn start(mut output: W, secret: &Secret, context: Context<'_>) -> io::Result<Self> {
+        let (chunks, front) = secret.create(context)?;
         output.write_all(&front)?;
         Ok(Writer {
             output,
