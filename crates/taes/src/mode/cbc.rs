@@ -56,4 +56,11 @@ impl<K> Pieces for Cbc<K> {
     }
 }
 
+#[cfg(any(test, feature = "internals"))]
+impl<K> super::internals::Register for Cbc<K> {
+    fn register(&self) -> (Block, usize) {
+        (self.previous, 0)
+    }
+}
+
 opaque_debug!(Cbc<K>);

@@ -70,4 +70,11 @@ impl<K: Borrow<Aes>> Mode for Cfb<K> {
 
 impl<K> Pieces for Cfb<K> {}
 
+#[cfg(any(test, feature = "internals"))]
+impl<K> super::internals::Register for Cfb<K> {
+    fn register(&self) -> (Block, usize) {
+        (*self.keystream.block, self.keystream.used % 16)
+    }
+}
+
 opaque_debug!(Cfb<K>);

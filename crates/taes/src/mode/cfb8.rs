@@ -71,4 +71,11 @@ impl<K: Borrow<Aes>> Mode for Cfb8<K> {
 
 impl<K> Pieces for Cfb8<K> {}
 
+#[cfg(any(test, feature = "internals"))]
+impl<K> super::internals::Register for Cfb8<K> {
+    fn register(&self) -> (Block, usize) {
+        (self.previous, 0)
+    }
+}
+
 opaque_debug!(Cfb8<K>);

@@ -105,4 +105,12 @@ impl<K: Borrow<Aes>> Mode for Ctr<K> {
 
 impl<K> Pieces for Ctr<K> {}
 
+#[cfg(any(test, feature = "internals"))]
+impl<K> super::internals::Register for Ctr<K> {
+    fn register(&self) -> (Block, usize) {
+        let unused = self.next.wrapping_add((self.skip > 0).into());
+        (unused.to_be_bytes(), self.skip + self.keystream.used % 16)
+    }
+}
+
 opaque_debug!(Ctr<K>);

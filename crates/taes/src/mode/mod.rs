@@ -22,6 +22,9 @@ mod cmac;
 mod ctr;
 mod ecb;
 mod gcm;
+#[cfg(any(test, feature = "internals"))]
+#[doc(hidden)]
+pub mod internals;
 mod keystream;
 mod ofb;
 mod padding;

@@ -143,4 +143,13 @@ impl<K> Pieces for Taes<K> {
     }
 }
 
+#[cfg(any(test, feature = "internals"))]
+impl<K> super::internals::Register for Taes<K> {
+    fn register(&self) -> (Block, usize) {
+        let steps = if self.counts { self.block } else { 0 };
+        let tweak = u128::from_be_bytes(*self.tweak).wrapping_add(steps);
+        (tweak.to_be_bytes(), 0)
+    }
+}
+
 opaque_debug!(Taes<K>);

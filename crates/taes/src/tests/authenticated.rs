@@ -6,7 +6,9 @@ use fastrand::Rng;
 use taes_reference::mode as reference;
 
 use super::{Key, PAST_TWO_BATCHES, bytes, pieces};
+use crate::Direction::Decrypt;
 use crate::backend::Counter32;
+use crate::mode::internals::GcmOnePass;
 use crate::mode::{Cmac, Gcm, GcmEncryptor, GcmVerifier};
 use crate::{Aes, Error, InOut};
 
@@ -48,6 +50,18 @@ fn gcm_at_every_length() {
             }
             assert!(data == plain, "{aes:?}, {len}");
             assert_eq!(decryptor.update(&mut [0]), Err(Error::Unverified));
+
+            let mut one_pass = GcmOnePass::new(&gcm, &iv).unwrap();
+            data.copy_from_slice(&cipher);
+            for piece in pieces(rng, aad_len) {
+                one_pass.associate(&gcm, &aad[piece]).unwrap();
+            }
+            for piece in pieces(rng, len) {
+                let piece = (&mut data[piece]).into();
+                one_pass.apply(&gcm, Decrypt, piece).unwrap();
+            }
+            assert_eq!(one_pass.verify(&gcm, &tag), Ok(()), "{aes:?}, {len}");
+            assert!(data == plain, "{aes:?}, {len}");
         }
     }
 }

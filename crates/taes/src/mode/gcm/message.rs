@@ -1,13 +1,14 @@
 //! One GCM message in pieces: its keystream, its hash, and the tag that joins them.
 
 use super::{Gcm, MAX_TEXT, check_lengths};
-use crate::Direction::Encrypt;
+use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::{Counter32, GcmJob, GcmPart, lengths};
 use crate::mode::keystream::Keystream;
 use crate::secret::{Secret, xor};
 use crate::{Aes, Error, InOut, verdict};
 
 /// The keystream.
+#[derive(Clone)]
 pub(super) struct Counter {
     /// The standard's J0, whose encryption masks the tag.
     first: Secret<16>,
@@ -51,7 +52,8 @@ impl Counter {
 }
 
 /// GHASH over pieces of any size.
-struct Hash {
+#[derive(Clone)]
+pub(super) struct Hash {
     sum: Secret<16>,
     /// A partial block, then zeros.
     partial: [u8; 16],
@@ -69,7 +71,7 @@ impl Hash {
     }
 
     #[inline]
-    fn update(&mut self, gcm: &Gcm, mut data: &[u8]) {
+    pub fn update(&mut self, gcm: &Gcm, mut data: &[u8]) {
         while !data.is_empty() {
             let piece;
             if self.held == 0 && data.len() >= 16 {
@@ -88,7 +90,7 @@ impl Hash {
 
     /// Fills the block with zeros.
     #[inline]
-    fn pad(&mut self, gcm: &Gcm) {
+    pub fn pad(&mut self, gcm: &Gcm) {
         if core::mem::take(&mut self.held) > 0 {
             let block = core::mem::take(&mut self.partial);
             gcm.hash(&mut self.sum, &block);
@@ -96,10 +98,11 @@ impl Hash {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Message {
     pub counter: Counter,
-    hash: Hash,
-    aad_len: u64,
+    pub hash: Hash,
+    pub aad_len: u64,
     pub len: u64,
 }
 
@@ -138,10 +141,15 @@ impl Message {
         Ok(())
     }
 
-    /// Encrypts, and hashes the ciphertext.
-    pub fn encrypt(&mut self, gcm: &Gcm, mut data: InOut<'_>) -> Result<(), Error> {
+    /// Encrypts or decrypts, and hashes the ciphertext.
+    pub fn apply(
+        &mut self,
+        gcm: &Gcm,
+        direction: Direction,
+        mut data: InOut<'_>,
+    ) -> Result<(), Error> {
         self.grow(data.len())?;
-        self.encrypt_partial(gcm, data.take((16 - self.hash.held) % 16));
+        self.partial(gcm, direction, data.take((16 - self.hash.held) % 16));
         if data.len() >= 16 {
             let sum = &self.hash.sum;
             let job = GcmJob {
@@ -150,17 +158,24 @@ impl Message {
                 part: GcmPart::Middle { sum },
             };
             let (engine, keys) = (gcm.aes.engine(), &gcm.aes.schedule);
-            *self.hash.sum = engine.gcm(keys, Encrypt, &job, data.take_blocks());
+            *self.hash.sum = engine.gcm(keys, direction, &job, data.take_blocks());
         }
-        self.encrypt_partial(gcm, data);
+        self.partial(gcm, direction, data);
         Ok(())
     }
 
     #[inline]
-    fn encrypt_partial(&mut self, gcm: &Gcm, mut data: InOut<'_>) {
-        if !data.is_empty() {
-            self.counter.apply(&gcm.aes, data.reborrow());
-            self.hash.update(gcm, data.output());
+    fn partial(&mut self, gcm: &Gcm, direction: Direction, mut data: InOut<'_>) {
+        match direction {
+            _ if data.is_empty() => {}
+            Encrypt => {
+                self.counter.apply(&gcm.aes, data.reborrow());
+                self.hash.update(gcm, data.output());
+            }
+            Decrypt => {
+                self.hash.update(gcm, data.input());
+                self.counter.apply(&gcm.aes, data);
+            }
         }
     }
 
@@ -192,11 +207,14 @@ mod tests {
 
         let mut data = [0; 17];
         assert_eq!(
-            message.encrypt(&gcm, (&mut data).into()),
+            message.apply(&gcm, Encrypt, (&mut data).into()),
             Err(Error::TooLong)
         );
         assert_eq!(data, [0; 17]);
-        assert_eq!(message.encrypt(&gcm, (&mut data[..16]).into()), Ok(()));
+        assert_eq!(
+            message.apply(&gcm, Encrypt, (&mut data[..16]).into()),
+            Ok(())
+        );
         assert_eq!(message.authenticate(&gcm, &[0]), Err(Error::TooLong));
     }
 }

@@ -1,6 +1,8 @@
 //! Galois/counter mode.
 
 mod message;
+#[cfg(any(test, feature = "internals"))]
+pub(super) mod one_pass;
 mod streaming;
 
 pub use streaming::{GcmDecryptor, GcmEncryptor, GcmVerifier};

@@ -4,6 +4,7 @@ use core::borrow::Borrow;
 
 use super::Gcm;
 use super::message::{Counter, Message};
+use crate::Direction::Encrypt;
 use crate::mode::opaque_debug;
 use crate::{Block, Error, InOut};
 
@@ -28,7 +29,7 @@ impl<G: Borrow<Gcm>> GcmEncryptor<G> {
     /// # Errors
     /// [`Error::TooLong`] if the message would pass 2^36 - 32 bytes.
     pub fn update<'a>(&mut self, data: impl Into<InOut<'a>>) -> Result<(), Error> {
-        self.message.encrypt(self.gcm.borrow(), data.into())
+        self.message.apply(self.gcm.borrow(), Encrypt, data.into())
     }
 
     /// Ends the message, and returns its tag.

@@ -1,0 +1,57 @@
+//! GCM in pieces, associated data included, and in one pass either way.
+
+use super::message::Message;
+use super::{Gcm, MAX_OTHER};
+use crate::{Block, Direction, Error, InOut, verdict};
+
+/// One message, each call of which takes the same key. **It gives out plaintext before the tag is
+/// checked.** It serves nothing after its tag or its verdict.
+#[derive(Clone)]
+pub struct GcmOnePass(Message);
+
+impl GcmOnePass {
+    /// Starts a message.
+    #[inline]
+    pub fn new(gcm: &Gcm, iv: &[u8]) -> Result<Self, Error> {
+        Message::new(gcm, iv, &[]).map(Self)
+    }
+
+    /// Takes a piece of associated data, or gives [`Error::Finished`] once the text has begun.
+    #[inline]
+    pub fn associate(&mut self, gcm: &Gcm, aad: &[u8]) -> Result<(), Error> {
+        let message = &mut self.0;
+        if message.len > 0 {
+            return Err(Error::Finished);
+        }
+        if aad.len() as u64 > MAX_OTHER - message.aad_len {
+            return Err(Error::TooLong);
+        }
+        message.aad_len += aad.len() as u64;
+        message.hash.update(gcm, aad);
+        Ok(())
+    }
+
+    /// Takes a piece of the text.
+    #[inline]
+    pub fn apply(&mut self, gcm: &Gcm, way: Direction, mut data: InOut<'_>) -> Result<(), Error> {
+        if data.is_empty() {
+            return Ok(());
+        }
+        if self.0.len == 0 {
+            self.0.hash.pad(gcm);
+        }
+        self.0.apply(gcm, way, data.reborrow())
+    }
+
+    /// Ends the message.
+    #[inline]
+    pub fn tag(&mut self, gcm: &Gcm) -> Block {
+        *self.0.tag(gcm)
+    }
+
+    /// Ends the message. `tag` may have **any** length from 1 to 16.
+    #[inline]
+    pub fn verify(&mut self, gcm: &Gcm, tag: &[u8]) -> Result<(), Error> {
+        verdict::tag(&self.0.tag(gcm)[..tag.len().clamp(1, 16)], tag)
+    }
+}
