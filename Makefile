@@ -4,6 +4,8 @@
 # Where .ci/run puts the tools that the slower checks need.
 TOOLS ?= $(HOME)/.cache/taes-tools
 VENV ?= .venv
+# Where cargo puts a release build.
+RELEASE = $(or $(CARGO_TARGET_DIR),target)/release
 
 .DELETE_ON_ERROR:
 .PHONY: all test test-rust test-arm lint lint-rust clean

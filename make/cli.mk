@@ -13,7 +13,7 @@ target/release/taes:
 $(CLASSIC): %: bin/%
 $(CLASSIC:%=bin/%): bin/%: target/release/taes
 	@mkdir -p bin
-	install target/release/examples/$* $@
+	install "$(RELEASE)/examples/$*" $@
 
 # The choice of backend under QEMU's CPU models. Needs qemu-x86_64.
 test-dispatch:

@@ -11,7 +11,7 @@ all: speed stat
 speed stat:
 	cargo build --release -p taes-cli -p taes-lab --example $@
 	@mkdir -p bin
-	install target/release/examples/$@ bin/$@
+	install "$(RELEASE)/examples/$@" bin/$@
 
 PICTURES = docs/pictures
 SPEED = bin/speed --openssl $(NEW_OPENSSL)

@@ -54,7 +54,7 @@ def c_header(text: str) -> Iterator[str]:
     """Constants with their values, types, and prototypes without their parameters' names."""
     text = re.sub(r"//.*", "", text)
     for name, value in re.findall(r"^(?:#define | +)(TAES_\w+) (?:= )?([^,\n]+)", text, re.M):
-        yield f"{name} = {value.strip()}"
+        yield name if name.startswith("TAES_VERSION") else f"{name} = {value.strip()}"
     for name in re.findall(r"^(?:typedef .*|}) (\w+);", text, re.M):
         yield f"type {name}"
     for prototype in re.findall(r"^\w[^;\n(]*\([^;]*\);", text, re.M):

@@ -1,14 +1,15 @@
-// taes: AES, T-AES and the standard modes. Licensed under MIT OR Apache-2.0.
+// taes: AES, T-AES, the standard modes, and sealed files. Licensed under MIT OR Apache-2.0.
 //
 // Rules for every function:
 // - A status is TAES_OK, or a code that taes_status_message() explains.
 // - A pointer is valid for the length that goes with it, and may be NULL only if that is 0.
-// - `output` is either `input` itself or apart from every input. Streams need it apart.
+// - `output` is either `input` itself or apart from every input. Streams and sealed files need it apart.
 // - A function that makes a handle stores it through its last argument, or NULL on failure.
 //   Free each handle once; that wipes it. A key may be freed before what was made from it.
 // - Threads may share a handle that they pass as `const`.
-// - A mode or stream that encrypts must not cross a fork(): both processes would go on under one
-//   IV, which can expose both messages. Nor may both count GCM IVs on from one value.
+// - A mode, stream, encryptor or writer must not cross a fork() and go on encrypting in both
+//   processes: one IV can expose both messages. Nor may both count GCM IVs on from one value.
+// - A callback must return: no longjmp() or exception. It must not use the handle that called it.
 
 #ifndef TAES_H
 #define TAES_H
@@ -17,6 +18,15 @@
 
 #include <stddef.h>
 #include <stdint.h>
+
+// The version of this header. taes_version() gives the library's.
+#define TAES_VERSION "0.1.0"
+#define TAES_VERSION_MAJOR 0
+#define TAES_VERSION_MINOR 1
+#define TAES_VERSION_PATCH 0
+
+// The most bytes that a key's round keys take: AES-256 has 15 of 16 bytes.
+#define TAES_ROUND_KEYS_MAX 240
 
 // For taes_mode_taes(): every block takes the same tweak.
 #define TAES_FIXED_TWEAK 1
@@ -77,6 +87,30 @@ typedef enum {
   TAES_ERROR_DIRECTION = 17,
   // A bug in the library.
   TAES_ERROR_INTERNAL = 18,
+  // A GCM decryptor was given bytes whose tag it has not verified.
+  TAES_ERROR_UNVERIFIED = 19,
+  // The key, password or context does not open this sealed file. A damaged header can look alike.
+  TAES_ERROR_WRONG_SECRET = 20,
+  // The sealed file takes another kind of secret: a key, a password or an identity.
+  TAES_ERROR_SECRET_KIND = 21,
+  // The sealed file is damaged or cut short.
+  TAES_ERROR_DAMAGED = 22,
+  // The input is not one sealed file.
+  TAES_ERROR_NOT_SEALED = 23,
+  // The sealed file has a later format than this library reads.
+  TAES_ERROR_NEWER_FORMAT = 24,
+  // A callback failed, or returned a count that it cannot have moved.
+  TAES_ERROR_CALLBACK = 25,
+  // The reader has no seek callback, or its file is armored.
+  TAES_ERROR_NOT_SEEKABLE = 26,
+  // A password is empty, or is not UTF-8 text.
+  TAES_ERROR_PASSWORD = 27,
+  // A context starts with bytes that taes keeps for its own files.
+  TAES_ERROR_CONTEXT = 28,
+  // There is not enough memory for the password hash.
+  TAES_ERROR_MEMORY = 29,
+  // The system's random generator failed.
+  TAES_ERROR_RANDOM = 30,
 } taes_status;
 
 // A CMAC in progress.
@@ -84,6 +118,14 @@ typedef struct taes_cmac taes_cmac;
 
 // A key prepared for GCM. One serves any number of messages.
 typedef struct taes_gcm taes_gcm;
+
+// One GCM message, being decrypted in pieces of any size. So that no plaintext comes out
+// unchecked, it takes the ciphertext twice: _authenticate() all of it, _verify(), then _update().
+// Keep the bytes where nobody can change them in between. A sealed file needs only one pass.
+typedef struct taes_gcm_decryptor taes_gcm_decryptor;
+
+// One GCM message, being encrypted in pieces of any size.
+typedef struct taes_gcm_encryptor taes_gcm_encryptor;
 
 // An expanded key, on one backend.
 typedef struct taes_key taes_key;
@@ -95,12 +137,34 @@ typedef struct taes_key taes_key;
 // A taes_stream lifts these rules.
 typedef struct taes_mode taes_mode;
 
+// A sealed file being read. After damage or a failed callback, every later call fails too.
+typedef struct taes_reader taes_reader;
+
+// A key or a password for sealed files. Keep one for many files: it hashes a password once for
+// all that it seals, and once per salt for those that it opens.
+typedef struct taes_secret taes_secret;
+
 // A mode that takes its message in pieces of any size.
 typedef struct taes_stream taes_stream;
+
+// A sealed file being written. Once its callback has failed, every later call fails too.
+typedef struct taes_writer taes_writer;
+
+// Like write(): takes 1 to `len` bytes. Returns how many, or -1 on failure.
+typedef ptrdiff_t (*taes_write_fn)(void *user, const uint8_t *bytes, size_t len);
+
+// Like read(): gets up to `len` bytes. Returns how many, 0 only at the end, or -1 on failure.
+typedef ptrdiff_t (*taes_read_fn)(void *user, uint8_t *buffer, size_t len);
+
+// Like lseek(), with SEEK_CUR or SEEK_END. Returns the new position, or -1 on failure.
+typedef int64_t (*taes_seek_fn)(void *user, int64_t offset, int whence);
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// The version of the library that is running, such as "0.1.0". TAES_VERSION is the header's.
+const char *taes_version(void);
 
 // Prepares a key for GCM. `tag_len` is the one length of tag that decryption accepts: 16, unless
 // your protocol fixes 12 to 15, 8 or 4.
@@ -146,7 +210,7 @@ taes_status taes_gcm_open(const taes_gcm *gcm,
                           const uint8_t *tag,
                           size_t tag_len);
 
-// Wipes and frees a GCM key. NULL is ignored.
+// Frees a GCM key. It is wiped once no encryptor or decryptor uses it. NULL is ignored.
 void taes_gcm_free(taes_gcm *gcm);
 
 // Starts a CMAC. `tag_len` is the one length of tag that taes_cmac_verify() accepts: 16, unless
@@ -165,6 +229,53 @@ taes_status taes_cmac_verify(taes_cmac *cmac, const uint8_t *tag, size_t tag_len
 // Wipes and frees a CMAC. NULL is ignored.
 void taes_cmac_free(taes_cmac *cmac);
 
+// Starts a message. `iv` and `aad` are as for taes_gcm_encrypt().
+taes_status taes_gcm_encryptor_new(const taes_gcm *gcm,
+                                   const uint8_t *iv,
+                                   size_t iv_len,
+                                   const uint8_t *aad,
+                                   size_t aad_len,
+                                   taes_gcm_encryptor **encryptor);
+
+// Encrypts the next `len` bytes.
+taes_status taes_gcm_encryptor_update(taes_gcm_encryptor *encryptor,
+                                      const uint8_t *input,
+                                      uint8_t *output,
+                                      size_t len);
+
+// Ends the message, and writes 16 bytes to `tag`. The encryptor must still be freed.
+taes_status taes_gcm_encryptor_finish(taes_gcm_encryptor *encryptor, uint8_t *tag);
+
+// Wipes and frees an encryptor. NULL is ignored.
+void taes_gcm_encryptor_free(taes_gcm_encryptor *encryptor);
+
+// Starts a message.
+taes_status taes_gcm_decryptor_new(const taes_gcm *gcm,
+                                   const uint8_t *iv,
+                                   size_t iv_len,
+                                   const uint8_t *aad,
+                                   size_t aad_len,
+                                   taes_gcm_decryptor **decryptor);
+
+// Takes the next `len` bytes of ciphertext in the first pass.
+taes_status taes_gcm_decryptor_authenticate(taes_gcm_decryptor *decryptor,
+                                            const uint8_t *input,
+                                            size_t len);
+
+// Ends the first pass, and checks the tag in constant time. There is one try.
+taes_status taes_gcm_decryptor_verify(taes_gcm_decryptor *decryptor,
+                                      const uint8_t *tag,
+                                      size_t tag_len);
+
+// Decrypts the next `len` bytes in the second pass, which starts again at the first byte.
+taes_status taes_gcm_decryptor_update(taes_gcm_decryptor *decryptor,
+                                      const uint8_t *input,
+                                      uint8_t *output,
+                                      size_t len);
+
+// Wipes and frees a decryptor. NULL is ignored.
+void taes_gcm_decryptor_free(taes_gcm_decryptor *decryptor);
+
 // Expands a key of 16, 24 or 32 bytes. `backend` is NULL for the automatic choice, or one of the
 // names that `taes backends` lists.
 taes_status taes_key_new(const uint8_t *bytes, size_t len, const char *backend, taes_key **key);
@@ -175,6 +286,13 @@ taes_status taes_key_tweaked(const taes_key *key,
                              const uint8_t *tweak,
                              size_t tweak_len,
                              taes_key **tweaked);
+
+// Copies out the 11, 13 or 15 round keys in FIPS 197's order, for hardware that leaves key
+// expansion to its host, and stores their length in `*written`. They are as secret as the key.
+taes_status taes_key_round_keys(const taes_key *key,
+                                uint8_t *output,
+                                size_t capacity,
+                                size_t *written);
 
 // The name of the key's backend, valid until the key is freed. NULL if `key` is.
 const char *taes_key_backend(const taes_key *key);
@@ -242,6 +360,89 @@ taes_status taes_mode_decrypt(taes_mode *mode, const uint8_t *input, uint8_t *ou
 
 // Wipes and frees a mode. NULL is ignored.
 void taes_mode_free(taes_mode *mode);
+
+// Makes a secret of 32 uniformly random bytes.
+taes_status taes_secret_key(const uint8_t *bytes, size_t len, taes_secret **secret);
+
+// Makes a secret of a password: `len` bytes of UTF-8, with no NUL among them. It is hashed when
+// first used, by Argon2id with 64 MiB, or with what the file to be opened asks for, up to 2 GiB.
+taes_status taes_secret_password(const char *password, size_t len, taes_secret **secret);
+
+// Wipes and frees a secret. NULL is ignored.
+void taes_secret_free(taes_secret *secret);
+
+// A capacity that is enough for taes_seal() on `len` bytes, under any secret.
+size_t taes_seal_capacity(size_t len);
+
+// Seals `len` bytes as one file, and stores its length in `*written`. `context` is empty, or binds
+// the file to something it does not hold, such as its record's name: opening needs the same bytes.
+taes_status taes_seal(const taes_secret *secret,
+                      const uint8_t *context,
+                      size_t context_len,
+                      const uint8_t *input,
+                      size_t len,
+                      uint8_t *output,
+                      size_t capacity,
+                      size_t *written);
+
+// Opens a whole sealed file, binary or armored, and stores the plaintext's length in `*written`.
+// A `capacity` of `len` is always enough. Only authenticated bytes ever reach `output`, and on
+// failure those are zeroed.
+taes_status taes_unseal(const taes_secret *secret,
+                        const uint8_t *context,
+                        size_t context_len,
+                        const uint8_t *input,
+                        size_t len,
+                        uint8_t *output,
+                        size_t capacity,
+                        size_t *written);
+
+// Starts a file, and writes its header. `user` is passed to `write`, and `context` is as for
+// taes_seal().
+taes_status taes_writer_new(const taes_secret *secret,
+                            const uint8_t *context,
+                            size_t context_len,
+                            taes_write_fn write,
+                            void *user,
+                            taes_writer **writer);
+
+// Seals the next `len` bytes. Up to 16 KiB wait for the next call.
+taes_status taes_writer_write(taes_writer *writer, const uint8_t *input, size_t len);
+
+// Ends the file. Without this call it reads as cut short, so an aborted job never passes for a
+// shorter one. The writer must still be freed.
+taes_status taes_writer_finish(taes_writer *writer);
+
+// Wipes and frees a writer, and writes nothing. NULL is ignored.
+void taes_writer_free(taes_writer *writer);
+
+// Reads the header, and checks the secret and the context against it. The file, binary or
+// armored, runs from where its source stands to the end. `seek` may be NULL. `user` is passed to
+// both callbacks.
+taes_status taes_reader_new(const taes_secret *secret,
+                            const uint8_t *context,
+                            size_t context_len,
+                            taes_read_fn read,
+                            taes_seek_fn seek,
+                            void *user,
+                            taes_reader **reader);
+
+// Reads `capacity` bytes, or fewer at the end, and stores their number in `*written`. Each byte
+// written is authentic, even on failure. Only TAES_OK with a short count proves the file whole.
+taes_status taes_reader_read(taes_reader *reader,
+                             uint8_t *output,
+                             size_t capacity,
+                             size_t *written);
+
+// Moves to this byte of the plaintext; past its end there is nothing to read. A reader that seeks
+// authenticates the last chunk and those that it reads, and vouches for no others.
+taes_status taes_reader_seek(taes_reader *reader, uint64_t position);
+
+// Stores the size of the plaintext, which it proves by seeking to the last chunk and back.
+taes_status taes_reader_size(taes_reader *reader, uint64_t *size);
+
+// Wipes and frees a reader. NULL is ignored.
+void taes_reader_free(taes_reader *reader);
 
 // The cause of a status and its remedy, as a string that is never freed.
 const char *taes_status_message(int status);

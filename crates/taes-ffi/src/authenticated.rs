@@ -1,15 +1,23 @@
 //! GCM and CMAC.
 
+use std::borrow::Borrow;
+
 use taes::{Error, mode};
 
 use crate::boundary::{
-    Span, create, create_by, destroy, exclusive, guard, not_null, shared, store,
+    Share, Span, create, create_by, destroy, exclusive, guard, not_null, shared, store,
 };
-use crate::key::{Key, Share};
+use crate::key::Key;
 use crate::status::Status;
 
 /// A key prepared for GCM. One serves any number of messages.
 pub struct Gcm(mode::Gcm);
+
+impl Borrow<mode::Gcm> for Share<Gcm> {
+    fn borrow(&self) -> &mode::Gcm {
+        &self.0.0
+    }
+}
 
 /// Prepares a key for GCM. `tag_len` is the one length of tag that decryption accepts: 16, unless
 /// your protocol fixes 12 to 15, 8 or 4.
@@ -24,10 +32,11 @@ pub unsafe extern "C" fn taes_gcm_new(
         create_by(gcm, || {
             // Each move of so large a value takes time, and leaves a copy on the stack.
             let aes = shared(key)?.0.clone();
-            Ok(Box::into_raw(match tag_len {
-                16 => Box::write(Box::new_uninit(), Gcm(mode::Gcm::new(aes))),
-                _ => Box::new(Gcm(mode::Gcm::new(aes).tag_len(tag_len)?)),
-            }))
+            if tag_len == 16 {
+                return Ok(Share::handle(|| Gcm(mode::Gcm::new(aes))));
+            }
+            let gcm = mode::Gcm::new(aes).tag_len(tag_len)?;
+            Ok(Share::handle(|| Gcm(gcm)))
         })
     }
 }
@@ -122,15 +131,15 @@ pub unsafe extern "C" fn taes_gcm_open(
     })
 }
 
-/// Wipes and frees a GCM key. NULL is ignored.
+/// Frees a GCM key. It is wiped once no encryptor or decryptor uses it. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_gcm_free(gcm: *mut Gcm) {
     // SAFETY: the contract.
-    unsafe { destroy(gcm) }
+    unsafe { Share::release(gcm) }
 }
 
 /// A CMAC in progress.
-pub struct Cmac(mode::Cmac<Share>);
+pub struct Cmac(mode::Cmac<Share<Key>>);
 
 /// Starts a CMAC. `tag_len` is the one length of tag that taes_cmac_verify() accepts: 16, unless
 /// your protocol fixes 4 to 15.
@@ -142,7 +151,7 @@ pub unsafe extern "C" fn taes_cmac_new(
 ) -> Status {
     let new = |aes| Ok(Cmac(mode::Cmac::new(aes).tag_len(tag_len)?));
     // SAFETY: the contract.
-    unsafe { create(cmac, || new(Key::share(key)?)) }
+    unsafe { create(cmac, || new(Share::of(key)?)) }
 }
 
 /// Takes a piece of the message.

@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::{ptr, slice};
 
 use taes::{Block, InOut};
@@ -50,6 +51,38 @@ pub unsafe fn destroy<T>(handle: *mut T) {
         });
         *memory = MaybeUninit::zeroed();
         zeroize::optimization_barrier(&*memory);
+    }
+}
+
+/// A share in a handle that others hold on to, such as a key. C's pointer is itself such a share.
+pub struct Share<T>(pub Arc<T>);
+
+impl<T> Share<T> {
+    /// C's share. `Arc::new` would first copy the value once more on the stack.
+    #[inline(always)]
+    pub fn handle(value: impl FnOnce() -> T) -> *mut T {
+        let handle = Arc::into_raw(Arc::<T>::new_uninit()).cast::<T>().cast_mut();
+        // SAFETY: the memory is new, so it has no other share.
+        unsafe { handle.write(value()) };
+        handle
+    }
+
+    /// `handle` is null, or came from [`handle`](Self::handle) and is live.
+    pub unsafe fn of(handle: *const T) -> Result<Self> {
+        not_null(handle)?;
+        // SAFETY: it came from `Arc::into_raw`, and C keeps the count that it had.
+        unsafe {
+            Arc::increment_strong_count(handle);
+            Ok(Self(Arc::from_raw(handle)))
+        }
+    }
+
+    /// Gives up C's share. As for [`of`](Self::of), and `handle` is not used again.
+    pub unsafe fn release(handle: *mut T) {
+        if !handle.is_null() {
+            // SAFETY: as the caller promises.
+            drop(unsafe { Arc::from_raw(handle) });
+        }
     }
 }
 

@@ -3,45 +3,25 @@
 use std::borrow::Borrow;
 use std::ffi::{CStr, c_char};
 use std::ptr;
-use std::sync::Arc;
 
 use taes::{Aes, Backend, Block};
 
-use crate::boundary::{Result, Span, create_by, guard, not_null, shared, store};
+use crate::boundary::{Share, Span, create_by, guard, shared, store};
 use crate::status::Status;
 
 /// An expanded key, on one backend.
 pub struct Key(pub(crate) Aes);
 
-/// A mode's share in a key, which outlives C's. A handle is itself such a share.
-pub(crate) struct Share(Arc<Key>);
-
-impl Borrow<Aes> for Share {
+impl Borrow<Aes> for Share<Key> {
     fn borrow(&self) -> &Aes {
         &self.0.0
     }
 }
 
 impl Key {
-    /// `Arc::new` would first copy the schedule once more on the stack.
     #[inline(always)]
     fn handle(aes: Aes) -> *mut Key {
-        let handle = Arc::into_raw(Arc::<Key>::new_uninit())
-            .cast::<Key>()
-            .cast_mut();
-        // SAFETY: the memory is new, so it has no other share.
-        unsafe { handle.write(Key(aes)) };
-        handle
-    }
-
-    /// `key` is null or live.
-    pub(crate) unsafe fn share(key: *const Key) -> Result<Share> {
-        not_null(key)?;
-        // SAFETY: a live key came from `Arc::into_raw`, and C keeps the count that it had.
-        unsafe {
-            Arc::increment_strong_count(key);
-            Ok(Share(Arc::from_raw(key)))
-        }
+        Share::handle(|| Key(aes))
     }
 }
 
@@ -85,6 +65,33 @@ pub unsafe extern "C" fn taes_key_tweaked(
     }
 }
 
+/// The most bytes that a key's round keys take: AES-256 has 15 of 16 bytes.
+#[expect(dead_code, reason = "it is for the header")]
+pub const TAES_ROUND_KEYS_MAX: usize = 240;
+
+/// Copies out the 11, 13 or 15 round keys in FIPS 197's order, for hardware that leaves key
+/// expansion to its host, and stores their length in `*written`. They are as secret as the key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_key_round_keys(
+    key: *const Key,
+    output: *mut u8,
+    capacity: usize,
+    written: *mut usize,
+) -> Status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        store(written, 0)?;
+        let keys = shared(key)?.0.round_keys().as_flattened();
+        let output = Span::new(output, capacity)?
+            .write(&[])?
+            .get_mut(..keys.len());
+        output
+            .ok_or(Status::TAES_ERROR_OUTPUT_LENGTH)?
+            .copy_from_slice(keys);
+        store(written, keys.len())
+    })
+}
+
 /// [`Backend::NAMES`] as C strings.
 static NAMES: [[u8; 16]; Backend::NAMES.len()] = {
     let (mut names, mut i) = ([[0; 16]; _], 0);
@@ -111,10 +118,8 @@ pub unsafe extern "C" fn taes_key_backend(key: *const Key) -> *const c_char {
 /// Frees a key. Its schedule is wiped once no mode uses it. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_key_free(key: *mut Key) {
-    if !key.is_null() {
-        // SAFETY: the contract, so this is C's share.
-        drop(unsafe { Arc::from_raw(key) });
-    }
+    // SAFETY: the contract.
+    unsafe { Share::release(key) }
 }
 
 /// The contract holds for the pointers, each with a length of 16.

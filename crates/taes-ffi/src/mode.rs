@@ -6,8 +6,8 @@ use taes::Block;
 use taes::Direction::{self, Decrypt, Encrypt};
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Ofb, Stealing, Taes, Xts};
 
-use crate::boundary::{Span, create, destroy, exclusive, guard, known_flags};
-use crate::key::{Key, Share};
+use crate::boundary::{Share, Span, create, destroy, exclusive, guard, known_flags};
+use crate::key::Key;
 use crate::status::Status;
 
 /// For taes_mode_taes(): every block takes the same tweak.
@@ -51,13 +51,13 @@ unsafe fn start<M: taes::mode::Mode + Send + 'static>(
     iv: *const u8,
     iv_len: usize,
     mode: *mut *mut Mode,
-    new: impl FnOnce(Share, &Block) -> M,
+    new: impl FnOnce(Share<Key>, &Block) -> M,
 ) -> Status {
     // SAFETY: as the caller promises.
     unsafe {
         create(mode, || {
             Ok(Mode(Box::new(new(
-                Key::share(key)?,
+                Share::of(key)?,
                 &Span::new(iv, iv_len)?.block()?,
             ))))
         })
@@ -82,7 +82,7 @@ pub unsafe extern "C" fn taes_mode_taes(
             let new = if fixed { Taes::fixed } else { Taes::new };
             let stealing = if cs1 { Stealing::Cs1 } else { Stealing::Cs2 };
             let tweak = Span::new(tweak, tweak_len)?.block()?;
-            let mut taes = new(Key::share(key)?, &tweak).stealing(stealing);
+            let mut taes = new(Share::of(key)?, &tweak).stealing(stealing);
             taes.seek(first_block.into());
             Ok(Mode(Box::new(taes)))
         })
@@ -93,7 +93,7 @@ pub unsafe extern "C" fn taes_mode_taes(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_mode_ecb(key: *const Key, mode: *mut *mut Mode) -> Status {
     // SAFETY: the contract.
-    unsafe { create(mode, || Ok(Mode(Box::new(Ecb::new(Key::share(key)?))))) }
+    unsafe { create(mode, || Ok(Mode(Box::new(Ecb::new(Share::of(key)?))))) }
 }
 
 /// Starts CBC, with an unpredictable IV of 16 bytes.
@@ -176,7 +176,7 @@ pub unsafe extern "C" fn taes_mode_xts(
     // SAFETY: the contract.
     unsafe {
         create(mode, || {
-            let mut xts = Xts::new(Key::share(data_key)?, Key::share(tweak_key)?, sector_size)?;
+            let mut xts = Xts::new(Share::of(data_key)?, Share::of(tweak_key)?, sector_size)?;
             xts.seek(first_sector.into());
             Ok(Mode(Box::new(xts)))
         })

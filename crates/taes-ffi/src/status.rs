@@ -1,8 +1,10 @@
 //! Error codes and their messages.
 
 use std::ffi::{CStr, c_char, c_int};
+use std::io;
 
 use taes::Error;
+use taes_file::sealed;
 
 /// What a call returns. The numbers never change, but new ones may be added.
 #[repr(C)]
@@ -47,25 +49,50 @@ pub enum Status {
     TAES_ERROR_DIRECTION = 17,
     /// A bug in the library.
     TAES_ERROR_INTERNAL = 18,
+    /// A GCM decryptor was given bytes whose tag it has not verified.
+    TAES_ERROR_UNVERIFIED = 19,
+    /// The key, password or context does not open this sealed file. A damaged header can look alike.
+    TAES_ERROR_WRONG_SECRET = 20,
+    /// The sealed file takes another kind of secret: a key, a password or an identity.
+    TAES_ERROR_SECRET_KIND = 21,
+    /// The sealed file is damaged or cut short.
+    TAES_ERROR_DAMAGED = 22,
+    /// The input is not one sealed file.
+    TAES_ERROR_NOT_SEALED = 23,
+    /// The sealed file has a later format than this library reads.
+    TAES_ERROR_NEWER_FORMAT = 24,
+    /// A callback failed, or returned a count that it cannot have moved.
+    TAES_ERROR_CALLBACK = 25,
+    /// The reader has no seek callback, or its file is armored.
+    TAES_ERROR_NOT_SEEKABLE = 26,
+    /// A password is empty, or is not UTF-8 text.
+    TAES_ERROR_PASSWORD = 27,
+    /// A context starts with bytes that taes keeps for its own files.
+    TAES_ERROR_CONTEXT = 28,
+    /// There is not enough memory for the password hash.
+    TAES_ERROR_MEMORY = 29,
+    /// The system's random generator failed.
+    TAES_ERROR_RANDOM = 30,
 }
 
 use Status::*;
 
 #[rustfmt::skip]
-const MESSAGES: [(Status, &CStr); 19] = [
+const MESSAGES: [(Status, &CStr); 31] = [
     (TAES_OK, c"success"),
     (TAES_ERROR_NULL, c"a pointer is NULL; only a buffer of length 0 may be"),
     (TAES_ERROR_OVERLAP,
         c"the output overlaps an input; work exactly in place (not in a stream), or apart"),
     (TAES_ERROR_FLAGS, c"the flags are not valid; use those that taes.h lists for this function"),
     (TAES_ERROR_BACKEND, c"that backend is unknown, or does not run on this CPU; pass NULL"),
-    (TAES_ERROR_KEY_LENGTH, c"the key has the wrong length; give 16, 24 or 32 bytes"),
+    (TAES_ERROR_KEY_LENGTH,
+        c"the key has the wrong length; give 16, 24 or 32 bytes, and for a sealed file 32"),
     (TAES_ERROR_IV_LENGTH,
         c"the IV, counter or tweak has the wrong length; give 16 bytes, 12 for GCM, 0 for ECB"),
     (TAES_ERROR_TAG_LENGTH,
         c"the tag has the wrong length; make the handle for one that taes.h allows, and keep to it"),
     (TAES_ERROR_OUTPUT_LENGTH,
-        c"the output buffer is too small; give the input's length plus TAES_STREAM_SLACK"),
+        c"the output buffer is too small; give the capacity that taes.h names for this function"),
     (TAES_ERROR_TOO_SHORT,
         c"1 to 15 bytes have no block to steal from; give at least 16, or use another mode"),
     (TAES_ERROR_TOO_LONG,
@@ -83,6 +110,27 @@ const MESSAGES: [(Status, &CStr); 19] = [
     (TAES_ERROR_DIRECTION, c"this mode has run the other way; restart it, or make a new one"),
     (TAES_ERROR_INTERNAL,
         c"a bug in taes stopped this call; free the handle, and please report it"),
+    (TAES_ERROR_UNVERIFIED,
+        c"these bytes have not been verified; authenticate all, verify, then decrypt the same bytes"),
+    (TAES_ERROR_WRONG_SECRET,
+        c"wrong secret or context, or a damaged header; check the key or password, and the context"),
+    (TAES_ERROR_SECRET_KIND,
+        c"this file takes another kind of secret; `taes inspect` shows whether a key or a password"),
+    (TAES_ERROR_DAMAGED, c"the sealed file is damaged or cut short; use another copy"),
+    (TAES_ERROR_NOT_SEALED,
+        c"this is not one sealed file; check the name, and that it was copied and opened as binary"),
+    (TAES_ERROR_NEWER_FORMAT, c"the file was sealed by a newer taes; upgrade to open it"),
+    (TAES_ERROR_CALLBACK,
+        c"a read, write or seek callback failed; mend its cause, and start with a new handle"),
+    (TAES_ERROR_NOT_SEEKABLE,
+        c"this reader cannot seek; give it a seek callback, and a file that is not armored"),
+    (TAES_ERROR_PASSWORD,
+        c"the password is empty or is not UTF-8 text; give its length without the closing NUL"),
+    (TAES_ERROR_CONTEXT,
+        c"a context cannot start with TAESVAULT or TAES\\r\\n; put a prefix of your own before it"),
+    (TAES_ERROR_MEMORY, c"not enough memory for the password hash; free some and try again"),
+    (TAES_ERROR_RANDOM,
+        c"the system's random generator failed; check that this process may use it"),
 ];
 
 impl From<Error> for Status {
@@ -105,9 +153,38 @@ impl From<Error> for Status {
             Error::Padding => TAES_ERROR_PADDING,
             Error::DirectionChanged => TAES_ERROR_DIRECTION,
             Error::Tag => TAES_ERROR_TAG,
+            Error::Unverified => TAES_ERROR_UNVERIFIED,
             // The rest come from calls that this interface does not make.
             _ => TAES_ERROR_INTERNAL,
         }
+    }
+}
+
+impl From<sealed::Error> for Status {
+    fn from(error: sealed::Error) -> Self {
+        use sealed::Error::*;
+        match error {
+            WrongSecret | WrongContext => TAES_ERROR_WRONG_SECRET,
+            NeedsKey | NeedsPassword | Needs { .. } => TAES_ERROR_SECRET_KIND,
+            Damaged { .. } | CutShort | DamagedHeader | DamagedArmor => TAES_ERROR_DAMAGED,
+            // C chooses no cost and has one secret, so only a file's header can be past a limit.
+            Limit { .. } | HeaderLimit { .. } => TAES_ERROR_DAMAGED,
+            NotSealed | TextMode | SeveralArmored => TAES_ERROR_NOT_SEALED,
+            NewerVersion(_) => TAES_ERROR_NEWER_FORMAT,
+            KeyLength(_) => TAES_ERROR_KEY_LENGTH,
+            ReservedContext => TAES_ERROR_CONTEXT,
+            TooLong => TAES_ERROR_TOO_LONG,
+            OutOfMemory => TAES_ERROR_MEMORY,
+            Random => TAES_ERROR_RANDOM,
+            // The rest come from calls that this interface does not make.
+            _ => TAES_ERROR_INTERNAL,
+        }
+    }
+}
+
+impl From<io::Error> for Status {
+    fn from(error: io::Error) -> Self {
+        sealed::Error::find(&error).map_or(TAES_ERROR_CALLBACK, Self::from)
     }
 }
 

@@ -177,6 +177,56 @@ static void gcm(void) {
     taes_key_free(key);
 }
 
+// The same vector in pieces of every size. The handles outlive their key.
+static void gcm_in_pieces(void) {
+    bytes iv = hex("b3d8cc017cbb89b39e0f67e2"), aad = hex("24825602bd12a984e0092d3e448eda5f");
+    for (size_t step = 1; step <= 16; step++) {
+        taes_key *key = key_of("c939cc13397c1d37de6ae0e1cb7c423c");
+        taes_gcm *gcm;
+        taes_gcm_encryptor *encryptor;
+        taes_gcm_decryptor *decryptor;
+        OK(taes_gcm_new(key, 12, &gcm));
+        OK(taes_gcm_encryptor_new(gcm, iv.at, iv.len, aad.at, aad.len, &encryptor));
+        OK(taes_gcm_decryptor_new(gcm, iv.at, iv.len, aad.at, aad.len, &decryptor));
+        taes_gcm_free(gcm);
+        taes_key_free(key);
+
+        bytes plain = hex("c3b3c41f113a31b73d9a5cd432103069");
+        uint8_t data[16], tag[16];
+        for (size_t at = 0; at < 16; at += step) {
+            OK(taes_gcm_encryptor_update(encryptor, plain.at + at, data + at, MIN(step, 16 - at)));
+            OK(taes_gcm_decryptor_authenticate(decryptor, data + at, MIN(step, 16 - at)));
+        }
+        OK(taes_gcm_encryptor_finish(encryptor, tag));
+        CHECK(equal(data, "93fe7d9e9bfd10348a5606e5cafa7354"));
+        CHECK(equal(tag, "0032a1dc85f1c9786925a2e71d8272dd"));
+        OK(taes_gcm_decryptor_verify(decryptor, tag, 12));
+        for (size_t at = 0; at < 16; at += step)
+            OK(taes_gcm_decryptor_update(decryptor, data + at, data + at, MIN(step, 16 - at)));
+        CHECK(memcmp(data, plain.at, 16) == 0);
+        taes_gcm_encryptor_free(encryptor);
+        taes_gcm_decryptor_free(decryptor);
+    }
+}
+
+// FIPS 197, appendix A: the first and the last round key.
+static void round_keys(const char *secret, size_t len, const char *last) {
+    taes_key *key = key_of(secret);
+    uint8_t keys[TAES_ROUND_KEYS_MAX];
+    size_t written;
+    CHECK(taes_key_round_keys(key, keys, len - 1, &written) == TAES_ERROR_OUTPUT_LENGTH);
+    OK(taes_key_round_keys(key, keys, sizeof keys, &written));
+    CHECK(written == len && equal(keys, secret) && equal(keys + len - 16, last));
+    taes_key_free(key);
+}
+
+static void version(void) {
+    char numbers[32];
+    sprintf(numbers, "%d.%d.%d", TAES_VERSION_MAJOR, TAES_VERSION_MINOR, TAES_VERSION_PATCH);
+    CHECK(strncmp(numbers, TAES_VERSION, strlen(numbers)) == 0);
+    CHECK(strcmp(taes_version(), TAES_VERSION) == 0);
+}
+
 // RFC 4493, on a backend chosen by name.
 static void cmac(void) {
     bytes secret = hex(KEY), message = hex(FIRST);
@@ -203,6 +253,13 @@ int main(void) {
     t_aes();
     streams();
     gcm();
+    gcm_in_pieces();
     cmac();
+    round_keys(KEY, 176, "d014f9a8c9ee2589e13f0cc8b6630ca6");
+    round_keys("8e73b0f7da0e6452c810f32b809079e562f8ead2522c6b7b", 208,
+               "e98ba06f448c773c8ecc720401002202");
+    round_keys("603deb1015ca71be2b73aef0857d77811f352c073b6108d72d9810a30914dff4", 240,
+               "fe4890d1e6188d0b046df344706c631e");
+    version();
     return EXIT_SUCCESS;
 }

@@ -14,3 +14,5 @@
     } while (0)
 
 #define OK(call) CHECK((call) == TAES_OK)
+#define REFUSED(code, call) CHECK((call) == TAES_ERROR_##code)
+#define MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -2,8 +2,6 @@
 
 #include "check.h"
 
-#define REFUSED(code, call) CHECK((call) == TAES_ERROR_##code)
-
 static const uint8_t zeros[64];
 static uint8_t out[96];
 
@@ -145,6 +143,41 @@ static void authenticators(const taes_key *key) {
     taes_cmac_free(cmac);
 }
 
+static void gcm_in_pieces(const taes_key *key) {
+    taes_gcm *gcm;
+    taes_gcm_encryptor *encryptor;
+    taes_gcm_decryptor *decryptor;
+    uint8_t cipher[32], tag[16];
+    OK(taes_gcm_new(key, 16, &gcm));
+    REFUSED(NULL, taes_gcm_encryptor_new(NULL, zeros, 12, NULL, 0, &encryptor));
+    REFUSED(IV_LENGTH, taes_gcm_decryptor_new(gcm, NULL, 0, NULL, 0, &decryptor));
+    OK(taes_gcm_encryptor_new(gcm, zeros, 12, NULL, 0, &encryptor));
+    REFUSED(OVERLAP, taes_gcm_encryptor_update(encryptor, out, out + 1, 32));
+    OK(taes_gcm_encryptor_update(encryptor, zeros, cipher, 32));
+    REFUSED(NULL, taes_gcm_encryptor_finish(encryptor, NULL));
+    OK(taes_gcm_encryptor_finish(encryptor, tag));
+    REFUSED(FINISHED, taes_gcm_encryptor_update(encryptor, zeros, out, 32));
+    REFUSED(FINISHED, taes_gcm_encryptor_finish(encryptor, tag));
+    taes_gcm_encryptor_free(encryptor);
+
+    // Nothing comes out before the verdict, after a bad one, or past what a good one covered.
+    memset(out, 0x5a, sizeof out);
+    for (size_t len = 31; len <= 32; len++) {
+        OK(taes_gcm_decryptor_new(gcm, zeros, 12, NULL, 0, &decryptor));
+        OK(taes_gcm_decryptor_authenticate(decryptor, cipher, len));
+        REFUSED(UNVERIFIED, taes_gcm_decryptor_update(decryptor, cipher, out, 16));
+        CHECK(taes_gcm_decryptor_verify(decryptor, tag, 16) == (len == 32 ? TAES_OK : TAES_ERROR_TAG));
+        REFUSED(FINISHED, taes_gcm_decryptor_verify(decryptor, tag, 16));
+        REFUSED(FINISHED, taes_gcm_decryptor_authenticate(decryptor, cipher, 1));
+        REFUSED(UNVERIFIED, taes_gcm_decryptor_update(decryptor, zeros, out, len == 32 ? 33 : 1));
+        CHECK(zeroed_up_to(0));
+        if (len == 32) OK(taes_gcm_decryptor_update(decryptor, cipher, out, 32));
+        taes_gcm_decryptor_free(decryptor);
+    }
+    CHECK(zeroed_up_to(32));
+    taes_gcm_free(gcm);
+}
+
 int main(void) {
     taes_key *key;
     OK(taes_key_new(zeros, 16, NULL, &key));
@@ -152,16 +185,22 @@ int main(void) {
     modes(key);
     streams(key);
     authenticators(key);
+    gcm_in_pieces(key);
     taes_key_free(key);
 
     taes_key_free(NULL);
     taes_mode_free(NULL);
     taes_stream_free(NULL);
     taes_gcm_free(NULL);
+    taes_gcm_encryptor_free(NULL);
+    taes_gcm_decryptor_free(NULL);
     taes_cmac_free(NULL);
+    taes_secret_free(NULL);
+    taes_writer_free(NULL);
+    taes_reader_free(NULL);
 
     CHECK(strstr(taes_status_message(TAES_ERROR_KEY_LENGTH), "16, 24 or 32"));
-    for (int status = TAES_OK; status <= TAES_ERROR_INTERNAL; status++)
+    for (int status = TAES_OK; status <= TAES_ERROR_RANDOM; status++)
         CHECK(strcmp(taes_status_message(status), taes_status_message(-1)) != 0);
     return EXIT_SUCCESS;
 }
