@@ -3,14 +3,17 @@
 
 #![no_main]
 
+use std::io::Read;
+
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
 use libfuzzer_sys::fuzz_target;
 use md5::Md5;
 use sha2::{Digest, Sha256};
 use taes::Backend;
-use taes_cli::internals::openssl::{HEAD, Header, Kdf, Openssl, Salt};
+use taes_cli::internals::openssl::{self, Header, Kdf, Openssl, Salt};
 use taes_cli::internals::raw::Standard::{self, Cbc, Cfb, Cfb8, Ctr, Ecb, Ofb};
-use taes_fuzz::{base64_of, decrypt, padded};
+use taes_cli::internals::{HEAD, Password, base64::Decoder};
+use taes_fuzz::{decrypt, padded};
 use taes_reference::{Block, Cipher, mode};
 
 const SALT: [u8; 8] = [1, 2, 3, 4, 5, 6, 7, 8];
@@ -30,12 +33,13 @@ struct Case<'a> {
 fn derive(format: &Openssl, salt: &[u8]) -> (Cipher, Block) {
     let (mut bytes, mut digest) = (Vec::new(), Vec::new());
     while bytes.len() < 48 {
-        let input = [&digest, &format.password[..], salt].concat();
+        let input = [&digest, &format.password.bytes[..], salt].concat();
         digest = match format.kdf {
-            Kdf::Md5 => Md5::digest(input).to_vec(),
-            Kdf::Sha256 => Sha256::digest(input).to_vec(),
-            Kdf::Pbkdf2(rounds) => {
-                pbkdf2::pbkdf2_hmac_array::<Sha256, 48>(&format.password, salt, rounds).to_vec()
+            Kdf::Legacy(openssl::Digest::Md5) => Md5::digest(input).to_vec(),
+            Kdf::Legacy(_) => Sha256::digest(input).to_vec(),
+            Kdf::Pbkdf2(_, rounds) => {
+                pbkdf2::pbkdf2_hmac_array::<Sha256, 48>(&format.password.bytes, salt, rounds)
+                    .to_vec()
             }
         };
         bytes.extend(&digest);
@@ -45,24 +49,28 @@ fn derive(format: &Openssl, salt: &[u8]) -> (Cipher, Block) {
 }
 
 /// The salt and the ciphertext, unless the file must be refused.
-fn take_apart(file: &[u8], option: Salt) -> Option<(Vec<u8>, Vec<u8>)> {
+fn take_apart(file: &[u8], option: &Salt) -> Option<(Vec<u8>, Vec<u8>)> {
     let header = Header::find(&file[..file.len().min(HEAD)]);
     let binary = match header {
-        Some(Header { base64: true, .. }) => base64_of(file)?,
+        // The decoder has a target of its own.
+        Some(Header { base64: true }) => {
+            let mut bytes = Vec::new();
+            Decoder::new(file).read_to_end(&mut bytes).ok()?;
+            bytes
+        }
         _ => file.to_vec(),
     };
-    let parts = binary
+    let body = binary
         .strip_prefix(b"Salted__")
-        .and_then(<[u8]>::split_first_chunk);
-    assert_eq!(
-        header.map(|header| header.salt),
-        parts.map(|(salt, _)| *salt)
-    );
+        .filter(|_| header.is_some());
+    let parts = match body {
+        Some(body) => Some(body.split_first_chunk()?),
+        None => None,
+    };
     match (parts, option) {
-        (Some((salt, body)), Salt::Random) | (Some((salt @ &SALT, body)), Salt::Given(_)) => {
-            Some((salt.to_vec(), body.to_vec()))
-        }
-        (None, Salt::Given(salt)) => Some((salt.to_vec(), binary)),
+        (Some((salt, body)), Salt::Random(_))
+        | (Some((salt @ &SALT, body)), Salt::Given { .. }) => Some((salt.to_vec(), body.to_vec())),
+        (None, Salt::Given { salt, .. }) => Some((salt.clone(), binary)),
         (None, Salt::None) => Some((Vec::new(), binary)),
         _ => None,
     }
@@ -107,14 +115,30 @@ fuzz_target!(|case: Case<'_>| {
     let format = Openssl {
         mode: [Cbc { padding }, Ecb { padding }, Cfb, Cfb8, Ofb, Ctr][usize::from(case.mode % 6)],
         key_length: 16 + 8 * usize::from(case.key_size % 3),
-        kdf: [Kdf::Md5, Kdf::Sha256, Kdf::Pbkdf2(2)][usize::from(case.kdf % 3)],
-        salt: [Salt::Random, Salt::Given(SALT), Salt::None][usize::from(case.salt % 3)],
-        password: case.password.to_vec().into(),
-        other_password: None,
+        kdf: [
+            Kdf::Legacy(openssl::Digest::Md5),
+            Kdf::Legacy(openssl::Digest::Sha256),
+            Kdf::Pbkdf2(openssl::Digest::Sha256, 2),
+        ][usize::from(case.kdf % 3)],
+        salt: [
+            Salt::Random(8),
+            Salt::Given {
+                salt: SALT.into(),
+                header: false,
+            },
+            Salt::None,
+        ][usize::from(case.salt % 3)]
+        .clone(),
+        iv: None,
+        part: None,
+        password: Password {
+            bytes: case.password.to_vec().into(),
+            other_readings: Vec::new(),
+        },
         backend: Backend::auto(),
     };
     let run = || decrypt(&format, case.file, case.step);
-    let Some((salt, ciphertext)) = take_apart(case.file, format.salt) else {
+    let Some((salt, ciphertext)) = take_apart(case.file, &format.salt) else {
         return assert!(run().1.is_err());
     };
     let (cipher, iv) = derive(&format, &salt);

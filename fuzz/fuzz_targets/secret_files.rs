@@ -4,8 +4,8 @@
 
 use libfuzzer_sys::fuzz_target;
 use taes_cli::internals::{
-    has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line,
-    raw_password_line, read_secret_file,
+    has_lone_digit, has_more_lines, hex_file, kfile_password, kind_with_public_start,
+    pass_password, password_line, raw_password_line, read_secret_file,
 };
 use taes_fuzz::{Trickle, text_of};
 
@@ -41,7 +41,35 @@ fuzz_target!(|file: &[u8]| {
             file
         );
     }
-    assert_eq!(hex_file(file).ok().as_deref(), key_of(file).as_ref());
+    // The model knows plain hex. Any bytes are read back from the other spellings too.
+    let key = hex_file(file).ok();
+    match key_of(file) {
+        Some(model) => assert_eq!(key.as_deref(), Some(&model)),
+        None => assert!(
+            key.is_none()
+                || file
+                    .iter()
+                    .any(|byte| b"#=:\\\"'`;,-{}[]()xX".contains(byte))
+        ),
+    }
+    let spelled = |each: fn(&u8) -> String| String::from_iter(file.iter().map(each));
+    for text in [
+        format!("key = {{{}}};", spelled(|byte| format!("0x{byte:02x}, "))),
+        format!(
+            "salt=00\nKEY='{}'\niv =00",
+            spelled(|byte| format!("\\x{byte:02X}"))
+        ),
+    ] {
+        assert_eq!(*hex_file(text.as_bytes()).unwrap(), file);
+    }
+    let c_line = |limit: usize| {
+        file[..file.len().min(limit)]
+            .split(|byte| b"\0\n".contains(byte))
+            .next()
+            .unwrap()
+    };
+    assert!(pass_password(file).is_none_or(|password| *password == c_line(1023)));
+    assert!(kfile_password(file).is_none_or(|password| c_line(127).starts_with(&password) && !password.ends_with(b"\r")));
     assert_eq!(
         password_line(file).ok().as_deref(),
         password_of(file).as_ref()
@@ -64,7 +92,9 @@ fuzz_target!(|file: &[u8]| {
         let is_lone = |index: usize| {
             is_digit(index) && !is_digit(index.wrapping_sub(1)) && !is_digit(index + 1)
         };
-        assert_eq!(has_lone_digit(file), (0..text.len()).any(is_lone));
+        if key_of(file).is_some() {
+            assert_eq!(has_lone_digit(file), (0..text.len()).any(is_lone));
+        }
     }
 
     let line = String::from_utf8_lossy(file).replace(['\0', '\r', '\n'], "");

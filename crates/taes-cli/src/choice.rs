@@ -9,11 +9,14 @@ use crate::args::{ConvertArgs, KdfName, ModeName};
 use crate::format::Format;
 use crate::format::base64::Base64;
 use crate::format::gcm::RawGcm;
-use crate::format::openssl::{Kdf, Openssl, Salt};
-use crate::format::raw::{Raw, Setting, Standard, hash_password, tweak_from_password};
+use crate::format::openssl::{DEFAULT_SALT, Digest, Kdf, Openssl, Salt};
+use crate::format::part::Part;
+use crate::format::prefixed::Prefixed;
+use crate::format::raw::{Raw, Sectors, Setting, Standard, hash_password, tweak_from_password};
 use crate::format::sealed::Sealed;
 use crate::secret::{self, Given, Occasion, hex_array};
 use crate::source::name_of;
+use crate::text;
 
 const DEFAULT_BITS: usize = 256;
 
@@ -32,9 +35,19 @@ pub fn occasion(args: &ConvertArgs, direction: Direction) -> Occasion<'_> {
 
 /// The format that `args`, which have been checked, ask for. Every other option is read before a password is asked for.
 pub fn format(args: &ConvertArgs, direction: Direction) -> Result<Box<dyn Format>> {
+    format_for_part(args, direction, None)
+}
+
+/// The same, for a `--mode` of which only a `part` may be wanted.
+pub fn format_for_part(
+    args: &ConvertArgs,
+    direction: Direction,
+    part: Option<Part>,
+) -> Result<Box<dyn Format>> {
     let choice = Choice {
         args,
         direction,
+        part,
         backend: args.run.backend.get()?,
     };
     let padding = !args.cipher.no_padding;
@@ -51,7 +64,10 @@ pub fn format(args: &ConvertArgs, direction: Direction) -> Result<Box<dyn Format
         Some(ModeName::Ctr) => choice.standard(Standard::Ctr)?,
     };
     Ok(if args.cipher.base64 {
-        Box::new(Base64(format))
+        Box::new(Base64 {
+            inner: format,
+            one_line: args.cipher.one_line,
+        })
     } else {
         format
     })
@@ -66,6 +82,7 @@ pub fn sealed(args: &ConvertArgs, direction: Direction) -> Result<Sealed> {
 struct Choice<'a> {
     args: &'a ConvertArgs,
     direction: Direction,
+    part: Option<Part>,
     backend: Backend,
 }
 
@@ -83,6 +100,16 @@ impl Choice<'_> {
         if password.bytes.is_empty() {
             self.warn_on_encrypting("the password is empty, so anyone can decrypt this");
         }
+        let cipher = &self.args.cipher;
+        let is_checked =
+            matches!(cipher.mode, Some(ModeName::Ecb | ModeName::Cbc)) && !cipher.no_padding;
+        if let Some(finding) = text::stray_ends(&password.bytes)
+            .filter(|_| self.direction == Direction::Decrypt && !is_checked)
+        {
+            self.args.run.report.warn(format_args!(
+                "the password {finding}; if that is a mistake, the result is garbage"
+            ));
+        }
         Ok(password)
     }
 
@@ -96,10 +123,16 @@ impl Choice<'_> {
         }
     }
 
+    fn warn_of_tampering(&self, format: &str) {
+        self.warn_on_encrypting(&format!(
+            "{format} cannot detect tampering; drop --mode for a sealed file, which can"
+        ));
+    }
+
     fn iv(&self) -> Result<&std::ffi::OsStr> {
         let missing = || {
             Error::usage(
-                "with a key this mode needs --iv HEX: there is no default, and none may be used twice",
+                "with a key this mode needs --iv HEX, or --iv-prefix to keep a random one before the ciphertext. There is no default, and none may be used twice",
             )
         };
         self.args.cipher.iv.as_deref().ok_or_else(missing)
@@ -119,6 +152,7 @@ impl Choice<'_> {
             let password = self.password()?;
             self.expand(&hash_password(&password.bytes)[..self.derived_key_length()])?
         };
+        self.warn_of_tampering("--mode taes");
         if tweak.is_none() {
             self.warn_on_encrypting("without a tweak T-AES is ECB, so equal blocks will show; pass --tweak or --tweak-password");
         } else if cipher.fixed_tweak {
@@ -129,52 +163,103 @@ impl Choice<'_> {
             cipher.fixed_tweak,
             cipher.stealing.unwrap_or(Stealing::Cs2),
         );
-        Ok(Box::new(Raw { key, setting }))
+        Ok(Box::new(Raw {
+            key,
+            setting,
+            part: self.part,
+        }))
     }
 
     fn xts(&self) -> Result<Box<dyn Format>> {
+        let cipher = &self.args.cipher;
+        let sectors = Sectors {
+            size: cipher.sector_size.unwrap_or(512),
+            first: cipher.first_sector.unwrap_or(0),
+            plain64: cipher.plain64,
+        };
+        if sectors.plain64 && (!sectors.size.is_multiple_of(512) || sectors.first > u64::MAX.into())
+        {
+            return Err(Error::usage(
+                "--plain64 counts 512 bytes in 64 bits: --sector-size must be a multiple of 512, and --first-sector below 2^64",
+            ));
+        }
         let both = secret::key(&self.args.key, 2, &self.args.run.report)?;
         let (data_key, tweak_key) = both.split_at(both.len() / 2);
-        let setting = Setting::Xts {
-            tweak_key: Box::new(self.expand(tweak_key)?),
-            sector_size: self.args.cipher.sector_size.unwrap_or(512),
-            first_sector: self.args.cipher.first_sector.unwrap_or(0),
-        };
+        let tweak_key = Box::new(self.expand(tweak_key)?);
         let raw = Raw {
             key: self.expand(data_key)?,
-            setting,
+            setting: Setting::Xts { tweak_key, sectors },
+            part: self.part,
         };
         raw.check(self.direction).map_err(Error::usage)?;
         Ok(Box::new(raw))
     }
 
+    /// The format that `with_iv` makes: with `iv`, or else with one of `length` bytes before each ciphertext.
+    fn with_iv<F: Format + 'static>(
+        iv: Option<Vec<u8>>,
+        length: usize,
+        with_iv: impl Fn(&[u8]) -> F + Sync + 'static,
+    ) -> Box<dyn Format> {
+        match iv {
+            Some(iv) => Box::new(with_iv(&iv)),
+            None => Box::new(Prefixed { length, with_iv }),
+        }
+    }
+
     fn gcm(&self) -> Result<Box<dyn Format>> {
-        let iv = hex_option("--iv", self.iv()?)?.to_vec();
-        if iv.is_empty() {
+        let cipher = &self.args.cipher;
+        let iv = match cipher.iv_prefix {
+            true => None,
+            false => Some(hex_option("--iv", self.iv()?)?.to_vec()),
+        };
+        if iv.as_ref().is_some_and(Vec::is_empty) {
             return Err(Error::usage(
                 "--iv is empty; GCM usually takes 12 bytes (24 hex digits)",
             ));
         }
-        let aad =
-            hex_option("--aad", self.args.cipher.aad.as_deref().unwrap_or_default())?.to_vec();
-        Ok(Box::new(RawGcm {
-            key: Gcm::new(self.key()?),
-            iv,
-            aad,
+        let aad = hex_option("--aad", cipher.aad.as_deref().unwrap_or_default())?.to_vec();
+        let (iv_length, tag_length) = (
+            cipher.iv_len.unwrap_or(12).into(),
+            cipher.tag_len.unwrap_or(16),
+        );
+        let key = Gcm::new(self.key()?)
+            .tag_len(tag_length)
+            .map_err(Error::usage)?;
+        if tag_length < 12 {
+            self.warn_on_encrypting(
+                "a tag of under 12 bytes can be forged, the sooner the longer the message is",
+            );
+        }
+        if iv_length < 12 {
+            self.warn_on_encrypting(
+                "a random IV of under 12 bytes repeats too soon, and a repeat breaks GCM",
+            );
+        }
+        Ok(Self::with_iv(iv, iv_length, move |iv| RawGcm {
+            key: key.clone(),
+            iv: iv.into(),
+            aad: aad.clone(),
+            tag_length,
         }))
     }
 
     fn standard(&self, mode: Standard) -> Result<Box<dyn Format>> {
         let is_ecb = matches!(mode, Standard::Ecb { .. });
         let format: Box<dyn Format> = if self.args.key.is_given() {
-            let iv = if is_ecb {
-                Block::default()
-            } else {
-                hex_array("--iv", self.iv()?)?
+            let iv = match self.args.cipher.iv_prefix {
+                true => None,
+                false if is_ecb => Some(Block::default()),
+                false => Some(hex_array("--iv", self.iv()?)?),
             };
-            Box::new(Raw {
-                key: self.key()?,
-                setting: Setting::Standard { mode, iv },
+            let (key, part) = (self.key()?, self.part);
+            Self::with_iv(iv.map(Vec::from), 16, move |iv| {
+                let iv = iv.try_into().expect("it has 16 bytes");
+                Raw {
+                    key: key.clone(),
+                    setting: Setting::Standard { mode, iv },
+                    part,
+                }
             })
         } else {
             Box::new(self.openssl(mode)?)
@@ -185,49 +270,88 @@ impl Choice<'_> {
         Ok(format)
     }
 
+    fn salt(&self) -> Result<Salt> {
+        let cipher = &self.args.cipher;
+        let length = cipher.salt_len.map_or(DEFAULT_SALT, usize::from);
+        let Some(salt) = &cipher.salt else {
+            return Ok(if cipher.no_salt {
+                Salt::None
+            } else {
+                Salt::Random(length)
+            });
+        };
+        let salt = hex_option("--salt", salt)?.to_vec();
+        if salt.len() != length {
+            return Err(Error::usage(format_args!(
+                "--salt needs {length} bytes ({} hex digits), and this has {}. `openssl` cuts -S to that length or fills it \
+                 with zeros, so do the same; only if it had -saltlen, pass --salt-len",
+                2 * length,
+                salt.len()
+            )));
+        }
+        Ok(Salt::Given {
+            salt,
+            header: cipher.salt_header,
+        })
+    }
+
     fn openssl(&self, mode: Standard) -> Result<Openssl> {
         let cipher = &self.args.cipher;
+        let digest = cipher.md.unwrap_or(Digest::Sha256);
         let kdf = match cipher.kdf.unwrap_or(KdfName::Pbkdf2) {
-            KdfName::Pbkdf2 => Kdf::Pbkdf2(cipher.iter.unwrap_or(Kdf::DEFAULT_ITERATIONS)),
-            KdfName::Sha256 => Kdf::Sha256,
-            KdfName::Md5 => Kdf::Md5,
+            KdfName::Pbkdf2 => Kdf::Pbkdf2(digest, cipher.iter.unwrap_or(Kdf::DEFAULT_ITERATIONS)),
+            KdfName::Legacy | KdfName::Sha256 => Kdf::Legacy(digest),
+            KdfName::Md5 => Kdf::Legacy(Digest::Md5),
         };
-        let salt = match &cipher.salt {
-            Some(salt) => Salt::Given(hex_array("--salt", salt)?),
-            None if cipher.no_salt => Salt::None,
-            None => Salt::Random,
-        };
+        let salt = self.salt()?;
+        let iv = cipher
+            .iv
+            .as_ref()
+            .map(|iv| hex_array("--iv", iv))
+            .transpose()?;
         let password = self.password()?;
-        self.warn_on_encrypting(
-            "`openssl enc` files cannot detect tampering; drop --mode for a sealed file, which can",
-        );
-        if salt != Salt::Random && !matches!(mode, Standard::Ecb { .. } | Standard::Cbc { .. }) {
+        self.warn_of_tampering("`openssl enc` files");
+        if !matches!(salt, Salt::Random(_))
+            && !matches!(mode, Standard::Ecb { .. } | Standard::Cbc { .. })
+        {
             self.warn_on_encrypting("files with the same password and salt share a keystream, and reveal each other; drop --salt and --no-salt");
-        }
-        if !self.args.password.files().is_empty()
-            && (password.bytes.len() > 1023 || password.bytes.contains(&0))
-        {
-            self.args.run.report.warn("`openssl` cuts a password file's line at a NUL or after 1023 bytes; to agree with it, cut yours too");
-        }
-        // Where padding is checked, its failure gives this hint. Elsewhere the result would just be garbage.
-        let padding_will_tell = mode.is_padded() && self.direction == Direction::Decrypt;
-        if password.other_reading.is_some()
-            && !self.args.password.password_file.is_empty()
-            && !padding_will_tell
-        {
-            self.args.run.report.warn(
-                "`openssl` on Unix takes this password file's CR, byte-order mark or UTF-16 as part of the password; \
-                 to agree with it, use --raw-password-file",
+        } else if matches!(salt, Salt::Random(..DEFAULT_SALT)) {
+            self.warn_on_encrypting(
+                "a salt of under 8 bytes soon repeats, and files with the same one share a key",
             );
+        }
+        // Where padding is checked, its failure gives these hints. Elsewhere the result would just be garbage.
+        if !(mode.is_padded() && self.direction == Direction::Decrypt) {
+            self.warn_of_misread(&password);
         }
         Ok(Openssl {
             mode,
             key_length: self.derived_key_length(),
             kdf,
             salt,
-            password: password.bytes,
-            other_password: password.other_reading,
+            iv,
+            password,
             backend: self.backend,
+            part: self.part,
         })
+    }
+
+    /// Warns where `openssl` would have taken another password from the same file.
+    fn warn_of_misread(&self, password: &secret::Password) {
+        let (args, report) = (&self.args.password, &self.args.run.report);
+        let is_ours = !args.password_file.is_empty() || args.raw_password_file.is_some();
+        if is_ours && (password.bytes.len() > 1023 || password.bytes.contains(&0)) {
+            report.warn("`openssl` cuts a password file's line at a NUL or after 1023 bytes; to agree with it, use --pass file:F");
+        } else if is_ours
+            && password
+                .other_readings
+                .iter()
+                .any(|&(_, option)| option == "--raw-password-file")
+        {
+            report.warn(
+                "`openssl` on Unix takes this password file's CR, byte-order mark or UTF-16 as part of the password; \
+                 to agree with it, use --pass file:F, or --raw-password-file",
+            );
+        }
     }
 }

@@ -105,10 +105,8 @@ fn backend(hardware: bool) -> Result<Backend, Error> {
 
 fn filter(call: Call, direction: Direction) -> Result<(), Error> {
     let hash = hash_password(call.password.as_encoded_bytes());
-    let cipher = Raw {
-        key: Aes::with_backend(&hash[..call.key_length], backend(call.hardware)?)?,
-        setting: call.setting,
-    };
+    let key = Aes::with_backend(&hash[..call.key_length], backend(call.hardware)?)?;
+    let cipher = Raw::new(key, call.setting);
     let source = Source::open(None, &[])?;
     let in_use = InUse {
         input: Some(&source.original),

@@ -2,30 +2,31 @@
 
 use serde_json::json;
 use taes::Direction;
-use taes_file::sealed::{Armored, MAGIC};
-use taes_terminal::{Error, Progress, Result};
+use taes_file::sealed::{self, Armored, MAGIC};
+use taes_terminal::{Progress, Result};
 
-use crate::args::{ConvertArgs, ModeName};
+use crate::args::{ConvertArgs, ModeName, Portion};
 use crate::destination::{Content, Destination, InUse};
-use crate::format::openssl;
+use crate::failure::Failure;
 use crate::format::sealed::open_range;
 use crate::pipeline::Pipeline;
-use crate::secret::Given;
+use crate::secret::{self, Given};
 use crate::source::{Original, Source, named};
-use crate::{choice, folder, inspect, os};
+use crate::{choice, folder, inspect, misfit, os};
 
-pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) -> Result {
+pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> Result {
     let cipher = &args.cipher;
     let encrypting = direction == Direction::Encrypt;
     let given = Given::of(args);
-    let secret_files = &given.files();
     if let Err(wrong_call) = args.check(range.is_some()) {
-        return Err(better_advice(args, direction).unwrap_or(wrong_call));
+        return Err(misfit::better_advice(args, direction).unwrap_or(wrong_call));
     }
     if let Some(source) = named(args.input.as_deref()).filter(|path| path.is_dir()) {
         return folder::run(direction, args, source, range.is_some());
     }
 
+    secret::take_leading_line(&args.password)?;
+    let secret_files = &given.files();
     let mut source = Source::open(args.input.as_deref(), secret_files)?;
     let content = match direction {
         Direction::Encrypt if cipher.base64 || args.sealing.armor => Content::Text,
@@ -51,41 +52,63 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<(u64, u64)>) 
     }
     let start_progress =
         |total| Progress::bytes(total, args.run.report.quiet || output.is_terminal());
-    let (progress, result) = if let Some((offset, length)) = range {
-        let secret = choice::sealed(args, direction)?.secret;
-        let progress = start_progress(
-            source
-                .input
-                .remaining()
-                .map(|size| size.saturating_sub(offset).min(length)),
-        );
-        let result = open_range(
-            &secret,
-            (source.input, armored),
-            &mut output,
-            (offset, length),
-            &progress,
-        );
-        (progress, result)
-    } else {
-        let format = choice::format(args, direction)?;
-        if !encrypting && cipher.mode.is_some() {
-            warn_of_another_format(args, &source.head()?);
+    let part = match range {
+        Some(Portion::Range(part)) => Some(part),
+        _ => None,
+    };
+    let left = source.input.remaining();
+    let total = left.map(|size| {
+        part.map_or(size, |part| {
+            size.saturating_sub(part.offset).min(part.length)
+        })
+    });
+    let progress;
+    let result = match (range, cipher.mode) {
+        (Some(portion), None) => {
+            let sealed = choice::sealed(args, direction)?;
+            progress = start_progress(total);
+            match portion {
+                Portion::Range(part) => open_range(
+                    &sealed.secret,
+                    (source.input, armored),
+                    &mut output,
+                    part,
+                    &progress,
+                ),
+                Portion::Salvage => sealed.salvage(source.input.observed(&progress), &mut output),
+            }
         }
-        let progress = start_progress(source.input.remaining());
-        let input = source.input.observed(&progress);
-        (
-            progress,
+        _ => {
+            let format = choice::format_for_part(args, direction, part)?;
+            if !encrypting && cipher.mode.is_some() {
+                misfit::check_input_of_mode(args, &*format, &mut source)?;
+            }
+            progress = start_progress(total);
+            let pipeline = &mut Pipeline::new(args.run.threads());
             format.run(
                 direction,
-                input,
+                source.input.observed(&progress),
                 &mut output,
-                &mut Pipeline::new(args.run.threads()),
-            ),
-        )
+                pipeline,
+            )
+        }
     };
+    if let Err(Failure::Lost(losses)) = &result
+        && losses.sound > 0
+    {
+        output.finish()?;
+        let kept = "The rest has been written, each part at its place";
+        return result.map_err(|failure| failure.about(&source.name).with_remark(kept));
+    }
     let result = result.and_then(|()| source.original.ensure_unchanged());
-    result.map_err(|failure| failure.between(&source.name, &output.name))?;
+    result.map_err(|failure| {
+        let is_salvageable =
+            range.is_none() && matches!(failure, Failure::Sealed(sealed::Error::Damaged { .. }));
+        match failure.between(&source.name, &output.name) {
+            error if is_salvageable => error.with_remark("--salvage keeps whatever is sound"),
+            error => error,
+        }
+    })?;
 
     let (output_bytes, data_on_stdout) = (output.written, output.is_standard_output);
     let warnings = costs_of_replacing(
@@ -143,31 +166,4 @@ fn costs_of_replacing(
 
 fn is_sealed(head: &[u8]) -> bool {
     head.starts_with(MAGIC) || Armored::is(head)
-}
-
-/// Someone who passes `--base64` or `--kdf` for an `openssl enc` file, but no `--mode`, needs to hear what the file is.
-fn better_advice(args: &ConvertArgs, direction: Direction) -> Option<Error> {
-    let path = named(args.input.as_deref()).filter(|path| path.is_file())?;
-    let header = openssl::Header::find(&Source::open(Some(path), &[]).ok()?.head().ok()?)?;
-    let advice = || {
-        Error::usage(format_args!(
-            "{}: {}",
-            path.display(),
-            inspect::openssl_advice(&header)
-        ))
-    };
-    (direction == Direction::Decrypt && args.cipher.mode.is_none()).then(advice)
-}
-
-/// Most modes turn any input into garbage without complaint. This is no error, as a plaintext could encrypt to anything.
-fn warn_of_another_format(args: &ConvertArgs, head: &[u8]) {
-    let expects_header =
-        args.cipher.mode.is_some_and(ModeName::is_in_openssl_enc) && !args.key.is_given();
-    if is_sealed(head) {
-        args.run
-            .report
-            .warn("the input starts like a sealed file, which needs no --mode");
-    } else if !expects_header && openssl::Header::find(head).is_some() {
-        args.run.report.warn("the input starts like an `openssl enc` file, which needs a password and a standard --mode");
-    }
 }

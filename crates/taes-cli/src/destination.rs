@@ -10,6 +10,7 @@ use taes_terminal::{Error, Kind, Result, streams};
 use crate::args::OutputArgs;
 use crate::os::{self, Identity};
 use crate::source::{Original, name_of, named};
+use crate::typed::Screen;
 
 /// What is to be written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +46,8 @@ pub struct Destination {
     pub written: u64,
     pub replaced: Option<Replaced>,
     target: Target,
+    /// Present if plaintext would reach a terminal unasked.
+    screen: Option<Screen>,
 }
 
 /// The file that the output will take the place of.
@@ -122,7 +125,11 @@ impl Destination {
                 }
             },
         };
+        let is_insisted_on = path.is_none() && args.path.is_some();
+        let is_shown = matches!(&target, Target::Direct(file) if file.is_terminal());
         Ok(Destination {
+            screen: (content == Content::Secret && is_shown && !is_insisted_on)
+                .then(Screen::default),
             is_standard_output: path.is_none() || descriptor == Some(1),
             name,
             written: 0,
@@ -230,9 +237,12 @@ impl InUse<'_> {
 
 impl Write for Destination {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let length = self.file().write(bytes)?;
-        self.written += length as u64;
-        Ok(length)
+        if let Some(screen) = &mut self.screen {
+            screen.admit(bytes)?;
+        }
+        streams::write_all(self.file(), bytes)?;
+        self.written += bytes.len() as u64;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

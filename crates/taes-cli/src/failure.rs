@@ -7,6 +7,8 @@ use taes::Block;
 use taes_file::sealed;
 use taes_terminal::{Error, Kind, cannot_write};
 
+use crate::format::salvage::Losses;
+
 /// Why a file could not be encrypted or decrypted. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -18,10 +20,14 @@ pub enum Failure {
     Cipher(#[from] taes::Error),
     #[error(transparent)]
     Sealed(#[from] sealed::Error),
-    #[error(
-        "bad padding: the key or IV is wrong, the input is damaged, or it was never padded and needs --no-padding"
-    )]
-    Padding(Ending),
+    #[error("bad padding{}", match (looks_plain, ending.previous) {
+        (true, _) => ", though the last block looks like plaintext. If it was padded with zeros or not at all, pass --no-padding; otherwise it is cut short",
+        (false, Some(_)) => ": the key or --mode is wrong, or the input is damaged",
+        (false, None) => ": the key, IV or --mode is wrong, or the input is damaged",
+    })]
+    Padding { ending: Ending, looks_plain: bool },
+    #[error("{0}")]
+    Lost(Box<Losses>),
     /// A failure of this kind, in words that name the cause and the remedy.
     #[error("{1}")]
     Explained(Kind, String),
@@ -41,7 +47,19 @@ impl Failure {
         Failure::sort(error, Failure::Write)
     }
 
+    /// Itself, or what it holds if it is a fault that came through a decoding reader.
+    pub fn unwrapped(self) -> Failure {
+        match self {
+            Failure::Read(error) => Failure::reading(error),
+            failure => failure,
+        }
+    }
+
     fn sort(error: io::Error, of_medium: fn(io::Error) -> Failure) -> Failure {
+        let error = match error.downcast() {
+            Ok(failure) => return failure,
+            Err(error) => error,
+        };
         match (
             sealed::Error::find(&error),
             error.downcast::<sealed::KeyError>(),
@@ -58,8 +76,9 @@ impl Failure {
             Failure::Read(error) => Kind::reading(error),
             Failure::Write(error) => Kind::writing(error),
             Failure::Sealed(error) => kind_of_sealed(error),
-            Failure::Padding(_) | Failure::Cipher(Tag) => Kind::Mismatch,
+            Failure::Padding { .. } | Failure::Cipher(Tag) => Kind::Mismatch,
             Failure::Cipher(TooLong) => Kind::Limit,
+            Failure::Lost(losses) => losses.cause.kind(),
             Failure::Explained(kind, _) => *kind,
             Failure::Cipher(_) | Failure::Invalid(_) => Kind::Other,
         }
@@ -67,7 +86,11 @@ impl Failure {
 
     /// The command's error, where only the file called `name` can be at fault.
     pub fn about(self, name: impl Display) -> Error {
-        Error::about(name, &self).of_kind(self.kind())
+        let error = Error::about(name, &self).of_kind(self.kind());
+        match self {
+            Failure::Lost(losses) => error.with_report(losses.to_json()),
+            _ => error,
+        }
     }
 
     /// The command's error, with the name of whichever end is at fault.

@@ -9,7 +9,7 @@ use taes_file::atomic::is_unchanged;
 use taes_file::{fill, fill_with};
 use taes_terminal::Progress;
 
-use crate::os;
+use crate::{os, typed};
 
 /// The data to encrypt or decrypt.
 pub struct Input {
@@ -44,7 +44,7 @@ impl Input {
         // The files of /proc claim to be regular and empty, and only make sense in order.
         if !(metadata.is_file() && metadata.len() > 0 || os::is_disk(&metadata)) {
             os::widen_pipe(&file);
-            return Ok(Input::stream(file));
+            return Ok(Input::stream(typed::Stream::new(file)));
         }
         let position = file.stream_position()?;
         // This also leaves a shared descriptor where a program that read it all would.
@@ -129,6 +129,33 @@ impl Input {
     /// Consumes `count` bytes that have been peeked at.
     pub fn skip(&mut self, count: usize) -> io::Result<()> {
         self.read_exact(&mut vec![0; count])
+    }
+
+    /// Passes over `count` bytes, or as many as there are, and returns their number. A file does not read them.
+    pub fn advance(&mut self, count: u64) -> io::Result<u64> {
+        let left = self.remaining().unwrap_or(0);
+        let Source::File(file) = &mut self.source else {
+            return io::copy(&mut self.by_ref().take(count), &mut io::sink());
+        };
+        file.position += count.min(left);
+        *file.reached.get_mut() = file.position;
+        Ok(count.min(left))
+    }
+
+    /// A second reader from the same place, unless this is a stream.
+    pub fn again(&self) -> Option<Input> {
+        let Source::File(file) = &self.source else {
+            return None;
+        };
+        let source = Source::File(Seekable {
+            file: file.file.try_clone().ok()?,
+            reached: file.position.into(),
+            ..*file
+        });
+        Some(Input {
+            source,
+            progress: None,
+        })
     }
 
     /// Fills `buffer` from `offset` bytes ahead, as far as the data goes. Only for an input whose length is known.

@@ -1,7 +1,5 @@
 //! Looking at a ciphertext: `taes inspect`, `taes verify`, and what `taes decrypt` says of a file that is not sealed.
 
-use std::io;
-
 use serde_json::{Value, json};
 use taes::Direction;
 use taes_file::sealed::{self, Addressee, Hashing, Lock, Slots, addressees};
@@ -9,36 +7,29 @@ use taes_terminal::{Error, Kind, Progress, Result, escape, print, print_json};
 
 use crate::args::{InspectArgs, SealingArgs, VerifyArgs};
 use crate::failure::Failure;
-use crate::format::base64::Decoder;
+use crate::foreign::{self, Wrapping};
 use crate::format::sealed::Sealed;
-use crate::format::{Format, armor, openssl};
+use crate::format::{armor, openssl};
 use crate::input::Input;
+use crate::misfit;
 use crate::pipeline::Pipeline;
 use crate::secret::{Given, Occasion};
 use crate::source::Source;
-
-pub fn openssl_advice(header: &openssl::Header) -> String {
-    format!(
-        "not a sealed file but an `openssl enc` file, which does not record its cipher. Decrypt it with{} the --mode \
-         that made it, often `--mode cbc`, and with `--kdf sha256` or `--kdf md5` if it was made without -pbkdf2",
-        if header.base64 { " --base64 and" } else { "" }
-    )
-}
 
 /// The header of a sealed file, and whether it was armored. From now on the input is not.
 fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bool)> {
     let head = source.head()?;
     if let Some(header) = openssl::Header::find(&head) {
-        return Err(Error::about(&source.name, openssl_advice(&header)));
+        return Err(
+            Error::about(&source.name, misfit::openssl_advice(&header)).of_kind(Kind::WrongFormat)
+        );
     }
-    if [&b"age-encryption.org/v1"[..], b"-----BEGIN AGE ENCRYPTED"]
-        .iter()
-        .any(|start| head.starts_with(start))
+    let found = foreign::recognise(&head);
+    if let Some(found) = found
+        .as_ref()
+        .filter(|found| found.wrapping == Wrapping::Recoded)
     {
-        return Err(Error::about(
-            &source.name,
-            "not a sealed file but one of age, whose keys taes shares; open it with `age -d`",
-        ));
+        return Err(found.failure().about(&source.name));
     }
     let Source { name, input, .. } = source;
     let header = armor::take_off(input, to_be_replaced).and_then(|armored| {
@@ -47,14 +38,18 @@ fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bo
             armored,
         ))
     });
-    header.map_err(|failure| match failure {
-        Failure::Sealed(sealed::Error::NotSealed) => Error::about(
-            name,
-            format_args!(
-                "{failure}. If it was encrypted with --mode or --bare, decrypt it with the same"
-            ),
-        ),
-        failure => failure.about(name),
+    header.map_err(|failure| match (failure, found) {
+        (Failure::Sealed(sealed::Error::NotSealed), Some(found)) if found.is(&foreign::SEALED) => {
+            found.failure().about(name)
+        }
+        (Failure::Sealed(sealed::Error::NotSealed), Some(found)) => {
+            Error::about(name, format_args!("not a sealed file but {found}"))
+                .of_kind(Kind::WrongFormat)
+        }
+        (failure @ Failure::Sealed(sealed::Error::NotSealed), None) => failure
+            .about(name)
+            .with_remark(misfit::advice_for_unknown(&head)),
+        (failure, _) => failure.about(name),
     })
 }
 
@@ -87,40 +82,39 @@ pub fn verify(args: &VerifyArgs) -> Result {
     };
     let secret = Sealed::new(given.read(backend, &occasion)?, false, false);
     let progress = Progress::bytes(source.input.remaining(), args.run.report.quiet);
-    let (input, mut size) = (source.input.observed(&progress), Count(0));
-    let result = secret.run(
-        Direction::Decrypt,
-        input,
-        &mut size,
+    let result = secret.verify(
+        source.input.observed(&progress),
         &mut Pipeline::new(args.run.threads()),
     );
     progress.finish();
-    result.map_err(|failure| failure.about(&source.name))?;
+    let size = result.map_err(|failure| {
+        let has_sound_parts = matches!(&failure, Failure::Lost(losses) if losses.sound > 0);
+        match failure
+            .about(&source.name)
+            .with_report(json!({ "verified": false }))
+        {
+            error if has_sound_parts => {
+                error.with_remark("`taes decrypt --salvage` keeps what is sound")
+            }
+            error => error,
+        }
+    })?;
     if args.run.report.json {
-        print_json(json!({ "verified": true, "size": size.0 }))
+        print_json(json!({ "verified": true, "size": size }))
     } else if args.run.report.quiet {
         Ok(())
     } else {
-        print(format!("{}: OK, {} bytes\n", escape(&source.name), size.0))
-    }
-}
-
-/// An output that keeps only the length.
-struct Count(u64);
-
-impl io::Write for Count {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len() as u64;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        print(format!("{}: OK, {} bytes\n", escape(&source.name), size))
     }
 }
 
 pub fn inspect(args: &InspectArgs) -> Result {
     let mut source = Source::open(Some(&args.file), &[])?;
+    if args.password.is_given() {
+        return Err(Error::usage(
+            "the password would be ignored: it is only for --guess",
+        ));
+    }
     let head = source.head()?;
     let described = match openssl::Header::find(&head) {
         Some(header) => describe_openssl(&header, source.input),
@@ -201,16 +195,12 @@ fn describe_openssl(
     header: &openssl::Header,
     input: Input,
 ) -> std::result::Result<(Value, String), Failure> {
-    let input = if header.base64 {
-        Input::stream(Decoder::new(input))
-    } else {
-        input
-    };
-    let total = input.length().map_err(Failure::Read)?;
-    let size = total.saturating_sub(openssl::HEADER as u64);
-    let salt = base16ct::lower::encode_string(&header.salt);
+    let mut input = header.decoded(input);
+    let salt =
+        base16ct::lower::encode_string(&openssl::read_salt(&mut input, openssl::DEFAULT_SALT)?);
+    let size = input.length().map_err(Failure::reading)?;
     let text = format!(
-        "format:  openssl enc{}\ncipher:  not recorded, nor is the key derivation; decrypt with --mode and --kdf\n\
+        "format:  openssl enc{}\ncipher:  not recorded, nor is the key derivation; --guess finds them\n\
          secret:  password\nsalt:    {salt}\nsize:    {size} bytes of ciphertext\n",
         if header.base64 { ", in base64" } else { "" }
     );

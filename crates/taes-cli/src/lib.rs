@@ -7,14 +7,18 @@ mod choice;
 mod classic;
 mod convert;
 mod destination;
+mod evidence;
 mod failure;
 mod folder;
+mod foreign;
 mod format;
+mod guess;
 mod input;
 mod inspect;
 mod interrupt;
 mod manual;
 mod mirror;
+mod misfit;
 mod os;
 mod pipeline;
 mod rekey;
@@ -24,15 +28,18 @@ mod source;
 mod text;
 mod threads;
 mod tools;
+mod typed;
 
 /// What the fuzzers drive. It may change in any release.
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
     pub use crate::failure::Failure;
+    pub use crate::foreign::{HEAD, recognise};
     pub use crate::format::{Format, base64, openssl, raw, sealed::Sealed};
     pub use crate::input::Input;
     pub use crate::pipeline::Pipeline;
+    pub use crate::secret::{Password, kfile_password, pass_password};
     pub use crate::text::{
         has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line,
         raw_password_line, read_secret_file,
@@ -89,6 +96,7 @@ fn dispatch(command: Command) -> Result {
             sealing,
         } => rekey::run(&ConvertArgs { identities, ..args }, new, &sealing),
         Command::Keygen(args) => tools::keygen(&args),
+        Command::Inspect(args) if args.guess => guess::run(&args),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Verify(args) => inspect::verify(&args),
         Command::Mac(args) => tools::mac(&args),

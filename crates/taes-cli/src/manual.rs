@@ -1,8 +1,9 @@
 //! Shell completions and the manual page, both made from the definition of the options.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use clap::{Command, CommandFactory};
+use clap::{Arg, Command, CommandFactory, ValueHint};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use taes_terminal::{Error, Result, print};
@@ -12,7 +13,35 @@ use crate::args::Cli;
 pub fn completions(shell: Shell) -> Result {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "taes", &mut script);
-    print(script)
+    match shell {
+        Shell::Bash => print(with_file_names(&String::from_utf8_lossy(&script))),
+        _ => print(script),
+    }
+}
+
+/// Puts a function that completes file names in front of the generated one for bash.
+fn with_file_names(generated: &str) -> String {
+    let is_file = |option: &Arg| option.get_value_hint() == ValueHint::AnyPath;
+    let (mut take_files, mut take_words) = (BTreeSet::new(), BTreeSet::new());
+    let mut cli = Cli::command();
+    cli.build();
+    for command in cli.get_subcommands() {
+        if command.get_arguments().any(is_file) {
+            take_files.insert(command.get_name());
+        }
+        let with_words = command
+            .get_opts()
+            .filter(|option| !option.get_possible_values().is_empty());
+        take_words.extend(
+            with_words
+                .filter_map(Arg::get_long)
+                .map(|name| format!("--{name}")),
+        );
+    }
+    let front = include_str!("completion.bash")
+        .replace("@TAKE_FILES@", &Vec::from_iter(take_files).join(" "))
+        .replace("@TAKE_WORDS@", &Vec::from_iter(take_words).join(" "));
+    generated.replacen("_taes()", "_taes_words()", 1) + &front
 }
 
 pub fn page() -> Result {

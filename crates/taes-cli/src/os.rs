@@ -42,6 +42,12 @@ mod imp {
         metadata.file_type().is_block_device()
     }
 
+    /// Whether this is a terminal that hands on a line at a time.
+    pub fn edits_lines(file: &File) -> bool {
+        use rustix::termios::{LocalModes, tcgetattr};
+        tcgetattr(file).is_ok_and(|modes| modes.local_modes.contains(LocalModes::ICANON))
+    }
+
     /// Not `same_file::Handle`, which must open a name: that needs the right to read it, and waits at a FIFO.
     pub type FileId = (u64, u64);
 
@@ -117,6 +123,10 @@ mod imp {
 
     /// Whether this is a block device.
     pub fn is_disk(_: &Metadata) -> bool {
+        false
+    }
+
+    pub fn edits_lines(_: &File) -> bool {
         false
     }
 

@@ -9,6 +9,7 @@ use taes_terminal::{Error, Result, streams};
 use crate::failure::Failure;
 use crate::input::{Input, ensure_unchanged};
 use crate::os::{self, Identity};
+use crate::secret::STANDARD_INPUT;
 
 /// The path that an argument names, unless it stands for a standard stream.
 pub fn named(argument: Option<&Path>) -> Option<&Path> {
@@ -51,11 +52,11 @@ impl Source {
             .map_err(|error| Failure::Read(error).about(&name))?;
 
         // Reading the secret would use up the data.
-        if input.remaining().is_none()
-            && secret_files
-                .iter()
-                .any(|path| original.is(&Identity::at(path)))
-        {
+        let is_shared = |secret: &PathBuf| {
+            path.is_none() && secret == Path::new(STANDARD_INPUT)
+                || input.remaining().is_none() && original.is(&Identity::at(secret))
+        };
+        if secret_files.iter().any(is_shared) {
             return Err(Error::usage(format_args!(
                 "the secret and the data cannot both come from {name}; put one in a file"
             )));
@@ -70,7 +71,7 @@ impl Source {
     /// The start of the input, which is not consumed.
     pub fn head(&mut self) -> Result<Vec<u8>> {
         self.input
-            .peek(crate::format::openssl::HEAD)
+            .peek(crate::foreign::HEAD)
             .map_err(|error| Failure::Read(error).about(&self.name))
     }
 }

@@ -1,5 +1,6 @@
 //! Keys and passwords as people type them and as editors save them. No error holds any part of one.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 
 use subtle::{Choice, ConstantTimeEq};
@@ -49,7 +50,19 @@ impl Encoding {
         }
     }
 
-    pub fn unit(self, pair: [u8; 2]) -> u16 {
+    /// A byte for each character of ASCII text. Any other becomes one that is not ASCII.
+    pub fn narrow(self, text: &[u8]) -> Cow<'_, [u8]> {
+        if self == Encoding::Bytes {
+            return text.into();
+        }
+        let (pairs, odd) = text.as_chunks();
+        let characters = pairs
+            .iter()
+            .map(|&pair| u8::try_from(self.unit(pair)).unwrap_or(0xff));
+        characters.chain(odd.iter().copied()).collect()
+    }
+
+    fn unit(self, pair: [u8; 2]) -> u16 {
         if self == Encoding::Utf16Be {
             u16::from_be_bytes(pair)
         } else {
@@ -105,7 +118,43 @@ pub fn raw_password_line(file: &[u8]) -> SecretBytes {
 
 /// The bytes that a key file's hex stands for.
 pub fn hex_file(file: &[u8]) -> Result<SecretBytes, String> {
-    hex(&decode(file)?)
+    let key = decode(file).and_then(|text| hex(&text, "key"));
+    key.map_err(|cause| {
+        if is_base64_key(file) {
+            "it looks like base64".into()
+        } else {
+            cause
+        }
+    })
+}
+
+/// The lengths of keys in bytes, the last for XTS.
+pub const KEY_LENGTHS: [usize; 4] = [16, 24, 32, 64];
+
+/// Whether a text that is no hex has the alphabet and the length of a key in base64, perhaps in quotes or after `key=`.
+pub fn is_base64_key(file: &[u8]) -> bool {
+    let Ok(text) = decode(file) else {
+        return false;
+    };
+    let is_mark = |byte: &u8| b"=\"' \t\r\n".contains(byte);
+    let words = || text.split(is_mark).filter(|word| !word.is_empty());
+    let is_key = |words: &[&[u8]]| {
+        let symbols = || words.iter().copied().flatten();
+        KEY_LENGTHS
+            .iter()
+            .any(|bytes| symbols().count() == (4 * bytes).div_ceil(3))
+            && symbols().all(|symbol| symbol.is_ascii_alphanumeric() || b"+/-_".contains(symbol))
+            && !words.iter().all(|word| is_mostly_hex(word))
+    };
+    let words = Vec::from_iter(words());
+    is_key(&words) && words.len() <= 2 || words.last().is_some_and(|last| is_key(&[last]))
+}
+
+/// Whether a text is hex but for a slip or two.
+pub fn is_mostly_hex(text: &[u8]) -> bool {
+    let is_foreign =
+        |byte: &&u8| byte.is_ascii_alphabetic() && !byte.is_ascii_hexdigit() && **byte != b'x';
+    text.iter().filter(is_foreign).count() <= text.len() / 8
 }
 
 /// How files start that people take for a password file, and what each is.
@@ -188,10 +237,40 @@ pub fn has_lost_characters(password: &[u8]) -> bool {
         .into()
 }
 
+/// What a password has at its ends that is easily there by mistake, and hard to see.
+pub fn stray_ends(password: &[u8]) -> Option<&'static str> {
+    let text = str::from_utf8(password).ok()?;
+    let is_unseen = |character: char| {
+        character.is_whitespace() || matches!(character, '\u{200b}'..='\u{200f}' | '\u{feff}')
+    };
+    let is_quoted = |quote| text.len() > 1 && text.starts_with(quote) && text.ends_with(quote);
+    let findings = [
+        (
+            text.ends_with(['\r', '\n']),
+            "ends in white space, a line end",
+        ),
+        (text.ends_with([' ', '\t']), "ends in a space or tab"),
+        (text.starts_with([' ', '\t']), "starts with a space or tab"),
+        (
+            text.starts_with(is_unseen) || text.ends_with(is_unseen),
+            "starts or ends with an invisible space",
+        ),
+        (
+            is_quoted('"') || is_quoted('\''),
+            "starts and ends with a quote",
+        ),
+    ];
+    findings
+        .into_iter()
+        .find_map(|(applies, finding)| applies.then_some(finding))
+}
+
 /// Whether hex has a group of one digit, as when bytes are printed without their leading zeros.
 pub fn has_lone_digit(file: &[u8]) -> bool {
     let is_separator = |byte: &u8| (*byte == b':') | byte.is_ascii_whitespace();
-    decode(file).is_ok_and(|text| text.split(is_separator).any(|group| group.len() == 1))
+    let is_lone = |group: &[u8]| matches!(group, [digit] if digit.is_ascii_hexdigit());
+    let has_one = |line: &[u8]| !line.starts_with(b"#") && line.split(is_separator).any(is_lone);
+    decode(file).is_ok_and(|text| text.split(|&byte| byte == b'\n').any(has_one))
 }
 
 /// Whether all of a key is printable ASCII or white space. Sixteen random bytes are, once in three million keys.

@@ -40,7 +40,25 @@ fn wrong_calls_exit_2_and_never_quote_the_secret() {
         encrypt --key-file key --mode ecb --fixed-tweak                | --fixed-tweak would be ignored
         encrypt --key-file key --mode ecb --iv IV                      | --iv would be ignored
         encrypt --key-file key --mode taes --iv IV                     | --iv would be ignored
-        encrypt --password SECRET --mode cbc --iv IV                   | --iv would be ignored
+        encrypt --password SECRET --mode ecb --iv IV                   | --iv would be ignored
+        encrypt --password SECRET --mode cbc --iv-prefix               | --iv-prefix would be ignored
+        encrypt --key-file key --mode cbc --iv IV --iv-prefix          | cannot be used with
+        encrypt --key-file key --mode gcm --iv IV --iv-len 16          | --iv-len would be ignored
+        encrypt --key-file key --mode ctr --iv IV --tag-len 12         | --tag-len would be ignored
+        encrypt --key-file key --mode gcm --iv IV --tag-len 128        | divide bits by 8
+        encrypt --key-file key --mode taes --plain64                   | --plain64 would be ignored
+        encrypt --key-file key --mode xts --plain64 --sector-size 520  | multiple of 512
+        encrypt --password SECRET --md sha512                          | --md would be ignored
+        encrypt --password SECRET --mode cbc --kdf md5 --md sha1       | --md would be ignored
+        encrypt --password SECRET --mode cbc --kdf md5 --salt-len 16   | --salt-len would be ignored
+        encrypt --password SECRET --mode cbc --salt IV                 | pass --salt-len
+        encrypt --password SECRET --mode cbc --salt-header             | --salt-header would be ignored
+        encrypt --password SECRET --mode cbc --one-line                | --one-line would be ignored
+        encrypt --pass SECRET                                          | --pass takes
+        encrypt --pass env:SECRET                                      | is not set
+        encrypt --key-env SECRET                                       | is not set
+        encrypt --key-file -                                           | cannot both come
+        decrypt --key-file key --mode ctr --iv IV --salvage            | cannot be used with
         encrypt --key-file key --mode cbc --iv IV --aad 00             | --aad would be ignored
         encrypt --key-file key --mode ctr --iv IV --no-padding         | --no-padding would be ignored
         encrypt --key-file key --sector-size 512                       | --sector-size would be ignored

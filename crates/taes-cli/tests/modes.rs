@@ -264,7 +264,8 @@ fn warns_that_equal_blocks_will_show() {
     };
     assert!(stderr("").contains("equal blocks will show"));
     assert_eq!(stderr("--quiet"), "");
-    assert_eq!(stderr("--tweak-password t"), "");
+    let with_tweak = stderr("--tweak-password t");
+    assert!(with_tweak.contains("cannot detect tampering") && !with_tweak.contains("equal blocks"));
 }
 
 #[test]

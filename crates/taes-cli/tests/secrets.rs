@@ -77,12 +77,8 @@ fn lines_after_the_password_are_warned_of() {
 #[test]
 fn keys_that_were_probably_meant_otherwise_are_warned_of() {
     let sandbox = Sandbox::new();
-    let encrypt = |options: &str| {
-        sandbox.pipe(
-            &format!("encrypt --mode taes --tweak {IV} {options}"),
-            [0; 16],
-        )
-    };
+    let encrypt =
+        |options: &str| sandbox.pipe(&format!("encrypt --mode ctr --iv {IV} {options}"), [0; 16]);
     let lone = ["1:2"; 16].join(":");
     sandbox.write("lone", lone.replace(':', " "));
     sandbox.write("digits", KEY_128);

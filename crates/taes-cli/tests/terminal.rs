@@ -98,11 +98,13 @@ fn asks_twice_to_encrypt_and_once_to_decrypt_with_data_in_a_pipe() {
     };
     encrypt()
         .answer("again:", "open says me\n")
-        .ends(Some(1), "do not match");
+        .answer("try again", "a\nb\nc\nd\n")
+        .ends(Some(1), "in 3 tries");
     assert_eq!(sandbox.list("."), "key");
     assert!(
         !encrypt()
-            .answer("again:", "open sesame\n")
+            .answer("again:", "open sesam\n")
+            .answer("do not match", "open sesame\nopen sesame\n")
             .ends(Some(0), "")
             .contains("sesame")
     );
@@ -257,7 +259,7 @@ fn rekey_checks_the_old_password_before_it_asks_twice_for_the_new() {
     );
     let new = || rekey("old\n").answer("new secret. Password:", "new\n");
     new()
-        .answer("again:", "wen\n")
+        .answer("again:", "wen\na\nb\nc\nd\n")
         .ends(Some(1), "do not match");
     sandbox.taes("decrypt s --password old").gives("hello");
     new().answer("again:", "new\n").ends(Some(0), "");

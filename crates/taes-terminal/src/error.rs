@@ -55,6 +55,11 @@ impl Error {
 
     /// The output called `name` could not be written. If its reader has seen enough, the command ends in silence.
     pub fn writing(name: impl Display, error: io::Error) -> Error {
+        // An output may refuse what it is given, in words of its own.
+        let error = match error.downcast() {
+            Ok(refusal) => return refusal,
+            Err(error) => error,
+        };
         let mut failure = Error::about(name, cannot_write(&error)).of_kind(Kind::writing(&error));
         if error.kind() == ErrorKind::BrokenPipe {
             failure.status = Error::CLOSED_PIPE;
@@ -73,6 +78,14 @@ impl Error {
             self.fields.extend(fields);
         }
         self
+    }
+
+    /// The same failure, with a sentence added to its message.
+    pub fn with_remark(self, remark: impl Display) -> Error {
+        Error {
+            message: format!("{}. {remark}", self.message),
+            ..self
+        }
     }
 
     /// What went wrong, for programs.

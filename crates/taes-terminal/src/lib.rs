@@ -3,6 +3,7 @@
 //! It may change in any release, so they pin its exact version.
 
 mod error;
+mod hex;
 mod kind;
 mod parse;
 mod progress;

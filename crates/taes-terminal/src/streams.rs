@@ -5,7 +5,7 @@
 //! as empty, and a closed output takes everything.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, ErrorKind, Read, Write};
 
 pub use imp::*;
 
@@ -23,13 +23,44 @@ macro_rules! keep_closed_streams_closed {
     };
 }
 
+/// One read, which waits for data even if another program has made the descriptor non-blocking.
+pub fn read(file: &File, buffer: &mut [u8]) -> io::Result<usize> {
+    patiently(file, false, |mut file| file.read(buffer))
+}
+
+/// Writes all of `bytes`, and likewise waits for room.
+pub fn write_all(file: &File, mut bytes: &[u8]) -> io::Result<()> {
+    while !bytes.is_empty() {
+        match patiently(file, true, |mut file| file.write(bytes))? {
+            0 => return Err(ErrorKind::WriteZero.into()),
+            length => bytes = &bytes[length..],
+        }
+    }
+    Ok(())
+}
+
+/// The flag is not cleared instead: it is shared with that program.
+fn patiently(
+    file: &File,
+    for_writing: bool,
+    mut call: impl FnMut(&File) -> io::Result<usize>,
+) -> io::Result<usize> {
+    loop {
+        match call(file) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => wait_for(file, for_writing)?,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            result => return result,
+        }
+    }
+}
+
 #[cfg(unix)]
 mod imp {
-    use std::io::Write;
-    use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+    use std::os::fd::{AsFd, AsRawFd, FromRawFd, RawFd};
 
     use nix::fcntl::{FcntlArg, OFlag, fcntl};
     use nix::libc;
+    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
     use super::*;
 
@@ -83,17 +114,28 @@ mod imp {
         Ok(file)
     }
 
+    pub(super) fn wait_for(file: &File, for_writing: bool) -> io::Result<()> {
+        let event = if for_writing {
+            PollFlags::POLLOUT
+        } else {
+            PollFlags::POLLIN
+        };
+        match poll(&mut [PollFd::new(file.as_fd(), event)], PollTimeout::NONE) {
+            Ok(_) | Err(nix::Error::EINTR) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
     /// A mount may report a failed write only at the close.
     pub(crate) fn write_output(bytes: &[u8]) -> io::Result<()> {
-        let mut file = output()?;
-        file.write_all(bytes)?;
+        let file = output()?;
+        write_all(&file, bytes)?;
         Ok(nix::unistd::close(file)?)
     }
 }
 
 #[cfg(windows)]
 mod imp {
-    use std::io::Write;
     use std::os::windows::io::AsHandle;
 
     use super::*;
@@ -114,6 +156,10 @@ mod imp {
     /// Windows has no numbered descriptors.
     pub fn descriptor(_: i32, _: bool) -> io::Result<File> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub(super) fn wait_for(_: &File, _: bool) -> io::Result<()> {
+        Err(ErrorKind::WouldBlock.into())
     }
 
     /// Only `Stdout` knows how to show text on a console.

@@ -1,11 +1,9 @@
 //! Parsers for the values of options.
 
-use std::ffi::OsStr;
-
 use taes::Backend;
-use zeroize::Zeroizing;
 
 use crate::error::Error;
+pub use crate::hex::{hex, hex_option};
 
 #[allow(missing_docs)] // A comment here would become the help text of each command that has the option.
 #[derive(clap::Args, Debug)]
@@ -61,40 +59,6 @@ pub fn size(text: &str) -> Result<u64, String> {
     bytes.ok_or_else(|| {
         "give a whole number of bytes below 2^64, such as 4096, 4K, 10M or 1G".into()
     })
-}
-
-/// The bytes that an option's hex stands for.
-pub fn hex_option(option: &str, value: &OsStr) -> Result<Zeroizing<Vec<u8>>, Error> {
-    hex(value.as_encoded_bytes())
-        .map_err(|error| Error::usage(format_args!("{option} takes hex, and {error}")))
-}
-
-/// Decodes hex in either case, with any `0x`, spaces, colons and line ends. Branches see only the layout, never
-/// which digit a digit is, and an error quotes none.
-pub fn hex(text: &[u8]) -> Result<Zeroizing<Vec<u8>>, String> {
-    const ODD: &str = "it has an odd number of hex digits";
-    let is_separator = |byte: u8| (byte == b':') | (byte == b' ') | (byte.wrapping_sub(b'\t') < 5);
-    let mut digits = Zeroizing::new(Vec::with_capacity(text.len()));
-    let mut group = 0;
-    for (index, &byte) in text.iter().enumerate() {
-        let is_digit = (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6);
-        if std::hint::black_box(is_digit) {
-            digits.push(byte);
-            group += 1;
-        } else if is_separator(byte) {
-            group = 0;
-        } else if byte | 0x20 == b'x' && group == 1 && digits.pop() == Some(b'0') {
-            // `0x1 0x2` is two bytes to its author, and must not be read as the one byte 0x12.
-            if digits.len() % 2 == 1 {
-                return Err(ODD.into());
-            }
-        } else {
-            return Err(format!("character {} is not a hex digit", index + 1));
-        }
-    }
-    let mut bytes = Zeroizing::new(vec![0; digits.len() / 2]);
-    base16ct::mixed::decode(&*digits, &mut bytes).map_err(|_| ODD)?;
-    Ok(bytes)
 }
 
 #[cfg(test)]

@@ -15,6 +15,7 @@ use taes_terminal::{Error, Result, say};
 pub use self::cipher::{CipherArgs, KdfName, ModeName};
 pub use self::sealing::SealingArgs;
 pub use self::secret::{IdentityArgs, KeyArgs, NewSecretArgs, PasswordArgs};
+use crate::format::part::Part;
 use crate::threads::cores;
 
 const EXAMPLES: &str = "\
@@ -25,7 +26,7 @@ Examples:
   taes encrypt photos -o vault --key-file my.key   seal a folder
   taes encrypt db.sql -o db.taes -R team.txt       seal for public keys
   taes rekey notes.txt.taes                        change the password
-  taes decrypt old.enc --mode cbc --kdf md5        read a file from OpenSSL 1.0
+  taes inspect old.enc --guess                     find how to open openssl's file
 
 Exit status: 0 on success, 1 when the work fails, 2 on a wrong call.";
 
@@ -184,7 +185,7 @@ impl ReportArgs {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Part of a sealed file")]
+#[command(next_help_heading = "Part of a file")]
 pub struct RangeArgs {
     /// Start at this byte of the plaintext
     #[arg(long, value_name = "N", value_parser = values::size)]
@@ -192,14 +193,26 @@ pub struct RangeArgs {
     /// Stop after this many bytes
     #[arg(long, value_name = "N", value_parser = values::size)]
     length: Option<u64>,
+    /// Keep every sound chunk of a damaged sealed file, with zeros for the lost ones
+    #[arg(long, conflicts_with_all = ["offset", "length", "mode"])]
+    salvage: bool,
+}
+
+/// What is wanted of a plaintext, if not all or nothing.
+#[derive(Clone, Copy)]
+pub enum Portion {
+    Range(Part),
+    Salvage,
 }
 
 impl RangeArgs {
-    /// The offset and the length, if either was given.
-    pub fn bounds(&self) -> Option<(u64, u64)> {
-        self.offset
+    pub fn bounds(&self) -> Option<Portion> {
+        let (offset, length) = (self.offset.unwrap_or(0), self.length.unwrap_or(u64::MAX));
+        let range = self
+            .offset
             .or(self.length)
-            .map(|_| (self.offset.unwrap_or(0), self.length.unwrap_or(u64::MAX)))
+            .map(|_| Portion::Range(Part { offset, length }));
+        range.or(self.salvage.then_some(Portion::Salvage))
     }
 }
 
@@ -225,6 +238,11 @@ pub struct InspectArgs {
     /// Print a report for programs
     #[arg(long)]
     pub json: bool,
+    /// Find the options of an `openssl enc` file from its password
+    #[arg(long)]
+    pub guess: bool,
+    #[command(flatten)]
+    pub password: PasswordArgs,
 }
 
 #[derive(Args)]
@@ -318,7 +336,7 @@ pub fn refuse_option_as_password(args: &[OsString]) -> Result {
 
 /// Messages quote file names and unknown arguments, and a log would keep a private key that was given as one.
 pub fn refuse_private_key(args: &[OsString]) -> Result {
-    const PASSWORDS: [&str; 3] = ["--password", "--new-password", "--tweak-password"];
+    const PASSWORDS: [&str; 4] = ["--password", "--pass", "--new-password", "--tweak-password"];
     for pair in args.windows(2) {
         let (before, word) = (pair[0].to_string_lossy(), pair[1].to_string_lossy());
         let is_password = PASSWORDS.contains(&&*before)

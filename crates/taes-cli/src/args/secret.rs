@@ -2,10 +2,13 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use clap::{ArgGroup, Args};
 
 use super::values;
+use crate::secret::{Pass, path_of};
+use crate::text::SecretBytes;
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Secret", group = ArgGroup::new("one key"))]
@@ -13,9 +16,12 @@ pub struct KeyArgs {
     /// The key; other users can see a command line, so prefer --key-file
     #[arg(long, value_name = "HEX", group = "one key")]
     pub key: Option<OsString>,
-    /// A file that holds the key in hex; for sealed files it repeats
+    /// A file that holds the key in hex, or `-`; for sealed files it repeats
     #[arg(long, value_name = "F", group = "one key")]
     pub key_file: Vec<PathBuf>,
+    /// An environment variable that holds the key in hex
+    #[arg(long, value_name = "VAR", group = "one key")]
+    pub key_env: Option<OsString>,
     /// A file that holds the key's bytes
     #[arg(long, value_name = "F", group = "one key")]
     pub raw_key_file: Option<PathBuf>,
@@ -26,11 +32,16 @@ pub struct KeyArgs {
 
 impl KeyArgs {
     pub fn is_given(&self) -> bool {
-        self.key.is_some() || !self.files().is_empty()
+        self.key.is_some() || self.key_env.is_some() || !self.files().is_empty()
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
-        Vec::from_iter(self.key_file.iter().chain(&self.raw_key_file).cloned())
+        Vec::from_iter(
+            self.key_file
+                .iter()
+                .chain(&self.raw_key_file)
+                .map(|file| path_of(file)),
+        )
     }
 
     /// The same options for one key at a time.
@@ -57,7 +68,7 @@ pub struct PasswordArgs {
         allow_hyphen_values = true
     )]
     pub password: Option<OsString>,
-    /// A text file whose first line is the password; for sealed files it repeats
+    /// A text file whose first line is the password, or `-`; for sealed files it repeats
     #[arg(long, value_name = "F", group = "one password")]
     pub password_file: Vec<PathBuf>,
     /// The same, keeping every byte before the first LF, as `openssl` does
@@ -66,19 +77,39 @@ pub struct PasswordArgs {
     /// An environment variable that holds the password
     #[arg(long, value_name = "VAR", group = "one password")]
     pub password_env: Option<OsString>,
+    /// The password as openssl's -pass reads it: pass:TEXT, env:VAR, file:F, fd:N or stdin
+    #[arg(long, value_name = "SOURCE", group = "one password")]
+    pub pass: Option<OsString>,
+    /// The password as openssl's -kfile reads it
+    #[arg(long, value_name = "F", group = "one password")]
+    pub kfile: Option<PathBuf>,
+    /// The line of `--pass stdin`, once it has been taken from the front of the data.
+    #[arg(skip)]
+    pub leading_line: OnceLock<SecretBytes>,
 }
 
 impl PasswordArgs {
     pub fn is_given(&self) -> bool {
-        self.password.is_some() || self.password_env.is_some() || !self.files().is_empty()
+        self.password.is_some()
+            || self.password_env.is_some()
+            || self.pass.is_some()
+            || !self.files().is_empty()
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
+        let pass = self
+            .pass
+            .as_ref()
+            .filter(|_| self.leading_line.get().is_none());
+        let pass = pass.and_then(|source| Pass::parse(source).ok()?.path());
+        let others = [&self.raw_password_file, &self.kfile, &pass]
+            .into_iter()
+            .flatten();
         Vec::from_iter(
             self.password_file
                 .iter()
-                .chain(&self.raw_password_file)
-                .cloned(),
+                .chain(others)
+                .map(|file| path_of(file)),
         )
     }
 
@@ -123,19 +154,23 @@ pub struct NewSecretArgs {
     /// A file that holds the new key in hex; it repeats
     #[arg(long, value_name = "F")]
     new_key_file: Vec<PathBuf>,
+    /// An environment variable that holds the new key in hex
+    #[arg(long, value_name = "VAR", conflicts_with = "new_key_file")]
+    new_key_env: Option<OsString>,
 }
 
 impl NewSecretArgs {
     pub fn split(self) -> (KeyArgs, PasswordArgs) {
         let key = KeyArgs {
             key_file: self.new_key_file,
+            key_env: self.new_key_env,
             ..KeyArgs::default()
         };
         let password = PasswordArgs {
             password: self.new_password,
             password_file: self.new_password_file,
             password_env: self.new_password_env,
-            raw_password_file: None,
+            ..PasswordArgs::default()
         };
         (key, password)
     }

@@ -11,6 +11,15 @@ pub fn sector_size(text: &str) -> Result<usize, String> {
     }
 }
 
+/// The lengths that SP 800-38D allows.
+pub fn tag_length(text: &str) -> Result<usize, &'static str> {
+    let length = text
+        .parse()
+        .ok()
+        .filter(|length| matches!(length, 4 | 8 | 12..=16));
+    length.ok_or("a tag has 4, 8, or 12 to 16 bytes; divide bits by 8")
+}
+
 pub fn stealing() -> impl clap::builder::TypedValueParser<Value = Stealing> {
     use clap::builder::{PossibleValuesParser, TypedValueParser};
     PossibleValuesParser::new(["cs1", "cs2"]).map(|name| {

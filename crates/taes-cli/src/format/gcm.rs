@@ -1,10 +1,11 @@
-//! GCM under a given key and IV: the ciphertext, then a 16-byte tag.
+//! GCM under a given key and IV: the ciphertext, then a tag.
 
 use std::io::{self, Seek};
 use std::sync::{Mutex, PoisonError};
 
+use taes::Direction;
 use taes::mode::{Gcm, GcmEncryptor, GcmVerifier};
-use taes::{Block, Direction};
+use taes_terminal::Kind;
 
 use super::Format;
 use crate::failure::Failure;
@@ -20,6 +21,8 @@ pub struct RawGcm {
     pub key: Gcm,
     pub iv: Vec<u8>,
     pub aad: Vec<u8>,
+    /// The one that `key` expects.
+    pub tag_length: usize,
 }
 
 impl RawGcm {
@@ -38,7 +41,9 @@ impl RawGcm {
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner)
             .finish();
-        output.write_all(&tag).map_err(Failure::Write)
+        output
+            .write_all(&tag[..self.tag_length])
+            .map_err(Failure::Write)
     }
 
     /// Even a regular file is copied to the spool: someone could change it between two passes.
@@ -51,19 +56,26 @@ impl RawGcm {
         let mut spool = tempfile::spooled_tempfile(IN_MEMORY);
         let state = Mutex::new((
             GcmVerifier::new(&self.key, &self.iv, &self.aad)?,
-            Block::default(),
+            Vec::new(),
         ));
         let first_pass = pipeline.run(input, &mut spool, Shape::SERIAL, |batch, buffer| {
             let (verifier, tag) = &mut *lock(&state);
             let mut ciphertext = &buffer[..batch.length];
             if batch.last {
                 let short = || {
-                    Failure::Invalid(
-                        "the input is shorter than GCM's 16-byte tag: it is cut short".into(),
-                    )
+                    let message = format!(
+                        "the input is shorter than GCM's {}-byte tag: it is cut short",
+                        self.tag_length
+                    );
+                    Failure::Explained(Kind::Damaged, message)
                 };
-                let (body, end) = ciphertext.split_last_chunk().ok_or_else(short)?;
-                (ciphertext, *tag) = (body, *end);
+                let (body, end) = ciphertext.split_at(
+                    batch
+                        .length
+                        .checked_sub(self.tag_length)
+                        .ok_or_else(short)?,
+                );
+                (ciphertext, *tag) = (body, end.to_vec());
             }
             verifier.update(ciphertext)?;
             Ok(0..ciphertext.len())
@@ -74,7 +86,10 @@ impl RawGcm {
         })?;
 
         let (verifier, tag) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let decryptor = Mutex::new(verifier.verify(&tag)?);
+        let decryptor = Mutex::new(verifier.verify(&tag).map_err(|_| {
+            let message = "the tag does not match: the data was changed, or the key, the IV, --aad or --tag-len is not the one that made it";
+            Failure::Explained(Kind::Mismatch, message.into())
+        })?);
         spool.rewind().map_err(spool_failed)?;
         pipeline.run(
             Input::stream(spool),

@@ -4,7 +4,10 @@ pub mod armor;
 pub mod base64;
 pub mod gcm;
 pub mod openssl;
+pub mod part;
+pub mod prefixed;
 pub mod raw;
+pub mod salvage;
 pub mod sealed;
 
 use taes::Direction;
@@ -27,6 +30,11 @@ pub trait Format: Sync {
     /// Whether the start of a ciphertext from an earlier run fits every secret; `None` if that cannot be told. What is
     /// written from now on shares the password hash of one that fits.
     fn resume_from(&self, _ciphertext: Input) -> Option<bool> {
+        None
+    }
+
+    /// A warning, if the start of a ciphertext shows that a setting is wrong.
+    fn doubt(&self, _ciphertext: &mut Input) -> Option<&'static str> {
         None
     }
 
@@ -59,4 +67,13 @@ pub trait Format: Sync {
     fn is_authenticated(&self) -> bool {
         false
     }
+}
+
+/// A salt or an IV.
+fn random(length: usize) -> Result<Vec<u8>, Failure> {
+    let mut bytes = vec![0; length];
+    getrandom::fill(&mut bytes).map_err(|error| {
+        Failure::Invalid(format!("the system's random generator failed: {error}"))
+    })?;
+    Ok(bytes)
 }

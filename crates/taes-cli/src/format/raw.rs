@@ -1,14 +1,18 @@
 //! T-AES and the unauthenticated standard modes under a given key, with no header.
 
+use std::io::Read;
 use std::ops::Range;
 use std::sync::Mutex;
 
 use sha2::{Digest, Sha256};
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Stealing, Taes, Xts, pad, unpad};
 use taes::{Aes, Block, Direction};
+use taes_terminal::Kind;
 use zeroize::Zeroizing;
 
 use super::Format;
+use super::part::Part;
+use crate::evidence;
 use crate::failure::{Ending, Failure};
 use crate::input::Input;
 use crate::pipeline::{BATCH, Batch, Output, Pipeline, Shape};
@@ -26,6 +30,34 @@ pub enum Standard {
 }
 
 impl Standard {
+    /// Its value for `--mode`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Standard::Ecb { .. } => "ecb",
+            Standard::Cbc { .. } => "cbc",
+            Standard::Cfb => "cfb",
+            Standard::Cfb8 => "cfb8",
+            Standard::Ofb => "ofb",
+            Standard::Ctr => "ctr",
+        }
+    }
+
+    pub fn without_padding(self) -> Standard {
+        match self {
+            Standard::Ecb { .. } => Standard::Ecb { padding: false },
+            Standard::Cbc { .. } => Standard::Cbc { padding: false },
+            stream => stream,
+        }
+    }
+
+    /// Whether it works on whole blocks, and yet pads none.
+    pub fn lacks_padding(self) -> bool {
+        matches!(
+            self,
+            Standard::Ecb { padding: false } | Standard::Cbc { padding: false }
+        )
+    }
+
     /// Whether PKCS#7 padding is added and checked.
     pub fn is_padded(self) -> bool {
         matches!(
@@ -48,9 +80,27 @@ pub enum Setting {
     },
     Xts {
         tweak_key: Box<Aes>,
-        sector_size: usize,
-        first_sector: u128,
+        sectors: Sectors,
     },
+}
+
+/// How XTS cuts a message, and numbers the pieces.
+#[derive(Clone, Copy)]
+pub struct Sectors {
+    pub size: usize,
+    pub first: u128,
+    /// Whether the numbers count 512 bytes, in 64 bits, as dm-crypt's do whatever the size.
+    pub plain64: bool,
+}
+
+impl Sectors {
+    /// The number of the one that starts `offset` bytes into the message.
+    fn number(self, offset: u64) -> u128 {
+        match self.plain64 {
+            true => (self.first as u64).wrapping_add(offset / 512).into(),
+            false => self.first.wrapping_add((offset / self.size as u64).into()),
+        }
+    }
 }
 
 impl Setting {
@@ -81,9 +131,52 @@ pub struct Raw {
     pub key: Aes,
     /// The mode.
     pub setting: Setting,
+    /// All that is wanted of the plaintext. Only for T-AES, CTR and XTS.
+    pub part: Option<Part>,
 }
 
 impl Raw {
+    pub fn new(key: Aes, setting: Setting) -> Raw {
+        Raw {
+            key,
+            setting,
+            part: None,
+        }
+    }
+
+    /// Transforms `data`, which stands `offset` bytes into the message. A mode that chains must start at 0.
+    pub fn apply_at(
+        &self,
+        offset: u64,
+        direction: Direction,
+        data: &mut [u8],
+    ) -> Result<(), taes::Error> {
+        self.apply(&mut *self.mode_at(offset, None)?, offset, direction, data)
+    }
+
+    /// The same with a `mode` that stands there already.
+    fn apply(
+        &self,
+        mode: &mut dyn Mode,
+        offset: u64,
+        direction: Direction,
+        data: &mut [u8],
+    ) -> Result<(), taes::Error> {
+        match self.setting {
+            Setting::Xts { sectors, .. } if sectors.plain64 => {
+                for (offset, sector) in (offset..)
+                    .step_by(sectors.size)
+                    .zip(data.chunks_mut(sectors.size))
+                {
+                    mode.restart(&sectors.number(offset).to_le_bytes())?;
+                    mode.apply(direction, sector.into())?;
+                }
+                Ok(())
+            }
+            _ => mode.apply(direction, data.into()),
+        }
+    }
+
     /// The mode as it stands `offset` bytes into the message, just after the ciphertext block `previous`.
     fn mode_at(
         &self,
@@ -106,13 +199,9 @@ impl Raw {
                 mode.seek(u128::from(offset / 16));
                 Box::new(mode)
             }
-            Setting::Xts {
-                tweak_key,
-                sector_size,
-                first_sector,
-            } => {
-                let mut mode = Xts::new(key, &**tweak_key, *sector_size)?;
-                mode.seek(first_sector.wrapping_add(u128::from(offset / *sector_size as u64)));
+            Setting::Xts { tweak_key, sectors } => {
+                let mut mode = Xts::new(key, &**tweak_key, sectors.size)?;
+                mode.seek(sectors.number(offset));
                 Box::new(mode)
             }
             Setting::Standard { mode, iv } => {
@@ -154,12 +243,27 @@ impl Raw {
                 },
                 Direction::Encrypt,
             ) => Shape::SERIAL,
-            (Setting::Xts { sector_size, .. }, _) => Shape {
-                batch: BATCH.next_multiple_of(*sector_size),
+            (Setting::Xts { sectors, .. }, _) => Shape {
+                batch: BATCH.next_multiple_of(sectors.size),
                 ..parallel
             },
             _ => parallel,
         }
+    }
+
+    /// As much of `input` as the wanted part takes, and where that starts.
+    fn narrowed(&self, mut input: Input) -> Result<(u64, Input), Failure> {
+        let needed = match (self.part, &self.setting) {
+            (None, _) => return Ok((0, input)),
+            (Some(part), Setting::Xts { sectors, .. }) => part.widened(sectors.size as u64, 0),
+            // Stealing ties the last two blocks of a message together.
+            (Some(part), _) => part.widened(16, 16),
+        };
+        let start = input.advance(needed.start).map_err(Failure::Read)?;
+        self.part
+            .filter(|_| start < needed.start)
+            .map_or(Ok(()), |part| part.check(start))?;
+        Ok((start, Input::stream(input.take(needed.end - start))))
     }
 
     fn is_padded(&self) -> bool {
@@ -189,47 +293,70 @@ impl Raw {
             Some(Direction::Decrypt) => {
                 let ending = Ending::of(&buffer[..length], batch.previous)
                     .ok_or_else(|| self.bad_length(direction, batch))?;
-                let padding = self.padding_of(&ending).ok_or(Failure::Padding(ending))?;
+                let padding = self
+                    .padding_of(&ending)
+                    .ok_or_else(|| self.bad_padding(ending))?;
                 mode.apply(direction, (&mut buffer[..length]).into())
                     .map_err(explain)?;
                 return Ok(0..length - padding);
             }
             None => {}
         }
-        mode.apply(direction, (&mut buffer[..length]).into())
+        self.apply(mode, batch.offset, direction, &mut buffer[..length])
             .map_err(explain)?;
         Ok(0..length)
     }
 
     /// The length of the padding that a message with this ending has under this key, if it is valid.
     pub fn padding_of(&self, ending: &Ending) -> Option<usize> {
+        unpad(&*self.last_block(ending)?).ok().map(|kept| 16 - kept)
+    }
+
+    fn last_block(&self, ending: &Ending) -> Option<Zeroizing<Block>> {
         let mut block = Zeroizing::new(ending.last);
-        self.mode_at(0, ending.previous)
-            .ok()?
-            .apply(Direction::Decrypt, (&mut *block).into())
-            .ok()?;
-        unpad(&block).ok().map(|kept| 16 - kept)
+        let mut mode = self.mode_at(0, ending.previous).ok()?;
+        mode.apply(Direction::Decrypt, (&mut *block).into()).ok()?;
+        Some(block)
+    }
+
+    /// Under a wrong key `--no-padding` would only hide the mistake, so it is advised only where the key looks right.
+    fn bad_padding(&self, ending: Ending) -> Failure {
+        let looks_plain = self
+            .last_block(&ending)
+            .is_some_and(|block| evidence::of_plaintext(&*block) >= 12.);
+        Failure::Padding {
+            ending,
+            looks_plain,
+        }
     }
 
     fn bad_length(&self, direction: Direction, batch: &Batch) -> Failure {
         let length = batch.offset + batch.length as u64;
-        Failure::Invalid(match (&self.setting, direction) {
-            (Setting::Taes { .. }, _) => format!(
-                "T-AES needs no input or at least 16 bytes, and this has {length}: there is no block to steal from. \
+        let kind = if direction == Direction::Decrypt {
+            Kind::Damaged
+        } else {
+            Kind::WrongFormat
+        };
+        Failure::Explained(
+            kind,
+            match (&self.setting, direction) {
+                (Setting::Taes { .. }, _) => format!(
+                    "T-AES needs no input or at least 16 bytes, and this has {length}: there is no block to steal from. \
                  Lengthen it, or use a sealed file"
-            ),
-            (Setting::Xts { sector_size, .. }, _) => format!(
-                "XTS needs at least 16 bytes in a sector, and the last has {}. Check --sector-size, or lengthen the input",
-                length % *sector_size as u64
-            ),
-            (_, Direction::Encrypt) => format!(
-                "without padding the input must be whole 16-byte blocks, and it has {length} bytes. Drop --no-padding"
-            ),
-            (_, Direction::Decrypt) => format!(
-                "the ciphertext has {length} bytes, where this mode writes one or more whole 16-byte blocks: it is cut \
-                 short, in another --mode, or text that needs --base64"
-            ),
-        })
+                ),
+                (Setting::Xts { sectors, .. }, _) => format!(
+                    "XTS needs at least 16 bytes in a sector, and the last has {}. Check --sector-size, or lengthen the input",
+                    length % sectors.size as u64
+                ),
+                (_, Direction::Encrypt) => format!(
+                    "without padding the input must be whole 16-byte blocks, and it has {length} bytes. Drop --no-padding"
+                ),
+                (_, Direction::Decrypt) => format!(
+                    "the ciphertext has {length} bytes, where this mode writes one or more whole 16-byte blocks: it is cut \
+                 short, or in another --mode"
+                ),
+            },
+        )
     }
 }
 
@@ -244,17 +371,61 @@ impl Format for Raw {
         // Made for every shape, so that a bad setting is refused before it is used to cut the input.
         let serial = Mutex::new(self.mode_at(0, None)?);
         let shape = self.shape(direction);
+        let (start, input) = self.narrowed(input)?;
         pipeline.run(input, output, shape, |batch, buffer| {
-            if shape.parallel {
+            let batch = &Batch {
+                offset: start + batch.offset,
+                ..*batch
+            };
+            let result = if shape.parallel {
                 self.transform(
                     &mut *self.mode_at(batch.offset, batch.previous)?,
                     direction,
                     batch,
                     buffer,
-                )
+                )?
             } else {
-                self.transform(&mut **lock(&serial), direction, batch, buffer)
+                self.transform(&mut **lock(&serial), direction, batch, buffer)?
+            };
+            match self.part {
+                Some(part) if batch.last => part.check(batch.offset + batch.length as u64)?,
+                _ => {}
             }
+            Ok(self
+                .part
+                .map_or(result, |part| part.within(batch.offset, batch.length)))
+        })
+    }
+
+    /// The two ways to number large sectors agree on the first alone, so the next few show which is right.
+    fn doubt(&self, ciphertext: &mut Input) -> Option<&'static str> {
+        let Setting::Xts { tweak_key, sectors } = &self.setting else {
+            return None;
+        };
+        if !matches!(sectors.size, 1024 | 2048 | 4096) {
+            return None;
+        }
+        let start = ciphertext.peek(5 * sectors.size).ok()?;
+        let looks_plain = |plain64| {
+            let sectors = Sectors {
+                plain64,
+                ..*sectors
+            };
+            let raw = Raw::new(
+                self.key.clone(),
+                Setting::Xts {
+                    tweak_key: tweak_key.clone(),
+                    sectors,
+                },
+            );
+            let mut rest = Zeroizing::new(start.get(sectors.size..).unwrap_or_default().to_vec());
+            raw.apply_at(sectors.size as u64, Direction::Decrypt, &mut rest)
+                .is_ok()
+                && evidence::of_plaintext(&rest) >= 40.
+        };
+        (looks_plain(!sectors.plain64) && !looks_plain(sectors.plain64)).then_some(match sectors.plain64 {
+            true => "after its first sector the result is garbage, and would not be without --plain64",
+            false => "after its first sector the result is garbage; pass --plain64, which numbers sectors as LUKS2 does",
         })
     }
 }

@@ -4,12 +4,14 @@ use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 use taes::Direction;
 use taes_file::sealed::{
-    Addressee, Chunks, Error, Lock, Reader, Sealer, Secret, Slots, Writer, addressees,
+    Addressee, Chunks, Error, Lock, MAGIC, Reader, Sealer, Secret, Slots, Writer, addressees,
 };
 use taes_terminal::Progress;
 
+use super::part::Part;
 use super::{Format, armor};
 use crate::failure::Failure;
+use crate::foreign;
 use crate::input::Input;
 use crate::pipeline::{BATCH, Output, Pipeline, Shape};
 
@@ -28,6 +30,22 @@ impl Sealed {
             armor,
             blind,
         }
+    }
+
+    /// Consumes all before the first chunk, and takes off any armor.
+    pub(super) fn open(&self, input: &mut Input) -> Result<Chunks, Failure> {
+        armor::take_off(input, false)?;
+        let is_sealed = input.peek(MAGIC.len()).map_err(Failure::reading)? == MAGIC;
+        let head = input
+            .peek(if is_sealed { 0 } else { foreign::HEAD })
+            .map_err(Failure::reading)?;
+        // Only now: a bare stream may start like anything.
+        self.secret
+            .open(input)
+            .map_err(|error| match foreign::recognise(&head) {
+                Some(found) => found.failure(),
+                None => Failure::reading(error),
+            })
     }
 
     /// Seals what `old` decrypts, a piece at a time in memory.
@@ -108,17 +126,8 @@ impl Format for Sealed {
         pipeline: &mut Pipeline,
     ) -> Result<(), Failure> {
         if direction == Direction::Decrypt {
-            armor::take_off(&mut input, false)?;
-            let chunks = self.secret.open(&mut input).map_err(Failure::reading)?;
-            let open =
-                |first, data: &_, last, result: &mut _| chunks.open(first, data, last, result);
-            return in_chunks(Chunks::SEALED, input, output, pipeline, open).map_err(|failure| {
-                match failure {
-                    // The armor's faults come through its reader.
-                    Failure::Read(error) => Failure::reading(error),
-                    failure => failure,
-                }
-            });
+            let chunks = self.open(&mut input)?;
+            return open_chunks(&chunks, input, output, pipeline);
         }
         let (sealer, front) = Sealer::new(&self.secret).map_err(Failure::writing)?;
         armor::put_on(self.armor, output, |output| {
@@ -185,6 +194,21 @@ impl Format for Sealed {
     }
 }
 
+/// Opens all the chunks of a file, before the first of which `input` stands.
+pub fn open_chunks(
+    chunks: &Chunks,
+    input: Input,
+    output: Output<'_>,
+    pipeline: &mut Pipeline,
+) -> Result<(), Failure> {
+    let open = |first, data: &_, last, result: &mut _| chunks.open(first, data, last, result);
+    in_chunks(Chunks::SEALED, input, output, pipeline, open).map_err(|failure| match failure {
+        // The armor's faults come through its reader.
+        Failure::Read(error) => Failure::reading(error),
+        failure => failure,
+    })
+}
+
 /// Passes `input` through `convert` in batches of whole chunks of `chunk_size` bytes.
 fn in_chunks(
     chunk_size: usize,
@@ -214,31 +238,22 @@ pub fn open_range(
     secret: &Secret,
     (input, armored): (Input, bool),
     output: Output<'_>,
-    (offset, length): (u64, u64),
+    part: Part,
     progress: &Progress,
 ) -> Result<(), Failure> {
-    let past_the_end = |size| {
-        Failure::Invalid(format!(
-            "--offset {offset} is past the end: the plaintext has {size} bytes"
-        ))
-    };
+    let Part { offset, length } = part;
     if armored {
         let mut reader = Reader::new(input, secret).map_err(Failure::reading)?;
-        return match io::copy(&mut reader.by_ref().take(offset), &mut io::sink())
-            .map_err(Failure::reading)?
-        {
-            size if size < offset => Err(past_the_end(size)),
-            _ => pass_on(reader.take(length), output, progress),
-        };
+        let passed = io::copy(&mut reader.by_ref().take(offset), &mut io::sink());
+        part.check(passed.map_err(Failure::reading)?)?;
+        return pass_on(reader.take(length), output, progress);
     }
     let file = input.into_file().map_err(Failure::Read)?.ok_or_else(|| {
         Failure::Invalid("a range needs a sealed file that can seek, not a pipe; name the file, or decrypt all of it".into())
     })?;
     let mut reader = Reader::new(file, secret).map_err(Failure::reading)?;
     let size = reader.size().map_err(Failure::reading)?;
-    if offset > size {
-        return Err(past_the_end(size));
-    }
+    part.check(size)?;
     reader
         .seek(SeekFrom::Start(offset))
         .map_err(Failure::reading)?;

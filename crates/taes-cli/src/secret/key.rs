@@ -1,10 +1,12 @@
 //! Keys, and the slips that make another key than the one that was meant.
 
-use taes_terminal::values::hex_option;
+use std::path::Path;
+
 use taes_terminal::{Error, Result};
 
-use super::file::read_file;
+use super::file::{read_file, read_variable};
 use crate::args::{KeyArgs, ReportArgs};
+use crate::source::name_of;
 use crate::text::{self, SecretBytes};
 
 const LONE_DIGIT: &str = "the key has a hex digit that stands alone, and was paired with its neighbour. If each group \
@@ -17,29 +19,33 @@ pub fn key(args: &KeyArgs, parts: usize, report: &ReportArgs) -> Result<SecretBy
             "only a sealed file takes several keys; give one --key-file",
         ));
     }
-    let (key, doubt, advice) = if let Some(value) = &args.key {
-        let doubt = text::has_lone_digit(value.as_encoded_bytes()).then_some(LONE_DIGIT);
-        (hex_option("--key", value)?, doubt, "")
-    } else if let Some(path) = args.key_file.first() {
-        let not_hex = |error| {
+    let from_hex = |text: &[u8], subject: String, file: Option<&Path>| {
+        let key = text::hex_file(text).map_err(|cause| {
             Error::usage(format_args!(
-                "{}: a key file holds hex, and {error}; for bytes, use --raw-key-file",
-                path.display()
+                "{subject} hex, and {cause}{}",
+                remedy_for_other_than_hex(text, file)
             ))
-        };
-        let file = read_file(path, "key")?;
-        let doubt = text::has_lone_digit(&file).then_some(LONE_DIGIT);
-        (text::hex_file(&file).map_err(not_hex)?, doubt, "")
+        })?;
+        Ok::<_, Error>((key, text::has_lone_digit(text).then_some(LONE_DIGIT)))
+    };
+    let (key, doubt) = if let Some(value) = &args.key {
+        from_hex(value.as_encoded_bytes(), "--key takes".into(), None)?
+    } else if let Some(name) = &args.key_env {
+        let value = read_variable(name, "--key-env")?;
+        from_hex(&value, "the variable of --key-env must hold".into(), None)?
+    } else if let Some(path) = args.key_file.first() {
+        let subject = format!("{}: a key file holds", name_of(Some(path), "input"));
+        from_hex(&read_file(path, "key")?, subject, Some(path))?
     } else if let Some(path) = &args.raw_key_file {
         let key = read_file(path, "key")?;
         let doubt = text::is_text(&key).then_some(
             "the file of --raw-key-file is text, and its characters were taken as the key's bytes. If it holds hex, use \
-             --key-file; if a password, --password-file",
+             --key-file; if base64, decode it first; if a password, use --password-file",
         );
-        (key, doubt, ", or use --key-file if the file holds hex")
+        (key, doubt)
     } else {
         return Err(Error::usage(
-            "this needs a key: pass --key-file, --raw-key-file or --key. `taes keygen` makes one",
+            "this needs a key: pass --key-file, --key-env, --raw-key-file or --key. `taes keygen` makes one",
         ));
     };
 
@@ -57,8 +63,14 @@ pub fn key(args: &KeyArgs, parts: usize, report: &ReportArgs) -> Result<SecretBy
         ),
     };
     if !lengths.contains(&length) {
+        let make = format!("make one with `{keygen}`");
+        let remedy = args
+            .raw_key_file
+            .as_ref()
+            .and_then(|_| remedy_for_other_than_bytes(&key));
+        let remedy = remedy.unwrap_or(make);
         return Err(Error::usage(format_args!(
-            "the key has {length} bytes, and {rule}; make one with `{keygen}`{advice}"
+            "the key has {length} bytes, and {rule}; {remedy}"
         )));
     }
     match args.bits {
@@ -70,5 +82,51 @@ pub fn key(args: &KeyArgs, parts: usize, report: &ReportArgs) -> Result<SecretBy
             doubt.inspect(|doubt| report.warn(doubt));
             Ok(key)
         }
+    }
+}
+
+const DECODE_BASE64: &str =
+    "decode it into a file, as with `base64 -d`, and pass that to --raw-key-file";
+
+/// What else `text`, which is no hex, may be, as the end of a message.
+fn remedy_for_other_than_hex(text: &[u8], file: Option<&Path>) -> String {
+    const AS_BYTES: &str = "its characters themselves are the key, put them in a file with no line end for --raw-key-file";
+    let is_text_key = text::KEY_LENGTHS.contains(&text.trim_ascii().len()) && text::is_text(text);
+    if text::is_base64_key(text) {
+        let or = if is_text_key {
+            format!(". If {AS_BYTES}")
+        } else {
+            String::new()
+        };
+        format!("; {DECODE_BASE64}{or}")
+    } else if let Some(kind) =
+        text::kind_with_public_start(text).filter(|kind| !kind.contains("JSON"))
+    {
+        format!(
+            ": it is {kind}. An identity goes to -i and a public key to -R; `taes keygen` makes an AES key"
+        )
+    } else if file.is_some() && !text::is_text(text) && text::KEY_LENGTHS.contains(&text.len()) {
+        "; for bytes, use --raw-key-file".into()
+    } else if text::is_mostly_hex(text) {
+        String::new()
+    } else if is_text_key {
+        format!(". If {AS_BYTES}; if it is a password, use --password-file")
+    } else {
+        ". If it is a password, use --password-file".into()
+    }
+}
+
+/// What a file of `--raw-key-file` may be, which has the length of no key.
+fn remedy_for_other_than_bytes(file: &[u8]) -> Option<String> {
+    let line = file
+        .strip_suffix(b"\n")
+        .map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    if text::hex_file(file).is_ok_and(|key| !key.is_empty()) {
+        Some("use --key-file if the file holds hex".into())
+    } else if text::is_base64_key(file) {
+        Some(format!("it looks like base64: {DECODE_BASE64}"))
+    } else {
+        line.filter(|line| text::KEY_LENGTHS.contains(&line.len()))
+            .map(|_| "the file has a line end, which counts; save it without one".into())
     }
 }

@@ -2,6 +2,7 @@
 
 mod file;
 mod key;
+mod openssl;
 mod password;
 mod prompt;
 mod public_keys;
@@ -12,8 +13,12 @@ use std::ffi::OsStr;
 use taes_terminal::values::hex_option;
 use taes_terminal::{Error, Result};
 
+pub use self::file::{STANDARD_INPUT, path_of};
 pub use self::key::key;
-pub use self::password::{Occasion, Password, password};
+pub use self::openssl::Pass;
+#[cfg(feature = "internals")]
+pub use self::openssl::{kfile_password, pass_password};
+pub use self::password::{Occasion, Password, password, take_leading_line};
 pub use self::sealed::Given;
 
 /// The bytes that an option's hex stands for, where only one length is right.

@@ -1,21 +1,42 @@
 //! Passwords. One that others could know or guess is refused for encryption; whatever it has sealed still opens.
 
-use std::path::Path;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
 
 use taes::Direction;
 use taes_file::sealed::Secret;
 use taes_terminal::{Error, Result};
 
-use super::file::read_file;
+use super::file::{read_file, read_variable};
+use super::openssl::{self, Pass};
 use super::prompt::Terminal;
 use crate::args::{PasswordArgs, ReportArgs};
+use crate::report;
+use crate::source::{name_of, named};
 use crate::text::{self, SecretBytes};
 
 pub struct Password {
     pub bytes: SecretBytes,
-    /// What the other of the two password-file options would have read, where that differs, and its name.
-    pub other_reading: Option<(SecretBytes, &'static str)>,
+    /// What other options would have read from its file, where that differs, each with its option.
+    pub other_readings: Vec<(SecretBytes, &'static str)>,
 }
+
+impl Password {
+    /// Itself, and then the others.
+    pub fn readings(&self) -> Vec<(&[u8], Option<&'static str>)> {
+        let others = self
+            .other_readings
+            .iter()
+            .map(|(bytes, option)| (&bytes[..], Some(*option)));
+        [(&self.bytes[..], None)]
+            .into_iter()
+            .chain(others)
+            .collect()
+    }
+}
+
+/// How often the two entries of a new password may differ.
+const TRIES: usize = 3;
 
 /// What a password is wanted for.
 pub struct Occasion<'a> {
@@ -40,81 +61,161 @@ pub fn password(args: &PasswordArgs, occasion: &Occasion<'_>) -> Result<Password
              files. Set the terminal or editor to UTF-8, and encrypt them again",
         );
     }
+    if let Some(finding) = text::stray_ends(&password.bytes) {
+        let remark = format!("password {finding}, which counts as part of it");
+        if occasion.is_encryption() {
+            occasion.report.warn(format_args!("the {remark}"));
+        }
+        report::suspect_secret(format!("The {remark}"));
+    }
     Ok(password)
 }
 
+/// Reads the line of `--pass stdin` now. As with `openssl`, the data may follow it there.
+pub fn take_leading_line(args: &PasswordArgs) -> Result {
+    if let Some(Ok(Pass::Descriptor(0))) = args.pass.as_deref().map(Pass::parse) {
+        let line = openssl::line_of_descriptor(0)?;
+        args.leading_line.get_or_init(|| line);
+    }
+    Ok(())
+}
+
 fn read(args: &PasswordArgs, occasion: &Occasion<'_>) -> Result<Password> {
+    let pass = args.pass.as_deref().map(Pass::parse).transpose()?;
+    // What is typed into standard input would show.
+    let is_typed = |path: &&PathBuf| named(Some(path)).is_none() && io::stdin().is_terminal();
+    let file = args
+        .password_file
+        .first()
+        .or(args.raw_password_file.as_ref());
     let bytes = if let Some(password) = &args.password {
         password.as_encoded_bytes().to_vec().into()
     } else if let Some(name) = &args.password_env {
-        // The name is not quoted: a slip of `$` would make it the password itself.
-        let unset = || {
-            Error::usage(
-                "the variable that --password-env names is not set; export it, and name it without `$`",
-            )
-        };
-        std::env::var_os(name)
-            .ok_or_else(unset)?
-            .into_encoded_bytes()
-            .into()
-    } else if let Some(path) = args.files().first() {
-        return password_from_file(path, args.raw_password_file.is_some(), occasion);
+        read_variable(name, "--password-env")?
+    } else if let Some(path) = file.filter(|path| !is_typed(path)) {
+        return from_file(path, args.raw_password_file.is_some(), occasion);
+    } else if let Some(path) = &args.kfile {
+        let line = openssl::line_of_file(path, openssl::KFILE_LINE)?;
+        return from_line(
+            &name_of(Some(path), "input"),
+            line,
+            openssl::kfile_password,
+            occasion,
+        );
     } else {
-        ask(occasion)?
+        match pass {
+            None => ask(occasion)?,
+            Some(Pass::Text(password)) => password.as_encoded_bytes().to_vec().into(),
+            Some(Pass::Variable(name)) => read_variable(name, "--pass")?,
+            Some(Pass::File(path)) => {
+                let line = openssl::line_of_file(&path, openssl::PASS_LINE)?;
+                return from_line(
+                    &name_of(Some(&path), "input"),
+                    line,
+                    openssl::pass_password,
+                    occasion,
+                );
+            }
+            Some(Pass::Descriptor(number)) => {
+                let line = args.leading_line.get().cloned();
+                let line = line.map_or_else(|| openssl::line_of_descriptor(number), Ok)?;
+                return from_line(
+                    "the source of --pass",
+                    (line, false),
+                    openssl::pass_password,
+                    occasion,
+                );
+            }
+        }
     };
     Ok(Password {
         bytes,
-        other_reading: None,
+        other_readings: Vec::new(),
     })
 }
 
-fn password_from_file(path: &Path, raw: bool, occasion: &Occasion<'_>) -> Result<Password> {
-    let file = read_file(path, "password")?;
-    let (as_text, as_bytes) = (text::password_line(&file), text::raw_password_line(&file));
-    let (bytes, other_reading) = if raw {
-        (
-            as_bytes,
-            as_text.ok().map(|other| (other, "--password-file")),
-        )
-    } else {
-        let bytes =
-            as_text.map_err(|error| Error::usage(format_args!("{}: {error}", path.display())))?;
-        (bytes, Some((as_bytes, "--raw-password-file")))
+fn from_file(path: &Path, raw: bool, occasion: &Occasion<'_>) -> Result<Password> {
+    let (name, file) = (name_of(Some(path), "input"), read_file(path, "password")?);
+    let bytes = match raw {
+        true => text::raw_password_line(&file),
+        false => text::password_line(&file)
+            .map_err(|error| Error::usage(format_args!("{name}: {error}")))?,
     };
     if bytes.is_empty() {
-        return Err(Error::usage(format_args!(
-            "{}: the first line is empty; put the password there",
-            path.display()
-        )));
+        return Err(empty_line(&name));
     }
     if occasion.is_encryption() {
-        if let Some(kind) = text::kind_with_public_start(&file) {
-            return Err(Error::usage(format_args!(
-                "{}: this is {kind}, and only its first line, which others can know, would be the password. Use a key \
-                 from `taes keygen`, or a file that holds just a password",
-                path.display()
-            )));
-        }
-        if bytes.starts_with(b"age1")
-            && str::from_utf8(&bytes).is_ok_and(|line| Secret::recipients(line).is_ok())
-        {
-            return Err(Error::usage(format_args!(
-                "{}: this is an age public key, which others know, so it is no password. To seal for its owner, use -R",
-                path.display()
-            )));
-        }
+        refuse_public(&name, &file, &bytes)?;
         if text::has_more_lines(&file) {
             occasion.report.warn(format_args!(
-                "{}: only the first line is the password, and more follow. If it is a comment or a header, others can \
-                 guess it",
-                path.display()
+                "{name}: only the first line is the password, and more follow. If it is a comment or a header, others \
+                 can guess it"
             ));
         }
     }
-    Ok(Password {
-        other_reading: other_reading.filter(|(other, _)| *other != bytes),
+    Ok(with_other_readings(bytes, &file))
+}
+
+/// The password in the `line` that `openssl` would read of a source.
+fn from_line(
+    name: &str,
+    (line, has_more): (SecretBytes, bool),
+    reading: fn(&[u8]) -> Option<SecretBytes>,
+    occasion: &Occasion<'_>,
+) -> Result<Password> {
+    let bytes = reading(&line).ok_or_else(|| empty_line(name))?;
+    if occasion.is_encryption() {
+        refuse_public(name, &line, &bytes)?;
+        if has_more || line.contains(&0) {
+            occasion.report.warn(format_args!(
+                "{name}: as in `openssl`, only its start is the password: up to a line end, a NUL or a limit of length"
+            ));
+        }
+    }
+    Ok(with_other_readings(bytes, &line))
+}
+
+fn empty_line(name: &str) -> Error {
+    Error::usage(format_args!(
+        "{name}: the first line is empty; put the password there"
+    ))
+}
+
+fn refuse_public(name: &str, file: &[u8], password: &[u8]) -> Result {
+    if let Some(kind) = text::kind_with_public_start(file) {
+        return Err(Error::usage(format_args!(
+            "{name}: this is {kind}, and only its first line, which others can know, would be the password. Use a key \
+             from `taes keygen`, or a file that holds just a password"
+        )));
+    }
+    if password.starts_with(b"age1")
+        && str::from_utf8(password).is_ok_and(|line| Secret::recipients(line).is_ok())
+    {
+        return Err(Error::usage(format_args!(
+            "{name}: this is an age public key, which others know, so it is no password. To seal for its owner, use -R"
+        )));
+    }
+    Ok(())
+}
+
+fn with_other_readings(bytes: SecretBytes, file: &[u8]) -> Password {
+    let readings = [
+        (text::password_line(file).ok(), "--password-file"),
+        (Some(text::raw_password_line(file)), "--raw-password-file"),
+        (openssl::pass_password(file), "--pass file:"),
+        (openssl::kfile_password(file), "--kfile"),
+    ];
+    let mut other_readings: Vec<(SecretBytes, _)> = Vec::new();
+    for (reading, option) in readings {
+        let is_new = |reading: &SecretBytes| {
+            *reading != bytes && other_readings.iter().all(|(known, _)| known != reading)
+        };
+        other_readings.extend(reading.filter(is_new).map(|reading| (reading, option)));
+    }
+    Password {
         bytes,
-    })
+        other_readings,
+    }
 }
 
 /// Asks on the terminal itself, so that standard input and output stay free for the data.
@@ -128,8 +229,14 @@ fn ask(occasion: &Occasion<'_>) -> Result<SecretBytes> {
     };
     let terminal = Terminal::take_turn().map_err(failed)?;
     let prompt = format!("{}. Password: ", taes_terminal::escape(&occasion.work));
-    let password = terminal.ask(&prompt).map_err(failed)?;
-    if occasion.is_encryption() {
+    let mut preface = "";
+    for _ in 0..TRIES {
+        let password = terminal
+            .ask(&format!("{preface}{prompt}"))
+            .map_err(failed)?;
+        if !occasion.is_encryption() {
+            return Ok(password);
+        }
         if password.is_empty() {
             return Err(Error::usage("the password is empty; choose a long one"));
         }
@@ -139,9 +246,12 @@ fn ask(occasion: &Occasion<'_>) -> Result<SecretBytes> {
                  terminal to UTF-8, or choose a password in ASCII",
             ));
         }
-        if password != terminal.ask("Password again: ").map_err(failed)? {
-            return Err(Error::failed("the two passwords do not match; try again"));
+        if password == terminal.ask("Password again: ").map_err(failed)? {
+            return Ok(password);
         }
+        preface = "The two passwords do not match; try again.\n";
     }
-    Ok(password)
+    Err(Error::failed(format_args!(
+        "the two passwords did not match in {TRIES} tries"
+    )))
 }

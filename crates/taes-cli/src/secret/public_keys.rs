@@ -1,16 +1,16 @@
 //! Recipients and identities, and the questions that their owners are asked.
 
 use std::ffi::OsStr;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use taes_file::sealed::{Prompt, Secret};
 use taes_terminal::{Error, Result, escape, say};
 
-use super::file::read_file;
+use super::file::{open_file, read_file};
 use super::prompt::Terminal;
 use crate::text;
+use crate::typed::Stream;
 
 /// More than the public keys that fill a header take.
 const MAX_RECIPIENTS_FILE: u64 = 2 << 20;
@@ -24,13 +24,16 @@ pub fn recipient(value: &OsStr, number: usize) -> Result<Secret> {
 }
 
 pub fn recipients_file(path: &Path) -> Result<Secret> {
-    let file =
-        File::open(path).map_err(|error| match Secret::recipients(&path.to_string_lossy()) {
+    let file = open_file(path, "recipients").map_err(|error| {
+        match Secret::recipients(&path.to_string_lossy()) {
             Ok(_) => Error::usage("-R takes a file; for a public key itself, use -r"),
-            Err(_) => Error::about("cannot open the recipients file", error),
-        })?;
+            Err(_) => error,
+        }
+    })?;
     let mut bytes = text::SecretBytes::default();
-    let result = file.take(MAX_RECIPIENTS_FILE + 1).read_to_end(&mut bytes);
+    let result = Stream::new(file)
+        .take(MAX_RECIPIENTS_FILE + 1)
+        .read_to_end(&mut bytes);
     if result.map_err(|error| Error::about(path.display(), error))? as u64 > MAX_RECIPIENTS_FILE {
         return Err(refusal(
             path,

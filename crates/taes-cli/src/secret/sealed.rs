@@ -7,7 +7,7 @@ use taes_file::sealed::{self, Lock, Secret, Slots};
 use taes_terminal::{Error, Result};
 
 use super::password::{Occasion, password};
-use super::{key, public_keys};
+use super::{key, path_of, public_keys};
 use crate::args::{ConvertArgs, KeyArgs, PasswordArgs, SealingArgs};
 
 /// The options that name secrets. Nothing has been read yet.
@@ -32,12 +32,18 @@ impl<'a> Given<'a> {
 
     /// The files that hold secrets.
     pub fn private_files(&self) -> Vec<PathBuf> {
-        [&self.key.files(), &self.password.files(), self.identities].concat()
+        let identities = Vec::from_iter(self.identities.iter().map(|file| path_of(file)));
+        [self.key.files(), self.password.files(), identities].concat()
     }
 
     /// Those, and the files of public keys.
     pub fn files(&self) -> Vec<PathBuf> {
-        [&self.private_files()[..], &self.sealing.recipients_files].concat()
+        let public = self
+            .sealing
+            .recipients_files
+            .iter()
+            .map(|file| path_of(file));
+        [self.private_files(), public.collect()].concat()
     }
 
     fn asks(&self) -> bool {

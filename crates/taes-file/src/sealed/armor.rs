@@ -109,7 +109,11 @@ impl<R: Read> Armored<R> {
             false => self.advance(length < piece.len()),
         };
         if let Err(error) = result {
-            (self.place, self.decoded) = (Place::Failed(error), Cursor::default());
+            self.place = Place::Failed(error);
+            // All before a cut is in its place, and may be worth saving.
+            if error != Error::CutShort {
+                self.decoded = Cursor::default();
+            }
         }
         Ok(())
     }

@@ -1,63 +1,60 @@
-//! After a padding failure: which other settings would have fitted?
-//!
-//! About one wrong guess in 256 ends in valid padding too, so a fit is only ever a hint.
+//! After a padding failure: would one of the usual other settings have fitted?
 
-use std::cmp::Reverse;
+use super::search::{Derivations, Fit, LIKELY, Sample, Search};
+use super::{Digest, Kdf, Openssl};
 
-use super::{Kdf, Openssl};
-use crate::failure::Ending;
+pub(super) const GUESS: &str = "`taes inspect FILE --guess` searches for the settings";
 
 impl Openssl {
-    pub(super) fn explain_padding(&self, salt: &[u8], ending: &Ending) -> String {
-        let fits = self.fitting_options(salt, ending);
-        let advice = if fits.is_empty() {
-            "The file records none of its settings, so check --mode, --bits, --kdf and --iter too, and pass \
-             --no-padding if it was made with -nopad"
-                .into()
-        } else {
-            format!(
-                "The padding fits with {}: try that, and check the result, for a wrong guess can fit too",
-                fits.join(", or with ")
-            )
+    pub(super) fn explain_padding(&self, sample: Sample) -> String {
+        let mut fits = Vec::new();
+        let search = Search {
+            samples: &[sample],
+            readings: &self.password.readings(),
+            backend: self.backend,
+            threads: 1,
+        };
+        search.run(&self.usual_derivations(), &mut fits);
+        let advice = match fits.first().filter(|fit| fit.score >= LIKELY) {
+            None => format!("The file records none of its settings; {GUESS}"),
+            Some(fit) => format!(
+                "It fits with {}: try that, and check the result",
+                self.changes(fit)
+            ),
         };
         format!("bad padding: the password or a setting is wrong, or the file is damaged. {advice}")
     }
 
-    /// The likeliest first: longer padding is less often chance, and fewer changes are more often the mistake.
-    fn fitting_options(&self, salt: &[u8], ending: &Ending) -> Vec<String> {
-        let other_kdfs = Kdf::USUAL
-            .into_iter()
-            .filter(|&kdf| kdf != self.kdf)
-            .map(|kdf| (kdf, Some(kdf.to_string())));
-        let other_password = self
-            .other_password
-            .iter()
-            .map(|(password, option)| (password, Some(option.to_string())));
-        let passwords: Vec<_> = [(&self.password, None)]
-            .into_iter()
-            .chain(other_password)
-            .collect();
-
-        let mut fits = Vec::new();
-        for (kdf, kdf_option) in [(self.kdf, None)].into_iter().chain(other_kdfs) {
-            for (password, password_option) in &passwords {
-                let derived = kdf.derive(password, salt);
-                for key_length in [32, 24, 16] {
-                    let cipher = self.cipher(&derived, key_length);
-                    let Some(padding) = cipher.ok().and_then(|cipher| cipher.padding_of(ending))
-                    else {
-                        continue;
-                    };
-                    let bits_option = (key_length != self.key_length)
-                        .then(|| format!("--bits {}", 8 * key_length));
-                    let options = [kdf_option.clone(), password_option.clone(), bits_option];
-                    fits.push((padding, options.into_iter().flatten().collect::<Vec<_>>()));
-                }
-            }
+    /// Few enough that the answer comes at once.
+    fn usual_derivations(&self) -> Vec<Derivations> {
+        let mut digests = vec![Digest::Sha256, Digest::Md5, Digest::Sha512, Digest::Sha1];
+        if !digests.contains(&self.kdf.digest()) {
+            digests.push(self.kdf.digest());
         }
-        fits.sort_by_key(|(padding, options)| (Reverse(*padding), options.len()));
-        fits.into_iter()
-            .map(|(_, options)| options.join(" "))
-            .collect()
+        let counts = |digest| match self.kdf {
+            Kdf::Pbkdf2(given, count)
+                if count != Kdf::DEFAULT_ITERATIONS && (given == digest || count <= 100_000) =>
+            {
+                vec![
+                    count.min(Kdf::DEFAULT_ITERATIONS),
+                    count.max(Kdf::DEFAULT_ITERATIONS),
+                ]
+            }
+            _ => vec![Kdf::DEFAULT_ITERATIONS],
+        };
+        let both = |digest| [(digest, Vec::new()), (digest, counts(digest))];
+        digests.into_iter().flat_map(both).collect()
+    }
+
+    fn changes(&self, fit: &Fit) -> String {
+        let is_unpadded = fit.mode.lacks_padding();
+        let changes = [
+            (fit.mode.name() != self.mode.name()).then(|| format!("--mode {}", fit.mode.name())),
+            (fit.key_length != self.key_length).then(|| format!("--bits {}", 8 * fit.key_length)),
+            (fit.kdf != self.kdf).then(|| fit.kdf.options_instead_of(self.kdf)),
+            fit.reading.map(String::from),
+            is_unpadded.then(|| "--no-padding, unless it is cut short".into()),
+        ];
+        Vec::from_iter(changes.into_iter().flatten()).join(" ")
     }
 }

@@ -1,52 +1,82 @@
-//! The files of `openssl enc`: `Salted__`, an 8-byte salt, and a ciphertext under a key and IV derived from a password.
+//! The files of `openssl enc`: `Salted__`, a salt, and a ciphertext under a key and IV derived from a password.
 
 mod hints;
 mod kdf;
+pub mod search;
 
-use taes::{Aes, Backend, Direction};
+use taes::{Aes, Backend, Block, Direction};
+use taes_terminal::Kind;
 
-pub use self::kdf::Kdf;
+use self::kdf::Derived;
+pub use self::kdf::{Digest, Kdf};
+use self::search::{SAMPLE, Sample};
 use crate::failure::Failure;
-use crate::format::Format;
-use crate::format::base64::{Decoder, decode_head};
+use crate::foreign::{self, HEAD, Wrapping};
+use crate::format::base64::{self, Decoder};
+use crate::format::part::Part;
 use crate::format::raw::{Raw, Setting, Standard};
+use crate::format::{Format, random};
 use crate::input::Input;
 use crate::pipeline::{Output, Pipeline};
-use crate::text::SecretBytes;
+use crate::secret::Password;
 
-const MAGIC: &[u8; 8] = b"Salted__";
+pub const MAGIC: &[u8; 8] = b"Salted__";
 
-/// The length of the magic and the salt.
-pub const HEADER: usize = 16;
-
-/// Enough of a file to recognise it, even as indented base64 in UTF-16.
-pub const HEAD: usize = 256;
+/// The length of the salt, unless `-saltlen` gave another.
+pub const DEFAULT_SALT: usize = 8;
 
 /// What the start of an `openssl enc` file shows.
 pub struct Header {
-    pub salt: [u8; 8],
     pub base64: bool,
 }
 
 impl Header {
     /// Recognises a header, or its base64, in the first [`HEAD`] bytes of a file.
     pub fn find(head: &[u8]) -> Option<Header> {
-        let salt = |bytes: &[u8]| bytes.strip_prefix(MAGIC)?.first_chunk().copied();
-        let binary = salt(head).map(|salt| Header {
-            salt,
-            base64: false,
-        });
-        binary.or_else(|| salt(&decode_head(head)).map(|salt| Header { salt, base64: true }))
+        match foreign::recognise(head)
+            .filter(|found| found.is(&foreign::OPENSSL))?
+            .wrapping
+        {
+            Wrapping::None => Some(Header { base64: false }),
+            Wrapping::Base64 => Some(Header { base64: true }),
+            Wrapping::Hex | Wrapping::Recoded => None,
+        }
+    }
+
+    /// The file in binary. A header in base64 cannot be mistaken for anything else, so it is decoded without being asked.
+    pub fn decoded(&self, input: Input) -> Input {
+        if self.base64 {
+            Input::stream(Decoder::new(input))
+        } else {
+            input
+        }
     }
 }
 
+/// Consumes the header that `input` starts with, and returns its salt.
+pub fn read_salt(input: &mut Input, length: usize) -> Result<Vec<u8>, Failure> {
+    let header = input.peek(MAGIC.len() + length).map_err(Failure::reading)?;
+    if header.len() < MAGIC.len() + length {
+        return Err(cut_short());
+    }
+    input.skip(header.len()).map_err(Failure::reading)?;
+    Ok(header[MAGIC.len()..].to_vec())
+}
+
+fn cut_short() -> Failure {
+    Failure::Explained(
+        Kind::Damaged,
+        "the input ends before the header of an `openssl enc` file does: it is cut short".into(),
+    )
+}
+
 /// Where the salt comes from.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Salt {
-    /// New for each file, and kept in its header.
-    Random,
-    /// OpenSSL's `-S`: no header is written, but OpenSSL wrote one before 3.0.
-    Given([u8; 8]),
+    /// New for each file, of this length, and kept in its header.
+    Random(usize),
+    /// OpenSSL's `-S`. It writes no header since 3.0; earlier versions and LibreSSL do.
+    Given { salt: Vec<u8>, header: bool },
     /// OpenSSL's `-nosalt`.
     None,
 }
@@ -58,73 +88,91 @@ pub struct Openssl {
     pub key_length: usize,
     pub kdf: Kdf,
     pub salt: Salt,
-    pub password: SecretBytes,
-    /// The other way to read the password file, where it differs, and the option that reads it so. For hints.
-    pub other_password: Option<(SecretBytes, &'static str)>,
+    /// OpenSSL's `-iv`, which takes the place of the derived one.
+    pub iv: Option<Block>,
+    pub password: Password,
     pub backend: Backend,
+    pub part: Option<Part>,
+}
+
+fn cipher(
+    derived: &Derived,
+    key_length: usize,
+    mode: Standard,
+    iv: Option<Block>,
+    backend: Backend,
+) -> Result<Raw, taes::Error> {
+    let (key, rest) = derived.split_at(key_length.min(32));
+    let iv = iv.unwrap_or_else(|| std::array::from_fn(|index| rest[index]));
+    Ok(Raw::new(
+        Aes::with_backend(key, backend)?,
+        Setting::Standard { mode, iv },
+    ))
 }
 
 impl Openssl {
-    fn cipher(&self, derived: &[u8; 48], key_length: usize) -> Result<Raw, taes::Error> {
-        let (key, rest) = derived.split_at(key_length.min(32));
-        let iv = std::array::from_fn(|index| rest[index]);
-        Ok(Raw {
-            key: Aes::with_backend(key, self.backend)?,
-            setting: Setting::Standard {
-                mode: self.mode,
-                iv,
-            },
-        })
-    }
-
     fn write_header(&self, output: Output<'_>) -> Result<Vec<u8>, Failure> {
-        match self.salt {
-            Salt::None => Ok(Vec::new()),
-            Salt::Given(salt) => Ok(salt.to_vec()),
-            Salt::Random => {
-                let mut salt = [0; 8];
-                getrandom::fill(&mut salt).map_err(|error| {
-                    Failure::Invalid(format!("the system gave no random salt: {error}"))
-                })?;
-                output
-                    .write_all(&[*MAGIC, salt].concat())
-                    .map_err(Failure::Write)?;
-                Ok(salt.to_vec())
-            }
+        let (salt, header) = match &self.salt {
+            Salt::None => (Vec::new(), false),
+            Salt::Given { salt, header } => (salt.clone(), *header),
+            Salt::Random(length) => (random(*length)?, true),
+        };
+        if header {
+            output
+                .write_all(&[MAGIC, &salt[..]].concat())
+                .map_err(Failure::Write)?;
         }
+        Ok(salt)
     }
 
-    /// Consumes the header, if there is one, and returns the salt. A header in base64 cannot be mistaken for anything
-    /// else, so such a file is decoded without being asked.
+    /// Consumes the header, if there is one, and returns the salt.
     fn read_header(&self, mut input: Input) -> Result<(Vec<u8>, Input), Failure> {
-        let head = input.peek(HEAD).map_err(Failure::Read)?;
-        let refuse = |message: &str| Err(Failure::Invalid(message.into()));
+        let head = input.peek(HEAD).map_err(Failure::reading)?;
+        let refuse = |message: &str| Err(Failure::Explained(Kind::WrongFormat, message.into()));
         let Some(header) = Header::find(&head) else {
-            return match self.salt {
+            return match &self.salt {
                 Salt::None => Ok((Vec::new(), input)),
-                Salt::Given(salt) => Ok((salt.to_vec(), input)),
-                Salt::Random if head.is_empty() || head.starts_with(MAGIC) => refuse(
-                    "the input ends before the 16-byte header of an `openssl enc` file does: it is cut short",
-                ),
-                Salt::Random => refuse(
-                    "the input does not start with `Salted__`, as `openssl enc` files do. If it was made with -S or \
-                     -nosalt, pass --salt HEX or --no-salt; if with a key, --key and --iv",
-                ),
+                Salt::Given { salt, .. } => Ok((salt.clone(), input)),
+                Salt::Random(_) => Err(explain_missing_header(&head)),
             };
         };
-        match self.salt {
+        let length = match &self.salt {
             Salt::None => return refuse("the input has a salt in its header; drop --no-salt"),
-            Salt::Given(salt) if salt != header.salt => {
-                return refuse("the input has another salt in its header; drop --salt");
+            Salt::Given { salt, .. } => salt.len(),
+            Salt::Random(length) => *length,
+        };
+        let mut input = header.decoded(input);
+        let found = read_salt(&mut input, length)?;
+        match &self.salt {
+            Salt::Given { salt, .. } if *salt != found => {
+                refuse("the input has another salt in its header; drop --salt")
             }
-            _ => {}
+            _ => Ok((found, input)),
         }
-        if header.base64 {
-            input = Input::stream(Decoder::new(input));
-        }
-        input.skip(HEADER).map_err(Failure::Read)?;
-        Ok((header.salt.to_vec(), input))
     }
+}
+
+fn explain_missing_header(head: &[u8]) -> Failure {
+    if MAGIC.starts_with(head) {
+        return cut_short();
+    }
+    if let Some(found) = foreign::recognise(head) {
+        return found.failure();
+    }
+    let advice = match base64::look_of(head) {
+        base64::Look::Base64 => {
+            "It is base64, so pass --base64. If it was made with -S or -nosalt, also pass --salt HEX or --no-salt; if with a key, --key and --iv"
+        }
+        base64::Look::Hex => "It is hex, so decode it first with `xxd -r -p`",
+        base64::Look::Text => "It is text; if a message is in it, copy just that",
+        base64::Look::Binary => {
+            "If it was made with -S or -nosalt, pass --salt HEX or --no-salt; if with a key, --key and --iv"
+        }
+    };
+    Failure::Explained(
+        Kind::WrongFormat,
+        format!("the input does not start with `Salted__`, as `openssl enc` files do. {advice}"),
+    )
 }
 
 impl Format for Openssl {
@@ -135,16 +183,31 @@ impl Format for Openssl {
         output: Output<'_>,
         pipeline: &mut Pipeline,
     ) -> Result<(), Failure> {
-        let (salt, input) = match direction {
+        let (salt, mut input) = match direction {
             Direction::Encrypt => (self.write_header(output)?, input),
             Direction::Decrypt => self.read_header(input)?,
         };
-        let cipher = self.cipher(&self.kdf.derive(&self.password, &salt), self.key_length)?;
-        cipher
-            .run(direction, input, output, pipeline)
-            .map_err(|failure| match failure {
-                Failure::Padding(ending) => Failure::Invalid(self.explain_padding(&salt, &ending)),
-                failure => failure,
-            })
+        let start = match direction {
+            Direction::Decrypt if self.mode.is_padded() => {
+                input.peek(SAMPLE).map_err(Failure::reading)?
+            }
+            _ => Vec::new(),
+        };
+        let derived = self.kdf.derive(&self.password.bytes, &salt);
+        let cipher = Raw {
+            part: self.part,
+            ..cipher(&derived, self.key_length, self.mode, self.iv, self.backend)?
+        };
+        cipher.run(direction, input, output, pipeline).map_err(|failure| match failure {
+            Failure::Padding { ending, .. } => {
+                let sample = Sample { salt, start, ending: Some(ending) };
+                Failure::Explained(Kind::Mismatch, self.explain_padding(sample))
+            }
+            Failure::Explained(Kind::Damaged, _) if direction == Direction::Decrypt => Failure::Explained(
+                Kind::Damaged,
+                format!("the ciphertext is not whole 16-byte blocks: it is cut short, or needs another --mode or --salt-len. {}", hints::GUESS),
+            ),
+            failure => failure.unwrapped(),
+        })
     }
 }

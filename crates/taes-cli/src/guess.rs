@@ -1,0 +1,290 @@
+//! `taes inspect --guess`: the options of an `openssl enc` file, from its password. No plaintext leaves this module.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use clap::ValueEnum;
+use os_display::Quotable;
+use serde_json::{Value, json};
+use taes::{Backend, Direction};
+use taes_file::fill;
+use taes_terminal::{Error, Kind, Result, print, print_json};
+
+use crate::args::{InspectArgs, PasswordArgs, ReportArgs};
+use crate::failure::{Ending, Failure};
+use crate::foreign;
+use crate::format::base64::{self, Decoder, Look};
+use crate::format::openssl::search::{
+    COUNTS, Derivations, Fit, LIKELY, SAMPLE, SURE, Sample, Search,
+};
+use crate::format::openssl::{DEFAULT_SALT, Digest, Header, Kdf, MAGIC};
+use crate::input::Input;
+use crate::secret::{self, Occasion, Pass};
+use crate::source::{Source, named};
+use crate::threads::cores;
+
+const MOST_SHOWN: usize = 5;
+
+pub fn run(args: &InspectArgs) -> Result {
+    let mut source = Source::open(Some(&args.file), &args.password.files())?;
+    let head = source.head()?;
+    let header = Header::find(&head);
+    if let Some(found) =
+        foreign::recognise(&head).filter(|found| header.is_none() && found.is_certain())
+    {
+        return Err(found.failure().about(&source.name));
+    }
+    let is_base64 = header.as_ref().map_or_else(
+        || matches!(base64::look_of(&head), Look::Base64 | Look::Hex),
+        |header| header.base64,
+    );
+    let input = if is_base64 {
+        Input::stream(Decoder::new(source.input))
+    } else {
+        source.input
+    };
+    let samples = samples(input, header.is_some())
+        .map_err(|error| Failure::reading(error).about(&source.name))?;
+
+    let occasion = Occasion {
+        direction: Direction::Decrypt,
+        work: format!("Finding the settings of {}", source.name),
+        report: &ReportArgs::default(),
+    };
+    let password = secret::password(&args.password, &occasion)?;
+    let fits = best_fits(&Search {
+        samples: &samples,
+        readings: &password.readings(),
+        backend: Backend::auto(),
+        threads: cores(),
+    });
+
+    let guesses = Vec::from_iter(
+        fits.iter()
+            .map(|fit| Guess::new(fit, &fits, is_base64, args)),
+    );
+    let report = json!({ "format": "openssl", "guesses": Value::from_iter(guesses.iter().map(Guess::to_json)) });
+    if !args.json {
+        print(String::from_iter(guesses.iter().map(Guess::to_text)))?;
+    }
+    if fits.first().is_some_and(|best| best.score >= LIKELY) {
+        return if args.json {
+            print_json(report)
+        } else {
+            Ok(())
+        };
+    }
+    let message = format!(
+        "{}: no setting fits better than chance. The password is wrong, or the file was made with {}. Or its plaintext looks \
+         random and has little or no padding, so that the evidence is too weak",
+        source.name,
+        if header.is_some() {
+            "an unusual -iter, -iv or -saltlen"
+        } else {
+            "-S, an unusual -iter, a key or another program"
+        }
+    );
+    Err(Error::failed(message)
+        .of_kind(Kind::Mismatch)
+        .with_report(report))
+}
+
+/// The ciphertext as each usual length of salt would leave it.
+fn samples(mut input: Input, has_header: bool) -> io::Result<Vec<Sample>> {
+    const TAIL: usize = 32;
+    let start = input.peek(MAGIC.len() + 16 + SAMPLE)?;
+    let mut length = input.advance(
+        input
+            .remaining()
+            .map_or(0, |size| size.saturating_sub(TAIL as u64)),
+    )?;
+    let (mut tail, mut piece) = (Vec::new(), vec![0; 64 << 10]);
+    while let count @ 1.. = fill(input.by_ref(), &mut piece)? {
+        length += count as u64;
+        tail.extend_from_slice(&piece[count.saturating_sub(TAIL)..count]);
+        tail.drain(..tail.len().saturating_sub(TAIL));
+    }
+    let salts: &[_] = if has_header {
+        &[(MAGIC.len(), DEFAULT_SALT), (MAGIC.len(), 16)]
+    } else {
+        &[(0, 0)]
+    };
+    let sample = |&(magic, salt): &(usize, usize)| {
+        let (salt, body) = start.get(magic..)?.split_at_checked(salt)?;
+        let size = length.checked_sub((magic + salt.len()) as u64)?;
+        Some(Sample {
+            salt: salt.to_vec(),
+            start: body[..body.len().min(SAMPLE)].to_vec(),
+            ending: Ending::of(
+                &tail[tail.len().saturating_sub(size.min(TAIL as u64) as usize)..],
+                None,
+            )
+            .filter(|_| size % 16 == 0),
+        })
+    };
+    Ok(salts.iter().filter_map(sample).collect())
+}
+
+/// Tries the cheap derivations and then, unless one of them is surely right, the costly ones.
+fn best_fits(search: &Search<'_>) -> Vec<Fit> {
+    let between = |low: u32, high: u32| {
+        Vec::from_iter(
+            COUNTS
+                .into_iter()
+                .filter(|count| (low + 1..=high).contains(count)),
+        )
+    };
+    let cheap = Digest::value_variants().iter().flat_map(|&digest| {
+        [
+            (digest, Vec::new()),
+            (digest, between(0, Kdf::DEFAULT_ITERATIONS)),
+        ]
+    });
+    let costly = |digests: &[Digest], low, high| {
+        Vec::from_iter(digests.iter().map(|&digest| (digest, between(low, high))))
+    };
+    use Digest::*;
+    let rounds: [Vec<Derivations>; 3] = [
+        cheap.collect(),
+        costly(
+            &[
+                Sha3_512, Sha3_256, Sha512, Sha384, Md5, Sha1, Sha256, Blake2b512,
+            ],
+            Kdf::DEFAULT_ITERATIONS,
+            100_000,
+        ),
+        costly(&[Sha512, Sha256], 100_000, u32::MAX),
+    ];
+    let mut fits: Vec<Fit> = Vec::new();
+    for round in rounds {
+        if fits.first().is_none_or(|best| best.score < SURE) {
+            search.run(&round, &mut fits);
+        }
+    }
+    let best = fits.first().map_or(0., |best| best.score);
+    fits.retain(|fit| best - fit.score < SURE);
+    fits.truncate(MOST_SHOWN);
+    fits
+}
+
+/// A fit, in words.
+struct Guess {
+    options: Vec<String>,
+    command: String,
+    is_strong: bool,
+    reasons: Vec<&'static str>,
+}
+
+impl Guess {
+    fn new(fit: &Fit, all: &[Fit], is_base64: bool, args: &InspectArgs) -> Guess {
+        let is_unpadded = fit.mode.lacks_padding();
+        let options = [
+            Some(format!(
+                "--mode {} --bits {}",
+                fit.mode.name(),
+                8 * fit.key_length
+            )),
+            Some(fit.kdf.options_instead_of(Kdf::DEFAULT)),
+            match fit.salt_length {
+                0 => Some("--no-salt".into()),
+                DEFAULT_SALT => None,
+                length => Some(format!("--salt-len {length}")),
+            },
+            is_unpadded.then(|| "--no-padding".into()),
+            is_base64.then(|| "--base64".into()),
+        ];
+        let options = Vec::from_iter(options.into_iter().flatten()).join(" ");
+        let has_rival = all
+            .iter()
+            .any(|other| !std::ptr::eq(other, fit) && other.score > fit.score - LIKELY);
+        let reasons = [
+            (fit.mode.is_padded(), "the padding fits"),
+            (fit.looks_plain, "the plaintext does not look random"),
+            (
+                !fit.mode.is_padded() && !is_unpadded,
+                "this mode has no padding to check, which makes the evidence weaker",
+            ),
+            (
+                is_unpadded,
+                "there is no padding, so it was made with -nopad or is cut short",
+            ),
+            (
+                fit.starts_garbled,
+                "the first 16 bytes look wrong, so it was probably made with -iv: add --iv with that value",
+            ),
+            (fit.score < SURE, "chance could give as much"),
+            (
+                has_rival,
+                "another setting fits as well, so look at all of the result",
+            ),
+        ];
+        Guess {
+            command: format!(
+                "taes decrypt {} {options}{}",
+                quoted_input(&args.file),
+                password_option(&args.password, fit.reading)
+            ),
+            options: options.split(' ').map(String::from).collect(),
+            is_strong: fit.score >= SURE && !has_rival,
+            reasons: Vec::from_iter(
+                reasons
+                    .into_iter()
+                    .filter_map(|(applies, reason)| applies.then_some(reason)),
+            ),
+        }
+    }
+
+    fn evidence(&self) -> &'static str {
+        if self.is_strong { "strong" } else { "weak" }
+    }
+
+    fn to_text(&self) -> String {
+        format!(
+            "{}\n    # {} evidence: {}\n",
+            self.command,
+            self.evidence(),
+            self.reasons.join("; ")
+        )
+    }
+
+    fn to_json(&self) -> Value {
+        json!({ "command": self.command, "options": self.options, "evidence": self.evidence(), "reasons": self.reasons })
+    }
+}
+
+fn quoted_input(path: &Path) -> String {
+    match named(Some(path)) {
+        Some(path) if path.as_os_str().as_encoded_bytes().starts_with(b"-") => {
+            Path::new(".").join(path).maybe_quote().to_string()
+        }
+        _ => path.maybe_quote().to_string(),
+    }
+}
+
+/// The option that gives the password again, with a space before it. A password itself is left out, and will be asked for.
+fn password_option(args: &PasswordArgs, reading: Option<&str>) -> String {
+    let pass = args
+        .pass
+        .as_deref()
+        .and_then(|source| Pass::parse(source).ok());
+    let (option, value) = match (&args.password_env, pass, args.files().first()) {
+        (Some(name), ..) => ("--password-env", name.clone()),
+        (_, Some(Pass::Variable(name)), _) => ("--password-env", name.into()),
+        (_, Some(_), Some(file)) => ("--pass file:", file.into()),
+        (_, _, Some(file)) if args.kfile.is_some() => ("--kfile", file.into()),
+        (_, _, Some(file)) if args.raw_password_file.is_some() => {
+            ("--raw-password-file", file.into())
+        }
+        (_, _, Some(file)) => ("--password-file", file.into()),
+        (_, _, None) => return String::new(),
+    };
+    let option = reading.unwrap_or(option);
+    let gap = if option.ends_with(':') {
+        ""
+    } else if value.as_encoded_bytes().starts_with(b"-") {
+        "="
+    } else {
+        " "
+    };
+    format!(" {option}{gap}{}", value.maybe_quote())
+}

@@ -1,0 +1,112 @@
+//! Passwords as `openssl` reads them on Unix: `-pass SOURCE` and `-kfile F`.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+
+use clap_lex::OsStrExt;
+use taes_terminal::{Error, Kind, Result, streams};
+use zeroize::Zeroizing;
+
+use super::file::{STANDARD_INPUT, open_file};
+use crate::text::SecretBytes;
+
+/// The most of a line that `-pass` and `-kfile` read.
+pub const PASS_LINE: usize = 1023;
+pub const KFILE_LINE: usize = 127;
+
+pub enum Pass<'a> {
+    Text(&'a OsStr),
+    Variable(&'a OsStr),
+    File(PathBuf),
+    Descriptor(i32),
+}
+
+impl Pass<'_> {
+    /// An error does not quote `source`: without its `pass:` it would be the password.
+    pub fn parse(source: &OsStr) -> Result<Pass<'_>> {
+        let pass = match source.split_once(":") {
+            None if source == "stdin" => Some(Pass::Descriptor(0)),
+            Some((kind, text)) if kind == "pass" => Some(Pass::Text(text)),
+            Some((kind, name)) if kind == "env" => Some(Pass::Variable(name)),
+            Some((kind, path)) if kind == "file" => Some(Pass::File(path.into())),
+            Some((kind, number)) if kind == "fd" => {
+                let number = number
+                    .to_str()
+                    .and_then(|number| number.parse::<u16>().ok());
+                number.map(|number| Pass::Descriptor(number.into()))
+            }
+            _ => None,
+        };
+        pass.ok_or_else(|| Error::usage("--pass takes pass:TEXT, env:VAR, file:F, fd:N or stdin"))
+    }
+
+    /// The file that it is read from.
+    pub fn path(&self) -> Option<PathBuf> {
+        match self {
+            Pass::Text(_) | Pass::Variable(_) => None,
+            Pass::File(path) => Some(path.clone()),
+            Pass::Descriptor(0) => Some(STANDARD_INPUT.into()),
+            Pass::Descriptor(number) => Some(format!("/dev/fd/{number}").into()),
+        }
+    }
+}
+
+/// The first line of a file with its LF, or its first `limit` bytes, and whether the file is known to go on.
+pub fn line_of_file(path: &std::path::Path, limit: usize) -> Result<(SecretBytes, bool)> {
+    let file = open_file(path, "password")?;
+    let line = read_line(&file, limit)
+        .map_err(|error| Error::about(path.display(), error).of_kind(Kind::Read))?;
+    let has_more = file
+        .metadata()
+        .is_ok_and(|found| found.len() > line.len() as u64);
+    Ok((line, has_more))
+}
+
+pub fn line_of_descriptor(number: i32) -> Result<SecretBytes> {
+    let file = if number == 0 {
+        streams::input()
+    } else {
+        streams::descriptor(number, false)
+    };
+    file.and_then(|file| read_line(&file, PASS_LINE))
+        .map_err(|error| {
+            Error::about(format_args!("descriptor {number} of --pass"), error).of_kind(Kind::Read)
+        })
+}
+
+/// A byte at a time, for the data may follow on the same descriptor.
+fn read_line(file: &File, limit: usize) -> io::Result<SecretBytes> {
+    let mut line = Zeroizing::new(vec![0; limit]);
+    let mut length = 0;
+    while length < limit
+        && !line[..length].ends_with(b"\n")
+        && streams::read(file, &mut line[length..=length])? == 1
+    {
+        length += 1;
+    }
+    line.truncate(length);
+    Ok(line)
+}
+
+/// What `-pass file:` makes of a file that starts so: a C string without its LF. It refuses a line of nothing.
+pub fn pass_password(file: &[u8]) -> Option<SecretBytes> {
+    (*file.first()? != 0).then(|| c_line(file, PASS_LINE))
+}
+
+/// The same for `-kfile`, which also drops CRs at the end, and refuses an empty password.
+pub fn kfile_password(file: &[u8]) -> Option<SecretBytes> {
+    let mut line = c_line(file, KFILE_LINE);
+    while line.pop_if(|last| *last == b'\r').is_some() {}
+    (!line.is_empty()).then_some(line)
+}
+
+fn c_line(file: &[u8], limit: usize) -> SecretBytes {
+    let length = file
+        .iter()
+        .take(limit)
+        .take_while(|&&byte| byte != 0 && byte != b'\n')
+        .count();
+    file[..length].to_vec().into()
+}
