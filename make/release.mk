@@ -14,7 +14,7 @@ test-package:
 # Nothing is linked or run: this only shows that the code for these systems type-checks.
 check-platforms:
 	for target in x86_64-pc-windows-msvc aarch64-apple-darwin; do \
-	    PATH="$(TOOLS)/cross/bin:$$PATH" cargo check --locked -p taes-cli -p taes-ffi \
+	    PATH="$(TOOLS)/cross/bin:$$PATH" cargo check --locked -p taes-cli -p taes-ffi -p taes-provider \
 	        --target $$target --target-dir target/cross || exit; \
 	done
 

@@ -5,6 +5,7 @@
 
 use std::hint::black_box;
 
+use taes::mode::internals::GcmOnePass;
 use taes::mode::{
     Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Mode, Ofb, Stealing, Stream,
     Taes, Xts,
@@ -36,6 +37,7 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("XTS", xts),
     ("GCM", gcm),
     ("GCM in two passes", gcm_in_two_passes),
+    ("GCM in one pass", gcm_in_one_pass),
     ("CMAC", cmac),
     ("padding", padding),
     ("CTR_DRBG", drbg),
@@ -118,6 +120,18 @@ fn gcm_in_two_passes(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     let mut decryptor = verifier.verify(&encryptor.finish())?;
     decryptor.update(head)?;
     decryptor.update(rest)
+}
+
+/// As the OpenSSL provider runs it.
+fn gcm_in_one_pass(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    let (gcm, aad) = (Gcm::new(aes.clone()), data[..21].to_vec());
+    let tag = gcm.encrypt(IV, &aad, &mut *data)?;
+    let (head, rest) = data.split_at_mut(21);
+    let mut message = GcmOnePass::new(&gcm, IV)?;
+    message.associate(&gcm, &aad)?;
+    message.apply(&gcm, Direction::Decrypt, head.into())?;
+    message.apply(&gcm, Direction::Decrypt, rest.into())?;
+    message.verify(&gcm, &tag[..12])
 }
 
 fn cmac(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {

@@ -1,0 +1,348 @@
+//! GCM as EVP drives it: in pieces, or a TLS 1.2 record at a time.
+
+use taes::Direction::{self, Decrypt, Encrypt};
+use taes::mode::{self, internals::GcmOnePass};
+use taes::{Aes, Block, Error};
+
+use crate::boundary::{Buffers, Param};
+use crate::cipher::{Cipher, MAX_IV, Spec};
+use crate::error::{Reason, Result};
+
+/// The end of an IV that counts records, and that TLS 1.2 sends with each (RFC 5288).
+const COUNTER: usize = 8;
+const TAG: usize = 16;
+
+/// A TLS 1.2 record's associated data: its number, type, version and length.
+type TlsHeader = [u8; 13];
+
+#[derive(Clone)]
+enum Stage {
+    /// No IV was ever given. Encryption draws one.
+    Fresh,
+    /// The IV is unused.
+    Ready,
+    Running(GcmOnePass),
+    /// The IV must not be used again.
+    Spent,
+}
+
+#[derive(Clone)]
+pub struct Gcm {
+    spec: Spec,
+    /// Not boxed: many programs set the key anew for each message.
+    key: Option<mode::Gcm>,
+    direction: Direction,
+    stage: Stage,
+    iv: [u8; MAX_IV],
+    iv_len: usize,
+    /// Whether the IV was drawn here.
+    drawn: bool,
+    /// Whether the IV is a fixed part and a counter.
+    counted: bool,
+    /// The tag that decryption expects, or that encryption gave. There is none if `tag_len` is 0.
+    tag: Block,
+    tag_len: usize,
+    /// If there is one, the next call is a whole record.
+    tls_header: Option<TlsHeader>,
+}
+
+impl Gcm {
+    /// Draws the IV from byte `from` on.
+    fn draw_iv(&mut self, from: usize) -> Result {
+        getrandom::fill(&mut self.iv[from..self.iv_len]).map_err(|_| Reason::Random)?;
+        (self.stage, self.drawn) = (Stage::Ready, true);
+        Ok(())
+    }
+
+    /// Encryption that was given no IV draws one, if it is long enough not to repeat.
+    #[inline]
+    fn ensure_iv(&mut self) -> Result {
+        match self.stage {
+            Stage::Fresh if self.direction == Encrypt && self.iv_len >= 12 => self.draw_iv(0),
+            Stage::Fresh => Err(Reason::NoIv),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn begin(&mut self) -> Result {
+        let key = self.key.as_ref().ok_or(Reason::NoKey)?;
+        self.stage = Stage::Running(GcmOnePass::new(key, &self.iv[..self.iv_len])?);
+        if self.direction == Encrypt {
+            self.tag_len = 0;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn message(&mut self) -> Result<(&mode::Gcm, &mut GcmOnePass)> {
+        self.ensure_iv()?;
+        if let Stage::Ready = self.stage {
+            self.begin()?;
+        }
+        match (self.key.as_ref(), &mut self.stage) {
+            (Some(key), Stage::Running(message)) => Ok((key, message)),
+            (Some(_), _) => Err(Reason::NoIv),
+            (None, _) => Err(Reason::NoKey),
+        }
+    }
+
+    fn end(&mut self) -> Result {
+        let (direction, expected, len) = (self.direction, self.tag, self.tag_len);
+        let (key, message) = self.message()?;
+        let result = match direction {
+            Encrypt => {
+                (self.tag, self.tag_len) = (message.tag(key), TAG);
+                Ok(())
+            }
+            Decrypt if len == 0 => return Err(Reason::NoTag),
+            Decrypt => message.verify(key, &expected[..len]),
+        };
+        self.stage = Stage::Spent;
+        Ok(result?)
+    }
+
+    fn set_tag(&mut self, tag: &[u8]) -> Result {
+        self.decrypting()?;
+        if !(1..=TAG).contains(&tag.len()) {
+            return Err(Reason::TagLength);
+        }
+        self.tag[..tag.len()].copy_from_slice(tag);
+        self.tag_len = tag.len();
+        Ok(())
+    }
+
+    fn set_iv_len(&mut self, len: usize) -> Result {
+        if !(1..=MAX_IV).contains(&len) {
+            return Err(Reason::IvLength);
+        }
+        if len != self.iv_len && !matches!(self.stage, Stage::Fresh) {
+            self.stage = Stage::Spent;
+        }
+        self.iv_len = len;
+        Ok(())
+    }
+
+    fn decrypting(&self) -> Result {
+        (self.direction == Decrypt)
+            .then_some(())
+            .ok_or(Reason::Direction)
+    }
+}
+
+/// IVs that count, as TLS 1.2 and SSH have them, and TLS 1.2's records.
+impl Gcm {
+    fn set_fixed_part(&mut self, param: &Param) -> Result {
+        if let Some(iv) = param.whole_iv(self.iv_len)? {
+            self.iv[..iv.len()].copy_from_slice(iv);
+        } else {
+            let fixed = param.bytes()?;
+            if fixed.len() < 4 || fixed.len() + COUNTER > self.iv_len {
+                return Err(Reason::TlsIv);
+            }
+            self.iv[..fixed.len()].copy_from_slice(fixed);
+            if self.direction == Encrypt {
+                self.draw_iv(fixed.len())?;
+            }
+        }
+        (self.stage, self.counted) = (Stage::Ready, true);
+        Ok(())
+    }
+
+    /// The last `len` bytes of an IV that counts.
+    fn end_of_iv(&mut self, len: usize) -> Result<&mut [u8]> {
+        let start = self.iv_len.checked_sub(len).filter(|_| self.counted);
+        Ok(&mut self.iv[start.ok_or(Reason::TlsIv)?..self.iv_len])
+    }
+
+    fn count(&mut self) -> Result {
+        let counter = self
+            .end_of_iv(COUNTER)?
+            .first_chunk_mut()
+            .ok_or(Reason::Internal)?;
+        *counter = u64::from_be_bytes(*counter).wrapping_add(1).to_be_bytes();
+        Ok(())
+    }
+
+    /// The caller's header has the record's length, and the one to authenticate has the text's.
+    fn set_tls_header(&mut self, header: &[u8]) -> Result {
+        let mut header = TlsHeader::try_from(header).map_err(|_| Reason::TlsRecord)?;
+        let [.., high, low] = &mut header;
+        let extra = COUNTER + if self.direction == Decrypt { TAG } else { 0 };
+        let len = u16::from_be_bytes([*high, *low]).checked_sub(extra as u16);
+        [*high, *low] = len.ok_or(Reason::TlsRecord)?.to_be_bytes();
+        self.tls_header = Some(header);
+        Ok(())
+    }
+
+    /// A record is the counter, the text and the tag, in place. One that fails stays encrypted.
+    fn tls_record(&mut self, header: &TlsHeader, mut buffers: Buffers) -> Result<usize> {
+        self.stage = Stage::Spent;
+        let len = buffers.input().len();
+        if !buffers.in_place() || len < COUNTER + TAG {
+            return Err(Reason::TlsRecord);
+        }
+        let (counter, rest) = buffers.output(len)?.split_at_mut(COUNTER);
+        let (text, tag) = rest.split_at_mut(rest.len() - TAG);
+        match self.direction {
+            Encrypt => counter.copy_from_slice(self.end_of_iv(COUNTER)?),
+            Decrypt => self.end_of_iv(COUNTER)?.copy_from_slice(counter),
+        }
+        let (key, iv) = (
+            self.key.as_ref().ok_or(Reason::NoKey)?,
+            &self.iv[..self.iv_len],
+        );
+        if self.direction == Decrypt {
+            key.decrypt(iv, header, &mut *text, tag)?;
+            return Ok(text.len());
+        }
+        tag.copy_from_slice(&key.encrypt(iv, header, text)?);
+        self.count()?;
+        Ok(len)
+    }
+}
+
+impl Cipher for Gcm {
+    const GETTABLE: &[Param] = &[
+        Param::size(c"keylen"),
+        Param::size(c"ivlen"),
+        Param::size(c"taglen"),
+        Param::octets(c"iv"),
+        Param::octets(c"updated-iv"),
+        Param::uint(c"iv-generated"),
+        Param::octets(c"tag"),
+        Param::size(c"tlsaadpad"),
+        Param::octets(c"tlsivgen"),
+        Param::END,
+    ];
+    const SETTABLE: &[Param] = &[
+        Param::size(c"ivlen"),
+        Param::octets(c"tag"),
+        Param::octets(c"tlsaad"),
+        Param::octets(c"tlsivfixed"),
+        Param::octets(c"tlsivinv"),
+        Param::END,
+    ];
+
+    fn new(spec: Spec) -> Self {
+        Self {
+            spec,
+            key: None,
+            direction: Encrypt,
+            stage: Stage::Fresh,
+            iv: [0; MAX_IV],
+            iv_len: spec.iv_len(),
+            drawn: false,
+            counted: false,
+            tag: [0; TAG],
+            tag_len: 0,
+            tls_header: None,
+        }
+    }
+
+    fn set_key(&mut self, _: Direction, key: &[u8]) -> Result {
+        // Starting again under the same IV could be its second use with this key.
+        if let Stage::Running(_) = self.stage {
+            self.stage = Stage::Spent;
+        }
+        self.key = None;
+        self.spec.check_key(key)?;
+        self.key = Some(mode::Gcm::new(Aes::new(key)?));
+        Ok(())
+    }
+
+    #[inline]
+    fn start(&mut self, direction: Direction, iv: Option<&[u8]>) -> Result {
+        // An expected tag may be set before the key and the IV, but is none to hand out.
+        if std::mem::replace(&mut self.direction, direction) == Decrypt && direction == Encrypt {
+            self.tag_len = 0;
+        }
+        if let Some(iv) = iv {
+            self.set_iv_len(iv.len())?;
+            self.iv[..iv.len()].copy_from_slice(iv);
+            (self.stage, self.drawn) = (Stage::Ready, false);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn update(&mut self, buffers: Buffers) -> Result<usize> {
+        match buffers.input() {
+            [] => Ok(0),
+            _ => self.raw(buffers),
+        }
+    }
+
+    #[inline]
+    fn finish(&mut self, buffers: Buffers) -> Result<usize> {
+        self.raw(buffers)
+    }
+
+    /// A call with no output gives associated data, and one with no input ends the message.
+    #[inline]
+    fn raw(&mut self, mut buffers: Buffers) -> Result<usize> {
+        if let Some(header) = self.tls_header.take() {
+            return self.tls_record(&header, buffers);
+        }
+        if !buffers.has_input() {
+            return self.end().map(|()| 0);
+        }
+        let (direction, (key, message)) = (self.direction, self.message()?);
+        match buffers.has_output() {
+            true => message.apply(key, direction, buffers.whole()?)?,
+            false => match message.associate(key, buffers.input()) {
+                Err(Error::Finished) => return Err(Reason::LateAad),
+                result => result?,
+            },
+        }
+        Ok(buffers.input().len())
+    }
+
+    fn get(&mut self, name: &[u8], param: &mut Param) -> Result {
+        match name {
+            b"keylen" => param.set_number(self.spec.key_len()),
+            b"ivlen" => param.set_number(self.iv_len),
+            b"taglen" => param.set_number(if self.tag_len == 0 { TAG } else { self.tag_len }),
+            b"iv" | b"updated-iv" => {
+                self.ensure_iv()?;
+                param.lend_bytes(&self.iv[..self.iv_len])
+            }
+            b"iv-generated" => param.set_number(self.drawn.into()),
+            b"tag" if self.direction == Decrypt || self.tag_len == 0 => Err(Reason::NoTag),
+            b"tag" => match param.room().unwrap_or(TAG) {
+                len @ 1..=TAG => param.set_bytes(&self.tag[..len]),
+                _ => Err(Reason::TagLength),
+            },
+            b"tlsaadpad" => param.set_number(TAG),
+            b"tlsivgen" => {
+                self.end_of_iv(COUNTER)?;
+                param.set_end_of_iv(&self.iv[..self.iv_len])?;
+                self.begin()?;
+                self.count()
+            }
+            // libssl asks this of every cipher. An AEAD suite has no MAC.
+            b"tls-mac" => param.lend_bytes(&[]),
+            _ => Err(Reason::Unserved),
+        }
+    }
+
+    fn set(&mut self, name: &[u8], param: &Param) -> Result {
+        match name {
+            b"keylen" => param.confirm(self.spec.key_len(), Reason::KeyLength),
+            b"ivlen" => self.set_iv_len(param.number()?),
+            b"tag" => self.set_tag(param.bytes()?),
+            b"tlsaad" => self.set_tls_header(param.bytes()?),
+            b"tlsivfixed" => self.set_fixed_part(param),
+            b"tlsivinv" => {
+                self.decrypting()?;
+                let end = param.bytes()?;
+                self.end_of_iv(end.len())?.copy_from_slice(end);
+                self.begin()
+            }
+            // EVP and libssl tell these to every cipher. GCM is the same whatever their values.
+            b"padding" | b"tls-version" => param.number().map(drop),
+            b"tls-mac-size" | b"use-bits" => param.confirm(0, Reason::Unserved),
+            _ => Err(Reason::Unserved),
+        }
+    }
+}

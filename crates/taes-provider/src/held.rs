@@ -1,0 +1,59 @@
+//! The bytes that wait for the rest of their block, or to see whether the message ends with them.
+//!
+//! The library's `Stream` does this for buffers that are apart. Here they may be one buffer, in
+//! which held bytes push the output ahead of the input.
+
+use taes::InOut;
+
+use crate::boundary::Buffers;
+use crate::error::Result;
+
+#[derive(Clone, Default)]
+pub struct Held {
+    bytes: [u8; 32],
+    len: usize,
+    /// The held bytes and those that fill their block. It is here to be wiped with the context.
+    head: [u8; 32],
+}
+
+impl Held {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Gives up the bytes.
+    pub fn take(&mut self) -> &mut [u8] {
+        &mut self.bytes[..std::mem::take(&mut self.len)]
+    }
+
+    /// Of the held bytes and then the input, passes the first `ready` through `cipher` to the
+    /// output, and holds the rest. `ready` is whole blocks, and leaves at most 31 bytes.
+    #[inline]
+    pub fn pass(
+        &mut self,
+        buffers: &mut Buffers,
+        ready: usize,
+        mut cipher: impl FnMut(InOut<'_>) -> Result,
+    ) -> Result {
+        buffers.output(ready)?;
+        let (held, input) = (self.len, buffers.input());
+        if held == 0 && ready == input.len() {
+            return cipher(buffers.whole()?);
+        }
+
+        // Both ends are put aside before any output can overwrite them.
+        let head = &mut self.head[..ready.min(held.next_multiple_of(16))];
+        let (old, new) = (head.len().min(held), head.len().saturating_sub(held));
+        head[..old].copy_from_slice(&self.bytes[..old]);
+        head[old..].copy_from_slice(&input[..new]);
+        let (staying, tail) = (held - old, &input[ready - old..]);
+        self.bytes.copy_within(old..held, 0);
+        self.bytes[staying..][..tail.len()].copy_from_slice(tail);
+        self.len = staying + tail.len();
+
+        cipher(head.into())?;
+        cipher(buffers.part(new, head.len(), ready - head.len())?)?;
+        buffers.output(head.len())?.copy_from_slice(head);
+        Ok(())
+    }
+}
