@@ -53,7 +53,7 @@ def test_programs(tmp_path, lister, program, edit, gone):
         ("message(int status)", "message(long status)", "const char *taes_status_message(int);"),
         ("TAES_ERROR_TAG = 16", "TAES_ERROR_TAG = 61", "TAES_ERROR_TAG = 16"),
         ("#define TAES_PKCS7 16", "", "TAES_PKCS7 = 16"),
-        ("#define TAES_VERSION_PATCH ", "#define TAES_VERSION_PATCH 1", None),
+        ("#define TAES_VERSION_PATCH ", "#define TAES_NEW 1\n#define TAES_VERSION_PATCH 1", None),
         ("typedef struct taes_gcm taes_gcm;", "", "type taes_gcm"),
         ("free(taes_key *key);", "free(taes_key *renamed);\nint taes_new(void);", None),
     ],
