@@ -40,7 +40,7 @@ for bits in 128 192 256; do
     short_key=$(echo $key | cut -c 1-$((bits / 4)))
     for length in 0 16 17 31 32 8197 100001; do
         head -c $length long >plain
-        "$release/taes" encrypt --mode taes --key $short_key --tweak $iv <plain >expected
+        "$release/taes" encrypt --quiet --mode taes --key $short_key --tweak $iv <plain >expected
         theirs enc -provider taes -T-AES-$bits -K $short_key -iv $iv -in plain | cmp - expected
         ours enc -d -T-AES-$bits -K $short_key -iv $iv -nopad -bufsize 81 -in expected | cmp - plain
     done
