@@ -28,12 +28,14 @@ pub fn is_unchanged_but_for_name(before: &Metadata, now: &Metadata) -> bool {
     (before.len(), before.modified().ok()) == (now.len(), now.modified().ok())
 }
 
+/// When anything about a file last changed, which no program can set.
 #[cfg(unix)]
 pub fn last_change(file: &Metadata) -> Option<SystemTime> {
     let (seconds, nanoseconds) = (file.ctime().try_into().ok()?, file.ctime_nsec() as u32);
     SystemTime::UNIX_EPOCH.checked_add(std::time::Duration::new(seconds, nanoseconds))
 }
 
+/// Windows tells only of changes to the contents.
 #[cfg(not(unix))]
 pub fn last_change(file: &Metadata) -> Option<SystemTime> {
     file.modified().ok()

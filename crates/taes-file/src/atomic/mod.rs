@@ -12,7 +12,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Seek};
 use std::path::{Path, PathBuf};
 
-pub use self::attributes::is_unchanged;
+pub use self::attributes::{is_unchanged, last_change};
 use self::hidden::Hidden;
 pub use self::hidden::{NameTrial, abandon_all, sweep, watch_hidden_names};
 pub use self::names::open_entry;
@@ -57,6 +57,11 @@ impl AtomicFile {
     /// The file to write to.
     pub fn file(&self) -> &File {
         &self.file
+    }
+
+    /// The name that it is to get.
+    pub fn target(&self) -> &Path {
+        &self.target
     }
 
     /// Makes [`commit`](Self::commit) fail unless the target is still the file that `expected` describes, unchanged.

@@ -50,12 +50,12 @@ impl Chunks {
     pub(super) fn resume(
         key: &MasterKey,
         header: &[u8],
-        context: &[u8],
+        context: Context<'_>,
         preamble: &[u8; PREAMBLE],
         backend: Backend,
     ) -> Option<Chunks> {
         let (salt, stored) = preamble.split_first_chunk()?;
-        let (chunks, commitment) = Self::derive(key, salt, header, context, backend);
+        let (chunks, commitment) = Self::derive(key, salt, header, context.bytes(), backend);
         bool::from(commitment.ct_eq(stored)).then_some(chunks)
     }
 

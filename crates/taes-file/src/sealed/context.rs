@@ -3,8 +3,8 @@
 use super::error::Error;
 use super::header::MAGIC;
 
-/// How the labels of a vault's own files start.
-const VAULT_MARK: &[u8; 9] = b"TAESVAULT";
+/// How the labels of a vault's own files start. So do their salts, which lets them be recognised without a secret.
+pub const VAULT_MARK: &[u8; 9] = b"TAESVAULT";
 
 /// A context that a file may be sealed with.
 #[derive(Clone, Copy, Default)]
@@ -20,12 +20,27 @@ impl<'a> Context<'a> {
         }
     }
 
-    #[cfg(feature = "internals")]
-    pub fn label(bytes: &'a [u8]) -> Context<'a> {
+    /// Any bytes: for opening, and for a vault's own labels.
+    pub fn any(bytes: &'a [u8]) -> Context<'a> {
         Context(bytes)
     }
 
     pub fn bytes(self) -> &'a [u8] {
         self.0
+    }
+
+    pub fn is_label(self) -> bool {
+        self.0.starts_with(VAULT_MARK)
+    }
+
+    /// How the file's salt starts.
+    pub fn mark(self) -> &'static [u8] {
+        if self.is_label() { VAULT_MARK } else { &[] }
+    }
+
+    /// That of the file's key and password slots. Whoever could read some other file knows the master key in its
+    /// slots, and must not be able to make a vault's keys of them.
+    pub fn of_slots(self) -> Context<'a> {
+        Context(if self.is_label() { self.0 } else { &[] })
     }
 }

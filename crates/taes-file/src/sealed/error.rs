@@ -84,6 +84,8 @@ pub enum Error {
     WrongContext,
     /// The context starts with bytes that the toolkit keeps for its own files.
     ReservedContext,
+    /// The file holds the keys or the index of one of the command's vaults.
+    InVault,
 }
 
 impl Error {
@@ -153,6 +155,7 @@ impl fmt::Display for Error {
             Self::ReservedContext => f.write_str(
                 r#"a context cannot start with "TAESVAULT" or "TAES\r\n"; put a prefix of your own before it"#,
             ),
+            Self::InVault => f.write_str("this file is part of a vault; open the folder that it is in"),
             Self::DamagedArmor => f.write_str(
                 "the text between the BEGIN and END lines has lost or gained characters; copy it again",
             ),

@@ -54,8 +54,13 @@ impl Holder {
     }
 
     /// The body of a slot.
-    pub fn wrap(&self, master: &MasterKey, backend: Backend) -> Result<Vec<u8>, Error> {
-        let (chunks, mut body) = self.create(Context::default(), SLOT_MARK, backend)?;
+    pub fn wrap(
+        &self,
+        master: &MasterKey,
+        context: Context<'_>,
+        backend: Backend,
+    ) -> Result<Vec<u8>, Error> {
+        let (chunks, mut body) = self.create(context.of_slots(), SLOT_MARK, backend)?;
         let mut sealed = [0; Chunks::sealed_len(32, true)];
         chunks.seal(0, &master[..], true, &mut sealed)?;
         body.extend(sealed);
@@ -68,6 +73,7 @@ pub(super) fn unwrap(
     key: &MasterKey,
     lock: Lock,
     body: &[u8],
+    context: Context<'_>,
     backend: Backend,
 ) -> Result<Option<MasterKey>, Error> {
     let (header, rest) = body
@@ -76,7 +82,7 @@ pub(super) fn unwrap(
     let (preamble, sealed) = rest
         .split_first_chunk::<PREAMBLE>()
         .ok_or(Error::DamagedHeader)?;
-    let Some(chunks) = Chunks::resume(key, header, &[], preamble, backend) else {
+    let Some(chunks) = Chunks::resume(key, header, context.of_slots(), preamble, backend) else {
         return Ok(None);
     };
     let mut master = MasterKey::default();

@@ -56,6 +56,7 @@ pub use writer::Writer;
 #[doc(hidden)]
 pub use {
     chunks::Chunks,
+    context::VAULT_MARK,
     cost::Hashing,
     header::{Lock, MAGIC, Slots},
     sealer::Sealer,

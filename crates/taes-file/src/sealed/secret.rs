@@ -7,7 +7,7 @@ use std::sync::Arc;
 use taes::Backend;
 
 use super::chunks::Chunks;
-use super::context::Context;
+use super::context::{Context, VAULT_MARK};
 use super::cost::Cost;
 use super::error::Error;
 #[cfg(feature = "age")]
@@ -166,16 +166,20 @@ impl Secret {
                 Chunks::create(self.bare_key_alone()?, &[], context, &[], self.backend)
             }
             ([], false) => Err(Error::OnlyIdentities),
-            ([only], false) => only.create(context, &[], self.backend),
+            ([only], false) => only.create(context, context.mark(), self.backend),
             _ => {
-                let (master, slots) = &*self.sealing.get((), || self.draw().map(Arc::new))?;
-                Chunks::create(master, slots.bytes(), context, &[], self.backend)
+                let draw = || self.draw(context).map(Arc::new);
+                let (master, slots) = &*match context.is_label() {
+                    true => draw()?,
+                    false => self.sealing.get((), draw)?,
+                };
+                Chunks::create(master, slots.bytes(), context, context.mark(), self.backend)
             }
         }?)
     }
 
     /// A new master key, and the header that gives it to each reader.
-    fn draw(&self) -> io::Result<(MasterKey, Slots)> {
+    fn draw(&self, context: Context<'_>) -> io::Result<(MasterKey, Slots)> {
         let seals = self.public_keys.seals();
         let mut slots = Slots::expecting(self.holders.len() + usize::from(seals))?;
         check_passwords(self.passwords().count())?;
@@ -184,7 +188,7 @@ impl Secret {
             slots.push(&self.public_keys.wrap(&master)?)?;
         }
         for holder in &self.holders {
-            slots.push(&holder.wrap(&master, self.backend)?)?;
+            slots.push(&holder.wrap(&master, context, self.backend)?)?;
         }
         Ok((master, slots))
     }
@@ -198,9 +202,10 @@ impl Secret {
     /// The same for a file that is bound to `context`.
     #[doc(hidden)]
     pub fn open_with_context(&self, input: &mut impl Read, context: &[u8]) -> io::Result<Chunks> {
+        let context = Context::any(context);
         // The commitment covers the context too, so any mismatch may be its fault.
         let or_context = |error| {
-            if context.is_empty() {
+            if context.bytes().is_empty() || context.is_label() {
                 error
             } else {
                 Error::WrongContext
@@ -216,6 +221,9 @@ impl Secret {
             return Err(slots.needs(!self.holders.is_empty()).into());
         }
         let preamble = field(input)?;
+        if preamble.starts_with(VAULT_MARK) && !context.is_label() {
+            return Err(Error::InVault.into());
+        }
         let resume = |master: &MasterKey| {
             Chunks::resume(master, slots.bytes(), context, &preamble, self.backend)
         };
@@ -244,7 +252,7 @@ impl Secret {
                     if let Some(chunks) = resume(&key) {
                         return Ok(chunks);
                     }
-                } else if let Some(master) = unwrap(&key, lock, body, self.backend)? {
+                } else if let Some(master) = unwrap(&key, lock, body, context, self.backend)? {
                     return unwrapped(master);
                 }
             }
@@ -272,11 +280,14 @@ impl Secret {
     /// Whether each of its keys and passwords opens one of the `slots` of a version 2 file.
     #[cfg(feature = "internals")]
     #[doc(hidden)]
-    pub fn all_fit(&self, slots: &Slots) -> bool {
+    pub fn all_fit(&self, slots: &Slots, context: &[u8]) -> bool {
+        let context = Context::any(context);
         self.holders.iter().all(|holder| {
             slots.iter().any(|(lock, body)| {
                 let key = holder.key_for(lock).ok().flatten();
-                key.is_some_and(|key| matches!(unwrap(&key, lock, body, self.backend), Ok(Some(_))))
+                key.is_some_and(|key| {
+                    matches!(unwrap(&key, lock, body, context, self.backend), Ok(Some(_)))
+                })
             })
         })
     }
@@ -348,7 +359,7 @@ mod tests {
     fn a_header_past_its_limits_costs_no_hash() {
         let cheap = || Secret::password("pw").with_cost(Cost::new(8, 1, 1).unwrap());
         let slot = cheap().holders[0]
-            .wrap(&random_key().unwrap(), Backend::auto())
+            .wrap(&random_key().unwrap(), Context::default(), Backend::auto())
             .unwrap();
         let slot = [&(slot.len() as u32).to_be_bytes()[..], &slot].concat();
         let file = [&b"TAES\r\n\x02\x05"[..], &slot.repeat(5), &[0; 72]].concat();

@@ -61,7 +61,7 @@ impl<W: Write> Writer<W> {
     #[cfg(feature = "internals")]
     #[doc(hidden)]
     pub fn labelled(output: W, secret: &Secret, label: &[u8]) -> io::Result<Self> {
-        Self::start(output, secret, Context::label(label))
+        Self::start(output, secret, Context::any(label))
     }
 
     fn start(mut output: W, secret: &Secret, context: Context<'_>) -> io::Result<Self> {
