@@ -11,7 +11,7 @@ use crate::failure::Failure;
 use crate::format::sealed::open_range;
 use crate::pipeline::Pipeline;
 use crate::secret::{self, Given};
-use crate::source::{Original, Source, named};
+use crate::source::{Original, Source};
 use crate::{choice, folder, inspect, misfit, os};
 
 pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> Result {
@@ -21,7 +21,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> 
     if let Err(wrong_call) = args.check(range.is_some()) {
         return Err(misfit::better_advice(args, direction).unwrap_or(wrong_call));
     }
-    if let Some(source) = named(args.input.as_deref()).filter(|path| path.is_dir()) {
+    if let Some(source) = folder::source(args)? {
         return folder::run(direction, args, source, range.is_some());
     }
 

@@ -1,73 +1,140 @@
-//! `taes encrypt` and `taes decrypt` on a folder.
+//! `taes encrypt` and `taes decrypt` on a folder: a mirrored one, or a vault.
 
 use std::path::Path;
 use std::sync::Once;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use serde_json::json;
 use taes::Direction;
-use taes_terminal::{Error, HumanBytes, Kind, Progress, Result, print_json, say};
+use taes_terminal::{Error, Progress, Result};
 
 use crate::args::ConvertArgs;
-use crate::choice;
-use crate::mirror::{Mirror, Outcome, contains, total_size};
-use crate::os::Identity;
+use crate::mirror::Mirror;
 use crate::secret::Given;
 use crate::source::named;
+use crate::tree::{self, Filter, Guard, Tally, contains};
+use crate::{choice, vault};
+
+/// The folder that a call is to work on, if it is for one.
+pub fn source(args: &ConvertArgs) -> Result<Option<&Path>> {
+    if !args.folder.sync.identity.is_empty() {
+        return Err(Error::usage(match args.folder.sync.vault {
+            true => format!(
+                "{}, and `taes rekey -i` gives it a new secret",
+                vault::NEEDS_A_SECRET
+            ),
+            false => "an identity only decrypts; give its public key with -r or -R".into(),
+        }));
+    }
+    match (named(args.input.as_deref()), args.folder.any_given()) {
+        (Some(path), _) if path.is_dir() => Ok(Some(path)),
+        (path, Some(option)) if path.is_none_or(Path::exists) => Err(Error::usage(format_args!(
+            "{option} is for a folder; name one as the input, or drop it"
+        ))),
+        _ => Ok(None),
+    }
+}
 
 pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: bool) -> Result {
-    let name = source.display();
-    let refuse = |why| Err(Error::usage(format_args!("{name} is a folder: {why}")));
-    let Some(target) = named(args.output.path.as_deref()) else {
-        return refuse(
-            "name a folder for the output with -o, or pipe a tar archive of it through taes",
-        );
+    let (folder, report) = (&args.folder, &args.run.report);
+    let encrypting = direction == Direction::Encrypt;
+    let is_vault = if encrypting {
+        folder.sync.vault
+    } else {
+        vault::is_vault(source)
     };
-    if with_range {
-        return refuse("--offset and --length are for one file");
-    }
-    if args.cipher.repeats_across_files(args.key.is_given()) {
-        return refuse(
+    let refuse = |why| {
+        Err(Error::usage(format_args!(
+            "{} is a folder: {why}",
+            source.display()
+        )))
+    };
+    let target = match named(args.output.path.as_deref()) {
+        Some(path) if path.is_dir() || path.is_file() || !path.exists() => path,
+        _ if !encrypting => {
+            return refuse(
+                "name a folder for the output with -o. To check it and write nothing, use `taes verify`",
+            );
+        }
+        _ => {
+            return refuse(
+                "name a folder for the output with -o, or pipe a tar archive of it through taes",
+            );
+        }
+    };
+    let authenticated = args.cipher.mode.is_none();
+    let refusals = [
+        (with_range, "--offset and --length are for one file"),
+        (
+            is_vault
+                && (!authenticated || args.cipher.bare || args.cipher.base64 || args.sealing.armor),
+            "a vault has one format, so drop --mode, --bare, --base64 or --armor",
+        ),
+        (
+            args.cipher.repeats_across_files(args.key.is_given()),
             "these options would use one key and IV or tweak for many files. Drop --mode for sealed files, or use a \
              password and random salts with a mode of `openssl enc`",
-        );
+        ),
+        (
+            contains(source, target),
+            "the output is inside the input; choose one outside it",
+        ),
+        (
+            encrypting && is_vault && contains(target, source),
+            "it is inside the vault; choose another output",
+        ),
+        (
+            encrypting && !is_vault && vault::is_vault(target),
+            "the output is a vault, and --vault updates that",
+        ),
+        (
+            !is_vault && !folder.only.is_empty(),
+            "--only is for a vault; name the file or folder within it as the input",
+        ),
+        (
+            folder.update && !authenticated,
+            "with --mode a wrong password cannot be told from a change, which --update must. --force replaces in either case",
+        ),
+    ];
+    if let Some((_, why)) = refusals.into_iter().find(|&(applies, _)| applies) {
+        return refuse(why);
     }
-    if contains(source, target) {
-        return refuse("the output is inside the input; choose one outside it");
+    if folder.sync.deletes() && tree::is_empty(source) {
+        let why = "it is empty, as when its disk is not mounted, so --delete would remove the whole backup. Mount it, \
+                   or remove the backup yourself";
+        return Err(Error::about(source.display(), why));
     }
-    let format = choice::format(args, direction)?;
-
-    let report = &args.run.report;
-    let given = Given::of(args);
-    if direction == Direction::Encrypt
-        && given
+    let filter = &Filter::new(&folder.exclude, source, report)?;
+    let holds_secret = |path: &_| contains(source, path);
+    if encrypting
+        && Given::of(args)
             .private_files()
             .iter()
-            .any(|path| contains(source, path))
+            .map(AsRef::as_ref)
+            .any(holds_secret)
     {
         report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
     }
-    let progress = Progress::bytes(
-        Progress::is_shown(report.quiet).then(|| total_size(source)),
-        report.quiet,
+    match (is_vault, direction) {
+        (true, Direction::Encrypt) => vault::update::run(args, source, target, filter),
+        (true, Direction::Decrypt) => vault::restore::run(args, source, target, filter),
+        (false, _) => mirror(direction, args, source, target, filter),
+    }
+}
+
+fn mirror(
+    direction: Direction,
+    args: &ConvertArgs,
+    source: &Path,
+    target: &Path,
+    filter: &Filter,
+) -> Result {
+    let format = choice::format(args, direction)?;
+    let report = &args.run.report;
+    let total = Progress::is_shown(report.quiet).then(|| tree::total_size(source, filter));
+    let tally = &Tally::new(
+        report,
+        args.folder.dry_run,
+        Progress::bytes(total, report.quiet),
     );
-    let counts: [AtomicU64; 3] = Default::default();
-    let record = |path: &Path, outcome| {
-        let [written, up_to_date, problems] = &counts;
-        let count = match outcome {
-            Outcome::Written => written,
-            Outcome::UpToDate => up_to_date,
-            Outcome::Problem(why) => {
-                progress.interrupt(|| say(format_args!("{}: {why}", path.display())));
-                problems
-            }
-            Outcome::Warning(message) => {
-                return progress
-                    .interrupt(|| report.warn(format_args!("{}: {message}", path.display())));
-            }
-        };
-        count.fetch_add(1, Ordering::Relaxed);
-    };
     let mirror = Mirror {
         source,
         target,
@@ -78,43 +145,19 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
         } else {
             ".taes"
         },
-        force: args.output.force,
-        protected: given.files().iter().map(Identity::at).collect(),
+        guard: Guard::new(args.output.force, &Given::of(args).files()),
+        update: args.folder.update,
+        sync: &args.folder.sync,
+        filter,
         threads: args.run.threads(),
-        progress: &progress,
-        report: &record,
-        attributes_refused: Once::new(),
+        tally,
         readers_unchecked: Once::new(),
     };
     mirror
         .run()
-        .map_err(|failure| failure.between(&name, target.display()))?;
-
-    let (bytes, seconds) = progress.finish();
-    let [written, up_to_date, problems] = counts.map(AtomicU64::into_inner);
-    let totals = json!({
-        "written": written, "up_to_date": up_to_date, "problems": problems, "input_bytes": bytes, "seconds": seconds,
-    });
-    let summary = format!(
-        "{written} {} {}, {up_to_date} already up to date, {problems} skipped or failed; {} in {seconds:.1} s",
-        if written == 1 { "file" } else { "files" },
-        if direction == Direction::Encrypt {
-            "encrypted"
-        } else {
-            "decrypted"
-        },
-        HumanBytes(bytes),
-    );
-    if problems > 0 {
-        return Err(Error::failed(summary)
-            .of_kind(Kind::Partial)
-            .with_report(totals));
+        .map_err(|failure| failure.between(source.display(), target.display()))?;
+    match direction {
+        Direction::Encrypt => tally.conclude("encrypted", &[]),
+        Direction::Decrypt => tally.conclude("decrypted", &[]),
     }
-    if report.json {
-        print_json(totals)?;
-    }
-    if !report.quiet {
-        say(summary);
-    }
-    Ok(())
 }

@@ -218,9 +218,11 @@ impl Seekable {
 /// Fails if a regular file was written to since `before`: what was read may be no state that it ever had.
 pub fn ensure_unchanged(before: &Metadata, now: &Metadata) -> io::Result<()> {
     if before.is_file() && !is_unchanged(before, now) {
-        return Err(io::Error::other(
-            "it changed while it was being read; try again when it is not in use",
-        ));
+        return Err(changed());
     }
     Ok(())
+}
+
+pub fn changed() -> io::Error {
+    io::Error::other("it changed while it was being read; try again when it is not in use")
 }

@@ -15,6 +15,7 @@ use crate::misfit;
 use crate::pipeline::Pipeline;
 use crate::secret::{Given, Occasion};
 use crate::source::Source;
+use crate::{vault, verify_all};
 
 /// The header of a sealed file, and whether it was armored. From now on the input is not.
 fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bool)> {
@@ -70,7 +71,10 @@ pub fn verify(args: &VerifyArgs) -> Result {
         sealing: &SealingArgs::default(),
         bare: args.bare,
     };
-    let mut source = Source::open(Some(&args.file), &given.files())?;
+    if let Some(result) = verify_all::run(args, &given) {
+        return result;
+    }
+    let mut source = Source::open(Some(&args.paths[0]), &given.files())?;
     let backend = args.run.backend.get()?;
     if !args.bare {
         expect_sealed(&mut source, &given, false)?;
@@ -109,6 +113,14 @@ pub fn verify(args: &VerifyArgs) -> Result {
 }
 
 pub fn inspect(args: &InspectArgs) -> Result {
+    if vault::is_vault(&args.file) {
+        let (report, text) = vault::show::describe(&args.file)?;
+        return if args.json {
+            print_json(report)
+        } else {
+            print(text)
+        };
+    }
     let mut source = Source::open(Some(&args.file), &[])?;
     if args.password.is_given() {
         return Err(Error::usage(
@@ -156,7 +168,7 @@ fn describe_sealed(
 }
 
 /// A key gets no fingerprint: that would tell which files share it.
-fn describe_slot((lock, body): (Lock, &[u8])) -> (Value, String) {
+pub fn describe_slot((lock, body): (Lock, &[u8])) -> (Value, String) {
     match lock {
         Lock::Key => (json!({ "secret": "key" }), "secret:  key\n".into()),
         Lock::Password(Hashing { cost, salt }) => {

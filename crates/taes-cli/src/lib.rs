@@ -28,7 +28,10 @@ mod source;
 mod text;
 mod threads;
 mod tools;
+mod tree;
 mod typed;
+mod vault;
+mod verify_all;
 
 /// What the fuzzers drive. It may change in any release.
 #[cfg(feature = "internals")]
@@ -44,6 +47,7 @@ pub mod internals {
         has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line,
         raw_password_line, read_secret_file,
     };
+    pub use crate::vault::index::{Index, Outline};
 }
 
 use std::ffi::OsString;
@@ -52,7 +56,7 @@ use clap::CommandFactory;
 use taes::Direction;
 use taes_terminal::Result;
 
-use crate::args::{Cli, Command, ConvertArgs};
+use crate::args::{Cli, Command, ConvertArgs, FolderArgs};
 use crate::report::Call;
 
 #[doc(hidden)]
@@ -77,16 +81,36 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn dispatch(command: Command) -> Result {
     match command {
-        Command::Encrypt { args, sealing } => {
-            convert::run(Direction::Encrypt, &ConvertArgs { sealing, ..args }, None)
+        Command::Encrypt {
+            args,
+            sealing,
+            sync,
+            folder,
+        } => {
+            let folder = FolderArgs { sync, ..folder };
+            convert::run(
+                Direction::Encrypt,
+                &ConvertArgs {
+                    sealing,
+                    folder,
+                    ..args
+                },
+                None,
+            )
         }
         Command::Decrypt {
             args,
             identities,
             range,
+            only,
+            folder,
         } => convert::run(
             Direction::Decrypt,
-            &ConvertArgs { identities, ..args },
+            &ConvertArgs {
+                identities,
+                folder: FolderArgs { only, ..folder },
+                ..args
+            },
             range.bounds(),
         ),
         Command::Rekey {
@@ -94,9 +118,11 @@ fn dispatch(command: Command) -> Result {
             identities,
             new,
             sealing,
-        } => rekey::run(&ConvertArgs { identities, ..args }, new, &sealing),
+            full,
+        } => rekey::run(&ConvertArgs { identities, ..args }, new, &sealing, full),
+        Command::List(args) => vault::show::list(&args),
         Command::Keygen(args) => tools::keygen(&args),
-        Command::Inspect(args) if args.guess => guess::run(&args),
+        Command::Inspect(args) if args.guess && !vault::is_vault(&args.file) => guess::run(&args),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Verify(args) => inspect::verify(&args),
         Command::Mac(args) => tools::mac(&args),

@@ -278,7 +278,7 @@ fn slips_with_secrets() {
         .ends(1, "cannot open the key file");
     assert!(!run.stderr.contains(KEY));
     sandbox
-        .taes("verify . --key-file key")
+        .taes("mac . --key-file key")
         .fails(2, "run it on each");
     sandbox.write("long", "p".repeat(1024));
     for (options, warning) in [

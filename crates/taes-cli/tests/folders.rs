@@ -3,46 +3,17 @@
 #![cfg(unix)]
 
 mod common;
+mod snapshot;
 
-use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use common::*;
-
-/// Every entry's permission bits, modification time and contents.
-fn snapshot(root: &Path) -> BTreeMap<PathBuf, (u32, SystemTime, Vec<u8>)> {
-    let (mut found, mut pending) = (BTreeMap::new(), vec![root.to_owned()]);
-    while let Some(path) = pending.pop() {
-        let metadata = fs::symlink_metadata(&path).unwrap();
-        pending.extend(
-            fs::read_dir(&path)
-                .into_iter()
-                .flatten()
-                .map(|entry| entry.unwrap().path()),
-        );
-        let entry = (
-            metadata.mode(),
-            metadata.modified().unwrap(),
-            fs::read(&path).unwrap_or_default(),
-        );
-        found.insert(path.strip_prefix(root).unwrap().to_owned(), entry);
-    }
-    found
-}
-
-#[track_caller]
-fn assert_same(sandbox: &Sandbox, a: &str, b: &str) {
-    let (a, b) = (snapshot(&sandbox.path(a)), snapshot(&sandbox.path(b)));
-    assert_eq!(a.keys().collect::<Vec<_>>(), b.keys().collect::<Vec<_>>());
-    a.iter()
-        .for_each(|(name, entry)| assert!(*entry == b[name], "{name:?} differs"));
-}
+use snapshot::*;
 
 fn counts(run: Run) -> [u64; 3] {
     let report: serde_json::Value = serde_json::from_slice(&run.stdout).unwrap();
@@ -381,4 +352,191 @@ fn a_wide_and_deep_folder_is_listed_in_bounded_memory() {
     let _ = sandbox
         .sh("ulimit -d 65536; taes encrypt in -o out --key-file key --threads 1")
         .ends(0, "24030 files encrypted");
+}
+
+#[test]
+fn update_replaces_changed_files_and_keeps_the_guard() {
+    let sandbox = three_files();
+    let encrypt = |options: &str| sandbox.taes(&format!("encrypt in -o out --json {options}"));
+    encrypt("--key-file key").ok();
+    sandbox
+        .sh("echo changed >in/a && echo new >in/new && rm in/b")
+        .ok();
+    let before = snapshot(&sandbox.path("out"));
+    let run = encrypt(&format!("--key {IV}{IV} --update --delete")).ends(1, "another secret");
+    assert_eq!(counts(run), [0, 0, 3]);
+    assert_eq!(
+        Vec::from_iter(
+            snapshot(&sandbox.path("out"))
+                .into_values()
+                .map(|node| node.bytes)
+        ),
+        Vec::from_iter(before.into_values().map(|node| node.bytes))
+    );
+
+    // One output under another key is not ours to replace.
+    sandbox
+        .taes(&format!(
+            "encrypt in/a -o out/sub/c.taes --force --key {IV}{IV}"
+        ))
+        .ok();
+    let run = encrypt("--key-file key --update").ends(1, "in/sub/c: ");
+    let report: serde_json::Value = serde_json::from_slice(&run.stdout).unwrap();
+    assert_eq!(
+        [&report["errors"][0]["path"], &report["errors"][0]["kind"]],
+        ["in/sub/c", "exists"]
+    );
+    assert_eq!(counts(run), [2, 0, 1]);
+    sandbox
+        .taes("decrypt out/a.taes --key-file key")
+        .gives("changed\n");
+    assert_eq!(sandbox.list("out"), "a.taes b.taes new.taes sub");
+    sandbox
+        .taes("encrypt in -o out --update --mode cbc --password pw")
+        .fails(2, "wrong password");
+}
+
+#[test]
+fn delete_removes_only_what_taes_would_have_written() {
+    let sandbox = three_files();
+    let long = "n".repeat(255);
+    for name in [&long, "gone/deep/f", "mixed/f", "excluded"] {
+        sandbox.write(format!("in/{name}"), "");
+    }
+    let script = format!(
+        "mkdir in/gone/void && chmod 500 in/gone/deep && taes encrypt in -o out --key-file key && chmod 700 in/gone/deep && \
+         rm -r in/b in/gone in/mixed in/excluded in/{long} && cd out && mkdir lost+found mixed/needed && ln -s a.taes link.taes && \
+         echo mine | tee notes plain.taes >mixed/notes && cp a.taes renamed && taes encrypt notes -o other.taes --key {IV}{IV}"
+    );
+    sandbox.sh(&script).ok();
+    let (call, before) = (
+        "encrypt in -o out --key-file key --delete --exclude excluded",
+        snapshot(&sandbox.path("out")),
+    );
+    let listed = sandbox.taes(&format!("{call} --dry-run")).text();
+    let mut listed = Vec::from_iter(
+        listed
+            .lines()
+            .map(|line| line.strip_prefix("delete out/").unwrap()),
+    );
+    listed.sort();
+    assert_eq!(
+        listed,
+        [
+            "b.taes",
+            "gone/",
+            "gone/deep/",
+            "gone/deep/f.taes",
+            "gone/void/",
+            "mixed/f.taes",
+            &long
+        ]
+    );
+    assert_equal(&snapshot(&sandbox.path("out")), &before, "");
+
+    let _ = sandbox
+        .taes(call)
+        .ends(0, "4 deleted")
+        .ends(0, "out/other.taes: it has no source");
+    assert_eq!(
+        sandbox.list("out"),
+        "a.taes excluded.taes link.taes lost+found mixed notes other.taes plain.taes renamed sub"
+    );
+    assert_eq!(sandbox.list("out/mixed"), "needed notes");
+    let _ = sandbox
+        .taes("encrypt in -o out --key-file key --delete-excluded --exclude sub")
+        .ends(0, "2 deleted");
+
+    let call = "taes encrypt in -o old --mode cbc --password pw --iter 1 --delete";
+    sandbox
+        .sh(&format!(
+            "{call} && rm in/a && echo mine >old/notes.enc && {call}"
+        ))
+        .ok();
+    assert_eq!(sandbox.list("old"), "notes.enc sub");
+}
+
+#[test]
+fn a_file_and_a_folder_never_share_a_name_in_a_mirror() {
+    let sandbox = three_files();
+    let encrypt =
+        |options: &str| sandbox.taes(&format!("encrypt in -o out --key-file key {options}"));
+    encrypt("").ok();
+    sandbox
+        .sh("rm -r in/a in/sub && mkdir in/a && echo f >in/a/f && echo now a file >in/sub")
+        .ok();
+    let _ = encrypt("--force")
+        .ends(
+            1,
+            "was a folder, and only one of them could be decrypted; pass --delete",
+        )
+        .ends(1, "pass --update");
+    let _ = encrypt("--update").ends(1, "1 skipped");
+    assert_eq!(sandbox.list("out"), "a b.taes sub");
+    sandbox.taes("decrypt out -o between --key-file key").ok();
+    encrypt("--delete --dry-run").gives("delete out/sub/c.taes\ndelete out/sub/\nwrite  in/sub\n");
+    encrypt("--delete").ok();
+    sandbox.taes("decrypt out -o back --key-file key").ok();
+    assert_same(&sandbox, "in", "back");
+}
+
+#[test]
+fn exclude_and_dry_run_work_in_both_directions() {
+    let sandbox = three_files();
+    symlink("a", sandbox.path("in/link")).unwrap();
+    let encrypt = "encrypt in -o out --key-file key --exclude link --exclude /b";
+    assert_eq!(
+        counts(sandbox.taes(&format!("{encrypt} --dry-run --json"))),
+        [2, 0, 0]
+    );
+    assert_eq!(sandbox.list("."), "in key");
+    sandbox.taes(encrypt).ok();
+    assert_eq!(sandbox.list("out"), "a.taes sub");
+
+    let decrypt = "decrypt out -o back --key-file key --exclude a";
+    sandbox
+        .taes(&format!("{decrypt} --dry-run"))
+        .gives("write  out/sub/c.taes\n");
+    sandbox
+        .sh(&format!(
+            "[ ! -e back ] && taes {decrypt} && echo edited >back/sub/c && taes {decrypt} --update"
+        ))
+        .ok();
+    assert_eq!(
+        (sandbox.list("back"), sandbox.read("back/sub/c")),
+        ("sub".into(), b"sub/c".to_vec())
+    );
+}
+
+#[test]
+fn verify_takes_folders_and_several_files() {
+    let sandbox = three_files();
+    sandbox
+        .sh("taes encrypt in -o out --key-file key && cp out/a.taes single && mkdir void")
+        .ok();
+    sandbox
+        .taes("verify out single --key-file key")
+        .gives("OK, 4 files\n");
+    sandbox
+        .sh("printf x >>out/sub/c.taes && echo plain >out/notes")
+        .ok();
+    let run = sandbox.taes("verify out single absent --key-file key --json --threads 1");
+    let report: serde_json::Value =
+        serde_json::from_slice(&run.ends(1, "3 files are OK, and 3 are not").stdout).unwrap();
+    let errors = report["errors"].as_array().unwrap().iter();
+    let mut errors = Vec::from_iter(
+        errors.map(|error| ["path", "kind"].map(|field| error[field].as_str().unwrap())),
+    );
+    errors.sort();
+    assert_eq!(
+        errors,
+        [
+            ["absent", "not_found"],
+            ["out/notes", "wrong_format"],
+            ["out/sub/c.taes", "damaged"]
+        ]
+    );
+    sandbox
+        .taes("verify void --key-file key")
+        .fails(1, "no file in it");
 }

@@ -16,4 +16,4 @@ pub use indicatif::HumanBytes;
 pub use kind::Kind;
 pub use parse::parse;
 pub use progress::Progress;
-pub use text::{escape, mute, note, note_json, say};
+pub use text::{escape, escape_json, mute, note, note_json, say};

@@ -1,6 +1,7 @@
 //! One line of progress on a terminal, drawn by whichever thread reports work: it needs no thread of its own.
 
 use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
@@ -11,9 +12,21 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 const DELAY: Duration = Duration::from_millis(500);
 const DRAWS_PER_SECOND: u8 = 10;
 
+const ENTRIES: &str = "{human_pos} entries listed";
+const BYTES: &str = "{bytes}, {bytes_per_sec}";
+const BYTES_OF_TOTAL: &str = "[{bar:24}] {percent:>3}% {bytes}, {bytes_per_sec}, {eta} left";
+
+fn style(template: &str) -> ProgressStyle {
+    let style = ProgressStyle::with_template(template).expect("the templates are ours");
+    style.progress_chars("# ")
+}
+
 /// Counts the work done. Its line is erased on drop.
 pub struct Progress {
     bar: ProgressBar,
+    /// The work of earlier stages, and whether this one only lists entries, which are no part of the work.
+    earlier: AtomicU64,
+    is_listing: AtomicBool,
     started: Instant,
     /// Absent if the line is never to be shown.
     reveal: Option<Once>,
@@ -27,11 +40,30 @@ impl Progress {
 
     /// For work that is counted in bytes.
     pub fn bytes(total: Option<u64>, quiet: bool) -> Arc<Progress> {
-        let template = match total {
-            Some(_) => "[{bar:24}] {percent:>3}% {bytes}, {bytes_per_sec}, {eta} left",
-            None => "{bytes}, {bytes_per_sec}",
-        };
-        Progress::new(template, total, quiet)
+        Progress::new(total.map_or(BYTES, |_| BYTES_OF_TOTAL), total, quiet)
+    }
+
+    /// For the listing of a tree, after which its bytes will be known.
+    pub fn entries(quiet: bool) -> Arc<Progress> {
+        Progress::new(ENTRIES, None, quiet)
+    }
+
+    /// Starts to count the entries of a listing.
+    pub fn restart_in_entries(&self) {
+        self.restart(ENTRIES);
+    }
+
+    /// Starts on a stage of this many bytes.
+    pub fn restart_in_bytes(&self, total: u64) {
+        self.bar.set_length(total);
+        self.restart(BYTES_OF_TOTAL);
+    }
+
+    fn restart(&self, template: &str) {
+        self.earlier.store(self.done(), Relaxed);
+        self.is_listing.store(template == ENTRIES, Relaxed);
+        self.bar.reset();
+        self.bar.set_style(style(template));
     }
 
     /// For work that is counted in steps of equal length.
@@ -40,10 +72,11 @@ impl Progress {
     }
 
     fn new(template: &str, total: Option<u64>, quiet: bool) -> Arc<Progress> {
-        let style = ProgressStyle::with_template(template).expect("the templates are ours");
         Arc::new(Progress {
             bar: ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden())
-                .with_style(style.progress_chars("# ")),
+                .with_style(style(template)),
+            earlier: AtomicU64::new(0),
+            is_listing: AtomicBool::new(template == ENTRIES),
             started: Instant::now(),
             reveal: Progress::is_shown(quiet).then(Once::new),
         })
@@ -66,7 +99,12 @@ impl Progress {
 
     /// The work done so far.
     pub fn done(&self) -> u64 {
-        self.bar.position()
+        let stage = if self.is_listing.load(Relaxed) {
+            0
+        } else {
+            self.bar.position()
+        };
+        self.earlier.load(Relaxed) + stage
     }
 
     /// Takes the line off the screen while `write` uses it.

@@ -1,6 +1,7 @@
 //! The commands and their options. The comments on them are the help text and the manual page.
 
 mod cipher;
+mod folder;
 mod sealing;
 mod secret;
 mod values;
@@ -13,6 +14,7 @@ use taes_terminal::values::BackendArg;
 use taes_terminal::{Error, Result, say};
 
 pub use self::cipher::{CipherArgs, KdfName, ModeName};
+pub use self::folder::{ExcludeArgs, FolderArgs, ListArgs, SyncArgs};
 pub use self::sealing::SealingArgs;
 pub use self::secret::{IdentityArgs, KeyArgs, NewSecretArgs, PasswordArgs};
 use crate::format::part::Part;
@@ -23,7 +25,8 @@ Examples:
   taes encrypt notes.txt -o notes.txt.taes         seal a file; asks for a password
   taes decrypt notes.txt.taes -o notes.txt         open it
   taes keygen -o my.key                            make a key
-  taes encrypt photos -o vault --key-file my.key   seal a folder
+  taes encrypt photos -o sealed --key-file my.key  seal a folder, file by file
+  taes encrypt photos -o backup --vault            back it up, or update the backup
   taes encrypt db.sql -o db.taes -R team.txt       seal for public keys
   taes rekey notes.txt.taes                        change the password
   taes inspect old.enc --guess                     find how to open openssl's file
@@ -46,8 +49,12 @@ pub enum Command {
         args: ConvertArgs,
         #[command(flatten)]
         sealing: SealingArgs,
+        #[command(flatten)]
+        sync: SyncArgs,
+        #[command(flatten)]
+        folder: FolderArgs,
     },
-    /// Decrypt a file or folder; a sealed file needs nothing but its secret
+    /// Decrypt a file, folder or vault; a sealed file needs nothing but its secret
     Decrypt {
         #[command(flatten)]
         args: ConvertArgs,
@@ -55,8 +62,13 @@ pub enum Command {
         identities: IdentityArgs,
         #[command(flatten)]
         range: RangeArgs,
+        /// Restore only this path of a vault; it repeats
+        #[arg(long, value_name = "PATH", help_heading = "Folders")]
+        only: Vec<PathBuf>,
+        #[command(flatten)]
+        folder: FolderArgs,
     },
-    /// Seal a file or a folder again, in place, for new secrets
+    /// Seal a file, folder or vault again, in place, for new secrets
     Rekey {
         #[command(flatten)]
         args: ConvertArgs,
@@ -66,12 +78,17 @@ pub enum Command {
         new: NewSecretArgs,
         #[command(flatten)]
         sealing: SealingArgs,
+        /// Give a vault a new key of its own too, and rewrite all of it, as a leak calls for
+        #[arg(long, help_heading = "New secret")]
+        full: bool,
     },
+    /// List the files in a vault
+    List(ListArgs),
     /// Make a random key in hex, or an identity and its public key
     Keygen(KeygenArgs),
     /// Show a file's format, settings and size, without its secret
     Inspect(InspectArgs),
-    /// Check every byte of a sealed file, and write nothing
+    /// Check every byte of sealed files, a folder or a vault, and write nothing
     Verify(VerifyArgs),
     /// Print or check a CMAC tag
     Mac(MacArgs),
@@ -111,11 +128,13 @@ pub struct ConvertArgs {
     pub password: PasswordArgs,
     #[command(flatten)]
     pub cipher: CipherArgs,
-    /// These two belong to some of the commands only, which put them here.
+    /// These belong to some of the commands only, which put them here.
     #[arg(skip)]
     pub sealing: SealingArgs,
     #[arg(skip)]
     pub identities: IdentityArgs,
+    #[arg(skip)]
+    pub folder: FolderArgs,
 }
 
 impl ConvertArgs {
@@ -233,7 +252,7 @@ pub struct KeygenArgs {
 
 #[derive(Args)]
 pub struct InspectArgs {
-    /// A sealed or `openssl enc` file; `-` is standard input
+    /// A sealed or `openssl enc` file, or a vault; `-` is standard input
     pub file: PathBuf,
     /// Print a report for programs
     #[arg(long)]
@@ -247,8 +266,9 @@ pub struct InspectArgs {
 
 #[derive(Args)]
 pub struct VerifyArgs {
-    /// A sealed file; `-` is standard input
-    pub file: PathBuf,
+    /// Sealed files, folders of them, or one vault; `-` is standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub paths: Vec<PathBuf>,
     /// A Cobblestone-256 stream without our header; needs a key
     #[arg(long)]
     pub bare: bool,
@@ -260,6 +280,11 @@ pub struct VerifyArgs {
     pub password: PasswordArgs,
     #[command(flatten)]
     pub identities: IdentityArgs,
+    /// Also name each file of a vault that differs from this folder
+    #[arg(long, value_name = "DIR", help_heading = "Folders")]
+    pub against: Option<PathBuf>,
+    #[command(flatten)]
+    pub exclude: ExcludeArgs,
 }
 
 #[derive(Args)]

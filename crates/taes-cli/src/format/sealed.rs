@@ -64,9 +64,9 @@ impl Sealed {
         })
     }
 
-    /// What the sealed file that `input` starts would lose, were it sealed anew by this.
-    pub fn losses(&self, input: &mut Input) -> Vec<&'static str> {
-        let (Ok(old), Ok(new)) = (Slots::read(&mut input.peeking()), self.slots()) else {
+    /// What a file with the header `old` would lose, were it sealed anew by this.
+    pub fn losses(&self, old: &Slots) -> Vec<&'static str> {
+        let Ok(new) = self.slots() else {
             return Vec::new();
         };
         let count = |slots| {
@@ -81,11 +81,11 @@ impl Sealed {
         };
         let losses = [
             (
-                count(&new) < count(&old),
+                count(&new) < count(old),
                 "has fewer readers now: only the new secrets open it. To keep a recovery key, say, rekey it again for that too",
             ),
             (
-                work(&new).is_some() && work(&new) < work(&old),
+                work(&new).is_some() && work(&new) < work(old),
                 "has a cheaper password hash now; --argon2-memory and --argon2-passes set that",
             ),
         ];
@@ -98,9 +98,43 @@ impl Sealed {
 
     /// The header that it writes.
     fn slots(&self) -> Result<Slots, Failure> {
-        let (_, front) = Sealer::new(&self.secret).map_err(Failure::writing)?;
-        Slots::read(&mut &front[..]).map_err(Failure::reading)
+        slots_of(&self.secret)
     }
+}
+
+fn slots_of(secret: &Secret) -> Result<Slots, Failure> {
+    let (_, front) = Sealer::new(secret).map_err(Failure::writing)?;
+    Slots::read(&mut &front[..]).map_err(Failure::reading)
+}
+
+/// Whether a file is for all the readers that a secret would seal for.
+pub enum Readers {
+    Included,
+    /// It has as many age keys of each kind, but does not show which.
+    Unproven,
+    Other,
+}
+
+/// For a file with these `slots` and this `context`, which `secret` has opened.
+pub fn compare_readers(secret: &Secret, slots: &Slots, context: &[u8]) -> Result<Readers, Failure> {
+    secret.share_salts(slots);
+    let ((keys, passwords, wanted), (.., mut present)) =
+        (readers(&slots_of(secret)?), readers(slots));
+    let mut take = |each| {
+        present
+            .iter()
+            .position(|other| other == each)
+            .map(|at| present.remove(at))
+    };
+    let has_secrets =
+        keys + passwords == 1 || slots.header().version() > 1 && secret.all_fit(slots, context);
+    Ok(
+        match has_secrets && wanted.iter().all(|each| take(each).is_some()) {
+            true if wanted.iter().any(|each| each.fingerprint.is_none()) => Readers::Unproven,
+            true => Readers::Included,
+            false => Readers::Other,
+        },
+    )
 }
 
 /// What a header shows of who can open it: the number of keys and of passwords, and the public keys.
@@ -132,9 +166,7 @@ impl Format for Sealed {
         let (sealer, front) = Sealer::new(&self.secret).map_err(Failure::writing)?;
         armor::put_on(self.armor, output, |output| {
             output.write_all(&front).map_err(Failure::Write)?;
-            let seal =
-                |first, data: &_, last, result: &mut _| sealer.seal(first, data, last, result);
-            in_chunks(Chunks::PLAIN, input, output, pipeline, seal)
+            seal_chunks(&sealer, input, output, pipeline)
         })
     }
 
@@ -153,7 +185,7 @@ impl Format for Sealed {
         let Some(slots) = slots else {
             return (!self.blind).then_some(true);
         };
-        if slots.header().version() > 1 && !self.secret.all_fit(&slots) {
+        if slots.header().version() > 1 && !self.secret.all_fit(&slots, &[]) {
             return Some(false);
         }
         self.secret.share_salts(&slots);
@@ -207,6 +239,17 @@ pub fn open_chunks(
         Failure::Read(error) => Failure::reading(error),
         failure => failure,
     })
+}
+
+/// Seals all of `input` as the chunks of a file.
+pub fn seal_chunks(
+    sealer: &Sealer,
+    input: Input,
+    output: Output<'_>,
+    pipeline: &mut Pipeline,
+) -> Result<(), Failure> {
+    let seal = |first, data: &_, last, result: &mut _| sealer.seal(first, data, last, result);
+    in_chunks(Chunks::PLAIN, input, output, pipeline, seal)
 }
 
 /// Passes `input` through `convert` in batches of whole chunks of `chunk_size` bytes.

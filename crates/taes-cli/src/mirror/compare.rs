@@ -1,21 +1,20 @@
 //! Whether an output that exists already is the one that a run would write.
 
 use std::fs::{self, Metadata};
-use std::io::{self, Read, Write};
 use std::path::Path;
 
-use subtle::ConstantTimeEq;
 use taes::Direction;
 use taes_file::atomic::open_entry;
-use zeroize::Zeroizing;
+use taes_terminal::Kind;
 
 use super::job::Mirror;
+use super::names;
 use super::walk::Task;
-use super::{names, tree};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::os::Identity;
 use crate::pipeline::Pipeline;
+use crate::tree;
 
 /// A damaged header looks like another secret, so several outputs are asked. Each may cost a password hash.
 const SAMPLES: usize = 8;
@@ -41,7 +40,7 @@ pub(super) fn matches(
     let same = match format.is_blind() {
         // This is weak evidence, so `force` does not go by it.
         true => {
-            !mirror.force
+            !mirror.guard.force
                 && existing.modified().ok() == source.modified().ok()
                 && format.unverified_size(open(&task.target)?) == Some(source.len())
         }
@@ -56,11 +55,11 @@ pub(super) fn matches(
     } else if !format.has_the_form_of(open(&task.target)?) {
         return differs("it differs in having --armor or not");
     } else if format.has_anonymous_readers() {
-        if mirror.force {
+        if mirror.guard.force {
             return Ok(false);
         }
         mirror.readers_unchecked.call_once(|| {
-            mirror.warn("its files do not show which age keys they are for. If those have changed, pass --force to write them all anew");
+            mirror.tally.warn(mirror.target, "its files do not show which age keys they are for. If those have changed, pass --force to write them all anew");
         });
     }
     Ok(true)
@@ -77,23 +76,18 @@ fn has_same_contents(
         Direction::Encrypt => (&task.source, &task.target),
         Direction::Decrypt => (&task.target, &task.source),
     };
-    let Ok(expected) = open(plaintext) else {
-        return Ok(false);
-    };
-    let mut comparison = Comparison {
-        expected,
-        piece: Zeroizing::new([0; 8192]),
-    };
-    match mirror.format.run(
-        Direction::Decrypt,
-        open(ciphertext)?,
-        &mut comparison,
-        pipeline,
-    ) {
-        Ok(()) => Ok(matches!(comparison.expected.read(&mut [0]), Ok(0))),
-        Err(Failure::Write(_)) => Ok(false),
-        Err(failure) => Err(failure),
-    }
+    tree::has_contents(plaintext, |comparison| {
+        mirror
+            .format
+            .run(Direction::Decrypt, open(ciphertext)?, comparison, pipeline)
+    })
+}
+
+/// Whether `--update` may replace an output that differs: the ciphertext of the two must be for this very secret.
+pub(super) fn may_update(mirror: &Mirror<'_>, task: &Task<'_>) -> bool {
+    let fits = || mirror.format.resume_from(open(&task.target).ok()?);
+    // A plaintext is replaced only once its source has been authenticated.
+    mirror.update && (mirror.direction == Direction::Decrypt || fits() == Some(true))
 }
 
 /// Why an existing output stays as it is, and what to do about it.
@@ -103,23 +97,26 @@ pub(super) fn explain_mismatch(
     failure: Option<Failure>,
 ) -> Failure {
     let target = task.target.display();
-    Failure::Invalid(match (failure, mirror.direction) {
-        // The fault is the source's, and replacing the output would not mend it.
-        (Some(failure), Direction::Decrypt) => return failure,
-        _ if !mirror.format.is_authenticated() => format!(
-            "{target} exists and does not match it. The password or a setting may be wrong, which this format cannot \
+    Failure::Explained(
+        Kind::Exists,
+        match (failure, mirror.direction) {
+            // The fault is the source's, and replacing the output would not mend it.
+            (Some(failure), Direction::Decrypt) => return failure,
+            _ if !mirror.format.is_authenticated() => format!(
+                "{target} exists and does not match it. The password or a setting may be wrong, which this format cannot \
              tell: write to a fresh folder and check that"
-        ),
-        (Some(Failure::Invalid(why)), _) => {
-            format!("{target} exists, but {why}. --force replaces it")
-        }
-        (Some(failure), _) => {
-            format!("{target} exists and does not open ({failure}). --force replaces it")
-        }
-        (None, _) => format!(
-            "{target} exists and does not match it: one has changed. Pass --force to replace it"
-        ),
-    })
+            ),
+            (Some(Failure::Invalid(why)), _) => {
+                format!("{target} exists, but {why}. --force replaces it")
+            }
+            (Some(failure), _) => {
+                format!("{target} exists and does not open ({failure}). --force replaces it")
+            }
+            (None, _) => format!(
+                "{target} exists and does not match it: one has changed. Pass --update to replace it, or --force whatever its secret"
+            ),
+        },
+    )
 }
 
 /// Whether an earlier encryption of this tree used another secret: some of its outputs say so, and none says otherwise.
@@ -173,31 +170,4 @@ fn any_fits(verdicts: impl Iterator<Item = bool>) -> Option<bool> {
     let mut verdicts = verdicts.take(SAMPLES).peekable();
     verdicts.peek()?;
     Some(verdicts.any(|fits| fits))
-}
-
-/// An output that fails as soon as it is given something other than what it expects.
-struct Comparison {
-    expected: Input,
-    piece: Zeroizing<[u8; 8192]>,
-}
-
-impl Write for Comparison {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let length = bytes.len().min(self.piece.len());
-        let expected = &mut self.piece[..length];
-        self.expected.read_exact(expected)?;
-        let difference = expected
-            .iter()
-            .zip(bytes)
-            .fold(0, |sum, (a, b)| sum | (a ^ b));
-        if difference.ct_eq(&0).into() {
-            Ok(length)
-        } else {
-            Err(io::ErrorKind::InvalidData.into())
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

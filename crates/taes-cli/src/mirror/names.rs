@@ -40,7 +40,7 @@ pub(super) fn counterpart(
 }
 
 /// `name` less its suffix, if it has one and a usable name remains.
-fn without_suffix<'a>(name: &'a OsStr, suffix: &str) -> Option<&'a OsStr> {
+pub(super) fn without_suffix<'a>(name: &'a OsStr, suffix: &str) -> Option<&'a OsStr> {
     let name = Path::new(name);
     let stem = name
         .file_stem()

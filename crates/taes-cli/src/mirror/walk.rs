@@ -1,23 +1,23 @@
 //! Lists the source tree as the work goes on, and makes the folders of the target.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use taes_file::atomic::{disk, open_entry, sweep};
+use taes::Direction;
+use taes_file::atomic::sweep;
+use taes_terminal::Kind;
 use walkdir::DirEntry;
 
 use super::job::Mirror;
-use super::tree::{self, MAX_DEPTH};
-use super::{clash, names};
+use super::names;
+use super::prune::Place;
 use crate::failure::Failure;
 use crate::os::{self, Identity};
-
-/// The owner's right to list a folder and write in it.
-const WORKABLE: u32 = 0o700;
+use crate::tree::folders::{self, Made};
+use crate::tree::{self, MAX_DEPTH, clash};
 
 /// One regular file to convert.
 pub(super) struct Task<'a> {
@@ -30,70 +30,29 @@ pub(super) struct Task<'a> {
 /// attributes only when the last task within it lets go.
 pub(super) struct Folder<'a> {
     mirror: &'a Mirror<'a>,
-    path: PathBuf,
-    /// Its source, and the permission bits that it is to get.
-    original: Option<(Metadata, u32)>,
-    pub device: u64,
+    pub made: Made,
+    original: Metadata,
     /// The entries of its source whose outputs it could not tell from another's.
     clashing: BTreeSet<OsString>,
     parent: Option<Arc<Folder<'a>>>,
 }
 
-impl<'a> Folder<'a> {
-    /// Takes up the folder at `path`, which exists by now, for the entries of `source`.
-    fn open(
-        mirror: &'a Mirror<'a>,
-        source: &Path,
-        path: PathBuf,
-        found: &Metadata,
-        original: Option<(Metadata, u32)>,
-        parent: Option<Arc<Folder<'a>>>,
-    ) -> Result<Arc<Folder<'a>>, Failure> {
-        sweep(&path, usize::MAX);
-        let mut folder = Folder {
-            mirror,
-            path,
-            original,
-            device: os::device(found),
-            clashing: BTreeSet::new(),
-            parent,
-        };
-        folder.clashing = clash::find(mirror, source, &folder.path)?;
-        Ok(Arc::new(folder))
-    }
-
-    /// Sets the attributes, and has the names in the folder stored.
-    fn finish(&self) -> io::Result<()> {
-        let folder = match open_entry(&self.path) {
-            // A drop box cannot be read, nor therefore flushed.
-            Err(error) if self.original.is_none() && disk::is_refusal(&error) => return Ok(()),
-            opened => opened?,
-        };
-        if let Some((original, mode)) = &self.original {
-            self.mirror.copy_attributes(original, *mode, &folder)?;
-        }
-        // The topmost folder on a file system is the last to finish, so it can flush for all.
-        match (&self.parent, disk::flush_all_is_proof(&folder)) {
-            (Some(parent), true) if parent.device == self.device => Ok(()),
-            (_, true) => disk::flush_all(&folder),
-            (Some(_), false) => disk::flush_folder(&self.path),
-            (None, false) => disk::flush_folder(&self.path)
-                .and_then(|()| disk::flush_folder(&self.path.join(".."))),
-        }
-    }
-}
-
 impl Drop for Folder<'_> {
     fn drop(&mut self) {
-        if let Err(error) = self.finish() {
-            let why = format!("cannot store the folder's entries, time and permissions: {error}");
-            self.mirror.problem(&self.path, why);
+        let (mirror, parent) = (self.mirror, self.parent.as_ref());
+        let copy = |folder: &_, mode| mirror.copy_attributes(&self.original, mode, folder);
+        if !mirror.tally.dry_run
+            && let Err(failure) = self.made.finish(parent.map(|it| it.made.device), copy)
+        {
+            mirror.tally.problem(&self.made.path, &failure);
         }
     }
 }
 
 pub(super) struct Walk<'a> {
     mirror: &'a Mirror<'a>,
+    /// Whether outputs may be removed, which a wrong secret forbids.
+    may_remove: bool,
     entries: walkdir::IntoIter,
     /// The target folders from the root down to the entry last seen.
     open: Vec<Arc<Folder<'a>>>,
@@ -102,42 +61,98 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn start(mirror: &'a Mirror<'a>) -> Result<Walk<'a>, Failure> {
+    pub fn start(mirror: &'a Mirror<'a>, may_remove: bool) -> Result<Walk<'a>, Failure> {
         fs::read_dir(mirror.source).map_err(Failure::Read)?;
-        let source_root = fs::metadata(mirror.source).map_err(Failure::Read)?;
-        // The two roots were named by the user, so they may be links.
-        let resolved = fs::canonicalize(mirror.target);
-        let path = resolved.as_deref().unwrap_or(mirror.target).to_owned();
-        // A folder that was in use before, such as /tmp, keeps its own permissions. One left by an interrupted run
-        // has the bits that it was made with.
-        let in_use = fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_some());
-        let foreign =
-            |found: &Metadata| os::mode(found) | WORKABLE != os::mode(&source_root) | WORKABLE;
-        let (target_root, original) = match fs::metadata(&path) {
-            Ok(found) if in_use && foreign(&found) => (found, None),
-            _ => {
-                let (made, mode) = make_folder(&path, &source_root)?;
-                (made, Some((source_root.clone(), mode)))
-            }
-        };
-        let root = Folder::open(mirror, mirror.source, path, &target_root, original, None)?;
-        Ok(Walk {
+        let original = fs::metadata(mirror.source).map_err(Failure::Read)?;
+        let made = folders::make_root(mirror.target, os::mode(&original), mirror.tally.dry_run)?;
+        let mut walk = Walk {
             mirror,
+            may_remove,
             entries: tree::entries(mirror.source),
-            open: vec![root],
+            open: Vec::new(),
             source_root: Identity::at(mirror.source),
             target_root: Identity::at(mirror.target),
-        })
+        };
+        walk.take_up(mirror.source, original, made).map(|()| walk)
     }
 
-    fn enter(&mut self, entry: &DirEntry, parent: Arc<Folder<'a>>) -> Result<(), Failure> {
+    /// Starts on the entries of `source`, whose outputs go to `made`.
+    fn take_up(&mut self, source: &Path, original: Metadata, made: Made) -> Result<(), Failure> {
+        let mirror = self.mirror;
+        let mut folder = Folder {
+            mirror,
+            made,
+            original,
+            clashing: BTreeSet::new(),
+            parent: self.open.last().cloned(),
+        };
+        if !mirror.tally.dry_run {
+            sweep(&folder.made.path, usize::MAX);
+            let list = || Ok(fs::read_dir(source)?.map(|entry| Ok(entry?.file_name())));
+            let output = |name: &OsStr| self.output_name(&source.join(name));
+            folder.clashing = clash::find(&folder.made.path, mirror.suffix, list, output)?;
+        }
+        // A source that cannot be listed has lost nothing.
+        if mirror.sync.deletes()
+            && self.may_remove
+            && folder.made.existed
+            && fs::read_dir(source).is_ok()
+        {
+            self.place(source, &self.mirrored(source)).prune();
+        }
+        self.open.push(Arc::new(folder));
+        Ok(())
+    }
+
+    fn place<'p>(&self, source: &'p Path, target: &'p Path) -> Place<'p>
+    where
+        'a: 'p,
+    {
+        Place {
+            mirror: self.mirror,
+            source,
+            target,
+            is_gone: false,
+        }
+    }
+
+    /// The path in the target that stands for a folder of the source.
+    fn mirrored(&self, source: &Path) -> PathBuf {
+        self.mirror
+            .target
+            .join(source.strip_prefix(self.mirror.source).unwrap_or(source))
+    }
+
+    /// The name of an entry's output, if it is to have one.
+    fn output_name(&self, path: &Path) -> Option<OsString> {
+        let mirror = self.mirror;
+        match fs::symlink_metadata(path).ok()?.file_type() {
+            kind if self.is_excluded(path, kind.is_dir()) => None,
+            kind if kind.is_dir() => path.file_name().map(OsStr::to_owned),
+            kind if kind.is_file() => {
+                names::counterpart(path, mirror.direction, mirror.suffix).ok()
+            }
+            _ => None,
+        }
+    }
+
+    fn is_excluded(&self, path: &Path, is_folder: bool) -> bool {
+        let mirror = self.mirror;
+        let stem = path
+            .file_name()
+            .filter(|_| !is_folder && mirror.direction == Direction::Decrypt);
+        match stem.and_then(|name| names::without_suffix(name, mirror.suffix)) {
+            Some(stem) => mirror.excludes(&path.with_file_name(stem), false),
+            None => mirror.excludes(path, is_folder),
+        }
+    }
+
+    fn enter(&mut self, entry: &DirEntry, parent: &Folder<'a>) -> Result<(), Failure> {
         if entry.depth() > MAX_DEPTH {
-            return Err(Failure::Invalid(format!(
-                "skipped: it is past the limit of {MAX_DEPTH} levels of folders; move it up"
-            )));
+            return Err(tree::too_deep());
         }
         let original = fs::symlink_metadata(entry.path()).map_err(Failure::Read)?;
-        let path = parent.path.join(entry.file_name());
+        let path = parent.made.path.join(entry.file_name());
         // The source may lie inside the target, and a mount can put the target inside the source.
         if self.source_root.is(&Identity::at(&path))
             || self.target_root.is(&Identity::at(entry.path()))
@@ -146,18 +161,78 @@ impl<'a> Walk<'a> {
                 "skipped: its output would be inside the input; choose another output".into(),
             ));
         }
-        let (made, mode) = make_folder(&path, &original)?;
-        let original = Some((original, mode));
-        let folder = Folder::open(
-            self.mirror,
-            entry.path(),
-            path,
-            &made,
-            original,
-            Some(parent),
-        )?;
-        self.open.push(folder);
-        Ok(())
+        self.make_way(entry, parent)?;
+        let made = folders::make(path, os::mode(&original), self.mirror.tally.dry_run)?;
+        self.take_up(entry.path(), original, made)
+    }
+
+    /// A file and a folder of one name have outputs of two, and a mirror that held both would not decrypt.
+    fn make_way(&self, entry: &DirEntry, parent: &Folder<'a>) -> Result<(), Failure> {
+        let (mirror, is_folder) = (self.mirror, entry.file_type().is_dir());
+        // What a dry run has only listed as deleted is still there.
+        let is_pruned = mirror.tally.dry_run && mirror.sync.deletes() && self.may_remove;
+        if mirror.direction == Direction::Decrypt || !parent.made.existed || is_pruned {
+            return Ok(());
+        }
+        let source = entry.path().parent().unwrap_or(mirror.source);
+        let target = &self.mirrored(source);
+        let mut name = entry.file_name().to_owned();
+        name.push(if is_folder { mirror.suffix } else { "" });
+        let (old, place) = (target.join(&name), self.place(source, target));
+        let (was, option) = match fs::symlink_metadata(&old) {
+            Ok(found) if !is_folder && found.is_dir() => ("folder", "--delete"),
+            Ok(found) if is_folder && found.is_file() => {
+                if mirror.update
+                    && self.may_remove
+                    && place.is_stale_file(&name)
+                    && place.remove(&name)
+                {
+                    return Ok(());
+                }
+                ("file", "--update")
+            }
+            _ => return Ok(()),
+        };
+        let remedy = match mirror.sync.deletes() {
+            true => "move that away".into(),
+            false => format!("pass {option} to remove that"),
+        };
+        let why = format!(
+            "skipped: {} is left from when it was a {was}, and only one of them could be decrypted; {remedy}",
+            old.display()
+        );
+        Err(Failure::Explained(Kind::Exists, why))
+    }
+
+    /// The task for a file. A folder is entered.
+    fn visit(
+        &mut self,
+        entry: &DirEntry,
+        folder: Arc<Folder<'a>>,
+    ) -> Result<Option<Task<'a>>, Failure> {
+        let (mirror, kind) = (self.mirror, entry.file_type());
+        let skipped = |why: &str| Err(Failure::Invalid(format!("skipped: {why}")));
+        if folder.clashing.contains(entry.file_name()) {
+            Err(clash::failure())
+        } else if kind.is_dir() {
+            self.enter(entry, &folder).map(|()| None)
+        } else if kind.is_symlink() {
+            skipped(
+                "a mirrored folder has no symbolic links; --vault keeps them, and --exclude leaves them out",
+            )
+        } else if !kind.is_file() {
+            skipped("it is neither a regular file nor a folder; --exclude leaves it out")
+        } else {
+            let name = names::counterpart(entry.path(), mirror.direction, mirror.suffix);
+            let target = folder.made.path.join(name.map_err(Failure::Invalid)?);
+            self.make_way(entry, &folder)?;
+            let source = entry.path().to_owned();
+            Ok(Some(Task {
+                source,
+                target,
+                folder,
+            }))
+        }
     }
 }
 
@@ -165,86 +240,28 @@ impl<'a> Iterator for Walk<'a> {
     type Item = Task<'a>;
 
     fn next(&mut self) -> Option<Task<'a>> {
-        let mirror = self.mirror;
+        let tally = self.mirror.tally;
         loop {
             let entry = match self.entries.next()? {
                 Ok(entry) => entry,
                 Err(error) => {
-                    let path = error.path().unwrap_or(mirror.source).to_owned();
-                    mirror.problem(
-                        &path,
-                        Failure::Read(error.into_io_error().unwrap_or(io::ErrorKind::Other.into())),
-                    );
+                    let (path, failure) = tree::unlisted(error, self.mirror.source);
+                    tally.problem(&path, &failure);
                     continue;
                 }
             };
             self.open.truncate(entry.depth());
-            let folder = self.open.last()?.clone();
-            let kind = entry.file_type();
-            if folder.clashing.contains(entry.file_name()) {
-                if kind.is_dir() {
-                    self.entries.skip_current_dir();
+            let (folder, is_folder) = (self.open.last()?.clone(), entry.file_type().is_dir());
+            if !self.is_excluded(entry.path(), is_folder) {
+                match self.visit(&entry, folder) {
+                    Ok(None) => continue,
+                    Ok(task) => return task,
+                    Err(failure) => tally.problem(entry.path(), &failure),
                 }
-                mirror.problem(
-                    entry.path(),
-                    "skipped: its name clashes with another here, since the output's file system ignores case or the \
-                     like; rename one of them",
-                );
-            } else if kind.is_file() {
-                match names::counterpart(entry.path(), mirror.direction, mirror.suffix) {
-                    Ok(name) => {
-                        return Some(Task {
-                            source: entry.into_path(),
-                            target: folder.path.join(name),
-                            folder,
-                        });
-                    }
-                    Err(why) => mirror.problem(entry.path(), why),
-                }
-            } else if kind.is_symlink() {
-                mirror.problem(
-                    entry.path(),
-                    "skipped: symbolic links are not followed; to keep them, encrypt a tar archive",
-                );
-            } else if !kind.is_dir() {
-                mirror.problem(
-                    entry.path(),
-                    "skipped: it is neither a regular file nor a folder",
-                );
-            } else if let Err(failure) = self.enter(&entry, folder) {
+            }
+            if is_folder {
                 self.entries.skip_current_dir();
-                mirror.problem(entry.path(), failure);
             }
         }
-    }
-}
-
-/// Makes or takes over a folder, and returns the permission bits that it is to end with: those of `original`, but
-/// none for others that it lacked if it was there before.
-fn make_folder(path: &Path, original: &Metadata) -> Result<(Metadata, u32), Failure> {
-    let existed = match fs::create_dir(path) {
-        Ok(()) => false,
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => true,
-        Err(error) => return Err(Failure::Write(error)),
-    };
-    let found = fs::symlink_metadata(path).map_err(Failure::Write)?;
-    if !found.is_dir() {
-        let what = if found.is_symlink() {
-            "a symbolic link, which is not followed"
-        } else {
-            "not a folder"
-        };
-        return Err(Failure::Invalid(format!(
-            "its output {} is {what}; move that away",
-            path.display()
-        )));
-    }
-    let mut mode = os::mode(original);
-    if existed {
-        mode &= os::mode(&found) | WORKABLE;
-    }
-    match os::set_path_mode(path, mode | WORKABLE) {
-        Err(error) if !disk::is_refusal(&error) => Err(Failure::Write(error)),
-        _ => Ok((found, mode)),
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use taes_file::atomic::disk;
+use taes_file::sealed::Slots;
 use taes_terminal::{Error, Progress, Result};
 
 use crate::args::OutputArgs;
@@ -87,7 +88,8 @@ impl<'a> Rekey<'a> {
             in_place,
             armored,
         } = files;
-        let losses = self.new.losses(&mut source.input);
+        let slots = Slots::read(&mut source.input.peeking());
+        let losses = slots.map(|old| self.new.losses(&old)).unwrap_or_default();
         let input = source.input.observed(progress);
         let result = self
             .new

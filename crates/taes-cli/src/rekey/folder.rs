@@ -2,21 +2,18 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde_json::json;
 use taes_file::atomic::open_entry;
-use taes_terminal::{Error, Kind, Progress, Result, print_json, say};
+use taes_terminal::{Error, Progress, Result};
 use walkdir::{DirEntry, WalkDir};
 
 use super::file::{Files, Rekey};
 use crate::args::{OutputArgs, RunArgs};
 use crate::format::{Format, armor};
 use crate::input::Input;
-use crate::mirror::{MAX_WORKERS, total_size};
 use crate::pipeline::Pipeline;
-use crate::threads::{lock, run_on_threads};
+use crate::tree::{self, Crew, Filter, Tally};
 
 enum Outcome {
     /// With warnings.
@@ -27,71 +24,55 @@ enum Outcome {
 pub fn run(root: &Path, rekey: &Rekey<'_>, secret_files: &[PathBuf], args: &RunArgs) -> Result {
     let report = &args.report;
     let progress = Progress::bytes(
-        Progress::is_shown(report.quiet).then(|| total_size(root)),
+        Progress::is_shown(report.quiet).then(|| tree::total_size(root, &Filter::none())),
         report.quiet,
     );
     rekey
         .new
         .prepare()
-        .map_err(|failure| Error::about(root.display(), failure))?;
+        .map_err(|failure| failure.about(root.display()))?;
     // Sorting lists each folder before anything in it is replaced, so no file is met twice.
     let entries = WalkDir::new(root)
         .min_depth(1)
         .sort_by_file_name()
         .into_iter();
-    let entries = Mutex::new(
-        entries.filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir())),
-    );
-    let counts: [AtomicU64; 3] = Default::default();
-    run_on_threads(args.threads().min(MAX_WORKERS), || {
-        let ([rekeyed, done_before, problems], pipeline) = (&counts, &mut Pipeline::new(1));
-        for entry in std::iter::from_fn(|| lock(&entries).next()) {
-            let outcome = entry
-                .map_err(Error::failed)
-                .and_then(|entry| one(&entry, rekey, secret_files, &progress, pipeline));
-            let count = match outcome {
-                Ok(Outcome::Rekeyed(warnings)) => {
-                    warnings
-                        .iter()
-                        .for_each(|warning| progress.interrupt(|| report.warn(warning)));
-                    rekeyed
-                }
-                Ok(Outcome::DoneBefore) => done_before,
-                Err(error) => {
-                    progress.interrupt(|| _ = error.report("taes"));
-                    problems
+    let entries =
+        entries.filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()));
+    let tally = Tally::new(report, false, progress);
+    Crew::new(args.threads()).share(entries, |entries| {
+        let pipeline = &mut Pipeline::new(1);
+        for entry in entries {
+            let entry = match entry.map_err(|error| tree::unlisted(error, root)) {
+                Ok(entry) => entry,
+                Err((path, failure)) => {
+                    tally.problem(&path, &failure);
+                    continue;
                 }
             };
-            count.fetch_add(1, Relaxed);
+            match one(&entry, rekey, secret_files, &tally.progress, pipeline) {
+                Ok(Outcome::Rekeyed(warnings)) => {
+                    warnings.iter().for_each(|warning| tally.warning(warning));
+                    tally.record(entry.path(), tree::Outcome::Written);
+                }
+                Ok(Outcome::DoneBefore) => tally.record(entry.path(), tree::Outcome::UpToDate),
+                Err(error) => tally.error(entry.path(), &error),
+            }
         }
     });
 
-    let (bytes, seconds) = progress.finish();
-    let [written, up_to_date, problems] = counts.map(AtomicU64::into_inner);
-    let totals = json!({
-        "written": written, "up_to_date": up_to_date, "problems": problems, "input_bytes": bytes, "seconds": seconds,
-    });
-    let summary = format!(
+    use tree::Outcome::*;
+    let [written, up_to_date, problems] =
+        [Written, UpToDate, Problem].map(|outcome| tally.count(outcome));
+    let mut summary = format!(
         "{written} rekeyed, {up_to_date} under the new secret already, {problems} left as they were"
     );
-    if problems > 0 {
-        let advice = match rekey.new.is_blind() {
-            true => {
-                ". Any that an earlier run has rekeyed are among those; to finish, add -i and the new identity"
-            }
-            false => "",
-        };
-        return Err(Error::failed(summary + advice)
-            .of_kind(Kind::Partial)
-            .with_report(totals));
+    if problems > 0 && rekey.new.is_blind() {
+        summary += ". Any that an earlier run has rekeyed are among those; to finish, add -i and the new identity";
     }
-    if !report.quiet {
-        say(summary);
-    }
-    if report.json {
-        print_json(totals)?;
-    }
-    Ok(())
+    tally.finish(
+        summary,
+        json!({ "written": written, "up_to_date": up_to_date }),
+    )
 }
 
 fn one(

@@ -17,9 +17,9 @@ use crate::format::sealed::Sealed;
 use crate::pipeline::Pipeline;
 use crate::secret::{Given, Occasion};
 use crate::source::{name_of, named};
-use crate::{choice, inspect};
+use crate::{choice, inspect, vault};
 
-pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs) -> Result {
+pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs, full: bool) -> Result {
     args.check(false)?;
     let (key, password) = &new.split();
     let (old, new) = (
@@ -34,6 +34,7 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs) -> Res
     );
     let (input, report) = (args.input.as_deref(), &args.run.report);
     let is_folder = named(input).is_some_and(Path::is_dir);
+    let is_vault = named(input).is_some_and(vault::is_vault);
     let in_place = args.output.path.is_none();
     let refusal = if in_place
         && !named(input).is_some_and(|path| is_folder || path.is_file() || !path.exists())
@@ -43,6 +44,10 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs) -> Res
         Some(
             "a folder of sealed files is rekeyed in place, without -o or --mode; to keep the old one, copy it first",
         )
+    } else if is_vault && (args.cipher.bare || args.cipher.base64 || sealing.armor) {
+        Some("a vault has one format, so drop --bare, --base64 or --armor")
+    } else if full && !is_vault && named(input).is_none_or(Path::exists) {
+        Some("--full is for a vault; anything else is always rewritten whole, so drop it")
     } else if in_place && args.cipher.mode.is_some() {
         Some(
             "with --mode a wrong password may give garbage and no error, so the old file is kept: name a new one with -o",
@@ -64,7 +69,9 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs) -> Res
         Ok::<_, Error>(sealed)
     };
     let secret_files = &[old.files(), new.files()].concat();
-    if let Some(root) = named(input).filter(|_| is_folder) {
+    if let Some(root) = named(input).filter(|_| is_vault) {
+        return vault::rekey::run(args, root, full, read_new);
+    } else if let Some(root) = named(input).filter(|_| is_folder) {
         let (old, new) = (choice::sealed(args, Decrypt)?, read_new()?);
         return folder::run(root, &Rekey::new(&old, &new), secret_files, &args.run);
     }

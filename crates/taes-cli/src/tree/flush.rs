@@ -1,13 +1,12 @@
 //! Finished files wait here, so that one flush to disk serves many.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use taes_file::atomic::{AtomicFile, disk};
-
-use super::job::{Mirror, Outcome};
-use super::walk::Task;
-use crate::failure::Failure;
 
 /// About the most finished work that an interruption can lose.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -15,31 +14,35 @@ const PATIENCE: Duration = Duration::from_millis(500);
 const MAX_FILES: usize = 2048;
 
 /// Each file waits with its paths, which can be long. Past this many bytes of them, the wait ends.
-const MAX_PATHS: usize = 256 << 10;
+const MAX_PATHS: usize = 128 << 10;
+
+/// Hears whether the file that a `T` stands for is stored under its name.
+type Settle<'a, T> = Box<dyn FnMut(T, io::Result<()>) + 'a>;
 
 /// Whole files that are not yet on disk, and so have no names. Flushed on drop.
-pub(super) struct Unflushed<'a> {
-    mirror: &'a Mirror<'a>,
-    files: Vec<(AtomicFile, Task<'a>)>,
+pub struct Unflushed<'a, T> {
+    files: Vec<(AtomicFile, u64, T)>,
+    settle: Settle<'a, T>,
     capacity: usize,
     paths: usize,
     last_flush: Instant,
 }
 
-impl<'a> Unflushed<'a> {
-    pub fn new(mirror: &'a Mirror<'a>, capacity: usize) -> Unflushed<'a> {
+impl<'a, T> Unflushed<'a, T> {
+    pub fn new(capacity: usize, settle: impl FnMut(T, io::Result<()>) + 'a) -> Unflushed<'a, T> {
         Unflushed {
-            mirror,
             files: Vec::new(),
+            settle: Box::new(settle),
             capacity: capacity.min(MAX_FILES),
             paths: 0,
             last_flush: Instant::now(),
         }
     }
 
-    pub fn push(&mut self, output: AtomicFile, task: Task<'a>) {
-        self.paths += task.source.as_os_str().len() + task.target.as_os_str().len();
-        self.files.push((output, task));
+    /// Adds a file that lies on the file system `device`.
+    pub fn push(&mut self, output: AtomicFile, device: u64, task: T) {
+        self.paths += output.target().as_os_str().len();
+        self.files.push((output, device, task));
         let is_full = self.files.len() >= self.capacity || self.paths > MAX_PATHS;
         if is_full || self.last_flush.elapsed() > PATIENCE {
             self.flush();
@@ -48,30 +51,42 @@ impl<'a> Unflushed<'a> {
 
     /// Flushes the files, and then names them.
     pub fn flush(&mut self) {
-        // Flushing a whole file system also waits for other programs' data, which a few files do not justify.
-        let together = self.files.len() > 4;
+        let together = is_worth_flushing_all(self.files.len());
         // For each file system, whether its flush has shown that all its files are stored.
         let mut proven = BTreeMap::new();
-        for (output, task) in self.files.drain(..) {
+        for (output, device, task) in self.files.drain(..) {
             let file = output.file();
             // The first file was opened first, so its descriptor hears of a failure in any of them.
             let flush_all =
                 || together && disk::flush_all(file).is_ok() && disk::flush_all_is_proof(file);
-            let on_disk = match proven.entry(task.folder.device).or_insert_with(flush_all) {
+            let on_disk = match proven.entry(device).or_insert_with(flush_all) {
                 true => Ok(()),
                 false => disk::flush(file),
             };
-            match on_disk.and_then(|()| output.publish()) {
-                Ok(()) => (self.mirror.report)(&task.source, Outcome::Written),
-                Err(error) => self.mirror.problem(&task.source, Failure::Write(error)),
-            }
+            (self.settle)(task, on_disk.and_then(|()| output.publish()));
         }
         (self.paths, self.last_flush) = (0, Instant::now());
     }
 }
 
-impl Drop for Unflushed<'_> {
+impl<T> Drop for Unflushed<'_, T> {
     fn drop(&mut self) {
         self.flush();
     }
+}
+
+/// Has the names in these folders stored.
+pub fn flush_folders(folders: &[PathBuf]) -> io::Result<()> {
+    if is_worth_flushing_all(folders.len()) {
+        // This leaves little for each folder's own flush, which is what proves it.
+        let _ = File::open(&folders[0]).and_then(|folder| disk::flush_all(&folder));
+    }
+    folders
+        .iter()
+        .try_for_each(|folder| disk::flush_folder(folder))
+}
+
+/// Flushing a whole file system also waits for other programs' data, which a few files do not justify.
+fn is_worth_flushing_all(files: usize) -> bool {
+    files > 4
 }

@@ -1,24 +1,11 @@
-//! Each system call of a run fails in turn, and a signal comes at each in turn. `make test-faults` runs these.
-//!
-//! A run must then either succeed with the right files, or fail with the old ones and nothing else.
+//! A run on a file or a folder must either succeed with the right files, or fail with the old ones and nothing else.
 
-#![cfg(target_os = "linux")]
-
-mod common;
-#[allow(dead_code)]
-mod mount;
-
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;
 
-use common::*;
-use mount::{Habits, Mount};
 use taes_file::sealed::{Reader, Secret};
 
-/// Calls that cannot fail, or that only the C library makes, for memory and threads.
-const SPARED: &str = "execve exit exit_group brk mmap munmap mprotect madvise futex arch_prctl set_tid_address \
-    set_robust_list rseq rt_sigreturn rt_sigprocmask rt_sigaction sigaltstack getpid gettid uname sched_yield";
+use crate::*;
 
 /// If one of these fails, the data may not be on disk.
 const VITAL: [&str; 2] = ["write", "fsync"];
@@ -153,44 +140,14 @@ impl Bench<'_> {
     /// Runs the call from its first state, and returns the run and its trace.
     fn run(&self, injection: Option<&str>) -> (Run, String) {
         self.reset();
-        let mut command = self.sandbox.command("env");
-        command.args(["--default-signal=HUP", "strace"]);
-        // A library path would add a hundred calls of the loader.
-        command
-            .env_remove("LD_LIBRARY_PATH")
-            .args(["-f", "-o", "trace"]);
-        command.args(injection.map(|injection| format!("--inject={injection}")));
-        command
-            .arg(TAES)
-            .args(self.case.call.split(' '))
-            .args(["--key-file", "key", "--quiet"]);
-        let run = run(&mut command, b"");
-        (run, String::from_utf8(self.sandbox.read("trace")).unwrap())
+        traced(self.sandbox, self.case.call, injection)
     }
 
-    /// Each call of the main thread from its first look at `w`, with its number among those of its kind.
     fn calls(&self) -> Vec<(String, usize)> {
         let (run, trace) = self.run(None);
         run.ok();
         assert_eq!(self.files(), self.case.after);
-        let main = trace.split(' ').next().unwrap();
-        let (mut calls, mut counts, mut has_begun) = (Vec::new(), BTreeMap::new(), false);
-        let lines = trace.lines().filter_map(|line| line.strip_prefix(main));
-        for (name, arguments) in lines.filter_map(|line| line.trim_start().split_once('(')) {
-            if name.contains(' ') || SPARED.split(' ').any(|spared| spared == name) {
-                continue;
-            }
-            let number = *counts
-                .entry(name)
-                .and_modify(|count| *count += 1)
-                .or_insert(1);
-            has_begun |= arguments.contains("\"w/");
-            // A debug build asks for F_GETFD before each close.
-            if has_begun && !arguments.contains("F_GETFD") {
-                calls.push((name.to_owned(), number));
-            }
-        }
-        calls
+        calls_in(&trace)
     }
 
     /// Whether each file is as it was or as it should become, and none is missing or extra.
@@ -247,21 +204,10 @@ impl Bench<'_> {
     }
 }
 
-fn try_everything(cases: Vec<Case>, on_mount: bool) {
-    if !have("strace -o /dev/null true") {
-        return;
-    }
-    let sandbox = Sandbox::new();
-    let _mount = match on_mount {
-        true => match Mount::at(&sandbox.path("w"), Habits::default()) {
-            None => return,
-            mount => mount,
-        },
-        false => fs::create_dir(sandbox.path("w")).map(|()| None).unwrap(),
-    };
+fn try_everything(sandbox: &Sandbox, cases: Vec<Case>) {
     for case in cases {
         let bench = Bench {
-            sandbox: &sandbox,
+            sandbox,
             case,
             secret: Secret::key(&hex(KEY)).unwrap(),
         };
@@ -284,23 +230,25 @@ fn try_everything(cases: Vec<Case>, on_mount: bool) {
 #[test]
 #[ignore = "takes a while, and needs strace"]
 fn a_file_on_a_local_disk() {
-    try_everything(file_cases(), false);
+    with_folder(false, |sandbox| try_everything(sandbox, file_cases()));
 }
 
 #[test]
 #[ignore = "takes a while, and needs strace"]
 fn a_file_on_a_mount() {
-    try_everything(file_cases(), true);
+    with_folder(true, |sandbox| try_everything(sandbox, file_cases()));
 }
 
 #[test]
 #[ignore = "takes a while, and needs strace"]
 fn a_folder_on_a_local_disk() {
-    try_everything(vec![folder_case()], false);
+    with_folder(false, |sandbox| {
+        try_everything(sandbox, vec![folder_case()])
+    });
 }
 
 #[test]
 #[ignore = "takes a while, and needs strace"]
 fn a_folder_on_a_mount() {
-    try_everything(vec![folder_case()], true);
+    with_folder(true, |sandbox| try_everything(sandbox, vec![folder_case()]));
 }

@@ -5,30 +5,30 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use taes_file::atomic::NameTrial;
+use taes_terminal::Kind;
 use unicode_normalization::UnicodeNormalization;
 
-use super::job::Mirror;
-use super::names;
 use crate::failure::Failure;
 
 /// How many hashes are held at once. A wider folder is listed again for each further share.
 const SHARE: usize = if cfg!(test) { 16 } else { 1 << 20 };
 
-/// The entries of `source` whose outputs in `target` would be taken for those of earlier ones.
-pub(super) fn find(
-    mirror: &Mirror<'_>,
-    source: &Path,
+/// Those of a folder's entries whose outputs in `target` would be taken for those of earlier ones. `list` gives their
+/// names as often as it is asked, and `output` the name of an entry's output, which may gain or lose `suffix`.
+pub fn find<Names: Iterator<Item = io::Result<OsString>>>(
     target: &Path,
+    suffix: &str,
+    list: impl Fn() -> io::Result<Names>,
+    output: impl Fn(&OsStr) -> Option<OsString>,
 ) -> Result<BTreeSet<OsString>, Failure> {
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
-    let hash = |name: &OsStr| hasher.hash_one(blur(name, mirror.suffix));
-    let repeated = repeated(source, hash).map_err(Failure::Read)?;
+    let hash = |name: &OsStr| hasher.hash_one(blur(name, suffix));
+    let repeated = repeated(&list, hash).map_err(Failure::Read)?;
     let mut clashing = BTreeSet::new();
     if repeated.is_empty() {
         return Ok(clashing);
@@ -45,21 +45,14 @@ pub(super) fn find(
         }
         made => made.map_err(Failure::Write)?,
     };
-    for entry in fs::read_dir(source).map_err(Failure::Read)? {
-        let entry = entry.map_err(Failure::Read)?;
-        if repeated.binary_search(&hash(&entry.file_name())).is_err() {
+    for name in list().map_err(Failure::Read)? {
+        let name = name.map_err(Failure::Read)?;
+        if repeated.binary_search(&hash(&name)).is_err() {
             continue;
         }
-        let output = match entry.file_type().map_err(Failure::Read)? {
-            kind if kind.is_dir() => Some(entry.file_name()),
-            kind if kind.is_file() => {
-                names::counterpart(&entry.path(), mirror.direction, mirror.suffix).ok()
-            }
-            _ => None,
-        };
-        if let Some(Err(error)) = output.map(|name| trial.add(&name)) {
+        if let Some(Err(error)) = output(&name).map(|output| trial.add(&output)) {
             match error.kind() {
-                ErrorKind::AlreadyExists => drop(clashing.insert(entry.file_name())),
+                ErrorKind::AlreadyExists => drop(clashing.insert(name)),
                 // A name that the target refuses is reported when its turn comes.
                 ErrorKind::InvalidFilename | ErrorKind::InvalidInput => {}
                 _ => return Err(Failure::Write(error)),
@@ -67,6 +60,13 @@ pub(super) fn find(
         }
     }
     Ok(clashing)
+}
+
+/// What is said of such an entry.
+pub fn failure() -> Failure {
+    let why = "skipped: its name clashes with another here, since the output's file system ignores case or the like; \
+               rename one of them, or write to another disk";
+    Failure::Explained(Kind::Exists, why.into())
 }
 
 /// A name less all that some file system overlooks: case, the composition of accents, and dots and spaces at its end.
@@ -83,22 +83,23 @@ fn blur(name: &OsStr, suffix: &str) -> String {
             .collect(),
     };
     let mut stem = folded.trim_end_matches(['.', ' ']);
-    while let Some(rest) = stem.strip_suffix(suffix) {
+    while let Some(rest) = stem.strip_suffix(suffix).filter(|_| !suffix.is_empty()) {
         stem = rest.trim_end_matches(['.', ' ']);
     }
     stem.into()
 }
 
-/// The hashes that several names in `folder` have, in order.
-fn repeated(folder: &Path, hash: impl Fn(&OsStr) -> u64) -> io::Result<Vec<u64>> {
+/// The hashes that several of the names have, in order.
+fn repeated<Names: Iterator<Item = io::Result<OsString>>>(
+    list: impl Fn() -> io::Result<Names>,
+    hash: impl Fn(&OsStr) -> u64,
+) -> io::Result<Vec<u64>> {
     let (mut repeated, mut hashes) = (Vec::new(), Vec::new());
     let mut next = Some(0);
     while let Some(lowest) = next {
         let mut highest = u64::MAX;
-        for entry in fs::read_dir(folder)? {
-            hashes.extend(
-                Some(hash(&entry?.file_name())).filter(|hash| (lowest..=highest).contains(hash)),
-            );
+        for name in list()? {
+            hashes.extend(Some(hash(&name?)).filter(|hash| (lowest..=highest).contains(hash)));
             if hashes.len() == SHARE {
                 highest = *hashes.select_nth_unstable(SHARE * 3 / 4).1;
                 hashes.retain(|&hash| hash <= highest);
@@ -135,12 +136,9 @@ mod tests {
 
     #[test]
     fn repeats_are_found_across_many_shares() {
-        let folder = tempfile::tempdir().unwrap();
-        for number in 0..20 * SHARE {
-            fs::File::create(folder.path().join(number.to_string())).unwrap();
-        }
+        let list = || Ok((0..20 * SHARE).map(|number| Ok(number.to_string().into())));
         let hash = |name: &OsStr| name.to_str().unwrap().parse::<u64>().unwrap() % 250;
         let expected = Vec::from_iter(0..20 * SHARE as u64 - 250);
-        assert_eq!(repeated(folder.path(), hash).unwrap(), expected);
+        assert_eq!(repeated(list, hash).unwrap(), expected);
     }
 }

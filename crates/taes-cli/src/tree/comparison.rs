@@ -1,0 +1,59 @@
+//! Comparing what is decrypted with a file, without writing it anywhere.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use subtle::ConstantTimeEq;
+use taes_file::atomic::open_entry;
+use zeroize::Zeroizing;
+
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::pipeline::Output;
+
+/// Whether the file at `path` holds exactly what `produce` writes. One that cannot be read does not. Fails only if
+/// `produce` does, for a reason of its own.
+pub fn has_contents(
+    path: &Path,
+    produce: impl FnOnce(Output<'_>) -> Result<(), Failure>,
+) -> Result<bool, Failure> {
+    let Ok(expected) = open_entry(path).and_then(Input::file) else {
+        return Ok(false);
+    };
+    let mut comparison = Comparison {
+        expected,
+        piece: Zeroizing::new([0; 8192]),
+    };
+    match produce(&mut comparison) {
+        Ok(()) => Ok(matches!(comparison.expected.read(&mut [0]), Ok(0))),
+        Err(Failure::Write(_)) => Ok(false),
+        Err(failure) => Err(failure),
+    }
+}
+
+/// An output that fails as soon as it is given something other than what it expects.
+struct Comparison {
+    expected: Input,
+    piece: Zeroizing<[u8; 8192]>,
+}
+
+impl Write for Comparison {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let length = bytes.len().min(self.piece.len());
+        let expected = &mut self.piece[..length];
+        self.expected.read_exact(expected)?;
+        let difference = expected
+            .iter()
+            .zip(bytes)
+            .fold(0, |sum, (a, b)| sum | (a ^ b));
+        if difference.ct_eq(&0).into() {
+            Ok(length)
+        } else {
+            Err(io::ErrorKind::InvalidData.into())
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! What `--exclude` and `--exclude-from` leave out.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use taes_terminal::{Error, Result};
+
+use crate::args::{ExcludeArgs, ReportArgs};
+use crate::failure::Failure;
+use crate::text;
+
+/// The most that a file of patterns may hold. The name could be `/dev/zero`.
+const MAX_FILE: usize = 1 << 20;
+
+pub struct Filter(Gitignore);
+
+impl Filter {
+    /// For the tree at `root`. As in Git the last match decides, and the options come after the files.
+    pub fn new(args: &ExcludeArgs, root: &Path, report: &ReportArgs) -> Result<Filter> {
+        let mut builder = GitignoreBuilder::new(".");
+        let mut add = |origin: &dyn std::fmt::Display, pattern: &str| {
+            if is_given_from_outside(pattern, root) {
+                report.warn(format_args!(
+                    "{origin}: {pattern} may match nothing, since patterns are taken from within {}; start one with / to \
+                     name an entry at its top",
+                    root.display()
+                ));
+            }
+            let refuse = |error| Error::usage(format_args!("{origin}: {error}"));
+            builder.add_line(None, pattern).map(drop).map_err(refuse)
+        };
+        for path in &args.exclude_from {
+            for (number, line) in (1..).zip(read(path)?.replace("\r\n", "\n").split(['\r', '\n'])) {
+                add(&format_args!("{}, line {number}", path.display()), line)?;
+            }
+        }
+        for pattern in &args.exclude {
+            add(&"--exclude", pattern)?;
+        }
+        let too_many = |error| Error::usage(format_args!("{error}; use fewer patterns"));
+        builder.build().map(Filter).map_err(too_many)
+    }
+
+    pub fn none() -> Filter {
+        Filter(Gitignore::empty())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether the patterns leave out the entry at this path below the root. Its folder has been asked before.
+    pub fn excludes(&self, relative: &Path, is_folder: bool) -> bool {
+        self.0.matched(relative, is_folder).is_ignore()
+    }
+}
+
+fn read(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Failure::Read(error).about(path.display()))?;
+    let refuse = |why: &str| Error::about(path.display(), why);
+    if bytes.len() > MAX_FILE {
+        return Err(refuse(
+            "it is past the limit of 1 MiB for a file of patterns; check the name",
+        ));
+    }
+    let decoded = text::decode(&bytes).map_err(|why| refuse(&why))?;
+    let text =
+        str::from_utf8(&decoded).map_err(|_| refuse("it is not Unicode text; save it as UTF-8"));
+    text.map(str::to_owned)
+}
+
+/// Whether a pattern looks like a path as the shell would complete it, which would silently exclude nothing.
+fn is_given_from_outside(pattern: &str, root: &Path) -> bool {
+    let is_below = |root: &Path| {
+        let rest = Path::new(pattern).strip_prefix(root);
+        root.file_name().is_some() && rest.is_ok_and(|rest| !rest.as_os_str().is_empty())
+    };
+    pattern.starts_with("./")
+        || pattern.starts_with("~/")
+        || is_below(root)
+        || std::path::absolute(root).is_ok_and(|root| is_below(&root))
+}

@@ -1,0 +1,118 @@
+//! The folders of an output tree: making them, and having their names stored.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use taes_file::atomic::{disk, open_entry};
+use taes_terminal::Kind;
+
+use crate::failure::Failure;
+use crate::os;
+
+/// The owner's right to list a folder and write in it.
+pub const WORKABLE: u32 = 0o700;
+
+/// A folder that is ready to be written in, or would be but for a dry run.
+pub struct Made {
+    pub path: PathBuf,
+    pub device: u64,
+    /// Whether it may have entries already.
+    pub existed: bool,
+    /// The permission bits that it is to end with, unless it keeps its own attributes.
+    pub mode: Option<u32>,
+}
+
+/// Makes or takes over the top of a tree. The user has named it, so it may be a link.
+pub fn make_root(target: &Path, mode: u32, dry_run: bool) -> Result<Made, Failure> {
+    let path = fs::canonicalize(target).unwrap_or_else(|_| target.to_owned());
+    // A folder that was in use before, such as /tmp, keeps its own permissions. One left by an interrupted run has the
+    // bits that it was made with.
+    let in_use = fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_some());
+    match fs::metadata(&path) {
+        Ok(found) if in_use && os::mode(&found) | WORKABLE != mode | WORKABLE => Ok(Made {
+            path,
+            device: os::device(&found),
+            existed: true,
+            mode: None,
+        }),
+        _ => make(path, mode, dry_run),
+    }
+}
+
+/// Makes or takes over a folder. It is to end with `mode`, but with no bits for others that it lacked if it was there.
+pub fn make(path: PathBuf, mut mode: u32, dry_run: bool) -> Result<Made, Failure> {
+    let existed = match dry_run {
+        true => fs::symlink_metadata(&path).is_ok(),
+        false => match fs::create_dir(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => true,
+            made => made.map(|()| false).map_err(Failure::Write)?,
+        },
+    };
+    let mut device = 0;
+    if existed || !dry_run {
+        let found = folder_at(&path)?;
+        device = os::device(&found);
+        if existed {
+            mode &= os::mode(&found) | WORKABLE;
+        }
+    }
+    if !dry_run {
+        unlock(&path, mode).map_err(Failure::Write)?;
+    }
+    Ok(Made {
+        path,
+        device,
+        existed,
+        mode: (!dry_run).then_some(mode),
+    })
+}
+
+fn folder_at(path: &Path) -> Result<Metadata, Failure> {
+    let what = match fs::symlink_metadata(path).map_err(Failure::Write)? {
+        found if found.is_dir() => return Ok(found),
+        found if found.is_symlink() => "a symbolic link, which is not followed",
+        _ => "not a folder",
+    };
+    let why = format!("its output {} is {what}; move that away", path.display());
+    Err(Failure::Explained(Kind::Exists, why))
+}
+
+/// Gives a folder `mode` and the owner's right to work in it, where the file system has such things.
+pub fn unlock(path: &Path, mode: u32) -> io::Result<()> {
+    match os::set_path_mode(path, mode | WORKABLE) {
+        Err(error) if disk::is_refusal(&error) => Ok(()),
+        result => result,
+    }
+}
+
+impl Made {
+    /// Has `set_attributes` called with its mode, and then has the names in the folder stored. It comes after all within it.
+    pub fn finish(
+        &self,
+        parent_device: Option<u64>,
+        set_attributes: impl FnOnce(&File, u32) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        let finish = || {
+            let folder = match open_entry(&self.path) {
+                // A drop box cannot be read, nor therefore flushed.
+                Err(error) if self.mode.is_none() && disk::is_refusal(&error) => return Ok(()),
+                opened => opened?,
+            };
+            self.mode
+                .map_or(Ok(()), |mode| set_attributes(&folder, mode))?;
+            // The topmost folder on a file system is the last to finish, so it can flush for all.
+            match (parent_device, disk::flush_all_is_proof(&folder)) {
+                (Some(device), true) if device == self.device => Ok(()),
+                (_, true) => disk::flush_all(&folder),
+                (Some(_), false) => disk::flush_folder(&self.path),
+                (None, false) => disk::flush_folder(&self.path)
+                    .and_then(|()| disk::flush_folder(&self.path.join(".."))),
+            }
+        };
+        finish().map_err(|error| {
+            let why = format!("cannot store the folder's entries, time and permissions: {error}");
+            Failure::Explained(Kind::Write, why)
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! Threads that each take one file at a time, and what they may use.
+
+use std::sync::Mutex;
+
+use super::listing;
+use crate::pipeline::Pipeline;
+use crate::threads::{lock, run_on_threads};
+
+/// Each has its own buffers, so this bounds the memory.
+const MAX_WORKERS: usize = 32;
+
+/// A file of this size may use all the threads, since it could be all that is left to do.
+const LARGE: u64 = 32 << 20;
+
+pub struct Crew {
+    workers: usize,
+    /// How many finished files each worker may hold open until they are flushed.
+    pub backlog: usize,
+    wide: Mutex<Pipeline>,
+}
+
+impl Crew {
+    pub fn new(threads: usize) -> Crew {
+        let descriptors = listing::descriptor_limit().saturating_sub(listing::open_folders() + 14);
+        let workers = threads.min(MAX_WORKERS).min(descriptors / 4).max(1);
+        Crew {
+            workers,
+            backlog: (descriptors / workers).saturating_sub(3).max(1),
+            wide: Mutex::new(Pipeline::new(threads)),
+        }
+    }
+
+    pub fn pipelines(&self) -> Pipelines<'_> {
+        Pipelines {
+            narrow: Pipeline::new(1),
+            wide: &self.wide,
+        }
+    }
+
+    /// Runs `work` on each worker's thread, with the tasks that fall to it.
+    pub fn share<T>(
+        &self,
+        tasks: impl Iterator<Item = T> + Send,
+        work: impl Fn(&mut dyn Iterator<Item = T>) + Sync,
+    ) {
+        let workers = tasks.size_hint().1.unwrap_or(usize::MAX).min(self.workers);
+        let tasks = Mutex::new(tasks);
+        run_on_threads(workers, || {
+            work(&mut std::iter::from_fn(|| lock(&tasks).next()));
+        });
+    }
+}
+
+/// One worker's pipeline, and the one that all share.
+pub struct Pipelines<'a> {
+    narrow: Pipeline,
+    wide: &'a Mutex<Pipeline>,
+}
+
+impl Pipelines<'_> {
+    pub fn is_large(size: u64) -> bool {
+        size >= LARGE
+    }
+
+    /// Lends the pipeline that suits a file of this size.
+    pub fn with<T>(&mut self, size: u64, work: impl FnOnce(&mut Pipeline) -> T) -> T {
+        let mut wide = Self::is_large(size)
+            .then(|| self.wide.try_lock().ok())
+            .flatten();
+        work(wide.as_deref_mut().unwrap_or(&mut self.narrow))
+    }
+}

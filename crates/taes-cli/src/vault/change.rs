@@ -1,0 +1,205 @@
+//! Changing a vault, in an order that leaves the old state or the new wherever a run is killed.
+//!
+//! Where a lock does not reach, as between two machines, a run still fails if the index was replaced or its new objects
+//! were removed while it worked.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+use taes::Backend;
+use taes_file::atomic::{AtomicFile, disk, sweep};
+use taes_file::sealed::{Secret, Slots};
+use taes_terminal::{Error, Result};
+
+use super::copies::{self, INDEX, KEYS};
+use super::index::{Index, ObjectId};
+use super::object::{Objects, Stock};
+use super::open::{self, Key, Lock, Vault};
+use crate::failure::Failure;
+use crate::threads::lock;
+use crate::tree::{self, Tally};
+
+/// The objects that a run has added. Unless an index comes to name them, they are removed on drop.
+pub struct Change<'a> {
+    pub objects: &'a Objects,
+    added: Mutex<Vec<ObjectId>>,
+}
+
+impl<'a> Change<'a> {
+    pub fn new(objects: &'a Objects) -> Change<'a> {
+        Change {
+            objects,
+            added: Mutex::default(),
+        }
+    }
+
+    pub fn add(&self, id: ObjectId) {
+        lock(&self.added).push(id);
+    }
+
+    /// Has the names of the new objects stored, and writes the two copies of an `index` that comes after the vault's.
+    pub fn prepare(
+        &self,
+        root: &Path,
+        index: &mut Index,
+    ) -> std::result::Result<[AtomicFile; 2], Failure> {
+        if !index.is_sound() {
+            return Err(Failure::Invalid(
+                "a folder listed one name twice; try again when it is not in use".into(),
+            ));
+        }
+        let mut folders = BTreeSet::new();
+        for path in lock(&self.added).iter().map(|id| self.objects.path(id)) {
+            if !fs::exists(&path).map_err(Failure::Write)? {
+                return Err(Failure::Invalid(format!(
+                    "{} was removed during the run; try again when the vault is not in use",
+                    path.display()
+                )));
+            }
+            folders.extend(path.ancestors().skip(1).take(3).map(Path::to_owned));
+        }
+        tree::flush_folders(&Vec::from_iter(folders)).map_err(Failure::Write)?;
+        index.generation = index.generation.saturating_add(1);
+        index.written = SystemTime::now().into();
+        INDEX.prepare(root, &self.objects.key, |output| {
+            index.write(BufWriter::new(output))
+        })
+    }
+
+    /// From here on the new objects stay, whatever fails: an index that names them may be in place.
+    pub fn keep(self) {
+        lock(&self.added).clear();
+    }
+}
+
+impl Drop for Change<'_> {
+    fn drop(&mut self) {
+        lock(&self.added)
+            .iter()
+            .for_each(|id| drop(self.objects.remove(id)));
+    }
+}
+
+/// A new vault key, and the two copies of `keys.taes` for a key.
+pub fn draw_key() -> Result<Key> {
+    let mut key = Key::default();
+    getrandom::fill(&mut key[..])
+        .map_err(|error| Error::failed(format_args!("the system gave no random key: {error}")))?;
+    Ok(key)
+}
+
+pub fn prepare_keys(root: &Path, key: &Key, secret: &Secret) -> Result<[AtomicFile; 2]> {
+    let copies = KEYS.prepare(root, secret, |output| output.write_all(&key[..]));
+    copies.map_err(|failure| failure.between(root.display(), root.display()))
+}
+
+/// Gives files their names, one after the other.
+pub fn commit(files: impl IntoIterator<Item = AtomicFile>) -> Result {
+    files.into_iter().try_for_each(|file| {
+        let path = file.target().to_owned();
+        file.commit()
+            .map_err(|error| Error::writing(path.display(), error))
+    })
+}
+
+impl Vault {
+    /// Makes a vault that holds nothing yet, in a folder that is locked and has no objects.
+    pub fn create(root: &Path, secret: &Secret, backend: Backend, lock: Lock) -> Result<Vault> {
+        let (key, failed) = (draw_key()?, |failure: Failure| {
+            failure.between(root.display(), root.display())
+        });
+        let (objects, mut index) = (open::objects(root, &key, backend), Index::default());
+        let keys = prepare_keys(root, &key, secret)?;
+        let indexes = Change::new(&objects)
+            .prepare(root, &mut index)
+            .map_err(failed)?;
+        commit(keys.into_iter().chain(indexes))?;
+        disk::flush_folder(&root.join("..")).map_err(|error| failed(Failure::Write(error)))?;
+        let slots: Slots = open::slots(root)?;
+        let index_file = fs::symlink_metadata(&INDEX.paths(root)[0]).ok();
+        Ok(Vault {
+            root: root.to_owned(),
+            key,
+            slots,
+            objects,
+            index,
+            index_file,
+            flaws: Vec::new(),
+            _lock: lock,
+        })
+    }
+
+    /// Brings the copies into step, and then removes what killed runs have left. Tells of each of the index's objects
+    /// whether it is there, with the right size.
+    pub fn tidy(&mut self, tally: &Tally<'_>) -> Result<Vec<bool>> {
+        let mut stock = Stock::of(&self.root)
+            .map_err(|failure| failure.about(self.objects.folder.display()))?;
+        let present = stock.claim(&self.index.objects);
+        if tally.dry_run {
+            self.flaws
+                .iter()
+                .for_each(|flaw| tally.warn(&flaw.path, &flaw.why));
+            return Ok(present);
+        }
+        sweep(&self.root, usize::MAX);
+        for flaw in std::mem::take(&mut self.flaws) {
+            let (good, bad) = (flaw.good.display(), flaw.path.display());
+            copies::mend(&flaw.good, &flaw.path).map_err(|failure| failure.between(&good, &bad))?;
+            tally.warn(
+                &flaw.path,
+                format_args!("{}; it has been replaced by a copy of {good}", flaw.why),
+            );
+            self.index_file = fs::symlink_metadata(&INDEX.paths(&self.root)[0]).ok();
+        }
+        let folders = BTreeSet::from_iter(stock.strangers.iter().filter_map(|path| path.parent()));
+        folders
+            .into_iter()
+            .for_each(|folder| sweep(folder, usize::MAX));
+        remove(&self.objects, stock.sizes.keys(), tally);
+        Ok(present)
+    }
+
+    /// Lets `work` add objects and edit the index. If it says that it has, that index becomes the vault's.
+    pub fn change(
+        &mut self,
+        tally: &Tally<'_>,
+        work: impl FnOnce(&Change<'_>, &mut Index) -> std::result::Result<bool, Failure>,
+    ) -> Result {
+        let (change, root) = (Change::new(&self.objects), self.root.display());
+        let failed = |failure: Failure| failure.between(&root, &root);
+        if !work(&change, &mut self.index).map_err(failed)? {
+            return Ok(());
+        }
+        let unused = self.index.drop_unused();
+        let [mut first, spare] = change
+            .prepare(&self.root, &mut self.index)
+            .map_err(failed)?;
+        let path: PathBuf = first.target().into();
+        self.index_file
+            .take()
+            .into_iter()
+            .for_each(|read| first.replace_only(read));
+        change.keep();
+        commit([first, spare])?;
+        self.index_file = fs::symlink_metadata(path).ok();
+        remove(&self.objects, unused.iter().map(|object| &object.id), tally);
+        Ok(())
+    }
+}
+
+/// Removes objects that neither copy of the index names.
+pub fn remove<'a>(objects: &Objects, ids: impl Iterator<Item = &'a ObjectId>, tally: &Tally<'_>) {
+    for id in ids {
+        if let Err(error) = objects.remove(id) {
+            let why = format!("it is no longer used, but cannot be removed: {error}");
+            tally.problem(
+                &objects.path(id),
+                &Failure::Explained(taes_terminal::Kind::Write, why),
+            );
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Objects: version 1 sealed files under the vault key, each named by its salt.
+
+mod reader;
+mod writer;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use taes_file::sealed::{Chunks, Secret};
+use walkdir::WalkDir;
+
+pub use self::reader::Reader;
+pub use self::writer::{Buffers, Writer};
+use super::index::{Object, ObjectId};
+use crate::failure::Failure;
+
+/// The bytes before an object's first chunk: a header of 8, the salt, and the commitment.
+const FRONT: usize = 64;
+
+/// The salt in such a front. The commitment authenticates it.
+fn id_in(front: &[u8]) -> ObjectId {
+    std::array::from_fn(|i| front[8 + i])
+}
+
+/// The size of an object's file.
+fn sealed_size(length: u64) -> u64 {
+    let tags = length / Chunks::PLAIN as u64 + 1;
+    FRONT as u64 + length + tags * (Chunks::SEALED - Chunks::PLAIN) as u64
+}
+
+/// The folder `data`, and the key to what is in it.
+pub struct Objects {
+    pub folder: PathBuf,
+    pub key: Secret,
+}
+
+/// What is in that folder, whatever the index says.
+#[derive(Default)]
+pub struct Stock {
+    /// The size of each file that is named as an object.
+    pub sizes: BTreeMap<ObjectId, u64>,
+    pub strangers: Vec<PathBuf>,
+}
+
+pub fn folder_in(vault: &Path) -> PathBuf {
+    vault.join("data")
+}
+
+impl Objects {
+    pub fn path(&self, id: &ObjectId) -> PathBuf {
+        let name = base16ct::lower::encode_string(id);
+        self.folder.join(&name[..2]).join(&name[2..])
+    }
+
+    pub fn remove(&self, id: &ObjectId) -> io::Result<()> {
+        let path = self.path(id);
+        if let Err(error) = fs::remove_file(&path)
+            && error.kind() != ErrorKind::NotFound
+        {
+            return Err(error);
+        }
+        // The folder goes with its last object.
+        let _ = path.parent().map(fs::remove_dir);
+        Ok(())
+    }
+}
+
+impl Stock {
+    pub fn of(vault: &Path) -> Result<Stock, Failure> {
+        let (folder, mut stock) = (folder_in(vault), Stock::default());
+        if !fs::exists(&folder).map_err(Failure::Read)? {
+            return Ok(stock);
+        }
+        for entry in WalkDir::new(&folder).min_depth(1).max_depth(2) {
+            let entry = entry.map_err(|error| Failure::Read(error.into()))?;
+            let metadata = entry
+                .metadata()
+                .map_err(|error| Failure::Read(error.into()))?;
+            match id_named(entry.path().strip_prefix(&folder).unwrap_or(&folder)) {
+                Some(id) if metadata.is_file() => drop(stock.sizes.insert(id, metadata.len())),
+                _ if metadata.is_dir() && entry.depth() == 1 => {}
+                _ => stock.strangers.push(entry.into_path()),
+            }
+        }
+        Ok(stock)
+    }
+
+    /// Crosses off the `objects`, and tells of each whether it is there with the right size. The unused ones remain.
+    pub fn claim(&mut self, objects: &[Object]) -> Vec<bool> {
+        let is_there =
+            |object: &Object| self.sizes.remove(&object.id) == Some(sealed_size(object.length));
+        objects.iter().map(is_there).collect()
+    }
+}
+
+fn id_named(relative: &Path) -> Option<ObjectId> {
+    let (first, rest) = (
+        relative.parent()?.to_str()?,
+        relative.file_name()?.to_str()?,
+    );
+    let id = base16ct::lower::decode_vec([first, rest].concat()).ok()?;
+    id.try_into().ok().filter(|_| first.len() == 2)
+}

@@ -1,0 +1,200 @@
+//! What an update is to change: the new index, and the files that must be read for it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use taes_terminal::{Kind, Result};
+
+use super::change::Change;
+use super::index::{Body, Contents, Entry, Index};
+use super::scan::{Absence, Pair, Scan};
+use super::store::{Origin, Store, Wanted};
+use crate::args::SyncArgs;
+use crate::failure::Failure;
+use crate::tree::{Outcome, Tally};
+
+pub struct Plan<'a> {
+    sync: &'a SyncArgs,
+    tally: &'a Tally<'a>,
+    /// The old index's files whose contents cannot be read from their objects.
+    pub lost: BTreeSet<u32>,
+    entries: Vec<Entry>,
+    /// Until one of these has been read its old entry stands, so a file that cannot be read keeps its last good state.
+    wanted: Vec<Wanted>,
+    /// Those of them that have no old entry.
+    placeholders: Vec<u32>,
+    differs: bool,
+    /// Whether the folder that was last displaced stays.
+    spares_displaced: bool,
+    /// Files that stay although they have left the source, and although they are excluded.
+    kept: u64,
+    excluded: u64,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(sync: &'a SyncArgs, tally: &'a Tally<'a>) -> Plan<'a> {
+        let (entries, wanted, placeholders) = Default::default();
+        Plan {
+            sync,
+            tally,
+            lost: BTreeSet::new(),
+            entries,
+            wanted,
+            placeholders,
+            differs: false,
+            spares_displaced: false,
+            kept: 0,
+            excluded: 0,
+        }
+    }
+
+    /// The index that follows `old`, but for the files to be read.
+    pub fn draw_up(
+        &mut self,
+        scan: &Scan<'_>,
+        mut old: Index,
+    ) -> std::result::Result<Index, Failure> {
+        let mut number = 0;
+        scan.run(draining(std::mem::take(&mut old.entries)), |path, pair| {
+            let has_old = !matches!(pair, Pair::New(_));
+            let is_lost = has_old && self.lost.contains(&number);
+            number += u32::from(has_old);
+            match pair {
+                Pair::New(new) => self.add(path, None, new),
+                Pair::Both(old, new) if old.is_folder() && !new.is_folder() => {
+                    self.displace(path, old, new)
+                }
+                Pair::Both(old, new) if is_lost || !old.describes(&new) => {
+                    self.add(path, Some(old), new)
+                }
+                Pair::Both(old, _) => self.keep(path, old, Some(Outcome::UpToDate)),
+                Pair::Old(old, absence) => self.miss(path, old, absence, is_lost),
+            }
+        })?;
+        Ok(Index {
+            entries: std::mem::take(&mut self.entries),
+            ..old
+        })
+    }
+
+    fn keep(&mut self, path: &Path, entry: Entry, outcome: Option<Outcome>) {
+        if let Some(outcome) = outcome.filter(|_| !entry.is_folder()) {
+            self.tally.record(path, outcome);
+        }
+        self.entries.push(entry);
+    }
+
+    /// A folder and a file cannot have one name, so what the folder held must go with it.
+    fn displace(&mut self, path: &Path, folder: Entry, new: Entry) {
+        self.spares_displaced = matches!(new.body, Body::Link(_)) && !self.sync.deletes();
+        if self.spares_displaced {
+            // The folder has most likely moved to another disk, and its owner takes it to be backed up still.
+            let why = "it was a folder and is now a link, which is not followed. The vault keeps the folder as it was, until \
+                       --delete replaces it by the link";
+            self.tally
+                .problem(path, &Failure::Explained(Kind::Exists, why.into()));
+            return self.keep(path, folder, None);
+        } else if !self.sync.deletes() {
+            self.tally.warn(
+                path,
+                "it was a folder, so all that the vault held in it is dropped",
+            );
+        }
+        self.differs = true;
+        self.add(path, None, new);
+    }
+
+    fn add(&mut self, path: &Path, old: Option<Entry>, mut new: Entry) {
+        if new.stored().is_none() || self.tally.dry_run {
+            self.differs = true;
+            return self.keep(path, new, Some(Outcome::Written));
+        }
+        let number = self.entries.len() as u32;
+        self.wanted.push((number, new.size()));
+        match old {
+            Some(old) if !old.is_folder() => self.entries.push(old),
+            _ => {
+                new.body = Body::File(Contents::default());
+                self.placeholders.push(number);
+                self.entries.push(new);
+            }
+        }
+    }
+
+    fn miss(&mut self, path: &Path, old: Entry, absence: Absence, is_lost: bool) {
+        let is_dropped = match absence {
+            Absence::Gone => self.sync.deletes(),
+            Absence::Excluded => self.sync.delete_excluded,
+            Absence::Displaced => !self.spares_displaced,
+            Absence::Unknown => false,
+        };
+        if is_dropped {
+            self.differs = true;
+            return match old.is_folder() {
+                true => self.tally.record_folder_deleted(path),
+                false => self.tally.record(path, Outcome::Deleted),
+            };
+        } else if is_lost {
+            let why = "its copy in the vault is lost, and cannot be stored anew. Take its object from another copy of the vault, \
+                       or give it up with --delete";
+            self.tally
+                .problem(path, &Failure::Explained(Kind::Damaged, why.into()));
+        }
+        self.kept += u64::from(absence == Absence::Gone && !old.is_folder());
+        self.excluded += u64::from(absence == Absence::Excluded && !old.is_folder());
+        self.keep(path, old, None);
+    }
+
+    /// Reads the files. Returns whether the index differs from the vault's.
+    pub fn carry_out(
+        &self,
+        source: &Path,
+        change: &Change<'_>,
+        index: &mut Index,
+        threads: usize,
+    ) -> std::result::Result<bool, Failure> {
+        let store = Store {
+            origin: Origin::Source(source),
+            change,
+            threads,
+            tally: self.tally,
+        };
+        let unread = store.run(index, &self.wanted)?;
+        let is_void = |number| {
+            unread.binary_search(&number).is_ok()
+                && self.placeholders.binary_search(&number).is_ok()
+        };
+        let mut numbers = 0..;
+        index
+            .entries
+            .retain(|_| !numbers.next().is_some_and(is_void));
+        Ok(self.differs || unread.len() < self.wanted.len())
+    }
+
+    pub fn conclude(self) -> Result {
+        let more = [
+            (
+                "kept",
+                self.kept,
+                "kept though gone from the source (--delete drops them)",
+            ),
+            (
+                "kept_excluded",
+                self.excluded,
+                "kept though excluded (--delete-excluded drops them)",
+            ),
+        ];
+        self.tally.conclude("stored", &more)
+    }
+}
+
+/// The entries in order. Their memory goes back as they are taken, since the new index grows meanwhile.
+fn draining(mut entries: Vec<Entry>) -> impl Iterator<Item = Entry> {
+    entries.reverse();
+    std::iter::from_fn(move || {
+        if entries.len() + (1 << 16) < entries.capacity() / 8 * 7 {
+            entries.shrink_to_fit();
+        }
+        entries.pop()
+    })
+}

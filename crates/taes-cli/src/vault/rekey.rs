@@ -1,0 +1,91 @@
+//! `taes rekey VAULT`.
+
+use std::path::Path;
+
+use serde_json::json;
+use taes_file::sealed::Secret;
+use taes_terminal::{Error, Kind, Progress, Result};
+
+use super::change::{self, Change};
+use super::open::{self, Lock, Vault};
+use super::store::{Origin, Store};
+use super::{NEEDS_A_SECRET, access};
+use crate::args::ConvertArgs;
+use crate::failure::Failure;
+use crate::format::Format;
+use crate::format::sealed::Sealed;
+use crate::secret::Given;
+use crate::tree::Tally;
+
+/// `read_new` asks for the new secrets, once the old ones have proved right.
+pub fn run(
+    args: &ConvertArgs,
+    root: &Path,
+    full: bool,
+    read_new: impl FnOnce() -> Result<Sealed>,
+) -> Result {
+    let (backend, report) = (args.run.backend.get()?, &args.run.report);
+    let old = access::secret(root, &Given::of(args), &args.run, "Opening")?;
+    let mut vault = Vault::open(root, &old, backend, Lock::take(root, true)?)?;
+    let new = read_new()?;
+    new.prepare()
+        .map_err(|failure| failure.about(root.display()))?;
+    let tally = &Tally::new(report, false, Progress::entries(report.quiet));
+    let by_identity = !args.identities.files.is_empty();
+    if by_identity && !full {
+        let why = "with an identity all is rewritten, as with --full: anyone who knows its public key could have planted the vault key";
+        tally.warn(root, why);
+    }
+    vault.tidy(tally)?;
+    let summary = if full || by_identity {
+        rewrite(&mut vault, &new.secret, args, tally)?;
+        "has a new vault key, and all in it is rewritten"
+    } else {
+        change::commit(change::prepare_keys(root, &vault.key, &new.secret)?)?;
+        "is sealed for the new secrets. Its vault key is the same, so after a leak pass --full"
+    };
+    for loss in new.losses(&vault.slots) {
+        tally.warning(format_args!("{} {loss}", root.display()));
+    }
+    if new.is_blind() {
+        tally.warn(
+            root,
+            format_args!("it can now be read, but {NEEDS_A_SECRET}"),
+        );
+    }
+    tally.finish(
+        format_args!("{} {summary}", root.display()),
+        json!({ "full": full || by_identity }),
+    )
+}
+
+fn rewrite(vault: &mut Vault, secret: &Secret, args: &ConvertArgs, tally: &Tally<'_>) -> Result {
+    let (root, index, key) = (&vault.root, &mut vault.index, change::draw_key()?);
+    let failed = |failure: Failure| failure.between(root.display(), root.display());
+    let objects = open::objects(root, &key, args.run.backend.get()?);
+    let change = Change::new(&objects);
+    let files = index.in_stored_order(|_, _| true).into_iter();
+    let files = Vec::from_iter(files.map(|number| (number, index.file(number).size)));
+    let store = Store {
+        origin: Origin::Vault(&vault.objects),
+        change: &change,
+        threads: args.run.threads(),
+        tally,
+    };
+    if !store.run(index, &files).map_err(failed)?.is_empty() {
+        let why = "it is left as it was, since those files would be lost for good; update it with --repair first";
+        return Err(Error::about(root.display(), why).of_kind(Kind::Damaged));
+    }
+    let unused = index.drop_unused();
+    let [index, spare_index] = change.prepare(root, index).map_err(failed)?;
+    let [keys, spare_keys] = change::prepare_keys(root, &key, secret)?;
+    change.keep();
+    // At every step one pair belongs together: first the old two, and then the spares.
+    change::commit([spare_index, spare_keys, index, keys])?;
+    change::remove(
+        &vault.objects,
+        unused.iter().map(|object| &object.id),
+        tally,
+    );
+    Ok(())
+}
