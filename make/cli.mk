@@ -2,7 +2,7 @@
 
 CLASSIC := encrypt decrypt encrypt_aesni decrypt_aesni
 
-.PHONY: taes target/release/taes $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-faults bench-files
+.PHONY: taes target/release/taes $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-faults test-foreign bench-files
 
 # Cargo knows what is stale, so it is always asked. One call builds the examples too: apart, they would get other
 # features of the dependencies, and everything would be compiled twice.
@@ -26,3 +26,8 @@ test-faults:
 # Whole processes beside cat, cp, age and openssl: see docs/performance.md.
 bench-files: taes
 	PATH="$(TOOLS)/age/bin:$$PATH" python3 benches/files.py
+
+# Files exchanged with OpenSSL 4, Node's WebCrypto, Python's cryptography and cryptsetup.
+test-foreign: $(VENV)/installed
+	TAES_OPENSSL="$(TOOLS)/peers/bin/openssl" TAES_PYTHON="$(abspath $(VENV))/bin/python" \
+	    cargo test --locked --workspace --all-features --test foreign -- --ignored

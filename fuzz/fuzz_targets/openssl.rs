@@ -60,11 +60,8 @@ fn take_apart(file: &[u8], option: &Salt) -> Option<(Vec<u8>, Vec<u8>)> {
         }
         _ => file.to_vec(),
     };
-    let body = binary
-        .strip_prefix(b"Salted__")
-        .filter(|_| header.is_some());
-    let parts = match body {
-        Some(body) => Some(body.split_first_chunk()?),
+    let parts = match header {
+        Some(_) => Some(binary.strip_prefix(b"Salted__")?.split_first_chunk()?),
         None => None,
     };
     match (parts, option) {

@@ -1,9 +1,11 @@
 //! `taes encrypt` and `taes decrypt` on one file or stream.
 
+use std::path::Path;
+
 use serde_json::json;
 use taes::Direction;
-use taes_file::sealed::{self, Armored, MAGIC};
-use taes_terminal::{Progress, Result};
+use taes_file::sealed::{Armored, Chunks, MAGIC};
+use taes_terminal::{Error, Kind, Progress, Result};
 
 use crate::args::{ConvertArgs, ModeName, Portion};
 use crate::destination::{Content, Destination, InUse};
@@ -11,7 +13,7 @@ use crate::failure::Failure;
 use crate::format::sealed::open_range;
 use crate::pipeline::Pipeline;
 use crate::secret::{self, Given};
-use crate::source::{Original, Source};
+use crate::source::{Original, Source, named};
 use crate::{choice, folder, inspect, misfit, os};
 
 pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> Result {
@@ -20,6 +22,11 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> 
     let given = Given::of(args);
     if let Err(wrong_call) = args.check(range.is_some()) {
         return Err(misfit::better_advice(args, direction).unwrap_or(wrong_call));
+    }
+    if matches!(range, Some(Portion::Salvage))
+        && named(args.input.as_deref()).is_some_and(Path::is_dir)
+    {
+        return Err(Error::usage("--salvage is for one sealed file; name that"));
     }
     if let Some(source) = folder::source(args)? {
         return folder::run(direction, args, source, range.is_some());
@@ -80,8 +87,8 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> 
         }
         _ => {
             let format = choice::format_for_part(args, direction, part)?;
-            if !encrypting && cipher.mode.is_some() {
-                misfit::check_input_of_mode(args, &*format, &mut source)?;
+            if !encrypting && !is_to_be_opened {
+                misfit::check_headless_input(args, &*format, &mut source)?;
             }
             progress = start_progress(total);
             let pipeline = &mut Pipeline::new(args.run.threads());
@@ -102,8 +109,9 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> 
     }
     let result = result.and_then(|()| source.original.ensure_unchanged());
     result.map_err(|failure| {
+        let is_damage = matches!(failure, Failure::Sealed(_)) && failure.kind() == Kind::Damaged;
         let is_salvageable =
-            range.is_none() && matches!(failure, Failure::Sealed(sealed::Error::Damaged { .. }));
+            is_damage && range.is_none() && progress.done() > Chunks::SEALED as u64;
         match failure.between(&source.name, &output.name) {
             error if is_salvageable => error.with_remark("--salvage keeps whatever is sound"),
             error => error,

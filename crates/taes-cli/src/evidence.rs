@@ -11,9 +11,6 @@ const SIZES: [f64; 9] = [1., 27., 10., 61., 29., 64., 46., 1., 17.];
 /// About how often text has each.
 const IN_TEXT: [f64; 9] = [0.001, 0.65, 0.08, 0.25, 0.001, 0.009, 0.007, 0.001, 0.001];
 
-/// There are fewer than 2^this signatures.
-const SIGNATURE_BITS: f64 = 6.;
-
 /// Zero, small letters and space, digits, other text, controls, UTF-8's later and first bytes, 0xff, and the rest.
 fn classes(byte: u8) -> [bool; 9] {
     let within = |low: u8, high: u8| byte.wrapping_sub(low) <= high - low;
@@ -62,8 +59,8 @@ pub fn of_plaintext(bytes: &[u8]) -> f64 {
 
 /// The same for the start of a file, where a signature counts too.
 pub fn of_start(bytes: &[u8]) -> f64 {
-    let signature =
-        foreign::signature(bytes).map(|found| 8. * found.length as f64 - SIGNATURE_BITS);
+    let signature = foreign::signature(bytes)
+        .map(|found| 8. * found.length as f64 - (foreign::count() as f64).log2());
     of_plaintext(bytes).max(signature.unwrap_or(f64::MIN)) - 1.
 }
 

@@ -18,6 +18,8 @@ pub struct Form {
     remedy: &'static str,
     starts: &'static [&'static [u8]],
     is_text: bool,
+    /// Whether it is no ciphertext, so that someone may have meant to encrypt it.
+    is_plain: bool,
 }
 
 const fn binary(
@@ -30,6 +32,7 @@ const fn binary(
         remedy,
         starts,
         is_text: false,
+        is_plain: false,
     }
 }
 
@@ -39,6 +42,14 @@ const fn text(name: &'static str, remedy: &'static str, starts: &'static [&'stat
         remedy,
         starts,
         is_text: true,
+        is_plain: false,
+    }
+}
+
+const fn plain(name: &'static str, remedy: &'static str, starts: &'static [&'static [u8]]) -> Form {
+    Form {
+        is_plain: true,
+        ..binary(name, remedy, starts)
     }
 }
 
@@ -68,7 +79,8 @@ const FORMS: &[Form] = &[
     text("an age file", AGE, &[b"-----BEGIN AGE ENCRYPTED"]),
     // A session key under a password or a public key, in old and new packets.
     binary("an OpenPGP message", GPG, &[
-        b"\x8c\x0d\x04", b"\x8c\x2e\x04", b"\x8c?\x05?\x02\x03", b"\xc3\x0d\x04", b"\xc3\x2e\x04",
+        b"\x8c\x0d\x04\x09\x03", b"\x8c\x0d\x04\x07\x03", b"\x8c\x0d\x04",
+        b"\x8c\x2e\x04", b"\x8c?\x05?\x02\x03", b"\xc3\x0d\x04", b"\xc3\x2e\x04",
         b"\x84\x5e\x03", b"\x84\x8c\x03", b"\x85\x01?\x03", b"\x85\x02?\x03", b"\xc1\x5e\x03", b"\xc1\xc0?\x03", b"\xc1\xc1?\x03",
     ]),
     text("an OpenPGP message", GPG, &[b"-----BEGIN PGP MESSAGE"]),
@@ -82,14 +94,23 @@ const FORMS: &[Form] = &[
     binary("a file of Vim's encryption", ITS_PROGRAM, &[b"VimCrypt~"]),
     binary("a database of KeePass", ITS_PROGRAM, &[b"\x03\xd9\xa2\x9a?\xfb\x4b\xb5"]),
     binary("a volume of BitLocker", ITS_PROGRAM, &[b"???-FVE-FS-"]),
-    binary("an archive", "unpack it first", &[b"PK\x03\x04", b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07"]),
-    binary("compressed data", "decompress it first", &[
-        b"\x1f\x8b\x08\0\0\0\0\0", b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ\0", b"BZh?1AY&SY", b"\x04\x22\x4d\x18",
+    plain("an archive", "unpack it first", &[b"PK\x03\x04?\0", b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07"]),
+    // The first that fits counts, so gzip's usual headers come before what all of them share.
+    plain("compressed data", "decompress it first", &[
+        b"\x1f\x8b\x08\0\0\0\0\0", b"\x1f\x8b\x08\x08????\0\x03", b"\x1f\x8b\x08\0????\0\x03", b"\x1f\x8b\x08",
+        b"\x28\xb5\x2f\xfd", b"\xfd7zXZ\0", b"BZh?1AY&SY", b"\x04\x22\x4d\x18",
     ]),
-    binary("a picture or a PDF", "it is not encrypted as a whole", &[b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF89a", b"%PDF-"]),
+    plain("a picture or a PDF", "it is not encrypted as a whole", &[
+        b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff???JFIF", b"\xff\xd8\xff???Exif", b"GIF89a", b"%PDF-",
+    ]),
     text("a pointer of Git LFS", "fetch the file with `git lfs pull`", &[b"version https://git-lfs"]),
     text("a web page", "if it was to be a download, that failed", &[b"<!DOCTYPE html", b"<!doctype html", b"<html"]),
 ];
+
+/// How many signatures there are.
+pub fn count() -> usize {
+    FORMS.iter().map(|form| form.starts.len()).sum()
+}
 
 /// What has been done to a file since it was made.
 #[derive(Clone, Copy, PartialEq)]
@@ -117,6 +138,10 @@ impl Found {
     /// Whether a ciphertext would start so by chance less than once in 2^40.
     pub fn is_certain(&self) -> bool {
         self.length >= 5
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.form.is_plain
     }
 
     pub fn failure(&self) -> Failure {
@@ -168,8 +193,8 @@ pub fn recognise(head: &[u8]) -> Option<Found> {
     let text = encoding.narrow(&head[mark..]);
     match signature(text.trim_ascii_start()).filter(Found::is_certain) {
         Some(found) if found.form.is_text => return Some(found),
-        Some(found) => return Some(wrapped(Wrapping::Recoded)(found)),
-        None => {}
+        Some(found) if !found.is_plain() => return Some(wrapped(Wrapping::Recoded)(found)),
+        _ => {}
     }
     let digits = Vec::from_iter(
         text.iter()

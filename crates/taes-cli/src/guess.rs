@@ -74,17 +74,18 @@ pub fn run(args: &InspectArgs) -> Result {
             Ok(())
         };
     }
-    let message = format!(
-        "{}: no setting fits better than chance. The password is wrong, or the file was made with {}. Or its plaintext looks \
-         random and has little or no padding, so that the evidence is too weak",
-        source.name,
-        if header.is_some() {
-            "an unusual -iter, -iv or -saltlen"
-        } else {
-            "-S, an unusual -iter, a key or another program"
-        }
-    );
-    Err(Error::failed(message)
+    let unusual = match header {
+        Some(_) => "an unusual -iter, -iv or -saltlen",
+        None => "-S, an unusual -iter, a key or another program",
+    };
+    let message = match fits.is_empty() {
+        true => format!(
+            "no setting fits. The password is wrong, or the file was made with {unusual}. Or its plaintext looks random and \
+             its mode has no padding, which leaves the evidence too weak"
+        ),
+        false => "the evidence is too weak to go by: a wrong password often fits as well. Look at what each gives".into(),
+    };
+    Err(Error::about(&source.name, message)
         .of_kind(Kind::Mismatch)
         .with_report(report))
 }

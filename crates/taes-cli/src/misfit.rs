@@ -1,8 +1,7 @@
 //! What a decryption says of an input that is not in the format that its options ask for.
 
-use std::path::Path;
-
 use taes::Direction;
+use taes_file::sealed::MAGIC;
 use taes_terminal::{Error, Result};
 
 use crate::args::{ConvertArgs, ModeName};
@@ -37,7 +36,7 @@ pub fn advice_for_unknown(head: &[u8]) -> &'static str {
 
 /// Someone who passes `--base64` or `--kdf` for an `openssl enc` file, but no `--mode`, needs to hear what the file is.
 pub fn better_advice(args: &ConvertArgs, direction: Direction) -> Option<Error> {
-    let path: &Path = named(args.input.as_deref()).filter(|path| path.is_file())?;
+    let path = named(args.input.as_deref()).filter(|path| path.is_file())?;
     let header = openssl::Header::find(&Source::open(Some(path), &[]).ok()?.head().ok()?)?;
     let advice = || {
         Error::usage(format_args!(
@@ -49,11 +48,21 @@ pub fn better_advice(args: &ConvertArgs, direction: Direction) -> Option<Error> 
     (direction == Direction::Decrypt && args.cipher.mode.is_none()).then(advice)
 }
 
-/// Most modes turn any input into garbage without complaint. So this refuses what another program surely wrote, and
-/// warns of what a plaintext could have been encrypted to.
-pub fn check_input_of_mode(args: &ConvertArgs, format: &dyn Format, source: &mut Source) -> Result {
+/// For `--mode` and `--bare`. Most modes turn any input into garbage without complaint. So this refuses what another
+/// program surely wrote, and warns of what a plaintext could have been encrypted to.
+pub fn check_headless_input(
+    args: &ConvertArgs,
+    format: &dyn Format,
+    source: &mut Source,
+) -> Result {
     let (cipher, head) = (&args.cipher, source.head()?);
     let warn = |message: &dyn std::fmt::Display| args.run.report.warn(message);
+    if cipher.bare {
+        if head.starts_with(MAGIC) {
+            warn(&"the input starts like a sealed file, which needs no --bare");
+        }
+        return Ok(());
+    }
     let is_openssl = cipher.mode.is_some_and(ModeName::is_in_openssl_enc) && !args.key.is_given();
     if is_openssl && openssl::Header::find(&head).is_some() {
         return Ok(());
@@ -65,7 +74,8 @@ pub fn check_input_of_mode(args: &ConvertArgs, format: &dyn Format, source: &mut
                 && matches!(found.wrapping, Wrapping::None | Wrapping::Base64);
             // Whoever numbers the sectors knows where the header ends.
             let is_meant = found.is(&LUKS) && cipher.first_sector.is_some_and(|first| first > 0);
-            if found.is_certain() && !is_ours && !is_meant {
+            // In a stream mode both directions are one, so a plain file may be meant too.
+            if found.is_certain() && !is_ours && !is_meant && !found.is_plain() {
                 return Err(found.failure().about(&source.name));
             } else if !lacks_header {
                 warn(&format_args!("the input starts like {found}"));

@@ -284,3 +284,108 @@ fn is_recognised_without_a_mode() {
             .contains("5 bytes of ciphertext")
     );
 }
+
+#[test]
+fn the_hint_knows_other_digests_and_modes_and_offers_no_chance_fit() {
+    let sandbox = Sandbox::new();
+    let salted = "--password pw --salt 0102030405060708 --salt-header";
+    for (made, given, hint) in [
+        ("--mode cbc --md sha512", "", "--kdf pbkdf2 --md sha512:"),
+        ("--mode cbc --kdf md5", "--md md5", "--kdf legacy --md md5:"),
+        (
+            "--mode cbc --kdf sha256",
+            "--iter 5",
+            "--kdf sha256 and no --iter:",
+        ),
+        ("--mode ctr --bits 128", "", "--mode ctr --bits 128:"),
+        ("--mode cbc --no-padding", "", "--no-padding"),
+    ] {
+        let file = sandbox.taes(&format!("encrypt key {made} {salted}")).ok();
+        sandbox
+            .pipe(&format!("{DECRYPT} {given}"), file)
+            .fails(1, &format!("fits with {hint}"));
+    }
+    for wrong in 0..10 {
+        let run = sandbox
+            .pipe(&format!("{DECRYPT}{wrong}"), PBKDF2_FILE)
+            .ends(1, "--guess");
+        assert!(!run.stderr.contains("fits with") && !run.stderr.contains("--no-padding"));
+    }
+}
+
+#[test]
+fn a_guess_is_a_command_that_opens_the_file() {
+    if !have("openssl version") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    let text = "It was a dark and stormy night. ".repeat(50).into_bytes();
+    sandbox.write("pw", "pw\r\n");
+    for (theirs, plaintext) in [
+        ("-aes-256-cbc -md sha512 -pbkdf2", data(1000)),
+        ("-aes-128-ctr -md md5 -a", text.clone()),
+        (
+            "-aes-192-cfb8 -md sha3-256 -iter 1000 -nosalt -a -A",
+            text[..60].into(),
+        ),
+        ("-aes-256-ecb -md sha1 -iter 20000 -nopad", text.clone()),
+    ] {
+        sandbox.write("in", &plaintext);
+        sandbox
+            .sh(&format!(
+                "openssl enc -in in -out \"it's made\" {theirs} -pass file:pw"
+            ))
+            .ok();
+        let answer = sandbox
+            .sh("taes inspect \"it's made\" --guess --password-file pw")
+            .text();
+        assert!(
+            answer.contains("# strong") && !answer.contains("stormy"),
+            "{answer}"
+        );
+        assert_eq!(
+            answer.contains("no padding to check"),
+            theirs.contains("ctr") || theirs.contains("cfb")
+        );
+        sandbox.sh(answer.lines().next().unwrap()).gives(plaintext);
+        assert_eq!(sandbox.list("."), "in it's made key pw");
+    }
+}
+
+#[test]
+fn a_guess_says_what_it_cannot_tell() {
+    let sandbox = Sandbox::new();
+    let guess = |options: &str, plaintext: &[u8]| {
+        let encrypt =
+            format!("encrypt --password pw --salt 0102030405060708 --salt-header {options}");
+        sandbox.pipe(
+            "inspect - --guess --password pw --json",
+            sandbox.pipe(&encrypt, plaintext).ok(),
+        )
+    };
+    // Three modes agree on the first block, and the rest of compressed data looks random.
+    let report = guess(
+        "--mode ofb",
+        &[&b"\x1f\x8b\x08\0\0\0\0\0\0\x03"[..], &data(999)].concat(),
+    )
+    .json();
+    let brief = |each: &serde_json::Value| {
+        format!("{} {}", each["options"][1], each["evidence"]).replace('"', "")
+    };
+    assert_eq!(
+        Vec::from_iter(report["guesses"].as_array().unwrap().iter().map(brief)),
+        ["ctr weak", "cfb weak", "ofb weak"]
+    );
+
+    let report = guess(&format!("--mode cbc --iv {IV}"), KEY.as_bytes()).json();
+    assert!(
+        report["guesses"][0]["reasons"]
+            .to_string()
+            .contains("add --iv")
+    );
+    let run = guess("--mode ctr", &data(1000)).ends(1, "too weak");
+    assert!(!String::from_utf8(run.stdout).unwrap().contains("strong"));
+    sandbox
+        .taes("inspect key --password pw")
+        .fails(2, "only for --guess");
+}

@@ -301,3 +301,61 @@ fn a_locked_identity_is_unlocked_once_at_the_terminal() {
         assert_eq!(sandbox.read(format!("{identity}.out/b")), b"b");
     }
 }
+
+#[test]
+fn one_ctrl_d_ends_a_paste_and_no_prompt_takes_part_of_it() {
+    if !have(SETSID) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    let plaintext = "word ".repeat(300);
+    let text = sandbox
+        .pipe("encrypt --mode cbc --password pw --base64", &plaintext)
+        .text();
+    let armored = sandbox
+        .pipe(
+            "encrypt --password pw --armor --argon2-memory 1M",
+            &plaintext,
+        )
+        .text();
+    let paste = |options: &str, text: &str| {
+        let mut terminal = Terminal::run(&sandbox, &format!("taes decrypt -o out -f {options}"));
+        terminal
+            .keyboard
+            .write_all(format!("{text}\x04").as_bytes())
+            .unwrap();
+        terminal
+    };
+    for text in [&text, text.trim_end()] {
+        paste("--mode cbc --base64 --password pw", text).ends(Some(0), "");
+        assert_eq!(sandbox.read("out"), plaintext.as_bytes());
+    }
+    paste("", &armored)
+        .answer("Password:", "pw\n")
+        .ends(Some(0), "");
+    let mut terminal = Terminal::run(
+        &sandbox,
+        "stty -echo; echo ready; taes mac --key-file key; s=$?; stty echo; exit $s",
+    );
+    terminal = terminal.answer("ready", "A".repeat(5000) + "\n");
+    terminal.ends(Some(1), "cuts a line");
+}
+
+#[test]
+fn plaintext_reaches_a_terminal_only_as_text() {
+    if !have(SETSID) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    for plaintext in [&b"title \x1b]0;x\x07"[..], b"title \xff"] {
+        sandbox
+            .pipe("encrypt --key-file key -o s -f", plaintext)
+            .ok();
+        assert!(
+            !Terminal::run(&sandbox, "taes decrypt s --key-file key")
+                .ends(Some(2), "`-o -`")
+                .contains("title")
+        );
+        Terminal::run(&sandbox, "taes decrypt s --key-file key -o -").ends(Some(0), "title");
+    }
+}

@@ -44,6 +44,9 @@ pub fn hex(text: &[u8], name: &str) -> Result<Bytes, String> {
     if other_labels && labels == 0 {
         return Err(format!("it has a label, but not `{name}=`"));
     }
+    if digits.is_empty() && text.contains(&b'#') {
+        return Err("it has only a comment".into());
+    }
     layout.check(&digits)?;
     let mut bytes = Zeroizing::new(vec![0; digits.len() / 2]);
     base16ct::mixed::decode(&*digits, &mut bytes).map_err(|_| ODD)?;

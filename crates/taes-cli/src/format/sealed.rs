@@ -11,7 +11,7 @@ use taes_terminal::Progress;
 use super::part::Part;
 use super::{Format, armor};
 use crate::failure::Failure;
-use crate::foreign;
+use crate::foreign::{self, Wrapping};
 use crate::input::Input;
 use crate::pipeline::{BATCH, Output, Pipeline, Shape};
 
@@ -35,16 +35,20 @@ impl Sealed {
     /// Consumes all before the first chunk, and takes off any armor.
     pub(super) fn open(&self, input: &mut Input) -> Result<Chunks, Failure> {
         armor::take_off(input, false)?;
-        let is_sealed = input.peek(MAGIC.len()).map_err(Failure::reading)? == MAGIC;
+        // A stream that is plainly sealed is not waited for.
+        let is_sealed_stream = input.remaining().is_none()
+            && input.peek(MAGIC.len()).map_err(Failure::reading)? == MAGIC;
         let head = input
-            .peek(if is_sealed { 0 } else { foreign::HEAD })
+            .peek(if is_sealed_stream { 0 } else { foreign::HEAD })
             .map_err(Failure::reading)?;
-        // Only now: a bare stream may start like anything.
+        // Only after a failure: a bare stream may start like anything.
         self.secret
             .open(input)
             .map_err(|error| match foreign::recognise(&head) {
-                Some(found) => found.failure(),
-                None => Failure::reading(error),
+                Some(found) if !head.starts_with(MAGIC) || found.wrapping == Wrapping::Recoded => {
+                    found.failure()
+                }
+                _ => Failure::reading(error),
             })
     }
 

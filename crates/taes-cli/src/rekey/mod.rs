@@ -17,7 +17,7 @@ use crate::format::sealed::Sealed;
 use crate::pipeline::Pipeline;
 use crate::secret::{Given, Occasion};
 use crate::source::{name_of, named};
-use crate::{choice, inspect, vault};
+use crate::{choice, inspect, misfit, vault};
 
 pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs, full: bool) -> Result {
     args.check(false)?;
@@ -90,7 +90,9 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs, full: 
         opened.map_err(|error| Failure::reading(error).about(&files.source.name))?;
         Box::new(old)
     } else {
-        choice::format(args, Decrypt)?
+        let old = choice::format(args, Decrypt)?;
+        misfit::check_headless_input(args, &*old, &mut files.source)?;
+        old
     };
     let new = read_new()?;
     let rekey = Rekey::new(&*old, &new);

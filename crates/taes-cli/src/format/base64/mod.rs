@@ -169,7 +169,10 @@ impl<R: Read> Decoder<R> {
         let decoded = self.decoded.get_mut();
         decoded.clear();
         let problem = match (ENGINE.decode_vec(symbols, decoded), spelled) {
-            (Err(DecodeError::InvalidByte(_, byte)), _) if byte != b'=' => Some((Kind::WrongFormat, explain_stranger(byte))),
+            (Err(DecodeError::InvalidByte(_, byte)), _) if byte != b'=' => {
+                let first = symbols.iter().copied().find(|&symbol| !is_symbol(symbol));
+                Some((Kind::WrongFormat, explain_stranger(first.unwrap_or(byte))))
+            },
             (_, Err(problem)) => Some((Kind::WrongFormat, problem)),
             (Ok(()), _) if self.ended || symbols.last() != Some(&b'=') => None,
             (Ok(()) | Err(DecodeError::InvalidByte(..)), _) => Some((
@@ -218,7 +221,11 @@ fn symbols_of_head(head: &[u8]) -> Vec<u8> {
 
 /// What the start of a file decodes to, as far as it is base64.
 pub fn decode_head(head: &[u8]) -> Vec<u8> {
-    let symbols = symbols_of_head(head);
+    // The eleventh symbol of `openssl enc` is often a plus. If it has become a space, the decoder will say so.
+    let restored = head
+        .strip_prefix(b"U2FsdGVkX1 ")
+        .map(|rest| [b"U2FsdGVkX1+", rest].concat());
+    let symbols = symbols_of_head(restored.as_deref().unwrap_or(head));
     symbols
         .chunks_exact(4)
         .map_while(|group| ENGINE.decode(group).ok())

@@ -56,7 +56,7 @@ impl Header {
 /// Consumes the header that `input` starts with, and returns its salt.
 pub fn read_salt(input: &mut Input, length: usize) -> Result<Vec<u8>, Failure> {
     let header = input.peek(MAGIC.len() + length).map_err(Failure::reading)?;
-    if header.len() < MAGIC.len() + length {
+    if header.len() < MAGIC.len() + length || !header.starts_with(MAGIC) {
         return Err(cut_short());
     }
     input.skip(header.len()).map_err(Failure::reading)?;
@@ -66,7 +66,8 @@ pub fn read_salt(input: &mut Input, length: usize) -> Result<Vec<u8>, Failure> {
 fn cut_short() -> Failure {
     Failure::Explained(
         Kind::Damaged,
-        "the input ends before the header of an `openssl enc` file does: it is cut short".into(),
+        "the input does not have all of the header of an `openssl enc` file: it is cut short"
+            .into(),
     )
 }
 

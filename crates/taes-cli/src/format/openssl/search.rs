@@ -3,6 +3,7 @@
 //! A setting scores the [evidence](crate::evidence) of its padding and its plaintext, less the bits that it takes to
 //! name the setting among all. So with a wrong password the best of them reaches `k` bits less than once in 2^k.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use taes::{Backend, Direction};
@@ -164,7 +165,7 @@ impl Search<'_> {
                 fit.mode = fit.mode.without_padding();
             }
         }
-        let look = evidence::of_start(&plain);
+        let look = evidence::of_start(&without_repeats(&plain, &sample.start));
         // Data that is compressed or encrypted looks random under the right key too, so its look never counts against it.
         let evidence = 8. * padding as f64 + (0.5 + 0.5 * look.min(1000.).exp2()).log2();
         fit.score = evidence - fit.rarity();
@@ -175,6 +176,20 @@ impl Search<'_> {
             && evidence::of_plaintext(&plain[16..48]) >= SURE;
         (evidence >= 6. && fit.score > POSSIBLE).then_some(fit)
     }
+}
+
+/// The blocks of `plain` but those whose `ciphertext` has come before: in ECB they repeat under a wrong key too.
+fn without_repeats(plain: &[u8], ciphertext: &[u8]) -> Zeroizing<Vec<u8>> {
+    let (mut seen, mut kept) = (
+        BTreeSet::new(),
+        Zeroizing::new(Vec::with_capacity(plain.len())),
+    );
+    for (plain, block) in plain.chunks(16).zip(ciphertext.chunks(16)) {
+        if seen.insert(block) {
+            kept.extend_from_slice(plain);
+        }
+    }
+    kept
 }
 
 impl Fit {
