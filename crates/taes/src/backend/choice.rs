@@ -93,6 +93,12 @@ impl Backend {
         self.row.constant_time
     }
 
+    #[cfg(all(feature = "cipher", simd = "x86"))]
+    #[inline(always)]
+    pub(super) fn is_hardware(self) -> bool {
+        self.row.hardware.is_some()
+    }
+
     /// The only way to an engine, so that every call of one is [`Steady`].
     #[inline]
     pub(crate) fn engine(self) -> Steady<&'static dyn Engine> {

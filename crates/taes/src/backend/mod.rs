@@ -17,6 +17,8 @@ pub use buffer::InOut;
 pub use choice::Backend;
 pub(crate) use engine::{Chain, Counter32, Engine, GcmJob, GcmPart, XtsJob};
 pub(crate) use ghash::{HashKey, lengths};
+#[cfg(all(feature = "cipher", simd = "x86"))]
+pub(crate) use hardware::lone;
 pub(crate) use portable::double;
 pub(crate) use schedule::{MIDDLE, Schedule};
 pub(crate) use steady::Steady;

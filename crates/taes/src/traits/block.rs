@@ -10,6 +10,7 @@ use cipher::{
 };
 use zeroize::ZeroizeOnDrop;
 
+use crate::backend::Steady;
 use crate::mode::{Ecb, Mode};
 use crate::{Aes, Direction, Error};
 
@@ -17,6 +18,23 @@ use crate::{Aes, Direction, Error};
 struct Batches<'a>(&'a Aes);
 
 impl Batches<'_> {
+    #[inline(always)]
+    fn one(&self, direction: Direction, block: Block<Self>) -> Block<Self> {
+        let by_engine = |block| self.by_engine(direction, block);
+        #[cfg(simd = "x86")]
+        let output = crate::backend::lone::block(self.0, direction, block.0, by_engine);
+        #[cfg(not(simd = "x86"))]
+        let output = by_engine(block.0);
+        Array(output)
+    }
+
+    #[cfg_attr(simd = "x86", cold, inline(never))]
+    fn by_engine(&self, direction: Direction, mut block: crate::Block) -> crate::Block {
+        let (engine, keys) = (self.0.engine(), &self.0.schedule);
+        engine.ecb(keys, direction, (&mut block).into());
+        block
+    }
+
     #[inline]
     fn run(&self, direction: Direction, blocks: InOutBuf<'_, '_, Block<Self>>) {
         // `InOutBuf` lends its two sides together only as raw pointers, so copy and work in place.
@@ -36,9 +54,9 @@ impl ParBlocksSizeUser for Batches<'_> {
 }
 
 impl BlockCipherEncBackend for Batches<'_> {
-    #[inline]
-    fn encrypt_block(&self, block: InOut<'_, '_, Block<Self>>) {
-        self.0.encrypt_block(&mut block.into_out_with_copied_in().0);
+    #[inline(always)]
+    fn encrypt_block(&self, mut block: InOut<'_, '_, Block<Self>>) {
+        *block.get_out() = self.one(Direction::Encrypt, block.clone_in());
     }
 
     #[inline]
@@ -53,9 +71,9 @@ impl BlockCipherEncBackend for Batches<'_> {
 }
 
 impl BlockCipherDecBackend for Batches<'_> {
-    #[inline]
-    fn decrypt_block(&self, block: InOut<'_, '_, Block<Self>>) {
-        self.0.decrypt_block(&mut block.into_out_with_copied_in().0);
+    #[inline(always)]
+    fn decrypt_block(&self, mut block: InOut<'_, '_, Block<Self>>) {
+        *block.get_out() = self.one(Direction::Decrypt, block.clone_in());
     }
 
     #[inline]
@@ -68,6 +86,46 @@ impl BlockCipherDecBackend for Batches<'_> {
         self.run(Direction::Decrypt, blocks);
     }
 }
+
+/// The traits for blocks, on a type from which `$aes` gets the key. The default methods for one
+/// block go through a closure, which the compiler does not inline.
+macro_rules! block_traits {
+    ($name:ident, |$this:ident| $aes:expr) => {
+        impl BlockSizeUser for $name {
+            type BlockSize = U16;
+        }
+
+        impl BlockCipherEncrypt for $name {
+            #[inline(always)]
+            fn encrypt_with_backend(&self, f: impl BlockCipherEncClosure<BlockSize = U16>) {
+                let $this = self;
+                f.call(&*Steady::new(Batches($aes)));
+            }
+
+            #[inline(always)]
+            fn encrypt_block(&self, block: &mut Block<Self>) {
+                let $this = self;
+                *block = Batches($aes).one(Direction::Encrypt, *block);
+            }
+        }
+
+        impl BlockCipherDecrypt for $name {
+            #[inline(always)]
+            fn decrypt_with_backend(&self, f: impl BlockCipherDecClosure<BlockSize = U16>) {
+                let $this = self;
+                f.call(&*Steady::new(Batches($aes)));
+            }
+
+            #[inline(always)]
+            fn decrypt_block(&self, block: &mut Block<Self>) {
+                let $this = self;
+                *block = Batches($aes).one(Direction::Decrypt, *block);
+            }
+        }
+    };
+}
+
+block_traits!(Aes, |this| this);
 
 macro_rules! block_cipher {
     ($name:ident, $bits:literal, $key_size:ty) => {
@@ -114,23 +172,7 @@ macro_rules! block_cipher {
             }
         }
 
-        impl BlockSizeUser for $name {
-            type BlockSize = U16;
-        }
-
-        impl BlockCipherEncrypt for $name {
-            #[inline]
-            fn encrypt_with_backend(&self, f: impl BlockCipherEncClosure<BlockSize = U16>) {
-                f.call(&Batches(&self.0));
-            }
-        }
-
-        impl BlockCipherDecrypt for $name {
-            #[inline]
-            fn decrypt_with_backend(&self, f: impl BlockCipherDecClosure<BlockSize = U16>) {
-                f.call(&Batches(&self.0));
-            }
-        }
+        block_traits!($name, |this| &this.0);
 
         impl AlgorithmName for $name {
             fn write_alg_name(f: &mut fmt::Formatter<'_>) -> fmt::Result {

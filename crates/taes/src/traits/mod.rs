@@ -6,7 +6,8 @@
 //! | `aead` | `Aes128Gcm`, `Aes192Gcm`, `Aes256Gcm` | the crate `aes-gcm` |
 //! | `rand_core` | `AesRng` | any seedable generator |
 //!
-//! Each feature re-exports its traits' crate here.
+//! Each feature re-exports its traits' crate here. With `cipher`, an [`Aes`](crate::Aes) of any size
+//! is a block cipher too, for a mode crate that takes one ready-made.
 
 #[cfg(feature = "cipher")]
 mod block;

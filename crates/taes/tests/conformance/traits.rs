@@ -48,6 +48,23 @@ fn the_cbc_crate_agrees_on_every_backend_and_with_a_tweak() {
     }
 }
 
+/// A lone block has a path of its own.
+#[test]
+fn single_blocks_agree_for_every_size_on_every_backend() {
+    let random = &mut Rng::with_seed(5);
+    for size in [16, 24, 32] {
+        for aes in on_every_backend(&bytes(random, size)) {
+            let plain = block(&bytes(random, 16));
+            let (mut theirs, mut ours) = (Array(plain), plain);
+            aes.encrypt_block(&mut ours);
+            BlockCipherEncrypt::encrypt_block(&aes, &mut theirs);
+            assert_eq!(theirs, ours);
+            BlockCipherDecrypt::decrypt_block(&aes, &mut theirs);
+            assert_eq!(theirs, plain);
+        }
+    }
+}
+
 /// CCM is a mode that the library lacks. This is example 2 of SP 800-38C.
 #[test]
 fn the_ccm_crate_gives_nists_answer() {
