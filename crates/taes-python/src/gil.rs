@@ -86,9 +86,15 @@ pub fn call_method<'py>(
             thread::park();
         }
     });
+    // Called by its name, it could be merged with PyO3's declaration, and `park` be optimised away.
+    #[cfg(unix)]
+    let call = std::hint::black_box::<unsafe extern "C-unwind" fn(_, _, ...) -> _>(
+        PyObject_CallMethodObjArgs,
+    );
+    #[cfg(not(unix))]
+    let call = PyObject_CallMethodObjArgs;
     // SAFETY: the pointers are live objects up to the first null, and we hold the GIL.
-    let result =
-        unsafe { PyObject_CallMethodObjArgs(object.as_ptr(), name.as_ptr(), first, second, end) };
+    let result = unsafe { call(object.as_ptr(), name.as_ptr(), first, second, end) };
     mem::forget(park);
     // SAFETY: the call returns a new reference, or null with an exception set.
     unsafe { Bound::from_owned_ptr_or_err(py, result) }
