@@ -14,11 +14,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import cryptg
 import pyaes
 import tuned_python_aes
 from Crypto.Cipher import AES as PyCryptodome
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives import keywrap
+from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 
 import taes
 import taes.pyaes
@@ -27,6 +28,7 @@ KEY, IV, ONE = os.urandom(16), os.urandom(16), (1).to_bytes(16)
 TEXT = os.urandom(23_000)
 MIB = 1 << 20
 SIZES = (0, 16, 64, 100, 256, 1500, 4 << 10, 16 << 10, 64 << 10, 256 << 10, MIB, 64 * MIB)
+FEW_SIZES = (64, 1 << 10, 16 << 10, MIB)
 TURNS = 15
 CALLS = 200
 
@@ -136,15 +138,56 @@ def beside(ours: Work, theirs: Work) -> str:
 
 
 def against_aesgcm(key: bytes) -> None:
-    kinds = (taes.aead.AESGCM, AESGCM)
+    kinds = (taes.aead.AESGCM, aead.AESGCM)
     print(f"\nAESGCM, {8 * len(key)} bits: our time in us (times as fast as cryptography)")
-    print(f"{'bytes':>12}", *(f"{name:>20}" for name in aead_calls(AESGCM(key), b"")))
+    print(f"{'bytes':>12}", *(f"{name:>20}" for name in aead_calls(aead.AESGCM(key), b"")))
     for size in SIZES:
         plain = os.urandom(size)
         ours, theirs = (aead_calls(kind(key), plain) for kind in kinds)
         assert all(output(ours[it]) == output(theirs[it]) for it in ours), "the contenders disagree"
         print(f"{size:12,}", *(beside(ours[name], theirs[name]) for name in ours))
     print(f"{'a new key':>12}", beside(*(partial(kind, key) for kind in kinds)))
+
+
+def row(title: str, call: Callable[[Any, bytes], Work], ours: object, theirs: object) -> None:
+    """`call` prepares the work of a module on a plaintext."""
+    cells = []
+    for size in FEW_SIZES:
+        plain = os.urandom(size)
+        works = call(ours, plain), call(theirs, plain)
+        assert works[0]() == works[1](), f"{title}: the contenders disagree"
+        cells.append(beside(*works))
+    print(f"{title:28}", *cells)
+
+
+def other_aead(name: str, method: str, module: Any, plain: bytes) -> Work:
+    if name != "AESSIV":
+        return aead_calls(getattr(module, name)(KEY), plain)[method]
+    siv, headers = module.AESSIV(KEY + IV), [ONE[:13]]
+    data = plain if method == "encrypt" else siv.encrypt(plain, headers)
+    return partial(getattr(siv, method), data, headers)
+
+
+def key_wrap(name: str, module: Any, plain: bytes) -> Work:
+    wrap = getattr(module, name.replace("unwrap", "wrap"))
+    return partial(getattr(module, name), KEY, wrap(KEY, plain) if "unwrap" in name else plain)
+
+
+def ige(name: str, module: Any, data: bytes) -> Work:
+    return partial(getattr(module, name), data, KEY + IV, IV + ONE)
+
+
+def other_ciphers() -> None:
+    print("\nOur time in us (times as fast as cryptography, or for IGE as cryptg)")
+    print(f"{'bytes':28}", *(f"{size:20,}" for size in FEW_SIZES))
+    for name in ("AESGCMSIV", "AESSIV", "AESCCM", "AESOCB3"):
+        for method in ("encrypt", "decrypt"):
+            row(f"{name} {method}", partial(other_aead, name, method), taes.aead, aead)
+    for name in taes.keywrap.__all__[1:]:
+        row(name, partial(key_wrap, name), taes.keywrap, keywrap)
+    for name in ("encrypt_ige", "decrypt_ige"):
+        # What `taes.telethon` hands to Telethon.
+        row(name, partial(ige, name), taes._native, cryptg)
 
 
 def sealing(key: bytes) -> None:
@@ -184,6 +227,7 @@ def main() -> None:
 
     against_aesgcm(KEY)
     against_aesgcm(os.urandom(32))
+    other_ciphers()
     sealing(os.urandom(32))
 
 

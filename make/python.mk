@@ -9,7 +9,7 @@ PYTHON_SOURCES := pyproject.toml Cargo.toml Cargo.lock $(shell find python/taes 
 # Tests need no annotations, so mypy gets all other Python.
 PYTHON_TYPED = python/taes $(shell git ls-files '*.py' | grep -Ev '^python/|(^|/)(tests/|tb/|test_|conftest)')
 
-.PHONY: wheel test-python test-python-versions lint-python test-wheel bench-python
+.PHONY: wheel test-python test-python-versions test-oldest-fsspec lint-python test-wheel bench-python
 
 $(VENV)/requirements: python/requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
@@ -36,6 +36,17 @@ test-python-versions: $(VENV)/installed
 	        $$(grep -E '^(pytest|cryptography)==' python/requirements-dev.txt) && \
 	    target/$$python/bin/pytest --quiet $(patsubst %,python/tests/test_%.py,closing exit fork memory) || exit; \
 	done
+
+# The oldest fsspec that pyproject.toml admits must work, and the one before it must be refused.
+target/fsspec-%: | $(VENV)/requirements
+	$(VENV)/bin/pip install --quiet --no-deps --target $@ fsspec==$* s3fs==$*
+
+test-oldest-fsspec: $(VENV)/installed target/fsspec-2025.10.0 target/fsspec-2025.9.0
+	PYTHONPATH=$(CURDIR)/target/fsspec-2025.10.0 $(VENV)/bin/pytest --quiet -k 'not (forked or codec)' \
+	    python/tests/test_fsspec.py python/tests/test_fsspec_clients.py
+	PYTHONPATH=$(CURDIR)/target/fsspec-2025.9.0 $(VENV)/bin/python -c \
+	    'import fsspec; fsspec.open("taes::memory://f", key=bytes(32))' 2>&1 | \
+	    tail -n 1 | grep 'ImportError: taes needs fsspec 2025.10 or later, and this is 2025.9.0'
 
 lint-python: $(VENV)/installed
 	$(VENV)/bin/ruff check .

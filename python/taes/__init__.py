@@ -5,6 +5,7 @@ The modes are for formats and protocols that prescribe one.
 """
 
 from . import aead as aead
+from . import keywrap as keywrap
 from ._errors import (
     AuthenticationError,
     DamagedError,
@@ -15,7 +16,7 @@ from ._errors import (
     ParameterError,
     WrongSecretError,
 )
-from ._modes import CBC, CFB, CFB8, CTR, ECB, GCM, OFB, TAES, XTS, Mode
+from ._modes import CBC, CFB, CFB8, CTR, ECB, GCM, IGE, OFB, TAES, XTS, Mode
 from ._native import AES, CMAC, Stream, backends
 from ._native import VERSION as _VERSION
 from ._open import open, seal, unseal
@@ -32,6 +33,7 @@ __all__ = [
     "CTR",
     "ECB",
     "GCM",
+    "IGE",
     "OFB",
     "TAES",
     "XTS",

@@ -34,6 +34,12 @@ class InvalidTag(AuthenticationError):
     __module__ = "taes.aead"
 
 
+class InvalidUnwrap(AuthenticationError):
+    """The wrapping key is wrong, or the wrapped key has been changed."""
+
+    __module__ = "taes.keywrap"
+
+
 class WrongSecretError(AuthenticationError):
     """The key or password does not open this sealed file, or its header is damaged."""
 

@@ -143,12 +143,30 @@ class OFB(Mode):
 
 
 class CTR(Mode):
-    """Counter mode. The IV is the first value of a 128-bit big-endian counter."""
+    """Counter mode. The IV is the first value of a 128-bit big-endian counter.
+
+    With `offset`, the data is the part of a message that starts at that byte.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, key: AES | Buffer, iv: Buffer, *, offset: int = 0) -> None:
+        try:
+            super().__init__(_native.Mode.ctr(key, iv, offset))
+        except OverflowError:
+            raise ParameterError("the offset must be from 0 to 2**128 - 1") from None
+
+
+class IGE(Mode):
+    """Infinite garble extension, as in Telegram: whole blocks, and unauthenticated.
+
+    The 32-byte IV stands for the block of ciphertext, and then that of plaintext, before the first.
+    """
 
     __slots__ = ()
 
     def __init__(self, key: AES | Buffer, iv: Buffer) -> None:
-        super().__init__(_native.Mode.ctr(key, iv))
+        super().__init__(_native.Mode.ige(key, iv))
 
 
 class XTS(Mode):
@@ -176,7 +194,9 @@ class XTS(Mode):
 
 
 class GCM(Mode):
-    """Authenticated encryption. The 16-byte tag follows the ciphertext.
+    """Authenticated encryption. The tag follows the ciphertext.
+
+    Its length, 4, 8, or 12 to 16, must come from the protocol: a short tag is easier to forge.
 
     The IV, best 12 bytes, must never repeat under one key. A `decryptor()` releases nothing until
     `finalize()` has checked the tag, so it holds the message in memory; sealed files do not.
@@ -184,5 +204,10 @@ class GCM(Mode):
 
     __slots__ = ()
 
-    def __init__(self, key: AES | Buffer, iv: Buffer, *, aad: Buffer = b"") -> None:
-        super().__init__(_native.Mode.gcm(key, iv, aad))
+    def __init__(
+        self, key: AES | Buffer, iv: Buffer, *, aad: Buffer = b"", tag_length: int = 16
+    ) -> None:
+        try:
+            super().__init__(_native.Mode.gcm(key, iv, aad, tag_length))
+        except OverflowError:
+            raise ParameterError("tag_length must be 4, 8, or 12 to 16") from None

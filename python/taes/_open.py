@@ -5,89 +5,103 @@ from __future__ import annotations
 import builtins
 import io
 import os
-from typing import Any, Literal, TypeAlias, overload
+from typing import Any, Literal, overload
 
 from . import _native
 from ._errors import ParameterError
 from ._reader import Reader
 from ._secret import Secret, resolve
 from ._targets import Target, at_path
-from ._types import Buffer, Readable, Writable
+from ._types import Buffer, Path, Readable, Writable
 from ._writer import TextWriter, Writer
 
-_Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+_MODES = {action + form for action in "rwx" for form in ("", "b", "t")}
 
 
 @overload
 def open(
-    file: _Path | Readable,
-    mode: Literal["rb"] = "rb",
+    file: Path | Readable,
+    mode: Literal["r", "rb"] = "rb",
     *,
     password: str | None = None,
     key: Buffer | None = None,
+    key_file: Path | None = None,
     secret: Secret | None = None,
     bare: bool = False,
+    context: Buffer = b"",
 ) -> io.BufferedReader: ...
 @overload
 def open(
-    file: _Path | Writable,
-    mode: Literal["wb"],
+    file: Path | Writable,
+    mode: Literal["w", "wb", "x", "xb"],
     *,
     password: str | None = None,
     key: Buffer | None = None,
+    key_file: Path | None = None,
     secret: Secret | None = None,
     bare: bool = False,
+    context: Buffer = b"",
 ) -> Writer: ...
 @overload
 def open(
-    file: _Path | Writable,
-    mode: Literal["wt"],
+    file: Path | Writable,
+    mode: Literal["wt", "xt"],
     *,
     password: str | None = None,
     key: Buffer | None = None,
+    key_file: Path | None = None,
     secret: Secret | None = None,
     bare: bool = False,
+    context: Buffer = b"",
     encoding: str | None = None,
     errors: str | None = None,
     newline: str | None = None,
 ) -> TextWriter: ...
 @overload
 def open(
-    file: _Path | Readable | Writable,
-    mode: Literal["rt", "wt"],
+    file: Path | Readable | Writable,
+    mode: Literal["rt", "wt", "xt"],
     *,
     password: str | None = None,
     key: Buffer | None = None,
+    key_file: Path | None = None,
     secret: Secret | None = None,
     bare: bool = False,
+    context: Buffer = b"",
     encoding: str | None = None,
     errors: str | None = None,
     newline: str | None = None,
 ) -> io.TextIOWrapper: ...
 def open(
-    file: _Path | Readable | Writable,
+    file: Path | Readable | Writable,
     mode: str = "rb",
     *,
     password: str | None = None,
     key: Buffer | None = None,
+    key_file: Path | None = None,
     secret: Secret | None = None,
     bare: bool = False,
+    context: Buffer = b"",
     encoding: str | None = None,
     errors: str | None = None,
     newline: str | None = None,
 ) -> io.IOBase:
     """Open a sealed file, by its path or over a binary file object, which is left open.
 
-    Give one of `password`, a 32-byte `key` and `secret`. Text is UTF-8 unless `encoding` says
-    otherwise. A file being written becomes valid, and a path is replaced, only when it is closed
-    without an exception; its `abort()` discards it. With `bare`, the file is a Cobblestone-256
-    stream without our header.
+    Give one of `password`, a 32-byte `key`, `key_file` and `secret`. The modes are `gzip.open`'s,
+    but for appending: binary unless they have a "t". Text is UTF-8 unless `encoding` is given.
+    A file being written becomes valid, and a path is replaced, only when it is closed without an
+    exception; its `abort()` discards it. A file opens only with the `context` that it was sealed
+    with. With `bare`, the file is a Cobblestone-256 stream without our header.
     """
-    if mode not in ("rb", "wb", "rt", "wt"):
-        raise ParameterError("the mode must be 'rb', 'wb', 'rt' or 'wt'")
-    if "b" in mode and (encoding, errors, newline) != (None, None, None):
-        raise ParameterError("a binary mode takes no encoding, errors or newline")
-    native = resolve(password, key, bare, secret)
+    if mode not in _MODES:
+        raise ParameterError(
+            "the mode must be 'r', 'w' or 'x', with 'b' or 't' or neither; "
+            "a sealed file is never changed or appended to"
+        )
+    if "t" not in mode and (encoding, errors, newline) != (None, None, None):
+        raise ParameterError("a binary mode takes no encoding, errors or newline; add a 't' to it")
+    native = resolve(password, key, bare, secret, key_file)
     path = os.fsdecode(file) if isinstance(file, str | bytes | os.PathLike) else None
     if path is None and (
         isinstance(file, io.TextIOBase) or not hasattr(file, "read" if "r" in mode else "write")
@@ -95,13 +109,13 @@ def open(
         raise TypeError(f"expected a path or a binary file, not {type(file).__name__}")
 
     binary: Reader | Writer
-    if "w" in mode:
-        binary = Writer(Target(file) if path is None else at_path(path), native, path)
-    elif path is None:
-        binary = Reader(file, native, owned=False)
+    if "r" not in mode:
+        target = Target(file) if path is None else at_path(path, exclusive="x" in mode)
+        binary = Writer(target, native, path, context)
     else:
-        binary = Reader(builtins.open(path, "rb", buffering=0), native, owned=True)  # noqa: SIM115
-    return binary if "b" in mode else as_text(binary, encoding, errors, newline)
+        source = file if path is None else builtins.open(path, "rb", buffering=0)  # noqa: SIM115
+        binary = Reader(source, native, path, context)
+    return as_text(binary, encoding, errors, newline) if "t" in mode else binary
 
 
 def as_text(
@@ -123,11 +137,13 @@ def seal(
     *,
     password: str | None = None,
     key: Buffer | None = None,
+    key_file: Path | None = None,
     secret: Secret | None = None,
     bare: bool = False,
+    context: Buffer = b"",
 ) -> bytes:
-    """Return `data` as the bytes of a sealed file."""
-    return _native.seal(data, resolve(password, key, bare, secret))
+    """Return `data` as the bytes of a sealed file, which opens only with the same `context`."""
+    return _native.seal(data, resolve(password, key, bare, secret, key_file), context)
 
 
 def unseal(
@@ -135,8 +151,10 @@ def unseal(
     *,
     password: str | None = None,
     key: Buffer | None = None,
+    key_file: Path | None = None,
     secret: Secret | None = None,
     bare: bool = False,
+    context: Buffer = b"",
 ) -> bytes:
     """Return the contents of the sealed file whose bytes are `data`."""
-    return _native.unseal(data, resolve(password, key, bare, secret))
+    return _native.unseal(data, resolve(password, key, bare, secret, key_file), context)

@@ -9,13 +9,16 @@ import errno
 import io
 import operator
 import os
+import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from . import _native
+from ._errors import Error
 from ._types import Buffer
 
 _CHUNK = 16384
+_T = TypeVar("_T")
 
 
 def _seekable(file: Any) -> bool:
@@ -54,10 +57,33 @@ def _unshared(file: Any) -> Any:
 class _RawReader(io.RawIOBase):
     mode = "rb"
 
-    def __init__(self, file: Any, reader: _native.Reader, owned: bool) -> None:
-        self._file = file
-        self._reader = reader
-        self._owned = owned
+    def __init__(
+        self, file: Any, secret: _native.Secret, path: str | None, context: Buffer
+    ) -> None:
+        self._file, self._path = file, path
+        # The buffer above has a lock too, but does not take it for `tell`.
+        self._lock = threading.RLock()
+        try:
+            self._file = file if path is None else _unshared(file)
+            self._reader = self._call(
+                _native.Reader, self._file, secret, _seekable(self._file), context
+            )
+        except BaseException:
+            self.close()
+            raise
+
+    def _call(self, method: Callable[..., _T], *args: object) -> _T:
+        """Run one thread at a time, and name the file in any error."""
+        try:
+            with self._lock:
+                return method(*args)
+        except Error as error:
+            if self._path is not None:
+                error.args = (f"{self._path!r}: {error}",)
+            raise
+
+    def size(self) -> int:
+        return self._call(self._reader.size)
 
     def readable(self) -> bool:
         return True
@@ -66,7 +92,7 @@ class _RawReader(io.RawIOBase):
         return _seekable(self._file)
 
     def readinto(self, buffer: Buffer, /) -> int:
-        return self._reader.readinto(buffer)
+        return self._call(self._reader.readinto, buffer)
 
     def readall(self) -> bytes:
         # The inherited method asks for 8 KiB at a time.
@@ -78,36 +104,32 @@ class _RawReader(io.RawIOBase):
         return whole.getvalue()
 
     def tell(self) -> int:
-        return self._reader.tell()
+        return self._call(self._reader.tell)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        origins: dict[int, Callable[[], int]] = {0: lambda: 0, 1: self.tell, 2: self._reader.size}
+        origins: dict[int, Callable[[], int]] = {0: lambda: 0, 1: self.tell, 2: self.size}
         if whence not in origins or (position := origins[whence]() + operator.index(offset)) < 0:
             raise OSError(errno.EINVAL, "invalid whence, or a position before the start")
-        return self._reader.seek(position)
+        return self._call(self._reader.seek, position)
 
     def close(self) -> None:
-        if self._owned:
+        if self._path is not None:
             self._file.close()
         super().close()
 
 
 class Reader(io.BufferedReader):
-    """A sealed file open for reading."""
+    """A sealed file open for reading. With the `path` that `file` was opened by, it owns `file`."""
 
-    def __init__(self, file: Any, secret: _native.Secret, *, owned: bool) -> None:
-        try:
-            file = _unshared(file) if owned else file
-            self._reader = _native.Reader(file, secret, _seekable(file))
-        except BaseException:
-            if owned:
-                file.close()
-            raise
-        super().__init__(_RawReader(file, self._reader, owned), _CHUNK)
+    def __init__(
+        self, file: Any, secret: _native.Secret, path: str | None, context: Buffer = b""
+    ) -> None:
+        self._plain = _RawReader(file, secret, path, context)
+        super().__init__(self._plain, _CHUNK)
 
     @property
     def size(self) -> int:
         """The size of the plaintext, proved by the last chunk."""
         if not self.seekable():
             raise io.UnsupportedOperation("only a seekable file knows its size")
-        return self._reader.size()
+        return self._plain.size()

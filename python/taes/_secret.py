@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
 from . import _native
-from ._errors import ParameterError
+from ._errors import ParameterError, warn
 from ._public_keys import Keys, Person, identity_files, recipient_texts
-from ._types import Buffer, as_view
+from ._types import Buffer, Path, as_view
 
 
 class _More(NamedTuple):
@@ -24,12 +26,17 @@ class _More(NamedTuple):
     person: Person
 
 
+_NO_MORE = _More((), (), (None, None, None), Person(None))
+_HEX = re.compile(rb"[\s0-9A-Fa-f]+")
+
+
 class Secret:
     """A key, a password or public keys for many files, safe to log and to hand to Dask.
 
     It seals for all of `password`, `key` and `recipients`, and opens with any of `password`, `key`
     and `identities`. Recipients and identities are age's or SSH's: the text, the path of a file,
     or a list of those. `prompt`, such as `getpass.getpass`, is asked for a passphrase or a PIN.
+    In place of `key`, `key_file` names a file from `taes keygen`. Files are read at once.
 
     Its password is hashed once per process and salt, so the process keeps the password and its
     hashes. Its repr and its Dask token say nothing about its value, but its pickle holds it.
@@ -42,6 +49,7 @@ class Secret:
         *,
         password: str | None = None,
         key: Buffer | None = None,
+        key_file: Path | None = None,
         bare: bool = False,
         recipients: Keys = (),
         identities: Keys = (),
@@ -50,7 +58,7 @@ class Secret:
         argon2_passes: int | None = None,
         argon2_lanes: int | None = None,
     ) -> None:
-        self._password = password
+        self._password, key = password, _one_key(key, key_file)
         self._key = None if key is None else as_view(key).tobytes()
         self._bare = bare
         cost = (argon2_memory_kib, argon2_passes, argon2_lanes)
@@ -77,39 +85,72 @@ class Secret:
         return repr(self)
 
 
+def _one_key(key: Buffer | None, key_file: Path | None) -> Buffer | None:
+    if isinstance(key, bytes):
+        if len(key) >= 64 and _HEX.fullmatch(key):
+            raise ParameterError(
+                f"the key has {len(key)} bytes, and needs 32. It looks like hex: "
+                "pass its file as key_file=PATH, or key=bytes.fromhex(TEXT)"
+            )
+    elif isinstance(key, str | os.PathLike):
+        raise TypeError(
+            "key= takes 32 bytes; for the file that `taes keygen` writes, pass key_file=PATH; "
+            "for its hex, key=bytes.fromhex(TEXT); for any other text, password="
+        )
+    if key_file is None:
+        return key
+    if key is not None:
+        raise TypeError("give key= or key_file=, not both")
+    key, has_lone_digit = _native.read_key_file(os.fsdecode(key_file))
+    if has_lone_digit:
+        warn(
+            "the key file has a hex digit that stands alone, and was paired with its neighbour; "
+            "if each group is meant as a byte, give it two digits"
+        )
+    return key
+
+
 def resolve(
-    password: str | None, key: Buffer | None, bare: bool, secret: Secret | None = None
+    password: str | None,
+    key: Buffer | None,
+    bare: bool,
+    secret: Secret | None = None,
+    key_file: Path | None = None,
 ) -> _native.Secret:
     """The one secret among a call's arguments."""
-    match password, key, secret:
+    if type(key) is bytes and len(key) == 32 and (password, secret, key_file) == (None,) * 3:
+        # A short record is sealed in microseconds, so the usual case goes first.
+        return _native.Secret.key(key, bare)
+    match password, _one_key(key, key_file), secret:
         case None, None, Secret() if not bare:
             return secret._shared()
-        case None, _, None if key is not None:
-            return _native.Secret.key(key, bare)
-        case str(), None, None if not bare:
-            try:
-                return _native.Secret.password(password)
-            except UnicodeEncodeError:
-                pass  # Its repr holds the password, so it must not become the context.
-            raise ParameterError("the password is not valid Unicode: it has a lone surrogate")
+        case None, one, None if one is not None:
+            return _native.Secret.key(one, bare)
+        case _, None, None if password is not None and not bare:
+            return _several(password, None, _NO_MORE)
     raise TypeError(
-        "give exactly one of password= (a str), key= (32 bytes, which bare=True needs) "
-        "and secret= (a taes.Secret)"
+        "give exactly one of password= (a str), key= (32 bytes) or key_file= (a path), either of "
+        "which bare=True needs, and secret= (a taes.Secret)"
     )
+
+
+def _several(password: str | None, key: bytes | None, more: _More) -> _native.Secret:
+    if not isinstance(password, str | None):
+        raise TypeError(f"password= takes a str, not {type(password).__name__}; decode it first")
+    if not all(setting is None or 0 <= setting < 1 << 32 for setting in more.cost):
+        raise ParameterError("Argon2id takes up to 2097152 KiB, 32 passes and 64 lanes")
+    recipients, identities = list(more.recipients), list(more.identities)
+    # That error's repr holds the password, so it must not become the context of ours.
+    with contextlib.suppress(UnicodeEncodeError):
+        return _native.Secret.several(password, key, recipients, identities, more.cost, more.person)
+    raise ParameterError("the password is not valid Unicode: it has a lone surrogate")
 
 
 @functools.lru_cache(maxsize=64)
 def _cached(
     password: str | None, key: bytes | None, bare: bool, more: _More | None
 ) -> _native.Secret:
-    if more is None:
-        return resolve(password, key, bare)
-    if password is not None:
-        resolve(password, None, False)  # For its errors, which do not hold the password.
-    if not all(setting is None or 0 <= setting < 1 << 32 for setting in more.cost):
-        raise ParameterError("Argon2id takes up to 2097152 KiB, 32 passes and 64 lanes")
-    recipients, identities = list(more.recipients), list(more.identities)
-    return _native.Secret.several(password, key, recipients, identities, more.cost, more.person)
+    return resolve(password, key, bare) if more is None else _several(password, key, more)
 
 
 # `lru_cache` alone lets two threads each make a secret, and so each hash the password.

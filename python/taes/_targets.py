@@ -65,9 +65,9 @@ class Device(Target):
 class Replacement(Target):
     """A regular file, which takes its name only when it is whole and on disk."""
 
-    def __init__(self, path: str, *, private: bool) -> None:
+    def __init__(self, path: str, *, private: bool, replace: bool = True) -> None:
         try:
-            super().__init__(_native.AtomicFile(os.path.realpath(path), private))
+            super().__init__(_native.AtomicFile(os.path.realpath(path), private, replace))
         except OSError as error:
             error.filename = path
             raise
@@ -83,14 +83,23 @@ class Replacement(Target):
         self.file.discard()
 
 
-def at_path(path: str, *, plaintext: bool = False) -> Target:
-    """Take the paths that `open` would. As with the command, plaintext is for its owner alone."""
+def already_exists(path: str) -> FileExistsError:
+    return FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), path)
+
+
+def at_path(path: str, *, plaintext: bool = False, exclusive: bool = False) -> Target:
+    """Take the paths that `open` would. As with the command, plaintext is for its owner alone.
+
+    An `exclusive` file replaces nothing, not even what appears while it is being written.
+    """
     try:
-        mode = os.stat(path).st_mode
+        mode = os.stat(path, follow_symlinks=not exclusive).st_mode
     except FileNotFoundError:
         if not os.path.basename(path):
             raise
-        return Replacement(path, private=plaintext)
+        return Replacement(path, private=plaintext, replace=not exclusive)
+    if exclusive:
+        raise already_exists(path)
     if not stat.S_ISREG(mode):
         return Device(open(path, "wb"))
     if not os.access(path, os.W_OK):

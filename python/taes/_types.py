@@ -1,5 +1,6 @@
 """Type aliases. `Buffer` is as exact as Python 3.11 allows without another dependency."""
 
+import os
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 if TYPE_CHECKING:
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     Buffer: TypeAlias = _Exporter | _Array
 else:
     Buffer = bytes | bytearray | memoryview
+
+Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
 class Readable(Protocol):

@@ -31,7 +31,9 @@ class Writer(io.BufferedIOBase):
     # `None` once the file is closed.
     _sealer: Any = None
 
-    def __init__(self, target: Target, secret: _native.Secret, path: str | None) -> None:
+    def __init__(
+        self, target: Target, secret: _native.Secret, path: str | None, context: Buffer = b""
+    ) -> None:
         self._target = target
         self._label = "a sealed file" if path is None else f"the sealed file {path!r}"
         self._position = 0
@@ -40,14 +42,14 @@ class Writer(io.BufferedIOBase):
         self._inherited = False
         try:
             self._watch: Watch | None = Watch()
-            self._sealer = self._start(secret)
+            self._sealer = self._start(secret, context)
         except BaseException:
             self._discard()
             raise
         _open_writers.add(self)
 
-    def _start(self, secret: _native.Secret) -> Any:
-        return _native.Writer(self._target.sink(), secret)
+    def _start(self, secret: _native.Secret, context: Buffer) -> Any:
+        return _native.Writer(self._target.sink(), secret, context)
 
     def _discard(self) -> None:
         self._target.discard()
@@ -208,8 +210,8 @@ class CompressingWriter(Writer):
         self._codec = codec
         super().__init__(target, secret, path)
 
-    def _start(self, secret: _native.Secret) -> _Compressor:
-        self._compressor = _Compressor(super()._start(secret), self._codec)
+    def _start(self, secret: _native.Secret, context: Buffer) -> _Compressor:
+        self._compressor = _Compressor(super()._start(secret, context), self._codec)
         return self._compressor
 
     def _discard(self) -> None:

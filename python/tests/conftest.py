@@ -20,3 +20,13 @@ def s3():
     with S3() as server:
         yield server
         server.shutdown()
+
+
+@pytest.fixture(params=["file", "s3"])
+def store(request, tmp_path):
+    # Not at the top: most tests need no fsspec, and some run where there is none.
+    from stores import Store
+
+    if request.param == "file":
+        return Store(f"file://{tmp_path}")
+    return Store("s3://bucket/folder", s3=request.getfixturevalue("s3").options)

@@ -61,6 +61,7 @@ class Handler(BaseHTTPRequestHandler):
         key = unquote(url.path).lstrip("/").partition("/")[2]
         query = dict(parse_qsl(url.query, keep_blank_values=True))
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests += 1
         objects, uploads = self.server.objects, self.server.uploads
         match self.command, query:
             case "GET", _ if not key:
@@ -69,6 +70,8 @@ class Handler(BaseHTTPRequestHandler):
                 self.reply(200)
             case "GET" | "HEAD", _ if key in objects:
                 self.download(key)
+            case "PUT" | "POST", _ if key in objects and self.headers["If-None-Match"] == "*":
+                self.reply(412, xml("Error", Code="PreconditionFailed", Condition="If-None-Match"))
             case "POST", {"uploads": _}:
                 uploads[upload := uuid.uuid4().hex] = {}
                 self.reply(200, xml("InitiateMultipartUploadResult", UploadId=upload))
@@ -96,6 +99,7 @@ class S3(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.objects, self.uploads, self.served = {}, {}, []
+        self.requests = 0
         self.options = {
             "endpoint_url": f"http://127.0.0.1:{self.server_port}",
             "key": "dummy",

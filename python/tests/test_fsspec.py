@@ -16,29 +16,11 @@ import pyarrow.parquet as pq
 import pytest
 from cobblestone import CHUNK, KEY, KEY_HEADER, message, their_seal, their_unseal
 from process import alone, in_child
+from stores import Store
 
 import taes
 
 FRAME = pd.DataFrame({"n": range(5000), "word": [f"word{n % 7}" for n in range(5000)]})
-
-
-class Store:
-    """A folder by its `taes::` URL, and the same folder as it is stored."""
-
-    def __init__(self, url, **options):
-        self.url, self.options = f"taes::{url}", {"key": KEY, **options}
-        self.fs, self.path = fsspec.url_to_fs(self.url, **self.options)
-        self.raw, _ = fsspec.url_to_fs(url, **options)
-
-    def plain(self, name):
-        return their_unseal(self.raw.cat_file(f"{self.path}/{name}"), KEY_HEADER)
-
-
-@pytest.fixture(params=["file", "s3"])
-def store(request, tmp_path):
-    if request.param == "file":
-        return Store(f"file://{tmp_path}")
-    return Store("s3://bucket/folder", s3=request.getfixturevalue("s3").options)
 
 
 def discarded_aloud():

@@ -217,3 +217,45 @@ def test_an_iv_is_required_and_encrypts_once(mode):
 def test_bad_calls(error, call):
     with pytest.raises(error):
         call()
+
+
+@pytest.mark.parametrize("offset", [0, 1, 15, 16, 17, 4097, 2**70 + 3, 2**128 - 1])
+def test_ctr_from_an_offset(offset):
+    iv, data = b"\xff" * 15 + b"\xf0", random.Random(0).randbytes(1000)
+    counter, skip = (int.from_bytes(iv) + offset // 16) % 2**128, offset % 16
+    expected = openssl(KEY, modes.CTR(counter.to_bytes(16)), bytes(skip) + data)[skip:]
+    mode = taes.CTR(KEY, iv, offset=offset)
+    assert (mode.encrypt(data), mode.decrypt(expected)) == (expected, data)
+    stream = mode.decryptor()
+    assert stream.update(expected[:7]) + stream.update(expected[7:]) + stream.finalize() == data
+
+
+@pytest.mark.parametrize("length", [4, 8, 12, 13, 14, 15, 16])
+def test_gcm_with_a_shorter_tag(length):
+    def gcm():
+        return taes.GCM(KEY, IV, aad=b"aad", tag_length=length)
+
+    def streamed(stream, data):
+        return stream.update(data[:3]) + stream.update(data[3:]) + stream.finalize()
+
+    def in_place(data):
+        buffer = bytearray(data)
+        return buffer[: gcm().decrypt_into(buffer, buffer)]
+
+    for plain in (b"", bytes(range(100))):
+        sealed = AESGCM(KEY).encrypt(IV, plain, b"aad")[: len(plain) + length]
+        assert gcm().encrypt(plain) == streamed(gcm().encryptor(), plain) == sealed
+        for decrypt in (gcm().decrypt, in_place, lambda it: streamed(gcm().decryptor(), it)):
+            assert decrypt(sealed) == plain
+            for wrong in (sealed[:-1], sealed + b"x", sealed[:-1] + bytes([sealed[-1] ^ 1])):
+                with pytest.raises(taes.AuthenticationError):
+                    decrypt(wrong)
+
+
+def test_an_offset_or_a_tag_length_out_of_range():
+    for offset in (-1, 2**128):
+        with pytest.raises(taes.ParameterError, match="offset"):
+            taes.CTR(KEY, IV, offset=offset)
+    for length in (-1, 0, 3, 5, 11, 17, 2**70):
+        with pytest.raises(taes.ParameterError, match="4, 8, or 12 to 16"):
+            taes.GCM(KEY, IV, tag_length=length)

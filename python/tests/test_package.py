@@ -87,8 +87,11 @@ def test_numpy_outputs():
         lambda data: taes.seal(data, key=KEY),
         lambda data: taes.aead.AESGCM(KEY).encrypt(IV, data, None),
         lambda data: taes.aead.AESGCM(KEY).encrypt_into(IV, b"", data, bytearray(16)),
+        lambda data: taes.aead.AESSIV(KEY).encrypt(b"", [data]),
+        lambda data: taes.keywrap.aes_key_wrap(KEY, data[:65536]),
+        lambda data: taes.IGE(KEY, KEY).encrypt(data),
     ],
-    ids=["one-shot", "into", "stream", "cmac", "seal", "aead", "associated"],
+    ids=["one-shot", "into", "stream", "cmac", "seal", "aead", "associated", "siv", "wrap", "ige"],
 )
 def test_large_inputs_release_the_gil(work):
     """With no forced switches, the main thread runs again only if the work lets it."""
@@ -119,7 +122,7 @@ def test_the_stubs_match_the_module(tmp_path):
 
 
 def test_the_package_needs_no_other():
-    code = "import sys; before = set(sys.modules); import taes, taes.pyaes; "
+    code = "import sys; before = set(sys.modules); import taes, taes.pyaes, taes.telethon; "
     code += "print({m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "{'taes'}\n"
 
@@ -138,7 +141,9 @@ def test_no_repr_or_error_holds_a_secret():
             *(mode(KEY, IV) for mode in modes),
             *(mode(KEY, IV).decryptor() for mode in modes),
             *(taes.AES(KEY), taes.ECB(KEY), taes.XTS(KEY), taes.CMAC(KEY)),
-            taes.aead.AESGCM(KEY),
+            *(getattr(taes.aead, name)(KEY) for name in taes.aead.__all__ if "AES" in name),
+            *(taes.IGE(KEY, KEY), taes.IGE(KEY, KEY).decryptor()),
+            *raised(lambda: taes.keywrap.aes_key_unwrap(KEY, KEY)),
             *raised(lambda: taes.aead.AESGCM(KEY + b"!")),
             *(taes.Secret(key=KEY), taes.Secret(password=password)),
             *(writer, writer.buffer, taes.open(io.BytesIO(sealed), key=KEY)),

@@ -7,7 +7,7 @@ use pyo3::types::PyBytes;
 use taes::Backend;
 
 use crate::buffer::Input;
-use crate::error;
+use crate::error::{self, unshared};
 use crate::gil::run;
 
 /// The names of the backends that this CPU runs, the automatic choice first.
@@ -102,6 +102,12 @@ impl FromPyObject<'_, '_> for Key {
 #[pyclass(module = "taes", name = "CMAC")]
 pub struct Cmac(taes::mode::Cmac<Arc<taes::Aes>>);
 
+impl Cmac {
+    fn add(&mut self, py: Python<'_>, data: &[u8]) {
+        run(py, data.len(), || self.0.update(data));
+    }
+}
+
 #[pymethods]
 impl Cmac {
     #[new]
@@ -109,24 +115,24 @@ impl Cmac {
     fn new(py: Python<'_>, key: Key, data: Option<Input<'_>>) -> Self {
         let mut cmac = Cmac(taes::mode::Cmac::new(key.0));
         if let Some(data) = data {
-            cmac.update(py, data);
+            cmac.add(py, &data);
         }
         cmac
     }
 
     /// Adds `data` to the message.
-    fn update(&mut self, py: Python<'_>, data: Input<'_>) {
-        let data = &*data;
-        run(py, data.len(), || self.0.update(data));
+    fn update(this: &Bound<'_, Self>, data: Input<'_>) -> PyResult<()> {
+        unshared(this).map(|mut cmac| cmac.add(this.py(), &data))
     }
 
     /// The 16-byte tag of the message so far.
-    fn digest<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &self.0.clone().finish())
+    fn digest<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(this.py(), &unshared(this)?.0.clone().finish()))
     }
 
     /// Raises `AuthenticationError` unless `tag` is that tag, all 16 bytes of it.
-    fn verify(&self, tag: Input<'_>) -> PyResult<()> {
-        self.0.clone().verify(&tag).map_err(error::cipher)
+    fn verify(this: &Bound<'_, Self>, tag: Input<'_>) -> PyResult<()> {
+        let mut cmac = unshared(this)?.0.clone();
+        cmac.verify(&tag).map_err(error::cipher)
     }
 }

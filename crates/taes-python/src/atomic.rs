@@ -54,7 +54,7 @@ impl Drop for Shared {
     }
 }
 
-/// A file that replaces `path` on `commit`, and otherwise leaves no trace.
+/// A file that becomes `path` on `commit`, and otherwise leaves no trace.
 #[pyclass(module = "taes._native", frozen)]
 pub struct AtomicFile {
     shared: Arc<Shared>,
@@ -77,8 +77,9 @@ impl AtomicFile {
 #[pymethods]
 impl AtomicFile {
     /// A `private` file is for its owner alone. For any other the umask decides.
+    /// Without `replace`, the commit fails if `path` exists by then.
     #[new]
-    fn new(py: Python<'_>, path: PathBuf, private: bool) -> PyResult<Self> {
+    fn new(py: Python<'_>, path: PathBuf, private: bool, replace: bool) -> PyResult<Self> {
         let folder = path.parent().map(Path::to_owned);
         let create = if mem::replace(&mut *lock(&SWEPT), folder.clone()) == folder {
             atomic::AtomicFile::create_in_swept
@@ -86,7 +87,7 @@ impl AtomicFile {
             atomic::AtomicFile::create
         };
         let file = py
-            .detach(|| create(&path, if private { 0o600 } else { 0o666 }, true))
+            .detach(|| create(&path, if private { 0o600 } else { 0o666 }, replace))
             .map_err(|error| error::os(error, &path))?;
         let (file, origin) = (Mutex::new(Some(file)), Origin::here());
         let shared = Arc::new(Shared { file, origin });

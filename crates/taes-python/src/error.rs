@@ -3,9 +3,10 @@
 use std::io;
 use std::path::Path;
 
-use pyo3::exceptions::{PyMemoryError, PyOSError};
+use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError};
 use pyo3::panic::PanicException;
-use pyo3::{PyErr, Python, import_exception};
+use pyo3::pyclass::{PyClass, boolean_struct::False};
+use pyo3::{Bound, PyErr, PyRefMut, PyResult, Python, import_exception};
 use taes_file::sealed;
 
 macro_rules! exceptions {
@@ -28,6 +29,7 @@ exceptions!(
     FormatError,
     AuthenticationError,
     InvalidTag,
+    InvalidUnwrap,
     WrongSecretError,
     DamagedError
 );
@@ -59,11 +61,11 @@ pub fn sealed(error: sealed::Error) -> PyErr {
         | Limit { .. }
         | HeaderLimit { .. }
         | SeveralArmored => FormatError::new_err,
-        NeedsKey | NeedsPassword | Needs { .. } | WrongSecret | WrongIdentity => {
+        NeedsKey | NeedsPassword | Needs { .. } | WrongSecret | WrongIdentity | WrongContext => {
             WrongSecretError::new_err
         }
         DamagedHeader | DamagedArmor | CutShort | Damaged { .. } => DamagedError::new_err,
-        KeyLength(_) | EmptyPassword | OnlyIdentities => ParameterError::new_err,
+        KeyLength(_) | EmptyPassword | OnlyIdentities | ReservedContext => ParameterError::new_err,
         TooLong => LengthError::new_err,
         OutOfMemory => PyMemoryError::new_err,
         Random => PyOSError::new_err,
@@ -94,6 +96,19 @@ pub fn os(error: io::Error, path: &Path) -> PyErr {
         .replace(&format!(" (os error {code})"), "");
     // Windows reads the fourth argument in place of the first.
     PyOSError::new_err((code, text, path.as_os_str().to_owned(), code))
+}
+
+/// An object that holds one message's state. Another thread has it while a long call runs.
+pub fn unshared<'py, T>(object: &Bound<'py, T>) -> PyResult<PyRefMut<'py, T>>
+where
+    T: PyClass<Frozen = False>,
+{
+    object.try_borrow_mut().map_err(|_| {
+        PyRuntimeError::new_err(
+            "another thread is using this object, and a message's pieces need an order; \
+             give each thread its own, or hold a lock around the calls",
+        )
+    })
 }
 
 pub fn finished() -> PyErr {

@@ -4,14 +4,13 @@ use std::io::Read;
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use taes_file::sealed::{Armored, Chunks, Sealer, Slots};
+use taes_file::sealed::{Armored, Chunks, Sealer, Slots, plaintext_size};
 use zeroize::Zeroize;
 
 use crate::buffer::Input;
 use crate::error;
-use crate::gcm::TAG;
-use crate::memory::new_bytes;
-use crate::sealed::LONGEST_FRONT;
+use crate::memory::{self, new_bytes};
+use crate::sealed::PREAMBLE;
 use crate::secret::Secret;
 
 #[pyfunction]
@@ -19,9 +18,11 @@ pub fn seal<'py>(
     py: Python<'py>,
     data: Input<'py>,
     secret: &Secret,
+    context: Input<'py>,
 ) -> PyResult<Bound<'py, PyBytes>> {
+    let context = memory::copy(&context)?;
     let (sealer, front) = py
-        .detach(|| Sealer::new(&secret.sealed))
+        .detach(|| Sealer::with_context(&secret.sealed, &context))
         .map_err(error::io)?;
     let plain = &*data;
     let length = front.len() + Chunks::sealed_len(plain.len(), true);
@@ -39,6 +40,7 @@ pub fn unseal<'py>(
     py: Python<'py>,
     data: Input<'py>,
     secret: &Secret,
+    context: Input<'py>,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let mut unarmored = Vec::new();
     let mut data = &*data;
@@ -48,20 +50,18 @@ pub fn unseal<'py>(
             .map_err(error::io)?;
         data = &unarmored;
     }
-    // A copy, as other threads run while a password is hashed.
-    let front = match Slots::read(&mut &*data) {
-        Ok(slots) => slots.bytes().len() + LONGEST_FRONT,
-        // A bare stream, or a fault that may lie anywhere in a long header.
-        Err(_) if data.starts_with(b"TAES") => 2 << 20,
-        Err(_) => LONGEST_FRONT,
+    let header = match secret.bare {
+        true => 0,
+        false => Slots::read(&mut &*data).map_err(error::io)?.bytes().len(),
     };
-    let front = data[..front.min(data.len())].to_vec();
+    // Copies, as other threads run while a password is hashed.
+    let front = data[..data.len().min(header + PREAMBLE)].to_vec();
+    let context = memory::copy(&context)?;
     let chunks = py
-        .detach(|| secret.sealed.open(&mut &front[..]))
+        .detach(|| secret.sealed.open_with_context(&mut &front[..], &context))
         .map_err(error::io)?;
-    let body = &data[chunks.start() as usize..];
-    let (full, rest) = (body.len() / Chunks::SEALED, body.len() % Chunks::SEALED);
-    let length = full * Chunks::PLAIN + rest.saturating_sub(TAG);
+    let body = &data[front.len()..];
+    let length = plaintext_size(data.len() as u64, chunks.start()).map_err(error::sealed)? as usize;
     let fill = |out: &mut [u8]| {
         let result = chunks.open(0, body, true, out);
         result

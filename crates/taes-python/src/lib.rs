@@ -17,7 +17,10 @@ mod gcm;
 #[allow(unsafe_code)]
 mod gil;
 #[allow(unsafe_code)]
+mod ige;
+#[allow(unsafe_code)]
 mod in_memory;
+mod keywrap;
 #[allow(unsafe_code)]
 mod memory;
 mod mode;
@@ -36,7 +39,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::aead::AesGcm;
+    use crate::aead::{AesCcm, AesGcm, AesGcmSiv, AesOcb3, AesSiv};
     #[pymodule_export]
     use crate::aes::{Aes, Cmac, backends};
     #[pymodule_export]
@@ -44,15 +47,21 @@ mod _native {
     #[pymodule_export]
     use crate::fork::leak;
     #[pymodule_export]
+    use crate::ige::{decrypt_ige, encrypt_ige};
+    #[pymodule_export]
     use crate::in_memory::{seal, unseal};
+    #[pymodule_export]
+    use crate::keywrap::{
+        aes_key_unwrap, aes_key_unwrap_with_padding, aes_key_wrap, aes_key_wrap_with_padding,
+    };
     #[pymodule_export]
     use crate::mode::Mode;
     #[pymodule_export]
     use crate::pyaes::xor;
     #[pymodule_export]
-    use crate::sealed::{Reader, Writer};
+    use crate::sealed::{Reader, Writer, chunks_size, plaintext_size};
     #[pymodule_export]
-    use crate::secret::Secret;
+    use crate::secret::{Secret, read_key_file};
     #[pymodule_export]
     use crate::stream::Stream;
 

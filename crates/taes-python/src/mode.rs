@@ -10,7 +10,8 @@ use crate::aes::Key;
 use crate::buffer::Input;
 use crate::error::{self, ParameterError};
 use crate::fork::Origin;
-use crate::gcm::{Message, TAG};
+use crate::gcm::Message;
+use crate::ige::{Ige, IgeStream};
 use crate::memory;
 use crate::output::transform;
 use crate::stream::{Running, State, Stream};
@@ -21,6 +22,7 @@ type Start = Box<dyn Fn() -> Result<Running, Error> + Send + Sync>;
 enum Kind {
     Plain { start: Start, padded: bool },
     Gcm(Arc<Message>),
+    Ige(Ige),
 }
 
 /// What `taes.Mode` wraps.
@@ -122,11 +124,21 @@ impl Mode {
     }
 
     #[staticmethod]
-    fn ctr(key: Key, iv: Input<'_>) -> PyResult<Self> {
+    fn ctr(key: Key, iv: Input<'_>, offset: u128) -> PyResult<Self> {
         let iv = iv.block("IV")?;
         Ok(Self::with_iv(false, move || {
-            Ok(Ctr::new(key.0.clone(), &iv))
+            let mut ctr = Ctr::new(key.0.clone(), &iv);
+            ctr.seek(offset);
+            Ok(ctr)
         }))
+    }
+
+    #[staticmethod]
+    fn ige(key: Key, iv: Input<'_>) -> PyResult<Self> {
+        Ok(Mode {
+            kind: Kind::Ige(Ige::new(key, &iv)?),
+            encrypts_in: Some(Origin::here()),
+        })
     }
 
     #[staticmethod]
@@ -146,13 +158,23 @@ impl Mode {
     }
 
     #[staticmethod]
-    fn gcm(key: Key, iv: Input<'_>, aad: Input<'_>) -> PyResult<Self> {
-        let gcm = Arc::new(Gcm::new(Arc::unwrap_or_clone(key.0)));
+    fn gcm(key: Key, iv: Input<'_>, aad: Input<'_>, tag_len: usize) -> PyResult<Self> {
+        let gcm = Gcm::new(Arc::unwrap_or_clone(key.0)).tag_len(tag_len);
+        let gcm = Arc::new(gcm.map_err(|_| {
+            ParameterError::new_err(format!(
+                "tag_length must be 4, 8, or 12 to 16, not {tag_len}"
+            ))
+        })?);
         // A bad IV is refused here, as in the other modes.
         GcmVerifier::new(&*gcm, &iv, &[]).map_err(error::cipher)?;
         let (iv, aad) = (memory::copy(&iv)?, memory::copy(&aad)?);
         Ok(Mode {
-            kind: Kind::Gcm(Arc::new(Message { gcm, iv, aad })),
+            kind: Kind::Gcm(Arc::new(Message {
+                gcm,
+                iv,
+                aad,
+                tag_len,
+            })),
             encrypts_in: Some(Origin::here()),
         })
     }
@@ -168,19 +190,24 @@ impl Mode {
         self.origin(decrypt)?;
         let length = data.len();
         match &self.kind {
-            Kind::Gcm(message) if !decrypt => transform(py, data, out, length + TAG, |buffers| {
-                message.encrypt(buffers)
-            }),
+            Kind::Gcm(message) if !decrypt => {
+                transform(py, data, out, length + message.tag_len, |buffers| {
+                    message.encrypt(buffers)
+                })
+            }
             Kind::Gcm(message) => {
                 let open = if out.is_some() {
                     Message::decrypt_in_view
                 } else {
                     Message::decrypt_in_private
                 };
-                transform(py, data, out, length.saturating_sub(TAG), |buffers| {
+                transform(py, data, out, message.plain_len(length), |buffers| {
                     open(message, buffers)
                 })
             }
+            Kind::Ige(ige) => transform(py, data, out, length, |buffers| {
+                ige.apply(direction(decrypt), buffers)
+            }),
             Kind::Plain {
                 start,
                 padded: true,
@@ -213,6 +240,7 @@ impl Mode {
         let origin = self.origin(decrypt)?;
         let state = match &self.kind {
             Kind::Gcm(message) => State::gcm(message, decrypt),
+            Kind::Ige(ige) => Ok(State::Ige(IgeStream::new(ige.clone(), direction(decrypt)))),
             Kind::Plain { start, padded } => {
                 start().map(|mode| State::plain(mode, direction(decrypt), *padded))
             }

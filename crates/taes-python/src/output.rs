@@ -3,6 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use taes::InOut;
+use taes::traits::cipher::InOutBuf;
 use zeroize::Zeroizing;
 
 use crate::buffer::{Input, View};
@@ -18,7 +19,7 @@ pub struct Buffers<'a> {
     pub output: &'a mut [u8],
 }
 
-impl Buffers<'_> {
+impl<'a> Buffers<'a> {
     pub fn input(&self) -> &[u8] {
         self.apart.unwrap_or_else(|| &self.output[..self.length])
     }
@@ -28,6 +29,15 @@ impl Buffers<'_> {
         let output = &mut self.output[..count];
         match self.apart {
             Some(input) => InOut::new(&input[..count], output).expect("the lengths are equal"),
+            None => output.into(),
+        }
+    }
+
+    /// All of the input, and as much of the output, as RustCrypto's modes take them.
+    pub fn for_mode_crate(self) -> InOutBuf<'a, 'a, u8> {
+        let output = &mut self.output[..self.length];
+        match self.apart {
+            Some(input) => InOutBuf::new(input, output).expect("the lengths are equal"),
             None => output.into(),
         }
     }

@@ -14,8 +14,11 @@ use crate::gil::{detach, run};
 use crate::memory;
 use crate::secret::Secret;
 
-/// A password's header and Cobblestone's: the most that stands before chunk 0 in version 1.
-pub const LONGEST_FRONT: usize = 36 + 56;
+/// Cobblestone's salt and commitment, between our header and chunk 0.
+pub const PREAMBLE: usize = 56;
+/// All that stands before chunk 0, under one key and under one password.
+pub const KEY_FRONT: usize = 8 + PREAMBLE;
+pub const PASSWORD_FRONT: usize = 36 + PREAMBLE;
 /// Where one `readinto` stops, to within a chunk. It bounds the ciphertext held in memory.
 const LONGEST_READ: usize = 8 << 20;
 /// As much as `sealed::Writer` hands to the file at once.
@@ -23,6 +26,18 @@ const LONGEST_PIECE: usize = 8 * Chunks::PLAIN;
 
 fn is_armored(file: &mut File) -> io::Result<bool> {
     Ok(file.peek(MAGIC.len())? != MAGIC && Armored::is(&file.peek(Armored::HEAD)?))
+}
+
+/// The size of the plaintext in a whole file of `stored` bytes, `front` of them before chunk 0.
+#[pyfunction]
+pub fn plaintext_size(stored: u64, front: u64) -> Option<u64> {
+    sealed::plaintext_size(stored, front).ok()
+}
+
+/// The size of the chunks that hold `plain` bytes.
+#[pyfunction]
+pub fn chunks_size(plain: usize) -> usize {
+    Chunks::sealed_len(plain, true)
 }
 
 #[pyclass(module = "taes._native")]
@@ -34,10 +49,17 @@ pub struct Reader {
 #[pymethods]
 impl Reader {
     #[new]
-    fn new(py: Python<'_>, file: Py<PyAny>, secret: &Secret, seekable: bool) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        file: Py<PyAny>,
+        secret: &Secret,
+        seekable: bool,
+        context: Input<'_>,
+    ) -> PyResult<Self> {
+        let context = memory::copy(&context)?;
         let mut file = File::new(file, seekable);
         let demand = file.demand.clone();
-        demand.set(LONGEST_FRONT);
+        demand.set(PASSWORD_FRONT);
         if !secret.bare && is_armored(&mut file).map_err(error::io)? {
             // Text cannot be read from the middle, so it is held in memory.
             let mut bytes = Vec::new();
@@ -50,7 +72,10 @@ impl Reader {
                 true,
             );
         }
-        let reader = detach(py, || sealed::Reader::new(file, &secret.sealed)).map_err(error::io)?;
+        let reader = detach(py, || {
+            sealed::Reader::with_context(file, &secret.sealed, &context)
+        })
+        .map_err(error::io)?;
         Ok(Reader { reader, demand })
     }
 
@@ -102,9 +127,11 @@ pub struct Writer {
 #[pymethods]
 impl Writer {
     #[new]
-    fn new(py: Python<'_>, sink: Py<PyAny>, secret: &Secret) -> PyResult<Self> {
-        let origin = Origin::here();
-        let writer = detach(py, || sealed::Writer::new(Sink(sink), &secret.sealed));
+    fn new(py: Python<'_>, sink: Py<PyAny>, secret: &Secret, context: Input<'_>) -> PyResult<Self> {
+        let (origin, context) = (Origin::here(), memory::copy(&context)?);
+        let writer = detach(py, || {
+            sealed::Writer::with_context(Sink(sink), &secret.sealed, &context)
+        });
         Ok(Writer {
             writer: Some(writer.map_err(error::io)?),
             origin,

@@ -1,11 +1,18 @@
 //! Keys, passwords and public keys; `taes._secret` is their front.
 
+use std::fs::File;
+use std::path::PathBuf;
+
 use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use taes_cli::internals::{has_lone_digit, hex_file, read_secret_file};
 use taes_file::sealed::{self, Cost, Prompt};
 
 use crate::buffer::Input;
 use crate::gil::{self, call_method};
+use crate::sealed::{KEY_FRONT, PASSWORD_FRONT, PREAMBLE};
 use crate::{error, memory};
 
 /// Memory for each byte of a password. The worst is a run of combining marks, which NFC holds and sorts.
@@ -15,6 +22,9 @@ const NORMALISING: usize = 40;
 pub struct Secret {
     pub sealed: sealed::Secret,
     pub bare: bool,
+    /// The bytes before chunk 0 in the files that it seals, where the format fixes that.
+    #[pyo3(get)]
+    front: Option<usize>,
 }
 
 #[pymethods]
@@ -27,15 +37,11 @@ impl Secret {
             sealed::Secret::key
         };
         let sealed = new(&key).map_err(error::sealed)?;
-        Ok(Secret { sealed, bare })
-    }
-
-    #[staticmethod]
-    fn password(password: &str) -> PyResult<Self> {
-        let sealed = from_password(password)?;
+        let front = Some(if bare { PREAMBLE } else { KEY_FRONT });
         Ok(Secret {
             sealed,
-            bare: false,
+            bare,
+            front,
         })
     }
 
@@ -49,6 +55,10 @@ impl Secret {
         cost: (Option<u32>, Option<u32>, Option<u32>),
         person: Py<PyAny>,
     ) -> PyResult<Self> {
+        let front = match (password, &key, recipients.len() + identities.len()) {
+            (Some(_), None, 0) => Some(PASSWORD_FRONT),
+            _ => None,
+        };
         let default = Cost::DEFAULT;
         let (memory, passes) = (
             cost.0.unwrap_or(default.memory_kib()),
@@ -77,8 +87,35 @@ impl Secret {
         Ok(Secret {
             sealed,
             bare: false,
+            front,
         })
     }
+}
+
+/// The key in a file of the command's `--key-file`, and whether a hex digit in it stands alone.
+#[pyfunction]
+pub fn read_key_file(py: Python<'_>, path: PathBuf) -> PyResult<(Bound<'_, PyBytes>, bool)> {
+    // A name that opens no file is not quoted: it may be the key itself.
+    let file = py.detach(|| File::open(&path)).map_err(|error| {
+        let message = format!(
+            "cannot open the key file: {}; key_file= takes its path",
+            error.kind()
+        );
+        PyOSError::new_err((error.raw_os_error(), message))
+    })?;
+    let about = |problem| error::parameter(format_args!("{path:?}: {problem}"));
+    let text =
+        py.detach(|| read_secret_file(file))
+            .map_err(|error| match error.raw_os_error() {
+                Some(_) => error::os(error, &path),
+                None => about(error.to_string()),
+            })?;
+    let key = hex_file(&text).map_err(|problem| {
+        about(format!(
+            "a key file holds hex, and {problem}; if it holds the 32 bytes themselves, pass them as key="
+        ))
+    })?;
+    Ok((PyBytes::new(py, &key), has_lone_digit(&text)))
 }
 
 fn from_password(password: &str) -> PyResult<sealed::Secret> {

@@ -8,9 +8,10 @@ use taes::mode::{self, Gcm, GcmEncryptor};
 use taes::{Direction, Error};
 
 use crate::buffer::Input;
-use crate::error;
+use crate::error::{self, unshared};
 use crate::fork::Origin;
-use crate::gcm::{Message, TAG};
+use crate::gcm::Message;
+use crate::ige::IgeStream;
 use crate::memory;
 use crate::output::{to_bytes, transform, transform_apart};
 
@@ -18,7 +19,9 @@ pub type Running = Box<dyn mode::Mode + Send + Sync>;
 
 pub enum State {
     Plain(mode::Stream<Running>),
-    GcmEncrypt(GcmEncryptor<Arc<Gcm>>),
+    Ige(IgeStream),
+    /// With the length of its tag.
+    GcmEncrypt(GcmEncryptor<Arc<Gcm>>, usize),
     /// No plaintext may leave before the tag is checked, so the ciphertext waits here.
     GcmDecrypt(Arc<Message>, Vec<u8>),
 }
@@ -37,7 +40,8 @@ impl State {
         if decrypt {
             return Ok(State::GcmDecrypt(message.clone(), Vec::new()));
         }
-        GcmEncryptor::new(message.gcm.clone(), &message.iv, &message.aad).map(State::GcmEncrypt)
+        let encryptor = GcmEncryptor::new(message.gcm.clone(), &message.iv, &message.aad)?;
+        Ok(State::GcmEncrypt(encryptor, message.tag_len))
     }
 }
 
@@ -74,7 +78,13 @@ impl Stream {
                     stream.update(input, output)
                 })
             }
-            State::GcmEncrypt(encryptor) => transform(py, data, out, length, |mut buffers| {
+            State::Ige(stream) => {
+                let room = stream.update_len(length);
+                transform_apart(py, data, out, room, |input, output| {
+                    Ok(stream.update(input, output))
+                })
+            }
+            State::GcmEncrypt(encryptor, _) => transform(py, data, out, length, |mut buffers| {
                 encryptor.update(buffers.first(length)).map(|()| length)
             }),
             State::GcmDecrypt(_, held) => {
@@ -91,26 +101,30 @@ impl Stream {
 #[pymethods]
 impl Stream {
     /// Takes the next piece, and returns the output that is ready.
-    fn update<'py>(&mut self, py: Python<'py>, data: Input<'py>) -> PyResult<Bound<'py, PyAny>> {
-        self.feed(py, data, None)
+    fn update<'py>(this: &Bound<'py, Self>, data: Input<'py>) -> PyResult<Bound<'py, PyAny>> {
+        unshared(this)?.feed(this.py(), data, None)
     }
 
     /// As `update`, but writes to `out` and returns the count. `len(data) + 31` bytes suffice.
     fn update_into<'py>(
-        &mut self,
+        this: &Bound<'py, Self>,
         data: Input<'py>,
         out: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        self.feed(out.py(), data, Some(out))
+        unshared(this)?.feed(out.py(), data, Some(out))
     }
 
     /// Ends the message, and returns the rest of the output.
-    fn finalize<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        match *self.state()?.take().ok_or_else(error::finished)? {
+    fn finalize<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyBytes>> {
+        let (py, state) = (this.py(), unshared(this)?.state()?.take());
+        match *state.ok_or_else(error::finished)? {
             State::Plain(stream) => to_bytes(py, &[], 32, |buffers| stream.finish(buffers.output)),
-            State::GcmEncrypt(encryptor) => Ok(PyBytes::new(py, &encryptor.finish())),
+            State::Ige(stream) => to_bytes(py, &[], 0, |_| stream.finish()),
+            State::GcmEncrypt(encryptor, tag_len) => {
+                Ok(PyBytes::new(py, &encryptor.finish()[..tag_len]))
+            }
             State::GcmDecrypt(message, held) => {
-                let room = held.len().saturating_sub(TAG);
+                let room = message.plain_len(held.len());
                 to_bytes(py, &held, room, |buffers| {
                     message.decrypt_in_private(buffers)
                 })

@@ -59,6 +59,7 @@ pub use {
     context::VAULT_MARK,
     cost::Hashing,
     header::{Lock, MAGIC, Slots},
+    layout::plaintext_size,
     sealer::Sealer,
 };
 #[cfg(feature = "age")]

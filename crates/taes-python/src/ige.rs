@@ -1,0 +1,158 @@
+//! RustCrypto's IGE over our AES, for `taes.IGE` and for Telethon.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use taes::traits::cipher::{BlockModeDecrypt, BlockModeEncrypt, InOutBuf, InnerIvInit, IvState};
+use taes::{Aes, Block, Direction, Error};
+use zeroize::Zeroizing;
+
+use crate::aes::Key;
+use crate::buffer::Input;
+use crate::error::{self, ParameterError};
+use crate::memory::new_bytes;
+use crate::output::Buffers;
+
+/// The last block of ciphertext, and then the last of plaintext.
+type Previous = [u8; 32];
+
+fn read_iv(iv: &[u8]) -> PyResult<Previous> {
+    iv.try_into().map_err(|_| {
+        ParameterError::new_err(format!("IGE's IV must be 32 bytes, not {}", iv.len()))
+    })
+}
+
+/// Takes the whole blocks of `data`, and returns the IV that continues them.
+fn blocks(aes: &Aes, iv: &Previous, direction: Direction, data: InOutBuf<'_, '_, u8>) -> Previous {
+    let (blocks, _) = data.into_chunks();
+    if direction == Direction::Encrypt {
+        let mut mode = ige::Encryptor::inner_iv_init(aes, iv.into());
+        mode.encrypt_blocks_inout(blocks);
+        mode.iv_state().0
+    } else {
+        let mut mode = ige::Decryptor::inner_iv_init(aes, iv.into());
+        mode.decrypt_blocks_inout(blocks);
+        mode.iv_state().0
+    }
+}
+
+fn whole(
+    aes: &Aes,
+    iv: &Previous,
+    direction: Direction,
+    data: InOutBuf<'_, '_, u8>,
+) -> Result<usize, Error> {
+    let length = data.len();
+    if !length.is_multiple_of(16) {
+        return Err(Error::PartialBlock);
+    }
+    blocks(aes, iv, direction, data);
+    Ok(length)
+}
+
+/// A place in a message.
+#[derive(Clone)]
+pub struct Ige {
+    aes: Arc<Aes>,
+    previous: Zeroizing<Previous>,
+}
+
+impl Ige {
+    pub fn new(key: Key, iv: &[u8]) -> PyResult<Self> {
+        let (aes, previous) = (key.0, read_iv(iv)?.into());
+        Ok(Ige { aes, previous })
+    }
+
+    /// One whole message.
+    pub fn apply(&self, direction: Direction, buffers: Buffers<'_>) -> Result<usize, Error> {
+        whole(
+            &self.aes,
+            &self.previous,
+            direction,
+            buffers.for_mode_crate(),
+        )
+    }
+}
+
+/// A message in pieces of any size.
+pub struct IgeStream {
+    ige: Ige,
+    direction: Direction,
+    /// The start of a block, of which `held` bytes have come.
+    block: Zeroizing<Block>,
+    held: usize,
+}
+
+impl IgeStream {
+    pub fn new(ige: Ige, direction: Direction) -> Self {
+        IgeStream {
+            ige,
+            direction,
+            block: Zeroizing::default(),
+            held: 0,
+        }
+    }
+
+    /// The bytes that an [`update`](Self::update) of `length` writes.
+    pub fn update_len(&self, length: usize) -> usize {
+        (self.held + length) & !15
+    }
+
+    pub fn update(&mut self, mut input: &[u8], output: &mut [u8]) -> usize {
+        let ready = self.update_len(input.len());
+        if ready > 0 {
+            let (front, back) = output[..ready].split_at_mut(self.held);
+            front.copy_from_slice(&self.block[..self.held]);
+            back.copy_from_slice(&input[..back.len()]);
+            (input, self.held) = (&input[back.len()..], 0);
+            let Ige { aes, previous } = &mut self.ige;
+            **previous = blocks(aes, previous, self.direction, (&mut output[..ready]).into());
+        }
+        self.block[self.held..][..input.len()].copy_from_slice(input);
+        self.held += input.len();
+        ready
+    }
+
+    pub fn finish(&self) -> Result<usize, Error> {
+        (self.held == 0).then_some(0).ok_or(Error::PartialBlock)
+    }
+}
+
+fn once<'py>(
+    py: Python<'py>,
+    direction: Direction,
+    data: &[u8],
+    key: &[u8],
+    iv: &[u8],
+) -> PyResult<Bound<'py, PyBytes>> {
+    let (aes, iv) = (Aes::new(key).map_err(error::cipher)?, read_iv(iv)?);
+    let fill = |out: &mut [u8]| {
+        let data = InOutBuf::new(data, out).expect("the lengths are equal");
+        whole(&aes, &iv, direction, data).map(drop)
+    };
+    // SAFETY: `whole` writes every block, and IGE reads no output.
+    unsafe { new_bytes(py, data.len(), data.len(), fill) }?.map_err(error::cipher)
+}
+
+/// Encrypts whole blocks in IGE mode, called as in cryptg.
+#[pyfunction]
+pub fn encrypt_ige<'py>(
+    py: Python<'py>,
+    plain: Input<'_>,
+    key: Input<'_>,
+    iv: Input<'_>,
+) -> PyResult<Bound<'py, PyBytes>> {
+    once(py, Direction::Encrypt, &plain, &key, &iv)
+}
+
+/// Decrypts whole blocks in IGE mode, called as in cryptg.
+#[pyfunction]
+pub fn decrypt_ige<'py>(
+    py: Python<'py>,
+    cipher: Input<'_>,
+    key: Input<'_>,
+    iv: Input<'_>,
+) -> PyResult<Bound<'py, PyBytes>> {
+    once(py, Direction::Decrypt, &cipher, &key, &iv)
+}
