@@ -27,4 +27,6 @@ try() {
 }
 
 try wheel "$checkout/$1"
+"$checkout/tests/warm-build.sh" "$scratch/build"
+export CARGO_TARGET_DIR="$scratch/build"
 try git-url "git+file://$checkout"
