@@ -97,12 +97,25 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
     if let Some((_, why)) = refusals.into_iter().find(|&(applies, _)| applies) {
         return refuse(why);
     }
-    if folder.sync.deletes() && tree::is_empty(source) {
-        let why = "it is empty, as when its disk is not mounted, so --delete would remove the whole backup. Mount it, \
-                   or remove the backup yourself";
-        return Err(Error::about(source.display(), why));
-    }
     let filter = &Filter::new(&folder.exclude, source, report)?;
+    if tree::is_empty(source, filter) {
+        let but = if filter.is_empty() {
+            ""
+        } else {
+            " but for what is excluded"
+        };
+        let empty = format!(
+            "{} is empty{but}, as when its disk is not mounted",
+            source.display()
+        );
+        if folder.sync.deletes() {
+            let remedy = "Mount it, or remove the backup yourself";
+            return Err(Error::failed(format_args!(
+                "{empty}, so --delete would remove the whole backup. {remedy}"
+            )));
+        }
+        report.warn(empty);
+    }
     let holds_secret = |path: &_| contains(source, path);
     if encrypting
         && Given::of(args)

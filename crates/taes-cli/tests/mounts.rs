@@ -212,3 +212,54 @@ fn the_next_run_removes_what_a_kill_left_and_nothing_else() {
     sandbox.taes("keygen -o mnt/second").ok();
     assert_eq!(sandbox.list("mnt"), others.join(" ") + " first second");
 }
+
+#[test]
+fn a_vault_is_kept_on_a_mount_and_restored_to_one() {
+    let Some((sandbox, mount)) = mounted(|_| ()) else {
+        return;
+    };
+    let update = "encrypt in -o mnt/v --vault --key-file key";
+    ["README", "readme", "Sub/a", "sub/b"]
+        .into_iter()
+        .for_each(|name| sandbox.write(format!("in/{name}"), name));
+    sandbox.taes(update).ok();
+    sandbox.write("in/late", "never stored");
+    for full_at_close in [false, true] {
+        mount.change(Habits {
+            full_at_fsync: !full_at_close,
+            full_at_close,
+            ..Habits::default()
+        });
+        sandbox.taes(update).fails(1, "No space left");
+    }
+
+    mount.change(Habits {
+        ignores_case: true,
+        refuses_times: true,
+        ..Habits::default()
+    });
+    let run = sandbox.taes("decrypt mnt/v -o mnt/out --key-file key --force");
+    let said = run.ends(1, "10 files restored").stderr;
+    assert_eq!(
+        ["clashes", "cannot be set"].map(|words| said.matches(words).count()),
+        [2, 1]
+    );
+    assert_eq!(sandbox.read("mnt/out/README"), b"README");
+    assert_eq!(sandbox.list("mnt/out/Sub"), "a");
+}
+
+#[test]
+fn delete_does_not_take_a_file_whose_name_changed_case_for_gone() {
+    let Some((sandbox, _mount)) = mounted(|habits| habits.ignores_case = true) else {
+        return;
+    };
+    let call = "taes encrypt in -o mnt/out --update --delete --key-file key";
+    sandbox
+        .sh(&format!(
+            "echo text >in/README && {call} && mv in/README in/readme && {call}"
+        ))
+        .ok();
+    sandbox
+        .taes("decrypt mnt/out/readme.taes --key-file key")
+        .gives("text\n");
+}

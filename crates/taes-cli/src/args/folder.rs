@@ -49,7 +49,7 @@ pub struct SyncArgs {
     /// The same, and what is excluded too
     #[arg(long)]
     pub delete_excluded: bool,
-    /// Check all of the vault first, and store anew what is damaged
+    /// Compare all of the vault with the source, and store anew what is damaged or differs
     #[arg(long, requires = "vault")]
     pub repair: bool,
     /// Only so that the refusal can say why.

@@ -58,9 +58,7 @@ pub(super) fn matches(
         if mirror.guard.force {
             return Ok(false);
         }
-        mirror.readers_unchecked.call_once(|| {
-            mirror.tally.warn(mirror.target, "its files do not show which age keys they are for. If those have changed, pass --force to write them all anew");
-        });
+        mirror.warn_of_anonymous_readers();
     }
     Ok(true)
 }
@@ -121,11 +119,6 @@ pub(super) fn explain_mismatch(
 
 /// Whether an earlier encryption of this tree used another secret: some of its outputs say so, and none says otherwise.
 pub(super) fn earlier_secret_differs(mirror: &Mirror<'_>) -> bool {
-    let mirrored = |source: &Path| {
-        mirror
-            .target
-            .join(source.strip_prefix(mirror.source).unwrap_or(source))
-    };
     let is = |path: &Path, kind: fn(&Metadata) -> bool| {
         fs::symlink_metadata(path).as_ref().is_ok_and(kind)
     };
@@ -135,13 +128,13 @@ pub(super) fn earlier_secret_differs(mirror: &Mirror<'_>) -> bool {
     }
     let of_sources = tree::entries(mirror.source)
         .filter_entry(|entry| {
-            !entry.file_type().is_dir() || is(&mirrored(entry.path()), Metadata::is_dir)
+            !entry.file_type().is_dir() || is(&mirror.mirrored(entry.path()), Metadata::is_dir)
         })
         .flatten()
         .filter(|entry| entry.file_type().is_file())
         .filter_map(|entry| {
             let name = names::counterpart(entry.path(), Direction::Encrypt, mirror.suffix).ok()?;
-            Some(mirrored(entry.path()).with_file_name(name))
+            Some(mirror.mirrored(entry.path()).with_file_name(name))
         })
         .filter(|output| is(output, Metadata::is_file));
     // The sources of all the earlier outputs may have been renamed or removed since.

@@ -2,7 +2,7 @@
 
 use std::fs::{File, Metadata};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 use taes::Direction;
@@ -35,6 +35,20 @@ impl Mirror<'_> {
     pub(super) fn excludes(&self, path: &Path, is_folder: bool) -> bool {
         let relative = path.strip_prefix(self.source).unwrap_or(path);
         self.filter.excludes(relative, is_folder)
+    }
+
+    /// The path in the target that stands for one in the source.
+    pub(super) fn mirrored(&self, source: &Path) -> PathBuf {
+        self.target
+            .join(source.strip_prefix(self.source).unwrap_or(source))
+    }
+
+    /// Says, once, that an output may have been taken for ours by mistake.
+    pub(super) fn warn_of_anonymous_readers(&self) {
+        let why = "its files do not show which age keys they are for. If those have changed, pass --force to write them \
+                   all anew";
+        self.readers_unchecked
+            .call_once(|| self.tally.warn(self.target, why));
     }
 
     /// Gives `file` the modification time of `original` and the permission bits `mode`.

@@ -37,6 +37,13 @@ impl Mirror<'_> {
             self.format.prepare()?;
         }
         let may_add = !other_secret || self.guard.force;
+        if (self.update || self.sync.deletes())
+            && !self.guard.force
+            && self.format.has_anonymous_readers()
+            && self.target.exists()
+        {
+            self.warn_of_anonymous_readers();
+        }
         let mut walk = Walk::start(self, may_add)?;
         let crew = Crew::new(self.threads);
 

@@ -98,7 +98,7 @@ impl<'a> Walk<'a> {
             && folder.made.existed
             && fs::read_dir(source).is_ok()
         {
-            self.place(source, &self.mirrored(source)).prune();
+            self.place(source, &mirror.mirrored(source)).prune();
         }
         self.open.push(Arc::new(folder));
         Ok(())
@@ -114,13 +114,6 @@ impl<'a> Walk<'a> {
             target,
             is_gone: false,
         }
-    }
-
-    /// The path in the target that stands for a folder of the source.
-    fn mirrored(&self, source: &Path) -> PathBuf {
-        self.mirror
-            .target
-            .join(source.strip_prefix(self.mirror.source).unwrap_or(source))
     }
 
     /// The name of an entry's output, if it is to have one.
@@ -175,7 +168,7 @@ impl<'a> Walk<'a> {
             return Ok(());
         }
         let source = entry.path().parent().unwrap_or(mirror.source);
-        let target = &self.mirrored(source);
+        let target = &mirror.mirrored(source);
         let mut name = entry.file_name().to_owned();
         name.push(if is_folder { mirror.suffix } else { "" });
         let (old, place) = (target.join(&name), self.place(source, target));

@@ -37,7 +37,9 @@ impl Filter {
             }
         }
         for pattern in &args.exclude {
-            add(&"--exclude", pattern)?;
+            // Only a file has comments.
+            let escape = if pattern.starts_with('#') { "\\" } else { "" };
+            add(&"--exclude", &[escape, pattern].concat())?;
         }
         let too_many = |error| Error::usage(format_args!("{error}; use fewer patterns"));
         builder.build().map(Filter).map_err(too_many)

@@ -13,12 +13,17 @@ use crate::os;
 /// The owner's right to list a folder and write in it.
 pub const WORKABLE: u32 = 0o700;
 
+/// Keeps users from removing each other's files.
+const STICKY: u32 = 0o1000;
+
 /// A folder that is ready to be written in, or would be but for a dry run.
 pub struct Made {
     pub path: PathBuf,
     pub device: u64,
     /// Whether it may have entries already.
     pub existed: bool,
+    /// Whether it is a top folder that had entries, and so keeps its owner.
+    pub was_in_use: bool,
     /// The permission bits that it is to end with, unless it keeps its own attributes.
     pub mode: Option<u32>,
 }
@@ -34,13 +39,17 @@ pub fn make_root(target: &Path, mode: u32, dry_run: bool) -> Result<Made, Failur
             path,
             device: os::device(&found),
             existed: true,
+            was_in_use: true,
             mode: None,
         }),
-        _ => make(path, mode, dry_run),
+        _ => make(path, mode, dry_run).map(|made| Made {
+            was_in_use: in_use,
+            ..made
+        }),
     }
 }
 
-/// Makes or takes over a folder. It is to end with `mode`, but with no bits for others that it lacked if it was there.
+/// Makes or takes over a folder. It is to end with `mode`, but if it was there, is opened to no more users.
 pub fn make(path: PathBuf, mut mode: u32, dry_run: bool) -> Result<Made, Failure> {
     let existed = match dry_run {
         true => fs::symlink_metadata(&path).is_ok(),
@@ -54,7 +63,8 @@ pub fn make(path: PathBuf, mut mode: u32, dry_run: bool) -> Result<Made, Failure
         let found = folder_at(&path)?;
         device = os::device(&found);
         if existed {
-            mode &= os::mode(&found) | WORKABLE;
+            mode &= os::mode(&found) | WORKABLE | STICKY;
+            mode |= os::mode(&found) & STICKY;
         }
     }
     if !dry_run {
@@ -64,6 +74,7 @@ pub fn make(path: PathBuf, mut mode: u32, dry_run: bool) -> Result<Made, Failure
         path,
         device,
         existed,
+        was_in_use: false,
         mode: (!dry_run).then_some(mode),
     })
 }

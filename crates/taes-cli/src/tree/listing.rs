@@ -29,14 +29,9 @@ pub fn open_folders() -> usize {
 }
 
 /// Everything below `root`, down to the first level that is too deep.
-pub fn levels(root: &Path) -> WalkDir {
-    let levels = WalkDir::new(root).min_depth(1).max_depth(MAX_DEPTH + 1);
-    levels.max_open(open_folders())
-}
-
-/// The same, in the order that the file system has them.
 pub fn entries(root: &Path) -> walkdir::IntoIter {
-    levels(root).into_iter()
+    let levels = WalkDir::new(root).min_depth(1).max_depth(MAX_DEPTH + 1);
+    levels.max_open(open_folders()).into_iter()
 }
 
 /// Where a listing of `root` failed, and why.
@@ -63,11 +58,16 @@ pub fn open_file(path: &Path) -> Result<(File, Metadata), Failure> {
     }
 }
 
-/// Whether a folder holds nothing, as when its disk is new or not mounted.
-pub fn is_empty(folder: &Path) -> bool {
-    fs::read_dir(folder).is_ok_and(|mut entries| {
-        entries.all(|entry| entry.is_ok_and(|entry| entry.file_name() == SYSTEM_FOLDER))
-    })
+/// Whether a folder holds nothing but what is excluded, as when its disk is new or not mounted.
+pub fn is_empty(folder: &Path, filter: &Filter) -> bool {
+    let is_nothing = |entry: fs::DirEntry| {
+        let (name, is_folder) = (
+            entry.file_name(),
+            entry.file_type().is_ok_and(|kind| kind.is_dir()),
+        );
+        name == SYSTEM_FOLDER || filter.excludes(name.as_ref(), is_folder)
+    };
+    fs::read_dir(folder).is_ok_and(|mut entries| entries.all(|entry| entry.is_ok_and(is_nothing)))
 }
 
 /// Whether `path`, which need not exist yet, is `folder` or lies inside it, by whatever name.

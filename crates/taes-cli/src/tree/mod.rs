@@ -16,7 +16,7 @@ pub use self::filter::Filter;
 pub use self::flush::{Unflushed, flush_folders};
 pub use self::guard::Guard;
 pub use self::listing::{
-    MAX_DEPTH, SYSTEM_FOLDER, contains, entries, is_empty, levels, open_file, too_deep, total_size,
+    MAX_DEPTH, SYSTEM_FOLDER, contains, entries, is_empty, open_file, too_deep, total_size,
     unlisted,
 };
 pub use self::tally::{Outcome, Tally};

@@ -29,6 +29,8 @@ pub enum Outcome {
     Deleted,
     /// It was skipped or failed.
     Problem,
+    /// The storage had damaged it, and the run has made that good.
+    Mended,
 }
 
 pub struct Tally<'a> {
@@ -36,7 +38,7 @@ pub struct Tally<'a> {
     /// Whether changes are only to be listed.
     pub dry_run: bool,
     pub progress: Arc<Progress>,
-    counts: [AtomicU64; 4],
+    counts: [AtomicU64; 5],
     errors: Mutex<Vec<Value>>,
     unprinted: Mutex<Option<Error>>,
     attributes_refused: Once,
@@ -96,6 +98,13 @@ impl<'a> Tally<'a> {
             lock(&self.errors)
                 .push(json!({ "path": path, "kind": kind, "message": error.to_string() }));
         }
+    }
+
+    /// This shows even with `--quiet`: a disk that damages files needs its owner's attention.
+    pub fn mended(&self, path: &Path, what: impl Display) {
+        self.record(path, Outcome::Mended);
+        self.progress
+            .interrupt(|| say(format_args!("{}: {what}", path.display())));
     }
 
     pub fn warn(&self, path: &Path, message: impl Display) {

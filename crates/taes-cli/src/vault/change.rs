@@ -6,19 +6,19 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::BufWriter;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::SystemTime;
 
 use taes::Backend;
 use taes_file::atomic::{AtomicFile, disk, sweep};
-use taes_file::sealed::{Secret, Slots};
-use taes_terminal::{Error, Result};
+use taes_file::sealed::Secret;
+use taes_terminal::{Error, Kind, Result};
 
 use super::copies::{self, INDEX, KEYS};
 use super::index::{Index, ObjectId};
 use super::object::{Objects, Stock};
-use super::open::{self, Key, Lock, Vault};
+use super::open::{Key, Lock, Vault};
 use crate::failure::Failure;
 use crate::threads::lock;
 use crate::tree::{self, Tally};
@@ -84,7 +84,6 @@ impl Drop for Change<'_> {
     }
 }
 
-/// A new vault key, and the two copies of `keys.taes` for a key.
 pub fn draw_key() -> Result<Key> {
     let mut key = Key::default();
     getrandom::fill(&mut key[..])
@@ -92,6 +91,7 @@ pub fn draw_key() -> Result<Key> {
     Ok(key)
 }
 
+/// The two copies of `keys.taes`, which do not have their names yet.
 pub fn prepare_keys(root: &Path, key: &Key, secret: &Secret) -> Result<[AtomicFile; 2]> {
     let copies = KEYS.prepare(root, secret, |output| output.write_all(&key[..]));
     copies.map_err(|failure| failure.between(root.display(), root.display()))
@@ -107,30 +107,12 @@ pub fn commit(files: impl IntoIterator<Item = AtomicFile>) -> Result {
 }
 
 impl Vault {
-    /// Makes a vault that holds nothing yet, in a folder that is locked and has no objects.
+    /// Makes the keys of a vault, in an empty folder that is locked.
     pub fn create(root: &Path, secret: &Secret, backend: Backend, lock: Lock) -> Result<Vault> {
-        let (key, failed) = (draw_key()?, |failure: Failure| {
-            failure.between(root.display(), root.display())
-        });
-        let (objects, mut index) = (open::objects(root, &key, backend), Index::default());
-        let keys = prepare_keys(root, &key, secret)?;
-        let indexes = Change::new(&objects)
-            .prepare(root, &mut index)
-            .map_err(failed)?;
-        commit(keys.into_iter().chain(indexes))?;
-        disk::flush_folder(&root.join("..")).map_err(|error| failed(Failure::Write(error)))?;
-        let slots: Slots = open::slots(root)?;
-        let index_file = fs::symlink_metadata(&INDEX.paths(root)[0]).ok();
-        Ok(Vault {
-            root: root.to_owned(),
-            key,
-            slots,
-            objects,
-            index,
-            index_file,
-            flaws: Vec::new(),
-            _lock: lock,
-        })
+        commit(prepare_keys(root, &draw_key()?, secret)?)?;
+        disk::flush_folder(&root.join(".."))
+            .map_err(|error| Error::writing(root.display(), error))?;
+        Vault::open(root, secret, backend, lock)
     }
 
     /// Brings the copies into step, and then removes what killed runs have left. Tells of each of the index's objects
@@ -149,11 +131,12 @@ impl Vault {
         for flaw in std::mem::take(&mut self.flaws) {
             let (good, bad) = (flaw.good.display(), flaw.path.display());
             copies::mend(&flaw.good, &flaw.path).map_err(|failure| failure.between(&good, &bad))?;
-            tally.warn(
-                &flaw.path,
-                format_args!("{}; it has been replaced by a copy of {good}", flaw.why),
-            );
-            self.index_file = fs::symlink_metadata(&INDEX.paths(&self.root)[0]).ok();
+            let message = format_args!("{}; it has been replaced by a copy of {good}", flaw.why);
+            match flaw.is_from_a_kill {
+                true => tally.warn(&flaw.path, message),
+                false => tally.mended(&flaw.path, message),
+            }
+            self.index_file = INDEX.look(&self.root);
         }
         let folders = BTreeSet::from_iter(stock.strangers.iter().filter_map(|path| path.parent()));
         folders
@@ -178,14 +161,13 @@ impl Vault {
         let [mut first, spare] = change
             .prepare(&self.root, &mut self.index)
             .map_err(failed)?;
-        let path: PathBuf = first.target().into();
         self.index_file
             .take()
             .into_iter()
             .for_each(|read| first.replace_only(read));
         change.keep();
         commit([first, spare])?;
-        self.index_file = fs::symlink_metadata(path).ok();
+        self.index_file = INDEX.look(&self.root);
         remove(&self.objects, unused.iter().map(|object| &object.id), tally);
         Ok(())
     }
@@ -196,10 +178,7 @@ pub fn remove<'a>(objects: &Objects, ids: impl Iterator<Item = &'a ObjectId>, ta
     for id in ids {
         if let Err(error) = objects.remove(id) {
             let why = format!("it is no longer used, but cannot be removed: {error}");
-            tally.problem(
-                &objects.path(id),
-                &Failure::Explained(taes_terminal::Kind::Write, why),
-            );
+            tally.problem(&objects.path(id), &Failure::Explained(Kind::Write, why));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Reading every byte of every object, to find which files are lost.
+//! Reading every byte of objects, to find which files are lost.
 
 use std::io;
 use std::path::Path;
@@ -33,18 +33,18 @@ pub fn casualty(object: &Path, failure: &Failure) -> Failure {
 /// Gives a file's contents to an output.
 pub type Produce<'a> = &'a mut dyn FnMut(Output<'_>) -> Result<(), Failure>;
 
-/// Checks all the objects. `examine` may read each file first, and tells whether it has read all of it.
+/// Checks the objects of these `files`, which are all of theirs and in stored order. `examine` may read each file first, and tells whether it has read all of it.
 pub fn check(
     vault: &Vault,
+    files: &[u32],
     threads: usize,
     tally: &Tally<'_>,
     examine: impl Fn(u32, Produce<'_>) -> bool + Sync,
 ) -> Vec<Damage> {
     let index = &vault.index;
-    let files = index.in_stored_order(|_, _| true);
-    tally.progress.restart_in_bytes(index.total(&files));
+    tally.progress.restart_in_bytes(index.total(files));
     let (crew, found) = (Crew::new(threads), Mutex::new(Vec::new()));
-    crew.share(index.by_object(&files), |objects| {
+    crew.share(index.by_object(files), |objects| {
         let (mut pipelines, mut buffers) = (crew.pipelines(), Buffers::new());
         for (object, files) in objects {
             let mut lost = Vec::new();

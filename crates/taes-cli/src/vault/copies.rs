@@ -1,6 +1,6 @@
 //! The keys and the index. All else depends on them, so each has a spare with the same bytes.
 
-use std::fs::File;
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -28,8 +28,8 @@ pub const INDEX: Part = Part {
     label: b"TAESVAULT index",
 };
 
-/// Whether a folder is a vault, or what is left of one. The names alone would not tell: a mirror of the files `keys` and
-/// `index` has them too.
+/// Whether a folder is a vault, or what is left of one. A mirror of the files `keys` and `index` has their names
+/// too, but no spares.
 pub fn is_vault(folder: &Path) -> bool {
     let is_marked = |path: &PathBuf| {
         let (mut file, _) = tree::open_file(path).ok()?;
@@ -39,11 +39,10 @@ pub fn is_vault(folder: &Path) -> bool {
             .ok()?;
         Some(start == *VAULT_MARK)
     };
-    let paths = [KEYS, INDEX].map(|part| part.paths(folder));
-    paths
-        .as_flattened()
-        .iter()
-        .any(|path| is_marked(path) == Some(true))
+    let is_there = |[first, spare]: [PathBuf; 2]| spare.exists() || is_marked(&first) == Some(true);
+    [KEYS, INDEX]
+        .into_iter()
+        .any(|part| is_there(part.paths(folder)))
 }
 
 impl Part {
@@ -53,6 +52,11 @@ impl Part {
             vault.join(self.name),
             vault.join(format!("{}.spare", self.name)),
         ]
+    }
+
+    /// How the first copy stands, if it is there.
+    pub fn look(self, vault: &Path) -> Option<Metadata> {
+        fs::symlink_metadata(&self.paths(vault)[0]).ok()
     }
 
     /// The plaintext of the copy at `path`.

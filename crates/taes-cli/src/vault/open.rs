@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 
 use super::copies::{self, INDEX, KEYS};
 use super::index::Index;
-use super::object::{self, Objects};
+use super::object::{self, Objects, Stock};
 use crate::failure::Failure;
 use crate::tree::{self, native};
 
@@ -72,6 +72,9 @@ pub fn slots(root: &Path) -> Result<Slots> {
 }
 
 fn lost(first: &Path, failure: &Failure) -> Error {
+    if matches!(failure, Failure::Read(error) if error.kind() != ErrorKind::NotFound) {
+        return Error::about(first.display(), failure).of_kind(failure.kind());
+    }
     let why = format_args!(
         "{}, and its spare is no better. Nothing can be restored without it: take it from another copy of the vault",
         describe(failure)
@@ -89,7 +92,7 @@ fn describe(failure: &Failure) -> String {
 
 impl Vault {
     pub fn open(root: &Path, secret: &Secret, backend: Backend, lock: Lock) -> Result<Vault> {
-        let index_file = fs::symlink_metadata(&INDEX.paths(root)[0]).ok();
+        let index_file = INDEX.look(root);
         let (paths, mut refusals, mut no_index) = (KEYS.paths(root), Vec::new(), None);
         let alike = copies::are_alike(&paths[0], &paths[1]);
         // While `rekey --full` replaces the four files, the spares hold one vault key and the others another.
@@ -108,7 +111,16 @@ impl Vault {
                 }
             };
             flaws.extend((!alike).then(|| {
-                let mut flaw = Flaw::new(&paths, used, read_key(&paths[1 - used], secret).err());
+                let failure = read_key(&paths[1 - used], secret).err();
+                let is_for_another = failure
+                    .as_ref()
+                    .is_some_and(|failure| failure.kind() == Kind::WrongSecret);
+                let mut flaw = Flaw::new(&paths, used, failure);
+                if is_for_another {
+                    flaw.why =
+                        "this secret does not open it: it is damaged, or a rekey was interrupted"
+                            .into();
+                }
                 flaw.is_from_a_kill = index.entries.is_empty();
                 flaw
             }));
@@ -185,9 +197,13 @@ fn read_key(path: &Path, secret: &Secret) -> std::result::Result<(Key, Slots), F
     read().map_err(Failure::reading)
 }
 
-/// The later of the sound copies, and what is wrong with the other.
+/// The later of the sound copies, and what is wrong with the other. A vault that has only its keys is empty.
 fn read_index(root: &Path, key: &Secret) -> Result<(Index, Vec<Flaw>)> {
     let paths = INDEX.paths(root);
+    let is_absent = |path: &PathBuf| matches!(fs::exists(path), Ok(false));
+    if paths.iter().all(is_absent) && Stock::of(root).is_ok_and(|stock| stock.sizes.is_empty()) {
+        return Ok((Index::default(), Vec::new()));
+    }
     let mut generations = paths
         .each_ref()
         .map(|path| Index::read_generation(INDEX.open(path, key)?));

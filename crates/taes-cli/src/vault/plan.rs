@@ -1,28 +1,28 @@
 //! What an update is to change: the new index, and the files that must be read for it.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use taes_terminal::{Kind, Result};
 
 use super::change::Change;
+use super::health::Health;
 use super::index::{Body, Contents, Entry, Index};
 use super::scan::{Absence, Pair, Scan};
 use super::store::{Origin, Store, Wanted};
 use crate::args::SyncArgs;
 use crate::failure::Failure;
-use crate::tree::{Outcome, Tally};
+use crate::tree::{self, Outcome, Tally};
 
 pub struct Plan<'a> {
     sync: &'a SyncArgs,
     tally: &'a Tally<'a>,
-    /// The old index's files whose contents cannot be read from their objects.
-    pub lost: BTreeSet<u32>,
     entries: Vec<Entry>,
     /// Until one of these has been read its old entry stands, so a file that cannot be read keeps its last good state.
     wanted: Vec<Wanted>,
     /// Those of them that have no old entry.
     placeholders: Vec<u32>,
+    /// The folders above the present entry that are to be dropped, unless something in them stays.
+    doomed: Vec<(PathBuf, Entry)>,
     differs: bool,
     /// Whether the folder that was last displaced stays.
     spares_displaced: bool,
@@ -33,11 +33,11 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(sync: &'a SyncArgs, tally: &'a Tally<'a>) -> Plan<'a> {
-        let (entries, wanted, placeholders) = Default::default();
+        let (entries, wanted, placeholders, doomed) = Default::default();
         Plan {
             sync,
             tally,
-            lost: BTreeSet::new(),
+            doomed,
             entries,
             wanted,
             placeholders,
@@ -53,24 +53,29 @@ impl<'a> Plan<'a> {
         &mut self,
         scan: &Scan<'_>,
         mut old: Index,
+        health: &Health,
     ) -> std::result::Result<Index, Failure> {
         let mut number = 0;
         scan.run(draining(std::mem::take(&mut old.entries)), |path, pair| {
             let has_old = !matches!(pair, Pair::New(_));
-            let is_lost = has_old && self.lost.contains(&number);
+            let [is_lost, is_stale] =
+                [&health.lost, &health.stale].map(|files| has_old && files.contains(&number));
             number += u32::from(has_old);
+            let (Pair::New(entry) | Pair::Both(entry, _) | Pair::Old(entry, _)) = &pair;
+            self.drop_doomed(entry.depth);
             match pair {
                 Pair::New(new) => self.add(path, None, new),
-                Pair::Both(old, new) if old.is_folder() && !new.is_folder() => {
+                Pair::Both(old, new) if old.body.kind() != new.body.kind() => {
                     self.displace(path, old, new)
                 }
-                Pair::Both(old, new) if is_lost || !old.describes(&new) => {
+                Pair::Both(old, new) if is_lost || is_stale || !old.describes(&new) => {
                     self.add(path, Some(old), new)
                 }
                 Pair::Both(old, _) => self.keep(path, old, Some(Outcome::UpToDate)),
                 Pair::Old(old, absence) => self.miss(path, old, absence, is_lost),
             }
         })?;
+        self.drop_doomed(0);
         Ok(Index {
             entries: std::mem::take(&mut self.entries),
             ..old
@@ -84,24 +89,46 @@ impl<'a> Plan<'a> {
         self.entries.push(entry);
     }
 
-    /// A folder and a file cannot have one name, so what the folder held must go with it.
-    fn displace(&mut self, path: &Path, folder: Entry, new: Entry) {
-        self.spares_displaced = matches!(new.body, Body::Link(_)) && !self.sync.deletes();
-        if self.spares_displaced {
+    /// Two entries cannot have one name, so the old one goes with all that is in it, even without `--delete`.
+    fn displace(&mut self, path: &Path, old: Entry, new: Entry) {
+        let objection = match &new.body {
             // The folder has most likely moved to another disk, and its owner takes it to be backed up still.
-            let why = "it was a folder and is now a link, which is not followed. The vault keeps the folder as it was, until \
-                       --delete replaces it by the link";
-            self.tally
-                .problem(path, &Failure::Explained(Kind::Exists, why.into()));
-            return self.keep(path, folder, None);
+            Body::Link(_) if old.is_folder() && !self.sync.deletes() => {
+                let why = "it was a folder and is now a link, which is not followed. The vault keeps the folder as it \
+                           was, until --delete replaces it by the link";
+                Some(Failure::Explained(Kind::Exists, why.into()))
+            }
+            Body::File(_) => tree::open_file(path).err(),
+            _ => None,
+        };
+        self.spares_displaced = objection.is_some();
+        if let Some(failure) = objection {
+            self.tally.problem(path, &failure);
+            return self.keep(path, old, None);
         } else if !self.sync.deletes() {
+            let (was, is) = (old.body.kind(), new.body.kind());
             self.tally.warn(
                 path,
-                "it was a folder, so all that the vault held in it is dropped",
+                format_args!("it is now a {is}, so the {was} that the vault held is dropped"),
             );
         }
-        self.differs = true;
+        self.discard(path, &old);
         self.add(path, None, new);
+    }
+
+    fn discard(&mut self, path: &Path, old: &Entry) {
+        self.differs = true;
+        match old.is_folder() {
+            true => self.tally.record_folder_deleted(path),
+            false => self.tally.record(path, Outcome::Deleted),
+        }
+    }
+
+    /// Drops the doomed folders that an entry of this depth is not in.
+    fn drop_doomed(&mut self, depth: u16) {
+        while let Some((path, folder)) = self.doomed.pop_if(|(_, folder)| folder.depth >= depth) {
+            self.discard(&path, &folder);
+        }
     }
 
     fn add(&mut self, path: &Path, old: Option<Entry>, mut new: Entry) {
@@ -112,8 +139,8 @@ impl<'a> Plan<'a> {
         let number = self.entries.len() as u32;
         self.wanted.push((number, new.size()));
         match old {
-            Some(old) if !old.is_folder() => self.entries.push(old),
-            _ => {
+            Some(old) => self.entries.push(old),
+            None => {
                 new.body = Body::File(Contents::default());
                 self.placeholders.push(number);
                 self.entries.push(new);
@@ -128,18 +155,18 @@ impl<'a> Plan<'a> {
             Absence::Displaced => !self.spares_displaced,
             Absence::Unknown => false,
         };
-        if is_dropped {
-            self.differs = true;
-            return match old.is_folder() {
-                true => self.tally.record_folder_deleted(path),
-                false => self.tally.record(path, Outcome::Deleted),
-            };
+        if is_dropped && old.is_folder() {
+            return self.doomed.push((path.to_owned(), old));
+        } else if is_dropped {
+            return self.discard(path, &old);
         } else if is_lost {
-            let why = "its copy in the vault is lost, and cannot be stored anew. Take its object from another copy of the vault, \
-                       or give it up with --delete";
+            let why = "its copy in the vault is lost, and cannot be stored anew. Take its object from another copy \
+                       of the vault, or give it up with --delete";
             self.tally
                 .problem(path, &Failure::Explained(Kind::Damaged, why.into()));
         }
+        self.entries
+            .extend(self.doomed.drain(..).map(|(_, folder)| folder));
         self.kept += u64::from(absence == Absence::Gone && !old.is_folder());
         self.excluded += u64::from(absence == Absence::Excluded && !old.is_folder());
         self.keep(path, old, None);
@@ -173,6 +200,11 @@ impl<'a> Plan<'a> {
 
     pub fn conclude(self) -> Result {
         let more = [
+            (
+                "mended",
+                self.tally.count(Outcome::Mended),
+                "of the vault's own files found damaged",
+            ),
             (
                 "kept",
                 self.kept,

@@ -64,15 +64,14 @@ fn rewrite(vault: &mut Vault, secret: &Secret, args: &ConvertArgs, tally: &Tally
     let failed = |failure: Failure| failure.between(root.display(), root.display());
     let objects = open::objects(root, &key, args.run.backend.get()?);
     let change = Change::new(&objects);
-    let files = index.in_stored_order(|_, _| true).into_iter();
-    let files = Vec::from_iter(files.map(|number| (number, index.file(number).size)));
+    let files = index.in_stored_order(|_, _| true);
     let store = Store {
         origin: Origin::Vault(&vault.objects),
         change: &change,
         threads: args.run.threads(),
         tally,
     };
-    if !store.run(index, &files).map_err(failed)?.is_empty() {
+    if store.move_files(index, &files).map_err(failed)? < files.len() {
         let why = "it is left as it was, since those files would be lost for good; update it with --repair first";
         return Err(Error::about(root.display(), why).of_kind(Kind::Damaged));
     }

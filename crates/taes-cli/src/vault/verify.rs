@@ -64,7 +64,8 @@ pub fn run(args: &VerifyArgs, given: &Given<'_>, root: &Path) -> Result {
         against =
             Some(Against::start(&scan, index).map_err(|failure| failure.about(folder.display()))?);
     }
-    let damages = check(vault, args.run.threads(), tally, |number, produce| {
+    let all = index.in_stored_order(|_, _| true);
+    let damages = check(vault, &all, args.run.threads(), tally, |number, produce| {
         against
             .as_ref()
             .is_some_and(|against| against.compare(number, produce))

@@ -20,6 +20,8 @@ struct Case {
 /// The tree that the vault holds, if `key` opens it and it holds one.
 fn restored(sandbox: &Sandbox, key: &str) -> Option<Snapshot> {
     let _ = std::fs::remove_dir_all(sandbox.path("out"));
+    // A run that is stopped as it begins leaves only a folder.
+    (sandbox.taes("inspect w/v").status == Some(0)).then_some(())?;
     let run = sandbox.taes(&format!("decrypt w/v -o out --key-file {key}"));
     assert!(
         run.status == Some(0) || !sandbox.path("out").exists(),
@@ -77,7 +79,7 @@ fn try_everything(sandbox: &Sandbox, case: Case) {
                 olds += 1;
             }
             let script = format!(
-                "taes {UPDATE} -q --key-file {key} && taes verify w/v --against in --key-file {key} && ls -A w/v"
+                "taes {UPDATE} --key-file {key} 2>said && taes verify w/v --against in --key-file {key} && ls -A w/v"
             );
             let after = sandbox.sh(&script);
             assert_eq!((after.status, &*after.stderr), (Some(0), ""), "{context}");

@@ -142,6 +142,59 @@ fn an_update_stores_anew_what_is_lost() {
 }
 
 #[test]
+fn mending_shows_even_when_quiet_and_loses_nothing_sound() {
+    let sandbox = small_vault();
+    let shared = &objects(&sandbox)[0];
+    sandbox
+        .sh(&format!("printf x >>{shared} && rm v/index.taes in/sub/c"))
+        .ok();
+    let run = sandbox.taes(&format!("{UPDATE} --quiet --json"));
+    assert_eq!(
+        report(run.ends(0, shared).ends(0, "v/index.taes: "))["mended"],
+        2
+    );
+    sandbox
+        .taes(VERIFY)
+        .gives("v: OK, 6 files, 1118582 bytes\n");
+}
+
+/// A write through a memory map sets a file's times only when it first makes a page dirty.
+#[test]
+fn repair_finds_a_change_that_the_times_missed() {
+    let sandbox = small_vault();
+    let script = format!(
+        "import mmap, os; f = open('in/a', 'r+b'); m = mmap.mmap(f.fileno(), 0); m[0] = 1; \
+         os.system('taes {UPDATE}'); m[0] = 2"
+    );
+    run(sandbox.command("python3").args(["-c", &script]), b"").ok();
+    sandbox.taes(&format!("{UPDATE} --repair")).ok();
+    assert_restores(&sandbox, "--key-file key");
+}
+
+#[test]
+fn keys_that_are_all_there_is_are_not_replaced() {
+    let sandbox = small_vault();
+    sandbox
+        .sh("mkdir later && mv v/index.taes* v/data later")
+        .ok();
+    let keys = sandbox.read("v/keys.taes");
+    sandbox
+        .taes(&format!("encrypt in -o v --vault --key {IV}{IV}"))
+        .fails(1, "wrong secret");
+    sandbox.taes(UPDATE).ok();
+    assert_eq!(sandbox.read("v/keys.taes"), keys);
+}
+
+#[test]
+fn a_vault_that_may_not_be_read_is_still_one() {
+    let script = format!(
+        "mkdir in && touch in/a && taes {UPDATE} && chmod 0 v/*.taes* && taes list v --key-file key"
+    );
+    unprivileged(&Sandbox::new(), &script)
+        .fails(1, "v/keys.taes: cannot read it: Permission denied");
+}
+
+#[test]
 fn lost_keys_and_indexes_are_taken_from_their_spares() {
     let sandbox = small_vault();
     for (keys, index) in [(0, 2), (0, 3), (1, 2), (1, 3)] {

@@ -133,6 +133,19 @@ fn what_is_in_the_way_is_compared_and_never_followed() {
 }
 
 #[test]
+fn a_top_folder_in_use_is_not_taken_over() {
+    let sandbox = small_vault();
+    let script = format!(
+        "chmod 777 in in/sub && {{ chown 1234 in || true; }} && taes {UPDATE} && mkdir -m 777 out && \
+         mkdir -m 1777 out/sub && taes decrypt v -o out --key-file key"
+    );
+    sandbox.sh(&script).ok();
+    let [ours, top, sub] =
+        [".", "out", "out/sub"].map(|path| sandbox.path(path).metadata().unwrap());
+    assert_eq!((top.uid(), sub.mode() & 0o7777), (ours.uid(), 0o1777));
+}
+
+#[test]
 fn a_restore_around_the_vault_spares_it() {
     let sandbox = small_vault();
     sandbox.write("in/v/index.taes", "impostor");

@@ -73,7 +73,7 @@ fn what_has_left_the_source_stays_until_delete() {
     let before = snapshot(&sandbox.path("v"));
     sandbox.write("in/new", "new");
     let dry_run = sandbox.taes(&format!("{UPDATE} --delete --dry-run"));
-    dry_run.gives("delete in/a\nwrite  in/new\ndelete in/sub/\ndelete in/sub/b\ndelete in/sub/c\n");
+    dry_run.gives("delete in/a\nwrite  in/new\ndelete in/sub/b\ndelete in/sub/c\ndelete in/sub/\n");
     assert_equal(&snapshot(&sandbox.path("v")), &before, "");
     assert_eq!(counts(update(&sandbox, "--delete")), [1, 3, 3, 0]);
     assert_restores(&sandbox, "--key-file key");
@@ -147,6 +147,36 @@ fn excluded_entries_are_left_out_but_not_dropped() {
 }
 
 #[test]
+fn exclusion_protects_what_is_offline() {
+    let sandbox = small_vault();
+    sandbox.sh("rm -r in/sub in/large && touch 'in/#a#'").ok();
+    let run = update(
+        &sandbox,
+        "--delete --exclude large --exclude /sub/b --exclude #*#",
+    );
+    assert_eq!(counts(run), [0, 3, 1, 0]);
+    restore(&sandbox, "--key-file key").ok();
+    assert_eq!(
+        [sandbox.list("out"), sandbox.list("out/sub")],
+        ["a empty large link sub", "b"]
+    );
+}
+
+#[test]
+fn a_change_of_kind_is_told_and_waits_for_a_readable_file() {
+    let sandbox = Sandbox::new();
+    let script = format!(
+        "mkdir -p in/d && echo old | tee in/d/f >in/f && taes {UPDATE} && rm -r in/d in/f && mkdir in/f && echo >in/d && \
+         chmod 0 in/d && taes {UPDATE}"
+    );
+    let _ = unprivileged(&sandbox, &script)
+        .ends(1, "in/d: cannot read")
+        .ends(1, "in/f: it is now a folder");
+    restore(&sandbox, "--key-file key").ok();
+    assert!(sandbox.read("out/d/f") == b"old\n" && sandbox.path("out/f").is_dir());
+}
+
+#[test]
 fn a_folder_that_became_a_link_is_kept_until_delete() {
     let sandbox = small_vault();
     sandbox.sh("mv in/sub moved && ln -s ../moved in/sub").ok();
@@ -199,10 +229,10 @@ fn an_empty_source_deletes_nothing() {
     for _ in 0..2 {
         for call in [UPDATE, "encrypt in -o m --key-file key"] {
             sandbox
-                .taes(&format!("{call} --delete --force"))
+                .taes(&format!("{call} --delete --force --exclude .cache"))
                 .fails(1, "not mounted");
         }
-        sandbox.sh("mkdir -p in/lost+found").ok();
+        sandbox.sh("mkdir -p in/lost+found in/.cache/x").ok();
     }
     assert_eq!(
         (objects(&sandbox).len(), sandbox.list("m")),

@@ -16,6 +16,9 @@ pub use self::writer::{Buffers, Writer};
 use super::index::{Object, ObjectId};
 use crate::failure::Failure;
 
+/// A file of this size has an object to itself, and passes through the pipeline.
+pub const ALONE: u64 = 1 << 20;
+
 /// The bytes before an object's first chunk: a header of 8, the salt, and the commitment.
 const FRONT: usize = 64;
 
@@ -54,16 +57,12 @@ impl Objects {
         self.folder.join(&name[..2]).join(&name[2..])
     }
 
+    /// Its folder stays: some mounts would remove one that is not empty.
     pub fn remove(&self, id: &ObjectId) -> io::Result<()> {
-        let path = self.path(id);
-        if let Err(error) = fs::remove_file(&path)
-            && error.kind() != ErrorKind::NotFound
-        {
-            return Err(error);
+        match fs::remove_file(self.path(id)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            result => result,
         }
-        // The folder goes with its last object.
-        let _ = path.parent().map(fs::remove_dir);
-        Ok(())
     }
 }
 

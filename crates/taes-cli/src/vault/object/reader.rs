@@ -9,12 +9,12 @@ use taes_file::fill_with;
 use taes_file::sealed::{self, Chunks};
 use taes_terminal::{Kind, Progress};
 
-use super::{Buffers, FRONT, Objects, id_in, sealed_size};
+use super::{ALONE, Buffers, FRONT, Objects, id_in, sealed_size};
 use crate::failure::Failure;
 use crate::format::sealed::open_chunks;
 use crate::input::Input;
 use crate::os;
-use crate::pipeline::{BATCH, Output, SMALL};
+use crate::pipeline::{BATCH, Output};
 use crate::tree::{self, Pipelines};
 use crate::vault::index::Object;
 
@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
         pipelines: &mut Pipelines<'_>,
         progress: &Arc<Progress>,
     ) -> Result<(), Failure> {
-        if size == self.length && size >= SMALL as u64 && self.has_its_size {
+        if size == self.length && size >= ALONE && self.has_its_size {
             self.file
                 .seek(SeekFrom::Start(FRONT as u64))
                 .map_err(Failure::Read)?;

@@ -4,9 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use taes_terminal::{Error, Kind, Result};
 
-use super::index::{Entry, Outline};
-use super::open::Vault;
 use crate::tree::Filter;
+use crate::vault::index::{Entry, Outline};
+use crate::vault::open::Vault;
 
 /// For each entry, whether it is wanted. The folders above one that is, are too.
 pub fn select(

@@ -1,0 +1,87 @@
+//! What an update knows to be wrong with a vault's objects.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Mutex;
+
+use taes_terminal::Result;
+
+use super::check::{Produce, check};
+use super::index::{Contents, Index, ObjectId, Outline};
+use super::open::Vault;
+use crate::threads::lock;
+use crate::tree::{self, Tally};
+
+#[derive(Default)]
+pub struct Health {
+    unsound: BTreeSet<ObjectId>,
+    /// The files that this costs: by their numbers in the old index, and by their places, which a new one keeps.
+    pub lost: BTreeSet<u32>,
+    lost_places: BTreeSet<(ObjectId, u64)>,
+    /// Files whose contents have changed although their times have not, as through a memory map.
+    pub stale: BTreeSet<u32>,
+}
+
+impl Health {
+    /// Tidies the vault, and reads the objects that are missing or have the wrong size. To repair it, reads them all,
+    /// and compares them with that source.
+    pub fn of(
+        vault: &mut Vault,
+        repair_from: Option<&Path>,
+        threads: usize,
+        tally: &Tally<'_>,
+    ) -> Result<Health> {
+        let present = vault.tidy(tally)?;
+        let (index, stale) = (&vault.index, Mutex::new(BTreeSet::new()));
+        let source = repair_from.map(|root| (root, Outline::of(&index.entries)));
+        let compare = |number, produce: Produce<'_>| {
+            let path = source
+                .as_ref()
+                .map(|(root, outline)| outline.path(&index.entries, root, number));
+            let same = path
+                .filter(|path| path.is_file())
+                .and_then(|path| tree::has_contents(&path, produce).ok());
+            lock(&stale).extend((same == Some(false)).then_some(number));
+            same == Some(true)
+        };
+        let suspects =
+            index.in_stored_order(|_, file| source.is_some() || !present[file.object as usize]);
+        let mut health = Health::default();
+        for damage in check(vault, &suspects, threads, tally, compare) {
+            let (id, why) = (damage.object.id, damage.failure);
+            tally.mended(
+                &vault.objects.path(&id),
+                format_args!("{why}; its files are stored anew"),
+            );
+            health.unsound.insert(id);
+            health.lost_places.extend(
+                damage
+                    .lost
+                    .iter()
+                    .map(|&number| (id, index.file(number).offset)),
+            );
+            health.lost.extend(damage.lost);
+        }
+        tally.progress.restart_in_entries();
+        health.stale = std::mem::take(&mut *lock(&stale));
+        Ok(health)
+    }
+
+    /// The files to move: all that can be read from a damaged object, or from one that is less than half in use.
+    pub fn files_to_move(&self, index: &Index) -> Vec<u32> {
+        let in_use = index.bytes_in_use();
+        index.in_stored_order(
+            |_,
+             &Contents {
+                 object: number,
+                 offset,
+                 ..
+             }| {
+                let object = index.objects[number as usize];
+                let is_wasteful = in_use[number as usize] < object.length.div_ceil(2);
+                (is_wasteful || self.unsound.contains(&object.id))
+                    && !self.lost_places.contains(&(object.id, offset))
+            },
+        )
+    }
+}

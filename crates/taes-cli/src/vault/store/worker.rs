@@ -1,0 +1,151 @@
+//! One thread's part in storing: it fills one object at a time.
+
+use std::fs::{File, Metadata};
+use std::path::Path;
+use std::time::Duration;
+
+use taes_file::atomic::{AtomicFile, last_change};
+
+use super::ledger::{Ledger, Origin, Stored, Wanted};
+use crate::failure::Failure;
+use crate::input::{self, Input, ensure_unchanged};
+use crate::tree::{self, Outcome, Pipelines};
+use crate::vault::index::{Attributes, Contents, Object, Time};
+use crate::vault::object::{ALONE, Buffers, Objects, Reader, Writer};
+
+pub struct Worker<'a, 's> {
+    pub ledger: &'a Ledger<'s>,
+    /// Where the new objects go.
+    pub objects: &'a Objects,
+    pub pipelines: Pipelines<'a>,
+    pub reading: Buffers,
+}
+
+impl Worker<'_, '_> {
+    /// Writes one object, if any of its files turns out to need it.
+    pub fn fill(
+        &mut self,
+        group: &[Wanted],
+        buffers: &mut Buffers,
+    ) -> Result<Option<(Object, AtomicFile)>, Failure> {
+        let (ledger, mut stored) = (self.ledger, Vec::with_capacity(group.len()));
+        let mut writer = Writer::create(self.objects, buffers)?;
+        let finished = match (ledger.origin, group) {
+            (Origin::Source(root), &[(number, size)]) if size >= ALONE => {
+                let whole = self.read(root, number, 0, |file, size, pipelines| {
+                    let input = Input::file(file.try_clone().map_err(Failure::Read)?)
+                        .map_err(Failure::Read)?;
+                    let input = input.observed(&ledger.tally.progress);
+                    pipelines.with(size, |pipeline| writer.finish_with(input, size, pipeline))
+                });
+                let Some((file, finished)) = ledger.excuse(number, whole)? else {
+                    return Ok(None);
+                };
+                stored.push(file);
+                finished
+            }
+            (Origin::Source(root), _) => {
+                for &(number, _) in group {
+                    let appended = self.read(root, number, writer.offset(), |file, size, _| {
+                        ledger.tally.progress.advance(size);
+                        let is_whole = writer.append(file, size)? == size;
+                        is_whole
+                            .then_some(())
+                            .ok_or_else(|| Failure::Read(input::changed()))
+                    });
+                    stored.extend(ledger.excuse(number, appended)?.map(|(file, ())| file));
+                }
+                writer.finish()?
+            }
+            (Origin::Vault(objects), _) => {
+                self.copy(objects, group, &mut writer, &mut stored)?;
+                writer.finish()?
+            }
+        };
+        Ok(ledger.enter(finished.0, &stored).then_some(finished))
+    }
+
+    /// Has a file of the source passed to `consume`, and checks that it did not change meanwhile.
+    fn read<T>(
+        &mut self,
+        root: &Path,
+        number: u32,
+        offset: u64,
+        consume: impl FnOnce(&File, u64, &mut Pipelines<'_>) -> Result<T, Failure>,
+    ) -> Result<(Stored, T), Failure> {
+        let path = self.ledger.path(root, number);
+        let (file, metadata) = tree::open_file(&path)?;
+        wait_for_next_tick(&metadata);
+        let result = consume(&file, metadata.len(), &mut self.pipelines)?;
+        file.metadata()
+            .and_then(|now| ensure_unchanged(&metadata, &now))
+            .map_err(Failure::Read)?;
+        self.ledger.tally.record(&path, Outcome::Written);
+        let contents = Contents {
+            offset,
+            ..Contents::of(&metadata)
+        };
+        Ok((
+            Stored {
+                number,
+                attributes: Some(Attributes::of(&metadata)),
+                contents,
+            },
+            result,
+        ))
+    }
+
+    fn copy(
+        &mut self,
+        objects: &Objects,
+        group: &[Wanted],
+        writer: &mut Writer<'_>,
+        stored: &mut Vec<Stored>,
+    ) -> Result<(), Failure> {
+        let ledger = self.ledger;
+        let places = Vec::from_iter(
+            group
+                .iter()
+                .map(|&(number, _)| (number, ledger.place(number))),
+        );
+        for run in places.chunk_by(|(_, (a, _)), (_, (b, _))| a == b) {
+            let mut reader = Reader::open(objects, run[0].1.0, &mut self.reading);
+            for &(number, (_, old)) in run {
+                let contents = Contents {
+                    offset: writer.offset(),
+                    ..old
+                };
+                let copied = match &mut reader {
+                    Ok(reader) => reader.copy(
+                        (old.offset, old.size),
+                        writer,
+                        &mut self.pipelines,
+                        &ledger.tally.progress,
+                    ),
+                    Err(failure) => Err(Failure::Explained(failure.kind(), failure.to_string())),
+                };
+                stored.extend(ledger.excuse(number, copied)?.map(|()| Stored {
+                    number,
+                    attributes: None,
+                    contents,
+                }));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A file system's clock moves in ticks. A write in the tick of a file's last change would leave its times as they are,
+/// and no later run would read it again. So that tick must end before the file is read.
+fn wait_for_next_tick(file: &Metadata) {
+    let Some(changed) = last_change(file) else {
+        return;
+    };
+    let tick = match Time::from(changed).nanoseconds {
+        0 => Duration::from_secs(2),
+        _ => Duration::from_millis(20),
+    };
+    if let Some(rest) = changed.elapsed().ok().and_then(|age| tick.checked_sub(age)) {
+        std::thread::sleep(rest);
+    }
+}
