@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import posixpath
 from typing import Any
 
 import fsspec
@@ -11,7 +12,8 @@ from fsspec.asyn import AsyncFileSystem
 from fsspec.implementations.dirfs import DirFileSystem
 from fsspec.implementations.local import LocalFileSystem
 
-from ._errors import Error
+from ._errors import Error, warn
+from ._protocols import protocols
 from ._targets import Device, Target, already_exists, at_path
 from ._types import Writable
 
@@ -57,8 +59,9 @@ class _Deferred(_Upload):
         super().discard()
 
 
-def _hidden_beside(store: Any, path: str) -> str:
-    return f"{store._parent(path).rstrip('/')}/.taes-{os.urandom(8).hex()}.tmp"
+def _hidden_beside(path: str) -> str:
+    # Not the store's `_parent`, which on SFTP is the same for "/name" and "name".
+    return posixpath.join(posixpath.dirname(path), f".taes-{os.urandom(8).hex()}.tmp")
 
 
 class _Renamed(Device):
@@ -66,7 +69,7 @@ class _Renamed(Device):
 
     def __init__(self, store: Any, path: str, exclusive: bool, options: dict[str, Any]) -> None:
         self._store, self._path, self._exclusive = store, path, exclusive
-        self._hidden = _hidden_beside(store, path)
+        self._hidden = _hidden_beside(path)
         super().__init__(store.open(self._hidden, "wb", **options))
 
     def commit(self) -> None:
@@ -80,7 +83,7 @@ class _Renamed(Device):
             if not store.isfile(path):
                 raise
             # Some servers rename nothing over a file.
-            store.mv(path, aside := _hidden_beside(store, path))
+            store.mv(path, aside := _hidden_beside(path))
             try:
                 store.mv(self._hidden, path)
             except BaseException:
@@ -98,9 +101,9 @@ class _Renamed(Device):
 
 def _can_rename(store: Any, path: str) -> bool:
     """Try it on an empty file. Each server refuses with an exception of its own."""
-    store.touch(name := _hidden_beside(store, path))
+    store.touch(name := _hidden_beside(path))
     try:
-        store.mv(name, other := _hidden_beside(store, path))
+        store.mv(name, other := _hidden_beside(path))
         name = other
     except Exception:
         return False
@@ -113,8 +116,8 @@ def _can_rename(store: Any, path: str) -> bool:
 class Held(Target):
     """A file that, once closed, waits for its own `publish`."""
 
-    def __init__(self, target: Target) -> None:
-        self._target, self._process = target, os.getpid()
+    def __init__(self, target: Target, path: str) -> None:
+        self._target, self._path, self._process = target, path, os.getpid()
         self._is_whole = False
 
     def sink(self) -> Writable:
@@ -126,8 +129,11 @@ class Held(Target):
     def commit(self) -> None:
         self._is_whole = True
 
+    def _is_waiting(self) -> bool:
+        return self._is_whole and self._process == os.getpid()
+
     def publish(self) -> None:
-        if not self._is_whole or self._process != os.getpid():
+        if not self._is_waiting():
             raise Error("this file is committed or discarded already, or is another process's")
         self._is_whole = False
         try:
@@ -142,10 +148,16 @@ class Held(Target):
 
     def drop(self) -> None:
         """Discard it if it is still waiting."""
-        if self._is_whole and self._process == os.getpid():
+        if self._is_waiting():
             self.discard()
 
-    __del__ = drop
+    def __del__(self) -> None:
+        if self._is_waiting():
+            self.discard()
+            warn(
+                f"the sealed file {self._path!r} was opened with autocommit=False and never "
+                "committed, so it was discarded; call commit() or discard()"
+            )
 
 
 class Destinations:
@@ -165,7 +177,7 @@ class Destinations:
             return self._at_once(store, path, exclusive, options)
         if store._intrans:
             return _Deferred(store.open(path, "wb", **options), store.transaction)
-        return Held(self._at_once(store, path, exclusive, options))
+        return Held(self._at_once(store, path, exclusive, options), path)
 
     def _at_once(self, store: Any, path: str, exclusive: bool, options: dict[str, Any]) -> Target:
         if isinstance(store, LocalFileSystem):
@@ -174,7 +186,7 @@ class Destinations:
                 store.makedirs(store._parent(path), exist_ok=True)
             return at_path(path, exclusive=exclusive)
         if _NEED_TMP.intersection(protocols(store)):
-            folder = store._parent(path)
+            folder = posixpath.dirname(path)
             if folder not in self._renames:
                 # If no file can be made there, the attempt below says why.
                 with contextlib.suppress(Exception):
@@ -190,7 +202,3 @@ class Destinations:
             with contextlib.suppress(NotImplementedError, ValueError):
                 return _Upload(store._open(path, "xb", **options, autocommit=False))
         return _Upload(store._open(path, "wb", **options, autocommit=False))
-
-
-def protocols(store: Any) -> tuple[str, ...]:
-    return (store.protocol,) if isinstance(store.protocol, str) else tuple(store.protocol)

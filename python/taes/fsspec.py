@@ -20,6 +20,7 @@ from fsspec.implementations.local import LocalFileSystem
 from . import _native
 from ._errors import Error
 from ._open import as_text
+from ._protocols import Protocols, protocols
 from ._secret import Secret, resolve
 from ._stored_files import (
     SharedReader,
@@ -28,7 +29,7 @@ from ._stored_files import (
     StoredWriter,
     decompressing,
 )
-from ._stores import Destinations, protocols
+from ._stores import Destinations
 from ._targets import at_path
 
 try:
@@ -90,6 +91,15 @@ def _without_prefix(path: Any) -> Any:
     return re.sub("^taes(://::|://|::)", "", path) if isinstance(path, str) else path
 
 
+def _without_secrets(store: _Info) -> _Info:
+    """A cache or an archive holds the options of the next file system, which may be one of ours."""
+    store = {name: _without_secrets(it) if type(it) is dict else it for name, it in store.items()}
+    if store.get("target_protocol") == "taes":
+        for name in ("password", "key"):
+            (store.get("target_options") or {}).pop(name, None)
+    return store
+
+
 class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ignore[misc]
     """Seals each file that is written to another file system, and opens each that is read.
 
@@ -124,8 +134,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         self._for_json: _Info = {"verify_sizes": verify_sizes} | (
             {"fo": options["fo"]} if self._is_chained else {}
         )
-        # DuckDB hands over the URLs that start with one of these and "://".
-        self.protocol = (*protocols(self), *(f"taes::{name}" for name in protocols(self._store)))
+        self.protocol = Protocols.chained(protocols(self), self._store)
         self.sep, self.root_marker = self._store.sep, self._store.root_marker
         # fsspec calls these on the class to parse a URL, and on the instance for paths.
         self._strip_protocol = _forwarded("_strip_protocol").__get__(self)
@@ -144,16 +153,16 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         """All but the secret, which `from_dict` gets from `key_file`, fsspec's configuration, or
         an added `secret`. `include_password` is about the store's own."""
         kind = type(self)
-        store = self._store.to_dict(include_password=include_password)
+        store = _without_secrets(self._store.to_dict(include_password=include_password))
         names = {"cls": f"{kind.__module__}:{kind.__name__}", "protocol": "taes"}
         return names | {"args": [], "fs": store} | self._for_json
 
     def unstrip_protocol(self, name: str) -> str:
-        """A URL that opens the file again. Unless this file system came from a chained URL, it
-        starts with `taes://`, by which `fsspec.generic` finds its way back here."""
+        """The chained URL that opens the file again."""
         url = self._store.unstrip_protocol(_without_prefix(name))
-        if self._is_chained:
+        if self._is_chained or sys._getframe(1).f_globals.get("__name__") != "fsspec.generic":
             return f"taes::{url}"
+        # That module finds its way back here by all that precedes "://", and came by "taes".
         if type(self._store) is LocalFileSystem:
             return f"taes://{self._store._strip_protocol(url)}"
         return f"taes://::{url}"

@@ -1,6 +1,7 @@
 """The file system where programs expect it to act as its store does."""
 
 import _thread
+import copy
 import ftplib
 import gc
 import json
@@ -15,9 +16,11 @@ import fsspec
 import fsspec.generic
 import pyarrow as pa
 import pyarrow.dataset
+import pyarrow.fs
 import pyarrow.parquet as pq
 import pytest
 from cobblestone import CHUNK, KEY, KEY_HEADER, message, their_seal, their_unseal
+from fsspec.implementations.memory import MemoryFileSystem
 from process import alone
 from pyftpdlib.handlers import FTPHandler
 from stores import Store, ftp
@@ -32,14 +35,19 @@ def sealed_parquet(table, key=KEY):
     return their_seal(sink.getvalue().to_pybytes(), KEY_HEADER, key)
 
 
+def duck(fs):
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    db = duckdb.connect(config=offline | {"threads": 4})
+    db.register_filesystem(fs)
+    return db
+
+
 @pytest.mark.parametrize("made_by", ["url", "name"])
 def test_duckdb(store, made_by):
     fs = store.fs if made_by == "url" else fsspec.filesystem("taes", key=KEY, fs=store.raw)
     for name in "ab":
         store.raw.pipe_file(f"{store.path}/{name}.parquet", sealed_parquet(TABLE))
-    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    with duckdb.connect(config=offline | {"threads": 4}) as db:
-        db.register_filesystem(fs)
+    with duck(fs) as db:
         total = sum(range(200_000))
         for folder in (f"taes://{store.path}", store.url):
             for name, files in (("a.parquet", 1), ("*.parquet", 2)):
@@ -48,6 +56,29 @@ def test_duckdb(store, made_by):
         db.sql(f"COPY (SELECT * FROM range(3) t(n)) TO 'taes://{store.path}/out.csv'")
         assert store.plain("out.csv") == b"n\n0\n1\n2\n"
         assert db.sql(f"SELECT sum(n) FROM 'taes://{store.path}/out.csv'").fetchall() == [(3,)]
+
+
+@pytest.mark.parametrize("wrapper", ["simplecache", "dir"])
+def test_duckdb_over_a_wrapper(tmp_path, wrapper):
+    (tmp_path / "a.parquet").write_bytes(sealed_parquet(TABLE[:5]))
+    if wrapper == "dir":
+        store = fsspec.filesystem("dir", path=str(tmp_path), target_protocol="file")
+        fs, folder = fsspec.filesystem("taes", key=KEY, fs=store), ""
+    else:
+        fs, folder = fsspec.url_to_fs(f"taes::simplecache::file://{tmp_path}", key=KEY)
+        folder += "/"
+    with duck(fs) as db:
+        assert db.sql(f"SELECT sum(n) FROM 'taes://{folder}*.parquet'").fetchall() == [(10,)]
+
+
+def test_the_protocol_passes_for_a_string(store):
+    name = store.fs.protocol
+    assert name == "taes" and not name != "taes" and name in {"taes"}  # noqa: SIM202
+    assert (f"{name}://", name + "://", "+" + name) == ("taes://", "taes://", "+taes")
+    assert name.upper() == "TAES"
+    assert pickle.loads(pickle.dumps(name)) == copy.deepcopy(name) == tuple(name)
+    assert type(fsspec.filesystem(name, key=KEY)) is type(store.fs)
+    assert pa.fs.PyFileSystem(pa.fs.FSSpecHandler(store.fs)).type_name == "py::fsspec+taes"
 
 
 def test_native_threads_each_read_where_they_sought(store):
@@ -154,8 +185,8 @@ def test_an_open_reader_knows_its_place_and_pickles(store):
     with store.fs.open(f"{store.url}/f") as file:
         assert (file.path, file.name, file.fs, file.size) == (path, path, store.fs, len(plain))
         assert file.read(CHUNK + 5) == plain[: CHUNK + 5]
-        with pickle.loads(pickle.dumps(file)) as copy:
-            assert copy.read() == file.read() == plain[CHUNK + 5 :]
+        with pickle.loads(pickle.dumps(file)) as again:
+            assert again.read() == file.read() == plain[CHUNK + 5 :]
     with fsspec.open(
         f"{store.url}/f", "rt", encoding="latin-1", newline="", **store.options
     ) as text:
@@ -169,6 +200,7 @@ def test_an_open_reader_knows_its_place_and_pickles(store):
 def test_a_files_url_opens_it_again(store):
     store.fs.pipe_file(path := f"{store.path}/f", b"plain")
     for fs in (store.fs, fsspec.filesystem("taes", key=KEY, fs=store.raw)):
+        assert fs.unstrip_protocol(path) == f"{store.url}/f"
         with fs.open(path) as file, fsspec.open(file.full_name, **store.options) as again:
             assert again.read() == fs.cat_file(file.full_name) == b"plain"
 
@@ -186,11 +218,18 @@ def test_json_holds_all_but_the_secret(store, tmp_path, monkeypatch):
     store.fs.pipe_file(path := f"{store.path}/f", b"plain")
     (key_file := tmp_path / "k").write_text(KEY.hex())
     inner = {"target_protocol": "taes", "target_options": {"password": "hunter2"}}
-    for options in ({"password": "hunter2"}, {"key": b"hunter2!" * 4}, {"key": KEY, **inner}):
+    for options in (
+        {"password": "hunter2"},
+        {"key": b"hunter2!" * 4},
+        {"key": KEY, **inner},
+        {"key": KEY, "target_protocol": "simplecache", "target_options": inner},
+    ):
         text = fsspec.filesystem("taes", **options).to_json()
         assert "hunter2" not in text and "104" not in text and "Secret" not in text
         with pytest.raises(TypeError, match="give exactly one"):
             fsspec.AbstractFileSystem.from_json(text)
+
+    assert inner["target_options"] == {"password": "hunter2"}
 
     text = store.fs.to_json()
     copies = [store.fs.from_dict(json.loads(text) | {"secret": taes.Secret(key=KEY)})]
@@ -223,8 +262,9 @@ def test_a_file_that_waits_for_its_commit(store, codec):
         return file
 
     kept, dropped = written(b"kept"), written(b"dropped")
-    written(b"forgotten")
-    gc.collect()
+    with pytest.warns(RuntimeWarning, match="never committed"):
+        written(b"forgotten")
+        gc.collect()
     assert not fs.exists(path)
     kept.commit()
     dropped.discard()
@@ -300,6 +340,28 @@ def test_ftp_writes_whole_or_not_at_all(tmp_path, server):
         assert "ftp-password" not in fs.to_json(include_password=False)
     assert their_unseal((tmp_path / "f").read_bytes(), KEY_HEADER) == plain
     assert sorted(os.listdir(tmp_path)) == ["f", "g"]
+
+
+@pytest.mark.parametrize("path", ["f", "/f", "d/f"])
+def test_sftp_writes_beside_the_file(path):
+    """On SFTP, a path with no "/" before it starts at the user's home."""
+    made = []
+
+    class Server(MemoryFileSystem):
+        protocol, root_marker, store, pseudo_dirs, cachable = "sftp", "", {}, [""], False
+
+        @classmethod
+        def _strip_protocol(cls, path):
+            return path
+
+        def _open(self, path, mode="rb", **options):
+            made.append(path)
+            return super()._open(path, mode, **options)
+
+    fsspec.filesystem("taes", key=KEY, fs=Server()).pipe_file(path, b"plain")
+    assert made and all(name.startswith(path[:-1] + ".taes-") for name in made)
+    assert list(Server.store) == [path]
+    assert their_unseal(Server.store[path].getvalue(), KEY_HEADER) == b"plain"
 
 
 def test_ftp_into_a_folder_that_is_missing_at_first(tmp_path):
