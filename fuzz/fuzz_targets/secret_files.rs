@@ -90,7 +90,9 @@ fuzz_target!(|file: &[u8]| {
                 .is_some_and(|byte| !b": \t\n\x0c\r".contains(byte))
         };
         let is_lone = |index: usize| {
-            is_digit(index) && !is_digit(index.wrapping_sub(1)) && !is_digit(index + 1)
+            text[index].is_ascii_hexdigit()
+                && !is_digit(index.wrapping_sub(1))
+                && !is_digit(index + 1)
         };
         if key_of(file).is_some() {
             assert_eq!(has_lone_digit(file), (0..text.len()).any(is_lone));

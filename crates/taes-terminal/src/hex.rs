@@ -92,13 +92,9 @@ impl Layout {
         let mut previous = 0;
         for (index, &byte) in text.iter().enumerate() {
             if is_digit(byte) {
-                // The `b` of Python's `b'\x8d'` is no digit.
-                if text
-                    .get(index + 1)
-                    .is_some_and(|next| b"\"'".contains(next))
-                    && text.get(index + 2) == Some(&b'\\')
-                    && digits.is_empty()
-                {
+                // The `b` of Python's `b'…'` is no digit.
+                let is_before_quote = matches!(text.get(index + 1), Some(b'"' | b'\''));
+                if digits.is_empty() && is_before_quote && byte == b'b' {
                     continue;
                 }
                 digits.push(byte);
@@ -180,6 +176,7 @@ mod tests {
             "Key: 8d:3f:00:bb",
             "MK key:\n\t8d 3f\n\t00 bb\n",
             "\"8d3f00bb\"",
+            "b'8d3f00bb'",
             r"b'\x8d\x3f\x00\xbb'",
         ] {
             assert_eq!(

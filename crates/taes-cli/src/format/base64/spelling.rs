@@ -72,7 +72,10 @@ impl Spelling {
 
     /// Undoes `%2B`, `\/`, `\n` and `\u002B`. Base64 has neither `%` nor `\`, so this misreads nothing.
     fn unescape<'a>(&mut self, text: Cow<'a, [u8]>, last: bool) -> Cow<'a, [u8]> {
-        if self.unfinished.is_empty() && !text.contains(&b'%') && !text.contains(&b'\\') {
+        let has_escape = text
+            .iter()
+            .fold(false, |any, &byte| any | (byte == b'%') | (byte == b'\\'));
+        if self.unfinished.is_empty() && !has_escape {
             return text;
         }
         let text = [&std::mem::take(&mut self.unfinished), &*text].concat();

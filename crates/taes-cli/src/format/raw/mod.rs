@@ -1,15 +1,17 @@
 //! T-AES and the unauthenticated standard modes under a given key, with no header.
 
+mod setting;
+
 use std::io::Read;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use sha2::{Digest, Sha256};
-use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Stealing, Taes, Xts, pad, unpad};
+use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Taes, Xts, pad, unpad};
 use taes::{Aes, Block, Direction};
 use taes_terminal::Kind;
 use zeroize::Zeroizing;
 
+pub use self::setting::{Sectors, Setting, Standard, hash_password, tweak_from_password};
 use super::Format;
 use super::part::Part;
 use crate::evidence;
@@ -17,113 +19,6 @@ use crate::failure::{Ending, Failure};
 use crate::input::Input;
 use crate::pipeline::{BATCH, Batch, Output, Pipeline, Shape};
 use crate::threads::lock;
-
-/// The modes that `openssl enc` has.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Standard {
-    Ecb { padding: bool },
-    Cbc { padding: bool },
-    Cfb,
-    Cfb8,
-    Ofb,
-    Ctr,
-}
-
-impl Standard {
-    /// Its value for `--mode`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Standard::Ecb { .. } => "ecb",
-            Standard::Cbc { .. } => "cbc",
-            Standard::Cfb => "cfb",
-            Standard::Cfb8 => "cfb8",
-            Standard::Ofb => "ofb",
-            Standard::Ctr => "ctr",
-        }
-    }
-
-    pub fn without_padding(self) -> Standard {
-        match self {
-            Standard::Ecb { .. } => Standard::Ecb { padding: false },
-            Standard::Cbc { .. } => Standard::Cbc { padding: false },
-            stream => stream,
-        }
-    }
-
-    /// Whether it works on whole blocks, and yet pads none.
-    pub fn lacks_padding(self) -> bool {
-        matches!(
-            self,
-            Standard::Ecb { padding: false } | Standard::Cbc { padding: false }
-        )
-    }
-
-    /// Whether PKCS#7 padding is added and checked.
-    pub fn is_padded(self) -> bool {
-        matches!(
-            self,
-            Standard::Ecb { padding: true } | Standard::Cbc { padding: true }
-        )
-    }
-}
-
-/// A mode with all that it needs besides the key.
-pub enum Setting {
-    Taes {
-        tweak: Block,
-        fixed: bool,
-        stealing: Stealing,
-    },
-    Standard {
-        mode: Standard,
-        iv: Block,
-    },
-    Xts {
-        tweak_key: Box<Aes>,
-        sectors: Sectors,
-    },
-}
-
-/// How XTS cuts a message, and numbers the pieces.
-#[derive(Clone, Copy)]
-pub struct Sectors {
-    pub size: usize,
-    pub first: u128,
-    /// Whether the numbers count 512 bytes, in 64 bits, as dm-crypt's do whatever the size.
-    pub plain64: bool,
-}
-
-impl Sectors {
-    /// The number of the one that starts `offset` bytes into the message.
-    fn number(self, offset: u64) -> u128 {
-        match self.plain64 {
-            true => (self.first as u64).wrapping_add(offset / 512).into(),
-            false => self.first.wrapping_add((offset / self.size as u64).into()),
-        }
-    }
-}
-
-impl Setting {
-    /// The T-AES mode, which without a tweak is ECB with stealing.
-    pub fn taes(tweak: Option<Block>, fixed: bool, stealing: Stealing) -> Setting {
-        Setting::Taes {
-            tweak: tweak.unwrap_or_default(),
-            fixed: fixed || tweak.is_none(),
-            stealing,
-        }
-    }
-}
-
-/// The T-AES key for a password is a prefix of this. Fast and unsalted, as the published programs have it.
-pub fn hash_password(password: &[u8]) -> Zeroizing<[u8; 32]> {
-    Zeroizing::new(Sha256::digest(password).into())
-}
-
-/// The T-AES tweak for a tweak password.
-pub fn tweak_from_password(password: &[u8]) -> Block {
-    let hash = hash_password(password);
-    std::array::from_fn(|index| hash[index])
-}
 
 /// A bare ciphertext.
 pub struct Raw {
