@@ -39,9 +39,7 @@ impl Aes {
     /// [`Error::KeyLength`] unless the key has 16, 24 or 32 bytes.
     #[inline]
     pub fn with_backend(key: &[u8], backend: Backend) -> Result<Self, Error> {
-        if !matches!(key.len(), 16 | 24 | 32) {
-            return Err(Error::KeyLength(key.len()));
-        }
+        check_length(key)?;
         Ok(Self::expanded(key, backend))
     }
 
@@ -111,6 +109,24 @@ impl Aes {
     #[inline]
     pub(crate) fn engine(&self) -> Steady<&'static dyn Engine> {
         self.backend.engine()
+    }
+}
+
+#[inline]
+fn check_length(key: &[u8]) -> Result<(), Error> {
+    match key.len() {
+        16 | 24 | 32 => Ok(()),
+        len => Err(Error::KeyLength(len)),
+    }
+}
+
+#[cfg(any(test, feature = "internals"))]
+impl crate::mode::internals::Rekey for Aes {
+    #[inline]
+    fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
+        check_length(key)?;
+        self.schedule = self.engine().expand(key);
+        Ok(())
     }
 }
 

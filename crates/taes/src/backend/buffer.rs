@@ -92,6 +92,18 @@ impl<'a> InOut<'a> {
         self.output()
     }
 
+    /// As [`copy`](Self::copy) of whole blocks, but `held` goes first, and the last takes its place.
+    #[cfg(any(test, feature = "internals"))]
+    #[inline]
+    pub(crate) fn copy_behind(&mut self, held: &mut crate::Block) -> &mut [u8] {
+        if let Some(&last) = self.input().last_chunk() {
+            // SAFETY: both have `len` bytes, which is at least 16, and this copy may overlap.
+            unsafe { ptr::copy(self.input, self.output.add(16), self.len - 16) };
+            self.output()[..16].copy_from_slice(&core::mem::replace(held, last));
+        }
+        self.output()
+    }
+
     /// Splits off the first `len` bytes, or all that are left if there are fewer.
     #[inline(always)]
     pub(crate) fn take(&mut self, len: usize) -> Self {

@@ -1,7 +1,6 @@
 //! What a backend does for the modes.
 
 use super::{HashKey, InOut, Schedule, ghash, portable};
-use crate::secret::Secret;
 use crate::{Block, Direction};
 
 /// A mode in which each block waits for the one before it. `state` is the chaining value.
@@ -30,6 +29,19 @@ pub(crate) trait Engine: Sync {
 
     /// Block `i` alone, under the T-AES tweak `tweak + i`.
     fn tweaked(&self, keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>);
+
+    /// [`tweaked`](Self::tweaked) over `held` and then `data`, whose last block is held instead.
+    #[cfg(any(test, feature = "internals"))]
+    fn tweaked_behind(
+        &self,
+        keys: &Schedule,
+        direction: Direction,
+        tweak: u128,
+        held: &mut Block,
+        mut data: InOut<'_>,
+    ) {
+        self.tweaked(keys, direction, tweak, data.copy_behind(held).into());
+    }
 
     /// XORs block `i` with `E(counter + i)`. The counter is public, and `data` has any length.
     fn ctr(&self, keys: &Schedule, counter: u128, data: InOut<'_>) {
@@ -84,9 +96,16 @@ pub(crate) trait Engine: Sync {
 
     /// GCM's hash key, with whatever this backend's [`ghash`](Self::ghash) wants precomputed.
     fn hash_key(&self, keys: &Schedule) -> HashKey {
-        let mut h = Secret([0; 16]);
-        self.ecb(keys, Direction::Encrypt, (&mut *h).into());
-        HashKey::new(&h)
+        let h = portable::hash_subkey(self, keys);
+        let mut key = HashKey::BLANK;
+        key.set_h(&h);
+        key
+    }
+
+    /// The same, written over all that this engine has put in `key` before.
+    #[cfg(any(test, feature = "internals"))]
+    fn replace_hash_key(&self, keys: &Schedule, key: &mut HashKey) {
+        key.set_h(&portable::hash_subkey(self, keys));
     }
 
     /// Absorbs `data` into a GHASH `sum`, with zeros to fill its last block.

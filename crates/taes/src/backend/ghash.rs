@@ -33,17 +33,18 @@ pub(crate) struct HashKey {
 }
 
 impl HashKey {
-    /// With no power but the first.
+    /// Room for an engine to fill.
+    pub const BLANK: Self = Self {
+        powers: [[0; 16]; PLACES],
+        added: [[0; 16]; PLACES],
+    };
+
+    /// Sets the first power alone.
     #[inline(always)]
-    pub fn new(h: &Block) -> Self {
+    pub(super) fn set_h(&mut self, h: &Block) {
         let h = u128::from_be_bytes(*h);
         let carry = (h.cast_signed() >> 127).cast_unsigned();
-        let mut key = Self {
-            powers: [[0; 16]; PLACES],
-            added: [[0; 16]; PLACES],
-        };
-        key.powers[POWERS - 1] = ((h << 1) ^ (carry & (u128::from(FOLD) << 64 | 1))).to_le_bytes();
-        key
+        self.powers[POWERS - 1] = ((h << 1) ^ (carry & (u128::from(FOLD) << 64 | 1))).to_le_bytes();
     }
 
     #[inline(always)]

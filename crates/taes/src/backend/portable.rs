@@ -199,6 +199,13 @@ pub(super) fn xts_steal<E: Engine + ?Sized>(
     run(&mut masks[1], None, block);
 }
 
+/// The standard's H.
+pub(super) fn hash_subkey<E: Engine + ?Sized>(engine: &E, keys: &Schedule) -> Secret<16> {
+    let mut h = Secret([0; 16]);
+    engine.ecb(keys, Encrypt, (&mut *h).into());
+    h
+}
+
 pub(super) fn gcm<E: Engine + ?Sized>(
     engine: &E,
     keys: &Schedule,

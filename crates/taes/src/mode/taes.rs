@@ -152,4 +152,30 @@ impl<K> super::internals::Register for Taes<K> {
     }
 }
 
+#[cfg(any(test, feature = "internals"))]
+impl<K: Borrow<Aes>> super::internals::Behind for Taes<K> {
+    #[inline]
+    fn apply_behind(
+        &mut self,
+        direction: Direction,
+        held: &mut Block,
+        mut data: InOut<'_>,
+    ) -> Result<(), Error> {
+        let len = data.len();
+        if !len.is_multiple_of(16) {
+            return Err(Error::PartialBlock);
+        }
+        if self.finished || !self.counts {
+            return self.apply(direction, data.copy_behind(held).into());
+        }
+        self.heading.keep(direction)?;
+        let aes = self.key.borrow();
+        let tweak = u128::from_be_bytes(*self.tweak).wrapping_add(self.block);
+        aes.engine()
+            .tweaked_behind(&aes.schedule, direction, tweak, held, data);
+        self.block = self.block.wrapping_add(len as u128 / 16);
+        Ok(())
+    }
+}
+
 opaque_debug!(Taes<K>);

@@ -8,7 +8,7 @@ use taes_reference::mode as reference;
 use super::{Key, PAST_TWO_BATCHES, bytes, pieces};
 use crate::Direction::Decrypt;
 use crate::backend::Counter32;
-use crate::mode::internals::GcmOnePass;
+use crate::mode::internals::{GcmOnePass, Rekey};
 use crate::mode::{Cmac, Gcm, GcmEncryptor, GcmVerifier};
 use crate::{Aes, Error, InOut};
 
@@ -62,6 +62,25 @@ fn gcm_at_every_length() {
             }
             assert_eq!(one_pass.verify(&gcm, &tag), Ok(()), "{aes:?}, {len}");
             assert!(data == plain, "{aes:?}, {len}");
+        }
+    }
+}
+
+#[test]
+fn gcm_under_a_replaced_key() {
+    let rng = &mut Rng::with_seed(16);
+    // Long enough for every power of the hash key.
+    let (iv, plain) = ([1; 12], bytes(rng, 2 * PAST_TWO_BATCHES));
+    for aes in Key::any_size(rng).each {
+        let mut gcm = Gcm::new(aes.clone());
+        for len in [32, 16, 24, 32] {
+            let (key, mut data) = (bytes(rng, len), plain.clone());
+            assert_eq!(gcm.rekey(&key), Ok(()));
+            assert_eq!(gcm.rekey(&plain[..17]), Err(Error::KeyLength(17)));
+            let tag = gcm.encrypt(&iv, &[], &mut data).unwrap();
+            let cipher = taes_reference::Cipher::new(&key).unwrap();
+            let expected = reference::gcm_encrypt(&cipher, &iv, &[], &plain);
+            assert!((data, tag) == expected, "{aes:?}, {len}");
         }
     }
 }

@@ -8,6 +8,7 @@ use taes_reference::mode as reference;
 
 use super::{Key, PAST_TWO_BATCHES, bytes, pieces};
 use crate::Direction::{self, Decrypt, Encrypt};
+use crate::mode::internals::Behind;
 use crate::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Stealing, Stream, Taes, Xts};
 use crate::{Error, InOut};
 
@@ -130,6 +131,38 @@ fn taes_and_ctr_over_many_windows() {
             let (count, len) = (wrapping(rng, bits, blocks), 16 * 1280 + rng.usize(..40));
             check_taes(rng, count, len);
             check_ctr(rng, count, len);
+        }
+    }
+}
+
+#[test]
+fn taes_a_block_behind_its_input() {
+    let rng = &mut Rng::with_seed(17);
+    for blocks in (0..=120).chain([600]) {
+        let (key, plain) = (Key::any_size(rng), bytes(rng, 16 * (blocks + 1)));
+        let before = rng.u128(..100);
+        let (tweak, fixed) = (wrapping(rng, 128, before).to_be_bytes(), blocks % 10 == 9);
+        let cipher = reference::taes_encrypt(&key.reference, &tweak, fixed, false, &plain);
+        for aes in &key.each {
+            for (direction, from, to) in [(Encrypt, &plain, &cipher), (Decrypt, &cipher, &plain)] {
+                let mut mode = if fixed { Taes::fixed } else { Taes::new }(aes, &tweak);
+                let (&first, input) = from.split_first_chunk().unwrap();
+                let (mut held, mut output) = (first, input.to_vec());
+                let cut = 16 * rng.usize(..=blocks) * rng.usize(..2);
+                for piece in [0..cut, cut..input.len()] {
+                    let mut data = InOut::from(&mut output[piece.clone()]);
+                    if rng.bool() {
+                        output[piece.clone()].fill(0);
+                        data = InOut::new(&input[piece.clone()], &mut output[piece]).unwrap();
+                    }
+                    mode.apply_behind(direction, &mut held, data).unwrap();
+                }
+                let odd = mode.apply_behind(direction, &mut held, (&mut [0; 17]).into());
+                assert_eq!(odd, Err(Error::PartialBlock));
+                mode.apply(direction, (&mut held).into()).unwrap();
+                output.extend(held);
+                assert!(output == *to, "{aes:?}, {direction:?}, {blocks}");
+            }
         }
     }
 }

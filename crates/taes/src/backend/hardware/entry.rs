@@ -13,7 +13,7 @@ macro_rules! hardware_engine {
     ) => {
         use $crate::Direction::{Decrypt, Encrypt};
         use $crate::backend::hardware::entry::{both_ways, entries};
-        use $crate::backend::hardware::kernel;
+        use $crate::backend::hardware::kernel::{self, source};
         use $crate::backend::hardware::lanes::{Cpu, Lanes};
         use $crate::backend::{Chain, Counter32, Engine, GcmJob, HashKey, InOut, Schedule, XtsJob};
         use $crate::{Block, Direction};
@@ -51,7 +51,16 @@ macro_rules! hardware_engine {
 
             entries! { [$($feature),+ $(, $gfni)?], this;
                 $(fn by_products(gfni: $token, keys: &Schedule, tweak: u128, data: InOut<'_>) {
-                    kernel::tweaked_gfni::decrypt(this.wide(), gfni, keys, tweak, data.reborrow())
+                    let (source, data) = (&mut source::Straight, data.reborrow());
+                    kernel::tweaked_gfni::decrypt(this.wide(), gfni, keys, tweak, source, data)
+                }
+                #[cfg(any(test, feature = "internals"))]
+                fn behind_by_products(
+                    gfni: $token, keys: &Schedule, tweak: u128, held: &mut Block, data: InOut<'_>
+                ) {
+                    let (cpu, data) = (this.wide(), data.reborrow());
+                    let source = &mut source::Predecessors::new(cpu, held, &data);
+                    kernel::tweaked_gfni::decrypt(cpu, gfni, keys, tweak, source, data)
                 })?
             }
         }
@@ -80,14 +89,31 @@ macro_rules! hardware_engine {
                 fn tweaked(keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>)
                     [is_short(&data)]
                 {
+                    let (cpu, source) = (this.wide(), &mut source::Straight);
                     if direction == Encrypt {
                         let data = data.reborrow();
-                        return kernel::tweaked::encrypt::<_, SHORT>(this.wide(), keys, tweak, data);
+                        return kernel::tweaked::encrypt::<_, SHORT>(cpu, keys, tweak, source, data);
                     }
                     $(if !SHORT && let Some(gfni) = <$token>::detect() {
                         return this.by_products(gfni, keys, tweak, data.reborrow());
                     })?
-                    kernel::tweaked::decrypt::<_, SHORT>(this.wide(), keys, tweak, data.reborrow())
+                    kernel::tweaked::decrypt::<_, SHORT>(cpu, keys, tweak, source, data.reborrow())
+                }
+                #[cfg(any(test, feature = "internals"))]
+                fn tweaked_behind(
+                    keys: &Schedule, direction: Direction, tweak: u128, held: &mut Block,
+                    data: InOut<'_>
+                ) {
+                    $(if direction == Decrypt && let Some(gfni) = <$token>::detect() {
+                        return this.behind_by_products(gfni, keys, tweak, held, data.reborrow());
+                    })?
+                    use kernel::tweaked::{decrypt, encrypt};
+                    let (cpu, data) = (this.wide(), data.reborrow());
+                    let source = &mut source::Predecessors::new(cpu, held, &data);
+                    match direction {
+                        Encrypt => encrypt::<_, false>(cpu, keys, tweak, source, data),
+                        Decrypt => decrypt::<_, false>(cpu, keys, tweak, source, data),
+                    }
                 }
                 fn xts(keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>)
                     [is_short(&data)]
@@ -150,8 +176,15 @@ macro_rules! hardware_engine {
                 fn cfb8_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
                     kernel::feedback::bytes(this.wide(), keys, previous, data.reborrow())
                 }
+                // Inlined here, the kernel writes straight into the result.
                 fn hash_key(keys: &Schedule) -> HashKey {
-                    kernel::ghash::powers(this.wide(), keys)
+                    let mut key = HashKey::BLANK;
+                    kernel::ghash::powers(this.wide(), keys, &mut key);
+                    key
+                }
+                #[cfg(any(test, feature = "internals"))]
+                fn replace_hash_key(keys: &Schedule, key: &mut HashKey) {
+                    kernel::ghash::powers(this.wide(), keys, key)
                 }
                 fn ghash(key: &HashKey, sum: &mut Block, data: &[u8]) {
                     kernel::ghash::run(this.wide(), key, sum, data)

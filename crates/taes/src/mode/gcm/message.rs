@@ -111,7 +111,9 @@ impl Message {
     pub fn new(gcm: &Gcm, iv: &[u8], aad: &[u8]) -> Result<Self, Error> {
         check_lengths(iv, aad, 0)?;
         let mut hash = Hash::new();
-        gcm.hash(&mut hash.sum, aad);
+        if !aad.is_empty() {
+            gcm.hash(&mut hash.sum, aad);
+        }
         Ok(Self {
             counter: Counter {
                 first: gcm.first_counter(iv),

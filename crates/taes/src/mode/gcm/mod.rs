@@ -175,4 +175,16 @@ fn check_lengths(iv: &[u8], aad: &[u8], text_len: usize) -> Result<(), Error> {
     }
 }
 
+#[cfg(any(test, feature = "internals"))]
+impl super::internals::Rekey for Gcm {
+    #[inline]
+    fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
+        let aes = &mut self.aes;
+        aes.rekey(key)?;
+        aes.engine()
+            .replace_hash_key(&aes.schedule, &mut self.hash_key);
+        Ok(())
+    }
+}
+
 opaque_debug!(Gcm);

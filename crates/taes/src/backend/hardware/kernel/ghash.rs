@@ -89,10 +89,10 @@ fn square<L: Lanes>(cpu: Cpu<L>, a: L) -> L {
 /// Makes the powers of H for the longest run. Their number doubles at each step, so that few
 /// wait for each other.
 #[inline(always)]
-pub fn powers<L: Lanes>(cpu: Cpu<L>, keys: &Schedule) -> HashKey {
+pub fn powers<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, key: &mut HashKey) {
     let mut h = [cpu.number(0)];
     Rounds::new(cpu, keys, Encrypt).all(&mut h);
-    let mut key = HashKey::new(&h[0].lane(0));
+    key.set_h(&h[0].lane(0));
     // `top` has the highest power so far in every lane, and `first` its register's powers.
     let mut top = cpu.splat(key.h());
     let mut first = top;
@@ -117,7 +117,6 @@ pub fn powers<L: Lanes>(cpu: Cpu<L>, keys: &Schedule) -> HashKey {
         powers[i].store(key.powers[at..].as_flattened_mut());
         added.store(key.added[at..].as_flattened_mut());
     });
-    key
 }
 
 /// A hash of blocks whose number is known from the start.

@@ -17,6 +17,7 @@ pub(super) mod ghash;
 pub(super) mod limit;
 mod rounds;
 pub(super) mod serial;
+pub(super) mod source;
 pub(super) mod tweaked;
 #[cfg(simd = "x86")]
 pub(super) mod tweaked_gfni;

@@ -8,6 +8,7 @@
 
 use super::counting::Counting;
 use super::rounds::Rounds;
+use super::source::Source;
 use super::{Aligned, Batched, NARROW, WIDE};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
@@ -26,11 +27,17 @@ pub fn encrypt<L: Lanes, const SHORT: bool>(
     cpu: Cpu<L>,
     keys: &Schedule,
     tweak: u128,
+    source: &mut impl Source<L>,
     mut data: InOut<'_>,
 ) {
     let rounds = Rounds::new(cpu, keys, Encrypt);
     let middle = Direct(Encrypt, Counting::new(cpu, Some(keys), tweak));
-    Tweaked { rounds, middle }.run::<SHORT>(data.take_blocks());
+    Tweaked {
+        rounds,
+        middle,
+        source,
+    }
+    .run::<SHORT>(data.take_blocks());
 }
 
 #[inline(always)]
@@ -38,13 +45,19 @@ pub fn decrypt<L: Lanes, const SHORT: bool>(
     cpu: Cpu<L>,
     keys: &Schedule,
     tweak: u128,
+    source: &mut impl Source<L>,
     mut data: InOut<'_>,
 ) {
     let rounds = Rounds::new(cpu, keys, Decrypt);
     let sums = Counting::new(cpu, Some(keys), tweak);
     if SHORT {
         let middle = Direct(Decrypt, sums);
-        return Tweaked { rounds, middle }.rest(data.take_blocks());
+        return Tweaked {
+            rounds,
+            middle,
+            source,
+        }
+        .rest(data.take_blocks());
     }
     let mut middle = Mixed {
         cpu,
@@ -53,7 +66,12 @@ pub fn decrypt<L: Lanes, const SHORT: bool>(
         table: &mut Aligned(Secret([0; _])),
     };
     middle.start_window();
-    Tweaked { rounds, middle }.run::<SHORT>(data.take_blocks());
+    Tweaked {
+        rounds,
+        middle,
+        source,
+    }
+    .run::<SHORT>(data.take_blocks());
 }
 
 /// The middle round, under each block's own key.
@@ -61,16 +79,17 @@ pub(super) trait Middle<L> {
     fn round<const N: usize>(&mut self, state: &mut [L; N]);
 }
 
-pub(super) struct Tweaked<'k, L, M> {
+pub(super) struct Tweaked<'k, L, M, S> {
     pub rounds: Rounds<'k, L>,
     pub middle: M,
+    pub source: &'k mut S,
 }
 
-impl<L: Lanes, M: Middle<L>> Batched<L> for Tweaked<'_, L, M> {
+impl<L: Lanes, M: Middle<L>, S: Source<L>> Batched<L> for Tweaked<'_, L, M, S> {
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
         let rounds = self.rounds.afresh();
-        let mut state = rounds.cpu.load_all::<N>(data.input());
+        let mut state = self.source.load::<N>(rounds.cpu, data.input());
         rounds.whiten(&mut state);
         rounds.before_middle(0, &mut state);
         self.middle.round(&mut state);

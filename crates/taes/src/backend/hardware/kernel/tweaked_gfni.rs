@@ -6,6 +6,7 @@
 
 use super::counting::{Across, Counting};
 use super::rounds::Rounds;
+use super::source::Source;
 use super::tweaked::{Middle, Tweaked};
 use super::{Batched, WIDE, unrolled};
 use crate::Block;
@@ -25,6 +26,7 @@ pub fn decrypt<L: ByteField>(
     gfni: Gfni,
     keys: &Schedule,
     tweak: u128,
+    source: &mut impl Source<L>,
     mut data: InOut<'_>,
 ) {
     let rounds = Rounds::new(cpu, keys, Decrypt);
@@ -35,6 +37,7 @@ pub fn decrypt<L: ByteField>(
         gfni,
         sums,
         shared,
+        source,
     };
     kernel.run::<false>(data.take_blocks());
 }
@@ -45,14 +48,15 @@ fn shared<L: Lanes>(cpu: Cpu<L>, sums: L) -> L {
     (sums & cpu.number(u128::MAX >> 8)).inv_mix(sums.zero())
 }
 
-struct Multiplied<'k, L> {
+struct Multiplied<'k, L, S> {
     rounds: Rounds<'k, L>,
     gfni: Gfni,
     sums: Counting<'k, L>,
     shared: L,
+    source: &'k mut S,
 }
 
-impl<L: ByteField> Multiplied<'_, L> {
+impl<L: ByteField, S> Multiplied<'_, L, S> {
     /// For `N` registers of this window, the first of which has the sums `first`.
     ///
     /// This comes before the first round. A CPU serves the oldest instruction first, so at the
@@ -73,14 +77,20 @@ impl<L: ByteField> Multiplied<'_, L> {
     }
 }
 
-impl<L: ByteField> Batched<L> for Multiplied<'_, L> {
+impl<L: ByteField, S: Source<L>> Batched<L> for Multiplied<'_, L, S> {
     #[inline(always)]
     fn batch<const N: usize>(&mut self, data: InOut<'_>) {
         let rounds = self.rounds;
         if self.sums.holds(N) {
             let first = self.sums.within(N).first;
             let middle = self.keys::<N>(first);
-            Tweaked { rounds, middle }.batch::<N>(data);
+            let source = &mut *self.source;
+            Tweaked {
+                rounds,
+                middle,
+                source,
+            }
+            .batch::<N>(data);
         } else {
             let sums = self.sums.across(N);
             let [old, new] = sums.firsts();
@@ -88,7 +98,13 @@ impl<L: ByteField> Batched<L> for Multiplied<'_, L> {
             self.shared = shared(rounds.cpu, new);
             let new = self.keys::<N>(new);
             let middle = Straddling { old, new, sums };
-            Tweaked { rounds, middle }.batch::<N>(data);
+            let source = &mut *self.source;
+            Tweaked {
+                rounds,
+                middle,
+                source,
+            }
+            .batch::<N>(data);
         }
     }
 }
