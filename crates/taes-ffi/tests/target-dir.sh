@@ -10,4 +10,8 @@ CARGO_TARGET_DIR="$1" MAKEFLAGS='' make -s install BUILD_FOR_INSTALL=true PREFIX
 for file in bin/taes lib/libtaes.a lib/libtaes.so share/man/man1/taes.1; do
     grep -q stand-in "$1/prefix/$file"
 done
+# A space in the prefix must not split a flag.
+prefix="$1/prefix"
+eval "set -- $(PKG_CONFIG_PATH="$prefix/lib/pkgconfig" pkg-config --cflags --libs taes)"
+test "$1|$2" = "-I$prefix/include|-L$prefix/lib"
 echo "ok CARGO_TARGET_DIR"
