@@ -17,7 +17,7 @@ install-provider:
 uninstall-provider:
 	rm -f "$(MODULE)"
 
-# Needs the system's OpenSSL 3 with its headers, and the peers' OpenSSL 4.
+# Needs the system's OpenSSL 3 with its headers, the peers' OpenSSL 4, and on x86-64 qemu-x86_64.
 test-provider: taes c-library
 	rm -rf "$(PROVIDER_TEST)"
 	$(MAKE) install-provider DESTDIR="$(PROVIDER_TEST)"

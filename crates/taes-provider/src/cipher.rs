@@ -16,7 +16,7 @@ pub trait Cipher: Clone {
 
     fn new(spec: Spec) -> Self;
 
-    /// The first half of `EVP_CipherInit`, if that has a key.
+    /// The first half of `EVP_CipherInit`, if that has a key. It leaves no copy on the stack.
     fn set_key(&mut self, direction: Direction, key: &[u8]) -> Result;
 
     /// The second half. The key and the IV may come in either order, and in calls of their own.

@@ -1,12 +1,16 @@
 //! GCM as EVP drives it: in pieces, or a TLS 1.2 record at a time.
 
 use taes::Direction::{self, Decrypt, Encrypt};
-use taes::mode::{self, internals::GcmOnePass};
-use taes::{Aes, Block, Error};
+use taes::mode::{
+    self,
+    internals::{GcmOnePass, Rekey},
+};
+use taes::{Aes, Backend, Block, Error};
 
 use crate::boundary::{Buffers, Param};
 use crate::cipher::{Cipher, MAX_IV, Spec};
 use crate::error::{Reason, Result};
+use crate::stack::without_trace;
 
 /// The end of an IV that counts records, and that TLS 1.2 sends with each (RFC 5288).
 const COUNTER: usize = 8;
@@ -31,6 +35,7 @@ pub struct Gcm {
     spec: Spec,
     /// Not boxed: many programs set the key anew for each message.
     key: Option<mode::Gcm>,
+    bitsliced: bool,
     direction: Direction,
     stage: Stage,
     iv: [u8; MAX_IV],
@@ -228,6 +233,7 @@ impl Cipher for Gcm {
         Self {
             spec,
             key: None,
+            bitsliced: Backend::auto().name() == "bitsliced",
             direction: Encrypt,
             stage: Stage::Fresh,
             iv: [0; MAX_IV],
@@ -245,10 +251,17 @@ impl Cipher for Gcm {
         if let Stage::Running(_) = self.stage {
             self.stage = Stage::Spent;
         }
-        self.key = None;
-        self.spec.check_key(key)?;
-        self.key = Some(mode::Gcm::new(Aes::new(key)?));
-        Ok(())
+        // A key that is refused must not leave the old one in force.
+        self.spec.check_key(key).inspect_err(|_| self.key = None)?;
+        match &mut self.key {
+            // It takes over 4 KiB without AES instructions, and under 2 with them.
+            Some(old) if self.bitsliced => without_trace::<{ 8 << 10 }, _>(|| Ok(old.rekey(key)?)),
+            Some(old) => without_trace::<{ 3 << 10 }, _>(|| Ok(old.rekey(key)?)),
+            none => without_trace::<{ 12 << 10 }, _>(|| {
+                *none = Some(mode::Gcm::new(Aes::new(key)?));
+                Ok(())
+            }),
+        }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 //! The library's `Stream` does this for buffers that are apart. Here they may be one buffer, in
 //! which held bytes push the output ahead of the input.
 
-use taes::InOut;
+use taes::{Block, InOut};
 
 use crate::boundary::Buffers;
 use crate::error::Result;
@@ -19,6 +19,11 @@ pub struct Held {
 impl Held {
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// The bytes, if there are 16.
+    pub fn one_block(&mut self) -> Option<&mut Block> {
+        self.bytes[..self.len].as_mut_array()
     }
 
     /// Gives up the bytes.

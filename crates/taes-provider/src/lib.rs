@@ -10,3 +10,4 @@ mod error;
 mod gcm;
 mod held;
 mod plain;
+mod stack;

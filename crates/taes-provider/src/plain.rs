@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use taes::Direction::{self, Decrypt, Encrypt};
-use taes::mode::internals::Register;
+use taes::mode::internals::{Behind, Register};
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Taes, Xts, pad, unpad};
 use taes::{Aes, Block};
 
@@ -11,6 +11,7 @@ use crate::boundary::{Buffers, Param};
 use crate::cipher::{Cipher, Kind, Spec};
 use crate::error::{Reason, Result};
 use crate::held::Held;
+use crate::stack::without_trace;
 
 /// IEEE 1619's limit. Each call is one data unit, and so the short last one of a disk of these.
 const XTS_UNIT: usize = 16 << 20;
@@ -112,6 +113,7 @@ impl Cipher for Plain {
     const GETTABLE: &[Param] = &[
         Param::size(c"keylen"),
         Param::size(c"ivlen"),
+        Param::size(c"taglen"),
         Param::uint(c"padding"),
         Param::uint(c"num"),
         Param::octets(c"iv"),
@@ -138,11 +140,13 @@ impl Cipher for Plain {
         // A key that is refused must not leave the old one in force.
         self.keyed = None;
         self.spec.check_key(key)?;
-        let mut keyed = Keyed::new(self.spec.kind, key, &iv)?;
-        // XTS refuses equal halves when it first encrypts, and callers expect that now.
-        keyed.mode().apply(direction, (&mut [0; 0]).into())?;
-        self.keyed = Some(keyed);
-        Ok(())
+        without_trace::<{ 8 << 10 }, _>(|| {
+            let mut keyed = Keyed::new(self.spec.kind, key, &iv)?;
+            // XTS refuses equal halves when it first encrypts, and callers expect that now.
+            keyed.mode().apply(direction, (&mut [0; 0]).into())?;
+            self.keyed = Some(keyed);
+            Ok(())
+        })
     }
 
     fn start(&mut self, direction: Direction, iv: Option<&[u8]>) -> Result {
@@ -167,7 +171,15 @@ impl Cipher for Plain {
 
     #[inline]
     fn update(&mut self, mut buffers: Buffers) -> Result<usize> {
-        let direction = self.direction;
+        let (direction, len) = (self.direction, buffers.input().len());
+        // While T-AES is given whole blocks it holds just one, and has a kernel for that.
+        if let Some(Keyed::Taes(mode)) = &mut self.keyed
+            && let Some(block) = self.held.one_block()
+            && len.is_multiple_of(16)
+        {
+            mode.apply_behind(direction, block, buffers.whole()?)?;
+            return Ok(len);
+        }
         // How many bytes must follow a block, to show that it is not the last.
         let lookahead = match self.spec.kind {
             Kind::Taes => 16,
@@ -175,7 +187,7 @@ impl Cipher for Plain {
             _ => return self.raw(buffers),
         };
         let (mode, held) = self.running()?;
-        let ready = (held.len() + buffers.input().len()).saturating_sub(lookahead) & !15;
+        let ready = (held.len() + len).saturating_sub(lookahead) & !15;
         held.pass(&mut buffers, ready, |data| Ok(mode.apply(direction, data)?))?;
         Ok(ready)
     }
@@ -218,6 +230,7 @@ impl Cipher for Plain {
         match name {
             b"keylen" => param.set_number(self.spec.key_len()),
             b"ivlen" => param.set_number(iv_len),
+            b"taglen" => param.set_number(0),
             b"padding" => param.set_number(self.padding.into()),
             b"num" => param.set_number(self.register().1),
             b"iv" => param.lend_bytes(&self.iv[..iv_len]),

@@ -129,6 +129,8 @@ static void meddle(void) {
     BOTH(EVP_CIPHER_CTX_get_updated_iv(c, output[side], len));
     CHECK(same_output());
     if (mode == EVP_CIPH_GCM_MODE) return;
+    // Zero also stands for failure here, so callers would leave a reason on the queue unread.
+    CHECK(EVP_CIPHER_CTX_get_tag_length(ctx[OURS]) == 0 && ERR_peek_error() == 0);
     CHECK(EVP_CIPHER_CTX_get_num(ctx[OURS]) == EVP_CIPHER_CTX_get_num(ctx[THEIRS]));
 }
 
@@ -311,7 +313,8 @@ static void aes_sequence(const char *name) {
 }
 
 static void t_aes_message(int bits, int new_tweak) {
-    int len = some_length(), total = 0, piece, count;
+    // Updates of whole blocks have a path of their own.
+    int len = some_length(), total = 0, piece, count, odd = below(2) ? 0 : 15;
     taes_key *expanded;
     taes_mode *whole;
     CHECK(!taes_key_new(key, bits / 8, NULL, &expanded));
@@ -323,7 +326,10 @@ static void t_aes_message(int bits, int new_tweak) {
     CHECK(EVP_CipherInit_ex2(ctx[OURS], NULL, NULL, new_tweak ? iv : NULL, encrypting, NULL));
     CHECK(EVP_CIPHER_CTX_set_padding(ctx[OURS], below(2)));
     for (int at = 0; at < len; at += piece, total += count) {
-        CHECK(our_update(opened + total, &count, plain + at, piece = some_of(len - at)));
+        piece = some_of(len - at);
+        if (piece > 15) piece &= ~15 | odd;
+        else if (!odd) piece = len - at < 16 ? len - at : 16;
+        CHECK(our_update(opened + total, &count, plain + at, piece));
         if (!below(4)) replace_with_copy(OURS);
     }
     uint8_t next[16], *last = malloc(EVP_CIPHER_CTX_get_block_size(ctx[OURS]));

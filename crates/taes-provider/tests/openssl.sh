@@ -20,6 +20,13 @@ for program in differential refusals; do
     echo "ok $program"
 done
 
+# Lazy binding would save the registers on the stack. The emulated CPU has no AES instructions.
+${CC:-cc} -std=gnu11 -O1 -Wall -Wextra -Werror -I"$1/include" "$tests/stack.c" \
+    -L"$1/lib" -Wl,-rpath,"$1/lib" -Wl,-z,now -lcrypto -o stack
+./stack
+test "$(uname -m)" != x86_64 || qemu-x86_64 -cpu Nehalem ./stack
+echo "ok stack"
+
 # The configuration is the manual's.
 sed -n '/^```ini/,/^```$/{/^```/!p}' "$tests/../../../docs/provider.md" >preferred.cnf
 ours() { OPENSSL_CONF=preferred.cnf "$openssl" "$@"; }

@@ -11,18 +11,7 @@ use super::queue::Queue;
 use super::{Buffers, Param};
 use crate::cipher::{Cipher, MAX_IV, Spec};
 use crate::error::{Reason, Result};
-
-/// Moving a key leaves copies on the stack. This runs `work`, and wipes the `DEPTH` bytes below it.
-#[inline(always)]
-fn without_trace<const DEPTH: usize, T>(work: impl FnOnce() -> T) -> T {
-    #[inline(never)]
-    fn below<T>(work: impl FnOnce() -> T) -> T {
-        work()
-    }
-    let result = below(work);
-    zeroize::zeroize_stack::<DEPTH>();
-    result
-}
+use crate::stack::without_trace;
 
 /// What OpenSSL keeps in an `EVP_CIPHER_CTX`.
 pub struct Context<C> {
@@ -89,8 +78,7 @@ pub unsafe extern "C" fn init<C: Cipher, const ENCRYPT: bool>(
         });
         let iv = iv.transpose()?;
         if let Some(key) = given(key, key_len) {
-            // GCM's takes 4 to 6 KiB, by backend.
-            without_trace::<{ 8 << 10 }, _>(|| cipher.set_key(direction, key))?;
+            cipher.set_key(direction, key)?;
         }
         cipher.start(direction, iv)?;
         // SAFETY: the contract.
