@@ -5,7 +5,7 @@
 
 use std::hint::black_box;
 
-use taes::mode::internals::GcmOnePass;
+use taes::mode::internals::{Behind, GcmOnePass, Rekey};
 use taes::mode::{
     Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Mode, Ofb, Stealing, Stream,
     Taes, Xts,
@@ -26,6 +26,7 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("T-AES, fixed, cs1", |aes, data| {
         both_ways(|| Taes::fixed(aes, IV).stealing(Stealing::Cs1), data)
     }),
+    ("T-AES, held back", taes_behind),
     ("ECB", |aes, data| both_ways(|| Ecb::new(aes), blocks(data))),
     ("CBC", |aes, data| {
         both_ways(|| Cbc::new(aes, IV), blocks(data))
@@ -78,6 +79,15 @@ fn one_block(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     Ok(())
 }
 
+/// As the OpenSSL provider runs it.
+fn taes_behind(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    let mut held = *first_block(data);
+    for direction in [Direction::Encrypt, Direction::Decrypt] {
+        Taes::new(aes, IV).apply_behind(direction, &mut held, blocks(data).into())?;
+    }
+    Ok(())
+}
+
 fn xts(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     if aes.bits() == 192 {
         return one_block(aes, data);
@@ -124,7 +134,8 @@ fn gcm_in_two_passes(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
 
 /// As the OpenSSL provider runs it.
 fn gcm_in_one_pass(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
-    let (gcm, aad) = (Gcm::new(aes.clone()), data[..21].to_vec());
+    let (mut gcm, aad) = (Gcm::new(aes.clone()), data[..21].to_vec());
+    gcm.rekey(&data[..aes.bits() / 8])?;
     let tag = gcm.encrypt(IV, &aad, &mut *data)?;
     let (head, rest) = data.split_at_mut(21);
     let mut message = GcmOnePass::new(&gcm, IV)?;
