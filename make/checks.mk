@@ -15,6 +15,7 @@ MEMCHECK = valgrind --quiet --error-limit=no --suppressions=crates/taes-checks/v
 test-constant-time:
 	cargo build --locked --release -p taes-checks --bin memcheck
 	$(MEMCHECK) target/release/memcheck bitsliced
+	$(MEMCHECK) target/release/memcheck pair
 	$(MEMCHECK) target/release/memcheck aesni
 	$(MEMCHECK) --log-file=target/memcheck-table.log target/release/memcheck table --must-leak
 	$(MEMCHECK) --log-file=target/memcheck-compact.log target/release/memcheck compact --must-leak

@@ -106,7 +106,7 @@ impl Aes {
         self.backend
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn engine(&self) -> Steady<&'static dyn Engine> {
         self.backend.engine()
     }

@@ -11,10 +11,41 @@ pub(crate) fn wipe(bytes: &mut [u8]) {
 
 /// XORs `other` into `target`, as far as the shorter goes.
 #[inline]
-pub(crate) fn xor(target: &mut [u8], other: &[u8]) {
+pub(crate) fn xor(mut target: &mut [u8], mut other: &[u8]) {
+    // No vectoriser widens a loop over bytes for a microcontroller.
+    if cfg!(small) {
+        let whole = target.len().min(other.len()) & !3;
+        let (words, others);
+        ((words, target), (others, other)) = (target.split_at_mut(whole), other.split_at(whole));
+        for (word, other) in words.as_chunks_mut().0.iter_mut().zip(others.as_chunks().0) {
+            *word = (u32::from_ne_bytes(*word) ^ u32::from_ne_bytes(*other)).to_ne_bytes();
+        }
+    }
+    xor_bytes(target, other);
+}
+
+/// As [`xor`], in the least code.
+#[inline(always)]
+pub(crate) fn xor_bytes(target: &mut [u8], other: &[u8]) {
     for (byte, other) in target.iter_mut().zip(other) {
         *byte ^= other;
     }
+}
+
+/// A sum of secrets. RV32 has no carry flag, and there `u128::wrapping_add` branches on its words.
+#[inline(always)]
+pub(crate) fn wrapping_add(a: u128, b: u128) -> u128 {
+    if !cfg!(target_arch = "riscv32") {
+        return a.wrapping_add(b);
+    }
+    let (mut sum, mut carry) = (0, 0);
+    for shift in [0, 32, 64, 96] {
+        let (a, b) = ((a >> shift) as u32, (b >> shift) as u32);
+        let word = a.wrapping_add(b).wrapping_add(carry);
+        carry = (a & b | (a | b) & !word) >> 31;
+        sum |= u128::from(word) << shift;
+    }
+    sum
 }
 
 /// An array that is wiped on drop. Unlike `zeroize::Zeroizing` it is not wiped byte by byte,

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::table::{AUTOMATIC, ROWS, Row};
+use super::table::{AUTOMATIC, Held, ROWS, Row};
 use super::{Engine, Steady};
 use crate::Error;
 
@@ -35,7 +35,7 @@ use crate::Error;
 #[derive(Clone, Copy)]
 pub struct Backend {
     row: &'static Row,
-    engine: &'static dyn Engine,
+    engine: Held,
 }
 
 impl Backend {
@@ -53,8 +53,29 @@ impl Backend {
     #[must_use]
     #[inline]
     pub fn auto() -> Self {
-        let best = Self::sound(&AUTOMATIC).next();
+        let best = match AUTOMATIC {
+            [.., bitsliced] if cfg!(small) => Self::of(bitsliced).ok(),
+            _ => Self::sound(&AUTOMATIC).next(),
+        };
         best.expect("the last of them runs on any CPU")
+    }
+
+    /// What `bitsliced` is on 32-bit targets, for the checks. Not part of the public interface.
+    #[cfg(any(test, feature = "internals"))]
+    #[doc(hidden)]
+    #[must_use]
+    pub fn pair() -> Self {
+        Self::of(super::table::PAIR).expect("it runs on any CPU")
+    }
+
+    /// `compact`, without linking the others. Not part of the public interface.
+    #[cfg(feature = "built-in-compact")]
+    #[doc(hidden)]
+    #[must_use]
+    #[inline]
+    pub fn compact() -> Self {
+        let [.., compact] = ROWS;
+        Self::of(compact).expect("it runs on any CPU")
     }
 
     /// Every backend that this CPU runs, [`auto`](Self::auto) first.
@@ -100,12 +121,13 @@ impl Backend {
     }
 
     /// The only way to an engine, so that every call of one is [`Steady`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn engine(self) -> Steady<&'static dyn Engine> {
         Steady::new(self.engine)
     }
 
-    #[inline]
+    #[cfg_attr(small, inline(always))]
+    #[cfg_attr(not(small), inline)]
     fn of(row: &'static Row) -> Result<Self, Error> {
         row.engine().map(|engine| Self { row, engine })
     }

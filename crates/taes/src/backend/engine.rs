@@ -21,8 +21,8 @@ pub(crate) trait Engine: Sync {
     /// The schedule of a key of 16, 24 or 32 bytes.
     fn expand(&self, key: &[u8]) -> Schedule;
 
-    /// A round key in the form that this backend wants beside the standard one.
-    fn prepare(&self, round_key: &Block) -> Block;
+    /// The key of this round, in the form that this backend wants beside the standard one.
+    fn prepare(&self, round_key: &Block, round: usize) -> Block;
 
     /// Each block alone.
     fn ecb(&self, keys: &Schedule, direction: Direction, data: InOut<'_>);

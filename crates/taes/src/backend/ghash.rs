@@ -24,7 +24,9 @@ pub(super) const FOLD: u64 = 0xc2 << 56;
 
 /// The hash key H and its powers, as little-endian POLYVAL elements.
 #[derive(Clone)]
-#[repr(C, align(16))]
+#[repr(C)]
+#[cfg_attr(small, repr(align(4)))]
+#[cfg_attr(not(small), repr(align(16)))]
 pub(crate) struct HashKey {
     /// Descending, so that the last `n` serve a run of `n` blocks. H, the last, is always there.
     pub(super) powers: [Block; PLACES],

@@ -2,6 +2,8 @@
 
 mod buffer;
 mod choice;
+#[cfg(small)]
+mod direct;
 mod engine;
 mod ghash;
 #[cfg(simd)]

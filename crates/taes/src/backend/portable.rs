@@ -3,15 +3,15 @@
 use super::{Chain, Engine, GcmJob, GcmPart, InOut, Schedule, XtsJob, lengths};
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
-use crate::secret::{Secret, xor};
+use crate::secret::{Secret, wrapping_add, xor};
 
 /// Bytes per call of the cipher: enough to repay a bitsliced backend's work per call.
-const BATCH: usize = 512;
+const BATCH: usize = if cfg!(small) { 128 } else { 512 };
 
 /// Adds `n` to the bits of `counter` that are set in `counting`, and keeps the others.
 #[inline(always)]
 fn count(counter: u128, counting: u128, n: u128) -> u128 {
-    counter & !counting | counter.wrapping_add(n) & counting
+    counter & !counting | wrapping_add(counter, n) & counting
 }
 
 /// Multiplies an XTS mask by x, modulo x^128 + x^7 + x^2 + x + 1. CMAC's subkeys double alike.

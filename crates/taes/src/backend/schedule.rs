@@ -4,13 +4,16 @@ use core::ops::RangeInclusive;
 
 use super::Engine;
 use crate::Block;
+use crate::secret::wrapping_add;
 
 /// The slot of the round key that takes the tweak, for every key size.
 pub(crate) const MIDDLE: usize = 7;
 
 /// Round keys in 15 slots, centred: AES-128 fills slots 2 to 12, AES-192 1 to 13, AES-256 all.
 #[derive(Clone)]
-#[repr(C, align(16))]
+#[repr(C)]
+#[cfg_attr(small, repr(align(4)))]
+#[cfg_attr(not(small), repr(align(16)))]
 pub(crate) struct Schedule {
     /// As FIPS 197 gives them.
     pub keys: [Block; 15],
@@ -64,8 +67,8 @@ impl Schedule {
             word ^= u32::from_le_bytes(words[i - nk]);
             words[i] = word.to_le_bytes();
         }
-        for slot in slots {
-            this.prepared[slot] = engine.prepare(&this.keys[slot]);
+        for (round, slot) in slots.enumerate() {
+            this.prepared[slot] = engine.prepare(&this.keys[slot], round);
         }
         this
     }
@@ -74,13 +77,14 @@ impl Schedule {
     #[inline(always)]
     pub fn middle_key(&self, tweak: u128) -> Block {
         let key = u128::from_le_bytes(self.keys[MIDDLE]);
-        key.wrapping_add(tweak.swap_bytes()).to_le_bytes()
+        wrapping_add(key, tweak.swap_bytes()).to_le_bytes()
     }
 
     /// Adds a fixed tweak to the middle round key.
+    #[cfg_attr(small, inline(always))]
     pub fn add_tweak(&mut self, engine: &dyn Engine, tweak: u128) {
         self.keys[MIDDLE] = self.middle_key(tweak);
-        self.prepared[MIDDLE] = engine.prepare(&self.keys[MIDDLE]);
+        self.prepared[MIDDLE] = engine.prepare(&self.keys[MIDDLE], self.rounds / 2);
     }
 }
 

@@ -84,8 +84,8 @@ mod tests {
             Bitsliced.expand(key)
         }
 
-        fn prepare(&self, round_key: &Block) -> Block {
-            Bitsliced.prepare(round_key)
+        fn prepare(&self, round_key: &Block, round: usize) -> Block {
+            Bitsliced.prepare(round_key, round)
         }
 
         fn ecb(&self, keys: &Schedule, direction: Direction, data: InOut<'_>) {

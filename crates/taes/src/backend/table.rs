@@ -2,8 +2,14 @@
 
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::{Engine, self_check, soft};
+use super::{Engine, self_check};
 use crate::Error;
+
+/// An engine as a backend holds it.
+#[cfg(not(small))]
+pub(super) type Held = &'static dyn Engine;
+#[cfg(small)]
+pub(super) type Held = &'static super::direct::Direct;
 
 pub(super) struct Row {
     pub name: &'static str,
@@ -11,7 +17,7 @@ pub(super) struct Row {
     pub hardware: Option<&'static Checked>,
     pub constant_time: bool,
     /// The engine, if this CPU claims to run it.
-    pub detect: fn() -> Option<&'static dyn Engine>,
+    pub detect: fn() -> Option<Held>,
 }
 
 /// A row for the first of these modules of `hardware` that the CPU runs.
@@ -35,12 +41,15 @@ macro_rules! hardware {
 }
 
 macro_rules! software {
-    ($name:literal: $engine:ident, constant_time: $constant_time:literal) => {
+    ($name:literal: $engine:ident or $direct:ident, constant_time: $constant_time:literal) => {
         &Row {
             name: $name,
             hardware: None,
             constant_time: $constant_time,
-            detect: || Some(&soft::$engine),
+            #[cfg(not(small))]
+            detect: || Some(&super::soft::$engine),
+            #[cfg(small)]
+            detect: || Some(&super::direct::$direct),
         }
     };
 }
@@ -51,13 +60,17 @@ pub(super) const ROWS: [&Row; 7] = [
     hardware!("vaes256" on "x86": vaes256, vaes256::narrow_clmul),
     hardware!("aesni" on "x86": aesni, aesni::sse),
     hardware!("armv8" on "arm": armv8),
-    software!("bitsliced": Bitsliced, constant_time: true),
-    software!("table": Table, constant_time: false),
-    software!("compact": Compact, constant_time: false),
+    software!("bitsliced": Bitsliced or PAIR, constant_time: true),
+    software!("table": Table or TABLE, constant_time: false),
+    software!("compact": Compact or COMPACT, constant_time: false),
 ];
 
 /// The rows that may be chosen automatically. A program that names no other links no lookup table.
 pub(super) const AUTOMATIC: [&Row; 5] = *ROWS.first_chunk().unwrap();
+
+/// What `bitsliced` is on 32-bit targets, so that the checks reach it on any CPU.
+#[cfg(any(test, feature = "internals"))]
+pub(super) const PAIR: &Row = software!("pair": Pair or PAIR, constant_time: true);
 
 /// Code that this CPU would not choose: the four-lane kernels of `vaes512` on AES-NI registers,
 /// `vaes256` without VPCLMULQDQ or GFNI, and `aesni` without AVX.
@@ -69,8 +82,9 @@ pub(super) const STAND_INS: [&Row; 3] = [
 ];
 
 impl Row {
-    #[inline]
-    pub fn engine(&self) -> Result<&'static dyn Engine, Error> {
+    #[cfg_attr(small, inline(always))]
+    #[cfg_attr(not(small), inline)]
+    pub fn engine(&self) -> Result<Held, Error> {
         let engine = (self.detect)().ok_or(Error::UnavailableBackend(self.name))?;
         match self.hardware.is_none_or(|checked| checked.passes(engine)) {
             true => Ok(engine),

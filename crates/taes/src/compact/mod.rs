@@ -30,7 +30,7 @@ use zeroize::Zeroize;
 
 use self::rows::Rows;
 use crate::Block;
-use crate::secret::{wipe, xor};
+use crate::secret::{wipe, xor_bytes};
 use crate::words::{from_columns, to_columns};
 
 macro_rules! cipher {
@@ -112,7 +112,7 @@ fn ctr(keys: &[Rows], counter: &mut Block, data: &mut [u8]) {
         // Copied as words, because a plain copy would link `memcpy`, which is longer than this.
         let mut keystream = from_columns(to_columns(counter));
         rows::encrypt(keys, &mut keystream);
-        xor(piece, &keystream);
+        xor_bytes(piece, &keystream);
         wipe(&mut keystream);
         // Byte by byte is the least code, and the counter is public.
         for byte in counter.iter_mut().rev() {

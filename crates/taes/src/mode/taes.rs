@@ -114,7 +114,8 @@ impl<K: Borrow<Aes>> Taes<K> {
 }
 
 impl<K: Borrow<Aes>> Mode for Taes<K> {
-    #[inline]
+    #[cfg_attr(small, inline(always))]
+    #[cfg_attr(not(small), inline)]
     fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error> {
         self.heading.keep(direction)?;
         let len = data.len();

@@ -16,7 +16,9 @@ use crate::{Aes, Backend};
 const PAST_TWO_BATCHES: usize = 2 * 512 + 80;
 
 fn backends() -> impl Iterator<Item = Backend> {
-    Backend::available().chain(Backend::stand_ins())
+    Backend::available()
+        .chain(Backend::stand_ins())
+        .chain([Backend::pair()])
 }
 
 fn bytes(rng: &mut Rng, len: usize) -> Vec<u8> {

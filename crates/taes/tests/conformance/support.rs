@@ -29,9 +29,14 @@ pub fn block(bytes: &[u8]) -> Block {
     bytes.try_into().expect("16 bytes")
 }
 
+/// Those that this CPU runs, and that of microcontrollers.
+pub fn backends() -> impl Iterator<Item = Backend> {
+    Backend::available().chain([Backend::pair()])
+}
+
 /// The key, expanded by each backend in turn.
 pub fn on_every_backend(key: &[u8]) -> impl Iterator<Item = Aes> {
-    Backend::available().map(|backend| Aes::with_backend(key, backend).unwrap())
+    backends().map(|backend| Aes::with_backend(key, backend).unwrap())
 }
 
 /// A mode of SP 800-38A, by NIST's name for it. ECB ignores `iv`.

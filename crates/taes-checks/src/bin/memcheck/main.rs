@@ -36,7 +36,10 @@ fn check(name: &str, must_leak: bool) -> Result<(), String> {
         return Err("this needs valgrind on x86-64: run `make test-constant-time`".into());
     }
     // valgrind hides CPU features, so the automatic choice would not be the user's.
-    let backend = Backend::by_name(name).map_err(|error| error.to_string())?;
+    let backend = match name {
+        "pair" => Backend::pair(),
+        _ => Backend::by_name(name).map_err(|error| error.to_string())?,
+    };
     assert_eq!(backend.name(), name);
     assert_eq!(backend.is_constant_time(), !must_leak);
 

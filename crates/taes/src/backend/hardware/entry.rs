@@ -75,7 +75,7 @@ macro_rules! hardware_engine {
                 fn expand(key: &[u8]) -> Schedule {
                     kernel::expand::run(this.one(), key)
                 }
-                fn prepare(round_key: &Block) -> Block {
+                fn prepare(round_key: &Block, _round: usize) -> Block {
                     let key = this.one().splat(round_key);
                     key.inv_mix(key.zero()).lane(0)
                 }

@@ -13,29 +13,39 @@ impl Engine for Compact {
         Schedule::expand(self, sub_word, key)
     }
 
-    fn prepare(&self, round_key: &Block) -> Block {
+    fn prepare(&self, round_key: &Block, _round: usize) -> Block {
         from_columns(transpose(to_columns(round_key)))
     }
 
+    #[inline(always)]
     fn ecb(&self, keys: &Schedule, direction: Direction, data: InOut<'_>) {
-        run(keys, direction, None, data);
+        run(keys, cipher(direction), None, data);
     }
 
+    #[inline(always)]
     fn tweaked(&self, keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>) {
-        run(keys, direction, Some(tweak), data);
+        run(keys, cipher(direction), Some(tweak), data);
     }
 }
 
-fn run(keys: &Schedule, direction: Direction, tweak: Option<u128>, mut data: InOut<'_>) {
+type Cipher = fn(&[Rows], &mut Block);
+
+/// Chosen by the caller, so that the linker can drop the other direction.
+#[inline(always)]
+fn cipher(direction: Direction) -> Cipher {
+    match direction {
+        Direction::Encrypt => encrypt,
+        Direction::Decrypt => decrypt,
+    }
+}
+
+fn run(keys: &Schedule, cipher: Cipher, tweak: Option<u128>, mut data: InOut<'_>) {
     let mut rows: [Rows; 15] = core::array::from_fn(|slot| to_columns(&keys.prepared[slot]));
     for (i, block) in (0..).zip(data.copy().as_chunks_mut().0) {
         if let Some(first) = tweak {
             rows[MIDDLE] = transpose(to_columns(&keys.middle_key(first.wrapping_add(i))));
         }
-        match direction {
-            Direction::Encrypt => encrypt(&rows[keys.slots()], block),
-            Direction::Decrypt => decrypt(&rows[keys.slots()], block),
-        }
+        cipher(&rows[keys.slots()], block);
     }
     rows.fill([0; 4]);
     zeroize::optimization_barrier(&rows);

@@ -46,7 +46,7 @@ impl Engine for Table {
 
     /// InvMixColumns, for the equivalent inverse cipher. The S-box cancels the tables' inverse.
     #[inline]
-    fn prepare(&self, round_key: &Block) -> Block {
+    fn prepare(&self, round_key: &Block, _round: usize) -> Block {
         let mut columns = to_columns(round_key);
         for column in &mut columns {
             let bytes = column.to_le_bytes();
@@ -78,7 +78,7 @@ fn run<const ENCRYPT: bool>(keys: &Schedule, tweak: Option<u128>, mut data: InOu
         let middle = match tweak.map(|first| keys.middle_key(first.wrapping_add(i))) {
             None => inner[MIDDLE],
             Some(key) if ENCRYPT => key,
-            Some(key) => Table.prepare(&key),
+            Some(key) => Table.prepare(&key, keys.rounds / 2),
         };
         *block = cipher::<ENCRYPT>(keys, inner, &middle, block);
     }

@@ -3,7 +3,7 @@
 use taes::{Aes, Backend, Direction, InOut};
 
 use super::{Case, cases, files};
-use crate::support::{assert_maps, hex, mode, on_every_backend};
+use crate::support::{assert_maps, backends, hex, mode, on_every_backend};
 
 /// What a Monte Carlo case starts from.
 #[derive(Debug, PartialEq)]
@@ -54,7 +54,7 @@ fn monte_carlo(name: &str, section: &[Case]) {
         iv: iv(case),
         input: case.bytes(input),
     };
-    for backend in Backend::available() {
+    for backend in backends() {
         let mut state = start(&section[0]);
         for case in section {
             assert_eq!(state, start(case), "{} on {backend:?}", case.place);

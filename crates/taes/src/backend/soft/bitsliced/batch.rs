@@ -36,17 +36,13 @@ impl Job<'_> {
         while !self.data.is_empty() {
             if let Some(first) = self.tweak {
                 let tweak = first.wrapping_add(done as u128);
-                if done > 0 && same_window::<W>(tweak) {
-                    advance(&mut sliced[rounds / 2], rounds / 2);
-                } else {
-                    sliced[rounds / 2] = middle_keys(self.keys, tweak);
-                }
+                middle_keys(&mut sliced[rounds / 2], self.keys, tweak, done > 0);
             }
             let mut batch = self.data.take(16 * W::BLOCKS);
             let state = slice(batch.input().as_chunks().0, lag_in);
             let state = match self.direction {
-                Direction::Encrypt => encrypt(sliced, state),
-                Direction::Decrypt => decrypt(sliced, state),
+                Direction::Encrypt => encrypt(&*sliced, state),
+                Direction::Decrypt => decrypt(&*sliced, state),
             };
             unslice(state, lag_out, batch.output().as_chunks_mut().0);
             done += W::BLOCKS;
@@ -57,15 +53,24 @@ impl Job<'_> {
     }
 }
 
-/// The middle round keys of the batch that starts at `tweak`, by 128-bit additions.
+/// Makes `sliced` the middle round keys of the batch that starts at `tweak`. If that batch
+/// `follows` another, `sliced` holds the other's.
 #[inline(always)]
-fn middle_keys<W: Word>(keys: &Schedule, tweak: u128) -> Planes<W> {
+pub(super) fn middle_keys<W: Word>(
+    sliced: &mut Planes<W>,
+    keys: &Schedule,
+    tweak: u128,
+    follows: bool,
+) {
+    if follows && same_window::<W>(tweak) {
+        return advance(sliced, keys.rounds / 2);
+    }
     let mut scratch = Secret([0; 16 * MAX_BLOCKS]);
     let blocks = &mut scratch.as_chunks_mut().0[..W::BLOCKS];
     for (i, block) in (0..).zip(blocks.iter_mut()) {
         *block = keys.middle_key(tweak.wrapping_add(i));
     }
-    slice(blocks, keys.rounds / 2)
+    *sliced = slice(blocks, keys.rounds / 2);
 }
 
 /// Whether the tweaks of the batch that starts at `tweak`, and of the batch before it, all

@@ -5,6 +5,8 @@
 
 mod batch;
 mod integer;
+#[cfg(any(small, test, feature = "internals"))]
+mod pair;
 mod rounds;
 mod sbox;
 #[cfg(simd)]
@@ -20,15 +22,11 @@ mod tests;
 mod word;
 
 use self::batch::Job;
+#[cfg(any(small, test, feature = "internals"))]
+pub(crate) use self::pair::Pair;
 use self::word::eight;
 use crate::backend::{Engine, InOut, Schedule};
 use crate::{Block, Direction};
-
-/// The word of a CPU without vectors.
-#[cfg(target_pointer_width = "64")]
-type Integer = u64;
-#[cfg(not(target_pointer_width = "64"))]
-type Integer = u32;
 
 pub(crate) struct Bitsliced;
 
@@ -36,7 +34,8 @@ pub(crate) struct Bitsliced;
 fn sub_word(word: u32) -> u32 {
     // Four bytes need no transposition: plane `bit` is the lowest bit of each, once shifted.
     let planes = sbox::sub_bytes(eight!(|bit| word >> bit));
-    (0..8).fold(0, |word, bit| word | (planes[bit] & 0x0101_0101) << bit)
+    let [a, b, c, d, e, f, g, h] = eight!(|bit| (planes[bit] & 0x0101_0101) << bit);
+    a | b | c | d | e | f | g | h
 }
 
 impl Engine for Bitsliced {
@@ -45,7 +44,7 @@ impl Engine for Bitsliced {
     }
 
     /// A sliced round key is up to 256 bytes long, so each call slices the keys for itself.
-    fn prepare(&self, _: &Block) -> Block {
+    fn prepare(&self, _: &Block, _round: usize) -> Block {
         [0; 16]
     }
 
@@ -75,6 +74,6 @@ fn run(job: Job<'_>) {
     let few = job.data.len() <= 8 * 16;
     match if few { vectors.last() } else { vectors.next() } {
         Some(run) => run(job),
-        None => job.run::<Integer>(),
+        None => job.run::<u64>(),
     }
 }

@@ -7,16 +7,39 @@
 use super::sbox::{inv_sub_bytes, sub_bytes};
 use super::word::{Planes, Word, eight};
 
+/// Sliced round keys, however they are stored.
+pub(super) trait RoundKeys<W> {
+    fn rounds(&self) -> usize;
+
+    /// AddRoundKey.
+    fn add(&self, round: usize, state: Planes<W>) -> Planes<W>;
+}
+
+impl<W: Word> RoundKeys<W> for [Planes<W>] {
+    #[inline(always)]
+    fn rounds(&self) -> usize {
+        self.len() - 1
+    }
+
+    #[inline(always)]
+    fn add(&self, round: usize, state: Planes<W>) -> Planes<W> {
+        add(state, self[round])
+    }
+}
+
 /// The cipher. The result lags by the number of rounds.
 #[inline(always)]
-pub(super) fn encrypt<W: Word>(keys: &[Planes<W>], mut state: Planes<W>) -> Planes<W> {
-    let last = keys.len() - 1;
+pub(super) fn encrypt<W: Word>(
+    keys: &(impl RoundKeys<W> + ?Sized),
+    mut state: Planes<W>,
+) -> Planes<W> {
+    let last = keys.rounds();
     let mut round = 0;
     loop {
-        state = sub_bytes(add(state, keys[round]));
+        state = sub_bytes(keys.add(round, state));
         round += 1;
         if round == last {
-            return add(state, keys[last]);
+            return keys.add(last, state);
         }
         state = match round % 4 {
             0 => mix_columns::<W, 0, 0>(state),
@@ -29,12 +52,15 @@ pub(super) fn encrypt<W: Word>(keys: &[Planes<W>], mut state: Planes<W>) -> Plan
 
 /// The inverse of [`encrypt`], step by step, so that both use the same keys.
 #[inline(always)]
-pub(super) fn decrypt<W: Word>(keys: &[Planes<W>], mut state: Planes<W>) -> Planes<W> {
-    let mut round = keys.len() - 1;
-    state = add(state, keys[round]);
+pub(super) fn decrypt<W: Word>(
+    keys: &(impl RoundKeys<W> + ?Sized),
+    mut state: Planes<W>,
+) -> Planes<W> {
+    let mut round = keys.rounds();
+    state = keys.add(round, state);
     loop {
         round -= 1;
-        state = add(inv_sub_bytes(state), keys[round]);
+        state = keys.add(round, inv_sub_bytes(state));
         if round == 0 {
             return state;
         }
@@ -70,7 +96,7 @@ fn double<W: Word>([x0, x1, x2, x3, x4, x5, x6, x7]: Planes<W>) -> Planes<W> {
 }
 
 #[inline(always)]
-fn add<W: Word>(a: Planes<W>, b: Planes<W>) -> Planes<W> {
+pub(super) fn add<W: Word>(a: Planes<W>, b: Planes<W>) -> Planes<W> {
     eight!(|bit| a[bit] ^ b[bit])
 }
 

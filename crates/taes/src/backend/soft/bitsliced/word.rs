@@ -8,7 +8,7 @@ use crate::Block;
 pub(super) type Planes<W> = [W; 8];
 
 /// The most blocks that any word holds.
-pub(super) const MAX_BLOCKS: usize = 16;
+pub(super) const MAX_BLOCKS: usize = if cfg!(simd) { 16 } else { 4 };
 
 /// An array of eight, with `$i` as the index. A loop would stay one when optimising for size, and
 /// a closure would not share its caller's target features.
