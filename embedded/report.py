@@ -104,7 +104,7 @@ def check(folder: Path) -> None:
 
 def report(folder: Path) -> bool:
     """Print the figures, and return whether all are within their limits."""
-    cost = costs(folder / "costs") | costs(folder / "constant_time")
+    cost = costs(folder / "costs") | costs(folder / "constant_time") | costs(folder / "peer")
     base_flash, base_ram = sizes(folder / "flash_none")
 
     def flash(name: str) -> int:
@@ -129,12 +129,23 @@ def report(folder: Path) -> bool:
         rows, columns = (cost[f"{layout}_{step}"].instructions for layout in ["rows", "columns"])
         print(f"{step:<32}{rows:>9}{columns:>9}{rows / columns:>9.2f}")
 
-    one, many = cost["bitsliced_block"], cost["bitsliced_16_blocks"]
-    print("\ntaes::Aes, bitsliced, 128-bit key")
-    print(f"{'instructions, one block':<32}{one.instructions:>9}")
-    print(f"{'instructions, each of 16 blocks':<32}{many.instructions // 16:>9}")
-    print(f"{'stack':<32}{max(one.stack, many.stack):>9}")
-    print(f"{'flash':<32}{flash('constant_time'):>9}")
+    def bitsliced(who: str) -> list[int]:
+        block, ctr = cost[f"{who}_block"], cost[f"{who}_ctr"]
+        return [block.instructions, ctr.instructions // 16, flash(f"flash_{who}"), ctr.stack]
+
+    labels = [
+        "instructions, one block",
+        "instructions, CTR, each of 16",
+        "flash, CTR",
+        "stack, CTR",
+    ]
+    ours, limits = bitsliced("bitsliced"), [3400, 1750, 6144, 640]
+    print(f"\n{'constant time, 128-bit key':<32}{'taes':>9}{'limit':>9}{'aes':>9}")
+    for label, value, limit, peer in zip(labels, ours, limits, bitsliced("peer"), strict=True):
+        print(f"{label:<32}{value:>9}{limit:>9}{peer:>9}{'  OVER' * (value > limit)}")
+        limited.append((label, value, limit))
+    tweaked = cost["bitsliced_16_blocks"].instructions // 16
+    print(f"{'instructions, T-AES, each of 16':<32}{tweaked:>9}")
     return all(value <= limit for _, value, limit in limited)
 
 

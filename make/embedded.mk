@@ -1,13 +1,35 @@
-# Cortex-M firmware under QEMU: see docs/embedded.md.
+# Firmware for Cortex-M and RV32: see docs/embedded.md.
 
 TOOLS ?= $(HOME)/.cache/taes-tools
 THUMB := thumbv7em-none-eabihf
 # `core` is built from source, so that any toolchain with rust-src will do. The figures in the
 # docs are those of the one in $(TOOLS)/cross, which comes first if it is there.
 THUMB_CARGO = cd embedded && PATH="$(TOOLS)/cross/bin:$$PATH" RUSTC_BOOTSTRAP=1 cargo
-THUMB_FLAGS := --locked --release -Zbuild-std=core --target $(THUMB) --target-dir target -p firmware
+BARE_FLAGS := --locked --release -Zbuild-std=core --target-dir target
+THUMB_FLAGS := $(BARE_FLAGS) --target $(THUMB) -p firmware
 
-.PHONY: embedded lint-embedded bench-compact
+TARGET = $(THUMB)
+CIPHER = bitsliced
+FIRMWARE = target/firmware/$(TARGET)/$(CIPHER)
+FIRMWARE_TARGETS = $(THUMB) riscv32imac-unknown-none-elf
+
+.PHONY: embedded firmware-library test-firmware lint-embedded bench-compact
+
+firmware-library:
+	$(if $(filter bitsliced compact,$(CIPHER)),,$(error CIPHER is bitsliced or compact, not '$(CIPHER)'))
+	$(if $(filter thumb% riscv32%,$(TARGET)),,$(error TARGET is a Rust target for Cortex-M or RV32, such as $(THUMB)))
+	$(THUMB_CARGO) build $(BARE_FLAGS) --target $(TARGET) -p taes-firmware --features '$(filter compact,$(CIPHER))'
+	mkdir -p $(FIRMWARE)
+	cp embedded/target/$(TARGET)/release/libtaes_firmware.a $(FIRMWARE)/libtaes.a
+	cp embedded/library/include/taes_firmware.h $(FIRMWARE)
+
+test-firmware:
+	mkdir -p target/firmware
+	cd embedded && cargo run --locked -q -p cases > ../target/firmware/cases.h
+	set -e; for target in $(FIRMWARE_TARGETS); do for cipher in bitsliced compact; do \
+	    $(MAKE) -s firmware-library TARGET=$$target CIPHER=$$cipher; \
+	    python3 embedded/library/check.py target/firmware/$$target/$$cipher target/firmware; \
+	done; done
 
 embedded:
 	$(THUMB_CARGO) build $(THUMB_FLAGS)
@@ -15,8 +37,8 @@ embedded:
 
 lint-embedded:
 	cd embedded && cargo fmt --check
-	cd embedded && cargo clippy --locked -p columns --all-targets -- -D warnings
-	$(THUMB_CARGO) clippy $(THUMB_FLAGS) -- -D warnings
+	cd embedded && cargo clippy --locked -p cases -p columns --all-targets -- -D warnings
+	$(THUMB_CARGO) clippy $(THUMB_FLAGS) -p taes-firmware -- -D warnings
 
 # The claim is about 32-bit arithmetic, and the vectoriser makes the control slower.
 bench-compact:

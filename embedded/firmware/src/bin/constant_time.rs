@@ -4,7 +4,7 @@
 #![no_main]
 
 use firmware::{AES_128, AES_256, PLAINTEXT, TAES_128, TWEAK, block, check, finish, key};
-use taes::mode::{Mode, Taes};
+use taes::mode::{Ctr, Mode, Taes};
 use taes::{Aes, Block};
 
 #[cortex_m_rt::entry]
@@ -37,7 +37,17 @@ fn run() -> Result<(), taes::Error> {
     );
     Taes::new(&aes, &TWEAK).decrypt(blocks.as_flattened_mut())?;
     check("bitsliced T-AES mode, decryption", blocks == [PLAINTEXT; 3]);
-    measure_bitsliced_16_blocks(&aes, &mut [0; 256])
+    measure_bitsliced_16_blocks(&aes, &mut [0; 256])?;
+
+    let mut keystream = [0; 256];
+    measure_bitsliced_ctr(&aes, core::hint::black_box(&mut keystream))?;
+    check("bitsliced CTR", keystream[..16] == AES_128);
+    Ok(())
+}
+
+#[inline(never)]
+fn measure_bitsliced_ctr(aes: &Aes, data: &mut [u8]) -> Result<(), taes::Error> {
+    Ctr::new(aes, &PLAINTEXT).encrypt(data)
 }
 
 #[inline(never)]
