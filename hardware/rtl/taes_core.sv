@@ -1,10 +1,12 @@
-// AES-ECB encryption, CTR and T-AES encryption on AXI4-Stream. docs/hardware.md has the protocol.
+// AES-ECB, CTR and T-AES on AXI4-Stream. docs/hardware.md has the protocol.
 //
 // A beat that is accepted goes two ways: its block through the ring into `results`, and a note of
 // what to do with the result into `notes`. The ring cannot stall, so a beat is accepted only when
 // there is room for its note, and then there is room for its result too.
 module taes_core #(
-    parameter int LANES = 4  // 1, 2 or 4
+    parameter int LANES = 4,         // 1, 2 or 4
+    parameter int INVERSE = 0,       // 1: decrypts too, when bit 2 of cmd_op is set
+    parameter int KEY_EXPANSION = 0  // 1: takes a key as well as a schedule
 ) (
     input logic clk,
     input logic rst,  // synchronous; drops the message and clears the keys
@@ -17,10 +19,10 @@ module taes_core #(
     output logic        key_loaded,
 
     // One command before each message.
-    input  logic         cmd_valid,
-    output logic         cmd_ready,
-    input  logic [  1:0] cmd_op,
-    input  logic [127:0] cmd_iv,     // the first counter block or tweak
+    input  logic               cmd_valid,
+    output logic               cmd_ready,
+    input  logic [1+INVERSE:0] cmd_op,
+    input  logic [      127:0] cmd_iv,     // the first counter block or tweak
 
     input  logic         s_axis_tvalid,
     output logic         s_axis_tready,
@@ -36,37 +38,61 @@ module taes_core #(
     output logic         m_axis_tuser    // with tlast: the message was refused
 );
 
-  // An output beat is `data`, XOR the next result if it has one.
+  // An output beat is `data`, XOR the next result. Only a message's last note may lack a result.
   typedef struct packed {
-    logic has_result, refused, last;
+    logic refused, last;
     logic [15:0] keep;
     logic [127:0] data;
   } note_t;
 
   note_t new_note, note;
-  logic [3:0] note_count, result_count;
+  logic notes_full, any_note, several_notes, one_note, any_result;
+  logic [7:0] unused_counts;
   logic [127:0] result;
+
+  assign one_note = any_note && !several_notes;
 
   // ---- Keys and commands
 
-  logic in_message, first_beat, failed, is_ctr, is_taes;
+  logic in_message, first_beat, failed, is_ctr, is_taes, decrypts, inverse;
   logic idle, commanded, key_busy, rk_we;
+  logic word_valid, word_ready, word_last;
+  logic [1:0] op;
   logic [3:0] rounds;
   logic [5:0] rk_addr;
-  logic [31:0] rk_data;
+  logic [31:0] word, rk_data;
   logic [127:0] whitening;
 
-  assign cmd_ready = idle && !key_busy && !s_key_tvalid;
+  assign cmd_ready = idle && !key_busy && !s_key_tvalid && !word_valid;
   assign commanded = cmd_valid && cmd_ready;
+  assign op = cmd_op[1:0];
+  assign inverse = INVERSE != 0 && decrypts;
 
-  taes_key_loader loader (
-      .clk, .rk_we, .rk_addr, .rk_data, .rounds, .whitening,
-      .clear (rst || (commanded && cmd_op == taes_pkg::OP_CLEAR)),
+  if (KEY_EXPANSION != 0) begin : g_expansion
+    taes_key_expander expander (
+        .clk, .rst,
+        .s_tvalid(s_key_tvalid),
+        .s_tready(s_key_tready),
+        .s_tdata (s_key_tdata),
+        .s_tlast (s_key_tlast),
+        .m_tvalid(word_valid),
+        .m_tready(word_ready),
+        .m_tdata (word),
+        .m_tlast (word_last)
+    );
+  end else begin : g_no_expansion
+    assign {word_valid, word, word_last} = {s_key_tvalid, s_key_tdata, s_key_tlast};
+    assign s_key_tready = word_ready;
+  end
+
+  taes_key_loader #(.INVERSE(INVERSE)) loader (
+      .clk, .rk_we, .rk_addr, .rk_data, .rounds, .whitening, .inverse,
+      .clear (rst || (commanded && op == taes_pkg::OP_CLEAR)),
       .enable(idle),
-      .tvalid(s_key_tvalid),
-      .tready(s_key_tready),
-      .tdata (s_key_tdata),
-      .tlast (s_key_tlast),
+      .tvalid(word_valid),
+      .tready(word_ready),
+      .tdata (word),
+      .tlast (word_last),
       .busy  (key_busy),
       .loaded(key_loaded)
   );
@@ -74,7 +100,8 @@ module taes_core #(
   // ---- Input
 
   logic whole, partial, malformed, refuse, steal, accepted, encrypts;
-  logic staged_valid, ring_ready, tweak_used;
+  logic takes_partial, stolen, lacks_result;
+  logic staged_valid, ring_ready, counter_used, tweak_used;
   logic [127:0] staged, counter, filled;
 
   assign whole = s_axis_tkeep[15];
@@ -90,49 +117,72 @@ module taes_core #(
     assign filled[8*i+:8] = s_axis_tkeep[i] ? s_axis_tdata[8*i+:8] : result[8*i+:8];
   end
 
-  assign s_axis_tready = in_message && !staged_valid && !note_count[3]
-      && (!(s_axis_tvalid && steal) || failed || (note_count == 4'd1 && result_count == 4'd1));
+  assign s_axis_tready = in_message && !staged_valid && !notes_full
+      && (takes_partial || !(s_axis_tvalid && partial));
   assign accepted = s_axis_tvalid && s_axis_tready;
   assign encrypts = accepted && !refuse && s_axis_tkeep[0];
 
-  assign new_note.has_result = !refuse && s_axis_tkeep[0] && !steal;
   assign new_note.refused = refuse;
   assign new_note.last = s_axis_tlast;
   assign new_note.keep = refuse ? '0 : s_axis_tkeep;
   assign new_note.data = is_ctr ? s_axis_tdata : is_taes && !whole ? result : '0;
 
+  // Decryption steals in the same way, but its last two blocks exchange tweaks. So a block stays
+  // staged until the next beat is on offer. If that one steals, the earlier blocks finish, and then
+  // the counter skips a tweak and turns round to come back to it.
+  logic looks_ahead, will_steal, skips, counts_down, launches;
+
+  assign will_steal = partial && !malformed;
+  assign launches = staged_valid && !(inverse && looks_ahead);
+
+  always_ff @(posedge clk) begin
+    skips <= 1'b0;
+    if (!staged_valid) looks_ahead <= is_taes && !s_axis_tlast;
+    else if (looks_ahead && s_axis_tvalid && (!will_steal || one_note))
+      {looks_ahead, skips} <= {1'b0, will_steal};
+    counts_down <= !idle && (counts_down || skips);
+  end
+
   taes_counter count (
       .clk,
       .load (idle),
       .first(cmd_iv),
-      .step (is_ctr ? staged_valid && ring_ready : tweak_used),
+      .step (counter_used || tweak_used || (inverse && skips)),
+      .down (inverse && counts_down),
       .value(counter)
   );
 
   always_ff @(posedge clk) begin
     if (!staged_valid) staged <= (is_ctr ? counter : filled) ^ whitening;
-    staged_valid <= staged_valid ? !ring_ready : encrypts;
+    staged_valid <= staged_valid ? !(launches && ring_ready) : encrypts;
+
+    // This is a cycle out of date, which is safe: no beat is taken in the cycle after a block.
+    takes_partial <= !is_taes || first_beat || failed || (one_note && any_result);
+    counter_used <= is_ctr && accepted;
+    stolen <= encrypts && steal;
+    if (accepted) lacks_result <= s_axis_tlast && (refuse || !s_axis_tkeep[0] || steal);
 
     if (idle) begin
-      is_ctr <= commanded && cmd_op == taes_pkg::OP_CTR;
-      is_taes <= commanded && cmd_op == taes_pkg::OP_TAES;
+      is_ctr <= commanded && op == taes_pkg::OP_CTR;
+      is_taes <= commanded && op == taes_pkg::OP_TAES;
+      decrypts <= commanded && cmd_op[1+INVERSE] && op != taes_pkg::OP_CTR;
       {first_beat, failed} <= {1'b1, !key_loaded};
     end
-    if (!in_message && note_count == '0) idle <= 1'b1;
-    if (commanded && cmd_op != taes_pkg::OP_CLEAR) {idle, in_message} <= 2'b01;
+    if (!in_message && !any_note) idle <= 1'b1;
+    if (commanded && op != taes_pkg::OP_CLEAR) {idle, in_message} <= 2'b01;
     if (accepted) {in_message, first_beat, failed} <= {!s_axis_tlast, 1'b0, refuse};
 
-    if (rst) {idle, in_message, staged_valid} <= 3'b100;
+    if (rst) {idle, in_message, staged_valid, stolen} <= 4'b1000;
   end
 
   // ---- The ring and its queues
 
-  logic encrypted_valid, sends;
+  logic encrypted_valid, sends, has_result;
   logic [127:0] encrypted;
 
-  taes_ring #(.LANES(LANES)) ring (
-      .clk, .rst, .rk_we, .rk_addr, .rk_data, .rounds, .tweak_used,
-      .valid_in (staged_valid),
+  taes_ring #(.LANES(LANES), .INVERSE(INVERSE)) ring (
+      .clk, .rst, .rk_we, .rk_addr, .rk_data, .rounds, .tweak_used, .inverse,
+      .valid_in (launches),
       .ready_in (ring_ready),
       .block_in (staged),
       .tweaked  (is_taes),
@@ -144,46 +194,50 @@ module taes_core #(
   // Both queues are fed zeros while the core is idle, so a change of key scrubs the old data away.
   taes_fifo #(.WIDTH(128)) results (
       .clk, .rst,
-      .scrub(key_busy),
-      .push (encrypted_valid),
-      .tail (encrypted),
-      .pop  ((sends && note.has_result) || (encrypts && steal)),
-      .head (result),
-      .count(result_count)
+      .scrub  (key_busy),
+      .push   (encrypted_valid),
+      .tail   (encrypted),
+      .pop    ((sends && has_result) || stolen),
+      .head   (result),
+      .count  (unused_counts[3:0]),
+      .any    (any_result),
+      .several(unused_counts[4])
   );
 
   taes_fifo #(.WIDTH($bits(note_t))) notes (
       .clk, .rst,
-      .scrub(key_busy),
-      .push (accepted && (!refuse || s_axis_tlast)),
-      .tail (new_note),
-      .pop  (sends),
-      .head (note),
-      .count(note_count)
+      .scrub  (key_busy),
+      .push   (accepted && (s_axis_tlast || (!failed && s_axis_tkeep == '1))),
+      .tail   (new_note),
+      .pop    (sends),
+      .head   (note),
+      .count  ({notes_full, unused_counts[7:5]}),
+      .any    (any_note),
+      .several(several_notes)
   );
 
   // ---- Output: zero wherever there is no byte to send, so no state or spare keystream shows
 
   logic output_free, held_back;
-  logic [ 15:0] keep;
   logic [127:0] beat, kept;
 
   assign output_free = !m_axis_tvalid || m_axis_tready;
-  assign held_back = is_taes && in_message && note_count == 4'd1;
-  assign sends = output_free && note_count != '0 && !held_back
-      && (result_count != '0 || !note.has_result);
-  assign beat = note.data ^ (note.has_result ? result : '0);
-  assign keep = sends ? note.keep : '0;
+  assign held_back = stolen || (is_taes && in_message && !several_notes);
+  assign has_result = several_notes || !lacks_result;
+  assign sends = output_free && any_note && !held_back && (any_result || !has_result);
+  assign beat = note.data ^ (has_result ? result : '0);
   for (genvar i = 0; i < 16; i++) begin : g_keep
-    assign kept[8*i+:8] = keep[i] ? beat[8*i+:8] : '0;
+    assign kept[8*i+:8] = note.keep[i] ? beat[8*i+:8] : '0;
   end
 
+  // `sends` comes late in the cycle, so it reaches these registers only as their common reset.
   always_ff @(posedge clk) begin
-    if (output_free) begin
-      {m_axis_tvalid, m_axis_tkeep, m_axis_tdata} <= {sends, keep, kept};
-      {m_axis_tuser, m_axis_tlast} <= sends ? {note.refused, note.last} : '0;
+    if (rst || (output_free && !sends)) begin
+      {m_axis_tvalid, m_axis_tuser, m_axis_tlast, m_axis_tkeep, m_axis_tdata} <= '0;
+    end else if (output_free) begin
+      {m_axis_tvalid, m_axis_tuser, m_axis_tlast} <= {1'b1, note.refused, note.last};
+      {m_axis_tkeep, m_axis_tdata} <= {note.keep, kept};
     end
-    if (rst) {m_axis_tvalid, m_axis_tuser, m_axis_tlast, m_axis_tkeep, m_axis_tdata} <= '0;
   end
 
 endmodule

@@ -11,7 +11,9 @@ module taes_fifo #(
 
     input  logic             pop,
     output logic [WIDTH-1:0] head,
-    output logic [      3:0] count
+    output logic [      3:0] count,
+    output logic             any,     // count > 0 and count > 1, straight from registers
+    output logic             several
 );
 
   (* ram_style = "distributed" *) logic [WIDTH-1:0] entries[8];
@@ -24,8 +26,9 @@ module taes_fifo #(
     if (!count[3]) entries[write_at] <= tail;
     if (push || scrub) write_at <= write_at + 3'd1;
     if (pop || scrub) read_at <= read_at + 3'd1;
-    if (push != pop) count <= push ? count + 4'd1 : count - 4'd1;
-    if (rst) {write_at, read_at, count} <= '0;
+    if (push && !pop) {count, any, several} <= {count + 4'd1, 1'b1, any};
+    if (pop && !push) {count, any, several} <= {count - 4'd1, several, count > 4'd2};
+    if (rst) {write_at, read_at, count, any, several} <= '0;
   end
 
 endmodule

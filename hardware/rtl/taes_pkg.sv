@@ -45,11 +45,34 @@ package taes_pkg;
 
   localparam logic [256*8-1:0] SBOX = make_sbox();
 
+  function automatic logic [256*8-1:0] make_inverse_sbox();
+    logic [256*8-1:0] entries;
+    for (int i = 0; i < 256; i++) entries[8*SBOX[8*i+:8]+:8] = 8'(i);
+    return entries;
+  endfunction
+
+  localparam logic [256*8-1:0] INVERSE_SBOX = make_inverse_sbox();
+
   // What MixColumns makes of a column that holds the byte `s` in `row` and zero elsewhere.
   function automatic logic [31:0] mix_byte(input int row, input logic [7:0] s);
     logic [31:0] column;
     column = {xtime(s) ^ s, s, s, xtime(s)};
     return (column << 8 * row) | (column >> 32 - 8 * row);
+  endfunction
+
+  // xtime of four bytes at once.
+  function automatic logic [31:0] xtime4(input logic [31:0] a);
+    logic [31:0] top;
+    top = a >> 7 & 32'h01010101;
+    return (a << 1 & 32'hfefefefe) ^ top ^ top << 1 ^ top << 3 ^ top << 4;
+  endfunction
+
+  // InvMixColumns of a column: (14, 11, 13, 9) is (5, 0, 4, 0), then MixColumns' (2, 3, 1, 1).
+  function automatic logic [31:0] unmix(input logic [31:0] column);
+    logic [31:0] a, pairs;
+    a = column ^ xtime4(xtime4(column ^ {column[15:0], column[31:16]}));
+    pairs = a ^ {a[7:0], a[31:8]};
+    return xtime4(pairs) ^ {a[7:0], a[31:8]} ^ {pairs[15:0], pairs[31:16]};
   endfunction
 
 endpackage

@@ -2,7 +2,8 @@
 // It takes a state every 4 / LANES cycles and answers taes_pkg::round_latency(LANES) cycles later.
 // Like the unit, it is for trusted logic only.
 module taes_round128 #(
-    parameter int LANES = 4
+    parameter int LANES = 4,
+    parameter int INVERSE = 0
 ) (
     input logic clk,
     input logic rst,
@@ -11,12 +12,12 @@ module taes_round128 #(
     input logic [ 5:0] rk_addr,
     input logic [31:0] rk_data,
 
-    input  logic         valid_in,    // ignored unless ready_in
-    output logic         ready_in,
-    input  logic [127:0] state_in,
-    input  logic [  3:0] round,
-    input  logic         last_round,
-    input  logic [127:0] rk_addend,
+    input  logic               valid_in,    // ignored unless ready_in
+    output logic               ready_in,
+    input  logic [      127:0] state_in,
+    input  logic [3+INVERSE:0] round,       // {inverse, the round key's number}
+    input  logic               last_round,
+    input  logic [      127:0] rk_addend,
 
     output logic         valid_out,
     output logic [127:0] state_out   // meaningful with valid_out
@@ -27,15 +28,16 @@ module taes_round128 #(
   logic [127:0] picked;
 
   for (genvar i = 0; i < 16; i++) begin : g_pick
-    // Row r = i % 4 comes from r columns further on.
-    assign picked[8*i+:8] = state_in[8*((i+4*(i%4))%16)+:8];
+    // Row r = i % 4 comes from r columns further on, or further back in the inverse cipher.
+    assign picked[8*i+:8] = INVERSE != 0 && round[3+INVERSE]
+        ? state_in[8*((i+12*(i%4))%16)+:8] : state_in[8*((i+4*(i%4))%16)+:8];
   end
 
   logic unit_valid_in, unit_last_round, unit_valid_out;
-  logic [5:0] rk_sel;
+  logic [5+INVERSE:0] rk_sel;
   logic [WIDTH-1:0] tidx, unit_addend, mixout;
 
-  taes_round_unit #(.LANES(LANES)) unit (
+  taes_round_unit #(.LANES(LANES), .INVERSE(INVERSE)) unit (
       .clk, .rst, .rk_we, .rk_addr, .rk_data, .tidx, .rk_sel, .mixout,
       .valid_in  (unit_valid_in),
       .last_round(unit_last_round),
@@ -53,7 +55,7 @@ module taes_round128 #(
     localparam logic [1:0] FINAL_WORD = 2'(4 - LANES);
 
     logic [127:0] columns, addends;
-    logic [3:0] held_round;
+    logic [3+INVERSE:0] held_round;
     logic [1:0] word_in, word_out;
 
     assign ready_in = !unit_valid_in || word_in == FINAL_WORD;

@@ -15,7 +15,7 @@ def figures(build: Path, lanes: str) -> dict[str, str]:
     (luts,) = re.findall(r"Total LUT4s: +(\d+)", (build / f"routed-{lanes}.log").read_text())
     per_block = [cycles[f"block_{bits}"] for bits in (128, 192, 256)]
     return {
-        "Lanes": lanes,
+        "Lanes": lanes.replace("-", ", "),
         "Cycles per block, AES-128 / 192 / 256": " / ".join(f"{n:g}" for n in per_block),
         "LUT4s": f"{int(luts):,}",
         "Flip-flops": f"{used['TRELLIS_FF']:,}",

@@ -18,17 +18,17 @@ async def count_cycles(dut):
 
     # pyperformance's crypto_pyaes: a new cipher for each direction, so the key goes in twice.
     key, iv, plaintext = random.randbytes(16), (1).to_bytes(16, "big"), random.randbytes(23_000)
-    ciphertext = oracle.encrypt("ctr", key, iv, plaintext)
+    ciphertext = oracle.answer("ctr", key, iv, plaintext)
     start = host.cycle
     for data, expected in ((plaintext, ciphertext), (ciphertext, plaintext)):
-        await host.load(oracle.schedule(key))
+        await host.set_key(key)
         assert await host.run("ctr", iv, data) == Reply(expected)
     figures["crypto_pyaes"] = host.cycle - start
 
     for size in oracle.KEY_SIZES:
         key, data = random.randbytes(size), random.randbytes(16 * 80)
-        await host.load(oracle.schedule(key))
-        assert await host.run("taes", iv, data) == Reply(oracle.encrypt("taes", key, iv, data))
+        await host.set_key(key)
+        assert await host.run("taes", iv, data) == Reply(oracle.answer("taes", key, iv, data))
         figures[f"block_{8 * size}"] = (host.out_cycles[70] - host.out_cycles[10]) / 60
 
     Path(os.environ["CYCLES"]).write_text(json.dumps(figures))

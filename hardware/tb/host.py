@@ -4,10 +4,12 @@ import random
 from collections import deque
 from dataclasses import dataclass
 
+import oracle
 from cocotb.triggers import RisingEdge
 from ports import bus, power_up, words
 
 OPS = {"ecb": 0, "ctr": 1, "taes": 2, "clear": 3}
+OPS |= {f"{mode}_inverse": 4 | OPS[mode] for mode in ("ecb", "ctr", "taes")}
 PATIENCE = 2000  # cycles without a transfer before the core counts as hung
 
 
@@ -129,6 +131,15 @@ class Host:
         all_words = words(schedule)
         self.key.queue += [(word, i == len(all_words) - 1) for i, word in enumerate(all_words)]
         await self.flush()
+
+    async def set_key(self, key):
+        """Loads the key itself if the core can expand it, or else its schedule."""
+        await self.load(key if self.dut.KEY_EXPANSION.value else oracle.schedule(key))
+
+    async def settle(self):
+        """Skips to the end of a key's loading, faster than a cycle at a time."""
+        await self.tick()
+        await RisingEdge(self.dut.cmd_ready)
 
     async def clear(self):
         self.commands.queue.append((OPS["clear"], 0))

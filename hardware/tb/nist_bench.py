@@ -1,4 +1,7 @@
-"""taes_core against NIST's ECB encryption vectors, in the folder that TAES_VECTORS names."""
+"""taes_core against NIST's ECB vectors, in the folder that TAES_VECTORS names.
+
+The plain core gets the encryptions. The full one gets the decryptions, and expands their keys.
+"""
 
 import os
 import re
@@ -12,27 +15,30 @@ import taes
 CASES = {128: 294, 192: 360, 256: 415}
 
 
-def cases(bits):
+def cases(bits, inverse):
     for kind in ("GFSbox", "KeySbox", "VarKey", "VarTxt", "MMT"):
         path = Path(os.environ["TAES_VECTORS"], "ECB", f"ECB{kind}{bits}.rsp")
-        encryptions = path.read_text().partition("[DECRYPT]")[0]
-        pattern = r"KEY = (\w+)\s+PLAINTEXT = (\w+)\s+CIPHERTEXT = (\w+)"
-        for fields in re.findall(pattern, encryptions):
+        section = path.read_text().split("[DECRYPT]")[inverse]
+        # In both sections the input comes before the answer.
+        for fields in re.findall(r"KEY = (\w+)\s+\w+TEXT = (\w+)\s+\w+TEXT = (\w+)", section):
             yield [bytes.fromhex(field) for field in fields]
 
 
 @cocotb.test
 @cocotb.parametrize(bits=list(CASES))
 async def known_answers(dut, bits):
-    all_cases = list(cases(bits))
+    inverse = int(dut.INVERSE.value)
+    all_cases = list(cases(bits, inverse))
     assert len(all_cases) == CASES[bits]
     by_key = {}
-    for key, plaintext, ciphertext in all_cases:
+    for key, given, answer in all_cases:
         inputs, outputs = by_key.get(key, (b"", b""))
-        by_key[key] = (inputs + plaintext, outputs + ciphertext)
+        by_key[key] = (inputs + given, outputs + answer)
 
     host = await Host.start(dut)
-    for key, (plaintext, ciphertext) in by_key.items():
+    for key, (given, answer) in by_key.items():
         # From the package: starting the command for each of some 600 keys would take longer.
-        await host.load(b"".join(taes.AES(key).round_keys()))
-        assert await host.run("ecb", bytes(16), plaintext) == Reply(ciphertext), key.hex()
+        await host.load(key if dut.KEY_EXPANSION.value else b"".join(taes.AES(key).round_keys()))
+        await host.settle()
+        reply = await host.run("ecb_inverse" if inverse else "ecb", bytes(16), given)
+        assert reply == Reply(answer), key.hex()

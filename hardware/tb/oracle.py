@@ -47,10 +47,14 @@ def trace(key, block, tweak):
     ]
 
 
-def encrypt(mode, key, iv, data):
-    if mode == "ecb":
-        return taes.ECB(key, padding=False).encrypt(data)
-    return {"ctr": taes.CTR, "taes": taes.TAES}[mode](key, iv).encrypt(data)
+def answer(mode, key, iv, data):
+    """What a mode makes of the data. A name that ends in "_inverse" decrypts."""
+    name, _, inverse = mode.partition("_")
+    if name == "ecb":
+        cipher = taes.ECB(key, padding=False)
+    else:
+        cipher = {"ctr": taes.CTR, "taes": taes.TAES}[name](key, iv)
+    return cipher.decrypt(data) if inverse else cipher.encrypt(data)
 
 
 def carrying_tweaks(key):

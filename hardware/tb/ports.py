@@ -1,6 +1,9 @@
 """What every bench does to a design's ports."""
 
+import random
+
 from cocotb.clock import Clock
+from cocotb.handle import ArrayObject, HierarchyArrayObject, HierarchyObject
 from cocotb.triggers import ClockCycles, RisingEdge
 
 # Cycles through taes_round128, by lane count.
@@ -14,6 +17,24 @@ def bus(data):
 
 def words(data):
     return [bus(data[i : i + 4]) for i in range(0, len(data), 4)]
+
+
+def stored_words(scope):
+    """Every aligned 32-bit word of every signal and memory in the design, but for the tables."""
+    for child in scope:
+        if isinstance(child, HierarchyObject | HierarchyArrayObject | ArrayObject):
+            if child._name != "rom":
+                yield from stored_words(child)
+        elif not child.is_const and len(bits := str(child.value)) >= 32:
+            for end in range(len(bits), 31, -32):
+                if set(word := bits[end - 32 : end]) <= {"0", "1"}:
+                    yield int(word, 2)
+
+
+def stalls(probability):
+    """For each cycle, whether one of cocotbext-axi's channels pauses."""
+    while True:
+        yield random.random() < probability
 
 
 async def power_up(dut, *idle_inputs):

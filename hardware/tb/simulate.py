@@ -1,4 +1,7 @@
-"""Runs one cocotb bench under Icarus Verilog: simulate.py BENCH LANES."""
+"""Runs one cocotb bench under Icarus Verilog: simulate.py BENCH LANES [full].
+
+"full" turns on the inverse cipher and key expansion.
+"""
 
 import os
 import sys
@@ -8,24 +11,26 @@ from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 
 HARDWARE = Path(__file__).resolve().parent.parent
-TOPS = {"unit": "taes_round_unit", "round128": "taes_round128"}
+TOPS = {"unit": "taes_round_unit", "round128": "taes_round128", "axil": "taes_axil"}
+VARIANTS = {"": {}, "full": {"INVERSE": 1, "KEY_EXPANSION": 1}}
 
 
-def main(bench: str, lanes: str) -> None:
+def main(bench: str, lanes: str, variant: str = "") -> None:
+    name = "-".join(filter(None, (bench, lanes, variant)))
     if bench == "nist" and not os.environ.get("TAES_VECTORS"):
         if os.environ.get("TAES_NO_SKIPS"):
             sys.exit("nist: set TAES_VECTORS to the folder of NIST's files")
-        print(f"nist, {lanes} lanes: SKIPPED, because TAES_VECTORS is not set", file=sys.stderr)
+        print(f"{name}: SKIPPED, because TAES_VECTORS is not set", file=sys.stderr)
         return
 
     top = TOPS.get(bench, "taes_core")
-    folder = HARDWARE / "build" / f"{bench}-{lanes}"
+    folder = HARDWARE / "build" / name
     log = folder / "simulation.log"
     runner = get_runner("icarus")
     runner.build(
         sources=sorted((HARDWARE / "rtl").glob("*.sv"), key=lambda path: path.stem != "taes_pkg"),
         hdl_toplevel=top,
-        parameters={"LANES": lanes},
+        parameters={"LANES": lanes, **VARIANTS[variant]},
         timescale=("1ns", "1ns"),
         build_dir=folder,
         always=True,
@@ -37,11 +42,11 @@ def main(bench: str, lanes: str) -> None:
         log_file=log,
     )
     if not results.exists():
-        sys.exit(f"{log.read_text()}\n{bench}, {lanes} lanes: the bench did not run")
+        sys.exit(f"{log.read_text()}\n{name}: the bench did not run")
     tests, failures = get_results(results)
     if failures or not tests:
-        sys.exit(f"{log.read_text()}\n{bench}, {lanes} lanes: {failures} of {tests} tests FAILED")
-    print(f"{bench}, {lanes} lanes: {tests} passed")
+        sys.exit(f"{log.read_text()}\n{name}: {failures} of {tests} tests FAILED")
+    print(f"{name}: {tests} passed")
 
 
 if __name__ == "__main__":
