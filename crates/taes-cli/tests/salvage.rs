@@ -139,3 +139,32 @@ fn a_sound_file_succeeds_and_nothing_else_is_put_at_risk() {
         .taes("decrypt . --salvage --key-file key -o ../out")
         .fails(2, "--salvage");
 }
+
+#[test]
+fn a_plain_decryption_gives_a_pipe_every_chunk_before_the_damage() {
+    let sandbox = Sandbox::new();
+    let length = 100 * PLAIN + 77;
+    let (file, plaintext) = (sealed(&sandbox, length, ""), data(length));
+    for number in [0, 3, 7, 8, 9, 85, 100] {
+        let start = FRONT + number * SEALED;
+        let mut changed = file.clone();
+        changed[start + 20] ^= 1;
+        for damaged in [
+            &changed[..],
+            &file[..start],
+            &file[..start + 5],
+            &file[..start + 50],
+        ] {
+            sandbox.write("damaged", damaged);
+            for input in ["damaged", "-"] {
+                let run = sandbox
+                    .pipe(&format!("decrypt {input} --key-file key"), damaged)
+                    .ends(1, "");
+                assert!(
+                    run.stdout == plaintext[..number * PLAIN],
+                    "{number} {input}"
+                );
+            }
+        }
+    }
+}

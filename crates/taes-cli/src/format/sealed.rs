@@ -272,10 +272,20 @@ fn in_chunks(
         room: CHUNKS_PER_BATCH * Chunks::SEALED,
         parallel: true,
     };
-    pipeline.run(input, output, shape, |batch, buffer| {
+    pipeline.run_to_fault(input, output, shape, |batch, buffer| {
         let (data, result) = buffer.split_at_mut(size);
         let first = batch.offset / chunk_size as u64;
-        Ok(size..size + convert(first, &data[..batch.length], batch.last, result)?)
+        let mut made = 0;
+        // One at a time, so that a fault costs none of those before it. Only the short chunk, perhaps empty, ends a file.
+        let whole = data[..batch.length].chunks_exact(chunk_size);
+        let ending = batch.last.then_some(whole.remainder());
+        let outcome = (first..)
+            .zip(whole.chain(ending))
+            .try_for_each(|(number, chunk)| {
+                made += convert(number, chunk, chunk.len() < chunk_size, &mut result[made..])?;
+                Ok(())
+            });
+        (size..size + made, outcome)
     })
 }
 

@@ -54,6 +54,22 @@ impl Pipeline {
         shape: Shape,
         transform: impl Fn(&Batch, &mut [u8]) -> Result<Range<usize>, Failure> + Sync,
     ) -> Result<(), Failure> {
+        self.run_to_fault(input, output, shape, |batch, buffer| {
+            match transform(batch, buffer) {
+                Ok(result) => (result, Ok(())),
+                Err(failure) => (0..0, Err(failure)),
+            }
+        })
+    }
+
+    /// The same for a `transform` that can fail within a batch. What it made up to there is written too.
+    pub fn run_to_fault(
+        &mut self,
+        input: Input,
+        output: Output<'_>,
+        shape: Shape,
+        transform: impl Fn(&Batch, &mut [u8]) -> (Range<usize>, Result<(), Failure>) + Sync,
+    ) -> Result<(), Failure> {
         let size = shape.batch + shape.lookahead + shape.room;
         // A serial mode can still write one batch while it works on the next.
         let threads = if shape.parallel {
@@ -77,15 +93,17 @@ impl Pipeline {
                 return None;
             };
             let last = batch.as_ref().is_ok_and(|batch| batch.last);
-            let result = batch
-                .map_err(Failure::Read)
-                .and_then(|batch| transform(&batch, buffer.data()));
+            let (made, result) = match batch {
+                Ok(batch) => transform(&batch, buffer.data()),
+                Err(error) => (0..0, Err(Failure::Read(error))),
+            };
             drop(in_order);
             let more = !last && result.is_ok();
             queue.deliver(
                 number,
                 Finished {
                     buffer,
+                    made,
                     result,
                     last,
                 },

@@ -15,7 +15,9 @@ pub type Output<'a> = &'a mut (dyn Write + Send);
 /// A transformed batch that awaits its turn.
 pub(super) struct Finished {
     pub buffer: Buffer,
-    pub result: Result<Range<usize>, Failure>,
+    /// Where in the buffer the bytes to write are.
+    pub made: Range<usize>,
+    pub result: Result<(), Failure>,
     pub last: bool,
 }
 
@@ -99,16 +101,16 @@ impl<'a> Queue<'a> {
         };
         while let Some(Finished {
             mut buffer,
+            made,
             result,
             last,
         }) = state.next_in_turn()
         {
             drop(state);
-            let written = result.and_then(|range| {
-                output
-                    .write_all(&buffer.data()[range])
-                    .map_err(Failure::Write)
-            });
+            let written = output
+                .write_all(&buffer.data()[made])
+                .map_err(Failure::Write)
+                .and(result);
             state = lock(&self.state);
             state.turn += 1;
             state.release(buffer);
