@@ -6,7 +6,7 @@ use taes_terminal::Kind;
 
 use crate::failure::Failure;
 use crate::format::base64;
-use crate::text::Encoding;
+use crate::text::narrowed;
 
 /// Enough of a file to recognise it, even as escaped base64 in UTF-16.
 pub const HEAD: usize = 512;
@@ -67,8 +67,8 @@ pub const OPENSSL: Form = binary(
 );
 pub const LUKS: Form = binary(
     "a LUKS volume",
-    "open it with `cryptsetup open`. With its volume key, `--mode xts --plain64` reads what follows its header: \
-     `cryptsetup luksDump` gives that offset and the --sector-size",
+    "open it with `cryptsetup open`. Or cut off its header with `tail -c +$((OFFSET + 1))`, and give the rest and its \
+     volume key to `--mode xts --plain64`: `cryptsetup luksDump` shows the offset and the --sector-size",
     &[b"LUKS\xba\xbe"],
 );
 
@@ -189,8 +189,7 @@ pub fn recognise(head: &[u8]) -> Option<Found> {
             found
         });
     }
-    let (encoding, mark) = Encoding::detect(head);
-    let text = encoding.narrow(&head[mark..]);
+    let text = narrowed(head);
     match signature(text.trim_ascii_start()).filter(Found::is_certain) {
         Some(found) if found.form.is_text => return Some(found),
         Some(found) if !found.is_plain() => return Some(wrapped(Wrapping::Recoded)(found)),

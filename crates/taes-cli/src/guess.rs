@@ -19,6 +19,7 @@ use crate::format::openssl::search::{
 };
 use crate::format::openssl::{DEFAULT_SALT, Digest, Header, Kdf, MAGIC};
 use crate::input::Input;
+use crate::os;
 use crate::secret::{self, Occasion, Pass};
 use crate::source::{Source, named};
 use crate::threads::cores;
@@ -271,6 +272,10 @@ fn password_option(args: &PasswordArgs, reading: Option<&str>) -> String {
     let (option, value) = match (&args.password_env, pass, args.files().first()) {
         (Some(name), ..) => ("--password-env", name.clone()),
         (_, Some(Pass::Variable(name)), _) => ("--password-env", name.into()),
+        // A descriptor such as that of `<(…)` is gone by then.
+        (_, _, Some(file)) if os::descriptor_named(file).is_some_and(|number| number > 0) => {
+            return String::new();
+        }
         (_, Some(_), Some(file)) => ("--pass file:", file.into()),
         (_, _, Some(file)) if args.kfile.is_some() => ("--kfile", file.into()),
         (_, _, Some(file)) if args.raw_password_file.is_some() => {

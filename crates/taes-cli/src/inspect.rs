@@ -1,21 +1,18 @@
-//! Looking at a ciphertext: `taes inspect`, `taes verify`, and what `taes decrypt` says of a file that is not sealed.
+//! Looking at a ciphertext: `taes inspect`, and what other commands say of a file that is not sealed.
 
 use serde_json::{Value, json};
-use taes::Direction;
 use taes_file::sealed::{self, Addressee, Hashing, Lock, Slots, addressees};
-use taes_terminal::{Error, Kind, Progress, Result, escape, print, print_json};
+use taes_terminal::{Error, Kind, Result, print, print_json};
 
-use crate::args::{InspectArgs, SealingArgs, VerifyArgs};
+use crate::args::InspectArgs;
 use crate::failure::Failure;
 use crate::foreign::{self, Wrapping};
-use crate::format::sealed::Sealed;
 use crate::format::{armor, openssl};
 use crate::input::Input;
 use crate::misfit;
-use crate::pipeline::Pipeline;
-use crate::secret::{Given, Occasion};
+use crate::secret::Given;
 use crate::source::Source;
-use crate::{vault, verify_all};
+use crate::vault;
 
 /// The header of a sealed file, and whether it was armored. From now on the input is not.
 fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bool)> {
@@ -61,55 +58,6 @@ pub fn expect_sealed(source: &mut Source, given: &Given<'_>, to_be_replaced: boo
     given.misfit(&slots).map_or(Ok(armored), |why| {
         Err(Error::about(&source.name, why).of_kind(Kind::WrongSecret))
     })
-}
-
-pub fn verify(args: &VerifyArgs) -> Result {
-    let given = Given {
-        key: &args.key,
-        password: &args.password,
-        identities: &args.identities.files,
-        sealing: &SealingArgs::default(),
-        bare: args.bare,
-    };
-    if let Some(result) = verify_all::run(args, &given) {
-        return result;
-    }
-    let mut source = Source::open(Some(&args.paths[0]), &given.files())?;
-    let backend = args.run.backend.get()?;
-    if !args.bare {
-        expect_sealed(&mut source, &given, false)?;
-    }
-    let occasion = Occasion {
-        direction: Direction::Decrypt,
-        work: format!("Verifying {}", source.name),
-        report: &args.run.report,
-    };
-    let secret = Sealed::new(given.read(backend, &occasion)?, false, false);
-    let progress = Progress::bytes(source.input.remaining(), args.run.report.quiet);
-    let result = secret.verify(
-        source.input.observed(&progress),
-        &mut Pipeline::new(args.run.threads()),
-    );
-    progress.finish();
-    let size = result.map_err(|failure| {
-        let has_sound_parts = matches!(&failure, Failure::Lost(losses) if losses.sound > 0);
-        match failure
-            .about(&source.name)
-            .with_report(json!({ "verified": false }))
-        {
-            error if has_sound_parts => {
-                error.with_remark("`taes decrypt --salvage` keeps what is sound")
-            }
-            error => error,
-        }
-    })?;
-    if args.run.report.json {
-        print_json(json!({ "verified": true, "size": size }))
-    } else if args.run.report.quiet {
-        Ok(())
-    } else {
-        print(format!("{}: OK, {} bytes\n", escape(&source.name), size))
-    }
 }
 
 pub fn inspect(args: &InspectArgs) -> Result {

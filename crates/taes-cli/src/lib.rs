@@ -31,7 +31,7 @@ mod tools;
 mod tree;
 mod typed;
 mod vault;
-mod verify_all;
+mod verify;
 
 /// What the fuzzers drive. It may change in any release.
 #[cfg(feature = "internals")]
@@ -54,10 +54,10 @@ use std::ffi::OsString;
 
 use clap::CommandFactory;
 use taes::Direction;
-use taes_terminal::Result;
+use taes_terminal::{Error, Result};
 
 use crate::args::{Cli, Command, ConvertArgs, FolderArgs};
-use crate::report::Call;
+use crate::report::{Call, OnFailure};
 
 #[doc(hidden)]
 pub use crate::classic::main as classic;
@@ -69,9 +69,10 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let args: Vec<OsString> = args.into_iter().collect();
     if let Err(error) = args::refuse_option_as_password(&args).and(args::refuse_private_key(&args))
     {
-        return error.report("taes");
+        return OnFailure::of_unparsed(&args).report(error);
     }
-    let Call { cli, on_failure } = match taes_terminal::parse(Cli::command(), &args) {
+    let add_report = |mistake: &Error| OnFailure::of_unparsed(&args).print_json(mistake);
+    let Call { cli, on_failure } = match taes_terminal::parse(Cli::command(), &args, add_report) {
         Ok(call) => call,
         Err(status) => return status,
     };
@@ -124,7 +125,7 @@ fn dispatch(command: Command) -> Result {
         Command::Keygen(args) => tools::keygen(&args),
         Command::Inspect(args) if args.guess && !vault::is_vault(&args.file) => guess::run(&args),
         Command::Inspect(args) => inspect::inspect(&args),
-        Command::Verify(args) => inspect::verify(&args),
+        Command::Verify(args) => verify::run(&args),
         Command::Mac(args) => tools::mac(&args),
         Command::Rand(args) => tools::rand(&args),
         Command::Schedule(args) => tools::schedule(&args),

@@ -72,8 +72,9 @@ pub fn check_headless_input(
         Some(found) => {
             let is_ours = [SEALED, ARMORED, OPENSSL].iter().any(|form| found.is(form))
                 && matches!(found.wrapping, Wrapping::None | Wrapping::Base64);
-            // Whoever numbers the sectors knows where the header ends.
-            let is_meant = found.is(&LUKS) && cipher.first_sector.is_some_and(|first| first > 0);
+            // The data's first sector is number 0, so only numbers that wrap round within the header can be right.
+            let is_meant =
+                found.is(&LUKS) && cipher.first_sector.is_some_and(|first| first >= 1 << 63);
             // In a stream mode both directions are one, so a plain file may be meant too.
             if found.is_certain() && !is_ours && !is_meant && !found.is_plain() {
                 return Err(found.failure().about(&source.name));

@@ -1,9 +1,11 @@
 //! Where the report of `--json` goes, whether the work succeeds or fails.
 
 use std::cell::Cell;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, FromArgMatches};
+use clap_lex::OsStrExt;
 use serde_json::Value;
 use taes_terminal::{Error, Kind, Result, note_json, print_json};
 
@@ -41,6 +43,43 @@ pub struct OnFailure {
 }
 
 impl OnFailure {
+    fn new(json: bool, command: &str, output: Option<&Path>) -> OnFailure {
+        let is_stdout =
+            |path: &Path| named(Some(path)).is_none() || os::descriptor_named(path) == Some(1);
+        OnFailure {
+            json,
+            data_on_stdout: output.map_or(matches!(command, "encrypt" | "decrypt"), is_stdout),
+        }
+    }
+
+    /// For a command line that does not parse. The parser gives up at the first mistake, so this reads past it.
+    pub fn of_unparsed(args: &[OsString]) -> OnFailure {
+        let args = clap_lex::RawArgs::new(args.iter().skip(1));
+        let cursor = &mut args.cursor();
+        let command = args.peek_os(cursor).and_then(|word| word.to_str());
+        let (mut json, mut output) = (false, None);
+        while let Some(word) = args.next(cursor).filter(|word| !word.is_escape()) {
+            let attached = match (word.to_long(), word.to_short()) {
+                (Some((Ok("json"), _)), _) => {
+                    json = true;
+                    continue;
+                }
+                (Some((Ok("output"), value)), _) => value,
+                (_, Some(mut letters)) => {
+                    if letters.find(|letter| !matches!(letter, Ok('f' | 'q'))) != Some(Ok('o')) {
+                        continue;
+                    }
+                    letters
+                        .next_value_os()
+                        .map(|value| value.strip_prefix("=").unwrap_or(value))
+                }
+                _ => continue,
+            };
+            output = attached.or(args.peek_os(cursor)).map(Path::new);
+        }
+        OnFailure::new(json, command.unwrap_or_default(), output)
+    }
+
     /// Tells the user, and the program that asked for a report. Returns the exit status.
     pub fn report(&self, error: Error) -> u8 {
         let error = match (error.kind(), SUSPICION.take()) {
@@ -49,13 +88,17 @@ impl OnFailure {
             }
             _ => error,
         };
-        let report = error.to_json().filter(|_| self.json);
         let status = error.report("taes");
-        if let Some(report) = report {
+        self.print_json(&error);
+        status
+    }
+
+    /// Tells only the program, if one asked.
+    pub fn print_json(&self, error: &Error) {
+        if let Some(report) = error.to_json().filter(|_| self.json) {
             // The status is that of the first failure.
             let _ = print(report, self.data_on_stdout);
         }
-        status
     }
 }
 
@@ -67,18 +110,11 @@ impl FromArgMatches for Call {
         while let Some((_, inner)) = options.subcommand() {
             options = inner;
         }
-        let is_stdout =
-            |path: &Path| named(Some(path)).is_none() || os::descriptor_named(path) == Some(1);
-        let data_on_stdout = match options.try_get_one::<PathBuf>("path") {
-            Ok(Some(output)) => is_stdout(output),
-            _ => matches!(command, "encrypt" | "decrypt"),
-        };
+        let json = matches!(options.try_get_one("json"), Ok(Some(true)));
+        let output = options.try_get_one::<PathBuf>("path").ok().flatten();
         Ok(Call {
             cli: Cli::from_arg_matches(matches)?,
-            on_failure: OnFailure {
-                json: matches!(options.try_get_one("json"), Ok(Some(true))),
-                data_on_stdout,
-            },
+            on_failure: OnFailure::new(json, command, output.map(PathBuf::as_path)),
         })
     }
 

@@ -71,6 +71,12 @@ impl Encoding {
     }
 }
 
+/// The start of a text file, without its byte-order mark and with a byte for each character.
+pub fn narrowed(head: &[u8]) -> Cow<'_, [u8]> {
+    let (encoding, mark) = Encoding::detect(head);
+    encoding.narrow(&head[mark..])
+}
+
 /// A text file without its byte-order mark, and in UTF-8 if it was in UTF-16.
 pub fn decode(file: &[u8]) -> Result<SecretBytes, String> {
     const BAD: &str = "it starts as UTF-16 text but is not; save it as UTF-8";
@@ -100,13 +106,13 @@ pub fn password_line(file: &[u8]) -> Result<SecretBytes, String> {
         .unwrap_or(text.len());
     text.truncate(end);
     if text.contains(&0) {
-        Err("it is not text; --raw-password-file takes its bytes as they are".into())
+        Err("it is not text; --raw-password-file takes its bytes as they are, and `--pass file:F` as openssl does".into())
     } else {
         Ok(text)
     }
 }
 
-/// The password as `openssl` reads it on Unix: every byte before the first LF.
+/// A password file undecoded: every byte before the first LF.
 pub fn raw_password_line(file: &[u8]) -> SecretBytes {
     file[..file
         .iter()

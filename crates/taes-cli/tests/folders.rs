@@ -522,7 +522,7 @@ fn verify_takes_folders_and_several_files() {
         .ok();
     let run = sandbox.taes("verify out single absent --key-file key --json --threads 1");
     let report: serde_json::Value =
-        serde_json::from_slice(&run.ends(1, "3 files are OK, and 3 are not").stdout).unwrap();
+        serde_json::from_slice(&run.ends(1, "3 of 6 files did not verify").stdout).unwrap();
     let errors = report["errors"].as_array().unwrap().iter();
     let mut errors = Vec::from_iter(
         errors.map(|error| ["path", "kind"].map(|field| error[field].as_str().unwrap())),

@@ -330,9 +330,11 @@ fn a_luks2_image() {
                 &sandbox.read("data")[8192..],
             )
             .gives(&plaintext[8192..]);
-        sandbox
-            .taes(&format!("decrypt image {xts} --plain64"))
-            .fails(1, "LUKS volume");
+        for skip in ["", "--offset 16M", "--first-sector 32768"] {
+            sandbox
+                .taes(&format!("decrypt image {xts} --plain64 {skip}"))
+                .fails(1, "cut off its header");
+        }
         let without = sandbox.taes(&format!("decrypt data {xts}")).ends(0, "");
         assert_eq!(without.stderr.contains("pass --plain64"), sector > 512);
         assert_eq!(without.stdout == plaintext, sector == 512);

@@ -290,14 +290,14 @@ fn the_hint_knows_other_digests_and_modes_and_offers_no_chance_fit() {
     let sandbox = Sandbox::new();
     let salted = "--password pw --salt 0102030405060708 --salt-header";
     for (made, given, hint) in [
-        ("--mode cbc --md sha512", "", "--kdf pbkdf2 --md sha512:"),
-        ("--mode cbc --kdf md5", "--md md5", "--kdf legacy --md md5:"),
+        ("--mode cbc --md sha512", "", "--kdf pbkdf2 --md sha512;"),
+        ("--mode cbc --kdf md5", "--md md5", "--kdf legacy --md md5;"),
         (
             "--mode cbc --kdf sha256",
             "--iter 5",
-            "--kdf sha256 and no --iter:",
+            "--kdf sha256 and no --iter;",
         ),
-        ("--mode ctr --bits 128", "", "--mode ctr --bits 128:"),
+        ("--mode ctr --bits 128", "", "--mode ctr --bits 128;"),
         ("--mode cbc --no-padding", "", "--no-padding"),
     ] {
         let file = sandbox.taes(&format!("encrypt key {made} {salted}")).ok();
@@ -388,4 +388,18 @@ fn a_guess_says_what_it_cannot_tell() {
     sandbox
         .taes("inspect key --password pw")
         .fails(2, "only for --guess");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_guess_names_no_descriptor_that_will_be_gone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pw", "pw");
+    sandbox
+        .pipe("encrypt --mode cbc --password pw -o c", KEY)
+        .ok();
+    let guess = sandbox
+        .sh("taes inspect c --guess --password-file /dev/fd/3 3<pw")
+        .ok();
+    assert!(guess.starts_with(b"taes decrypt c --mode cbc --bits 256 --kdf pbkdf2\n"));
 }

@@ -53,3 +53,32 @@ fn the_report_stays_out_of_the_data() {
         run.fails(1, "needs a key");
     }
 }
+
+#[test]
+fn a_command_line_that_does_not_parse_is_reported_too() {
+    let sandbox = Sandbox::new();
+    for (call, cause, on_stdout) in [
+        ("decrypt s --bogus -o out --json", "'--bogus'", true),
+        ("decrypt s --json --mode aes -foout", "'aes'", true),
+        (
+            "decrypt s --json --output=out --password -q",
+            "--password",
+            true,
+        ),
+        ("verify --json", "not provided: <", true),
+        ("bogus --json", "'bogus'", true),
+        ("decrypt s --bogus --json", "'--bogus'", false),
+        ("decrypt s --bogus --json -ione", "'--bogus'", false),
+        ("rekey s --bogus --json -o -", "'--bogus'", false),
+    ] {
+        let run = sandbox.taes(call).ends(2, "");
+        assert_eq!(run.stdout.is_empty(), !on_stdout, "{call}");
+        let line = match on_stdout {
+            true => str::from_utf8(&run.stdout).unwrap(),
+            false => run.stderr.lines().last().unwrap(),
+        };
+        assert_eq!(kind(line.as_bytes()), "usage", "{call}");
+        assert!(line.contains(cause) && !line.contains("Usage"), "{line}");
+    }
+    sandbox.taes("verify --bogus -- --json").fails(2, "--bogus");
+}

@@ -93,7 +93,9 @@ fn users_text_never_commands_a_terminal() {
     for call in [
         "verify NAME --key-file key",
         "verify in/NAME --key-file key",
-        "verify key NAME",
+        "verify key in/NAME --key-file key",
+        "inspect key NAME",
+        "inspect key NAME --json",
         "NAME",
         "encrypt --NAME",
         "encrypt --mode NAME",

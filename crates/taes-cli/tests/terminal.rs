@@ -379,3 +379,16 @@ fn plaintext_reaches_a_terminal_only_as_text() {
         Terminal::run(&sandbox, "taes decrypt s --key-file key -o -").ends(Some(0), "title");
     }
 }
+
+#[test]
+fn a_key_from_standard_input_does_not_show_on_a_terminal() {
+    if !have(SETSID) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.pipe("encrypt --key-file key -o s", "hello").ok();
+    let shown = Terminal::run(&sandbox, "taes decrypt s --key-file -")
+        .answer("Key:", format!("{KEY}\n"))
+        .ends(Some(0), "hello");
+    assert!(!shown.contains(KEY));
+}

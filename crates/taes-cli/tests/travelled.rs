@@ -49,6 +49,7 @@ fn spellings(bytes: &[u8]) -> Vec<Vec<u8>> {
         wrapped(&plain, 64, " "),
         wrapped(&plain, 4, " "),
         armored.replace('\n', " "),
+        armored.replace('+', "%2B").replace(' ', "+"),
         armored.clone(),
     ];
     Vec::from_iter(
@@ -136,6 +137,7 @@ fn text_that_is_not_quite_base64_is_named() {
         (KEY, "it is hex"),
         ("ab+c_def", "both"),
         ("abcd%252B", "twice"),
+        ("ab%2Bd+efgh+ijk", "tr -d +"),
         ("abcd&#43;", "HTML"),
         ("> abcd\n> efgh", "quoted in a mail"),
         ("abcdef=3D=3D", "quoted-printable"),

@@ -106,9 +106,9 @@ impl Error {
     }
 
     /// Tells the user, in the name of `program`, and returns the exit status.
-    pub fn report(self, program: &str) -> u8 {
+    pub fn report(&self, program: &str) -> u8 {
         if self.status != Error::CLOSED_PIPE {
-            say_as(program, self.message);
+            say_as(program, &self.message);
         }
         self.status
     }

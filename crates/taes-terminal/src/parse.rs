@@ -9,7 +9,12 @@ use crate::error::{Error, print};
 use crate::text::escape;
 
 /// Parses a command line. If that fails or asks for help, it is answered, and the error is the exit status.
-pub fn parse<A: FromArgMatches>(mut command: Command, args: &[OsString]) -> Result<A, u8> {
+/// `after_mistake` is given what the user has been told of a wrong call.
+pub fn parse<A: FromArgMatches>(
+    mut command: Command,
+    args: &[OsString],
+    after_mistake: impl FnOnce(&Error),
+) -> Result<A, u8> {
     let error = match command.try_get_matches_from_mut(args) {
         Ok(matches) => match A::from_arg_matches(&matches) {
             Ok(parsed) => return Ok(parsed),
@@ -25,6 +30,15 @@ pub fn parse<A: FromArgMatches>(mut command: Command, args: &[OsString]) -> Resu
     };
     if error.use_stderr() {
         let _ = error.print();
+        let text = error.to_string();
+        let cause = text
+            .split("\n\n")
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("error: ");
+        after_mistake(&Error::usage(
+            Vec::from_iter(cause.lines().map(str::trim)).join(" "),
+        ));
         return Err(Error::USAGE);
     }
     let shown = match io::stdout().is_terminal() {

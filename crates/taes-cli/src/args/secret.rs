@@ -71,7 +71,7 @@ pub struct PasswordArgs {
     /// A text file whose first line is the password, or `-`; for sealed files it repeats
     #[arg(long, value_name = "F", group = "one password")]
     pub password_file: Vec<PathBuf>,
-    /// The same, keeping every byte before the first LF, as `openssl` does
+    /// The same, keeping every byte before the first LF
     #[arg(long, value_name = "F", group = "one password")]
     pub raw_password_file: Option<PathBuf>,
     /// An environment variable that holds the password

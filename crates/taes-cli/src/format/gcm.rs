@@ -87,7 +87,7 @@ impl RawGcm {
 
         let (verifier, tag) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
         let decryptor = Mutex::new(verifier.verify(&tag).map_err(|_| {
-            let message = "the tag does not match: the data was changed, or the key, the IV, --aad or --tag-len is not the one that made it";
+            let message = "the tag does not match: the data was changed, or the key, the IV, --aad, --tag-len or --iv-len is not the one that made it";
             Failure::Explained(Kind::Mismatch, message.into())
         })?);
         spool.rewind().map_err(spool_failed)?;

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use taes_terminal::{Error, Kind, Result, streams};
@@ -19,6 +19,11 @@ pub fn path_of(argument: &Path) -> PathBuf {
     named(Some(argument))
         .unwrap_or(STANDARD_INPUT.as_ref())
         .into()
+}
+
+/// Whether an argument stands for a terminal, where a secret would show as it is typed.
+pub fn is_typed(argument: &Path) -> bool {
+    named(Some(argument)).is_none() && io::stdin().is_terminal()
 }
 
 /// Opens the file of a `kind` of secret, which is standard input for `-`.

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use taes_terminal::{Error, Result};
 
-use super::file::{read_file, read_variable};
+use super::file::{is_typed, read_file, read_variable};
+use super::prompt::Terminal;
 use crate::args::{KeyArgs, ReportArgs};
 use crate::source::name_of;
 use crate::text::{self, SecretBytes};
@@ -35,7 +36,13 @@ pub fn key(args: &KeyArgs, parts: usize, report: &ReportArgs) -> Result<SecretBy
         from_hex(&value, "the variable of --key-env must hold".into(), None)?
     } else if let Some(path) = args.key_file.first() {
         let subject = format!("{}: a key file holds", name_of(Some(path), "input"));
-        from_hex(&read_file(path, "key")?, subject, Some(path))?
+        let text = match is_typed(path) {
+            true => Terminal::take_turn()
+                .and_then(|terminal| terminal.ask("Key: "))
+                .map_err(|error| Error::about("cannot read the key from the terminal", error))?,
+            false => read_file(path, "key")?,
+        };
+        from_hex(&text, subject, Some(path))?
     } else if let Some(path) = &args.raw_key_file {
         let key = read_file(path, "key")?;
         let doubt = text::is_text(&key).then_some(

@@ -1,18 +1,17 @@
 //! Passwords. One that others could know or guess is refused for encryption; whatever it has sealed still opens.
 
-use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use taes::Direction;
 use taes_file::sealed::Secret;
 use taes_terminal::{Error, Result};
 
-use super::file::{read_file, read_variable};
+use super::file::{is_typed, read_file, read_variable};
 use super::openssl::{self, Pass};
 use super::prompt::Terminal;
 use crate::args::{PasswordArgs, ReportArgs};
 use crate::report;
-use crate::source::{name_of, named};
+use crate::source::name_of;
 use crate::text::{self, SecretBytes};
 
 pub struct Password {
@@ -82,8 +81,6 @@ pub fn take_leading_line(args: &PasswordArgs) -> Result {
 
 fn read(args: &PasswordArgs, occasion: &Occasion<'_>) -> Result<Password> {
     let pass = args.pass.as_deref().map(Pass::parse).transpose()?;
-    // What is typed into standard input would show.
-    let is_typed = |path: &&PathBuf| named(Some(path)).is_none() && io::stdin().is_terminal();
     let file = args
         .password_file
         .first()

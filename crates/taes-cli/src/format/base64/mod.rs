@@ -16,7 +16,7 @@ use crate::failure::Failure;
 use crate::format::Format;
 use crate::input::Input;
 use crate::pipeline::{Output, Pipeline};
-use crate::text::Encoding;
+use crate::text::narrowed;
 
 const ENGINE: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -245,8 +245,7 @@ pub enum Look {
 /// Fewer than 16 bytes are too few to tell, and count as binary.
 pub fn look_of(head: &[u8]) -> Look {
     let symbols = symbols_of_head(head);
-    let (encoding, mark) = Encoding::detect(head);
-    let text = encoding.narrow(&head[mark..]);
+    let text = narrowed(head);
     let words = text
         .split(u8::is_ascii_whitespace)
         .filter(|word| !word.is_empty())

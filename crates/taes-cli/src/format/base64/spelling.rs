@@ -3,6 +3,8 @@
 
 use std::borrow::Cow;
 
+use memchr::{memchr, memchr_iter, memchr2};
+
 use super::spaces;
 use crate::text::Encoding;
 
@@ -44,25 +46,33 @@ impl Spelling {
     pub fn read(&mut self, piece: &[u8], last: bool, symbols: &mut Vec<u8>) -> Result<(), String> {
         let first = std::mem::take(&mut self.is_at_start);
         let mark = if first { Encoding::detect(piece).1 } else { 0 };
-        let text = self.unescape(self.encoding.narrow(&piece[mark..]), last);
+        let (text, escaped_pluses) = self.unescape(self.encoding.narrow(&piece[mark..]), last);
         let mut text = &text[..];
         if first {
             (self.closer, text) = opening(text);
         }
         let end = match self.closer {
             _ if !self.trailer.is_empty() => Some(0),
-            closer => closer.and_then(|closer| text.iter().position(|&byte| byte == closer)),
+            closer => closer.and_then(|closer| memchr(closer, text)),
         };
         let (body, after) = text.split_at(end.unwrap_or(text.len()));
 
         let start = symbols.len();
-        body.split(u8::is_ascii_whitespace)
-            .for_each(|line| symbols.extend_from_slice(line));
-        self.standardize(&mut symbols[start..]);
+        append_lines(body, symbols);
+        // Asked before a dash becomes one.
+        let has_two_kinds_of_plus =
+            escaped_pluses > 0 && memchr_iter(b'+', &symbols[start..]).count() > escaped_pluses;
+        if self.standardize(&mut symbols[start..]) {
+            symbols.retain(|symbol| !symbol.is_ascii_whitespace());
+        }
         self.trailer
             .extend(after.iter().filter(|byte| !byte.is_ascii_whitespace()));
         if first {
             check_start(body, &symbols[start..], last || end.is_some())?;
+        }
+        if has_two_kinds_of_plus {
+            return Err("the text has both `%2B` and `+`. If it came through a form, each `+` was a space: remove them with \
+                 `tr -d +`. If not, write each `%2B` as `+`".into());
         }
         if self.has_standard_symbols && self.has_url_symbols {
             return Err("it is not base64, for it has both `+` or `/` and `-` or `_`; copy just the message".into());
@@ -71,12 +81,10 @@ impl Spelling {
     }
 
     /// Undoes `%2B`, `\/`, `\n` and `\u002B`. Base64 has neither `%` nor `\`, so this misreads nothing.
-    fn unescape<'a>(&mut self, text: Cow<'a, [u8]>, last: bool) -> Cow<'a, [u8]> {
-        let has_escape = text
-            .iter()
-            .fold(false, |any, &byte| any | (byte == b'%') | (byte == b'\\'));
-        if self.unfinished.is_empty() && !has_escape {
-            return text;
+    /// Also counts the `%2B`, beside which a `+` may stand for a space.
+    fn unescape<'a>(&mut self, text: Cow<'a, [u8]>, last: bool) -> (Cow<'a, [u8]>, usize) {
+        if self.unfinished.is_empty() && memchr2(b'%', b'\\', &text).is_none() {
+            return (text, 0);
         }
         let text = [&std::mem::take(&mut self.unfinished), &*text].concat();
         let code = |digits: &[u8]| {
@@ -85,6 +93,7 @@ impl Spelling {
                 .map(|byte| byte[0])
         };
         let (mut rest, mut plain) = (&text[..], Vec::with_capacity(text.len()));
+        let mut pluses = 0;
         while let Some(&next) = rest.first() {
             let (meant, length) = match rest {
                 [b'%', _, _, ..] => (code(&rest[1..3]), 3),
@@ -94,17 +103,20 @@ impl Spelling {
                 [b'%' | b'\\', ..] if !last && rest.len() < 6 => break,
                 _ => (None, 1),
             };
+            pluses += usize::from(next == b'%' && meant == Some(b'+'));
             plain.push(meant.unwrap_or(next));
             rest = &rest[meant.map_or(1, |_| length)..];
         }
         self.unfinished = rest.to_vec();
-        plain.into()
+        (plain.into(), pluses)
     }
 
+    /// Changes the URL alphabet to the standard one, and tells whether any white space may be left among the symbols.
     /// Without a branch, so that it is done a register at a time.
-    fn standardize(&mut self, symbols: &mut [u8]) {
-        let (mut standard, mut url) = (false, false);
+    fn standardize(&mut self, symbols: &mut [u8]) -> bool {
+        let (mut standard, mut url, mut space) = (false, false, false);
         for symbol in symbols {
+            space |= *symbol <= b' ';
             let (is_dash, is_line) = (*symbol == b'-', *symbol == b'_');
             standard |= (*symbol == b'+') | (*symbol == b'/');
             url |= is_dash | is_line;
@@ -112,6 +124,7 @@ impl Spelling {
         }
         self.has_standard_symbols |= standard;
         self.has_url_symbols |= url;
+        space
     }
 
     fn check_trailer(&self, last: bool) -> Result<(), String> {
@@ -131,6 +144,15 @@ impl Spelling {
             (Some(quote), rest) => rest.iter().all(|byte| [quote, b',', b';'].contains(byte)),
         };
         is_whole.then_some(()).ok_or_else(|| TWO_MESSAGES.into())
+    }
+}
+
+/// Appends `text` without its line ends and indents, which is all the white space that most texts have.
+fn append_lines(text: &[u8], symbols: &mut Vec<u8>) {
+    let mut start = 0;
+    for end in memchr_iter(b'\n', text).chain([text.len()]) {
+        symbols.extend_from_slice(text[start..end].trim_ascii());
+        start = end + 1;
     }
 }
 

@@ -18,7 +18,7 @@ impl Openssl {
         let advice = match fits.first().filter(|fit| fit.score >= LIKELY) {
             None => format!("The file records none of its settings; {GUESS}"),
             Some(fit) => format!(
-                "It fits with {}: try that, and check the result",
+                "It fits with {}; try that, and check the result",
                 self.changes(fit)
             ),
         };

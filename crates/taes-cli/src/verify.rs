@@ -1,64 +1,103 @@
-//! `taes verify` on a mirrored folder or on several files. They share one secret, and so one password hash.
+//! `taes verify`. Several files, or those of a mirrored folder, share one secret, and so one password hash.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use taes::Direction;
-use taes_terminal::{Error, Kind, Progress, Result};
+use taes_terminal::{Error, Kind, Progress, Result, escape, print, print_json};
 
-use crate::args::VerifyArgs;
+use crate::args::{SealingArgs, VerifyArgs};
 use crate::failure::Failure;
 use crate::format::sealed::Sealed;
 use crate::input::Input;
+use crate::inspect::expect_sealed;
+use crate::pipeline::Pipeline;
 use crate::secret::{Given, Occasion};
-use crate::source::named;
+use crate::source::{Source, named};
 use crate::tree::{self, Crew, Filter, MAX_DEPTH, Outcome, Pipelines, Tally};
 use crate::vault;
 
-/// Does the work, unless the call is for one file.
-pub fn run(args: &VerifyArgs, given: &Given<'_>) -> Option<Result> {
-    let refuse = |why: &str| Some(Err(Error::usage(why)));
+pub fn run(args: &VerifyArgs) -> Result {
+    let given = &Given {
+        key: &args.key,
+        password: &args.password,
+        identities: &args.identities.files,
+        sealing: &SealingArgs::default(),
+        bare: args.bare,
+    };
+    let refuse = |why: &str| Err(Error::usage(why));
     match &args.paths[..] {
         _ if args.exclude.is_given() && args.against.is_none() => {
             refuse("--exclude is for the folder of --against; drop it")
         }
         [root] if vault::is_vault(root) && args.bare => refuse("a vault is not --bare; drop that"),
-        [root] if vault::is_vault(root) => Some(vault::verify::run(args, given, root)),
+        [root] if vault::is_vault(root) => vault::verify::run(args, given, root),
         paths if args.against.is_some() && paths.iter().all(|path| path.exists()) => refuse(
             "--against is for one vault. `taes encrypt DIR -o OUT --update --delete --dry-run` lists how a mirrored folder differs",
         ),
-        [file] if !file.is_dir() => None,
+        [file] if !file.is_dir() => single(args, given, file),
         paths if paths.iter().any(|path| named(Some(path)).is_none()) => {
             refuse("standard input is verified on its own")
         }
         paths if paths.iter().any(|path| vault::is_vault(path)) => {
             refuse("a vault is verified on its own")
         }
-        paths => Some(all(args, given, paths)),
+        paths => several(args, given, paths),
     }
 }
 
-fn all(args: &VerifyArgs, given: &Given<'_>, paths: &[PathBuf]) -> Result {
-    let report = &args.run.report;
-    let work = match paths {
-        [folder] => format!("Verifying {}", folder.display()),
-        paths => format!(
-            "Verifying {} and {} more",
-            paths[0].display(),
-            paths.len() - 1
-        ),
-    };
+/// Reads the secret. A prompt says that it is for `subject`.
+fn unlock(args: &VerifyArgs, given: &Given<'_>, subject: &str) -> Result<Sealed> {
     let occasion = Occasion {
         direction: Direction::Decrypt,
-        work,
-        report,
+        work: format!("Verifying {subject}"),
+        report: &args.run.report,
     };
-    let sealed = Sealed::new(
-        given.read(args.run.backend.get()?, &occasion)?,
-        false,
-        false,
+    let secret = given.read(args.run.backend.get()?, &occasion)?;
+    Ok(Sealed::new(secret, false, false))
+}
+
+fn single(args: &VerifyArgs, given: &Given<'_>, path: &Path) -> Result {
+    let mut source = Source::open(Some(path), &given.files())?;
+    if !args.bare {
+        expect_sealed(&mut source, given, false)?;
+    }
+    let sealed = unlock(args, given, &source.name)?;
+    let progress = Progress::bytes(source.input.remaining(), args.run.report.quiet);
+    let result = sealed.verify(
+        source.input.observed(&progress),
+        &mut Pipeline::new(args.run.threads()),
     );
+    progress.finish();
+    let size = result.map_err(|failure| {
+        let has_sound_parts = matches!(&failure, Failure::Lost(losses) if losses.sound > 0);
+        match failure
+            .about(&source.name)
+            .with_report(json!({ "verified": false }))
+        {
+            error if has_sound_parts => {
+                error.with_remark("`taes decrypt --salvage` keeps what is sound")
+            }
+            error => error,
+        }
+    })?;
+    if args.run.report.json {
+        print_json(json!({ "verified": true, "size": size }))
+    } else if args.run.report.quiet {
+        Ok(())
+    } else {
+        print(format!("{}: OK, {} bytes\n", escape(&source.name), size))
+    }
+}
+
+fn several(args: &VerifyArgs, given: &Given<'_>, paths: &[PathBuf]) -> Result {
+    let report = &args.run.report;
+    let subject = match paths {
+        [folder] => folder.display().to_string(),
+        paths => format!("{} and {} more", paths[0].display(), paths.len() - 1),
+    };
+    let sealed = unlock(args, given, &subject)?;
     let size = |path: &PathBuf| match path.metadata() {
         Ok(found) if found.is_file() => found.len(),
         _ => tree::total_size(path, &Filter::none()),
@@ -69,7 +108,7 @@ fn all(args: &VerifyArgs, given: &Given<'_>, paths: &[PathBuf]) -> Result {
     crew.share(paths.iter().flat_map(|path| files(path, tally)), |files| {
         let mut pipelines = crew.pipelines();
         for path in files {
-            match one(&path, &sealed, &mut pipelines, tally) {
+            match check(&path, &sealed, &mut pipelines, tally) {
                 Ok(()) => tally.record(&path, Outcome::UpToDate),
                 Err(failure) => tally.problem(&path, &failure),
             }
@@ -88,7 +127,7 @@ fn all(args: &VerifyArgs, given: &Given<'_>, paths: &[PathBuf]) -> Result {
         .of_kind(Kind::NotFound)),
         (_, 0) => tally.give_verdict(format_args!("OK, {sound} files"), totals),
         _ => tally.give_verdict(
-            format_args!("{sound} files are OK, and {problems} are not"),
+            format_args!("{problems} of {} files did not verify", sound + problems),
             totals,
         ),
     }
@@ -118,7 +157,7 @@ fn files<'a>(path: &'a Path, tally: &'a Tally<'_>) -> impl Iterator<Item = PathB
     below.chain((!path.is_dir()).then(|| path.to_owned()))
 }
 
-fn one(
+fn check(
     path: &Path,
     sealed: &Sealed,
     pipelines: &mut Pipelines<'_>,
