@@ -83,7 +83,7 @@ pub unsafe extern "C" fn taes_cmac_init(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        Cmac::start_secret::<768>(cmac, key, || {
+        Cmac::start_secret::<1024>(cmac, key, || {
             Ok(mode::Cmac::new(Lent::of(key)?).tag_len(tag_len)?)
         })
     }

@@ -131,17 +131,44 @@ __attribute__((noinline)) static void litter(const uint8_t *secret) {
 }
 
 static void no_key_is_left_on_the_stack(const uint8_t *secret) {
+    static uint8_t first_row[4]; // `compact` keeps its round keys by rows.
+    for (int i = 0; i < 4; i++) first_row[i] = secret[4 * i];
     OK(taes_key_init(secret, 16, &key));
     CHECK(!on_stack(secret));
     OK(taes_key_tweaked(&key, tag, 16, &other));
     CHECK(!on_stack(secret));
     OK(taes_gcm_init(&key, 16, &gcm));
     CHECK(!on_stack(secret));
+    OK(taes_block_encrypt(&key, tag, out));
+    CHECK(!on_stack(secret) && !on_stack(first_row));
     litter(secret);
     CHECK(on_stack(secret));
 }
 
+// Starts a context over a blank stack, and returns a hash of the 4 KiB that this leaves.
+__attribute__((noinline)) static uint32_t stack_after(taes_status (*start)(void)) {
+    volatile uint8_t *const bottom = (uint8_t *)__builtin_frame_address(0) - 4096;
+    for (int i = 0; i < 4096 - 64; i++) bottom[i] = 0;
+    OK(start());
+    uint32_t hash = 0;
+    for (int i = 0; i < 4096 - 256; i++) hash = 31 * hash + bottom[i];
+    return hash;
+}
+
+static taes_status start_cmac(void) { return taes_cmac_init(&key, 16, &cmac); }
+static taes_status start_gcm(void) { return taes_gcm_init(&key, 16, &gcm); }
+
+// The hash leaves out the frames nearest the caller, which hold this test's own registers.
+static void no_subkey_is_left_on_the_stack(taes_status (*start)(void)) {
+    OK(taes_key_init(BYTES("one secret key.."), 16, &key));
+    uint32_t first = stack_after(start);
+    OK(taes_key_init(BYTES("and another one."), 16, &key));
+    CHECK(stack_after(start) == first);
+}
+
 static void test(void) {
+    no_subkey_is_left_on_the_stack(start_cmac);
+    no_subkey_is_left_on_the_stack(start_gcm);
     no_key_is_left_on_the_stack(BYTES("Zq7#a secret key"));
     fips_197();
     CHECK(sizeof examples / sizeof *examples == 42);

@@ -40,7 +40,11 @@ fn cipher(direction: Direction) -> Cipher {
 }
 
 fn run(keys: &Schedule, cipher: Cipher, tweak: Option<u128>, mut data: InOut<'_>) {
-    let mut rows: [Rows; 15] = core::array::from_fn(|slot| to_columns(&keys.prepared[slot]));
+    // Filled in place: an array that is built and then moved leaves a copy that nothing wipes.
+    let mut rows: [Rows; 15] = [[0; 4]; 15];
+    for (slot, key) in rows.iter_mut().zip(&keys.prepared) {
+        *slot = to_columns(key);
+    }
     for (i, block) in (0..).zip(data.copy().as_chunks_mut().0) {
         if let Some(first) = tweak {
             rows[MIDDLE] = transpose(to_columns(&keys.middle_key(first.wrapping_add(i))));
