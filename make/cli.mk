@@ -17,7 +17,7 @@ $(CLASSIC:%=bin/%): bin/%: target/release/taes
 
 # The choice of backend under QEMU's CPU models. Needs qemu-x86_64.
 test-dispatch:
-	cargo test -p taes-cli --test dispatch -- --ignored
+	cargo test --locked --workspace --all-features --test dispatch -- --ignored
 
 # Fails each system call of a run in turn. Needs strace.
 test-faults:

@@ -7,8 +7,10 @@ PUBLISHED := taes taes-reference taes-file taes-terminal taes-lab taes-cli
 test-readme:
 	python3 tests/readme.py
 
+# In a build folder that it has used before, cargo would verify each crate against the packages of that earlier run.
 test-package:
-	cargo package --locked --allow-dirty $(PUBLISHED:%=-p %)
+	build=$$(mktemp -d) && trap 'rm -rf "$$build"' EXIT && \
+	    CARGO_PROFILE_DEV_DEBUG=false cargo package --locked --allow-dirty --target-dir "$$build" $(PUBLISHED:%=-p %)
 	tests/cargo-install.sh
 
 # Nothing is linked or run: this only shows that the code for these systems type-checks.

@@ -110,8 +110,9 @@ def python_module(name: str) -> Iterator[str]:
 def reexports(file: Path) -> Iterator[tuple[str, str]]:
     """For what a crate takes from another with `pub use`: its name there, and its name here."""
     crate = json.loads(file.read_text())
-    for number, item in crate["index"].items():
-        for member in item["inner"].get("module", {}).get("items", []):
+    # A private module has no path.
+    for number in crate["index"].keys() & crate["paths"].keys():
+        for member in crate["index"][number]["inner"].get("module", {}).get("items", []):
             use = crate["index"].get(str(member), {}).get("inner", {}).get("use")
             if use and (source := crate["paths"].get(str(use["id"]))) and source["crate_id"]:
                 here = [*crate["paths"][number]["path"], use["name"]]

@@ -1,6 +1,6 @@
 //! Which settings fit a ciphertext and a password?
 //!
-//! A setting scores the [evidence](crate::evidence) of its padding and its plaintext, less the bits that it takes to
+//! A setting scores the evidence of its padding and its plaintext, less the bits that it takes to
 //! name the setting among all. So with a wrong password the best of them reaches `k` bits less than once in 2^k.
 
 use std::collections::BTreeSet;
