@@ -7,7 +7,7 @@ use serde_json::json;
 use taes::Direction;
 use taes_terminal::{Error, Kind, Progress, Result, escape, print, print_json};
 
-use crate::args::{SealingArgs, VerifyArgs};
+use crate::args::VerifyArgs;
 use crate::failure::Failure;
 use crate::format::sealed::Sealed;
 use crate::input::Input;
@@ -19,13 +19,7 @@ use crate::tree::{self, Crew, Filter, MAX_DEPTH, Outcome, Pipelines, Tally};
 use crate::vault;
 
 pub fn run(args: &VerifyArgs) -> Result {
-    let given = &Given {
-        key: &args.key,
-        password: &args.password,
-        identities: &args.identities.files,
-        sealing: &SealingArgs::default(),
-        bare: args.bare,
-    };
+    let given = &Given::of_reader(&args.secrets, args.bare);
     let refuse = |why: &str| Err(Error::usage(why));
     match &args.paths[..] {
         _ if args.exclude.is_given() && args.against.is_none() => {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{IdentityArgs, KeyArgs, PasswordArgs, RunArgs};
+use super::{ReaderArgs, RunArgs};
 
 /// Those of `encrypt` and `decrypt`.
 #[derive(Args, Default)]
@@ -93,9 +93,5 @@ pub struct ListArgs {
     #[command(flatten)]
     pub run: RunArgs,
     #[command(flatten)]
-    pub key: KeyArgs,
-    #[command(flatten)]
-    pub password: PasswordArgs,
-    #[command(flatten)]
-    pub identities: IdentityArgs,
+    pub secrets: ReaderArgs,
 }

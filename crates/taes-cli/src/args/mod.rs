@@ -16,7 +16,7 @@ use taes_terminal::{Error, Result, say};
 pub use self::cipher::{CipherArgs, KdfName, ModeName};
 pub use self::folder::{ExcludeArgs, FolderArgs, ListArgs, SyncArgs};
 pub use self::sealing::SealingArgs;
-pub use self::secret::{IdentityArgs, KeyArgs, NewSecretArgs, PasswordArgs};
+pub use self::secret::{IdentityArgs, KeyArgs, NewSecretArgs, PasswordArgs, ReaderArgs};
 use crate::format::part::Part;
 use crate::threads::cores;
 
@@ -275,11 +275,7 @@ pub struct VerifyArgs {
     #[command(flatten)]
     pub run: RunArgs,
     #[command(flatten)]
-    pub key: KeyArgs,
-    #[command(flatten)]
-    pub password: PasswordArgs,
-    #[command(flatten)]
-    pub identities: IdentityArgs,
+    pub secrets: ReaderArgs,
     /// Also name each file of a vault that differs from this folder
     #[arg(long, value_name = "DIR", help_heading = "Folders")]
     pub against: Option<PathBuf>,

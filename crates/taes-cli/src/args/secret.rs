@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use clap::{ArgGroup, Args};
 
-use super::values;
+use super::{SealingArgs, values};
 use crate::secret::{Pass, path_of};
 use crate::text::SecretBytes;
 
@@ -174,4 +174,18 @@ impl NewSecretArgs {
         };
         (key, password)
     }
+}
+
+/// The secrets of a command that only reads.
+#[derive(Args)]
+pub struct ReaderArgs {
+    #[command(flatten)]
+    pub key: KeyArgs,
+    #[command(flatten)]
+    pub password: PasswordArgs,
+    #[command(flatten)]
+    pub identities: IdentityArgs,
+    /// There are none of these.
+    #[arg(skip)]
+    pub sealing: SealingArgs,
 }

@@ -8,7 +8,7 @@ use taes_terminal::{Error, Result};
 
 use super::password::{Occasion, password};
 use super::{key, path_of, public_keys};
-use crate::args::{ConvertArgs, KeyArgs, PasswordArgs, SealingArgs};
+use crate::args::{ConvertArgs, KeyArgs, PasswordArgs, ReaderArgs, SealingArgs};
 
 /// The options that name secrets. Nothing has been read yet.
 pub struct Given<'a> {
@@ -27,6 +27,16 @@ impl<'a> Given<'a> {
             identities: &args.identities.files,
             sealing: &args.sealing,
             bare: args.cipher.bare,
+        }
+    }
+
+    pub fn of_reader(args: &'a ReaderArgs, bare: bool) -> Given<'a> {
+        Given {
+            key: &args.key,
+            password: &args.password,
+            identities: &args.identities.files,
+            sealing: &args.sealing,
+            bare,
         }
     }
 

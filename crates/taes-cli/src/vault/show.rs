@@ -9,7 +9,7 @@ use super::copies::{INDEX, KEYS, is_vault};
 use super::index::{Body, Entry, Outline, Time};
 use super::object::Stock;
 use super::{access, open};
-use crate::args::{ListArgs, SealingArgs};
+use crate::args::ListArgs;
 use crate::inspect::describe_slot;
 use crate::secret::Given;
 use crate::tree::native;
@@ -28,13 +28,7 @@ pub fn list(args: &ListArgs) -> Result {
         };
         return Err(Error::about(root.display(), error).of_kind(Kind::WrongFormat));
     }
-    let given = Given {
-        key: &args.key,
-        password: &args.password,
-        identities: &args.identities.files,
-        sealing: &SealingArgs::default(),
-        bare: false,
-    };
+    let given = Given::of_reader(&args.secrets, false);
     let index = access::open(root, &given, &args.run, "Listing")?.index;
     let (json, outline) = (args.run.report.json, Outline::of(&index.entries));
     let ((files, size), written) = (index.files_and_bytes(), date(index.written));

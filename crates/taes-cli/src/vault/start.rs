@@ -6,7 +6,7 @@ use std::path::Path;
 
 use taes::Direction;
 use taes_file::sealed::Secret;
-use taes_terminal::{Error, Kind, Result};
+use taes_terminal::{Error, Kind, Result, say};
 
 use super::access;
 use super::copies::{KEYS, is_vault};
@@ -28,6 +28,13 @@ pub fn open_or_create(args: &ConvertArgs, root: &Path) -> Result<Option<Vault>> 
     if !is_unused(root)? {
         let secret = access::secret(root, &given, &args.run, "Updating")?;
         let vault = Vault::open(root, &secret, backend, Lock::take(root, !dry_run)?)?;
+        if vault.index.generation == 0 {
+            // Not a mere warning: the storage may have lost them.
+            say(format_args!(
+                "{}: it has its keys, but no index and no object, so it starts empty",
+                root.display()
+            ));
+        }
         return check_readers(args, &secret, &vault).map(|()| Some(vault));
     } else if dry_run {
         return Ok(None);

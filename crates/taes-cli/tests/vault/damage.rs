@@ -181,7 +181,9 @@ fn keys_that_are_all_there_is_are_not_replaced() {
     sandbox
         .taes(&format!("encrypt in -o v --vault --key {IV}{IV}"))
         .fails(1, "wrong secret");
-    sandbox.taes(UPDATE).ok();
+    let _ = sandbox
+        .taes(&format!("{UPDATE} --quiet"))
+        .ends(0, "starts empty");
     assert_eq!(sandbox.read("v/keys.taes"), keys);
 }
 
