@@ -63,17 +63,15 @@ impl Place<'_> {
                 is_gone: true,
                 ..*self
             };
-            is_empty &= inner
-                .unlocked(|| inner.prune_within(depth + 1, emptied))
-                .then(|| emptied.push(target.clone()))
-                .is_some();
+            let is_emptied = inner.unlocked(|| inner.prune_within(depth + 1, emptied));
+            is_empty &= is_emptied;
+            if is_emptied {
+                emptied.push(target.clone());
+            }
             // A tree with a stranger's file in it, such as .git, may need its empty folders.
             if !self.is_gone {
-                let is_whole = emptied.last() == Some(target);
-                emptied
-                    .drain(..)
-                    .filter(|_| is_whole)
-                    .for_each(|folder| self.remove_folder(&folder));
+                let folders = emptied.drain(..).filter(|_| is_emptied);
+                folders.for_each(|folder| self.remove_folder(&folder));
             }
         }
         is_empty

@@ -15,9 +15,8 @@ use crate::tree::{self, Tally};
 #[derive(Default)]
 pub struct Health {
     unsound: BTreeSet<ObjectId>,
-    /// The files that this costs: by their numbers in the old index, and by their places, which a new one keeps.
-    pub lost: BTreeSet<u32>,
-    lost_places: BTreeSet<(ObjectId, u64)>,
+    /// The files that this costs, by object and offset: unlike their numbers, those are the same in a new index.
+    lost: BTreeSet<(ObjectId, u64)>,
     /// Files whose contents have changed although their times have not, as through a memory map.
     pub stale: BTreeSet<u32>,
 }
@@ -54,34 +53,31 @@ impl Health {
                 format_args!("{why}; its files are stored anew"),
             );
             health.unsound.insert(id);
-            health.lost_places.extend(
+            health.lost.extend(
                 damage
                     .lost
                     .iter()
                     .map(|&number| (id, index.file(number).offset)),
             );
-            health.lost.extend(damage.lost);
         }
         tally.progress.restart_in_entries();
         health.stale = std::mem::take(&mut *lock(&stale));
         Ok(health)
     }
 
+    /// Whether a file of this index cannot be read from its object.
+    pub fn has_lost(&self, index: &Index, file: &Contents) -> bool {
+        self.lost
+            .contains(&(index.objects[file.object as usize].id, file.offset))
+    }
+
     /// The files to move: all that can be read from a damaged object, or from one that is less than half in use.
     pub fn files_to_move(&self, index: &Index) -> Vec<u32> {
         let in_use = index.bytes_in_use();
-        index.in_stored_order(
-            |_,
-             &Contents {
-                 object: number,
-                 offset,
-                 ..
-             }| {
-                let object = index.objects[number as usize];
-                let is_wasteful = in_use[number as usize] < object.length.div_ceil(2);
-                (is_wasteful || self.unsound.contains(&object.id))
-                    && !self.lost_places.contains(&(object.id, offset))
-            },
-        )
+        index.in_stored_order(|_, file| {
+            let object = index.objects[file.object as usize];
+            let is_wasteful = in_use[file.object as usize] < object.length.div_ceil(2);
+            (is_wasteful || self.unsound.contains(&object.id)) && !self.has_lost(index, file)
+        })
     }
 }

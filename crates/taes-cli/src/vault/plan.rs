@@ -58,10 +58,13 @@ impl<'a> Plan<'a> {
         let mut number = 0;
         scan.run(draining(std::mem::take(&mut old.entries)), |path, pair| {
             let has_old = !matches!(pair, Pair::New(_));
-            let [is_lost, is_stale] =
-                [&health.lost, &health.stale].map(|files| has_old && files.contains(&number));
+            let is_stale = has_old && health.stale.contains(&number);
             number += u32::from(has_old);
             let (Pair::New(entry) | Pair::Both(entry, _) | Pair::Old(entry, _)) = &pair;
+            let is_lost = has_old
+                && entry
+                    .stored()
+                    .is_some_and(|file| health.has_lost(&old, &file));
             self.drop_doomed(entry.depth);
             match pair {
                 Pair::New(new) => self.add(path, None, new),
