@@ -27,7 +27,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Input {
+pub enum Input {
     Tweak,
     Key,
     Plaintext,
@@ -175,7 +175,7 @@ impl Matrix {
     }
 }
 
-fn flipped<T: AsMut<[u8]>>(mut bytes: T, bit: usize) -> T {
+pub fn flipped<T: AsMut<[u8]>>(mut bytes: T, bit: usize) -> T {
     bytes.as_mut()[bit / 8] ^= 1 << (bit % 8);
     bytes
 }

@@ -32,7 +32,7 @@ pub struct Args {
 enum Experiment {
     /// How often each input bit flips each output bit: the strict avalanche criterion
     Avalanche(avalanche::Options),
-    /// How far a step of the tweak has spread after each round
+    /// How far a change of the tweak, key or plaintext has spread after each round
     Diffusion(diffusion::Options),
     /// The weaknesses of T-AES that statistics miss, beside XTS as a control
     Structure(structure::Options),
