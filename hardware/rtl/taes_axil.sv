@@ -1,4 +1,4 @@
-// taes_core as an AXI4-Lite peripheral with an interrupt. docs/hardware-system.md has its map.
+// taes_core as an AXI4-Lite peripheral with an interrupt. docs/hardware.md has its map.
 //
 // No access ever waits for the core, so none can hang the bus. One that cannot be served does
 // nothing, gets SLVERR and sets ERROR. Only results can be read: no path leads from a key to rdata.

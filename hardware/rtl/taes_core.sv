@@ -3,6 +3,12 @@
 // A beat that is accepted goes two ways: its block through the ring into `results`, and a note of
 // what to do with the result into `notes`. The ring cannot stall, so a beat is accepted only when
 // there is room for its note, and then there is room for its result too.
+// Round key 0 is added on the way in, and costs no pass.
+//
+// To decrypt T-AES, a block does not start until the next beat has come, which might steal from it.
+// The next command is taken once the last result has reached the output register.
+// With KEY_EXPANSION, loading a schedule takes 65 cycles, and a key of 128, 192 or 256 bits takes
+// 115, 105 or 130.
 module taes_core #(
     parameter int LANES = 4,         // 1, 2 or 4
     parameter int INVERSE = 0,       // 1: decrypts too, when bit 2 of cmd_op is set
@@ -32,7 +38,7 @@ module taes_core #(
 
     output logic         m_axis_tvalid,
     input  logic         m_axis_tready,
-    output logic [127:0] m_axis_tdata,
+    output logic [127:0] m_axis_tdata,   // zero without tvalid, and in bytes that are not kept
     output logic [ 15:0] m_axis_tkeep,
     output logic         m_axis_tlast,
     output logic         m_axis_tuser    // with tlast: the message was refused

@@ -1,5 +1,6 @@
 // The round unit's 128-bit form: a whole round, with ShiftRows done by picking bytes.
-// It takes a state every 4 / LANES cycles and answers taes_pkg::round_latency(LANES) cycles later.
+// It takes a state every 4 / LANES cycles and answers taes_pkg::round_latency(LANES) cycles later:
+// 8, 6 or 3 for 1, 2 or 4 lanes.
 // Like the unit, it is for trusted logic only.
 module taes_round128 #(
     parameter int LANES = 4,

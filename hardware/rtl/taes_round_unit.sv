@@ -2,7 +2,9 @@
 //
 //   mixout = T0[tidx[0]] ^ T1[tidx[1]] ^ T2[tidx[2]] ^ T3[tidx[3]] ^ key word
 //
-// or, in the last round, the four S-box bytes ^ key word. Lane l takes key word rk_sel + l.
+// or, in the last round, the four S-box bytes ^ key word. Lane l takes key word rk_sel + l,
+// and rk_sel is a multiple of LANES. Each table is one block RAM of 256 x 32 bits, and the last
+// round picks its S-box bytes out of the same entries.
 //
 // With INVERSE, a seventh bit of rk_sel asks for a round of FIPS 197's equivalent inverse cipher.
 // The unit applies InvMixColumns to the key word itself, so one schedule serves both directions.
@@ -14,9 +16,9 @@ module taes_round_unit #(
     parameter int INVERSE = 0  // 0 or 1
 ) (
     input logic clk,
-    input logic rst,
+    input logic rst,  // drops what is in the pipeline, and leaves the key buffer as it is
 
-    // Programming port.
+    // Programming port: writes a word of the 240-byte key buffer.
     input logic        rk_we,
     input logic [ 5:0] rk_addr,  // {round, word}
     input logic [31:0] rk_data,

@@ -2,6 +2,11 @@
 //
 // Every input comes from a flip-flop and every output goes to one, so the timing covers the
 // paths through the ports, and synthesis can remove nothing.
+//
+// With four lanes, the longest path is the tweak's adder, at 7.3 ns. The tables are close behind:
+// a block RAM answers in 5.8 ns, and the longest wire to its register takes 1.3 or more. The RAM's
+// own output register would be faster, but Yosys does not infer it. In the full core, the longest
+// path is from the key expander's table, at 8.4 ns.
 module taes_pins #(
     parameter int LANES = 4,
     parameter int INVERSE = 0,

@@ -93,6 +93,11 @@ def open(
     A file being written becomes valid, and a path is replaced, only when it is closed without an
     exception; its `abort()` discards it. A file opens only with the `context` that it was sealed
     with. With `bare`, the file is a Cobblestone-256 stream without our header.
+
+    A reader seeks if its file can, and holds an armored file in memory. A file that has several
+    secrets or public keys raises `DamagedError` if its context is left out. A writer cannot seek,
+    so the text wrappers of pandas and fsspec start UTF-16 and UTF-32 with no byte-order mark: use
+    "wt", or name the byte order.
     """
     if mode not in _MODES:
         raise ParameterError(

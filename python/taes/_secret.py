@@ -40,6 +40,8 @@ class Secret:
 
     Its password is hashed once per process and salt, so the process keeps the password and its
     hashes. Its repr and its Dask token say nothing about its value, but its pickle holds it.
+    The process keeps the latest 64 secrets. The `argon2_` settings are the cost of the hash in new
+    files, and plugins' messages go to the logger "taes".
     """
 
     __slots__ = ("_bare", "_key", "_more", "_password", "_token")

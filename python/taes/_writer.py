@@ -25,7 +25,20 @@ _open_writers: weakref.WeakSet[Writer | TextWriter] = weakref.WeakSet()
 
 
 class Writer(io.BufferedIOBase):
-    """A sealed file open for writing. Only a deliberate `close` makes it valid."""
+    """A sealed file open for writing. Only a deliberate `close` makes it valid.
+
+    `abort`, or an error or Ctrl-C that leaves its `with`, discards it silently. These discard it
+    with a `RuntimeWarning`:
+
+    - `sys.exit`, a cancelled task or a closed generator that leaves its `with`;
+    - a `close` from another `with` that an exception is leaving, even one then swallowed. If an
+      `async with` hands that `close` to another thread or task, it is recognised only when the
+      failing asyncio task opened the file;
+    - never being closed, which is so even when an `io` wrapper around it is collected. At exit,
+      where the files of daemon threads are discarded too, the warning may not show.
+
+    In a forked child it is closed, and the child's exit leaves the file alone.
+    """
 
     mode = "wb"
     # `None` once the file is closed.

@@ -1,4 +1,12 @@
-"""Sealed files on any fsspec file system: `taes::file://...`, `taes::s3://...`."""
+"""Sealed files on any fsspec file system: `taes::file://...`, `taes::s3://...`.
+
+A read fetches the header, the last chunk and the chunks of its range; reads in a row fetch up to
+4 MiB ahead. In a listing, the size of a file that does not open is `None`, where `info`, `size`
+and `open` raise. A write is published by `close` or, with `autocommit=False`, by `commit`.
+
+`fsspec.generic.rsync` takes `taes://` URLs, with the secret in `fsspec.config.conf["taes"]`. Over
+an async store such as S3, give it a running loop of its own: `inst_kwargs={"loop": loop}`.
+"""
 
 from __future__ import annotations
 

@@ -8,6 +8,9 @@
 //   it again for a new message. A _wipe() ignores NULL.
 // - CTR, CBC, T-AES and CMAC borrow their key: keep it in place and unchanged while they run.
 // - There is no global state. Tasks and interrupts may share a context that they pass as `const`.
+// - taes_key_init() takes 2.4 KiB of stack and taes_gcm_init() 3.2 KiB, the most of any call. Each
+//   _init() wipes its secrets from the stack. Other calls can leave some there: spilled registers
+//   and, with TAES_FIXED_TWEAK, round keys.
 
 #ifndef TAES_FIRMWARE_H
 #define TAES_FIRMWARE_H

@@ -1,4 +1,17 @@
-"""A replacement for pyaes 1.6.1: `from taes import pyaes`."""
+"""A replacement for pyaes 1.6.1: `from taes import pyaes`.
+
+Objects pickle and deep-copy, and subclasses and custom counters see every block. It differs from
+pyaes in these cases:
+
+- A last padding byte of 0 raises `ValueError`, where pyaes drops a block.
+- So does a CFB `segment_size` above 16 or below 0, where pyaes loses data.
+- So does a block value outside 0 to 255, or such a character in ECB or CBC.
+- A CFB IV that is `None` or a `str` works as in CBC, where pyaes raises `TypeError`.
+- The lookup tables (`AES.S`, `AES.T1` and so on), `_Ke` and `_Kd` are absent.
+- Neither reads the other's pickles.
+
+Bytes that are passed as Python integers, as to `AES.encrypt`, are not handled in constant time.
+"""
 
 import sys
 
