@@ -116,6 +116,36 @@ pub fn cmac(cipher: &Cipher, message: &[u8]) -> Block {
         .fold([0; 16], |chain, block| cipher.encrypt(xor(chain, block)))
 }
 
+/// HCTR2 (ePrint 2021/1441) on one message.
+///
+/// # Panics
+/// On fewer than 16 bytes.
+pub fn hctr2_encrypt(cipher: &Cipher, tweak: &[u8], message: &[u8]) -> Vec<u8> {
+    let [h, l] = [0_u128, 1].map(|number| cipher.encrypt(number.to_le_bytes()));
+    let (m, n) = message.split_first_chunk().expect("a whole block");
+    let mm = xor(*m, hctr2_hash(&h, tweak, n));
+    let uu = cipher.encrypt(mm);
+    let v = xctr(cipher, &xor(xor(mm, uu), l), n);
+    let u = xor(uu, hctr2_hash(&h, tweak, &v));
+    [&u[..], &v].concat()
+}
+
+/// HCTR2's XCTR, which XORs a little-endian count from 1 into its seed. It is its own inverse.
+pub fn xctr(cipher: &Cipher, seed: &Block, data: &[u8]) -> Vec<u8> {
+    with_keystream(data, |i| cipher.encrypt(xor(*seed, (i + 1).to_le_bytes())))
+}
+
+/// POLYVAL (RFC 8452, section 3).
+///
+/// # Panics
+/// On a partial block.
+pub fn polyval(h: &Block, data: &[u8]) -> Block {
+    let h = u128::from_le_bytes(*h);
+    whole_blocks(data)
+        .fold(0, |s, x| polyval_dot(s ^ u128::from_le_bytes(x), h))
+        .to_le_bytes()
+}
+
 /// Calls `encrypt(i, block)` for i = 0, 1, ..., and fills a last partial block from the ciphertext
 /// before it.
 fn with_stealing(data: &[u8], cs1: bool, mut encrypt: impl FnMut(u128, Block) -> Block) -> Vec<u8> {
@@ -167,6 +197,28 @@ fn ghash_multiply(x: u128, mut v: u128) -> u128 {
     for bit in (0..128).rev() {
         z ^= v * ((x >> bit) & 1);
         v = (v >> 1) ^ ((0xe1 << 120) * (v & 1));
+    }
+    z
+}
+
+/// POLYVAL of the tweak's length, the tweak and the message, each padded to whole blocks.
+fn hctr2_hash(h: &Block, tweak: &[u8], message: &[u8]) -> Block {
+    let bits = 8 * tweak.len() as u128;
+    let (first, message) = match message.len() % 16 {
+        0 => (2 * bits + 2, message.to_vec()),
+        _ => (2 * bits + 3, [message, &[1]].concat()),
+    };
+    let blocks = tweak.chunks(16).chain(message.chunks(16)).map(zero_padded);
+    let input = [first.to_le_bytes()].into_iter().chain(blocks);
+    polyval(h, &Vec::from_iter(input.flatten()))
+}
+
+/// `a * b / x^128` modulo x^128 + x^127 + x^126 + x^121 + 1. The lowest bit is the constant term.
+fn polyval_dot(a: u128, b: u128) -> u128 {
+    let mut z = 0;
+    for bit in 0..128 {
+        z ^= b * ((a >> bit) & 1);
+        z = (z >> 1) ^ ((0xe1 << 120) * (z & 1));
     }
     z
 }

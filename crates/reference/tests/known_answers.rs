@@ -182,3 +182,11 @@ fn rfc_4493() {
         assert_eq!(mode::cmac(&cipher(KEY), &message[..length]), block(tag));
     }
 }
+
+#[test]
+fn rfc_8452_appendix_a() {
+    let h = block("25629347589242761d31f826ba4b757b");
+    let data = hex("4f4f95668c83dfb6401762bb2d01a262d1a24ddd2721d006bbe45f20d3c9f362");
+    let hash = block("f7a3b47b846119fae5b7866cf5e5b77e");
+    assert_eq!(mode::polyval(&h, &data), hash);
+}

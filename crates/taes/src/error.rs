@@ -19,7 +19,7 @@ pub enum Error {
         /// The bytes that the buffer has.
         given: usize,
     },
-    /// A T-AES message, or an XTS sector, of 1 to 15 bytes.
+    /// A T-AES message or a sector of 1 to 15 bytes, or an HCTR2 message of fewer than 16.
     TooShort,
     /// ECB or CBC data that does not end with a block.
     PartialBlock,
@@ -29,7 +29,7 @@ pub enum Error {
     DirectionChanged,
     /// A last block whose PKCS#7 padding is wrong, or no last block.
     Padding,
-    /// An XTS sector size outside IEEE 1619's limits.
+    /// A sector size outside IEEE 1619's limits for XTS, which HCTR2 keeps too.
     SectorSize(usize),
     /// XTS keys that are not both of 128 bits or both of 256.
     XtsKeySizes,
@@ -82,7 +82,7 @@ impl fmt::Display for Error {
                 )
             }
             Self::TooShort => f.write_str(
-                "a message or sector of 1 to 15 bytes has no whole block to steal from; \
+                "the message or its last sector has no whole block, which this mode needs; \
                  give at least 16 bytes, or use another mode",
             ),
             Self::PartialBlock => f.write_str(
@@ -103,7 +103,7 @@ impl fmt::Display for Error {
             Self::SectorSize(size) => {
                 write!(
                     f,
-                    "XTS has no sectors of {size} bytes; choose 16 bytes to 16 MiB"
+                    "a sector cannot have {size} bytes; choose 16 bytes to 16 MiB"
                 )
             }
             Self::XtsKeySizes => {

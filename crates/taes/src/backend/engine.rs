@@ -125,11 +125,51 @@ pub(crate) trait Engine: Sync {
         portable::gcm(self, keys, direction, job, data)
     }
 
+    /// Adds to a key that has only H whatever this backend's hashes want precomputed.
+    #[cfg(not(small))]
+    fn add_powers(&self, _key: &mut HashKey) {}
+
+    /// Absorbs `data` into a POLYVAL `sum`, with zeros to fill its last block.
+    #[cfg(not(small))]
+    fn polyval(&self, key: &HashKey, sum: &mut Block, data: &[u8]) {
+        ghash::polyval(key, sum, data);
+    }
+
+    /// XORs block `i`, counted from 1, with `E(seed ^ i)`, and takes the result into a
+    /// [`polyval`](Self::polyval) sum.
+    #[cfg(not(small))]
+    fn xctr(&self, keys: &Schedule, job: XctrJob<'_>, data: InOut<'_>) {
+        portable::xctr(self, keys, job, data);
+    }
+
     /// See [`limit::run`](crate::limit::run).
     #[cfg(feature = "limit")]
     fn limit(&self, _direction: Direction, _chains: usize, _block_rounds: u64) -> Option<u64> {
         None
     }
+}
+
+/// On a microcontroller HCTR2's calls stay out of the vtables, which would link them into
+/// programs that never make them.
+#[cfg(small)]
+impl dyn Engine {
+    pub fn add_powers(&self, _key: &mut HashKey) {}
+
+    pub fn polyval(&self, key: &HashKey, sum: &mut Block, data: &[u8]) {
+        ghash::polyval(key, sum, data);
+    }
+
+    #[inline(always)]
+    pub fn xctr(&self, keys: &Schedule, job: XctrJob<'_>, data: InOut<'_>) {
+        portable::xctr(self, keys, job, data);
+    }
+}
+
+/// HCTR2's second pass over a message.
+pub(crate) struct XctrJob<'a> {
+    pub seed: &'a Block,
+    pub hash_key: &'a HashKey,
+    pub sum: &'a mut Block,
 }
 
 /// Where an XTS data unit stands.

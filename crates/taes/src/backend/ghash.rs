@@ -2,10 +2,11 @@
 //!
 //! Read as a big-endian integer, a GHASH block is a polynomial with its bits reversed. Multiplying
 //! such integers is POLYVAL's `a * b / x^128` modulo x^128 + x^127 + x^126 + x^121 + 1, once the
-//! key has been multiplied by x (RFC 8452, appendix A). So no bit is ever reversed.
+//! key has been multiplied by x (RFC 8452, appendix A). So no bit is ever reversed, and POLYVAL
+//! itself is the same code on little-endian blocks.
 
 use crate::Block;
-use crate::secret::wipe;
+use crate::secret::{Secret, wipe};
 
 /// The most blocks that a backend multiplies before it reduces.
 pub(super) const POWERS: usize = if cfg!(simd = "x86") {
@@ -47,6 +48,12 @@ impl HashKey {
         let h = u128::from_be_bytes(*h);
         let carry = (h.cast_signed() >> 127).cast_unsigned();
         self.powers[POWERS - 1] = ((h << 1) ^ (carry & (u128::from(FOLD) << 64 | 1))).to_le_bytes();
+    }
+
+    /// The same for POLYVAL, whose key is an element as it stands.
+    #[inline(always)]
+    pub fn set_polyval_h(&mut self, h: &Block) {
+        self.powers[POWERS - 1] = *h;
     }
 
     #[inline(always)]
@@ -116,4 +123,16 @@ pub(super) fn absorb(key: &HashKey, sum: &mut Block, data: &[u8]) {
         value = multiply(value ^ u128::from_be_bytes(*block), h);
     }
     *sum = value.to_be_bytes();
+}
+
+/// [`absorb`], with the bytes of every block in the other order.
+pub(super) fn polyval(key: &HashKey, sum: &mut Block, data: &[u8]) {
+    sum.reverse();
+    for piece in data.chunks(16) {
+        let mut block = Secret([0; 16]);
+        block[..piece.len()].copy_from_slice(piece);
+        block.reverse();
+        absorb(key, sum, &*block);
+    }
+    sum.reverse();
 }

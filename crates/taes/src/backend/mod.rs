@@ -17,7 +17,7 @@ mod table;
 
 pub use buffer::InOut;
 pub use choice::Backend;
-pub(crate) use engine::{Chain, Counter32, Engine, GcmJob, GcmPart, XtsJob};
+pub(crate) use engine::{Chain, Counter32, Engine, GcmJob, GcmPart, XctrJob, XtsJob};
 pub(crate) use ghash::{HashKey, lengths};
 #[cfg(all(feature = "cipher", simd = "x86"))]
 pub(crate) use hardware::lone;

@@ -1,6 +1,6 @@
 //! Every mode in terms of [`Engine::ecb`]: what a backend gets unless it has something faster.
 
-use super::{Chain, Engine, GcmJob, GcmPart, InOut, Schedule, XtsJob, lengths};
+use super::{Chain, Engine, GcmJob, GcmPart, InOut, Schedule, XctrJob, XtsJob, ghash, lengths};
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::secret::{Secret, wrapping_add, xor};
@@ -231,4 +231,24 @@ pub(super) fn gcm<E: Engine + ?Sized>(
         engine.ctr32(keys, job.counter, (&mut *sum).into());
     }
     *sum
+}
+
+pub(super) fn xctr<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    job: XctrJob<'_>,
+    mut data: InOut<'_>,
+) {
+    let mut scratch = Secret([0; BATCH]);
+    let mut count = 0;
+    for batch in data.copy().chunks_mut(BATCH) {
+        let keystream = &mut scratch[..batch.len()];
+        for block in keystream.as_chunks_mut().0 {
+            count += 1;
+            *block = (u128::from_le_bytes(*job.seed) ^ count).to_le_bytes();
+        }
+        engine.ecb(keys, Encrypt, keystream.into());
+        xor(batch, keystream);
+        ghash::polyval(job.hash_key, job.sum, batch);
+    }
 }

@@ -6,12 +6,14 @@
 //! | [`Cmac`] | any length; it authenticates, and does not encrypt | yes |
 //! | [`Ctr`], [`Ofb`], [`Cfb`], [`Cfb8`] | any length | no |
 //! | [`Ecb`], [`Cbc`] | whole blocks, or padding from [`Stream::padded`] | no |
+//! | [`Hctr2`] | messages or disk sectors of at least 16 bytes, each of them whole | no |
 //! | [`Xts`] | disk sectors of at least 16 bytes | no |
 //! | [`Taes`] | at least 16 bytes | no |
 //!
-//! A mode holds its key as any `K: Borrow<Aes>`, so it can borrow, own or share one. Each also
-//! takes a key with a fixed T-AES tweak, from [`Aes::tweaked`](crate::Aes::tweaked). That is for
-//! study: a tweak is neither a nonce nor an independent key.
+//! GCM and HCTR2 own their key. The others hold it as any `K: Borrow<Aes>`, so they can borrow, own
+//! or share one. Each mode also takes a key with a fixed T-AES tweak, from
+//! [`Aes::tweaked`](crate::Aes::tweaked). That is for study: a tweak is neither a nonce nor an
+//! independent key.
 //!
 //! IVs, counters, sector numbers and tweaks count as public: timing may depend on them.
 
@@ -22,6 +24,7 @@ mod cmac;
 mod ctr;
 mod ecb;
 mod gcm;
+mod hctr2;
 #[cfg(any(test, feature = "internals"))]
 #[doc(hidden)]
 pub mod internals;
@@ -40,6 +43,7 @@ pub use cmac::Cmac;
 pub use ctr::Ctr;
 pub use ecb::Ecb;
 pub use gcm::{Gcm, GcmDecryptor, GcmEncryptor, GcmVerifier};
+pub use hctr2::Hctr2;
 pub use ofb::Ofb;
 pub use padding::{pad, unpad};
 pub use stealing::Stealing;
@@ -165,6 +169,15 @@ fn whole_blocks(data: &InOut<'_>) -> Result<(), Error> {
     match data.len() % 16 {
         0 => Ok(()),
         _ => Err(Error::PartialBlock),
+    }
+}
+
+/// IEEE 1619 allows a data unit from one block to 2^20.
+#[inline]
+fn check_sector_size(size: usize) -> Result<(), Error> {
+    match (16..=16 << 20).contains(&size) {
+        true => Ok(()),
+        false => Err(Error::SectorSize(size)),
     }
 }
 

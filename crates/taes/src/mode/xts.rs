@@ -4,14 +4,11 @@ use core::borrow::Borrow;
 
 use super::private::{Inside, Pieces};
 use super::stealing::safe_from_stealing;
-use super::{Heading, Mode, iv_block, opaque_debug};
+use super::{Heading, Mode, check_sector_size, iv_block, opaque_debug};
 use crate::Direction::{self, Encrypt};
 use crate::backend::XtsJob;
 use crate::secret::Secret;
 use crate::{Aes, Error, InOut, verdict};
-
-/// IEEE 1619 allows a data unit from one block to 2^20.
-const SECTOR_SIZES: core::ops::RangeInclusive<usize> = 16..=16 << 20;
 
 /// Sectors whose numbers are encrypted together, so that none waits for its first mask.
 const GROUP: usize = 16;
@@ -62,9 +59,7 @@ impl<K: Borrow<Aes>> Xts<K> {
         if !matches!((data.bits(), tweak.bits()), (128, 128) | (256, 256)) {
             return Err(Error::XtsKeySizes);
         }
-        if !SECTOR_SIZES.contains(&sector_size) {
-            return Err(Error::SectorSize(sector_size));
-        }
+        check_sector_size(sector_size)?;
         // A schedule begins with its key.
         let [data, tweak] = [data, tweak].map(|aes| aes.round_keys()[..2].as_flattened());
         Ok(Self {

@@ -2,6 +2,7 @@
 
 mod drbg;
 mod examples;
+mod hctr2;
 mod libcrypto;
 mod nist;
 mod openssl;

@@ -1,6 +1,7 @@
 //! What the tests share.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use fastrand::Rng;
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb};
@@ -15,6 +16,15 @@ pub fn announce(message: &str) {
 pub fn skip(what: &str, why: &str) {
     assert!(std::env::var_os("TAES_NO_SKIPS").is_none(), "{what}: {why}");
     announce(&format!("SKIPPED {what}: {why}"));
+}
+
+/// The folder of NIST's vectors, or `None` after saying that those of `what` are skipped.
+pub fn vectors(what: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("TAES_VECTORS");
+    if folder.is_none() {
+        skip(&format!("the {what} vectors"), "TAES_VECTORS is not set");
+    }
+    folder.map(PathBuf::from)
 }
 
 pub fn hex(text: &str) -> Vec<u8> {

@@ -109,6 +109,15 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
+    fn add64(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe {
+            let (a, b) = (vreinterpretq_u64_u8(self.0), vreinterpretq_u64_u8(other.0));
+            vreinterpretq_u8_u64(vaddq_u64(a, b))
+        })
+    }
+
+    #[inline(always)]
     fn shuffle(self, order: &Block) -> Self {
         // SAFETY: `self` proves the features, and a block has 16 bytes.
         Self(unsafe { vqtbl1q_u8(self.0, vld1q_u8(order.as_ptr())) })

@@ -13,9 +13,11 @@ macro_rules! hardware_engine {
     ) => {
         use $crate::Direction::{Decrypt, Encrypt};
         use $crate::backend::hardware::entry::{both_ways, entries};
-        use $crate::backend::hardware::kernel::{self, source};
+        use $crate::backend::hardware::kernel::{self, ghash::Kind, source};
         use $crate::backend::hardware::lanes::{Cpu, Lanes};
-        use $crate::backend::{Chain, Counter32, Engine, GcmJob, HashKey, InOut, Schedule, XtsJob};
+        use $crate::backend::{
+            Chain, Counter32, Engine, GcmJob, HashKey, InOut, Schedule, XctrJob, XtsJob,
+        };
         use $crate::{Block, Direction};
 
         /// Only `detect` hands one out, so it proves that the CPU has the features.
@@ -179,15 +181,15 @@ macro_rules! hardware_engine {
                 // Inlined here, the kernel writes straight into the result.
                 fn hash_key(keys: &Schedule) -> HashKey {
                     let mut key = HashKey::BLANK;
-                    kernel::ghash::powers(this.wide(), keys, &mut key);
+                    kernel::ghash::derive(this.wide(), keys, &mut key);
                     key
                 }
                 #[cfg(any(test, feature = "internals"))]
                 fn replace_hash_key(keys: &Schedule, key: &mut HashKey) {
-                    kernel::ghash::powers(this.wide(), keys, key)
+                    kernel::ghash::derive(this.wide(), keys, key)
                 }
                 fn ghash(key: &HashKey, sum: &mut Block, data: &[u8]) {
-                    kernel::ghash::run(this.wide(), key, sum, data)
+                    kernel::ghash::run(this.wide(), Kind::Ghash, key, sum, data)
                 }
                 fn gcm(keys: &Schedule, direction: Direction, job: &GcmJob<'_>, data: InOut<'_>)
                     -> Block [kernel::gcm::is_short::<$wide>(job, &data)]
@@ -197,6 +199,15 @@ macro_rules! hardware_engine {
                         direction,
                         kernel::gcm::run::<_, SHORT>(this.wide(), keys, direction, job, data)
                     )
+                }
+                fn add_powers(key: &mut HashKey) {
+                    kernel::ghash::powers(this.wide(), key)
+                }
+                fn polyval(key: &HashKey, sum: &mut Block, data: &[u8]) {
+                    kernel::ghash::run(this.wide(), Kind::Polyval, key, sum, data)
+                }
+                fn xctr(keys: &Schedule, job: XctrJob<'_>, data: InOut<'_>) {
+                    kernel::xctr::run(this.wide(), keys, job, data.reborrow())
                 }
                 #[cfg(feature = "limit")]
                 fn limit(direction: Direction, chains: usize, rounds: u64) -> Option<u64> {

@@ -71,6 +71,8 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     fn add8(self, other: Self) -> Self;
     /// Adds little-endian 32-bit words.
     fn add32(self, other: Self) -> Self;
+    /// Adds little-endian 64-bit halves.
+    fn add64(self, other: Self) -> Self;
     /// Byte `i` becomes byte `order[i]`, or zero where that is 0xff.
     fn shuffle(self, order: &Block) -> Self;
     /// Shifts each 64-bit half left by 0 to 63 bits, as both halves of that lane of `bits` say.

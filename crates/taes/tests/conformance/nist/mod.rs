@@ -7,10 +7,10 @@ mod drbg;
 mod modes;
 mod xts;
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::fs;
+use std::path::Path;
 
-use crate::support::{hex, skip};
+use crate::support::{hex, vectors};
 
 /// One paragraph of a vector file.
 pub struct Case {
@@ -48,11 +48,7 @@ impl Case {
 
 /// The cases of each file in `folder`, or `None` after saying that the test is skipped.
 pub fn files(folder: &str) -> Option<impl Iterator<Item = Vec<Case>>> {
-    let Some(root) = env::var_os("TAES_VECTORS") else {
-        skip(&format!("the {folder} vectors"), "TAES_VECTORS is not set");
-        return None;
-    };
-    let folder = PathBuf::from(root).join(folder);
+    let folder = vectors(folder)?.join(folder);
     let entries = fs::read_dir(&folder).unwrap_or_else(|e| panic!("{}: {e}", folder.display()));
     Some(entries.map(|entry| parse(&entry.unwrap().path())))
 }

@@ -1,12 +1,13 @@
-//! GCM, with GHASH woven between the rounds so that the multiplier and the AES unit work at once.
+//! GCM: its counters, and the order in which a message is hashed.
 
 use super::counting::STEP;
-use super::ghash::{Hash, REVERSE};
+use super::ghash::{Hash, Kind::Ghash, REVERSE};
 use super::rounds::Rounds;
+use super::woven::{Keystream, Woven};
 use super::{Batched, NARROW, align_stack};
 use crate::Block;
-use crate::Direction::{self, Decrypt, Encrypt};
-use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
+use crate::Direction::{self, Encrypt};
+use crate::backend::hardware::lanes::{Cpu, Lanes};
 use crate::backend::{Counter32, GcmJob, GcmPart, InOut, Schedule, lengths};
 
 struct Ctr32<'k, L> {
@@ -33,8 +34,14 @@ impl<'k, L: Lanes> Ctr32<'k, L> {
         self.counters = self.counters.add32(self.rounds.cpu.number(blocks.into()));
         self.last_byte = self.last_byte.map(|byte| byte.wrapping_add(blocks));
     }
+}
 
-    /// The next counters, whitened.
+impl<'k, L: Lanes> Keystream<'k, L> for Ctr32<'k, L> {
+    #[inline(always)]
+    fn rounds(&self) -> Rounds<'k, L> {
+        self.rounds
+    }
+
     #[inline(always)]
     fn start<const N: usize>(&mut self) -> [L; N] {
         self.rounds = self.rounds.afresh();
@@ -61,22 +68,6 @@ impl<'k, L: Lanes> Ctr32<'k, L> {
         self.rounds.whiten(&mut state);
         state
     }
-
-    /// The last round. Returns the input and the output.
-    #[inline(always)]
-    fn finish<const N: usize>(&self, mut state: [L; N], data: &mut InOut<'_>) -> [[L; N]; 2] {
-        let input = self.rounds.cpu.load_all(data.input());
-        self.rounds.last_xor(&mut state, input);
-        store_all(state, data.output());
-        [input, state]
-    }
-
-    #[inline(always)]
-    fn apply<const N: usize>(&mut self, data: &mut InOut<'_>) -> [[L; N]; 2] {
-        let mut state = self.start::<N>();
-        self.rounds.inner(0, &mut state);
-        self.finish(state, data)
-    }
 }
 
 impl<L: Lanes> Batched<L> for Ctr32<'_, L> {
@@ -91,75 +82,6 @@ impl<L: Lanes> Batched<L> for Ctr32<'_, L> {
 #[inline(always)]
 pub fn ctr32<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: Counter32<'_>, data: InOut<'_>) {
     Ctr32::new(cpu, keys, counter).run::<false>(data);
-}
-
-struct Gcm<'k, L> {
-    ctr: Ctr32<'k, L>,
-    hash: Hash<'k, L>,
-    direction: Direction,
-}
-
-impl<L: Lanes> Gcm<'_, L> {
-    /// A full batch of keystream but for its last round, while a batch of `ciphertext` is hashed.
-    /// Every key size has the nine rounds from position 3: two for each quarter, and one over.
-    #[inline(always)]
-    fn woven(&mut self, ciphertext: &[u8]) -> [L; NARROW] {
-        let ciphertext = &ciphertext[..NARROW * L::BYTES];
-        let mut state = self.ctr.start();
-        let rounds = self.ctr.rounds;
-        rounds.extra_first(0, &mut state);
-        for quarter in 0..4 {
-            rounds.one(3 + 2 * quarter, &mut state);
-            self.hash.add_quarter(quarter, ciphertext);
-            rounds.one(4 + 2 * quarter, &mut state);
-        }
-        rounds.one(11, &mut state);
-        rounds.extra_last(&mut state);
-        self.hash.advance(ciphertext.len());
-        state
-    }
-
-    /// Takes every full batch from `data`, which has at least one.
-    #[inline(always)]
-    fn batches(&mut self, data: &mut InOut<'_>) {
-        let full = NARROW * L::BYTES;
-        match self.direction {
-            Decrypt => {
-                while data.len() >= full {
-                    let mut batch = data.take(full);
-                    let state = self.woven(batch.input());
-                    self.ctr.finish(state, &mut batch);
-                }
-            }
-            // The ciphertext is not there until a batch ends, so the hash runs one batch behind.
-            Encrypt => {
-                let mut behind = data.take(full);
-                self.ctr.apply::<NARROW>(&mut behind);
-                while data.len() >= full {
-                    let state = self.woven(behind.output());
-                    behind = data.take(full);
-                    self.ctr.finish(state, &mut behind);
-                }
-                self.hash.batch(behind.output());
-            }
-        }
-    }
-}
-
-/// What is left after the full batches is hashed from its registers.
-impl<L: Lanes> Batched<L> for Gcm<'_, L> {
-    #[inline(always)]
-    fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
-        let [input, mut output] = self.ctr.apply::<N>(&mut data);
-        let last_len = data.len() - (N - 1) * L::BYTES;
-        output[N - 1] = output[N - 1].truncate(self.ctr.rounds.cpu, last_len);
-        let ciphertext = if self.direction == Encrypt {
-            output
-        } else {
-            input
-        };
-        self.hash.piece(ciphertext, data.len());
-    }
 }
 
 /// Whether this is a whole message that fills no batch. One run of the hash then holds it.
@@ -187,12 +109,12 @@ pub fn run<L: Lanes, const SHORT: bool>(
     let mut hash;
     if SHORT {
         // Like `one_run` below, but known when compiling, so no piece tests for a run's end.
-        hash = Hash::single(cpu, job.hash_key, before + after);
+        hash = Hash::single(cpu, Ghash, job.hash_key, before + after);
         hash.registers(aad);
     } else {
         // Where one run holds the whole message, it is reduced only once.
         let one_run = before + after <= Hash::<L>::RUN;
-        hash = Hash::new(cpu, job.hash_key, sum);
+        hash = Hash::new(cpu, Ghash, job.hash_key, sum);
         hash.expect(if one_run { before + after } else { before });
         hash.bytes(aad);
         if !one_run {
@@ -203,8 +125,8 @@ pub fn run<L: Lanes, const SHORT: bool>(
     let mut ctr = Ctr32::new(cpu, keys, job.counter);
     let (rounds, counters) = (ctr.rounds, ctr.counters);
     ctr.skip(1);
-    let mut gcm = Gcm {
-        ctr,
+    let mut gcm = Woven {
+        keystream: ctr,
         hash,
         direction,
     };

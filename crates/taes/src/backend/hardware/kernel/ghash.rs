@@ -1,4 +1,4 @@
-//! GHASH by carry-less multiplication. The field is as in `backend::ghash`.
+//! GHASH and POLYVAL by carry-less multiplication. The field is as in `backend::ghash`.
 //!
 //! A *run* of `n` blocks is multiplied by H^n down to H, and the sum of those products is reduced
 //! once. Each product is Karatsuba's, of three multiplications: on AMD's cores one of them takes as
@@ -86,13 +86,19 @@ fn square<L: Lanes>(cpu: Cpu<L>, a: L) -> L {
     Product { low, crossed, high }.reduce(cpu)
 }
 
-/// Makes the powers of H for the longest run. Their number doubles at each step, so that few
-/// wait for each other.
+/// Makes GCM's H, and its powers.
 #[inline(always)]
-pub fn powers<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, key: &mut HashKey) {
+pub fn derive<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, key: &mut HashKey) {
     let mut h = [cpu.number(0)];
     Rounds::new(cpu, keys, Encrypt).all(&mut h);
     key.set_h(&h[0].lane(0));
+    powers(cpu, key);
+}
+
+/// Makes the powers of H for the longest run. Their number doubles at each step, so that few
+/// wait for each other.
+#[inline(always)]
+pub fn powers<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey) {
     // `top` has the highest power so far in every lane, and `first` its register's powers.
     let mut top = cpu.splat(key.h());
     let mut first = top;
@@ -119,12 +125,31 @@ pub fn powers<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, key: &mut HashKey) {
     });
 }
 
+/// Which hash it is. Given the powers of H, they differ only in the order of a block's bytes.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Ghash,
+    Polyval,
+}
+
+impl Kind {
+    /// Turns blocks into field elements, or back.
+    #[inline(always)]
+    fn convert<L: Lanes>(self, blocks: L) -> L {
+        match self {
+            Self::Ghash => blocks.shuffle(&REVERSE),
+            Self::Polyval => blocks,
+        }
+    }
+}
+
 /// A hash of blocks whose number is known from the start.
 ///
 /// They are given in pieces of whole registers, none of which may straddle two runs. A piece that
 /// ends in a partial register is filled with zeros, and counts for as many blocks as it touches.
 pub(super) struct Hash<'k, L> {
     cpu: Cpu<L>,
+    kind: Kind,
     key: &'k HashKey,
     product: Product<L>,
     /// Between runs, the hash so far, in the first lane. Within one, zero.
@@ -141,12 +166,13 @@ impl<'k, L: Lanes> Hash<'k, L> {
     pub const RUN: usize = RUN * L::BLOCKS;
 
     #[inline(always)]
-    pub fn new(cpu: Cpu<L>, key: &'k HashKey, sum: L) -> Self {
+    pub fn new(cpu: Cpu<L>, kind: Kind, key: &'k HashKey, sum: L) -> Self {
         Self {
             cpu,
+            kind,
             key,
             product: Product::zero(cpu),
-            sum: sum.shuffle(&REVERSE),
+            sum: kind.convert(sum),
             left: 0,
             later: 0,
             single: false,
@@ -155,11 +181,11 @@ impl<'k, L: Lanes> Hash<'k, L> {
 
     /// For at most [`RUN`](Self::RUN) blocks in all.
     #[inline(always)]
-    pub fn single(cpu: Cpu<L>, key: &'k HashKey, blocks: usize) -> Self {
+    pub fn single(cpu: Cpu<L>, kind: Kind, key: &'k HashKey, blocks: usize) -> Self {
         Self {
             left: blocks,
             single: true,
-            ..Self::new(cpu, key, cpu.number(0))
+            ..Self::new(cpu, kind, key, cpu.number(0))
         }
     }
 
@@ -173,10 +199,10 @@ impl<'k, L: Lanes> Hash<'k, L> {
     /// The hash of all that was announced, in the first lane.
     #[inline(always)]
     pub fn sum(&self) -> L {
-        match self.single {
-            true => self.product.reduce(self.cpu).sum().shuffle(&REVERSE),
-            false => self.sum.shuffle(&REVERSE),
-        }
+        self.kind.convert(match self.single {
+            true => self.product.reduce(self.cpu).sum(),
+            false => self.sum,
+        })
     }
 
     /// Register `i` of a piece of `N` as field elements, with its powers and their added halves.
@@ -187,7 +213,7 @@ impl<'k, L: Lanes> Hash<'k, L> {
         let key = self.key;
         let powers = key.powers[at + i * L::BLOCKS..][..L::BLOCKS].as_flattened();
         let added = key.added[at + i * L::BLOCKS..][..L::BLOCKS].as_flattened();
-        let blocks = blocks.shuffle(&REVERSE);
+        let blocks = self.kind.convert(blocks);
         let blocks = if i == 0 { blocks ^ self.sum } else { blocks };
         [blocks, self.cpu.load(powers), self.cpu.load(added)]
     }
@@ -269,8 +295,8 @@ impl<'k, L: Lanes> Hash<'k, L> {
 }
 
 #[inline(always)]
-pub fn run<L: Lanes>(cpu: Cpu<L>, key: &HashKey, sum: &mut Block, data: &[u8]) {
-    let mut hash = Hash::new(cpu, key, cpu.load_part(sum));
+pub fn run<L: Lanes>(cpu: Cpu<L>, kind: Kind, key: &HashKey, sum: &mut Block, data: &[u8]) {
+    let mut hash = Hash::new(cpu, kind, key, cpu.load_part(sum));
     hash.expect(data.len().div_ceil(16));
     hash.bytes(data);
     hash.sum().store_part(sum);

@@ -21,6 +21,8 @@ pub(super) mod source;
 pub(super) mod tweaked;
 #[cfg(simd = "x86")]
 pub(super) mod tweaked_gfni;
+mod woven;
+pub(super) mod xctr;
 pub(super) mod xts;
 
 use super::lanes::{Lanes, opaque};

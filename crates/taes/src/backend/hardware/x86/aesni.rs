@@ -27,7 +27,7 @@ impl Lanes for Xmm {
     same_at_every_width! {
         round: _mm_aesenc_si128, _mm_aesdec_si128;
         last_round: _mm_aesenclast_si128, _mm_aesdeclast_si128;
-        add: _mm_add_epi8, _mm_add_epi32;
+        add: _mm_add_epi8, _mm_add_epi32, _mm_add_epi64;
         shuffle: _mm_shuffle_epi8;
         shift_halves: _mm_sll_epi64, _mm_srl_epi64, _mm_sub_epi64;
         push_byte: _mm_alignr_epi8;

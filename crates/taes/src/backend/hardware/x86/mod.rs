@@ -39,7 +39,7 @@ macro_rules! same_at_every_width {
     (
         round: $enc:ident, $dec:ident;
         last_round: $enclast:ident, $declast:ident;
-        add: $add8:ident, $add32:ident;
+        add: $add8:ident, $add32:ident, $add64:ident;
         shuffle: $shuffle:ident;
         shift_halves: $left:ident, $right:ident, $subtract:ident;
         push_byte: $alignr:ident;
@@ -77,6 +77,12 @@ macro_rules! same_at_every_width {
         fn add32(self, other: Self) -> Self {
             // SAFETY: `self` proves the features.
             Self(unsafe { $add32(self.0, other.0) })
+        }
+
+        #[inline(always)]
+        fn add64(self, other: Self) -> Self {
+            // SAFETY: `self` proves the features.
+            Self(unsafe { $add64(self.0, other.0) })
         }
 
         #[inline(always)]

@@ -91,6 +91,10 @@ impl Lanes for Quad {
         self.each(other, Xmm::add32)
     }
 
+    fn add64(self, other: Self) -> Self {
+        self.each(other, Xmm::add64)
+    }
+
     fn shuffle(self, order: &Block) -> Self {
         Self(self.0.map(|lane| lane.shuffle(order)))
     }

@@ -33,7 +33,7 @@ impl<const WIDE_CLMUL: bool> Lanes for Ymm<WIDE_CLMUL> {
     same_at_every_width! {
         round: _mm256_aesenc_epi128, _mm256_aesdec_epi128;
         last_round: _mm256_aesenclast_epi128, _mm256_aesdeclast_epi128;
-        add: _mm256_add_epi8, _mm256_add_epi32;
+        add: _mm256_add_epi8, _mm256_add_epi32, _mm256_add_epi64;
         shuffle: _mm256_shuffle_epi8;
         shift_halves: _mm256_sllv_epi64, _mm256_srlv_epi64, _mm256_sub_epi64;
         push_byte: _mm256_alignr_epi8;

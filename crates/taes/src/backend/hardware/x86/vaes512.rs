@@ -26,7 +26,7 @@ impl Lanes for Zmm {
     same_at_every_width! {
         round: _mm512_aesenc_epi128, _mm512_aesdec_epi128;
         last_round: _mm512_aesenclast_epi128, _mm512_aesdeclast_epi128;
-        add: _mm512_add_epi8, _mm512_add_epi32;
+        add: _mm512_add_epi8, _mm512_add_epi32, _mm512_add_epi64;
         shuffle: _mm512_shuffle_epi8;
         shift_halves: _mm512_sllv_epi64, _mm512_srlv_epi64, _mm512_sub_epi64;
         push_byte: _mm512_alignr_epi8;

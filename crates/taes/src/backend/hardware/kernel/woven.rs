@@ -1,0 +1,103 @@
+//! A counter mode with a hash woven between its rounds, so that the multiplier and the AES unit
+//! work at once. It serves GCM and HCTR2.
+
+use super::ghash::Hash;
+use super::rounds::Rounds;
+use super::{Batched, NARROW};
+use crate::Direction::{self, Decrypt, Encrypt};
+use crate::backend::InOut;
+use crate::backend::hardware::lanes::{Lanes, store_all};
+
+/// A way to count.
+pub(super) trait Keystream<'k, L: Lanes> {
+    fn rounds(&self) -> Rounds<'k, L>;
+
+    /// The next counters, whitened.
+    fn start<const N: usize>(&mut self) -> [L; N];
+
+    /// The last round. Returns the input and the output.
+    #[inline(always)]
+    fn finish<const N: usize>(&self, mut state: [L; N], data: &mut InOut<'_>) -> [[L; N]; 2] {
+        let input = self.rounds().cpu.load_all(data.input());
+        self.rounds().last_xor(&mut state, input);
+        store_all(state, data.output());
+        [input, state]
+    }
+
+    #[inline(always)]
+    fn apply<const N: usize>(&mut self, data: &mut InOut<'_>) -> [[L; N]; 2] {
+        let mut state = self.start::<N>();
+        self.rounds().inner(0, &mut state);
+        self.finish(state, data)
+    }
+}
+
+pub(super) struct Woven<'k, L, K> {
+    pub keystream: K,
+    pub hash: Hash<'k, L>,
+    /// The hash is of the ciphertext: the output when encrypting, and otherwise the input.
+    pub direction: Direction,
+}
+
+impl<'k, L: Lanes, K: Keystream<'k, L>> Woven<'k, L, K> {
+    /// A full batch of keystream but for its last round, while a batch of `ciphertext` is hashed.
+    /// Every key size has the nine rounds from position 3: two for each quarter, and one over.
+    #[inline(always)]
+    fn woven(&mut self, ciphertext: &[u8]) -> [L; NARROW] {
+        let ciphertext = &ciphertext[..NARROW * L::BYTES];
+        let mut state = self.keystream.start();
+        let rounds = self.keystream.rounds();
+        rounds.extra_first(0, &mut state);
+        for quarter in 0..4 {
+            rounds.one(3 + 2 * quarter, &mut state);
+            self.hash.add_quarter(quarter, ciphertext);
+            rounds.one(4 + 2 * quarter, &mut state);
+        }
+        rounds.one(11, &mut state);
+        rounds.extra_last(&mut state);
+        self.hash.advance(ciphertext.len());
+        state
+    }
+
+    /// Takes every full batch from `data`, which has at least one.
+    #[inline(always)]
+    pub fn batches(&mut self, data: &mut InOut<'_>) {
+        let full = NARROW * L::BYTES;
+        match self.direction {
+            Decrypt => {
+                while data.len() >= full {
+                    let mut batch = data.take(full);
+                    let state = self.woven(batch.input());
+                    self.keystream.finish(state, &mut batch);
+                }
+            }
+            // The ciphertext is not there until a batch ends, so the hash runs one batch behind.
+            Encrypt => {
+                let mut behind = data.take(full);
+                self.keystream.apply::<NARROW>(&mut behind);
+                while data.len() >= full {
+                    let state = self.woven(behind.output());
+                    behind = data.take(full);
+                    self.keystream.finish(state, &mut behind);
+                }
+                self.hash.batch(behind.output());
+            }
+        }
+    }
+}
+
+/// What is left after the full batches is hashed from its registers.
+impl<'k, L: Lanes, K: Keystream<'k, L>> Batched<L> for Woven<'k, L, K> {
+    #[inline(always)]
+    fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
+        let [input, mut output] = self.keystream.apply::<N>(&mut data);
+        let last_len = data.len() - (N - 1) * L::BYTES;
+        output[N - 1] = output[N - 1].truncate(self.keystream.rounds().cpu, last_len);
+        let ciphertext = if self.direction == Encrypt {
+            output
+        } else {
+            input
+        };
+        self.hash.piece(ciphertext, data.len());
+    }
+}
