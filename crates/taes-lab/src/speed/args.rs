@@ -7,11 +7,11 @@ use taes_terminal::values;
 
 /// Time the cipher beside OpenSSL and the limit of the CPU's AES unit
 ///
-/// With nothing chosen, it times every mode on 4 KiB, in about ten seconds. Lists are separated
-/// by commas.
+/// With nothing chosen, it times every mode on 4 KiB, in about ten seconds: a slow or busy CPU
+/// gets fewer measurements, but at least three of each row. Lists are separated by commas.
 #[derive(clap::Args, Debug)]
 pub struct Args {
-    /// What to time [default: everything]
+    /// What to time [default: everything, except in a sweep or the published experiment]
     #[arg(long, value_name = "M", value_delimiter = ',')]
     pub(super) mode: Vec<Task>,
 
@@ -32,6 +32,8 @@ pub struct Args {
     pub(super) sweep: bool,
 
     /// Run the published experiment: AES and T-AES, hardware and software, 100,000 times
+    ///
+    /// That takes about a minute, and several on a slow or busy CPU, or with slow backends.
     #[arg(long)]
     pub(super) published: bool,
 

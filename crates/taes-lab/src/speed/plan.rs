@@ -20,6 +20,18 @@ pub enum Effort {
     Brief,
 }
 
+impl Effort {
+    /// The time for all the rows, unless it is a count that was asked for.
+    pub fn seconds(self) -> Option<f64> {
+        match self {
+            Effort::Seconds(all) => Some(all.into()),
+            // That leaves one for loading OpenSSL and sizing the batches.
+            Effort::Brief => Some(9.0),
+            Effort::Iterations(_) | Effort::Published => None,
+        }
+    }
+}
+
 pub struct Plan {
     /// The rows of the report, in order.
     pub rows: Vec<(Case, Who)>,

@@ -17,6 +17,8 @@ const BATCH_NS: f64 = 16_000.0;
 const PUBLISHED_BATCH_NS: f64 = 8_000.0;
 /// Batches in a row. The first warms the caches and wakes the vector unit for the others.
 const TURN: u64 = 8;
+/// The measurements that a row gets even if there is no time for them.
+const FEWEST: u64 = 3;
 const CHAINS: [usize; 3] = [8, 12, 14];
 /// The limit is timed in units of this many block-rounds, and scaled to each buffer.
 const LIMIT_UNIT: u64 = 2560;
@@ -75,15 +77,16 @@ impl Contender {
             _ => BATCH_NS,
         };
         let (calls, batch_seconds) = calibrate(job, batch_ns, batch)?;
-        let within = |seconds: f64| ((seconds / batch_seconds) as u64).max(3);
+        let within = |seconds: f64| ((seconds / batch_seconds) as u64).max(FEWEST);
+        let share = effort.seconds().unwrap_or_default() / rivals as f64;
         let measurements = match effort {
             Effort::Iterations(count) => count.into(),
-            Effort::Seconds(all) => within(f64::from(all) / rivals as f64),
+            Effort::Seconds(_) => within(share),
             Effort::Published if matches!(job, Job::Work(case, _) if case.task.is_setup()) => {
                 10_000
             }
             Effort::Published => 100_000,
-            Effort::Brief => within(f64::min(0.15, 9.0 / rivals as f64)),
+            Effort::Brief => within(share.min(0.15)),
         };
         Ok(Contender {
             job,
@@ -91,6 +94,13 @@ impl Contender {
             measurements,
             times: Times::default(),
         })
+    }
+
+    fn measure_up_to(&mut self, due: u64, batch: &mut Batch) -> Result<(), Error> {
+        while self.times.count < due.min(self.measurements) {
+            self.times.add(self.job.time(batch, self.calls)?);
+        }
+        Ok(())
     }
 }
 
@@ -123,29 +133,10 @@ pub fn measure(plan: &Plan, quiet: bool) -> Result<Results, Error> {
     );
     let enter = |&job| Contender::new(job, plan.effort, jobs.len(), &mut batch);
     let mut contenders = jobs.iter().map(enter).collect::<Result<Vec<_>, _>>()?;
-
-    // Each one's measurements are spread over the whole run, so that a busy neighbour or a change
-    // of clock speed meets them all alike.
-    let most = contenders
-        .iter()
-        .map(|contender| contender.measurements)
-        .max();
-    let turns = most.unwrap_or(0).div_ceil(TURN);
-    let progress = Progress::steps(turns, quiet);
-    for turn in 1..=turns {
-        for contender in &mut contenders {
-            let due = u128::from(contender.measurements) * u128::from(turn) / u128::from(turns);
-            let due = (due as u64)
-                .next_multiple_of(TURN)
-                .min(contender.measurements);
-            while contender.times.count < due {
-                contender
-                    .times
-                    .add(contender.job.time(&mut batch, contender.calls)?);
-            }
-        }
-        progress.advance(1);
-    }
+    // The counts were planned from the best times, which a busy machine does not keep up.
+    let (start, allowed) = (Instant::now(), plan.effort.seconds());
+    let is_late = || allowed.is_some_and(|seconds| start.elapsed().as_secs_f64() > seconds);
+    take_turns(&mut contenders, &mut batch, is_late, quiet)?;
 
     let row = |&(case, who): &(Case, Who)| {
         let (jobs, factor) = Job::behind(case, who);
@@ -164,6 +155,32 @@ pub fn measure(plan: &Plan, quiet: bool) -> Result<Results, Error> {
     Ok(Results {
         rows: plan.rows.iter().filter_map(row).collect(),
     })
+}
+
+/// Spreads each one's measurements over the whole run, so that a busy neighbour, a change of clock
+/// speed or an early end meets them all alike.
+fn take_turns(
+    contenders: &mut [Contender],
+    batch: &mut Batch,
+    is_late: impl Fn() -> bool,
+    quiet: bool,
+) -> Result<(), Error> {
+    let most = contenders
+        .iter()
+        .map(|contender| contender.measurements)
+        .max();
+    let turns = most.unwrap_or(0).div_ceil(TURN);
+    let progress = Progress::steps(turns, quiet);
+    for turn in (1..=turns).take_while(|_| !is_late()) {
+        for contender in &mut *contenders {
+            let due = u128::from(contender.measurements) * u128::from(turn) / u128::from(turns);
+            contender.measure_up_to((due as u64).next_multiple_of(TURN), batch)?;
+        }
+        progress.advance(1);
+    }
+    contenders
+        .iter_mut()
+        .try_for_each(|contender| contender.measure_up_to(FEWEST, batch))
 }
 
 /// A time means nothing unless both sides do the same work, so they must give the same bytes.
@@ -187,4 +204,33 @@ fn check_agreement(case: Case, who: Who) -> Result<(), Error> {
         case.task.name(),
         case.bits
     )))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::speed::case::Task;
+    use std::cell::Cell;
+
+    #[test]
+    fn a_late_run_ends_with_the_same_share_of_each_row_and_at_least_three() {
+        let case = Case {
+            task: Task::Ecb,
+            bits: 128,
+            direction: Direction::Encrypt,
+            bytes: 16,
+        };
+        for (turns_in_time, counts) in [(0, [3, 3, 3]), (10, [80, 40, 3]), (100, [800, 400, 5])] {
+            let mut contenders = [800, 400, 5].map(|measurements| Contender {
+                job: Job::Work(case, Who::Taes(Backend::auto())),
+                calls: 1,
+                measurements,
+                times: Times::default(),
+            });
+            let turns = Cell::new(0);
+            let is_late = || turns.replace(turns.get() + 1) >= turns_in_time;
+            take_turns(&mut contenders, &mut Batch::new(0), is_late, true).unwrap();
+            assert_eq!(contenders.map(|contender| contender.times.count), counts);
+        }
+    }
 }
