@@ -1,16 +1,22 @@
-//! How far one step of the tweak has spread, from the round where it enters to the output.
+//! How far a small change of one input has spread, from the round where it enters to the output.
 
+use super::avalanche::{Input, flipped};
 use super::common::{Common, Report, count, is_flagged, verdict};
 use super::subject::{Random, after, difference, reference, states};
 use super::tally::Tally;
 use crate::plot::{Curves, Series};
 use crate::{Error, output};
 use serde_json::{Value, json};
+use taes::Block;
 
 #[derive(clap::Args, Debug)]
 #[group(skip)]
 pub struct Options {
-    /// Random keys, each with a random block and 256 consecutive tweaks
+    /// The input to follow: the tweak takes 255 steps of one, and the others have each bit flipped
+    #[arg(long, value_name = "INPUT", default_value = "tweak")]
+    flip: Input,
+
+    /// Random keys, each with a random block and tweak
     #[arg(long, value_name = "N", default_value = "2000", value_parser = count)]
     keys: u32,
 
@@ -26,6 +32,12 @@ struct Round {
 }
 
 impl Round {
+    fn add(&mut self, changed: u128) {
+        self.bits.add(changed);
+        let bytes = changed.to_le_bytes();
+        self.bytes += bytes.iter().filter(|&&byte| byte != 0).count() as u64;
+    }
+
     fn mean_bytes(&self) -> f64 {
         self.bytes as f64 / self.bits.samples() as f64
     }
@@ -34,7 +46,8 @@ impl Round {
 pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
     let mut random = common.begin()?;
-    let rounds = measure(common.bits, options.keys, &mut random);
+    let rounds = measure(common.bits, options.flip, options.keys, &mut random);
+    let input = format!("{:?}", options.flip).to_lowercase();
 
     let csv = |round: &Round| {
         let p = round.bits.p().map(|p| format!("{p:e}")).unwrap_or_default();
@@ -64,9 +77,16 @@ pub fn run(options: &Options) -> Result<(), Error> {
     };
     let header = ["round", "   bits", "  bytes", "against Binomial(128, 1/2)"];
     let table = output::table(&header, 4, &rounds.iter().map(line).collect::<Vec<_>>());
+    let mut json = json!({ "samples": rounds[0].bits.samples(), "rounds": rounds.iter().map(object).collect::<Value>() });
+    let change = if options.flip == Input::Tweak {
+        "under consecutive tweaks".into()
+    } else {
+        json["flip"] = input.clone().into();
+        format!("when a {input} bit flips")
+    };
     let report = Report {
         title: format!(
-            "T-AES-{}: what differs under consecutive tweaks, round by round",
+            "T-AES-{}: what differs {change}, round by round",
             common.bits
         ),
         csv: format!(
@@ -74,44 +94,58 @@ pub fn run(options: &Options) -> Result<(), Error> {
             rounds.iter().map(csv).collect::<String>()
         ),
         summary: format!("{table}Two random blocks differ in 64 bits and {RANDOM_BYTES} bytes."),
-        json: json!({ "samples": rounds[0].bits.samples(), "rounds": rounds.iter().map(object).collect::<Value>() }),
-        panels: vec![picture(&rounds)],
+        json,
+        panels: vec![picture(&input, &rounds)],
     };
     common.publish(report, &random)
 }
 
 const RANDOM_BYTES: f64 = 16.0 * 255.0 / 256.0;
 
-fn measure(bits: usize, keys: u32, random: &mut Random) -> Vec<Round> {
+fn measure(bits: usize, input: Input, keys: u32, random: &mut Random) -> Vec<Round> {
     let last = crate::rounds(bits);
     let round = |number| Round {
         number,
         bits: Tally::EMPTY,
         bytes: 0,
     };
-    let mut rounds: Vec<_> = (last / 2..=last).map(round).collect();
+    let first = if input == Input::Tweak { last / 2 } else { 0 };
+    let mut rounds: Vec<_> = (first..=last).map(round).collect();
+    let mut compare = |a: &[Block], b: &[Block]| {
+        for round in &mut rounds {
+            round.add(difference(&a[round.number], &b[round.number]));
+        }
+    };
     for _ in 0..keys {
-        let cipher = reference(&random.key(bits));
-        let (block, tweak) = (random.block(), random.block());
-        let mut previous = states(&cipher.tweaked(&tweak), block);
-        for step in 1..256 {
-            let current = states(&cipher.tweaked(&after(&tweak, step)), block);
-            for round in &mut rounds {
-                let changed = difference(&previous[round.number], &current[round.number]);
-                round.bits.add(changed);
-                round.bytes += changed
-                    .to_le_bytes()
-                    .iter()
-                    .filter(|&&byte| byte != 0)
-                    .count() as u64;
+        let (key, block, tweak) = (random.key(bits), random.block(), random.block());
+        let plain = reference(&key);
+        let cipher = plain.tweaked(&tweak);
+        let mut base = states(&cipher, block);
+        match input {
+            Input::Tweak => {
+                for step in 1..256 {
+                    let next = states(&plain.tweaked(&after(&tweak, step)), block);
+                    compare(&base, &next);
+                    base = next;
+                }
             }
-            previous = current;
+            Input::Key => {
+                for bit in 0..bits {
+                    let other = reference(&flipped(key.clone(), bit)).tweaked(&tweak);
+                    compare(&base, &states(&other, block));
+                }
+            }
+            Input::Plaintext => {
+                for bit in 0..128 {
+                    compare(&base, &states(&cipher, flipped(block, bit)));
+                }
+            }
         }
     }
     rounds
 }
 
-fn picture(rounds: &[Round]) -> Curves {
+fn picture(input: &str, rounds: &[Round]) -> Curves {
     let series = |label: &str, value: fn(&Round) -> f64| Series {
         label: label.into(),
         points: rounds
@@ -121,7 +155,7 @@ fn picture(rounds: &[Round]) -> Curves {
     };
     Curves {
         x_axis: format!(
-            "end of round (the tweak enters in round {})",
+            "end of round (the {input} enters in round {})",
             rounds[0].number
         ),
         x_label: |round| format!("{round:.0}"),
@@ -146,7 +180,7 @@ mod tests {
     #[test]
     fn one_byte_becomes_four_and_then_sixteen() {
         for (bits, first, last) in [(128, 5, 10), (192, 6, 12), (256, 7, 14)] {
-            let rounds = measure(bits, 40, &mut Random::new("1"));
+            let rounds = measure(bits, Input::Tweak, 40, &mut Random::new("1"));
             assert!(rounds.iter().map(|round| round.number).eq(first..=last));
             // One step in 256 carries out of the counter's last byte, and changes more.
             for (round, bytes) in rounds.iter().zip([1.0, 4.0, 16.0, RANDOM_BYTES]) {
@@ -158,6 +192,33 @@ mod tests {
             }
             assert!(is_flagged(rounds[1].bits.p().unwrap()));
             assert!(!is_flagged(rounds[last - first].bits.p().unwrap()));
+        }
+    }
+
+    #[test]
+    fn a_plaintext_bit_fills_the_state_in_two_rounds() {
+        for bits in [128, 192, 256] {
+            let rounds = measure(bits, Input::Plaintext, 40, &mut Random::new("1"));
+            assert_eq!(rounds.len(), crate::rounds(bits) + 1);
+            assert_eq!(rounds[0].bits.counts[1], 40 * 128);
+            // MixColumns makes four bytes of one, without exception.
+            let bytes = Vec::from_iter(rounds[..3].iter().map(Round::mean_bytes));
+            assert_eq!(bytes, [1.0, 4.0, 16.0]);
+            assert!(!is_flagged(rounds[4].bits.p().unwrap()));
+        }
+    }
+
+    #[test]
+    fn only_the_first_128_bits_of_a_key_reach_round_zero() {
+        for bits in [128, 192, 256] {
+            let rounds = measure(bits, Input::Key, 20, &mut Random::new("1"));
+            assert_eq!(
+                rounds[0].bits.counts[..2],
+                [20 * (bits as u64 - 128), 20 * 128]
+            );
+            assert_eq!(rounds[1].bits.counts[0], 0);
+            assert!(is_flagged(rounds[1].bits.p().unwrap()));
+            assert!(!is_flagged(rounds[crate::rounds(bits)].bits.p().unwrap()));
         }
     }
 }
