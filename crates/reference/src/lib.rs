@@ -16,11 +16,13 @@
 
 extern crate alloc;
 
+mod expansion;
 mod field;
 pub mod mode;
 
 use alloc::vec::Vec;
 use core::array::from_fn;
+pub use expansion::KeyWord;
 use field::{INV_SBOX, SBOX, multiply};
 
 /// Sixteen bytes. As a state, byte `r + 4c` stands in row `r` and column `c`.
@@ -54,27 +56,7 @@ pub struct Cipher {
 impl Cipher {
     /// Expands a key (section 5.2). Returns `None` unless it has 16, 24 or 32 bytes.
     pub fn new(key: &[u8]) -> Option<Cipher> {
-        if ![16, 24, 32].contains(&key.len()) {
-            return None;
-        }
-        let mut w: Vec<[u8; 4]> = key.as_chunks().0.to_vec();
-        let nk = w.len();
-        let rounds = nk + 6;
-        let mut rcon = 1;
-        for i in nk..4 * (rounds + 1) {
-            let mut temp = w[i - 1];
-            if i % nk == 0 {
-                temp.rotate_left(1);
-                temp = substitute(&SBOX, temp);
-                temp[0] ^= rcon;
-                rcon = multiply(rcon, 2);
-            } else if nk > 6 && i % nk == 4 {
-                temp = substitute(&SBOX, temp);
-            }
-            w.push(xor(w[i - nk], temp));
-        }
-        let round_keys = w.as_flattened().as_chunks().0.to_vec();
-        Some(Cipher { round_keys })
+        Cipher::new_traced(key, |_| {})
     }
 
     /// The T-AES block cipher: adds the tweak to the middle round key, both little-endian.

@@ -1,6 +1,7 @@
 //! `taes speed`, `taes stat` and `taes trace`, as scripts see them.
 
 mod common;
+mod trace_views;
 
 use common::{KEY, KEY_128, Sandbox};
 use serde_json::{Value, json};
@@ -137,6 +138,21 @@ fn stat_flags_a_cipher_cut_short_and_finds_the_structure() {
 }
 
 #[test]
+fn diffusion_follows_the_input_that_flip_names() {
+    let sandbox = Sandbox::new();
+    let run = |options: &str| sandbox.taes(&format!("stat diffusion --keys 2 --seed 1 {options}"));
+    let usual = run("").ends(0, "under consecutive tweaks").text();
+    assert!(usual.starts_with("round,mean_bits,mean_bytes,chi_square_p\n5,"));
+    run("--flip tweak").gives(usual);
+    for (input, samples) in [("plaintext", 2 * 128), ("key", 2 * 192)] {
+        let report = run(&format!("--flip {input} --bits 192 --json")).json();
+        assert_eq!(report["flip"], input);
+        assert_eq!(report["samples"], samples);
+        assert_eq!(report["rounds"][12]["round"], 12);
+    }
+}
+
+#[test]
 fn speed_reports_the_backend_that_the_environment_names() {
     let call = "TAES_BACKEND=table taes speed --json --mode ctr --bits 192 --bytes 1K --iterations 3 --openssl absent.so";
     let rows = Sandbox::new()
@@ -179,10 +195,18 @@ fn every_picture_is_drawn_in_both_formats() {
         ("stat --keys 1 --tweaks 2", "Binomial"),
         ("stat avalanche --keys 1 --flip key --bits 192", "key bit"),
         ("stat diffusion --keys 1", "end of round"),
+        (
+            "stat diffusion --keys 1 --flip key",
+            "the key enters in round 0",
+        ),
         ("stat structure --keys 1", "the control"),
         (
             &format!("trace --key {KEY} --block {BLOCK} --decrypt"),
             "InvMixColumns",
+        ),
+        (
+            &format!("trace compare --key {KEY} --block {BLOCK} --other-tweak {BLOCK}"),
+            "A xor B",
         ),
     ] {
         sandbox

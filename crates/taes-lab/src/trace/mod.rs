@@ -1,43 +1,48 @@
-//! `taes trace`: one block's way through the reference cipher, step by step.
+//! `taes trace`: the reference cipher at work, step by step.
 
+mod chain;
+mod compare;
+mod expansion;
+mod options;
 mod picture;
 mod report;
 mod steps;
+mod writing;
 
 use crate::Error;
-use crate::plot::PlotOptions;
+use options::{Call, Output};
+use picture::{Cells, States};
 use steps::Trace;
-use taes::Direction;
-use taes_reference::{Block, Cipher};
-use taes_terminal::{print, values::hex_option};
 
 /// Show each round key, and the state after each step
 ///
 /// It prints the round keys, which give away the key: use it on keys that protect nothing.
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_value_name = "VIEW")]
+#[command(subcommand_help_heading = "Other views")]
 pub struct Args {
-    /// The key: 16, 24 or 32 bytes
-    #[arg(long, value_name = "HEX")]
-    key: String,
-
-    /// The block: 16 bytes
-    #[arg(long, value_name = "HEX")]
-    block: String,
-
-    /// The T-AES tweak: 16 bytes [default: none, which is plain AES]
-    #[arg(long, value_name = "HEX")]
-    tweak: Option<String>,
-
-    /// Run the inverse cipher
-    #[arg(long)]
-    decrypt: bool,
-
-    /// Print JSON, with each state as hex in FIPS 197's byte order
-    #[arg(long)]
-    json: bool,
+    #[command(subcommand)]
+    view: Option<View>,
 
     #[command(flatten)]
-    plot: PlotOptions,
+    call: Option<Call>,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(clap::Subcommand)]
+enum View {
+    /// The key expansion word by word, as in FIPS 197's appendix A
+    Expansion(expansion::Options),
+    /// Two inputs, A and B, side by side, with the bits that differ after each step
+    ///
+    /// A is the key, block and tweak. B is the same, except for what the --other options replace.
+    Compare(compare::Options),
+    /// How CBC, CFB, OFB or CTR chains the blocks of a short message
+    ///
+    /// The message may fill 16 blocks: 256 bytes, with any padding.
+    Chain(chain::Options),
 }
 
 impl std::fmt::Debug for Args {
@@ -46,43 +51,26 @@ impl std::fmt::Debug for Args {
     }
 }
 
-/// Traces the block, and prints the report.
+/// Traces the block, or whatever else the view shows, and prints the report.
 pub fn run(args: Args) -> Result<(), Error> {
-    let key = hex_option("--key", args.key.as_ref())?;
-    let cipher = Cipher::new(&key)
-        .ok_or_else(|| Error::usage(format!("--key has {} bytes; give 16, 24 or 32", key.len())))?;
-    let input = block("--block", &args.block)?;
-    let tweak = args
-        .tweak
-        .map(|tweak| block("--tweak", &tweak))
-        .transpose()?;
-    let direction = if args.decrypt {
-        Direction::Decrypt
-    } else {
-        Direction::Encrypt
-    };
-
-    let plot = args.plot.file()?;
-    let trace = Trace::new(&cipher, tweak, direction, input);
-    let printed = print(if args.json {
-        report::json(&trace)
-    } else {
-        report::text(&trace)
-    });
-    let Some(file) = plot else { return printed };
-    let plain = Trace::new(&cipher, None, direction, input);
-    file.save(
-        &trace.title(),
-        &[picture::States {
-            trace: &trace,
-            plain: &plain,
-        }],
-    )?;
-    printed
+    match (args.view, args.call) {
+        (Some(View::Expansion(options)), _) => expansion::run(&options),
+        (Some(View::Compare(options)), _) => compare::run(&options),
+        (Some(View::Chain(options)), _) => chain::run(&options),
+        (None, Some(call)) => one_block(&call, &args.output),
+        (None, None) => Err(Error::usage("give --key and --block")),
+    }
 }
 
-fn block(option: &str, text: &str) -> Result<Block, Error> {
-    let bytes = hex_option(option, text.as_ref())?;
-    let wrong = |_| Error::usage(format!("{option} has {} bytes; give 16", bytes.len()));
-    bytes[..].try_into().map_err(wrong)
+fn one_block(call: &Call, output: &Output) -> Result<(), Error> {
+    let inputs = call.inputs()?;
+    let trace = inputs.trace();
+    let plain = Trace::new(&inputs.key.cipher, None, inputs.direction, inputs.block);
+    let picture = States {
+        trace: &trace,
+        other: &plain,
+        cells: Cells::Values,
+    };
+    let (text, json) = (report::text(&trace), report::json(&trace));
+    output.publish(&text, &json, &trace.title(), picture)
 }

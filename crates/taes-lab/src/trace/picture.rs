@@ -8,8 +8,18 @@ use taes_reference::Block;
 
 pub struct States<'a> {
     pub trace: &'a Trace,
-    /// The same block without a tweak. Bytes that differ from it are shaded.
-    pub plain: &'a Trace,
+    /// Bytes that differ from this trace's are shaded.
+    pub other: &'a Trace,
+    pub cells: Cells,
+}
+
+/// What is written in a matrix.
+#[derive(Clone, Copy)]
+pub enum Cells {
+    /// The trace's own bytes. The other trace is that of plain AES.
+    Values,
+    /// The XOR of the two traces.
+    Differences,
 }
 
 const CELL: i32 = 21;
@@ -31,7 +41,7 @@ impl Panel for States<'_> {
             let place = (LEFT - 10, TOP + line * PITCH + 2 * CELL);
             area.draw(&Text::new(name, place, text(15, HPos::Right)))?;
         }
-        for (number, (round, plain)) in (0..).zip(self.trace.rounds.iter().zip(&self.plain.rounds))
+        for (number, (round, other)) in (0..).zip(self.trace.rounds.iter().zip(&self.other.rounds))
         {
             let x = LEFT + number * PITCH;
             area.draw(&Text::new(
@@ -39,15 +49,14 @@ impl Panel for States<'_> {
                 (x + 2 * CELL, TOP / 2),
                 text(15, HPos::Center),
             ))?;
-            matrix(area, (x, TOP), round.key, plain.key)?;
+            self.matrix(area, (x, TOP), round.key, other.key)?;
             for (line, step) in (1..).zip(self.trace.columns()) {
-                if let Some((state, plain)) = round.state_after(step).zip(plain.state_after(step)) {
-                    matrix(area, (x, TOP + line * PITCH), state, plain)?;
+                if let Some((state, other)) = round.state_after(step).zip(other.state_after(step)) {
+                    self.matrix(area, (x, TOP + line * PITCH), state, other)?;
                 }
             }
         }
-        if self.trace.tweak.is_some() {
-            let caption = "Orange bytes differ from those of plain AES on the same key and block.";
+        if let Some(caption) = self.caption() {
             area.draw(&Text::new(
                 caption,
                 (LEFT, TOP + 5 * PITCH + 6),
@@ -58,24 +67,41 @@ impl Panel for States<'_> {
     }
 }
 
-fn matrix<B: DrawingBackend>(
-    area: &Area<B>,
-    corner: (i32, i32),
-    state: Block,
-    plain: Block,
-) -> Drawn<B> {
-    for (index, (byte, plain)) in (0..).zip(state.into_iter().zip(plain)) {
-        let (x, y) = (corner.0 + index / 4 * CELL, corner.1 + index % 4 * CELL);
-        let ink = if byte == plain { SAME } else { CHANGED };
-        area.draw(&Rectangle::new(
-            [(x, y), (x + CELL - 1, y + CELL - 1)],
-            ink.filled(),
-        ))?;
-        area.draw(&Text::new(
-            format!("{byte:02x}"),
-            (x + CELL / 2, y + CELL / 2),
-            text(13, HPos::Center),
-        ))?;
+impl States<'_> {
+    fn caption(&self) -> Option<&'static str> {
+        match self.cells {
+            Cells::Values => self
+                .trace
+                .tweak
+                .map(|_| "Orange bytes differ from those of plain AES on the same key and block."),
+            Cells::Differences => Some("Each cell is A xor B. Orange bytes differ."),
+        }
     }
-    Ok(())
+
+    fn matrix<B: DrawingBackend>(
+        &self,
+        area: &Area<B>,
+        corner: (i32, i32),
+        state: Block,
+        other: Block,
+    ) -> Drawn<B> {
+        for (index, (byte, other)) in (0..).zip(state.into_iter().zip(other)) {
+            let (x, y) = (corner.0 + index / 4 * CELL, corner.1 + index % 4 * CELL);
+            let ink = if byte == other { SAME } else { CHANGED };
+            let shown = match self.cells {
+                Cells::Values => byte,
+                Cells::Differences => byte ^ other,
+            };
+            area.draw(&Rectangle::new(
+                [(x, y), (x + CELL - 1, y + CELL - 1)],
+                ink.filled(),
+            ))?;
+            area.draw(&Text::new(
+                format!("{shown:02x}"),
+                (x + CELL / 2, y + CELL / 2),
+                text(13, HPos::Center),
+            ))?;
+        }
+        Ok(())
+    }
 }

@@ -1,29 +1,21 @@
 //! A trace as matrices, or as JSON.
 
 use super::steps::{Round, Trace};
+use super::writing::{hex, line, row, spaced_hex, tweak_enters};
 use crate::output::direction;
 use serde_json::{Value, json};
 use taes::Direction;
 use taes_reference::{Block, Step};
 
-fn hex(block: &Block) -> String {
-    format!("{:032x}", u128::from_be_bytes(*block))
-}
-
 pub fn text(trace: &Trace) -> String {
-    let mut text = format!("{}\nInput:  {}\n", trace.title(), hex(&trace.input));
+    let mut text = format!("{}\nInput:  {}\n", trace.title(), hex(trace.input));
     if let Some(tweak) = &trace.tweak {
         text += &format!("Tweak:  {}\n", hex(tweak));
     }
     for (number, round) in trace.rounds.iter().enumerate() {
-        text += &format!("\nRound {number}, key {}\n", hex(&round.key));
+        text += &format!("\nRound {number}, key {}\n", hex(round.key));
         if let Some((key, tweak)) = round.untweaked_key.zip(trace.tweak) {
-            text += &format!(
-                "  * The tweak enters here: {}\n{:25}+ {}, little-endian\n",
-                hex(&key),
-                "",
-                hex(&tweak)
-            );
+            text += &tweak_enters(&key, &tweak);
         }
         // Each step keeps its column in every round, and the first round has room for the input.
         let mut columns = vec![Some(("Round key".to_string(), round.key))];
@@ -37,54 +29,47 @@ pub fn text(trace: &Trace) -> String {
         }
         text += &side_by_side(&columns);
     }
-    text + &format!("\nOutput: {}\n", hex(&trace.output))
+    text + &format!("\nOutput: {}\n", hex(trace.output))
 }
 
 fn side_by_side(columns: &[Option<(String, Block)>]) -> String {
-    let line = |cell: &dyn Fn(&(String, Block)) -> String| {
+    let across = |cell: &dyn Fn(&(String, Block)) -> String| {
         let cells = columns
             .iter()
             .map(|column| format!("  {:13}", column.as_ref().map(cell).unwrap_or_default()));
-        format!("{}\n", cells.collect::<String>().trim_end())
+        line(cells.collect::<String>())
     };
-    let row = |r: usize| {
-        line(&|(_, state)| {
-            [0, 4, 8, 12]
-                .map(|c| format!("{:02x}", state[r + c]))
-                .join(" ")
-        })
-    };
-    line(&|(name, _)| name.clone()) + &(0..4).map(row).collect::<String>()
+    let rows = (0..4).map(|r| across(&|(_, state)| spaced_hex(row(state, r))));
+    across(&|(name, _)| name.clone()) + &rows.collect::<String>()
 }
 
-pub fn json(trace: &Trace) -> String {
+pub fn json(trace: &Trace) -> Value {
     let step =
         |(step, state): &(Step, Block)| json!({ "step": json_name(*step), "state": hex(state) });
     let round = |(number, round): (usize, &Round)| {
         json!({
             "round": number,
-            "round_key": hex(&round.key),
+            "round_key": hex(round.key),
             "tweak_enters": round.untweaked_key.is_some(),
             "steps": round.steps.iter().map(step).collect::<Value>(),
         })
     };
-    let mut round_keys: Vec<_> = trace.rounds.iter().map(|round| hex(&round.key)).collect();
+    let mut round_keys: Vec<_> = trace.rounds.iter().map(|round| hex(round.key)).collect();
     if trace.direction == Direction::Decrypt {
         round_keys.reverse();
     }
-    let report = json!({
+    json!({
         "bits": trace.bits(),
         "direction": direction(trace.direction),
         "tweak": trace.tweak.as_ref().map(hex),
-        "input": hex(&trace.input),
-        "output": hex(&trace.output),
+        "input": hex(trace.input),
+        "output": hex(trace.output),
         "round_keys": round_keys,
         "rounds": trace.rounds.iter().enumerate().map(round).collect::<Value>(),
-    });
-    format!("{report:#}\n")
+    })
 }
 
-fn json_name(step: Step) -> &'static str {
+pub fn json_name(step: Step) -> &'static str {
     match step {
         Step::AddRoundKey => "add_round_key",
         Step::SubBytes => "sub_bytes",

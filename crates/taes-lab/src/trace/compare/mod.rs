@@ -1,0 +1,107 @@
+//! `taes trace compare`: two calls side by side, and how their difference spreads.
+
+mod pair;
+mod text;
+
+use super::options::{Call, Inputs, Key, Output, optional_block};
+use super::picture::{Cells, States};
+use super::report;
+use super::writing::hex;
+use crate::Error;
+use pair::{Comparison, Pair, RoundPair};
+use serde_json::{Value, json};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Options {
+    #[command(flatten)]
+    call: Call,
+
+    #[command(flatten)]
+    other: Other,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = true)]
+struct Other {
+    /// B's block [default: A's]
+    #[arg(long, value_name = "HEX")]
+    other_block: Option<String>,
+
+    /// B's key, of the same size [default: A's]
+    #[arg(long, value_name = "HEX")]
+    other_key: Option<String>,
+
+    /// B's tweak [default: A's]
+    #[arg(long, value_name = "HEX")]
+    other_tweak: Option<String>,
+}
+
+impl Other {
+    fn inputs(&self, a: &Inputs) -> Result<Inputs, Error> {
+        let key = match &self.other_key {
+            Some(text) => Key::parse("--other-key", text)?,
+            None => a.key.clone(),
+        };
+        if key.bits() != a.key.bits() {
+            return Err(Error::usage(format!(
+                "--key has {} bytes and --other-key has {}, so their rounds do not pair up; give keys of one size",
+                a.key.bytes.len(),
+                key.bytes.len()
+            )));
+        }
+        Ok(Inputs {
+            key,
+            block: optional_block("--other-block", &self.other_block)?.unwrap_or(a.block),
+            tweak: optional_block("--other-tweak", &self.other_tweak)?.or(a.tweak),
+            direction: a.direction,
+        })
+    }
+}
+
+pub fn run(options: &Options) -> Result<(), Error> {
+    let a = options.call.inputs()?;
+    let b = options.other.inputs(&a)?;
+    let both = Comparison {
+        a: a.trace(),
+        b: b.trace(),
+    };
+    let picture = States {
+        trace: &both.a,
+        other: &both.b,
+        cells: Cells::Differences,
+    };
+    let text = text::report(&a, &b, &both);
+    options
+        .output
+        .publish(&text, &json(&both), &both.title(), picture)
+}
+
+fn json(both: &Comparison) -> Value {
+    let difference =
+        |pair: Pair| json!({ "xor": hex(pair.xor()), "bits": pair.bits(), "bytes": pair.bytes() });
+    let step = |(step, pair)| {
+        let mut object = difference(pair);
+        object["step"] = report::json_name(step).into();
+        object
+    };
+    let round = |(number, round): (usize, &RoundPair)| {
+        json!({
+            "round": number,
+            "round_key": difference(round.key),
+            "steps": round.steps.iter().copied().map(step).collect::<Value>(),
+        })
+    };
+    json!({
+        "a": report::json(&both.a),
+        "b": report::json(&both.b),
+        "difference": {
+            "input": difference(both.input()),
+            "output": difference(both.output()),
+            "rounds": both.rounds().iter().enumerate().map(round).collect::<Value>(),
+        },
+    })
+}

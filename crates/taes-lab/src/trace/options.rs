@@ -1,0 +1,157 @@
+//! The options that the views share. The comments on them are the help text.
+
+use super::steps::Trace;
+use crate::Error;
+use crate::plot::{Panel, PlotOptions};
+use serde_json::Value;
+use taes::Direction;
+use taes_reference::{Block, Cipher, KeyWord};
+use taes_terminal::{escape_json, print, values::hex_option};
+
+// One call of the block cipher.
+#[derive(clap::Args)]
+pub struct Call {
+    /// The key: 16, 24 or 32 bytes
+    #[arg(long, value_name = "HEX")]
+    key: String,
+
+    /// The block: 16 bytes
+    #[arg(long, value_name = "HEX")]
+    block: String,
+
+    /// The T-AES tweak: 16 bytes [default: none, which is plain AES]
+    #[arg(long, value_name = "HEX")]
+    tweak: Option<String>,
+
+    /// Run the inverse cipher
+    #[arg(long)]
+    decrypt: bool,
+}
+
+/// A [`Call`], decoded.
+#[derive(Clone)]
+pub struct Inputs {
+    pub key: Key,
+    pub block: Block,
+    pub tweak: Option<Block>,
+    pub direction: Direction,
+}
+
+impl Call {
+    pub fn inputs(&self) -> Result<Inputs, Error> {
+        Ok(Inputs {
+            key: Key::parse("--key", &self.key)?,
+            block: block("--block", &self.block)?,
+            tweak: optional_block("--tweak", &self.tweak)?,
+            direction: direction(self.decrypt),
+        })
+    }
+}
+
+impl Inputs {
+    pub fn trace(&self) -> Trace {
+        Trace::new(&self.key.cipher, self.tweak, self.direction, self.block)
+    }
+}
+
+#[derive(Clone)]
+pub struct Key {
+    pub bytes: Vec<u8>,
+    pub cipher: Cipher,
+    /// How each word after the key's own was made.
+    pub expansion: Vec<KeyWord>,
+}
+
+impl Key {
+    pub fn parse(option: &str, text: &str) -> Result<Key, Error> {
+        let bytes = hex_option(option, text.as_ref())?.to_vec();
+        let mut expansion = Vec::new();
+        let cipher = Cipher::new_traced(&bytes, |word| expansion.push(*word)).ok_or_else(|| {
+            let length = bytes.len();
+            Error::usage(format!("{option} has {length} bytes; give 16, 24 or 32"))
+        })?;
+        Ok(Key {
+            bytes,
+            cipher,
+            expansion,
+        })
+    }
+
+    pub fn bits(&self) -> usize {
+        8 * self.bytes.len()
+    }
+}
+
+pub fn block(option: &str, text: &str) -> Result<Block, Error> {
+    let bytes = hex_option(option, text.as_ref())?;
+    let wrong = |_| Error::usage(format!("{option} has {} bytes; give 16", bytes.len()));
+    bytes[..].try_into().map_err(wrong)
+}
+
+pub fn optional_block(option: &str, text: &Option<String>) -> Result<Option<Block>, Error> {
+    text.as_ref().map(|text| block(option, text)).transpose()
+}
+
+pub fn direction(decrypt: bool) -> Direction {
+    if decrypt {
+        Direction::Decrypt
+    } else {
+        Direction::Encrypt
+    }
+}
+
+// For the views that have a picture.
+#[derive(clap::Args)]
+pub struct Output {
+    /// Print JSON, with each state as hex in FIPS 197's byte order
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    plot: PlotOptions,
+}
+
+impl Output {
+    /// A closed pipe does not cost the picture.
+    pub fn publish(
+        &self,
+        text: &str,
+        json: &Value,
+        title: &str,
+        picture: impl Panel,
+    ) -> Result<(), Error> {
+        let plot = self.plot.file()?;
+        let printed = print_report(self.json, text, json);
+        plot.map_or(Ok(()), |file| file.save(title, &[picture]))?;
+        printed
+    }
+}
+
+// For the views that have none.
+#[derive(clap::Args)]
+pub struct TextOutput {
+    /// Print JSON, with each value as hex
+    #[arg(long)]
+    json: bool,
+
+    #[arg(long, hide = true, value_name = "FILE", value_parser = no_picture)]
+    plot: Option<String>,
+}
+
+impl TextOutput {
+    pub fn publish(&self, text: &str, json: &Value) -> Result<(), Error> {
+        print_report(self.json, text, json)
+    }
+}
+
+fn no_picture(_: &str) -> Result<String, &'static str> {
+    Err("this view has no picture; drop --plot. `taes trace` and `taes trace compare` draw one")
+}
+
+fn print_report(as_json: bool, text: &str, json: &Value) -> Result<(), Error> {
+    if !as_json {
+        return print(text);
+    }
+    let escaped = |line| escape_json(line) + "\n";
+    print(String::from_iter(format!("{json:#}").lines().map(escaped)))
+}
