@@ -4,13 +4,12 @@ use std::io::Read;
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use taes_file::sealed::{Armored, Chunks, Sealer, Slots, plaintext_size};
+use taes_file::sealed::{Armored, Chunks, PREAMBLE, Sealer, Slots, plaintext_size};
 use zeroize::Zeroize;
 
 use crate::buffer::Input;
 use crate::error;
 use crate::memory::{self, new_bytes};
-use crate::sealed::PREAMBLE;
 use crate::secret::Secret;
 
 #[pyfunction]

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
 use pyo3::prelude::*;
-use taes_file::sealed::{self, Armored, Chunks, MAGIC};
+use taes_file::sealed::{self, Armored, Chunks, PREAMBLE};
 use zeroize::Zeroizing;
 
 use crate::buffer::{Input, View};
@@ -14,8 +14,6 @@ use crate::gil::{detach, run};
 use crate::memory;
 use crate::secret::Secret;
 
-/// Cobblestone's salt and commitment, between our header and chunk 0.
-pub const PREAMBLE: usize = 56;
 /// All that stands before chunk 0, under one key and under one password.
 pub const KEY_FRONT: usize = 8 + PREAMBLE;
 pub const PASSWORD_FRONT: usize = 36 + PREAMBLE;
@@ -23,10 +21,6 @@ pub const PASSWORD_FRONT: usize = 36 + PREAMBLE;
 const LONGEST_READ: usize = 8 << 20;
 /// As much as `sealed::Writer` hands to the file at once.
 const LONGEST_PIECE: usize = 8 * Chunks::PLAIN;
-
-fn is_armored(file: &mut File) -> io::Result<bool> {
-    Ok(file.peek(MAGIC.len())? != MAGIC && Armored::is(&file.peek(Armored::HEAD)?))
-}
 
 /// The size of the plaintext in a whole file of `stored` bytes, `front` of them before chunk 0.
 #[pyfunction]
@@ -60,7 +54,7 @@ impl Reader {
         let mut file = File::new(file, seekable);
         let demand = file.demand.clone();
         demand.set(PASSWORD_FRONT);
-        if !secret.bare && is_armored(&mut file).map_err(error::io)? {
+        if !secret.bare && Armored::is_ahead(|count| file.peek(count)).map_err(error::io)? {
             // Text cannot be read from the middle, so it is held in memory.
             let mut bytes = Vec::new();
             Armored::new(&mut file)

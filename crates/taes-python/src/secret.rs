@@ -8,11 +8,11 @@ use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use taes_cli::internals::{has_lone_digit, hex_file, read_secret_file};
-use taes_file::sealed::{self, Cost, Prompt};
+use taes_file::sealed::{self, Cost, PREAMBLE, Prompt};
 
 use crate::buffer::Input;
 use crate::gil::{self, call_method};
-use crate::sealed::{KEY_FRONT, PASSWORD_FRONT, PREAMBLE};
+use crate::sealed::{KEY_FRONT, PASSWORD_FRONT};
 use crate::{error, memory};
 
 /// Memory for each byte of a password. The worst is a run of combining marks, which NFC holds and sorts.

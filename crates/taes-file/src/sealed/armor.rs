@@ -70,6 +70,13 @@ impl Armored<()> {
         let symbols = || Vec::from_iter(head.iter().take(Self::HEAD).copied().filter(is_symbol));
         !head.starts_with(MAGIC) && find(&symbols(), BEGIN).is_some()
     }
+
+    /// The same for an input whose first bytes `peek` gives. A stream that is plainly sealed is not waited for.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn is_ahead(mut peek: impl FnMut(usize) -> io::Result<Vec<u8>>) -> io::Result<bool> {
+        Ok(peek(MAGIC.len())? != MAGIC && Self::is(&peek(Self::HEAD)?))
+    }
 }
 
 impl<R: Read> Armored<R> {

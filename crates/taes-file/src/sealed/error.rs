@@ -236,23 +236,3 @@ impl From<KeyError> for io::Error {
         io::Error::new(io::ErrorKind::InvalidInput, error)
     }
 }
-
-/// Keeps a reader or writer failed: going on could skip a bad chunk or use a nonce twice.
-#[derive(Default)]
-pub(super) struct Fuse(Option<(io::ErrorKind, Option<Error>)>);
-
-impl Fuse {
-    pub fn check(&self) -> io::Result<()> {
-        match self.0 {
-            None => Ok(()),
-            Some((_, Some(error))) => Err(error.into()),
-            Some((kind, None)) => Err(io::Error::other(format!(
-                "the sealed file is unusable after an earlier error ({kind})"
-            ))),
-        }
-    }
-
-    pub fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
-        result.inspect_err(|error| self.0 = Some((error.kind(), Error::find(error))))
-    }
-}

@@ -28,6 +28,7 @@ mod chunks;
 mod context;
 mod cost;
 mod error;
+mod fuse;
 mod header;
 mod holder;
 mod layout;
@@ -59,7 +60,7 @@ pub use {
     context::VAULT_MARK,
     cost::Hashing,
     header::{Lock, MAGIC, Slots},
-    layout::plaintext_size,
+    layout::{PREAMBLE, plaintext_size},
     sealer::Sealer,
 };
 #[cfg(feature = "age")]

@@ -4,7 +4,8 @@ use std::fmt;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 use super::chunks::Chunks;
-use super::error::{Error, Fuse};
+use super::error::Error;
+use super::fuse::Fuse;
 use super::layout::plaintext_size;
 use super::plaintext::Plaintext;
 use super::secret::Secret;
@@ -43,7 +44,7 @@ impl<R: Read> Reader<R> {
 
     /// The same for a file that was [bound to a context](super::Writer::with_context).
     pub fn with_context(mut input: R, secret: &Secret, context: &[u8]) -> io::Result<Self> {
-        let chunks = secret.open_with_context(&mut input, context)?;
+        let chunks = secret.resume(&mut input, context)?;
         Ok(Reader {
             input,
             input_offset: chunks.start(),

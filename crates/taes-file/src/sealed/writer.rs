@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::chunks::Chunks;
 use super::context::Context;
-use super::error::Fuse;
+use super::fuse::Fuse;
 use super::plaintext::Plaintext;
 use super::secret::Secret;
 

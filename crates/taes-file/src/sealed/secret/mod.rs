@@ -1,20 +1,20 @@
 //! All that a file is sealed for, or may be opened with.
 
+mod opening;
+mod sealing;
+
 use std::fmt;
-use std::io::{self, Read};
 use std::sync::Arc;
 
 use taes::Backend;
 
-use super::chunks::Chunks;
-use super::context::{Context, VAULT_MARK};
 use super::cost::Cost;
 use super::error::Error;
 #[cfg(feature = "age")]
 use super::error::KeyError;
-use super::header::{Lock, Slots, check_passwords, field};
-use super::holder::{Holder, unwrap};
-use super::master::{MasterKey, Memo, random_key};
+use super::header::Slots;
+use super::holder::Holder;
+use super::master::{MasterKey, Memo};
 use super::password::Password;
 #[cfg(feature = "age")]
 use super::public_keys::Prompt;
@@ -158,156 +158,6 @@ impl Secret {
             _ => Err(Error::BareAndMore),
         }
     }
-
-    /// Starts a new file. Also returns the bytes that go before chunk 0.
-    pub(super) fn create(&self, context: Context<'_>) -> io::Result<(Chunks, Vec<u8>)> {
-        Ok(match (&self.holders[..], self.public_keys.seals()) {
-            _ if self.bare => {
-                Chunks::create(self.bare_key_alone()?, &[], context, &[], self.backend)
-            }
-            ([], false) => Err(Error::OnlyIdentities),
-            ([only], false) => only.create(context, context.mark(), self.backend),
-            _ => {
-                let draw = || self.draw(context).map(Arc::new);
-                let (master, slots) = &*match context.is_label() {
-                    true => draw()?,
-                    false => self.sealing.get((), draw)?,
-                };
-                Chunks::create(master, slots.bytes(), context, context.mark(), self.backend)
-            }
-        }?)
-    }
-
-    /// A new master key, and the header that gives it to each reader.
-    fn draw(&self, context: Context<'_>) -> io::Result<(MasterKey, Slots)> {
-        let seals = self.public_keys.seals();
-        let mut slots = Slots::expecting(self.holders.len() + usize::from(seals))?;
-        check_passwords(self.passwords().count())?;
-        let master = random_key()?;
-        if seals {
-            slots.push(&self.public_keys.wrap(&master)?)?;
-        }
-        for holder in &self.holders {
-            slots.push(&holder.wrap(&master, context, self.backend)?)?;
-        }
-        Ok((master, slots))
-    }
-
-    /// Reads exactly the bytes before chunk 0, and checks the secret against them.
-    #[doc(hidden)]
-    pub fn open(&self, input: &mut impl Read) -> io::Result<Chunks> {
-        self.open_with_context(input, &[])
-    }
-
-    /// The same for a file that is bound to `context`.
-    #[doc(hidden)]
-    pub fn open_with_context(&self, input: &mut impl Read, context: &[u8]) -> io::Result<Chunks> {
-        let context = Context::any(context);
-        // The commitment covers the context too, so any mismatch may be its fault.
-        let or_context = |error| {
-            if context.bytes().is_empty() || context.is_label() {
-                error
-            } else {
-                Error::WrongContext
-            }
-        };
-        if self.bare {
-            let key = self.bare_key_alone()?;
-            let chunks = Chunks::resume(key, &[], context, &field(input)?, self.backend);
-            return Ok(chunks.ok_or(or_context(Error::WrongSecret))?);
-        }
-        let slots = Slots::read(input)?;
-        if !self.could_open(&slots) {
-            return Err(slots.needs(!self.holders.is_empty()).into());
-        }
-        let preamble = field(input)?;
-        if preamble.starts_with(VAULT_MARK) && !context.is_label() {
-            return Err(Error::InVault.into());
-        }
-        let resume = |master: &MasterKey| {
-            Chunks::resume(master, slots.bytes(), context, &preamble, self.backend)
-        };
-        // A slot that opens has proved the secret right, so a mismatch after it is damage.
-        let unwrapped = |master| Ok(resume(&master).ok_or(or_context(Error::DamagedHeader))?);
-
-        let mut failure = Error::WrongIdentity;
-        // Keys cost nothing to try, passwords some time, and identities perhaps a person's.
-        let (keys, passwords): (Vec<_>, Vec<_>) =
-            slots.iter().partition(|&(lock, _)| lock == Lock::Key);
-        for (lock, body) in keys.into_iter().chain(passwords) {
-            for holder in &self.holders {
-                // A hash that finds no memory must not keep a cheaper slot from being tried.
-                let key = holder.key_for(lock).inspect_err(|error| failure = *error);
-                let Ok(Some(key)) = key else {
-                    continue;
-                };
-                if failure == Error::WrongIdentity {
-                    failure = if body.is_empty() {
-                        or_context(Error::WrongSecret)
-                    } else {
-                        Error::WrongSecret
-                    };
-                }
-                if body.is_empty() {
-                    if let Some(chunks) = resume(&key) {
-                        return Ok(chunks);
-                    }
-                } else if let Some(master) = unwrap(&key, lock, body, context, self.backend)? {
-                    return unwrapped(master);
-                }
-            }
-        }
-        if let Some((_, body)) = slots.iter().find(|&(lock, _)| lock == Lock::Age)
-            && let Some(master) = self.public_keys.unwrap(body)?
-        {
-            return unwrapped(master);
-        }
-        Err(failure.into())
-    }
-
-    /// Whether it has a secret of a kind that one of `slots` takes.
-    fn could_open(&self, slots: &Slots) -> bool {
-        slots.locks().any(|lock| match lock {
-            Lock::Key => self
-                .holders
-                .iter()
-                .any(|holder| holder.password().is_none()),
-            Lock::Password(_) => self.passwords().next().is_some(),
-            Lock::Age => self.public_keys.opens(),
-        })
-    }
-
-    /// Whether each of its keys and passwords opens one of the `slots` of a version 2 file.
-    #[cfg(feature = "internals")]
-    #[doc(hidden)]
-    pub fn all_fit(&self, slots: &Slots, context: &[u8]) -> bool {
-        let context = Context::any(context);
-        self.holders.iter().all(|holder| {
-            slots.iter().any(|(lock, body)| {
-                let key = holder.key_for(lock).ok().flatten();
-                key.is_some_and(|key| {
-                    matches!(unwrap(&key, lock, body, context, self.backend), Ok(Some(_)))
-                })
-            })
-        })
-    }
-
-    /// Seals with the Argon2id salts of `slots`, unless a file has been sealed already.
-    /// A folder that is finished by a second run thus keeps its salts.
-    #[cfg(any(test, feature = "internals"))]
-    #[doc(hidden)]
-    pub fn share_salts(&self, slots: &Slots) {
-        for (password, hashing) in self.passwords().zip(slots.hashings()) {
-            password.salt.get_or_init(|| hashing.salt);
-        }
-    }
-
-    /// Whether some of its recipients are post-quantum and some are not, so that its files are not.
-    #[cfg(all(feature = "age", feature = "internals"))]
-    #[doc(hidden)]
-    pub fn is_partly_post_quantum(&self) -> bool {
-        self.public_keys.is_partly_post_quantum()
-    }
 }
 
 impl fmt::Debug for Secret {
@@ -326,6 +176,8 @@ impl fmt::Debug for Secret {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sealed::context::Context;
+    use crate::sealed::master::random_key;
 
     #[test]
     fn a_password_is_hashed_once_per_salt() {

@@ -1,5 +1,7 @@
 //! GCM as EVP drives it: in pieces, or a TLS 1.2 record at a time.
 
+mod tls;
+
 use taes::Direction::{self, Decrypt, Encrypt};
 use taes::mode::{
     self,
@@ -7,17 +9,13 @@ use taes::mode::{
 };
 use taes::{Aes, Backend, Block, Error};
 
+use self::tls::TlsHeader;
 use crate::boundary::{Buffers, Param};
 use crate::cipher::{Cipher, MAX_IV, Spec};
 use crate::error::{Reason, Result};
 use crate::stack::without_trace;
 
-/// The end of an IV that counts records, and that TLS 1.2 sends with each (RFC 5288).
-const COUNTER: usize = 8;
 const TAG: usize = 16;
-
-/// A TLS 1.2 record's associated data: its number, type, version and length.
-type TlsHeader = [u8; 13];
 
 #[derive(Clone)]
 enum Stage {
@@ -132,78 +130,6 @@ impl Gcm {
         (self.direction == Decrypt)
             .then_some(())
             .ok_or(Reason::Direction)
-    }
-}
-
-/// IVs that count, as TLS 1.2 and SSH have them, and TLS 1.2's records.
-impl Gcm {
-    fn set_fixed_part(&mut self, param: &Param) -> Result {
-        if let Some(iv) = param.whole_iv(self.iv_len)? {
-            self.iv[..iv.len()].copy_from_slice(iv);
-        } else {
-            let fixed = param.bytes()?;
-            if fixed.len() < 4 || fixed.len() + COUNTER > self.iv_len {
-                return Err(Reason::TlsIv);
-            }
-            self.iv[..fixed.len()].copy_from_slice(fixed);
-            if self.direction == Encrypt {
-                self.draw_iv(fixed.len())?;
-            }
-        }
-        (self.stage, self.counted) = (Stage::Ready, true);
-        Ok(())
-    }
-
-    /// The last `len` bytes of an IV that counts.
-    fn end_of_iv(&mut self, len: usize) -> Result<&mut [u8]> {
-        let start = self.iv_len.checked_sub(len).filter(|_| self.counted);
-        Ok(&mut self.iv[start.ok_or(Reason::TlsIv)?..self.iv_len])
-    }
-
-    fn count(&mut self) -> Result {
-        let counter = self
-            .end_of_iv(COUNTER)?
-            .first_chunk_mut()
-            .ok_or(Reason::Internal)?;
-        *counter = u64::from_be_bytes(*counter).wrapping_add(1).to_be_bytes();
-        Ok(())
-    }
-
-    /// The caller's header has the record's length, and the one to authenticate has the text's.
-    fn set_tls_header(&mut self, header: &[u8]) -> Result {
-        let mut header = TlsHeader::try_from(header).map_err(|_| Reason::TlsRecord)?;
-        let [.., high, low] = &mut header;
-        let extra = COUNTER + if self.direction == Decrypt { TAG } else { 0 };
-        let len = u16::from_be_bytes([*high, *low]).checked_sub(extra as u16);
-        [*high, *low] = len.ok_or(Reason::TlsRecord)?.to_be_bytes();
-        self.tls_header = Some(header);
-        Ok(())
-    }
-
-    /// A record is the counter, the text and the tag, in place. One that fails stays encrypted.
-    fn tls_record(&mut self, header: &TlsHeader, mut buffers: Buffers) -> Result<usize> {
-        self.stage = Stage::Spent;
-        let len = buffers.input().len();
-        if !buffers.in_place() || len < COUNTER + TAG {
-            return Err(Reason::TlsRecord);
-        }
-        let (counter, rest) = buffers.output(len)?.split_at_mut(COUNTER);
-        let (text, tag) = rest.split_at_mut(rest.len() - TAG);
-        match self.direction {
-            Encrypt => counter.copy_from_slice(self.end_of_iv(COUNTER)?),
-            Decrypt => self.end_of_iv(COUNTER)?.copy_from_slice(counter),
-        }
-        let (key, iv) = (
-            self.key.as_ref().ok_or(Reason::NoKey)?,
-            &self.iv[..self.iv_len],
-        );
-        if self.direction == Decrypt {
-            key.decrypt(iv, header, &mut *text, tag)?;
-            return Ok(text.len());
-        }
-        tag.copy_from_slice(&key.encrypt(iv, header, text)?);
-        self.count()?;
-        Ok(len)
     }
 }
 
@@ -327,12 +253,7 @@ impl Cipher for Gcm {
                 _ => Err(Reason::TagLength),
             },
             b"tlsaadpad" => param.set_number(TAG),
-            b"tlsivgen" => {
-                self.end_of_iv(COUNTER)?;
-                param.set_end_of_iv(&self.iv[..self.iv_len])?;
-                self.begin()?;
-                self.count()
-            }
+            b"tlsivgen" => self.give_end_of_iv(param),
             // libssl asks this of every cipher. An AEAD suite has no MAC.
             b"tls-mac" => param.lend_bytes(&[]),
             _ => Err(Reason::Unserved),
@@ -346,12 +267,7 @@ impl Cipher for Gcm {
             b"tag" => self.set_tag(param.bytes()?),
             b"tlsaad" => self.set_tls_header(param.bytes()?),
             b"tlsivfixed" => self.set_fixed_part(param),
-            b"tlsivinv" => {
-                self.decrypting()?;
-                let end = param.bytes()?;
-                self.end_of_iv(end.len())?.copy_from_slice(end);
-                self.begin()
-            }
+            b"tlsivinv" => self.take_end_of_iv(param),
             // EVP and libssl tell these to every cipher. GCM is the same whatever their values.
             b"padding" | b"tls-version" => param.number().map(drop),
             b"tls-mac-size" | b"use-bits" => param.confirm(0, Reason::Unserved),

@@ -1,0 +1,122 @@
+//! Trying a secret on the front of a file.
+
+use std::io::{self, Read};
+
+use super::Secret;
+use crate::sealed::chunks::Chunks;
+use crate::sealed::context::{Context, VAULT_MARK};
+use crate::sealed::error::Error;
+use crate::sealed::header::{Lock, Slots, field};
+use crate::sealed::holder::unwrap;
+use crate::sealed::master::MasterKey;
+
+impl Secret {
+    /// Reads exactly the bytes before chunk 0, and checks the secret against them.
+    #[cfg(any(test, feature = "internals"))]
+    #[doc(hidden)]
+    pub fn open(&self, input: &mut impl Read) -> io::Result<Chunks> {
+        self.resume(input, &[])
+    }
+
+    /// The same for a file that is bound to `context`.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn open_with_context(&self, input: &mut impl Read, context: &[u8]) -> io::Result<Chunks> {
+        self.resume(input, context)
+    }
+
+    pub(in crate::sealed) fn resume(
+        &self,
+        input: &mut impl Read,
+        context: &[u8],
+    ) -> io::Result<Chunks> {
+        let context = Context::any(context);
+        // The commitment covers the context too, so any mismatch may be its fault.
+        let or_context = |error| {
+            if context.bytes().is_empty() || context.is_label() {
+                error
+            } else {
+                Error::WrongContext
+            }
+        };
+        if self.bare {
+            let key = self.bare_key_alone()?;
+            let chunks = Chunks::resume(key, &[], context, &field(input)?, self.backend);
+            return Ok(chunks.ok_or(or_context(Error::WrongSecret))?);
+        }
+        let slots = Slots::read(input)?;
+        if !self.could_open(&slots) {
+            return Err(slots.needs(!self.holders.is_empty()).into());
+        }
+        let preamble = field(input)?;
+        if preamble.starts_with(VAULT_MARK) && !context.is_label() {
+            return Err(Error::InVault.into());
+        }
+        let resume = |master: &MasterKey| {
+            Chunks::resume(master, slots.bytes(), context, &preamble, self.backend)
+        };
+        // A slot that opens has proved the secret right, so a mismatch after it is damage.
+        let unwrapped = |master| Ok(resume(&master).ok_or(or_context(Error::DamagedHeader))?);
+
+        let mut failure = Error::WrongIdentity;
+        // Keys cost nothing to try, passwords some time, and identities perhaps a person's.
+        let (keys, passwords): (Vec<_>, Vec<_>) =
+            slots.iter().partition(|&(lock, _)| lock == Lock::Key);
+        for (lock, body) in keys.into_iter().chain(passwords) {
+            for holder in &self.holders {
+                // A hash that finds no memory must not keep a cheaper slot from being tried.
+                let key = holder.key_for(lock).inspect_err(|error| failure = *error);
+                let Ok(Some(key)) = key else {
+                    continue;
+                };
+                if failure == Error::WrongIdentity {
+                    failure = if body.is_empty() {
+                        or_context(Error::WrongSecret)
+                    } else {
+                        Error::WrongSecret
+                    };
+                }
+                if body.is_empty() {
+                    if let Some(chunks) = resume(&key) {
+                        return Ok(chunks);
+                    }
+                } else if let Some(master) = unwrap(&key, lock, body, context, self.backend)? {
+                    return unwrapped(master);
+                }
+            }
+        }
+        if let Some((_, body)) = slots.iter().find(|&(lock, _)| lock == Lock::Age)
+            && let Some(master) = self.public_keys.unwrap(body)?
+        {
+            return unwrapped(master);
+        }
+        Err(failure.into())
+    }
+
+    /// Whether it has a secret of a kind that one of `slots` takes.
+    fn could_open(&self, slots: &Slots) -> bool {
+        slots.locks().any(|lock| match lock {
+            Lock::Key => self
+                .holders
+                .iter()
+                .any(|holder| holder.password().is_none()),
+            Lock::Password(_) => self.passwords().next().is_some(),
+            Lock::Age => self.public_keys.opens(),
+        })
+    }
+
+    /// Whether each of its keys and passwords opens one of the `slots` of a version 2 file.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn all_fit(&self, slots: &Slots, context: &[u8]) -> bool {
+        let context = Context::any(context);
+        self.holders.iter().all(|holder| {
+            slots.iter().any(|(lock, body)| {
+                let key = holder.key_for(lock).ok().flatten();
+                key.is_some_and(|key| {
+                    matches!(unwrap(&key, lock, body, context, self.backend), Ok(Some(_)))
+                })
+            })
+        })
+    }
+}
