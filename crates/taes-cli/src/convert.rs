@@ -14,7 +14,7 @@ use crate::format::sealed::open_range;
 use crate::pipeline::Pipeline;
 use crate::secret::{self, Given};
 use crate::source::{Original, Source, named};
-use crate::{choice, folder, inspect, misfit, os};
+use crate::{choice, folder, misfit, os};
 
 pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> Result {
     let cipher = &args.cipher;
@@ -50,7 +50,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> 
 
     let in_place = output.replaced.as_ref().is_some_and(|old| old.is_input);
     let is_to_be_opened = !encrypting && cipher.mode.is_none() && !cipher.bare;
-    let armored = is_to_be_opened && inspect::expect_sealed(&mut source, &given, in_place)?;
+    let armored = is_to_be_opened && misfit::expect_sealed(&mut source, &given, in_place)?;
     if encrypting && in_place && is_sealed(&source.head()?) {
         args.run.report.warn(format_args!(
             "{} is sealed already, so it will have to be decrypted twice",

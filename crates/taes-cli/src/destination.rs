@@ -9,8 +9,8 @@ use taes_terminal::{Error, Kind, Result, streams};
 
 use crate::args::OutputArgs;
 use crate::os::{self, Identity};
+use crate::screen::Screen;
 use crate::source::{Original, name_of, named};
-use crate::typed::Screen;
 
 /// What is to be written.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -85,8 +85,8 @@ impl Failure {
     }
 
     /// The command's error, where only the file called `name` can be at fault.
-    pub fn about(self, name: impl Display) -> Error {
-        let error = Error::about(name, &self).of_kind(self.kind());
+    pub fn about(&self, name: impl Display) -> Error {
+        let error = Error::about(name, self).of_kind(self.kind());
         match self {
             Failure::Lost(losses) => error.with_report(losses.to_json()),
             _ => error,

@@ -23,6 +23,7 @@ mod os;
 mod pipeline;
 mod rekey;
 mod report;
+mod screen;
 mod secret;
 mod source;
 mod text;
@@ -67,8 +68,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     // In another package's process, no runtime has done this.
     taes_terminal::streams::reserve_closed();
     let args: Vec<OsString> = args.into_iter().collect();
-    if let Err(error) = args::refuse_option_as_password(&args).and(args::refuse_private_key(&args))
-    {
+    if let Err(error) = args::refuse_slips(&args) {
         return OnFailure::of_unparsed(&args).report(error);
     }
     let add_report = |mistake: &Error| OnFailure::of_unparsed(&args).print_json(mistake);
@@ -121,10 +121,9 @@ fn dispatch(command: Command) -> Result {
             sealing,
             full,
         } => rekey::run(&ConvertArgs { identities, ..args }, new, &sealing, full),
-        Command::List(args) => vault::show::list(&args),
+        Command::List(args) => vault::list::run(&args),
         Command::Keygen(args) => tools::keygen(&args),
-        Command::Inspect(args) if args.guess && !vault::is_vault(&args.file) => guess::run(&args),
-        Command::Inspect(args) => inspect::inspect(&args),
+        Command::Inspect(args) => inspect::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Mac(args) => tools::mac(&args),
         Command::Rand(args) => tools::rand(&args),

@@ -1,17 +1,63 @@
-//! What a decryption says of an input that is not in the format that its options ask for.
+//! Checking that an input is in the format that the options ask for, and saying what it is instead.
 
 use taes::Direction;
-use taes_file::sealed::MAGIC;
-use taes_terminal::{Error, Result};
+use taes_file::sealed::{self, MAGIC, Slots};
+use taes_terminal::{Error, Kind, Result};
 
 use crate::args::{ConvertArgs, ModeName};
+use crate::failure::Failure;
 use crate::foreign::{self, ARMORED, LUKS, OPENSSL, SEALED, Wrapping};
 use crate::format::base64::{Look, look_of};
-use crate::format::{Format, openssl};
+use crate::format::{Format, armor, openssl};
+use crate::secret::Given;
 use crate::source::{Source, named};
 
+/// The header of a sealed file, and whether it was armored. From now on the input is not.
+pub fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bool)> {
+    let head = source.head()?;
+    if let Some(header) = openssl::Header::find(&head) {
+        return Err(Error::about(&source.name, openssl_advice(&header)).of_kind(Kind::WrongFormat));
+    }
+    let found = foreign::recognise(&head);
+    if let Some(found) = found
+        .as_ref()
+        .filter(|found| found.wrapping == Wrapping::Recoded)
+    {
+        return Err(found.failure().about(&source.name));
+    }
+    let Source { name, input, .. } = source;
+    let header = armor::take_off(input, to_be_replaced).and_then(|armored| {
+        Ok((
+            Slots::read(&mut input.peeking()).map_err(Failure::reading)?,
+            armored,
+        ))
+    });
+    header.map_err(|failure| match (failure, found) {
+        (Failure::Sealed(sealed::Error::NotSealed), Some(found)) if found.is(&foreign::SEALED) => {
+            found.failure().about(name)
+        }
+        (Failure::Sealed(sealed::Error::NotSealed), Some(found)) => {
+            Error::about(name, format_args!("not a sealed file but {found}"))
+                .of_kind(Kind::WrongFormat)
+        }
+        (failure @ Failure::Sealed(sealed::Error::NotSealed), None) => {
+            failure.about(name).with_remark(advice_for_unknown(&head))
+        }
+        (failure, _) => failure.about(name),
+    })
+}
+
+/// Checks that the input is a sealed file for a kind of secret that was given, before anyone is asked to type one.
+/// Takes off its armor, and tells whether it had any.
+pub fn expect_sealed(source: &mut Source, given: &Given<'_>, to_be_replaced: bool) -> Result<bool> {
+    let (slots, armored) = sealed_header(source, to_be_replaced)?;
+    given.misfit(&slots).map_or(Ok(armored), |why| {
+        Err(Error::about(&source.name, why).of_kind(Kind::WrongSecret))
+    })
+}
+
 /// For an `openssl enc` file where a sealed one was expected.
-pub fn openssl_advice(header: &openssl::Header) -> String {
+fn openssl_advice(header: &openssl::Header) -> String {
     format!(
         "not a sealed file but an `openssl enc` file, which does not record its settings. Decrypt it with{} the --mode \
          that made it; `taes inspect FILE --guess` finds that and the rest",
@@ -20,7 +66,7 @@ pub fn openssl_advice(header: &openssl::Header) -> String {
 }
 
 /// For a file that is not sealed, and has no signature.
-pub fn advice_for_unknown(head: &[u8]) -> &'static str {
+fn advice_for_unknown(head: &[u8]) -> &'static str {
     match look_of(head) {
         _ if head.is_empty() => "It is empty",
         Look::Text => "It is plain text",

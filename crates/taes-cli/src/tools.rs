@@ -13,6 +13,7 @@ use zeroize::Zeroizing;
 use crate::args::{KeygenArgs, MacArgs, ModeName, OutputArgs, RandArgs, ReportArgs, ScheduleArgs};
 use crate::destination::{Content, Destination, InUse};
 use crate::failure::Failure;
+use crate::format::fill_random;
 use crate::secret;
 use crate::source::Source;
 
@@ -30,8 +31,7 @@ pub fn keygen(args: &KeygenArgs) -> Result {
         (_, bits) => bits / 8,
     };
     let mut key = Zeroizing::new(vec![0; length]);
-    getrandom::fill(&mut key)
-        .map_err(|error| Error::about("the system's random generator", error))?;
+    fill_random(&mut key).map_err(Error::failed)?;
     write_secret_lines(&args.output, &InUse::default(), [&key[..]])
 }
 

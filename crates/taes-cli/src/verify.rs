@@ -11,7 +11,7 @@ use crate::args::VerifyArgs;
 use crate::failure::Failure;
 use crate::format::sealed::Sealed;
 use crate::input::Input;
-use crate::inspect::expect_sealed;
+use crate::misfit::expect_sealed;
 use crate::pipeline::Pipeline;
 use crate::secret::{Given, Occasion};
 use crate::source::{Source, named};
@@ -21,12 +21,13 @@ use crate::vault;
 pub fn run(args: &VerifyArgs) -> Result {
     let given = &Given::of_reader(&args.secrets, args.bare);
     let refuse = |why: &str| Err(Error::usage(why));
+    let has_vault = args.paths.iter().any(|path| vault::is_vault(path));
     match &args.paths[..] {
         _ if args.exclude.is_given() && args.against.is_none() => {
             refuse("--exclude is for the folder of --against; drop it")
         }
-        [root] if vault::is_vault(root) && args.bare => refuse("a vault is not --bare; drop that"),
-        [root] if vault::is_vault(root) => vault::verify::run(args, given, root),
+        [_] if has_vault && args.bare => refuse("a vault is not --bare; drop that"),
+        [root] if has_vault => vault::verify::run(args, given, root),
         paths if args.against.is_some() && paths.iter().all(|path| path.exists()) => refuse(
             "--against is for one vault. `taes encrypt DIR -o OUT --update --delete --dry-run` lists how a mirrored folder differs",
         ),
@@ -34,9 +35,7 @@ pub fn run(args: &VerifyArgs) -> Result {
         paths if paths.iter().any(|path| named(Some(path)).is_none()) => {
             refuse("standard input is verified on its own")
         }
-        paths if paths.iter().any(|path| vault::is_vault(path)) => {
-            refuse("a vault is verified on its own")
-        }
+        _ if has_vault => refuse("a vault is verified on its own"),
         paths => several(args, given, paths),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use taes_file::sealed::{Armored, MAGIC};
+use taes_file::sealed::Armored;
 
 use super::base64;
 use crate::failure::Failure;
@@ -28,8 +28,7 @@ pub fn put_on(
 }
 
 pub fn is_on(input: &mut Input) -> io::Result<bool> {
-    // A stream that is plainly sealed is not waited for.
-    Ok(input.peek(MAGIC.len())? != MAGIC && Armored::is(&input.peek(Armored::HEAD)?))
+    Armored::is_ahead(|count| input.peek(count))
 }
 
 /// Makes `input` the sealed file within it, if it is armored, and tells whether it was. If it is to be `replaced`, text

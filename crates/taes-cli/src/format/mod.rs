@@ -72,8 +72,12 @@ pub trait Format: Sync {
 /// A salt or an IV.
 fn random(length: usize) -> Result<Vec<u8>, Failure> {
     let mut bytes = vec![0; length];
-    getrandom::fill(&mut bytes).map_err(|error| {
-        Failure::Invalid(format!("the system's random generator failed: {error}"))
-    })?;
+    fill_random(&mut bytes)?;
     Ok(bytes)
+}
+
+/// Draws from the system's generator.
+pub fn fill_random(bytes: &mut [u8]) -> Result<(), Failure> {
+    getrandom::fill(bytes)
+        .map_err(|error| Failure::Invalid(format!("the system's random generator failed: {error}")))
 }

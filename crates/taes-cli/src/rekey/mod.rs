@@ -17,7 +17,7 @@ use crate::format::sealed::Sealed;
 use crate::pipeline::Pipeline;
 use crate::secret::{Given, Occasion};
 use crate::source::{name_of, named};
-use crate::{choice, inspect, misfit, vault};
+use crate::{choice, misfit, vault};
 
 pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs, full: bool) -> Result {
     args.check(false)?;
@@ -83,7 +83,7 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs, full: 
     let authenticated = args.cipher.mode.is_none();
     let mut files = Files::open(input, &output, secret_files, authenticated, sealing.armor)?;
     let old: Box<dyn Format> = if authenticated && !old.bare {
-        files.armored = inspect::expect_sealed(&mut files.source, &old, files.in_place)?;
+        files.armored = misfit::expect_sealed(&mut files.source, &old, files.in_place)?;
         // A wrong secret shows now, before a new one has been typed twice.
         let old = choice::sealed(args, Decrypt)?;
         let opened = old.secret.open(&mut files.source.input.peeking());

@@ -38,7 +38,7 @@ pub fn open_file(path: &Path, kind: &str) -> Result<File> {
     file.map_err(|error| cannot_open(path, kind, &error))
 }
 
-pub fn cannot_open(path: &Path, kind: &str, error: &io::Error) -> Error {
+fn cannot_open(path: &Path, kind: &str, error: &io::Error) -> Error {
     let message = match may_be_secret(path, kind) {
         true => format!(
             "cannot open the {kind} file: {error}. Its name is not shown, in case it is the secret itself"

@@ -6,7 +6,8 @@ use taes::Direction;
 use taes_file::sealed::Secret;
 use taes_terminal::{Error, Kind, Result};
 
-use super::open::{self, Lock, Vault};
+use super::lock::Lock;
+use super::open::{self, Vault};
 use crate::args::RunArgs;
 use crate::secret::{Given, Occasion};
 

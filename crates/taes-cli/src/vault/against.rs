@@ -14,7 +14,7 @@ use crate::tree::{self, Tally};
 pub struct Against<'a> {
     root: &'a Path,
     index: &'a Index,
-    outline: Outline,
+    outline: &'a Outline,
     pending: Vec<bool>,
     tally: &'a Tally<'a>,
 }
@@ -25,7 +25,11 @@ fn differs(tally: &Tally<'_>, path: &Path, how: String) {
 
 impl<'a> Against<'a> {
     /// Reports all the differences that show without reading a file.
-    pub fn start(scan: &Scan<'a>, index: &'a Index) -> Result<Against<'a>, Failure> {
+    pub fn start(
+        scan: &Scan<'a>,
+        index: &'a Index,
+        outline: &'a Outline,
+    ) -> Result<Against<'a>, Failure> {
         let (tally, mut pending, mut touched) = (scan.tally, Vec::new(), 0);
         scan.run(index.entries.iter(), |path, pair| {
             let difference = match &pair {
@@ -53,7 +57,6 @@ impl<'a> Against<'a> {
                 format_args!("the time or owner of {touched} of its files is not the vault's"),
             );
         }
-        let outline = Outline::of(&index.entries);
         Ok(Against {
             root: scan.root,
             index,

@@ -17,9 +17,11 @@ use taes_terminal::{Error, Kind, Result};
 
 use super::copies::{self, INDEX, KEYS};
 use super::index::{Index, ObjectId};
+use super::lock::Lock;
 use super::object::{Objects, Stock};
-use super::open::{Key, Lock, Vault};
+use super::open::{Key, Vault};
 use crate::failure::Failure;
+use crate::format::fill_random;
 use crate::threads::lock;
 use crate::tree::{self, Tally};
 
@@ -86,15 +88,14 @@ impl Drop for Change<'_> {
 
 pub fn draw_key() -> Result<Key> {
     let mut key = Key::default();
-    getrandom::fill(&mut key[..])
-        .map_err(|error| Error::failed(format_args!("the system gave no random key: {error}")))?;
+    fill_random(&mut key[..]).map_err(Error::failed)?;
     Ok(key)
 }
 
 /// The two copies of `keys.taes`, which do not have their names yet.
 pub fn prepare_keys(root: &Path, key: &Key, secret: &Secret) -> Result<[AtomicFile; 2]> {
     let copies = KEYS.prepare(root, secret, |output| output.write_all(&key[..]));
-    copies.map_err(|failure| failure.between(root.display(), root.display()))
+    copies.map_err(|failure| failure.about(root.display()))
 }
 
 /// Gives files their names, one after the other.
@@ -153,7 +154,7 @@ impl Vault {
         work: impl FnOnce(&Change<'_>, &mut Index) -> std::result::Result<bool, Failure>,
     ) -> Result {
         let (change, root) = (Change::new(&self.objects), self.root.display());
-        let failed = |failure: Failure| failure.between(&root, &root);
+        let failed = |failure: Failure| failure.about(&root);
         if !work(&change, &mut self.index).map_err(failed)? {
             return Ok(());
         }

@@ -13,21 +13,24 @@ mod against;
 mod change;
 mod check;
 mod copies;
+mod describe;
 mod health;
 pub mod index;
+pub mod list;
+mod lock;
 mod object;
 mod open;
 mod plan;
 pub mod rekey;
 pub mod restore;
 mod scan;
-pub mod show;
 mod start;
 mod store;
 pub mod update;
 pub mod verify;
 
 pub use self::copies::is_vault;
+pub use self::describe::describe;
 
 /// Why public keys alone cannot update a vault.
 pub const NEEDS_A_SECRET: &str = "updating a vault takes a key or a password, since anyone who knows a public key could \

@@ -1,6 +1,6 @@
 //! Opening a vault by the best copies of its keys and its index.
 
-use std::fs::{self, File, Metadata, TryLockError};
+use std::fs::{self, Metadata};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
@@ -12,9 +12,10 @@ use zeroize::Zeroizing;
 
 use super::copies::{self, INDEX, KEYS};
 use super::index::Index;
+use super::lock::Lock;
 use super::object::{self, Objects, Stock};
 use crate::failure::Failure;
-use crate::tree::{self, native};
+use crate::tree;
 
 pub type Key = Box<Zeroizing<[u8; 32]>>;
 
@@ -41,29 +42,6 @@ pub struct Flaw {
     pub is_from_a_kill: bool,
 }
 
-/// Many runs may read a vault, or one may change it.
-pub struct Lock(#[expect(dead_code, reason = "it is only held")] Option<File>);
-
-impl Lock {
-    /// A file system without locks must not make the vault unusable. See also [`Change`](super::change::Change).
-    pub fn take(root: &Path, to_change: bool) -> Result<Lock> {
-        let Ok(file) = native::lockable(root) else {
-            return Ok(Lock(None));
-        };
-        match if to_change {
-            file.try_lock()
-        } else {
-            file.try_lock_shared()
-        } {
-            Err(TryLockError::WouldBlock) => Err(Error::about(
-                root.display(),
-                "another run of taes is using this vault; try again when it has ended",
-            )),
-            _ => Ok(Lock(Some(file))),
-        }
-    }
-}
-
 /// The header of the keys, which tells what secrets they need.
 pub fn slots(root: &Path) -> Result<Slots> {
     let read = |path: &Path| Slots::read(&mut tree::open_file(path)?.0).map_err(Failure::reading);
@@ -73,7 +51,7 @@ pub fn slots(root: &Path) -> Result<Slots> {
 
 fn lost(first: &Path, failure: &Failure) -> Error {
     if matches!(failure, Failure::Read(error) if error.kind() != ErrorKind::NotFound) {
-        return Error::about(first.display(), failure).of_kind(failure.kind());
+        return failure.about(first.display());
     }
     let why = format_args!(
         "{}, and its spare is no better. Nothing can be restored without it: take it from another copy of the vault",
@@ -145,7 +123,7 @@ impl Vault {
                 "{error}. If a rekey was interrupted, give the new secret"
             ))
             .of_kind(error.kind()),
-            (None, Some(failure)) => Error::about(root.display(), failure).of_kind(failure.kind()),
+            (None, Some(failure)) => failure.about(root.display()),
             (None, None) => lost(&paths[0], &refusals[0]),
         })
     }
@@ -212,7 +190,7 @@ fn read_index(root: &Path, key: &Secret) -> Result<(Index, Vec<Flaw>)> {
         if let Err(newer @ Failure::Sealed(sealed::Error::NewerVersion(_))) = generation
             && INDEX.open(path, key).is_ok()
         {
-            return Err(Error::about(path.display(), newer).of_kind(newer.kind()));
+            return Err(newer.about(path.display()));
         }
     }
     let spare_is_later = generations[1].as_ref().ok() > generations[0].as_ref().ok();

@@ -7,7 +7,8 @@ use taes_file::sealed::Secret;
 use taes_terminal::{Error, Kind, Progress, Result};
 
 use super::change::{self, Change};
-use super::open::{self, Lock, Vault};
+use super::lock::Lock;
+use super::open::{self, Vault};
 use super::store::{Origin, Store};
 use super::{NEEDS_A_SECRET, access};
 use crate::args::ConvertArgs;
@@ -61,7 +62,7 @@ pub fn run(
 
 fn rewrite(vault: &mut Vault, secret: &Secret, args: &ConvertArgs, tally: &Tally<'_>) -> Result {
     let (root, index, key) = (&vault.root, &mut vault.index, change::draw_key()?);
-    let failed = |failure: Failure| failure.between(root.display(), root.display());
+    let failed = |failure: Failure| failure.about(root.display());
     let objects = open::objects(root, &key, args.run.backend.get()?);
     let change = Change::new(&objects);
     let files = index.in_stored_order(|_, _| true);

@@ -10,11 +10,12 @@ use taes_terminal::{Error, Kind, Result, say};
 
 use super::access;
 use super::copies::{KEYS, is_vault};
-use super::open::{Lock, Vault};
+use super::lock::Lock;
+use super::open::Vault;
 use crate::args::ConvertArgs;
 use crate::choice;
 use crate::failure::Failure;
-use crate::format::sealed::{Readers, compare_readers};
+use crate::format::sealed::{Coverage, coverage};
 use crate::secret::Given;
 use crate::tree::SYSTEM_FOLDER;
 
@@ -89,13 +90,13 @@ fn check_readers(args: &ConvertArgs, secret: &Secret, vault: &Vault) -> Result {
     if sealing.cost_option().is_some() && vault.slots.header().cost() != Some(sealing.cost()?) {
         return refuse("its password hash has other settings than these");
     }
-    match compare_readers(secret, &vault.slots, KEYS.label).map_err(|failure| failure.about(&root))? {
-        Readers::Other => return refuse("it is not sealed for all of these secrets and public keys"),
-        Readers::Unproven => args.run.report.warn(format_args!(
+    match coverage(secret, &vault.slots, KEYS.label).map_err(|failure| failure.about(&root))? {
+        Coverage::NotAll => return refuse("it is not sealed for all of these secrets and public keys"),
+        Coverage::Unproven => args.run.report.warn(format_args!(
             "{root}: it does not show which age keys it is for, and an update does not change them; drop -r and -R, or \
              use `taes rekey`"
         )),
-        Readers::Included => {}
+        Coverage::All => {}
     }
     Ok(())
 }

@@ -53,6 +53,7 @@ pub fn run(args: &VerifyArgs, given: &Given<'_>, root: &Path) -> Result {
         Err(failure) => tally.problem(&vault.objects.folder, &failure),
     }
 
+    let outline = Outline::of(&index.entries);
     let mut against = None;
     if let Some((folder, filter)) = folder.zip(filter.as_ref()) {
         let scan = Scan {
@@ -61,8 +62,10 @@ pub fn run(args: &VerifyArgs, given: &Given<'_>, root: &Path) -> Result {
             vault: Identity::at(root),
             tally,
         };
-        against =
-            Some(Against::start(&scan, index).map_err(|failure| failure.about(folder.display()))?);
+        against = Some(
+            Against::start(&scan, index, &outline)
+                .map_err(|failure| failure.about(folder.display()))?,
+        );
     }
     let all = index.in_stored_order(|_, _| true);
     let damages = check(vault, &all, args.run.threads(), tally, |number, produce| {
@@ -70,7 +73,6 @@ pub fn run(args: &VerifyArgs, given: &Given<'_>, root: &Path) -> Result {
             .as_ref()
             .is_some_and(|against| against.compare(number, produce))
     });
-    let outline = Outline::of(&index.entries);
     for damage in &damages {
         let object = vault.objects.path(&damage.object.id);
         tally.problem(&object, &damage.failure);

@@ -8,7 +8,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use taes_file::sealed::{Chunks, Secret};
+use taes_file::sealed::{Chunks, PREAMBLE, Secret};
 use walkdir::WalkDir;
 
 pub use self::reader::Reader;
@@ -19,12 +19,15 @@ use crate::failure::Failure;
 /// A file of this size has an object to itself, and passes through the pipeline.
 pub const ALONE: u64 = 1 << 20;
 
-/// The bytes before an object's first chunk: a header of 8, the salt, and the commitment.
-const FRONT: usize = 64;
+/// The header of a file under one key.
+const HEADER: usize = 8;
+
+/// The bytes before an object's first chunk: that, the salt, and the commitment.
+const FRONT: usize = HEADER + PREAMBLE;
 
 /// The salt in such a front. The commitment authenticates it.
 fn id_in(front: &[u8]) -> ObjectId {
-    std::array::from_fn(|i| front[8 + i])
+    std::array::from_fn(|i| front[HEADER + i])
 }
 
 /// The size of an object's file.

@@ -7,6 +7,7 @@ use taes_file::atomic::{AtomicFile, open_entry};
 use super::sparse::Sparse;
 use super::{Restore, existing};
 use crate::failure::Failure;
+use crate::pipeline::Output;
 use crate::tree::{self, Crew, Outcome, Pipelines, Unflushed};
 use crate::vault::check::{Produce, casualty};
 use crate::vault::index::{Attributes, Body};
@@ -51,30 +52,23 @@ impl Restore<'_> {
                         if Pipelines::is_large(file.size) {
                             unflushed.flush();
                         }
-                        let result =
-                            self.write_file(
-                                number,
-                                &mut unflushed,
-                                &mut |output| match &mut source {
-                                    None => Ok(()),
-                                    Some((path, Err(failure))) => Err(casualty(path, failure)),
-                                    Some((path, Ok(reader))) => match reader.copy(
-                                        (file.offset, file.size),
-                                        output,
-                                        &mut pipelines,
-                                        progress,
-                                    ) {
-                                        Err(failure) if !matches!(failure, Failure::Write(_)) => {
-                                            Err(casualty(path, &failure))
-                                        }
-                                        result => result,
-                                    },
-                                },
-                            );
-                        result
-                            .transpose()
-                            .into_iter()
-                            .for_each(|result| self.report(number, result));
+                        let produce = &mut |output: Output<'_>| {
+                            let Some((path, reader)) = &mut source else {
+                                return Ok(());
+                            };
+                            let reader =
+                                reader.as_mut().map_err(|failure| casualty(path, failure))?;
+                            let range = (file.offset, file.size);
+                            let copied = reader.copy(range, output, &mut pipelines, progress);
+                            copied.map_err(|failure| match failure {
+                                Failure::Write(_) => failure,
+                                _ => casualty(path, &failure),
+                            })
+                        };
+                        let result = self.write_file(number, &mut unflushed, produce);
+                        if let Some(result) = result.transpose() {
+                            self.report(number, result);
+                        }
                     }
                 }
             },

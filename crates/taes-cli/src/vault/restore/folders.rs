@@ -47,7 +47,9 @@ impl Restore<'_> {
         let name = |child| native::name_from(&self.entry(child).name);
         let mut clashing = BTreeSet::new();
         if !self.tally.dry_run {
-            sweep(&made.path, if made.existed { usize::MAX } else { 0 });
+            if made.existed {
+                sweep(&made.path, usize::MAX);
+            }
             let list = || Ok(children().map(|child| Ok(name(child).into_owned())));
             clashing = clash::find(&made.path, "", list, |name| {
                 native::is_plain_name(name).then(|| name.to_owned())

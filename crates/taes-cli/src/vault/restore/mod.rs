@@ -49,7 +49,7 @@ pub fn run(args: &ConvertArgs, root: &Path, target: &Path, filter: &Filter) -> R
     };
     let top = make_root(target, restore.entry(0).attributes.mode, tally.dry_run);
     top.and_then(|top| restore.take_up(0, top))
-        .map_err(|failure| failure.between(target.display(), target.display()))?;
+        .map_err(|failure| failure.about(target.display()))?;
     restore.make_folders();
     restore.write_files(args.run.threads());
     restore.make_links();

@@ -1,32 +1,28 @@
-//! `taes list`, and `taes inspect` on a vault.
+//! `taes list`.
 
 use std::path::Path;
 
 use serde_json::{Value, json};
 use taes_terminal::{Error, Kind, Result, escape, escape_json, print};
 
-use super::copies::{INDEX, KEYS, is_vault};
+use super::access;
+use super::copies::is_vault;
 use super::index::{Body, Entry, Outline, Time};
-use super::object::Stock;
-use super::{access, open};
 use crate::args::ListArgs;
-use crate::inspect::describe_slot;
+use crate::failure::Failure;
 use crate::secret::Given;
 use crate::tree::native;
 
 /// How much of a listing is printed at a time.
 const PAGE: usize = 64 << 10;
 
-pub fn list(args: &ListArgs) -> Result {
+pub fn run(args: &ListArgs) -> Result {
     let root = &args.vault;
     if !is_vault(root) {
-        let error = match root.metadata() {
-            Err(error) => return Err(crate::failure::Failure::Read(error).about(root.display())),
-            Ok(_) => {
-                "it is no vault, which `taes encrypt DIR -o VAULT --vault` makes; `ls` lists a mirrored folder"
-            }
-        };
-        return Err(Error::about(root.display(), error).of_kind(Kind::WrongFormat));
+        root.metadata()
+            .map_err(|error| Failure::Read(error).about(root.display()))?;
+        let why = "it is no vault, which `taes encrypt DIR -o VAULT --vault` makes; `ls` lists a mirrored folder";
+        return Err(Error::about(root.display(), why).of_kind(Kind::WrongFormat));
     }
     let given = Given::of_reader(&args.secrets, false);
     let index = access::open(root, &given, &args.run, "Listing")?.index;
@@ -121,26 +117,4 @@ fn report(path: &Path, entry: &Entry) -> Value {
         put("target", target);
     }
     report
-}
-
-/// What a vault shows without a secret, for programs and for people.
-pub fn describe(root: &Path) -> Result<(Value, String)> {
-    let (slots, secrets): (Vec<_>, String) = open::slots(root)?.iter().map(describe_slot).unzip();
-    let stock = Stock::of(root).map_err(|failure| failure.about(root.display()))?;
-    let (objects, size) = (
-        stock.sizes.len(),
-        stock.sizes.values().copied().fold(0, u64::saturating_add),
-    );
-    let parts = [KEYS, INDEX].map(|part| part.paths(Path::new("")));
-    let missing = parts
-        .as_flattened()
-        .iter()
-        .filter(|name| !root.join(name).is_file());
-    let missing = Vec::from_iter(missing.map(|name| name.display().to_string()));
-    let mut text = format!(
-        "format:  vault\ncipher:  Cobblestone-256 (AES-256-GCM in chunks)\n{secrets}size:    {size} bytes in {objects} objects (unverified)\n"
-    );
-    text.extend(missing.iter().map(|name| format!("missing: {name}\n")));
-    let report = json!({ "format": "vault", "slots": slots, "objects": objects, "stored_size": size, "missing": missing, "verified": false });
-    Ok((report, text))
 }

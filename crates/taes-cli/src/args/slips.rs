@@ -1,0 +1,66 @@
+//! Slips with secrets that the parser would let through, or quote. They are looked for before it runs.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::CommandFactory;
+use taes_terminal::{Error, Result};
+
+use super::Cli;
+
+pub fn refuse_slips(args: &[OsString]) -> Result {
+    refuse_option_as_password(args)?;
+    refuse_private_key(args)
+}
+
+/// A password may start with a hyphen, but `--password $UNSET --force` must not encrypt under "--force".
+fn refuse_option_as_password(args: &[OsString]) -> Result {
+    let is_option = |word: &str| {
+        let name = word.split('=').next().unwrap_or(word);
+        let cli = Cli::command();
+        let mut options = cli
+            .get_subcommands()
+            .flat_map(|command| command.get_arguments());
+        options.any(|option| {
+            option
+                .get_long()
+                .is_some_and(|long| name == format!("--{long}"))
+                || option
+                    .get_short()
+                    .is_some_and(|short| word == format!("-{short}"))
+        })
+    };
+    for pair in args.windows(2) {
+        if let (Some(option @ ("--password" | "--new-password" | "--tweak-password")), Some(value)) =
+            (pair[0].to_str(), pair[1].to_str())
+            && value.starts_with('-')
+            && is_option(value)
+        {
+            return Err(Error::usage(format_args!(
+                "{option} is followed by another option, so its value is missing; if that is the value, write {option}=VALUE"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Messages quote file names and unknown arguments, and a log would keep a private key that was given as one.
+fn refuse_private_key(args: &[OsString]) -> Result {
+    const PASSWORDS: [&str; 4] = ["--password", "--pass", "--new-password", "--tweak-password"];
+    for pair in args.windows(2) {
+        let (before, word) = (pair[0].to_string_lossy(), pair[1].to_string_lossy());
+        let is_password = PASSWORDS.contains(&&*before)
+            || word
+                .split_once('=')
+                .is_some_and(|(name, _)| PASSWORDS.contains(&name));
+        let is_key = ["AGE-SECRET-KEY-", "PRIVATE KEY-----"]
+            .iter()
+            .any(|mark| word.contains(mark));
+        if is_key && !is_password && !Path::new(&pair[1]).exists() {
+            return Err(Error::usage(
+                "this is a private key, which must stay secret: -i takes the name of its file, and -r its public key",
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,133 @@
+//! What a header shows of who can open its file.
+
+use serde_json::{Value, json};
+use taes_file::sealed::{Addressee, Hashing, Lock, Sealer, Secret, Slots, addressees};
+
+use crate::failure::Failure;
+
+/// How many keys and passwords a header is for, and which public keys.
+#[derive(Default, PartialEq)]
+pub(super) struct Readers {
+    keys: usize,
+    passwords: usize,
+    public: Vec<Addressee>,
+}
+
+impl Readers {
+    pub fn of(slots: &Slots) -> Readers {
+        let mut readers = Readers::default();
+        for (lock, body) in slots.iter() {
+            match lock {
+                Lock::Key => readers.keys += 1,
+                Lock::Password(_) => readers.passwords += 1,
+                Lock::Age => readers.public = addressees(body),
+            }
+        }
+        readers.public.sort();
+        readers
+    }
+
+    fn count(&self) -> usize {
+        self.keys + self.passwords + self.public.len()
+    }
+
+    /// Whether there is an age key among them, of which only the kind shows.
+    pub fn has_anonymous(&self) -> bool {
+        self.public.iter().any(|each| each.fingerprint.is_none())
+    }
+}
+
+/// The header that a secret writes.
+pub(super) fn slots_of(secret: &Secret) -> Result<Slots, Failure> {
+    let (_, front) = Sealer::new(secret).map_err(Failure::writing)?;
+    Slots::read(&mut &front[..]).map_err(Failure::reading)
+}
+
+/// What a file loses when its header `old` gives way to `new`.
+pub(super) fn losses(old: &Slots, new: &Slots) -> Vec<&'static str> {
+    let work = |slots: &Slots| {
+        slots
+            .header()
+            .cost()
+            .map(|cost| cost.memory_kib() * cost.passes())
+    };
+    let losses = [
+        (
+            Readers::of(new).count() < Readers::of(old).count(),
+            "has fewer readers now: only the new secrets open it. To keep a recovery key, say, rekey it again for that too",
+        ),
+        (
+            work(new).is_some() && work(new) < work(old),
+            "has a cheaper password hash now; --argon2-memory and --argon2-passes set that",
+        ),
+    ];
+    Vec::from_iter(
+        losses
+            .into_iter()
+            .filter_map(|(applies, loss)| applies.then_some(loss)),
+    )
+}
+
+/// Whether a file is for all the readers that a secret would seal for.
+pub enum Coverage {
+    All,
+    /// It has as many age keys of each kind, but does not show which.
+    Unproven,
+    NotAll,
+}
+
+/// For a file with these `slots` and this `context`, which `secret` has opened.
+pub fn coverage(secret: &Secret, slots: &Slots, context: &[u8]) -> Result<Coverage, Failure> {
+    secret.share_salts(slots);
+    let (wanted, mut present) = (Readers::of(&slots_of(secret)?), Readers::of(slots).public);
+    let mut take = |each| {
+        present
+            .iter()
+            .position(|other| other == each)
+            .map(|at| present.remove(at))
+    };
+    let has_secrets = wanted.keys + wanted.passwords == 1
+        || slots.header().version() > 1 && secret.all_fit(slots, context);
+    let has_all = has_secrets && wanted.public.iter().all(|each| take(each).is_some());
+    Ok(match has_all {
+        true if wanted.has_anonymous() => Coverage::Unproven,
+        true => Coverage::All,
+        false => Coverage::NotAll,
+    })
+}
+
+/// A slot for programs and for people. A key gets no fingerprint: that would tell which files share it.
+pub fn describe_slot((lock, body): (Lock, &[u8])) -> (Value, String) {
+    match lock {
+        Lock::Key => (json!({ "secret": "key" }), "secret:  key\n".into()),
+        Lock::Password(Hashing { cost, salt }) => {
+            let (memory, passes, lanes) = (cost.memory_kib(), cost.passes(), cost.lanes());
+            let salt = base16ct::lower::encode_string(&salt);
+            let hash =
+                json!({ "memory_kib": memory, "passes": passes, "lanes": lanes, "salt": salt });
+            let text = format!(
+                "secret:  password\nhash:    Argon2id, {memory} KiB, {passes} passes, {lanes} lanes\nsalt:    {salt}\n"
+            );
+            (json!({ "secret": "password", "argon2id": hash }), text)
+        }
+        Lock::Age => {
+            let each = addressees(body)
+                .into_iter()
+                .map(|Addressee { kind, fingerprint }| {
+                    let known_as = fingerprint
+                        .as_ref()
+                        .map(|start| format!(", {start}…"))
+                        .unwrap_or_default();
+                    (
+                        json!({ "type": kind, "fingerprint": fingerprint }),
+                        format!("secret:  identity of a public key ({kind}{known_as})\n"),
+                    )
+                });
+            let (recipients, text): (Vec<_>, String) = each.unzip();
+            (
+                json!({ "secret": "identity", "recipients": recipients }),
+                text,
+            )
+        }
+    }
+}
