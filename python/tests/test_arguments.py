@@ -82,6 +82,19 @@ def test_another_context_does_not_open(secret):
             unseal(bound, secret=secret)
 
 
+def test_a_context_that_was_left_out_is_named_where_the_secret_is_proved():
+    secret = taes.Secret(key=KEY, password="pw", argon2_memory_kib=64)
+    with pytest.raises(taes.DamagedError, match="sealed with a context"):
+        taes.unseal(taes.seal(b"x", secret=secret, context=b"ab"), secret=secret)
+
+
+def test_a_vaults_own_file_is_another_format():
+    sealed = bytearray(taes.seal(b"x", key=KEY))
+    sealed[8:17] = b"TAESVAULT"
+    with pytest.raises(taes.FormatError, match="part of a vault"):
+        taes.unseal(sealed, key=KEY)
+
+
 def test_a_refused_context_leaves_the_old_file(tmp_path):
     (path := tmp_path / "f").write_bytes(b"old")
     for context, error in ((b"TAESVAULT", taes.ParameterError), ("text", TypeError)):

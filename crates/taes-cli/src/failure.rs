@@ -105,9 +105,11 @@ impl Failure {
 fn kind_of_sealed(error: &sealed::Error) -> Kind {
     use sealed::Error::*;
     match error {
-        NotSealed | NewerVersion(_) | SeveralArmored | AmidText => Kind::WrongFormat,
+        NotSealed | NewerVersion(_) | SeveralArmored | AmidText | InVault => Kind::WrongFormat,
         WrongSecret | WrongIdentity | NeedsKey | NeedsPassword | Needs { .. } => Kind::WrongSecret,
-        TextMode | DamagedHeader | DamagedArmor | CutShort | Damaged { .. } => Kind::Damaged,
+        TextMode | DamagedHeader | DamagedOrBound | DamagedArmor | CutShort | Damaged { .. } => {
+            Kind::Damaged
+        }
         Limit { .. } | HeaderLimit { .. } | TooLong | OutOfMemory => Kind::Limit,
         _ => Kind::Other,
     }

@@ -18,12 +18,27 @@ fn a_failure_has_a_kind() {
     sandbox.write("s", &sealed);
     sandbox.write("cut", &sealed[..sealed.len() - 1]);
     sandbox.write("other", KEY.replace('0', "f"));
+    sandbox
+        .sh("mkdir d && taes encrypt d -o v --vault --key-file key")
+        .ok();
+    sandbox
+        .pipe("encrypt -o two --key-file key --key-file other", "")
+        .ok();
+    let mut two = sandbox.read("two");
+    two[200] ^= 1;
+    sandbox.write("two", two);
     let gcm = format!("decrypt s -o out --key-file key --mode gcm --iv {IV}");
     let mac = format!("mac s --key-file key --verify {IV}");
     for (call, status, expected) in [
         ("decrypt s -o out --key-file other", 1, "wrong_secret"),
         ("decrypt s -o out --password pw", 1, "wrong_secret"),
         ("decrypt cut -o out --key-file key", 1, "damaged"),
+        ("decrypt two -o out --key-file key", 1, "damaged"),
+        (
+            "decrypt v/keys.taes -o out --key-file key",
+            1,
+            "wrong_format",
+        ),
         ("decrypt absent -o out --key-file key", 1, "not_found"),
         ("decrypt s -o cut --key-file key", 1, "exists"),
         ("decrypt s -o absent/out --key-file key", 1, "write"),

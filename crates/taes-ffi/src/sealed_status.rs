@@ -10,7 +10,8 @@ impl From<sealed::Error> for Status {
     fn from(error: sealed::Error) -> Self {
         use sealed::Error::*;
         match error {
-            WrongSecret | WrongContext => TAES_ERROR_WRONG_SECRET,
+            // A vault's keys and index are bound to contexts of their own.
+            WrongSecret | WrongContext | DamagedOrBound | InVault => TAES_ERROR_WRONG_SECRET,
             NeedsKey | NeedsPassword | Needs { .. } => TAES_ERROR_SECRET_KIND,
             Damaged { .. } | CutShort | DamagedHeader | DamagedArmor => TAES_ERROR_DAMAGED,
             // C chooses no cost and has one secret, so only a file's header can be past a limit.

@@ -102,6 +102,11 @@ static void stored_files(const taes_secret *key, const taes_secret *password) {
     load("sealed-v2/everyone.taes");
     opens(key, TAES_OK, STORED);
     opens(password, TAES_OK, STORED);
+    // A changed commitment looks just like a context that was left out.
+    sealed.bytes[sealed.len - (STORED + 2 * 16) - 1] ^= 1;
+    opens(key, TAES_ERROR_WRONG_SECRET, 0);
+    load("../../taes-cli/tests/vault-v1/vault/keys.taes");
+    opens(key, TAES_ERROR_WRONG_SECRET, 0);
     load("sealed-v2/everyone.txt");
     opens(password, TAES_OK, STORED);
 

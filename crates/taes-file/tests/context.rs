@@ -22,13 +22,18 @@ fn opens(secret: &Secret, file: &[u8], context: &[u8]) -> Result<Vec<u8>, Error>
 #[test]
 fn only_the_same_context_opens_each_kind_of_file() {
     let bare = Secret::bare_key(&[7; 32]).unwrap();
-    for secret in [key(), password("pw"), key().or(password("pw")), bare] {
+    for (secret, without_context) in [
+        (key(), Error::WrongSecret),
+        (password("pw"), Error::WrongSecret),
+        (key().or(password("pw")), Error::DamagedOrBound),
+        (bare, Error::WrongSecret),
+    ] {
         let file = bound(&secret, b"users/17").unwrap();
         assert_eq!(opens(&secret, &file, b"users/17").unwrap(), b"record");
         for other in [&b"users/18"[..], b"users/1", b"users/17\0"] {
             assert_eq!(opens(&secret, &file, other), Err(Error::WrongContext));
         }
-        assert!(open(&secret, &file).is_err());
+        assert_eq!(open(&secret, &file), Err(without_context));
 
         let unbound = bound(&secret, b"").unwrap();
         assert_eq!(open(&secret, &unbound).unwrap(), b"record");

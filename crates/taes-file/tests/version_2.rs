@@ -88,9 +88,10 @@ fn slots_cannot_be_dropped_or_reordered() {
     let build =
         |slots: &[&[u8]]| [&file[..7], &[slots.len() as u8], &slots.concat(), stream].concat();
     assert_eq!(open(&key(), &build(&[first, second])), Ok(b"x".to_vec()));
-    for slots in [&[first][..], &[second, first], &[first, first], &[]] {
-        assert_eq!(open(&key(), &build(slots)), Err(Error::DamagedHeader));
+    for slots in [&[first][..], &[second, first], &[first, first]] {
+        assert_eq!(open(&key(), &build(slots)), Err(Error::DamagedOrBound));
     }
+    assert_eq!(open(&key(), &build(&[])), Err(Error::DamagedHeader));
     assert_eq!(
         open(&key(), &build(&[first; 17])),
         Err(Error::HeaderLimit {

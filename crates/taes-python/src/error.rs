@@ -60,11 +60,14 @@ pub fn sealed(error: sealed::Error) -> PyErr {
         | NewerVersion(_)
         | Limit { .. }
         | HeaderLimit { .. }
-        | SeveralArmored => FormatError::new_err,
+        | SeveralArmored
+        | InVault => FormatError::new_err,
         NeedsKey | NeedsPassword | Needs { .. } | WrongSecret | WrongIdentity | WrongContext => {
             WrongSecretError::new_err
         }
-        DamagedHeader | DamagedArmor | CutShort | Damaged { .. } => DamagedError::new_err,
+        DamagedHeader | DamagedOrBound | DamagedArmor | CutShort | Damaged { .. } => {
+            DamagedError::new_err
+        }
         KeyLength(_) | EmptyPassword | OnlyIdentities | ReservedContext => ParameterError::new_err,
         TooLong => LengthError::new_err,
         OutOfMemory => PyMemoryError::new_err,

@@ -86,6 +86,9 @@ pub enum Error {
     ReservedContext,
     /// The file holds the keys or the index of one of the command's vaults.
     InVault,
+    /// The secret opens one of the file's slots, but the rest does not fit: either the header is damaged, or the file
+    /// is bound to a context and none was given.
+    DamagedOrBound,
 }
 
 impl Error {
@@ -151,6 +154,10 @@ impl fmt::Display for Error {
             }
             Self::WrongContext => f.write_str(
                 "wrong context, wrong secret or damaged header; check the context, and the key or password",
+            ),
+            Self::DamagedOrBound => write!(
+                f,
+                "damaged header, or the file was sealed with a context; give that, or {COPY}"
             ),
             Self::ReservedContext => f.write_str(
                 r#"a context cannot start with "TAESVAULT" or "TAES\r\n"; put a prefix of your own before it"#,

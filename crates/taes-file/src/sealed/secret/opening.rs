@@ -55,8 +55,12 @@ impl Secret {
         let resume = |master: &MasterKey| {
             Chunks::resume(master, slots.bytes(), context, &preamble, self.backend)
         };
-        // A slot that opens has proved the secret right, so a mismatch after it is damage.
-        let unwrapped = |master| Ok(resume(&master).ok_or(or_context(Error::DamagedHeader))?);
+        // A slot that opens has proved the secret right, so a mismatch after it is damage or the context's fault.
+        let mismatch = match context.is_label() {
+            true => Error::DamagedHeader,
+            false => or_context(Error::DamagedOrBound),
+        };
+        let unwrapped = |master| Ok(resume(&master).ok_or(mismatch)?);
 
         let mut failure = Error::WrongIdentity;
         // Keys cost nothing to try, passwords some time, and identities perhaps a person's.
