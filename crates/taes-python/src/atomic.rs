@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use pyo3::prelude::*;
 use taes_file::atomic;
 
-use crate::error;
 use crate::fork::Origin;
+use crate::{error, gil};
 
 // These two are locked only under the GIL, so never during a fork.
 /// The last folder cleared of what killed runs left. Many files in a row need that only once.
@@ -68,7 +68,7 @@ impl AtomicFile {
         work: impl Send + FnOnce(&mut Option<atomic::AtomicFile>) -> Option<io::Result<T>>,
     ) -> PyResult<T> {
         self.shared.origin.check()?;
-        py.detach(|| work(&mut lock(&self.shared.file)))
+        gil::detach(py, || work(&mut lock(&self.shared.file)))
             .ok_or_else(error::finished)?
             .map_err(|error| error::os(error, &self.path))
     }
@@ -86,9 +86,10 @@ impl AtomicFile {
         } else {
             atomic::AtomicFile::create
         };
-        let file = py
-            .detach(|| create(&path, if private { 0o600 } else { 0o666 }, replace))
-            .map_err(|error| error::os(error, &path))?;
+        let file = gil::detach(py, || {
+            create(&path, if private { 0o600 } else { 0o666 }, replace)
+        })
+        .map_err(|error| error::os(error, &path))?;
         let (file, origin) = (Mutex::new(Some(file)), Origin::here());
         let shared = Arc::new(Shared { file, origin });
         let mut files = lock(&FILES);
@@ -115,6 +116,6 @@ impl AtomicFile {
     }
 
     fn discard(&self, py: Python<'_>) {
-        py.detach(|| self.shared.discard());
+        gil::detach(py, || self.shared.discard());
     }
 }

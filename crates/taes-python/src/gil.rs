@@ -38,7 +38,7 @@ pub fn run<T: Ungil>(py: Python<'_>, length: usize, work: impl Ungil + FnOnce() 
     }
 }
 
-/// Runs `work` without the GIL.
+/// Runs `work` without the GIL. Unlike `Python::detach`, it leaves [`attach`] the way back.
 pub fn detach<T: Ungil>(py: Python<'_>, work: impl Ungil + FnOnce() -> T) -> T {
     // SAFETY: `py` proves that this thread has a state.
     DETACHED.set(unsafe { ffi::PyThreadState_Get() });

@@ -8,9 +8,9 @@ use taes_file::sealed::{Armored, Chunks, PREAMBLE, Sealer, Slots, plaintext_size
 use zeroize::Zeroize;
 
 use crate::buffer::Input;
-use crate::error;
 use crate::memory::{self, new_bytes};
 use crate::secret::Secret;
+use crate::{error, gil};
 
 #[pyfunction]
 pub fn seal<'py>(
@@ -20,9 +20,8 @@ pub fn seal<'py>(
     context: Input<'py>,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let context = memory::copy(&context)?;
-    let (sealer, front) = py
-        .detach(|| Sealer::with_context(&secret.sealed, &context))
-        .map_err(error::io)?;
+    let (sealer, front) =
+        gil::detach(py, || Sealer::with_context(&secret.sealed, &context)).map_err(error::io)?;
     let plain = &*data;
     let length = front.len() + Chunks::sealed_len(plain.len(), true);
     let fill = |out: &mut [u8]| {
@@ -56,9 +55,10 @@ pub fn unseal<'py>(
     // Copies, as other threads run while a password is hashed.
     let front = data[..data.len().min(header + PREAMBLE)].to_vec();
     let context = memory::copy(&context)?;
-    let chunks = py
-        .detach(|| secret.sealed.open_with_context(&mut &front[..], &context))
-        .map_err(error::io)?;
+    let chunks = gil::detach(py, || {
+        secret.sealed.open_with_context(&mut &front[..], &context)
+    })
+    .map_err(error::io)?;
     let body = &data[front.len()..];
     let length = plaintext_size(data.len() as u64, chunks.start()).map_err(error::sealed)? as usize;
     let fill = |out: &mut [u8]| {

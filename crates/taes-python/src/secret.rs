@@ -96,7 +96,7 @@ impl Secret {
 #[pyfunction]
 pub fn read_key_file(py: Python<'_>, path: PathBuf) -> PyResult<(Bound<'_, PyBytes>, bool)> {
     // A name that opens no file is not quoted: it may be the key itself.
-    let file = py.detach(|| File::open(&path)).map_err(|error| {
+    let file = gil::detach(py, || File::open(&path)).map_err(|error| {
         let message = format!(
             "cannot open the key file: {}; key_file= takes its path",
             error.kind()
@@ -105,11 +105,10 @@ pub fn read_key_file(py: Python<'_>, path: PathBuf) -> PyResult<(Bound<'_, PyByt
     })?;
     let about = |problem| error::parameter(format_args!("{path:?}: {problem}"));
     let text =
-        py.detach(|| read_secret_file(file))
-            .map_err(|error| match error.raw_os_error() {
-                Some(_) => error::os(error, &path),
-                None => about(error.to_string()),
-            })?;
+        gil::detach(py, || read_secret_file(file)).map_err(|error| match error.raw_os_error() {
+            Some(_) => error::os(error, &path),
+            None => about(error.to_string()),
+        })?;
     let key = hex_file(&text).map_err(|problem| {
         about(format!(
             "a key file holds hex, and {problem}; if it holds the 32 bytes themselves, pass them as key="
