@@ -249,6 +249,23 @@ fn a_vault_is_kept_on_a_mount_and_restored_to_one() {
 }
 
 #[test]
+fn a_vault_is_changed_where_files_are_renumbered() {
+    let Some((sandbox, _mount)) = mounted(|habits| habits.renumbers = true) else {
+        return;
+    };
+    let update = "encrypt in -o mnt/v --vault --key-file key";
+    sandbox.taes(update).ok();
+    sandbox.write("in/late", "late");
+    sandbox.taes(update).ok();
+    sandbox
+        .taes("rekey mnt/v --full --key-file key --new-key-file key")
+        .ok();
+    sandbox
+        .taes("verify mnt/v --against in --key-file key")
+        .ok();
+}
+
+#[test]
 fn delete_does_not_take_a_file_whose_name_changed_case_for_gone() {
     let Some((sandbox, _mount)) = mounted(|habits| habits.ignores_case = true) else {
         return;

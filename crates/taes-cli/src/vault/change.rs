@@ -131,6 +131,7 @@ impl Vault {
         sweep(&self.root, usize::MAX);
         for flaw in std::mem::take(&mut self.flaws) {
             let (good, bad) = (flaw.good.display(), flaw.path.display());
+            self.index_file = None;
             copies::mend(&flaw.good, &flaw.path).map_err(|failure| failure.between(&good, &bad))?;
             let message = format_args!("{}; it has been replaced by a copy of {good}", flaw.why);
             match flaw.is_from_a_kill {
@@ -162,10 +163,9 @@ impl Vault {
         let [mut first, spare] = change
             .prepare(&self.root, &mut self.index)
             .map_err(failed)?;
-        self.index_file
-            .take()
-            .into_iter()
-            .for_each(|read| first.replace_only(read));
+        if let Some(read) = self.index_file.take() {
+            first.replace_only(read.metadata);
+        }
         change.keep();
         commit([first, spare])?;
         self.index_file = INDEX.look(&self.root);

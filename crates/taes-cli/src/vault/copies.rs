@@ -4,7 +4,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use taes_file::atomic::{AtomicFile, disk};
+use taes_file::atomic::{AtomicFile, disk, open_entry};
 use taes_file::sealed::{Reader, Secret, Slots, VAULT_MARK, Writer};
 
 use crate::failure::Failure;
@@ -27,6 +27,13 @@ pub const INDEX: Part = Part {
     name: "index.taes",
     label: b"TAESVAULT index",
 };
+
+/// A file as it was, to tell later whether it has been replaced. It is held open, since FAT and FUSE renumber a file
+/// that nobody holds. Some mounts do not replace one that is open, so this must be dropped by then.
+pub struct Seen {
+    pub metadata: Metadata,
+    _held: Option<File>,
+}
 
 /// Whether a folder is a vault, or what is left of one. A mirror of the files `keys` and `index` has their names
 /// too, but no spares.
@@ -55,8 +62,11 @@ impl Part {
     }
 
     /// How the first copy stands, if it is there.
-    pub fn look(self, vault: &Path) -> Option<Metadata> {
-        fs::symlink_metadata(&self.paths(vault)[0]).ok()
+    pub fn look(self, vault: &Path) -> Option<Seen> {
+        let [first, _] = self.paths(vault);
+        let _held = open_entry(&first).ok();
+        let metadata = fs::symlink_metadata(&first).ok()?;
+        Some(Seen { metadata, _held })
     }
 
     /// The plaintext of the copy at `path`.

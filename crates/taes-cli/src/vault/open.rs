@@ -1,6 +1,6 @@
 //! Opening a vault by the best copies of its keys and its index.
 
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use taes_file::sealed::{self, Reader, Secret, Slots};
 use taes_terminal::{Error, Kind, Result};
 use zeroize::Zeroizing;
 
-use super::copies::{self, INDEX, KEYS};
+use super::copies::{self, INDEX, KEYS, Seen};
 use super::index::Index;
 use super::lock::Lock;
 use super::object::{self, Objects, Stock};
@@ -27,7 +27,7 @@ pub struct Vault {
     pub objects: Objects,
     pub index: Index,
     /// The file `index.taes` as it was before it was read, if it was there.
-    pub index_file: Option<Metadata>,
+    pub index_file: Option<Seen>,
     /// The index's come first: once that is mended, only one key fits the vault.
     pub flaws: Vec<Flaw>,
     pub _lock: Lock,

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use serde_json::json;
+use taes_file::atomic::is_unchanged;
 use taes_file::sealed::Secret;
 use taes_terminal::{Error, Kind, Progress, Result};
 
 use super::change::{self, Change};
+use super::copies::{INDEX, Seen};
 use super::lock::Lock;
 use super::open::{self, Vault};
 use super::store::{Origin, Store};
@@ -79,6 +81,17 @@ fn rewrite(vault: &mut Vault, secret: &Secret, args: &ConvertArgs, tally: &Tally
     let unused = index.drop_unused();
     let [index, spare_index] = change.prepare(root, index).map_err(failed)?;
     let [keys, spare_keys] = change::prepare_keys(root, &key, secret)?;
+    // The spares are replaced first, so a check in the index's own commit would come too late.
+    let stands = |read: Seen| {
+        INDEX
+            .look(root)
+            .is_some_and(|now| is_unchanged(&read.metadata, &now.metadata))
+    };
+    if !vault.index_file.take().is_none_or(stands) {
+        let why =
+            "it changed during the work, so it is left as it is; try again when it is not in use";
+        return Err(Error::about(root.display(), why));
+    }
     change.keep();
     // At every step one pair belongs together: first the old two, and then the spares.
     change::commit([spare_index, spare_keys, index, keys])?;

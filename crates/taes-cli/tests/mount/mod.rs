@@ -19,6 +19,8 @@ pub struct Habits {
     pub refuses_times: bool,
     /// A rename over a file removes that file, and then fails.
     pub fails_halfway_at_rename: bool,
+    /// A file that nobody holds open has a new number at each look, as when the kernel has forgotten it.
+    pub renumbers: bool,
 }
 
 pub struct Mount {
@@ -65,6 +67,8 @@ struct Node {
     /// The contents, while they have changes that are not stored.
     cached: Option<Vec<u8>>,
     entries: BTreeMap<OsString, INodeNo>,
+    handles: usize,
+    renumberings: u64,
 }
 
 impl Node {
@@ -114,6 +118,8 @@ impl State {
             stored: Vec::new(),
             cached: None,
             entries: BTreeMap::new(),
+            handles: 0,
+            renumberings: 0,
         });
         attributes
     }
@@ -184,7 +190,22 @@ impl Filesystem for Server {
     }
 
     fn getattr(&self, _: &Request, number: INodeNo, _: Option<FileHandle>, reply: ReplyAttr) {
-        reply.attr(UNCACHED, &self.state().node(number).attributes());
+        let mut state = self.state();
+        let (renumbers, node) = (state.habits.renumbers, state.node(number));
+        node.renumberings += u64::from(renumbers && node.attributes.kind == FileType::RegularFile && node.handles == 0);
+        reply.attr(UNCACHED, &FileAttr { ino: INodeNo(number.0 + (node.renumberings << 16)), ..node.attributes() });
+    }
+
+    fn open(&self, _: &Request, number: INodeNo, _: OpenFlags, _: bool, reply: ReplyOpen) {
+        self.state().node(number).handles += 1;
+        reply.opened(FileHandle(0), FopenFlags::empty());
+    }
+
+    fn release(
+        &self, _: &Request, number: INodeNo, _: FileHandle, _: OpenFlags, _: Option<LockOwner>, _: bool, reply: ReplyEmpty,
+    ) {
+        self.state().node(number).handles -= 1;
+        reply.ok();
     }
 
     fn setattr(
@@ -217,6 +238,7 @@ impl Filesystem for Server {
         reply: ReplyCreate,
     ) {
         let attributes = self.state().make(parent, name, FileType::RegularFile, mode);
+        self.state().node(attributes.ino).handles += 1;
         reply.created(UNCACHED, &attributes, Generation(0), FileHandle(0), FopenFlags::empty());
     }
 
