@@ -184,6 +184,11 @@ fn a_second_run_finishes_a_folder() {
     let _ = sandbox
         .taes("rekey v --password typo --new-password pw")
         .ends(1, "0 rekeyed, 0 under the new secret already, 20 left");
+    // As a kill leaves them where a file cannot be without a name. Only Linux can tell that no other host has them.
+    #[cfg(target_os = "linux")]
+    for folder in ["v", "v/2"] {
+        sandbox.write(format!("{folder}/.taes-{}.tmp", "0".repeat(24)), "TAES");
+    }
     let _ = sandbox
         .taes("rekey v --key-file key --new-key-file new")
         .ends(0, "13 rekeyed, 7 under the new secret already, 0 left");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::json;
-use taes_file::atomic::open_entry;
+use taes_file::atomic::{open_entry, sweep};
 use taes_terminal::{Error, Progress, Result};
 use walkdir::{DirEntry, WalkDir};
 
@@ -31,6 +31,13 @@ pub fn run(root: &Path, rekey: &Rekey<'_>, secret_files: &[PathBuf], args: &RunA
         .new
         .prepare()
         .map_err(|failure| failure.about(root.display()))?;
+    // What a killed run has left is no file to rekey.
+    let folders = tree::entries(root)
+        .flatten()
+        .filter(|entry| entry.file_type().is_dir());
+    for folder in folders.map(DirEntry::into_path).chain([root.to_owned()]) {
+        sweep(&folder, usize::MAX);
+    }
     // Sorting lists each folder before anything in it is replaced, so no file is met twice.
     let entries = WalkDir::new(root)
         .min_depth(1)
