@@ -132,7 +132,7 @@ fn stat_flags_a_cipher_cut_short_and_finds_the_structure() {
     for property in ["related_tweaks", "zero_sum_round_8", "overlap"] {
         assert_eq!(
             found["properties"][property],
-            json!({ "taes": 3, "xts": 0 })
+            json!({ "taes": 3, "xts": 0, "hctr2": 0 })
         );
     }
 }
@@ -150,6 +150,34 @@ fn diffusion_follows_the_input_that_flip_names() {
         assert_eq!(report["samples"], samples);
         assert_eq!(report["rounds"][12]["round"], 12);
     }
+}
+
+#[test]
+fn square_breaks_taes_and_four_rounds_but_no_control() {
+    let sandbox = Sandbox::new();
+    let call = "stat square --given 5 --seed 1";
+    let report = sandbox.taes(&format!("{call} --json")).json();
+    for (name, broken) in [
+        ("aes4", true),
+        ("taes", true),
+        ("xts", false),
+        ("hctr2", false),
+    ] {
+        let cipher = &report["ciphers"][name];
+        let key = broken.then_some(&cipher["drawn_key"]);
+        assert_eq!(cipher["broken"], broken, "{name}");
+        assert_eq!(cipher["found_key"], json!(key), "{name}");
+    }
+
+    // Neither the backend nor the choice of ciphers changes a row.
+    let taes = &report["ciphers"]["taes"];
+    let (guesses, key) = (&taes["guesses"], taes["drawn_key"].as_str().unwrap());
+    let run = sandbox.taes(&format!("{call} --cipher taes --backend bitsliced"));
+    run.ends(0, "5 of the last round key's 16 bytes")
+        .gives(format!(
+            "cipher,blocks,given_bytes,guesses,drawn_key,found_key,broken\n\
+         taes,1536,5,{guesses},{key},{key},true\n"
+        ));
 }
 
 #[test]
@@ -199,7 +227,8 @@ fn every_picture_is_drawn_in_both_formats() {
             "stat diffusion --keys 1 --flip key",
             "the key enters in round 0",
         ),
-        ("stat structure --keys 1", "the control"),
+        ("stat structure --keys 1", "HCTR2, a control"),
+        ("stat square --given 5", "given away"),
         (
             &format!("trace --key {KEY} --block {BLOCK} --decrypt"),
             "InvMixColumns",
@@ -246,6 +275,8 @@ fn wrong_calls_exit_2_and_failures_exit_1() {
         ("stat --tweaks 1", "--tweaks"),
         ("stat --rounds 11", "from 1 to 10"),
         ("stat --keys 5 structure", "structure"),
+        ("stat square --bits 192", "T-AES-192 has 6 after its tweak"),
+        ("stat square --given 6", "from 0 to 5"),
         ("stat --backend quantum", "backend"),
         ("speed --mode xts --bits 192", "192"),
     ] {

@@ -24,7 +24,7 @@ pub struct Common {
 
     /// No progress, summary or notes on standard error
     #[arg(short, long)]
-    quiet: bool,
+    pub quiet: bool,
 
     #[command(flatten)]
     plot: PlotOptions,

@@ -4,9 +4,11 @@ mod avalanche;
 mod common;
 mod diffusion;
 mod distance;
+mod square;
 mod structure;
 mod subject;
 mod tally;
+mod tweakable;
 
 use crate::Error;
 
@@ -34,8 +36,10 @@ enum Experiment {
     Avalanche(avalanche::Options),
     /// How far a change of the tweak, key or plaintext has spread after each round
     Diffusion(diffusion::Options),
-    /// The weaknesses of T-AES that statistics miss, beside XTS as a control
+    /// The weaknesses of T-AES that statistics miss, beside XTS and HCTR2 as controls
     Structure(structure::Options),
+    /// The Square attack recovers a T-AES-128 key, drawn for the purpose, from the ciphertext of zeros
+    Square(square::Options),
 }
 
 /// Runs the experiment, and prints the report.
@@ -45,5 +49,6 @@ pub fn run(args: Args) -> Result<(), Error> {
         Some(Experiment::Avalanche(options)) => avalanche::run(&options),
         Some(Experiment::Diffusion(options)) => diffusion::run(&options),
         Some(Experiment::Structure(options)) => structure::run(&options),
+        Some(Experiment::Square(options)) => square::run(&options),
     }
 }

@@ -1,16 +1,17 @@
 //! Three properties of T-AES that an ideal tweakable cipher lacks and that no avalanche test sees.
 //!
-//! Each is tried on the library's real output, and on XTS with sector numbers for tweaks.
+//! Each is tried on the library's real output, and on the controls with sector numbers for tweaks.
+//! Beside them stands what sets the controls apart: how much of a sector one bit changes.
 
 use super::common::{Common, Report, count};
-use super::subject::{Random, after, difference, reference};
+use super::subject::{Random, after, reference};
+use super::tweakable::{Kind, Tweakable};
 use crate::plot::Bars;
 use crate::{Error, output};
 use serde_json::{Value, json};
 use taes::Direction::{Decrypt, Encrypt};
-use taes::mode::{Mode, Taes, Xts};
-use taes::{Aes, Backend, Block, Direction};
-use taes_reference::{Cipher, Step};
+use taes::{Backend, Block};
+use taes_reference::Step;
 use taes_terminal::values::BackendArg;
 
 #[derive(clap::Args, Debug)]
@@ -35,7 +36,12 @@ enum Property {
     ZeroSum(usize),
     /// Block 1 under tweak `t` is block 0 under `t + 1`.
     Overlap,
+    /// One bit of a sector's plaintext changes this many blocks of its ciphertext.
+    Reach(usize),
 }
+
+/// The blocks in a sector of 512 bytes.
+const SECTOR: usize = 32;
 
 impl Property {
     fn name(self) -> String {
@@ -43,6 +49,7 @@ impl Property {
             Property::RelatedTweaks => "related_tweaks".into(),
             Property::ZeroSum(round) => format!("zero_sum_round_{round}"),
             Property::Overlap => "overlap".into(),
+            Property::Reach(blocks) => format!("bit_changes_{blocks}_of_{SECTOR}_blocks"),
         }
     }
 
@@ -51,25 +58,31 @@ impl Property {
             Property::RelatedTweaks => "D_b(E_a(P)) = D_a(E_b(P))".into(),
             Property::ZeroSum(round) => format!("zero sum after round {round}"),
             Property::Overlap => "tweak ranges overlap".into(),
+            Property::Reach(blocks) => format!("a bit changes {blocks} of {SECTOR} blocks"),
         }
     }
 }
 
-/// A property, and the number of keys for which it held in T-AES and in XTS.
-type Finding = (Property, [u32; 2]);
+/// A property, and for each kind of cipher the number of keys for which it held.
+type Finding = (Property, [u32; Kind::ALL.len()]);
 
 pub fn run(options: &Options) -> Result<(), Error> {
     let (common, keys) = (&options.common, options.keys);
     let mut random = common.begin()?;
     let findings = measure(common.bits, options.backend.get()?, keys, &mut random)?;
 
-    let csv =
-        |(property, [taes, xts]): &Finding| format!("{},{keys},{taes},{xts}\n", property.name());
-    let line = |(property, [taes, xts]): &Finding| {
-        vec![property.label(), taes.to_string(), xts.to_string()]
+    let counts = |held: &[u32]| Vec::from_iter(held.iter().map(u32::to_string));
+    let csv = |(property, held): &Finding| {
+        format!("{},{keys},{}\n", property.name(), counts(held).join(","))
     };
-    let object =
-        |(property, [taes, xts]): &Finding| (property.name(), json!({ "taes": taes, "xts": xts }));
+    let line = |(property, held): &Finding| [vec![property.label()], counts(held)].concat();
+    let object = |(property, held): &Finding| {
+        let names = Kind::ALL.map(Kind::name);
+        (
+            property.name(),
+            Value::from_iter(names.into_iter().zip(*held)),
+        )
+    };
     let bars = |(property, held): &Finding| {
         (
             property.label(),
@@ -78,7 +91,7 @@ pub fn run(options: &Options) -> Result<(), Error> {
         )
     };
     let table = output::table(
-        &["", "T-AES", "XTS"],
+        &[&[""], &Kind::ALL.map(Kind::label)[..]].concat(),
         1,
         &findings.iter().map(line).collect::<Vec<_>>(),
     );
@@ -88,18 +101,19 @@ pub fn run(options: &Options) -> Result<(), Error> {
             common.bits
         ),
         csv: format!(
-            "property,keys,taes,xts\n{}",
+            "property,keys,{}\n{}",
+            Kind::ALL.map(Kind::name).join(","),
             findings.iter().map(csv).collect::<String>()
         ),
         summary: format!(
             "{table}A zero sum is the XOR of one block's states under 256 aligned tweaks.\n\
-             By chance, each property holds for one key in 2^128."
+             An ideal cipher for sectors has the last property, and each other for at most one key in 2^128."
         ),
         json: json!({ "keys": keys, "properties": findings.iter().map(object).collect::<Value>() }),
         panels: vec![Bars {
             axis: "% of keys".into(),
             longest: 100.0,
-            series: vec!["T-AES".into(), "XTS, the control".into()],
+            series: Kind::ALL.map(Kind::role).into(),
             groups: findings.iter().map(bars).collect(),
         }],
     };
@@ -116,31 +130,28 @@ fn measure(
     let properties = [Property::RelatedTweaks]
         .into_iter()
         .chain((last / 2 + 1..=last).map(Property::ZeroSum))
-        .chain([Property::Overlap]);
-    let mut findings: Vec<Finding> = properties.map(|property| (property, [0; 2])).collect();
-    // XTS has no 192-bit form.
-    let xts_bits = bits.next_power_of_two();
+        .chain([
+            Property::Overlap,
+            Property::Reach(1),
+            Property::Reach(SECTOR),
+        ]);
+    let mut findings = Vec::from_iter(properties.map(|property| (property, Kind::ALL.map(|_| 0))));
     for _ in 0..keys {
-        let taes = (random.key(bits), None);
-        let xts = (random.key(xts_bits), Some(random.key(xts_bits)));
         let (a, b, block) = (random.block(), random.block(), random.block());
-        for (column, (key, tweak_key)) in [taes, xts].into_iter().enumerate() {
-            let cipher = Tweakable {
-                aes: Aes::with_backend(&key, backend)?,
-                tweak_key: tweak_key
-                    .map(|key| Aes::with_backend(&key, backend))
-                    .transpose()?,
+        for (column, kind) in Kind::ALL.into_iter().enumerate() {
+            let cipher = Tweakable::new(kind, bits, backend, random)?;
+            let cross = |first, second| {
+                cipher.sector(Decrypt, second, cipher.sector(Encrypt, first, [block])?)
             };
-            let sums = cipher.sums(&reference(&key), a)?;
+            let (sums, reach) = (sums(&cipher, a)?, reach(&cipher, random)?);
             for (property, held) in &mut findings {
                 held[column] += u32::from(match *property {
-                    Property::RelatedTweaks => {
-                        cipher.cross(&a, &b, block)? == cipher.cross(&b, &a, block)?
-                    }
+                    Property::RelatedTweaks => cross(&a, &b)? == cross(&b, &a)?,
                     Property::ZeroSum(round) => sums[round] == 0,
+                    Property::Reach(blocks) => reach == blocks,
                     Property::Overlap => {
-                        let second = cipher.apply(Encrypt, &a, [block; 2])?[1];
-                        [second] == cipher.apply(Encrypt, &after(&a, 1), [block])?
+                        let second = cipher.sector(Encrypt, &a, [block; 2])?[1];
+                        [second] == cipher.sector(Encrypt, &after(&a, 1), [block])?
                     }
                 });
             }
@@ -149,58 +160,33 @@ fn measure(
     Ok(findings)
 }
 
-/// T-AES, or XTS if it has a tweak key.
-struct Tweakable {
-    aes: Aes,
-    tweak_key: Option<Aes>,
+/// For each round after the middle one, the XOR of its states over the window around `tweak`.
+/// They are found by undoing the last rounds of each ciphertext, as an attacker would on
+/// guessing their keys.
+fn sums(cipher: &Tweakable, mut tweak: Block) -> Result<[u128; 15], Error> {
+    let (plain, mut sums) = (reference(&cipher.key), [0; 15]);
+    for last_byte in 0..=255 {
+        tweak[15] = last_byte;
+        let [output] = cipher.sector(Encrypt, &tweak, [[0; 16]])?;
+        let output = cipher.unmasked(&tweak, output);
+        sums[plain.rounds()] ^= u128::from_le_bytes(output);
+        plain.decrypt_traced(output, |undone, step, state| {
+            if step == Step::InvSubBytes {
+                sums[plain.rounds() - undone] ^= u128::from_le_bytes(*state);
+            }
+        });
+    }
+    Ok(sums)
 }
 
-impl Tweakable {
-    fn apply<const N: usize>(
-        &self,
-        direction: Direction,
-        tweak: &Block,
-        mut blocks: [Block; N],
-    ) -> Result<[Block; N], Error> {
-        let data = blocks.as_flattened_mut().into();
-        match &self.tweak_key {
-            None => Taes::new(&self.aes, tweak).apply(direction, data)?,
-            Some(tweak_key) => {
-                let mut xts = Xts::new(&self.aes, tweak_key, 16 * N)?;
-                xts.seek(u128::from_be_bytes(*tweak));
-                xts.apply(direction, data)?;
-            }
-        }
-        Ok(blocks)
-    }
-
-    /// Encrypts under one tweak and decrypts under another.
-    fn cross(&self, first: &Block, second: &Block, block: Block) -> Result<[Block; 1], Error> {
-        self.apply(Decrypt, second, self.apply(Encrypt, first, [block])?)
-    }
-
-    /// For each round after the middle one, the XOR of its states over the window around `tweak`.
-    /// They are found by undoing the last rounds of each ciphertext, as an attacker would on
-    /// guessing their keys.
-    fn sums(&self, plain: &Cipher, mut tweak: Block) -> Result<[u128; 15], Error> {
-        let mut sums = [0; 15];
-        for last_byte in 0..=255 {
-            tweak[15] = last_byte;
-            let [mut output] = self.apply(Encrypt, &tweak, [[0; 16]])?;
-            if let Some(tweak_key) = &self.tweak_key {
-                let mut mask = u128::from_be_bytes(tweak).to_le_bytes();
-                tweak_key.encrypt_block(&mut mask);
-                output = difference(&output, &mask).to_le_bytes();
-            }
-            sums[plain.rounds()] ^= u128::from_le_bytes(output);
-            plain.decrypt_traced(output, |undone, step, state| {
-                if step == Step::InvSubBytes {
-                    sums[plain.rounds() - undone] ^= u128::from_le_bytes(*state);
-                }
-            });
-        }
-        Ok(sums)
-    }
+/// How many blocks of a random sector's ciphertext change with one random bit.
+fn reach(cipher: &Tweakable, random: &mut Random) -> Result<usize, Error> {
+    let (tweak, [block, bit, ..]) = (random.block(), random.block().map(usize::from));
+    let mut sector = [(); SECTOR].map(|()| random.block());
+    let before = cipher.sector(Encrypt, &tweak, sector)?;
+    sector[block % SECTOR][bit / 8 % 16] ^= 1 << (bit % 8);
+    let after = cipher.sector(Encrypt, &tweak, sector)?;
+    Ok((0..SECTOR).filter(|&i| before[i] != after[i]).count())
 }
 
 #[cfg(test)]
@@ -209,7 +195,7 @@ mod tests {
 
     const KEYS: u32 = 8;
 
-    fn held(bits: usize, property: Property) -> [u32; 2] {
+    fn held(bits: usize, property: Property) -> [u32; 3] {
         let findings = measure(bits, Backend::auto(), KEYS, &mut Random::new("1")).unwrap();
         findings
             .iter()
@@ -219,24 +205,30 @@ mod tests {
     }
 
     #[test]
-    fn any_two_tweaks_are_related_in_taes_and_not_in_xts() {
+    fn any_two_tweaks_are_related_in_taes_and_not_in_the_controls() {
         for bits in taes_terminal::values::KEY_BITS {
-            assert_eq!(held(bits, Property::RelatedTweaks), [KEYS, 0]);
+            assert_eq!(held(bits, Property::RelatedTweaks), [KEYS, 0, 0]);
         }
     }
 
     #[test]
     fn states_sum_to_zero_three_rounds_after_the_tweak_and_no_later() {
         for (bits, round) in [(128, 8), (192, 9), (256, 10)] {
-            assert_eq!(held(bits, Property::ZeroSum(round)), [KEYS, 0]);
-            assert_eq!(held(bits, Property::ZeroSum(round + 1)), [0, 0]);
+            assert_eq!(held(bits, Property::ZeroSum(round)), [KEYS, 0, 0]);
+            assert_eq!(held(bits, Property::ZeroSum(round + 1)), [0; 3]);
         }
     }
 
     #[test]
-    fn tweak_ranges_overlap_in_taes_and_not_in_xts() {
+    fn tweak_ranges_overlap_in_taes_and_not_in_the_controls() {
         for bits in taes_terminal::values::KEY_BITS {
-            assert_eq!(held(bits, Property::Overlap), [KEYS, 0]);
+            assert_eq!(held(bits, Property::Overlap), [KEYS, 0, 0]);
         }
+    }
+
+    #[test]
+    fn a_bit_changes_one_block_but_in_hctr2_the_whole_sector() {
+        assert_eq!(held(128, Property::Reach(1)), [KEYS, KEYS, 0]);
+        assert_eq!(held(128, Property::Reach(SECTOR)), [0, 0, KEYS]);
     }
 }

@@ -1,0 +1,153 @@
+//! The search for the keys of one column in the last two rounds.
+//!
+//! Four bytes of the last round key undo the last round for one column. InvMixColumns is linear, so
+//! it can come before the key of the round before, of which one *inner* byte then leads to a byte
+//! that must sum to zero. That is five bytes to guess.
+
+use super::algebra::{MIX, UNMIX, mix, shifted, times, undo};
+use super::sums::{Bytes, Sums, key_byte};
+use std::array::from_fn;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::thread;
+use taes::Block;
+use taes_terminal::Progress;
+
+/// Each set passes one wrong guess in 256, so five leave about one of 2^40. The column's other three
+/// rows then expose it.
+pub const SETS: usize = 5;
+
+/// The row whose key byte changes fastest. It is never known beforehand.
+const FAST: usize = 1;
+const SLOW: [usize; 3] = [0, 2, 3];
+
+/// What the right guess reveals.
+pub struct Found {
+    /// The block at which the first set begins.
+    pub start: usize,
+    /// The bytes of the last round key that meet the column.
+    pub last: [u8; 4],
+    /// The column of the round key before.
+    pub previous: [u8; 4],
+}
+
+/// How far a search went. It is counted as one thread would go, so that a seed reproduces it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cost {
+    pub tried: u64,
+    pub of: u64,
+}
+
+pub struct Search<'a> {
+    sums: &'a Sums,
+    /// The ciphertext bytes that come from the column.
+    cells: Vec<[u8; 4]>,
+    /// `terms[row][key][block]`: that row's share in the first byte of InvMixColumns.
+    terms: [Vec<Vec<u8>>; 4],
+    starts: Range<usize>,
+    known: [Option<u8>; 4],
+}
+
+impl Search<'_> {
+    /// `last` is what is known of the last round key, and the sets begin at one of `starts`.
+    pub fn new<'a>(
+        sums: &'a Sums,
+        ciphertext: &[Block],
+        starts: Range<usize>,
+        column: usize,
+        last: &[Option<u8>; 16],
+    ) -> Search<'a> {
+        let places: [usize; 4] = from_fn(|row| shifted(row, column));
+        let cells = Vec::from_iter(ciphertext.iter().map(|block| places.map(|at| block[at])));
+        let terms = from_fn(|row| {
+            let term: Bytes = from_fn(|byte| times(UNMIX[row], undo(byte as u8, 0)));
+            let under = |key: u8| {
+                Vec::from_iter(cells.iter().map(|cell| term[usize::from(cell[row] ^ key)]))
+            };
+            (0..=255).map(under).collect()
+        });
+        Search {
+            sums,
+            cells,
+            terms,
+            starts,
+            known: places.map(|at| last[at]),
+        }
+    }
+
+    /// Tries the guesses in order, on all cores, up to the first that passes.
+    pub fn run(&self, quiet: bool) -> (Option<Found>, Cost) {
+        let unknown = SLOW.iter().filter(|&&row| self.known[row].is_none());
+        let jobs = (self.starts.len() as u64) << (8 * unknown.count());
+        let (next, progress) = (AtomicU64::new(0), Progress::steps(jobs, quiet));
+        let work = || loop {
+            let job = next.fetch_add(1, Relaxed);
+            if job >= jobs {
+                return None;
+            }
+            if let Some(found) = self.job(job) {
+                next.store(jobs, Relaxed);
+                return Some((job, found));
+            }
+            progress.advance(1);
+        };
+        let first = thread::scope(|scope| {
+            let cores = thread::available_parallelism().map_or(1, usize::from);
+            // If the system refuses a thread, the others do its share.
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+            let others = Vec::from_iter((1..cores).filter_map(spawn));
+            let join = |other: thread::ScopedJoinHandle<_>| other.join().expect("no job panics");
+            (work()
+                .into_iter()
+                .chain(others.into_iter().filter_map(join)))
+            .min_by_key(|&(job, _)| job)
+        });
+        progress.finish();
+        let of = jobs << 16;
+        let tried = first.as_ref().map_or(of, |(job, found)| {
+            (job << 16) + ((u64::from(found.last[FAST]) + 1) << 8)
+        });
+        (first.map(|(_, found)| found), Cost { tried, of })
+    }
+
+    /// Tries every fast byte and every inner byte. The number's digits give the rest of the guess.
+    fn job(&self, mut number: u64) -> Option<Found> {
+        let mut last = self.known.map(Option::unwrap_or_default);
+        for row in SLOW.into_iter().filter(|&row| self.known[row].is_none()) {
+            (last[row], number) = (number as u8, number >> 8);
+        }
+        let start = self.starts.start + number as usize;
+        let terms = |row: usize, key: u8| self.terms[row][usize::from(key)][start..].as_chunks().0;
+        let slow: [Bytes; SETS] = from_fn(|set| {
+            let add = |sum, row| xor(&sum, &terms(row, last[row])[set]);
+            SLOW.into_iter().fold([0; 256], add)
+        });
+        (0..=255).find_map(|key| {
+            let fast = terms(FAST, key);
+            let set = |set: usize| xor(&slow[set], &fast[set]);
+            let passes_the_rest = |inner| (1..SETS).all(|i| self.sums.is_zero(&set(i), inner));
+            last[FAST] = key;
+            (self.sums.any_zero(&set(0), passes_the_rest)).then(|| self.confirm(start, last))?
+        })
+    }
+
+    /// Finds an inner byte for each of the four rows, the plain way.
+    fn confirm(&self, start: usize, last: [u8; 4]) -> Option<Found> {
+        let back = |cell: &[u8; 4]| mix(UNMIX, from_fn(|row| undo(cell[row], last[row])));
+        let columns = Vec::from_iter(self.cells[start..][..256 * SETS].iter().map(back));
+        let mut inner = [0; 4];
+        for (row, byte) in inner.iter_mut().enumerate() {
+            let sets: [Bytes; SETS] = from_fn(|set| from_fn(|i| columns[256 * set + i][row]));
+            *byte = key_byte(&sets)?;
+        }
+        Some(Found {
+            start,
+            last,
+            previous: mix(MIX, inner),
+        })
+    }
+}
+
+fn xor(a: &Bytes, b: &Bytes) -> Bytes {
+    from_fn(|i| a[i] ^ b[i])
+}

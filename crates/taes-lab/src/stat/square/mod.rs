@@ -1,0 +1,221 @@
+//! The Square attack, on keys that are drawn for it.
+//!
+//! If one byte of the state takes all 256 values while the others stay, then three rounds later the
+//! 256 states XOR to zero. A guess at the keys of the rounds after those is right only if undoing
+//! them shows that sum. T-AES makes such sets of any run of equal blocks, halfway through the cipher.
+
+mod algebra;
+mod attack;
+mod column;
+mod sums;
+mod trial;
+
+use super::common::{Common, Report};
+use super::subject::Random;
+use super::tweakable::Kind;
+use crate::plot::Bars;
+use crate::{Error, output};
+use attack::{BLOCKS, MOST_GIVEN};
+use clap::ValueEnum;
+use serde_json::{Value, json};
+use taes::Block;
+use taes_terminal::values::BackendArg;
+use trial::{Terms, Trial};
+
+#[derive(clap::Args, Debug)]
+#[group(skip)]
+pub struct Options {
+    /// Bytes of the last round key to give away, from 0 to 5. With 0, a cipher can take an hour of CPU time
+    #[arg(long, value_name = "N", default_value = "3", value_parser = given)]
+    given: usize,
+
+    /// Keep the tweak from the attack, which makes its first search 256 times as long
+    #[arg(long)]
+    secret_tweak: bool,
+
+    /// The ciphers to attack, separated by commas [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    cipher: Vec<Target>,
+
+    #[command(flatten)]
+    backend: BackendArg,
+
+    #[command(flatten)]
+    common: Common,
+}
+
+fn given(text: &str) -> Result<usize, String> {
+    let count = text.parse().ok().filter(|&count| count <= MOST_GIVEN);
+    count.ok_or_else(|| format!("give a whole number from 0 to {MOST_GIVEN}"))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Target {
+    /// AES cut to four rounds, from chosen plaintexts
+    Aes4,
+    /// All of T-AES, from the ciphertext of zeros
+    Taes,
+    /// A control: the attack on T-AES, which must find nothing
+    Xts,
+    /// Another control
+    Hctr2,
+}
+
+impl Target {
+    fn kind(self) -> Option<Kind> {
+        match self {
+            Target::Aes4 => None,
+            Target::Taes => Some(Kind::Taes),
+            Target::Xts => Some(Kind::Xts),
+            Target::Hctr2 => Some(Kind::Hctr2),
+        }
+    }
+
+    fn name(self) -> String {
+        self.kind().map_or("aes4".into(), Kind::name)
+    }
+
+    fn label(self) -> String {
+        self.kind().map_or("4-round AES".into(), Kind::role)
+    }
+
+    fn attack(self, terms: Terms, seed: &str) -> Result<Trial, Error> {
+        // Each starts from the seed, so that its key does not depend on which others run.
+        let random = &mut Random::new(seed);
+        match self.kind() {
+            None => Ok(trial::textbook(random)),
+            Some(kind) => trial::zeros(kind, terms, random),
+        }
+    }
+}
+
+type Row = (Target, Trial);
+
+pub fn run(options: &Options) -> Result<(), Error> {
+    let common = &options.common;
+    if common.bits != 128 {
+        return Err(Error::usage(format!(
+            "this attack reaches five rounds, and T-AES-{} has {} after its tweak. That is no proof \
+             that it is safe: `stat structure` shows its zero sums. Leave out --bits",
+            common.bits,
+            crate::rounds(common.bits) / 2
+        )));
+    }
+    let terms = Terms {
+        given: options.given,
+        secret_tweak: options.secret_tweak,
+        backend: options.backend.get()?,
+        quiet: common.quiet,
+    };
+    let random = common.begin()?;
+    let rows = (Target::value_variants().iter())
+        .filter(|target| options.cipher.is_empty() || options.cipher.contains(target))
+        .map(|&target| Ok((target, target.attack(terms, random.seed())?)))
+        .collect::<Result<Vec<Row>, Error>>()?;
+
+    let report = Report {
+        title: "The Square attack on random 128-bit keys".into(),
+        csv: format!(
+            "cipher,blocks,given_bytes,guesses,drawn_key,found_key,broken\n{}",
+            rows.iter().map(csv).collect::<String>()
+        ),
+        summary: summary(&rows, terms),
+        json: json!({
+            "secret_tweak": terms.secret_tweak,
+            "ciphers": rows.iter().map(object).collect::<Value>(),
+        }),
+        panels: vec![picture(&rows)],
+    };
+    common.publish(report, &random)
+}
+
+fn found(trial: &Trial) -> Option<String> {
+    trial.outcome.key.map(hex)
+}
+
+fn hex(key: Block) -> String {
+    format!("{:032x}", u128::from_be_bytes(key))
+}
+
+fn csv((target, trial): &Row) -> String {
+    format!(
+        "{},{},{},{},{},{},{}\n",
+        target.name(),
+        trial.blocks,
+        trial.given,
+        trial.guesses(),
+        hex(trial.drawn),
+        found(trial).unwrap_or_default(),
+        trial.is_broken()
+    )
+}
+
+fn object((target, trial): &Row) -> (String, Value) {
+    let searches = trial.outcome.searches.iter();
+    let fields = json!({
+        "blocks": trial.blocks,
+        "given_bytes": trial.given,
+        "guesses": trial.guesses(),
+        "searches": Value::from_iter(searches.map(|cost| json!({ "tried": cost.tried, "of": cost.of }))),
+        "drawn_key": hex(trial.drawn),
+        "found_key": found(trial),
+        "broken": trial.is_broken(),
+    });
+    (target.name(), fields)
+}
+
+fn summary(rows: &[Row], terms: Terms) -> String {
+    let line = |(target, trial): &Row| {
+        let verdict = match found(trial) {
+            Some(key) if trial.is_broken() => format!("BROKEN: {key}"),
+            Some(key) => format!("a wrong key: {key}"),
+            None => "nothing found".into(),
+        };
+        let first = trial.outcome.searches[0];
+        vec![
+            target.label(),
+            verdict,
+            trial.given.to_string(),
+            format!("2^{:.1}", (trial.guesses() as f64).log2()),
+            format!(
+                "{:.1}% of 2^{}",
+                100.0 * first.tried as f64 / first.of as f64,
+                first.of.ilog2()
+            ),
+        ]
+    };
+    let header = ["", "key", "bytes given", "guesses", "first search"];
+    let mut text = output::table(&header, 2, &Vec::from_iter(rows.iter().map(line)));
+    text += "A broken cipher's key is the one that was drawn, and works on a message that the attack never saw.";
+    if rows.iter().any(|(target, _)| *target != Target::Aes4) {
+        let zeros = output::size(16 * BLOCKS);
+        let tweak = if terms.secret_tweak { "no" } else { "the" };
+        text += &format!(
+            "\nThe attack on a tweakable cipher saw the ciphertext of {zeros} of zeros, {tweak} tweak,\n\
+             and {} of the last round key's 16 bytes.",
+            terms.given
+        );
+        if terms.given > 0 {
+            text += "\nThose bytes only save time: `--given 0 --cipher taes` needs none.";
+        }
+    }
+    text
+}
+
+fn picture(rows: &[Row]) -> Bars {
+    let bars = |(target, trial): &Row| {
+        let found = if trial.is_broken() {
+            16 - trial.given
+        } else {
+            0
+        };
+        let bytes = [trial.given, found].map(|bytes| Some(bytes as f64));
+        (target.label(), bytes.into())
+    };
+    Bars {
+        axis: "bytes of the last round key".into(),
+        longest: 16.0,
+        series: vec!["given away".into(), "found".into()],
+        groups: rows.iter().map(bars).collect(),
+    }
+}
