@@ -67,7 +67,7 @@ typedef enum {
   TAES_ERROR_TAG_LENGTH = 7,
   // The output buffer is too small.
   TAES_ERROR_OUTPUT_LENGTH = 8,
-  // A T-AES message or XTS sector has 1 to 15 bytes.
+  // A T-AES message or a sector has 1 to 15 bytes, or an HCTR2 message fewer than 16.
   TAES_ERROR_TOO_SHORT = 9,
   // A length is impossible, or past GCM's limit.
   TAES_ERROR_TOO_LONG = 10,
@@ -75,7 +75,7 @@ typedef enum {
   TAES_ERROR_PARTIAL_BLOCK = 11,
   // The message has already ended.
   TAES_ERROR_FINISHED = 12,
-  // An XTS sector size is outside IEEE 1619's limits.
+  // A sector size is not from 16 bytes to 16 MiB.
   TAES_ERROR_SECTOR_SIZE = 13,
   // The two XTS keys are equal, or of unsuitable sizes.
   TAES_ERROR_XTS_KEYS = 14,
@@ -126,6 +126,10 @@ typedef struct taes_gcm_decryptor taes_gcm_decryptor;
 
 // One GCM message, being encrypted in pieces of any size.
 typedef struct taes_gcm_encryptor taes_gcm_encryptor;
+
+// A key prepared for HCTR2, in which every bit of a message changes all of its ciphertext. One
+// serves any number of messages. It does not detect changes.
+typedef struct taes_hctr2 taes_hctr2;
 
 // An expanded key, on one backend.
 typedef struct taes_key taes_key;
@@ -275,6 +279,46 @@ taes_status taes_gcm_decryptor_update(taes_gcm_decryptor *decryptor,
 
 // Wipes and frees a decryptor. NULL is ignored.
 void taes_gcm_decryptor_free(taes_gcm_decryptor *decryptor);
+
+// Prepares a key for HCTR2. Give that key to no other mode.
+taes_status taes_hctr2_new(const taes_key *key, taes_hctr2 **hctr2);
+
+// Encrypts a whole message of at least 16 bytes, under a tweak of any length.
+taes_status taes_hctr2_encrypt(const taes_hctr2 *hctr2,
+                               const uint8_t *tweak,
+                               size_t tweak_len,
+                               const uint8_t *input,
+                               uint8_t *output,
+                               size_t len);
+
+// Decrypts a whole message.
+taes_status taes_hctr2_decrypt(const taes_hctr2 *hctr2,
+                               const uint8_t *tweak,
+                               size_t tweak_len,
+                               const uint8_t *input,
+                               uint8_t *output,
+                               size_t len);
+
+// Encrypts consecutive sectors. Only the last may be shorter, down to 16 bytes. A sector's tweak
+// is its number in 32 little-endian bytes, as in dm-crypt's aes-hctr2-plain64 for sectors of 512
+// bytes, or with iv_large_sectors.
+taes_status taes_hctr2_encrypt_sectors(const taes_hctr2 *hctr2,
+                                       size_t sector_size,
+                                       uint64_t first_sector,
+                                       const uint8_t *input,
+                                       uint8_t *output,
+                                       size_t len);
+
+// Decrypts consecutive sectors.
+taes_status taes_hctr2_decrypt_sectors(const taes_hctr2 *hctr2,
+                                       size_t sector_size,
+                                       uint64_t first_sector,
+                                       const uint8_t *input,
+                                       uint8_t *output,
+                                       size_t len);
+
+// Wipes and frees an HCTR2 key. NULL is ignored.
+void taes_hctr2_free(taes_hctr2 *hctr2);
 
 // Expands a key of 16, 24 or 32 bytes. `backend` is NULL for the automatic choice, or one of the
 // names that `taes backends` lists.

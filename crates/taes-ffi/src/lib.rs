@@ -11,6 +11,7 @@ mod authenticated;
 mod boundary;
 mod callback;
 mod gcm_stream;
+mod hctr2;
 mod key;
 mod mode;
 mod pointers;

@@ -27,7 +27,7 @@ pub enum Status {
     TAES_ERROR_TAG_LENGTH = 7,
     /// The output buffer is too small.
     TAES_ERROR_OUTPUT_LENGTH = 8,
-    /// A T-AES message or XTS sector has 1 to 15 bytes.
+    /// A T-AES message or a sector has 1 to 15 bytes, or an HCTR2 message fewer than 16.
     TAES_ERROR_TOO_SHORT = 9,
     /// A length is impossible, or past GCM's limit.
     TAES_ERROR_TOO_LONG = 10,
@@ -35,7 +35,7 @@ pub enum Status {
     TAES_ERROR_PARTIAL_BLOCK = 11,
     /// The message has already ended.
     TAES_ERROR_FINISHED = 12,
-    /// An XTS sector size is outside IEEE 1619's limits.
+    /// A sector size is not from 16 bytes to 16 MiB.
     TAES_ERROR_SECTOR_SIZE = 13,
     /// The two XTS keys are equal, or of unsuitable sizes.
     TAES_ERROR_XTS_KEYS = 14,
@@ -92,13 +92,13 @@ const MESSAGES: [(Status, &CStr); 31] = [
     (TAES_ERROR_OUTPUT_LENGTH,
         c"the output buffer is too small; give the capacity that taes.h names for this function"),
     (TAES_ERROR_TOO_SHORT,
-        c"1 to 15 bytes have no block to steal from; give at least 16, or use another mode"),
+        c"a message or sector is too short; give at least 16 bytes, or use another mode"),
     (TAES_ERROR_TOO_LONG,
         c"a length is impossible, or past GCM's 2^36 - 32 bytes; check it, or split the data"),
     (TAES_ERROR_PARTIAL_BLOCK,
         c"the data is not whole 16-byte blocks; use a stream with TAES_PKCS7"),
     (TAES_ERROR_FINISHED, c"this message has ended; restart the mode, or make a new handle"),
-    (TAES_ERROR_SECTOR_SIZE, c"XTS has no sectors of that size; choose 16 bytes to 16 MiB"),
+    (TAES_ERROR_SECTOR_SIZE, c"a sector cannot have that size; choose 16 bytes to 16 MiB"),
     (TAES_ERROR_XTS_KEYS,
         c"the keys do not suit XTS; give two different ones, both of 16 or both of 32 bytes"),
     (TAES_ERROR_PADDING,

@@ -101,6 +101,30 @@ static void xts(void) {
     taes_key_free(tweak);
 }
 
+// A message from the designers' answers, and then sectors against messages.
+static void hctr2(void) {
+    const char *plain = "5477797774f15a78b691d443b14be3560b88f5b95977549508e85ebd7f31bb";
+    taes_key *key = key_of("8171c4d67e21d6a250235be986da8e3f");
+    taes_hctr2 *cipher;
+    OK(taes_hctr2_new(key, &cipher));
+    taes_key_free(key);
+
+    bytes tweak = hex("10"), input = hex(plain), output;
+    OK(taes_hctr2_encrypt(cipher, tweak.at, tweak.len, input.at, output.at, input.len));
+    CHECK(equal(output.at, "0a999af4e64b89473ae7ce0c1e06a03275e74f5640af8f15af291e04a097cd"));
+    OK(taes_hctr2_decrypt(cipher, tweak.at, tweak.len, output.at, output.at, input.len));
+    CHECK(equal(output.at, plain));
+
+    uint8_t disk[50] = {0}, expected[50] = {0}, zeros[50] = {0};
+    OK(taes_hctr2_encrypt(cipher, (const uint8_t[32]){255}, 32, zeros, expected, 32));
+    OK(taes_hctr2_encrypt(cipher, (const uint8_t[32]){0, 1}, 32, zeros, expected + 32, 18));
+    OK(taes_hctr2_encrypt_sectors(cipher, 32, 255, zeros, disk, 50));
+    CHECK(memcmp(disk, expected, 50) == 0);
+    OK(taes_hctr2_decrypt_sectors(cipher, 32, 255, disk, disk, 50));
+    CHECK(memcmp(disk, zeros, 50) == 0);
+    taes_hctr2_free(cipher);
+}
+
 // From t-aes.json.
 #define BLOCK "00112233445566778899aabbccddeeff"
 
@@ -250,6 +274,7 @@ int main(void) {
     standard_modes();
     restarts();
     xts();
+    hctr2();
     t_aes();
     streams();
     gcm();

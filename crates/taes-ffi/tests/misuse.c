@@ -178,6 +178,28 @@ static void gcm_in_pieces(const taes_key *key) {
     taes_gcm_free(gcm);
 }
 
+static void hctr2(const taes_key *key) {
+    taes_hctr2 *cipher;
+    REFUSED(NULL, taes_hctr2_new(NULL, &cipher));
+    REFUSED(NULL, taes_hctr2_new(key, NULL));
+    OK(taes_hctr2_new(key, &cipher));
+    memset(out, 0x5a, sizeof out);
+    REFUSED(NULL, taes_hctr2_encrypt(NULL, NULL, 0, zeros, out, 16));
+    REFUSED(NULL, taes_hctr2_encrypt(cipher, NULL, 1, zeros, out, 16));
+    REFUSED(NULL, taes_hctr2_decrypt(cipher, NULL, 0, zeros, NULL, 16));
+    REFUSED(TOO_SHORT, taes_hctr2_encrypt(cipher, NULL, 0, NULL, NULL, 0));
+    REFUSED(TOO_SHORT, taes_hctr2_decrypt(cipher, NULL, 0, zeros, out, 15));
+    REFUSED(OVERLAP, taes_hctr2_encrypt(cipher, out + 31, 1, zeros, out, 32));
+    REFUSED(OVERLAP, taes_hctr2_decrypt(cipher, NULL, 0, out, out + 1, 32));
+    REFUSED(NULL, taes_hctr2_decrypt_sectors(NULL, 16, 0, zeros, out, 16));
+    REFUSED(SECTOR_SIZE, taes_hctr2_encrypt_sectors(cipher, 0, 0, zeros, out, 32));
+    REFUSED(TOO_SHORT, taes_hctr2_decrypt_sectors(cipher, 32, 0, zeros, out, 47));
+    REFUSED(OVERLAP, taes_hctr2_encrypt_sectors(cipher, 16, 0, out, out + 16, 32));
+    OK(taes_hctr2_encrypt_sectors(cipher, 512, 0, NULL, NULL, 0));
+    CHECK(zeroed_up_to(0));
+    taes_hctr2_free(cipher);
+}
+
 int main(void) {
     taes_key *key;
     OK(taes_key_new(zeros, 16, NULL, &key));
@@ -186,6 +208,7 @@ int main(void) {
     streams(key);
     authenticators(key);
     gcm_in_pieces(key);
+    hctr2(key);
     taes_key_free(key);
 
     taes_key_free(NULL);
@@ -195,6 +218,7 @@ int main(void) {
     taes_gcm_encryptor_free(NULL);
     taes_gcm_decryptor_free(NULL);
     taes_cmac_free(NULL);
+    taes_hctr2_free(NULL);
     taes_secret_free(NULL);
     taes_writer_free(NULL);
     taes_reader_free(NULL);
