@@ -17,7 +17,7 @@ from ._errors import (
     WrongSecretError,
 )
 from ._modes import CBC, CFB, CFB8, CTR, ECB, GCM, IGE, OFB, TAES, XTS, Mode
-from ._native import AES, CMAC, Stream, backends
+from ._native import AES, CMAC, HCTR2, Stream, backends
 from ._native import VERSION as _VERSION
 from ._open import open, seal, unseal
 from ._secret import Secret
@@ -33,6 +33,7 @@ __all__ = [
     "CTR",
     "ECB",
     "GCM",
+    "HCTR2",
     "IGE",
     "OFB",
     "TAES",

@@ -90,8 +90,9 @@ def test_numpy_outputs():
         lambda data: taes.aead.AESSIV(KEY).encrypt(b"", [data]),
         lambda data: taes.keywrap.aes_key_wrap(KEY, data[:65536]),
         lambda data: taes.IGE(KEY, KEY).encrypt(data),
+        lambda data: taes.HCTR2(KEY).encrypt(data, IV),
     ],
-    ids=["one-shot", "into", "stream", "cmac", "seal", "aead", "associated", "siv", "wrap", "ige"],
+    ids=["one-shot", "into", "stream", "cmac", "seal", "aead", "aad", "siv", "wrap", "ige", "hctr"],
 )
 def test_large_inputs_release_the_gil(work):
     """With no forced switches, the main thread runs again only if the work lets it."""
@@ -140,7 +141,7 @@ def test_no_repr_or_error_holds_a_secret():
         things = [
             *(mode(KEY, IV) for mode in modes),
             *(mode(KEY, IV).decryptor() for mode in modes),
-            *(taes.AES(KEY), taes.ECB(KEY), taes.XTS(KEY), taes.CMAC(KEY)),
+            *(taes.AES(KEY), taes.ECB(KEY), taes.XTS(KEY), taes.HCTR2(KEY), taes.CMAC(KEY)),
             *(getattr(taes.aead, name)(KEY) for name in taes.aead.__all__ if "AES" in name),
             *(taes.IGE(KEY, KEY), taes.IGE(KEY, KEY).decryptor()),
             *raised(lambda: taes.keywrap.aes_key_unwrap(KEY, KEY)),

@@ -16,6 +16,7 @@ mod fork;
 mod gcm;
 #[allow(unsafe_code)]
 mod gil;
+mod hctr2;
 #[allow(unsafe_code)]
 mod ige;
 #[allow(unsafe_code)]
@@ -46,6 +47,8 @@ mod _native {
     use crate::atomic::AtomicFile;
     #[pymodule_export]
     use crate::fork::leak;
+    #[pymodule_export]
+    use crate::hctr2::Hctr2;
     #[pymodule_export]
     use crate::ige::{decrypt_ige, encrypt_ige};
     #[pymodule_export]
