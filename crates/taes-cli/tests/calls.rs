@@ -76,6 +76,9 @@ fn wrong_calls_exit_2_and_never_quote_the_secret() {
         encrypt --password SECRET --bare                               | takes a key
         encrypt --password SECRET --mode gcm --iv IV                   | takes a key
         encrypt --password SECRET --mode xts                           | takes a key
+        encrypt --password SECRET --mode hctr2                         | takes a key
+        encrypt --key-file key --mode hctr2 --tweak IV                 | --tweak would be ignored
+        encrypt --key-file key --mode hctr2 --plain64 --sector-size 16 | multiple of 512
         encrypt --password SECRET --key-file key --mode taes           | cannot be used with
         encrypt --password --force                                     | value is missing
         encrypt --password SECRET --mode taes --tweak-password -q      | value is missing

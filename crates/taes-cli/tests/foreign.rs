@@ -432,6 +432,7 @@ fn any_range_of_a_mode_that_can_seek() {
         "--mode ctr --password pw --iter 1".into(),
         "--mode xts --key-file key --sector-size 100".into(),
         "--mode xts --key-file key --sector-size 1024 --plain64 --first-sector 5".into(),
+        "--mode hctr2 --key-file key --sector-size 100".into(),
     ] {
         for size in [96, 2 * BATCH + 21] {
             let plaintext = data(size);

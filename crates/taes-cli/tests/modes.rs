@@ -159,6 +159,53 @@ fn xts() {
 }
 
 #[test]
+fn hctr2() {
+    // Sector `i` has the number `first + step * i`, and that in 32 bytes for its tweak.
+    let by_sector = |key: &'static str, size: usize, first: u128, step: usize| {
+        move |data: &[u8]| {
+            let (aes, numbers) = (cipher(key), (first..).step_by(step));
+            let encrypt = |(number, sector): (u128, _)| {
+                let tweak = [number.to_le_bytes(), [0; 16]];
+                mode::hctr2_encrypt(&aes, tweak.as_flattened(), sector)
+            };
+            numbers.zip(data.chunks(size)).flat_map(encrypt).collect()
+        }
+    };
+    check(
+        "--mode hctr2 --key-file key",
+        &[0, 16, 17, 512, 529, BATCH + 16, THREADED + 21],
+        by_sector(KEY, 512, 0, 1),
+    );
+    check(
+        &format!("--mode hctr2 --key {KEY_128} --sector-size 520 --first-sector 4294967295"),
+        &[3 * BATCH],
+        by_sector(KEY_128, 520, 0xffff_ffff, 1),
+    );
+    check(
+        &format!("--mode hctr2 --key {} --sector-size 200K", &KEY[..48]),
+        &[4 * BATCH],
+        by_sector(&KEY[..48], 200 << 10, 0, 1),
+    );
+    check(
+        "--mode hctr2 --key-file key --sector-size 4096 --plain64 --first-sector 16",
+        &[2 * BATCH + 100],
+        by_sector(KEY, 4096, 16, 8),
+    );
+}
+
+#[test]
+fn hctr2_says_when_sectors_are_numbered_the_other_way() {
+    let sandbox = Sandbox::new();
+    let options = "--mode hctr2 --key-file key --sector-size 4096";
+    let disk = sandbox
+        .pipe(&format!("encrypt {options} --plain64"), [0; 5 * 4096])
+        .ok();
+    let _ = sandbox
+        .pipe(&format!("decrypt {options}"), disk)
+        .ends(0, "pass --plain64");
+}
+
+#[test]
 fn gcm() {
     let aes = cipher(KEY);
     let sealed = |iv: Vec<u8>, aad: &'static [u8]| {
@@ -239,6 +286,8 @@ fn lengths_that_a_mode_cannot_take() {
         ("decrypt --mode taes", 15, "at least 16 bytes"),
         ("encrypt --mode xts", 512 + 15, "the last has 15"),
         ("encrypt --mode xts", BATCH + 1, "the last has 1"),
+        ("encrypt --mode hctr2", 15, "HCTR2 needs at least 16 bytes"),
+        ("decrypt --mode hctr2", BATCH + 1, "the last has 1"),
         ("encrypt --mode ecb --no-padding", 17, "--no-padding"),
         ("decrypt --mode ecb", 17, "cut short"),
         ("decrypt --mode ecb", 0, "cut short"),
@@ -266,6 +315,25 @@ fn warns_that_equal_blocks_will_show() {
     assert_eq!(stderr("--quiet"), "");
     let with_tweak = stderr("--tweak-password t");
     assert!(with_tweak.contains("cannot detect tampering") && !with_tweak.contains("equal blocks"));
+}
+
+#[test]
+fn warns_that_a_128_bit_t_aes_key_can_be_recovered() {
+    let sandbox = Sandbox::new();
+    for (call, times) in [
+        (format!("encrypt --key {KEY_128}"), 1),
+        ("encrypt --password pw --bits 128".into(), 1),
+        (format!("encrypt --key {KEY_128} --quiet"), 0),
+        (format!("decrypt --key {KEY_128}"), 0),
+        (format!("encrypt --key {}", &KEY[..48]), 0),
+        ("encrypt --password pw".into(), 0),
+    ] {
+        let call = format!("{call} --mode taes --tweak {IV}");
+        let stderr = sandbox.pipe(&call, data(2 * BATCH)).ends(0, "").stderr;
+        for words in ["can be recovered", "`taes stat square`", "--mode hctr2"] {
+            assert_eq!(stderr.matches(words).count(), times, "{call}: {stderr}");
+        }
+    }
 }
 
 #[test]

@@ -22,12 +22,16 @@ pub enum ModeName {
     Ofb,
     Ctr,
     Xts,
+    Hctr2,
     Gcm,
 }
 
 impl ModeName {
     pub fn is_in_openssl_enc(self) -> bool {
-        !matches!(self, ModeName::Taes | ModeName::Xts | ModeName::Gcm)
+        !matches!(
+            self,
+            ModeName::Taes | ModeName::Xts | ModeName::Hctr2 | ModeName::Gcm
+        )
     }
 }
 
@@ -86,13 +90,13 @@ pub struct CipherArgs {
     pub iv_len: Option<u8>,
 
     /// The bytes in a sector [default: 512]
-    #[arg(long, value_name = "N", value_parser = values::sector_size, help_heading = "XTS")]
+    #[arg(long, value_name = "N", value_parser = values::sector_size, help_heading = "XTS and HCTR2")]
     pub sector_size: Option<usize>,
     /// The number of the first sector [default: 0]
-    #[arg(long, value_name = "N", help_heading = "XTS")]
+    #[arg(long, value_name = "N", help_heading = "XTS and HCTR2")]
     pub first_sector: Option<u128>,
     /// Number sectors in units of 512 bytes, as dm-crypt and LUKS2 do
-    #[arg(long, help_heading = "XTS")]
+    #[arg(long, help_heading = "XTS and HCTR2")]
     pub plain64: bool,
 
     /// How the password becomes a key: legacy is openssl without -pbkdf2 [default: pbkdf2]
@@ -155,7 +159,7 @@ impl CipherArgs {
         use ModeName::*;
         let is = |modes: &[ModeName]| self.mode.is_some_and(|mode| modes.contains(&mode));
         let taes = (is(&[Taes]), "--mode taes");
-        let xts = (is(&[Xts]), "--mode xts");
+        let disk = (is(&[Xts, Hctr2]), "--mode xts or hctr2");
         let openssl = (
             self.mode.is_some_and(ModeName::is_in_openssl_enc) && !with_key,
             "a password with --mode ecb, cbc, cfb, cfb8, ofb or ctr",
@@ -179,8 +183,8 @@ impl CipherArgs {
         );
         let sealed = (self.mode.is_none(), "sealed files, which have no --mode");
         let seeks = (
-            sealed.0 || is(&[Xts, Ctr, Taes]),
-            "sealed files and --mode xts, ctr or taes",
+            sealed.0 || is(&[Xts, Hctr2, Ctr, Taes]),
+            "sealed files and --mode xts, hctr2, ctr or taes",
         );
         #[rustfmt::skip]
         let rules = [
@@ -194,9 +198,9 @@ impl CipherArgs {
             ("--aad", self.aad.is_some(), gcm),
             ("--tag-len", self.tag_len.is_some(), gcm),
             ("--no-padding", self.no_padding, (is(&[Ecb, Cbc]), "--mode ecb or cbc")),
-            ("--sector-size", self.sector_size.is_some(), xts),
-            ("--first-sector", self.first_sector.is_some(), xts),
-            ("--plain64", self.plain64, xts),
+            ("--sector-size", self.sector_size.is_some(), disk),
+            ("--first-sector", self.first_sector.is_some(), disk),
+            ("--plain64", self.plain64, disk),
             ("--kdf", self.kdf.is_some(), openssl),
             ("--md", self.md.is_some(), openssl),
             ("--md", self.md.is_some(), (takes_digest, "--kdf pbkdf2 or legacy")),
@@ -212,7 +216,7 @@ impl CipherArgs {
             ("--bare", self.bare, sealed),
             ("--offset or --length", with_range, seeks),
         ];
-        if let Some(mode @ (Xts | Gcm)) = self.mode
+        if let Some(mode @ (Xts | Hctr2 | Gcm)) = self.mode
             && !with_key
         {
             return Err(Error::usage(format_args!(

@@ -2,7 +2,7 @@
 
 mod openssl;
 
-use taes::mode::{Gcm, Stealing};
+use taes::mode::{Gcm, Hctr2, Stealing};
 use taes::{Aes, Backend, Block, Direction};
 use taes_terminal::values::hex_option;
 use taes_terminal::{Error, Result};
@@ -13,7 +13,9 @@ use crate::format::base64::Base64;
 use crate::format::gcm::RawGcm;
 use crate::format::part::Part;
 use crate::format::prefixed::Prefixed;
-use crate::format::raw::{Raw, Sectors, Setting, Standard, hash_password, tweak_from_password};
+use crate::format::raw::{
+    Disk, Raw, Sectors, Setting, Standard, hash_password, tweak_from_password,
+};
 use crate::format::sealed::Sealed;
 use crate::secret::{self, Given, Occasion, hex_array};
 use crate::source::name_of;
@@ -56,6 +58,7 @@ pub fn format_for_part(
         None => Box::new(sealed(args, direction)?),
         Some(ModeName::Taes) => choice.taes()?,
         Some(ModeName::Xts) => choice.xts()?,
+        Some(ModeName::Hctr2) => choice.hctr2()?,
         Some(ModeName::Gcm) => choice.gcm()?,
         Some(ModeName::Ecb) => choice.standard(Standard::Ecb { padding })?,
         Some(ModeName::Cbc) => choice.standard(Standard::Cbc { padding })?,
@@ -153,6 +156,12 @@ impl Choice<'_> {
             let password = self.password()?;
             self.expand(&hash_password(&password.bytes)[..self.derived_key_length()])?
         };
+        if key.bits() == 128 {
+            self.warn_on_encrypting(
+                "a 128-bit T-AES key can be recovered from the ciphertext of repeated data, such as zeros (see `taes stat \
+                 square`); drop --mode for a sealed file, or use --mode hctr2 for a disk",
+            );
+        }
         self.warn_of_tampering("--mode taes");
         if tweak.is_none() {
             self.warn_on_encrypting("without a tweak T-AES is ECB, so equal blocks will show; pass --tweak or --tweak-password");
@@ -171,7 +180,7 @@ impl Choice<'_> {
         }))
     }
 
-    fn xts(&self) -> Result<Box<dyn Format>> {
+    fn sectors(&self) -> Result<Sectors> {
         let cipher = &self.args.cipher;
         let sectors = Sectors {
             size: cipher.sector_size.unwrap_or(512),
@@ -184,12 +193,27 @@ impl Choice<'_> {
                 "--plain64 counts 512 bytes in 64 bits: --sector-size must be a multiple of 512, and --first-sector below 2^64",
             ));
         }
+        Ok(sectors)
+    }
+
+    fn xts(&self) -> Result<Box<dyn Format>> {
+        let sectors = self.sectors()?;
         let both = secret::key(&self.args.key, 2, &self.args.run.report)?;
         let (data_key, tweak_key) = both.split_at(both.len() / 2);
         let tweak_key = Box::new(self.expand(tweak_key)?);
+        self.disk(self.expand(data_key)?, Disk::Xts { tweak_key }, sectors)
+    }
+
+    fn hctr2(&self) -> Result<Box<dyn Format>> {
+        let (sectors, key) = (self.sectors()?, self.key()?);
+        let mode = Disk::Hctr2(Box::new(Hctr2::new(key.clone())));
+        self.disk(key, mode, sectors)
+    }
+
+    fn disk(&self, key: Aes, mode: Disk, sectors: Sectors) -> Result<Box<dyn Format>> {
         let raw = Raw {
-            key: self.expand(data_key)?,
-            setting: Setting::Xts { tweak_key, sectors },
+            key,
+            setting: Setting::Disk { mode, sectors },
             part: self.part,
         };
         raw.check(self.direction).map_err(Error::usage)?;

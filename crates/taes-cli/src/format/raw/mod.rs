@@ -1,17 +1,19 @@
 //! T-AES and the unauthenticated standard modes under a given key, with no header.
 
+mod disk;
 mod setting;
 
 use std::io::Read;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Taes, Xts, pad, unpad};
+use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Taes, pad, unpad};
 use taes::{Aes, Block, Direction};
 use taes_terminal::Kind;
 use zeroize::Zeroizing;
 
-pub use self::setting::{Sectors, Setting, Standard, hash_password, tweak_from_password};
+pub use self::disk::{Disk, Sectors};
+pub use self::setting::{Setting, Standard, hash_password, tweak_from_password};
 use super::Format;
 use super::part::Part;
 use crate::evidence;
@@ -20,13 +22,20 @@ use crate::input::Input;
 use crate::pipeline::{BATCH, Batch, Output, Pipeline, Shape};
 use crate::threads::lock;
 
+/// A mode at some point in a message. Each call goes on where the last one stopped.
+type Running<'k> = Box<dyn FnMut(Direction, &mut [u8]) -> Result<(), taes::Error> + Send + 'k>;
+
+fn running<'k>(mut mode: impl Mode + Send + 'k) -> Running<'k> {
+    Box::new(move |direction, data| mode.apply(direction, data.into()))
+}
+
 /// A bare ciphertext.
 pub struct Raw {
     /// The key; for XTS, its first half.
     pub key: Aes,
     /// The mode.
     pub setting: Setting,
-    /// All that is wanted of the plaintext. Only for T-AES, CTR and XTS.
+    /// All that is wanted of the plaintext. Only for T-AES, CTR and the modes for disks.
     pub part: Option<Part>,
 }
 
@@ -46,40 +55,13 @@ impl Raw {
         direction: Direction,
         data: &mut [u8],
     ) -> Result<(), taes::Error> {
-        self.apply(&mut *self.mode_at(offset, None)?, offset, direction, data)
-    }
-
-    /// The same with a `mode` that stands there already.
-    fn apply(
-        &self,
-        mode: &mut dyn Mode,
-        offset: u64,
-        direction: Direction,
-        data: &mut [u8],
-    ) -> Result<(), taes::Error> {
-        match self.setting {
-            Setting::Xts { sectors, .. } if sectors.plain64 => {
-                for (offset, sector) in (offset..)
-                    .step_by(sectors.size)
-                    .zip(data.chunks_mut(sectors.size))
-                {
-                    mode.restart(&sectors.number(offset).to_le_bytes())?;
-                    mode.apply(direction, sector.into())?;
-                }
-                Ok(())
-            }
-            _ => mode.apply(direction, data.into()),
-        }
+        self.mode_at(offset, None)(direction, data)
     }
 
     /// The mode as it stands `offset` bytes into the message, just after the ciphertext block `previous`.
-    fn mode_at(
-        &self,
-        offset: u64,
-        previous: Option<Block>,
-    ) -> Result<Box<dyn Mode + Send + '_>, taes::Error> {
+    fn mode_at(&self, mut offset: u64, previous: Option<Block>) -> Running<'_> {
         let key = &self.key;
-        Ok(match &self.setting {
+        match &self.setting {
             Setting::Taes {
                 tweak,
                 fixed,
@@ -92,35 +74,34 @@ impl Raw {
                 };
                 let mut mode = mode.stealing(*stealing);
                 mode.seek(u128::from(offset / 16));
-                Box::new(mode)
+                running(mode)
             }
-            Setting::Xts { tweak_key, sectors } => {
-                let mut mode = Xts::new(key, &**tweak_key, sectors.size)?;
-                mode.seek(sectors.number(offset));
-                Box::new(mode)
-            }
+            Setting::Disk { mode, sectors } => Box::new(move |direction, data| {
+                let start = offset;
+                offset += data.len() as u64;
+                mode.apply(key, *sectors, start, direction, data)
+            }),
             Setting::Standard { mode, iv } => {
                 let chained = previous.as_ref().unwrap_or(iv);
                 match mode {
-                    Standard::Ecb { .. } => Box::new(Ecb::new(key)),
-                    Standard::Cbc { .. } => Box::new(Cbc::new(key, chained)),
-                    Standard::Cfb => Box::new(Cfb::new(key, chained)),
-                    Standard::Cfb8 => Box::new(Cfb8::new(key, chained)),
-                    Standard::Ofb => Box::new(Ofb::new(key, iv)),
+                    Standard::Ecb { .. } => running(Ecb::new(key)),
+                    Standard::Cbc { .. } => running(Cbc::new(key, chained)),
+                    Standard::Cfb => running(Cfb::new(key, chained)),
+                    Standard::Cfb8 => running(Cfb8::new(key, chained)),
+                    Standard::Ofb => running(Ofb::new(key, iv)),
                     Standard::Ctr => {
                         let mut mode = Ctr::new(key, iv);
                         mode.seek(offset.into());
-                        Box::new(mode)
+                        running(mode)
                     }
                 }
             }
-        })
+        }
     }
 
     /// Refuses a key or setting that no input could be used with, such as equal XTS keys.
     pub fn check(&self, direction: Direction) -> Result<(), taes::Error> {
-        self.mode_at(0, None)?
-            .apply(direction, (&mut [0; 16]).into())
+        self.apply_at(0, direction, &mut [0; 16])
     }
 
     fn shape(&self, direction: Direction) -> Shape {
@@ -138,7 +119,7 @@ impl Raw {
                 },
                 Direction::Encrypt,
             ) => Shape::SERIAL,
-            (Setting::Xts { sectors, .. }, _) => Shape {
+            (Setting::Disk { sectors, .. }, _) => Shape {
                 batch: BATCH.next_multiple_of(sectors.size),
                 ..parallel
             },
@@ -150,7 +131,7 @@ impl Raw {
     fn narrowed(&self, mut input: Input) -> Result<(u64, Input), Failure> {
         let needed = match (self.part, &self.setting) {
             (None, _) => return Ok((0, input)),
-            (Some(part), Setting::Xts { sectors, .. }) => part.widened(sectors.size as u64, 0),
+            (Some(part), Setting::Disk { sectors, .. }) => part.widened(sectors.size as u64, 0),
             // Stealing ties the last two blocks of a message together.
             (Some(part), _) => part.widened(16, 16),
         };
@@ -167,7 +148,7 @@ impl Raw {
 
     fn transform(
         &self,
-        mode: &mut dyn Mode,
+        mode: &mut Running<'_>,
         direction: Direction,
         batch: &Batch,
         buffer: &mut [u8],
@@ -191,14 +172,12 @@ impl Raw {
                 let padding = self
                     .padding_of(&ending)
                     .ok_or_else(|| self.bad_padding(ending))?;
-                mode.apply(direction, (&mut buffer[..length]).into())
-                    .map_err(explain)?;
+                mode(direction, &mut buffer[..length]).map_err(explain)?;
                 return Ok(0..length - padding);
             }
             None => {}
         }
-        self.apply(mode, batch.offset, direction, &mut buffer[..length])
-            .map_err(explain)?;
+        mode(direction, &mut buffer[..length]).map_err(explain)?;
         Ok(0..length)
     }
 
@@ -209,8 +188,7 @@ impl Raw {
 
     fn last_block(&self, ending: &Ending) -> Option<Zeroizing<Block>> {
         let mut block = Zeroizing::new(ending.last);
-        let mut mode = self.mode_at(0, ending.previous).ok()?;
-        mode.apply(Direction::Decrypt, (&mut *block).into()).ok()?;
+        self.mode_at(0, ending.previous)(Direction::Decrypt, &mut *block).ok()?;
         Some(block)
     }
 
@@ -239,8 +217,9 @@ impl Raw {
                     "T-AES needs no input or at least 16 bytes, and this has {length}: there is no block to steal from. \
                  Lengthen it, or use a sealed file"
                 ),
-                (Setting::Xts { sectors, .. }, _) => format!(
-                    "XTS needs at least 16 bytes in a sector, and the last has {}. Check --sector-size, or lengthen the input",
+                (Setting::Disk { mode, sectors }, _) => format!(
+                    "{} needs at least 16 bytes in a sector, and the last has {}. Check --sector-size, or lengthen the input",
+                    mode.name(),
                     length % sectors.size as u64
                 ),
                 (_, Direction::Encrypt) => format!(
@@ -263,8 +242,7 @@ impl Format for Raw {
         output: Output<'_>,
         pipeline: &mut Pipeline,
     ) -> Result<(), Failure> {
-        // Made for every shape, so that a bad setting is refused before it is used to cut the input.
-        let serial = Mutex::new(self.mode_at(0, None)?);
+        let serial = Mutex::new(self.mode_at(0, None));
         let shape = self.shape(direction);
         let (start, input) = self.narrowed(input)?;
         pipeline.run(input, output, shape, |batch, buffer| {
@@ -274,13 +252,13 @@ impl Format for Raw {
             };
             let result = if shape.parallel {
                 self.transform(
-                    &mut *self.mode_at(batch.offset, batch.previous)?,
+                    &mut self.mode_at(batch.offset, batch.previous),
                     direction,
                     batch,
                     buffer,
                 )?
             } else {
-                self.transform(&mut **lock(&serial), direction, batch, buffer)?
+                self.transform(&mut lock(&serial), direction, batch, buffer)?
             };
             match self.part {
                 Some(part) if batch.last => part.check(batch.offset + batch.length as u64)?,
@@ -292,35 +270,10 @@ impl Format for Raw {
         })
     }
 
-    /// The two ways to number large sectors agree on the first alone, so the next few show which is right.
     fn doubt(&self, ciphertext: &mut Input) -> Option<&'static str> {
-        let Setting::Xts { tweak_key, sectors } = &self.setting else {
-            return None;
-        };
-        if !matches!(sectors.size, 1024 | 2048 | 4096) {
-            return None;
+        match &self.setting {
+            Setting::Disk { mode, sectors } => mode.doubt(&self.key, *sectors, ciphertext),
+            _ => None,
         }
-        let start = ciphertext.peek(5 * sectors.size).ok()?;
-        let looks_plain = |plain64| {
-            let sectors = Sectors {
-                plain64,
-                ..*sectors
-            };
-            let raw = Raw::new(
-                self.key.clone(),
-                Setting::Xts {
-                    tweak_key: tweak_key.clone(),
-                    sectors,
-                },
-            );
-            let mut rest = Zeroizing::new(start.get(sectors.size..).unwrap_or_default().to_vec());
-            raw.apply_at(sectors.size as u64, Direction::Decrypt, &mut rest)
-                .is_ok()
-                && evidence::of_plaintext(&rest) >= 40.
-        };
-        (looks_plain(!sectors.plain64) && !looks_plain(sectors.plain64)).then_some(match sectors.plain64 {
-            true => "after its first sector the result is garbage, and would not be without --plain64",
-            false => "after its first sector the result is garbage; pass --plain64, which numbers sectors as LUKS2 does",
-        })
     }
 }

@@ -1,9 +1,11 @@
 //! The bare modes, and what each needs besides its key.
 
 use sha2::{Digest, Sha256};
+use taes::Block;
 use taes::mode::Stealing;
-use taes::{Aes, Block};
 use zeroize::Zeroizing;
+
+use super::disk::{Disk, Sectors};
 
 /// The modes that `openssl enc` has.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -65,29 +67,10 @@ pub enum Setting {
         mode: Standard,
         iv: Block,
     },
-    Xts {
-        tweak_key: Box<Aes>,
+    Disk {
+        mode: Disk,
         sectors: Sectors,
     },
-}
-
-/// How XTS cuts a message, and numbers the pieces.
-#[derive(Clone, Copy)]
-pub struct Sectors {
-    pub size: usize,
-    pub first: u128,
-    /// Whether the numbers count 512 bytes, in 64 bits, as dm-crypt's do whatever the size.
-    pub plain64: bool,
-}
-
-impl Sectors {
-    /// The number of the one that starts `offset` bytes into the message.
-    pub(super) fn number(self, offset: u64) -> u128 {
-        match self.plain64 {
-            true => (self.first as u64).wrapping_add(offset / 512).into(),
-            false => self.first.wrapping_add((offset / self.size as u64).into()),
-        }
-    }
 }
 
 impl Setting {
