@@ -13,6 +13,7 @@ pub enum Task {
     Ofb,
     Ctr,
     Xts,
+    Hctr2,
     Gcm,
     Cmac,
     KeySetup,
@@ -34,7 +35,7 @@ impl Task {
     pub fn counterpart(self) -> Option<Task> {
         match self {
             Task::Taes => Some(Task::Xts),
-            Task::TweakSetup => None,
+            Task::Hctr2 | Task::TweakSetup => None,
             same => Some(same),
         }
     }
@@ -60,9 +61,9 @@ impl Case {
             Task::Taes if self.bytes < 16 => {
                 Some("T-AES needs a whole block; give --bytes 16 or more")
             }
-            Task::Xts if last_unit < 16 => {
-                Some("each XTS data unit needs a whole block; give --bytes a multiple of 16")
-            }
+            Task::Xts | Task::Hctr2 if last_unit < 16 => Some(
+                "each data unit of XTS or HCTR2 needs a whole block; give --bytes a multiple of 16",
+            ),
             Task::Ecb | Task::Cbc if !self.bytes.is_multiple_of(16) => {
                 Some("ECB and CBC take whole blocks; give --bytes a multiple of 16")
             }
@@ -94,5 +95,5 @@ impl Case {
     }
 }
 
-/// IEEE 1619's largest data unit. A longer buffer is timed as several.
+/// IEEE 1619's largest data unit, and HCTR2's largest sector. A longer buffer is timed as several.
 pub const XTS_UNIT: usize = 16 << 20;

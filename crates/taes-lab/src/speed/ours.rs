@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::case::{Case, Task, XTS_UNIT};
 use std::hint::black_box;
-use taes::mode::{Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, Mode, Ofb, Taes, Xts};
+use taes::mode::{Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, Hctr2, Mode, Ofb, Taes, Xts};
 use taes::{Aes, Backend, Direction, Error, InOut};
 
 /// Sets the key, and then times the batch.
@@ -27,6 +27,16 @@ pub fn time(backend: Backend, case: Case, batch: &mut Batch) -> Result<f64, Erro
             batch.time(|call| {
                 xts.seek(u128::from_le_bytes(*call.tweak));
                 xts.apply(direction, call.data.into())
+            })
+        }
+        Task::Hctr2 => {
+            let (hctr2, size) = (Hctr2::new(aes), case.bytes.min(XTS_UNIT));
+            batch.time(|call| {
+                let sector = u128::from_le_bytes(*call.tweak);
+                match direction {
+                    Direction::Encrypt => hctr2.encrypt_sectors(size, sector, call.data),
+                    Direction::Decrypt => hctr2.decrypt_sectors(size, sector, call.data),
+                }
             })
         }
         Task::Gcm => {

@@ -38,8 +38,8 @@ fn every_task_runs_on_every_backend_and_agrees_with_openssl() {
         true,
     )
     .unwrap();
-    // Nine modes both ways and CMAC, less XTS-192 and partial blocks of ECB and CBC; two set-ups.
-    let cases = (19 * 3 - 2) * 3 - 4 * 3 + 2 * 3;
+    // Ten modes both ways and CMAC, less XTS-192 and partial blocks of ECB and CBC; two set-ups.
+    let cases = (21 * 3 - 2) * 3 - 4 * 3 + 2 * 3;
     assert_eq!(results.ours().count(), cases * Backend::available().count());
     let with_openssl = has_openssl();
     for (row, backend) in results.ours() {
@@ -77,6 +77,7 @@ fn impossible_requests_are_wrong_calls() {
         ("--mode taes --bytes 15", "whole block"),
         ("--mode ctr,cbc --bytes 20", "multiple of 16"),
         ("--mode xts --bytes 16777217", "data unit"),
+        ("--mode hctr2 --bytes 15", "whole block"),
         ("--bytes 0", "from 1 to 1G"),
         ("--bytes 2G", "from 1 to 1G"),
         ("--bytes 99999999999999G", "from 1 to 1G"),
