@@ -6,8 +6,8 @@ use libfuzzer_sys::arbitrary::{self, Arbitrary};
 use libfuzzer_sys::fuzz_target;
 use taes::Direction::{self, Decrypt, Encrypt};
 use taes::mode::{
-    Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Mode, Ofb, Stealing, Stream,
-    Taes, Xts,
+    Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Hctr2, Mode, Ofb, Stealing,
+    Stream, Taes, Xts,
 };
 use taes::{Aes, Backend, Block, Error, InOut};
 use taes_fuzz::{message, padded};
@@ -25,6 +25,7 @@ enum Kind {
     Xts { sector: u16 },
     Gcm { iv: u8, aad: u16 },
     Cmac,
+    Hctr2 { tweak: u16, sector: u16 },
 }
 
 #[derive(Arbitrary, Debug)]
@@ -87,7 +88,7 @@ impl Case {
                 mode.seek(self.iv());
                 Box::new(mode)
             }
-            Kind::Gcm { .. } | Kind::Cmac => unreachable!(),
+            Kind::Gcm { .. } | Kind::Cmac | Kind::Hctr2 { .. } => unreachable!(),
         }
     }
 
@@ -116,7 +117,7 @@ impl Case {
                     });
                 sectors.collect::<Option<Vec<_>>>()?.concat()
             }
-            Kind::Gcm { .. } | Kind::Cmac => unreachable!(),
+            Kind::Gcm { .. } | Kind::Cmac | Kind::Hctr2 { .. } => unreachable!(),
         })
     }
 
@@ -226,6 +227,32 @@ impl Case {
         Ok(())
     }
 
+    fn check_hctr2(&self, cipher: &Cipher, keys: &[Aes], tweak: &[u8], size: usize, data: &[u8]) {
+        let encrypt = |tweak: &[u8], message: &[u8]| {
+            (message.len() >= 16).then(|| reference::hctr2_encrypt(cipher, tweak, message))
+        };
+        let sectors = (0..).zip(data.chunks(size)).map(|(i, sector)| {
+            let tweak = [self.iv().wrapping_add(i).to_le_bytes(), [0; 16]];
+            encrypt(tweak.as_flattened(), sector)
+        });
+        let in_sectors = sectors.collect::<Option<Vec<_>>>().map(|all| all.concat());
+        let whole = encrypt(tweak, data);
+        for aes in keys {
+            let (name, hctr2) = (aes.backend().name(), Hctr2::new(aes.clone()));
+            // What is refused must be left as it was.
+            let mut buffer = data.to_vec();
+            let result = hctr2.encrypt(tweak, &mut buffer);
+            assert_eq!(result.map(|()| &buffer).ok(), whole.as_ref(), "{name}");
+            assert_eq!(hctr2.decrypt(tweak, &mut buffer), result, "{name}");
+            assert_eq!(buffer, data, "{name}");
+
+            let result = hctr2.encrypt_sectors(size, self.iv(), &mut buffer);
+            assert_eq!(result.map(|()| &buffer).ok(), in_sectors.as_ref(), "{name}");
+            assert_eq!(hctr2.decrypt_sectors(size, self.iv(), &mut buffer), result);
+            assert_eq!(buffer, data, "{name}");
+        }
+    }
+
     fn check_cmac(&self, cipher: &Cipher, keys: &[Aes], data: &[u8]) {
         let tag = reference::cmac(cipher, data);
         for aes in keys {
@@ -265,6 +292,10 @@ fuzz_target!(|case: Case| {
             }];
             case.check_gcm(&cipher, &keys, iv, &message(usize::from(aad) % 600), &data)
                 .unwrap();
+        }
+        Kind::Hctr2 { tweak, sector } => {
+            let tweak = message(usize::from(tweak) % 600);
+            case.check_hctr2(&cipher, &keys, &tweak, 16 + usize::from(sector), &data);
         }
         Kind::Cmac => case.check_cmac(&cipher, &keys, &data),
         Kind::Xts { .. } if case.key().len() == 24 => {}

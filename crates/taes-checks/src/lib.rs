@@ -7,8 +7,8 @@ use std::hint::black_box;
 
 use taes::mode::internals::{Behind, GcmOnePass, Rekey};
 use taes::mode::{
-    Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Mode, Ofb, Stealing, Stream,
-    Taes, Xts,
+    Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Hctr2, Mode, Ofb, Stealing,
+    Stream, Taes, Xts,
 };
 use taes::{Aes, Block, CtrDrbg, Direction, Error, InOut};
 
@@ -36,6 +36,7 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("OFB", |aes, data| both_ways(|| Ofb::new(aes, IV), data)),
     ("CTR", |aes, data| both_ways(|| Ctr::new(aes, IV), data)),
     ("XTS", xts),
+    ("HCTR2", hctr2),
     ("GCM", gcm),
     ("GCM in two passes", gcm_in_two_passes),
     ("GCM in one pass", gcm_in_one_pass),
@@ -98,6 +99,13 @@ fn xts(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     // Two sectors, so that both a full one and a last one steal.
     let size = data.len() - 19;
     both_ways(|| Xts::new(aes, &tweak_key, size).unwrap(), data)
+}
+
+fn hctr2(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    // Here even the tweak is secret.
+    let (hctr2, tweak) = (Hctr2::new(aes.clone()), data[..21].to_vec());
+    hctr2.encrypt(&tweak, &mut *data)?;
+    hctr2.decrypt_sectors(data.len() - 19, 7, data)
 }
 
 fn gcm(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {

@@ -9,7 +9,8 @@ use std::fmt::Debug;
 use std::mem::MaybeUninit;
 
 use taes::mode::{
-    Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Mode, Ofb, Stream, Taes, Xts,
+    Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Hctr2, Mode, Ofb, Stream, Taes,
+    Xts,
 };
 use taes::traits::rand_core::Rng;
 use taes::traits::{Aes256, Aes256Gcm, AesRng};
@@ -88,6 +89,7 @@ fn round_keys_are_zero_after_drop() {
 fn keys() {
     assert_keeps_secrets(|aes, _| aes);
     assert_keeps_secrets(|aes, _| aes.tweaked(IV));
+    assert_keeps_secrets(|aes, _| Hctr2::new(aes));
     assert_keeps_secrets(|aes, _| Aes256::try_from(aes).unwrap());
     assert_keeps_secrets(|aes, _| Aes256Gcm::from(Aes256::try_from(aes).unwrap()));
 }
@@ -162,6 +164,7 @@ fn errors_say_nothing_of_the_secrets_that_caused_them() {
             Aes::new(&[secret; 17]).map(drop),
             Taes::new(&aes, IV).encrypt(&mut [secret; 5]),
             Cbc::new(&aes, IV).encrypt(&mut [secret; 17]),
+            Hctr2::new(aes.clone()).encrypt(&[secret], &mut [secret; 5]),
             equal_keys.encrypt(&mut [secret; 16]),
             taes::mode::unpad(&[secret; 16]).map(drop),
             Cmac::new(&aes).verify(&[secret; 16]),

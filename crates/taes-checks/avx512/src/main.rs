@@ -12,8 +12,8 @@ mod machine;
 
 use alloc::{vec, vec::Vec};
 
-use taes::mode::{Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, Mode, Ofb, Taes, Xts};
-use taes::{Aes, Backend, Block, Direction, InOut};
+use taes::mode::{Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, Hctr2, Mode, Ofb, Taes, Xts};
+use taes::{Aes, Backend, Block, Direction, Error, InOut};
 use taes_reference::{Cipher, mode as reference};
 
 #[unsafe(no_mangle)]
@@ -64,9 +64,10 @@ fn check(key_len: usize, len: usize) {
     let bytes = &plain[..len / 8];
 
     macro_rules! compare {
-        ($mode:expr, $plain:expr, $expected:expr) => {
-            compare(stringify!($mode), key_len, || $mode, $plain, &$expected)
-        };
+        ($mode:expr, $plain:expr, $expected:expr) => {{
+            let apply = |direction, data: InOut<'_>| $mode.apply(direction, data);
+            compare(stringify!($mode), key_len, apply, $plain, &$expected)
+        }};
     }
     use reference::*;
     compare!(Ecb::new(&aes), blocks, ecb_encrypt(&cipher, blocks));
@@ -93,6 +94,18 @@ fn check(key_len: usize, len: usize) {
         compare!(Xts::new(&aes, &second, len).unwrap(), plain, expected);
     }
 
+    if len >= 16 {
+        // Whole blocks and a tail take different paths, and most lengths here have a tail.
+        let (hctr2, tweak) = (Hctr2::new(aes.clone()), &plain[..len / 5]);
+        let plain = if key_len == 24 { blocks } else { plain };
+        let expected = hctr2_encrypt(&cipher, tweak, plain);
+        let apply = |direction, data: InOut<'_>| match direction {
+            Direction::Encrypt => hctr2.encrypt(tweak, data),
+            Direction::Decrypt => hctr2.decrypt(tweak, data),
+        };
+        compare("HCTR2", key_len, apply, plain, &expected);
+    }
+
     let mut mac = Cmac::new(&aes);
     mac.update(plain);
     assert_eq!(mac.finish(), cmac(&cipher, plain), "CMAC of {len} bytes");
@@ -106,7 +119,13 @@ fn check(key_len: usize, len: usize) {
     assert!(opened.is_ok() && data == plain, "GCM of {len} bytes");
 }
 
-fn compare<M: Mode>(name: &str, key_len: usize, new: impl Fn() -> M, plain: &[u8], cipher: &[u8]) {
+fn compare(
+    name: &str,
+    key_len: usize,
+    apply: impl Fn(Direction, InOut<'_>) -> Result<(), Error>,
+    plain: &[u8],
+    cipher: &[u8],
+) {
     let len = plain.len();
     for (direction, input, expected) in [
         (Direction::Encrypt, plain, cipher),
@@ -116,7 +135,7 @@ fn compare<M: Mode>(name: &str, key_len: usize, new: impl Fn() -> M, plain: &[u8
         let (mut in_place, mut copy) = (input.to_vec(), vec![0; len + 64]);
         let (copy, margin) = copy.split_at_mut(len);
         for data in [(&mut in_place).into(), InOut::new(input, copy).unwrap()] {
-            new().apply(direction, data).unwrap();
+            apply(direction, data).unwrap();
         }
         assert!(
             in_place == expected && copy == expected && margin == [0; 64],
