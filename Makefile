@@ -10,7 +10,7 @@ RELEASE = $(or $(CARGO_TARGET_DIR),target)/release
 .DELETE_ON_ERROR:
 .PHONY: all test test-rust test-arm lint lint-rust clean
 
-all: taes encrypt decrypt encrypt_aesni decrypt_aesni
+all:
 
 include make/*.mk
 

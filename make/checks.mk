@@ -11,9 +11,10 @@ test-inlined: c-library
 
 MEMCHECK = valgrind --quiet --error-limit=no --suppressions=crates/taes-checks/verdict.supp
 
-# The table backends must be caught, or the check would prove nothing.
+# The table backends must be caught, or the check would prove nothing. Naming the provider makes this a check of the
+# very build of `taes` that it and the C library have.
 test-constant-time:
-	cargo build --locked --release -p taes-checks --bin memcheck
+	cargo build --locked --release -p taes-checks -p taes-provider --bin memcheck
 	$(MEMCHECK) target/release/memcheck bitsliced
 	$(MEMCHECK) target/release/memcheck pair
 	$(MEMCHECK) target/release/memcheck aesni

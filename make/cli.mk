@@ -1,17 +1,21 @@
 # The `taes` command, the classic programs, and their slower checks.
 
-CLASSIC := encrypt decrypt encrypt_aesni decrypt_aesni
+CLASSIC := encrypt decrypt encrypt_aesni decrypt_aesni speed stat
 
-.PHONY: taes target/release/taes $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-faults test-foreign bench-files
+all: taes $(CLASSIC)
 
-# Cargo knows what is stale, so it is always asked. One call builds the examples too: apart, they would get other
-# features of the dependencies, and everything would be compiled twice.
+.PHONY: taes target/release/taes classic $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-faults test-foreign bench-files
+
+# Cargo knows what is stale, so it is always asked.
 taes: target/release/taes
 target/release/taes:
-	cargo build --release -p taes-cli --bins --examples
+	cargo build --release -p taes-cli
+
+classic:
+	cargo build --release -p taes-classic --examples
 
 $(CLASSIC): %: bin/%
-$(CLASSIC:%=bin/%): bin/%: target/release/taes
+$(CLASSIC:%=bin/%): bin/%: classic
 	@mkdir -p bin
 	install "$(RELEASE)/examples/$*" $@
 

@@ -1,17 +1,9 @@
-# The published experiments as programs, and the pictures in docs/.
+# The pictures in docs/.
 
 TOOLS ?= $(HOME)/.cache/taes-tools
 NEW_OPENSSL ?= $(TOOLS)/peers/lib/libcrypto.so
 
-.PHONY: speed stat pictures
-
-all: speed stat
-
-# Naming taes-cli gives the libraries the features of the main build, so they are compiled once.
-speed stat:
-	cargo build --release -p taes-cli -p taes-lab --example $@
-	@mkdir -p bin
-	install "$(RELEASE)/examples/$@" bin/$@
+.PHONY: pictures
 
 PICTURES = docs/pictures
 SPEED = bin/speed --openssl $(NEW_OPENSSL)

@@ -6,14 +6,14 @@
 PEERS_PREFIX ?= $(TOOLS)/peers
 PEERS_BUILD = $(CURDIR)/target/peers
 PEERS_CARGO = TAES_PREFIX="$(PEERS_BUILD)/prefix" PEERS_PREFIX="$(PEERS_PREFIX)" cargo
-PEERS_CRATE = --locked --release --manifest-path benches/peers/Cargo.toml --target-dir "$(PEERS_BUILD)"
+PEERS_CRATE = --locked --manifest-path benches/peers/Cargo.toml --target-dir "$(PEERS_BUILD)"
 PEERS_FLAGS ?= --csv "$(PEERS_BUILD)/times.csv" --chart docs/pictures/peers.svg
 
 peers-library:
 	$(MAKE) install-library PREFIX="$(PEERS_BUILD)/prefix"
 
 bench-peers: peers-library
-	$(PEERS_CARGO) run $(PEERS_CRATE) -- $(PEERS_FLAGS)
+	$(PEERS_CARGO) run --release $(PEERS_CRATE) -- $(PEERS_FLAGS)
 
 # Times nothing: it checks that the benchmark builds, and that every library gives our bytes.
 test-peers: peers-library

@@ -8,7 +8,7 @@ cd "$scratch"
 
 cargo install --locked --root by-path --target-dir "$project/target" --path "$project/crates/taes-cli"
 "$project/tests/warm-build.sh" build
-cargo install --locked --root by-git --target-dir build --git "file://$project" taes-cli
+cargo install --locked --root by-git --target-dir build --config build/quick.toml --git "file://$project" taes-cli
 
 # The first block is FIPS 197's appendix C.1, and the second is under the tweak 1.
 key=000102030405060708090a0b0c0d0e0f

@@ -28,5 +28,5 @@ try() {
 
 try wheel "$checkout/$1"
 "$checkout/tests/warm-build.sh" "$scratch/build"
-export CARGO_TARGET_DIR="$scratch/build"
+export CARGO_TARGET_DIR="$scratch/build" MATURIN_PEP517_ARGS="--config $scratch/build/quick.toml"
 try git-url "git+file://$checkout"

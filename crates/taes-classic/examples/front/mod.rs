@@ -1,5 +1,4 @@
-//! Makes a program of one command. The programs are examples so that `cargo install` leaves them
-//! out: on the PATH, `stat` would hide the system's.
+//! Makes a program of one of the lab's commands.
 
 use std::process::ExitCode;
 use taes_lab::Error;
