@@ -4,9 +4,10 @@
 
 use libfuzzer_sys::fuzz_target;
 use taes_cli::internals::{
-    has_lone_digit, has_more_lines, hex_file, kfile_password, kind_with_public_start,
-    pass_password, password_line, raw_password_line, read_secret_file,
+    has_more_lines, kfile_password, kind_with_public_start, pass_password, password_line,
+    raw_password_line,
 };
+use taes_cli::{has_lone_digit, hex_file, read_secret_file};
 use taes_fuzz::{Trickle, text_of};
 
 fn key_of(file: &[u8]) -> Option<Vec<u8>> {

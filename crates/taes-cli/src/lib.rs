@@ -45,8 +45,7 @@ pub mod internals {
     pub use crate::pipeline::Pipeline;
     pub use crate::secret::{Password, kfile_password, pass_password};
     pub use crate::text::{
-        has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line,
-        raw_password_line, read_secret_file,
+        has_more_lines, kind_with_public_start, password_line, raw_password_line,
     };
     pub use crate::vault::index::{Index, Outline};
 }
@@ -62,6 +61,9 @@ use crate::report::{Call, OnFailure};
 
 #[doc(hidden)]
 pub use crate::classic::main as classic;
+/// For the Python package, which reads key files as the command does.
+#[doc(hidden)]
+pub use crate::text::{has_lone_digit, hex_file, read_secret_file};
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {

@@ -7,7 +7,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use taes_cli::internals::{has_lone_digit, hex_file, read_secret_file};
+use taes_cli::{has_lone_digit, hex_file, read_secret_file};
 use taes_file::sealed::{self, Cost, PREAMBLE, Prompt};
 
 use crate::buffer::Input;
