@@ -311,7 +311,7 @@ fn warns_that_equal_blocks_will_show() {
             .ends(0, "")
             .stderr
     };
-    assert!(stderr("").contains("equal blocks will show"));
+    assert!(stderr("").contains("equal blocks will show; drop --mode"));
     assert_eq!(stderr("--quiet"), "");
     let with_tweak = stderr("--tweak-password t");
     assert!(with_tweak.contains("cannot detect tampering") && !with_tweak.contains("equal blocks"));
@@ -330,7 +330,7 @@ fn warns_that_a_128_bit_t_aes_key_can_be_recovered() {
     ] {
         let call = format!("{call} --mode taes --tweak {IV}");
         let stderr = sandbox.pipe(&call, data(2 * BATCH)).ends(0, "").stderr;
-        for words in ["can be recovered", "`taes stat square`", "--mode hctr2"] {
+        for words in ["counting tweak", "`taes stat square`", "--mode hctr2"] {
             assert_eq!(stderr.matches(words).count(), times, "{call}: {stderr}");
         }
     }

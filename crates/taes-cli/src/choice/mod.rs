@@ -158,13 +158,13 @@ impl Choice<'_> {
         };
         if key.bits() == 128 {
             self.warn_on_encrypting(
-                "a 128-bit T-AES key can be recovered from the ciphertext of repeated data, such as zeros (see `taes stat \
-                 square`); drop --mode for a sealed file, or use --mode hctr2 for a disk",
+                "under a counting tweak, a 128-bit T-AES key can be recovered from the ciphertext of repeated data, such as \
+                 zeros (see `taes stat square`); drop --mode for a sealed file, or use --mode hctr2 for a disk",
             );
         }
         self.warn_of_tampering("--mode taes");
         if tweak.is_none() {
-            self.warn_on_encrypting("without a tweak T-AES is ECB, so equal blocks will show; pass --tweak or --tweak-password");
+            self.warn_on_encrypting("without a tweak T-AES is ECB, so equal blocks will show; drop --mode for a sealed file");
         } else if cipher.fixed_tweak {
             self.warn_on_encrypting("with --fixed-tweak equal blocks will show");
         }
