@@ -38,6 +38,7 @@ pub const SBOX: [u8; 256] = {
     table
 };
 
+/// Undoes [`SBOX`].
 pub const INV_SBOX: [u8; 256] = {
     let mut table = [0; 256];
     let mut i = 0;

@@ -17,7 +17,8 @@
 extern crate alloc;
 
 mod expansion;
-mod field;
+#[doc(hidden)]
+pub mod field;
 pub mod mode;
 
 use alloc::vec::Vec;

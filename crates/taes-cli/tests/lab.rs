@@ -153,6 +153,15 @@ fn diffusion_follows_the_input_that_flip_names() {
 }
 
 #[test]
+fn a_long_square_attack_tells_each_verdict_as_it_comes() {
+    let call = "stat square --given 5 --secret-tweak --cipher aes4,taes --seed 1 --json";
+    let run = Sandbox::new().taes(call).ends(0, "4-round AES: BROKEN");
+    let stderr = run.stderr.clone();
+    let key = &run.json()["ciphers"]["taes"]["drawn_key"];
+    assert!(stderr.ends_with(&format!("T-AES: BROKEN: {}\n", key.as_str().unwrap())));
+}
+
+#[test]
 fn square_breaks_taes_and_four_rounds_but_no_control() {
     let sandbox = Sandbox::new();
     let call = "stat square --given 5 --seed 1";

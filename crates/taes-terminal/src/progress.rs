@@ -15,6 +15,7 @@ const DRAWS_PER_SECOND: u8 = 10;
 const ENTRIES: &str = "{human_pos} entries listed";
 const BYTES: &str = "{bytes}, {bytes_per_sec}";
 const BYTES_OF_TOTAL: &str = "[{bar:24}] {percent:>3}% {bytes}, {bytes_per_sec}, {eta} left";
+const STEPS: &str = "{prefix} [{bar:24}] {percent:>3}%, {eta} left";
 
 fn style(template: &str) -> ProgressStyle {
     let style = ProgressStyle::with_template(template).expect("the templates are ours");
@@ -67,8 +68,10 @@ impl Progress {
     }
 
     /// For work that is counted in steps of equal length.
-    pub fn steps(total: u64, quiet: bool) -> Arc<Progress> {
-        Progress::new("[{bar:24}] {percent:>3}%, {eta} left", Some(total), quiet)
+    pub fn steps(name: &str, total: u64, quiet: bool) -> Arc<Progress> {
+        let progress = Progress::new(STEPS, Some(total), quiet);
+        progress.bar.set_prefix(name.to_owned());
+        progress
     }
 
     fn new(template: &str, total: Option<u64>, quiet: bool) -> Arc<Progress> {

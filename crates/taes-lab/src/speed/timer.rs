@@ -170,7 +170,7 @@ fn take_turns(
         .map(|contender| contender.measurements)
         .max();
     let turns = most.unwrap_or(0).div_ceil(TURN);
-    let progress = Progress::steps(turns, quiet);
+    let progress = Progress::steps("Timing", turns, quiet);
     for turn in (1..=turns).take_while(|_| !is_late()) {
         for contender in &mut *contenders {
             let due = u128::from(contender.measurements) * u128::from(turn) / u128::from(turns);

@@ -12,7 +12,7 @@ mod tweakable;
 
 use crate::Error;
 
-/// Measure how the cipher's output changes with its tweak
+/// Measure how the cipher's output changes with its tweak, or watch an attack on it
 ///
 /// Without an experiment's name, it counts the Hamming distances between one block's outputs under
 /// consecutive tweaks. It prints CSV, and its summary goes to standard error.

@@ -1,6 +1,7 @@
 //! The options that the views share. The comments on them are the help text.
 
 use super::steps::Trace;
+use super::writing::counted;
 use crate::Error;
 use crate::plot::{Panel, PlotOptions};
 use serde_json::Value;
@@ -67,8 +68,8 @@ impl Key {
         let bytes = hex_option(option, text.as_ref())?.to_vec();
         let mut expansion = Vec::new();
         let cipher = Cipher::new_traced(&bytes, |word| expansion.push(*word)).ok_or_else(|| {
-            let length = bytes.len();
-            Error::usage(format!("{option} has {length} bytes; give 16, 24 or 32"))
+            let length = counted(bytes.len(), "byte");
+            Error::usage(format!("{option} has {length}; give 16, 24 or 32"))
         })?;
         Ok(Key {
             bytes,
@@ -84,7 +85,8 @@ impl Key {
 
 pub fn block(option: &str, text: &str) -> Result<Block, Error> {
     let bytes = hex_option(option, text.as_ref())?;
-    let wrong = |_| Error::usage(format!("{option} has {} bytes; give 16", bytes.len()));
+    let length = counted(bytes.len(), "byte");
+    let wrong = |_| Error::usage(format!("{option} has {length}; give 16"));
     bytes[..].try_into().map_err(wrong)
 }
 

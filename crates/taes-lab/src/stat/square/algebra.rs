@@ -1,48 +1,20 @@
 //! The pieces of AES with which its last rounds and its key schedule are undone.
 
-use super::super::subject::reference;
 use std::array::from_fn;
-use std::sync::LazyLock;
 use taes::Block;
-use taes_reference::Step;
+use taes_reference::field::{INV_SBOX, SBOX, multiply};
 
 /// The first rows of the circulant matrices of MixColumns and its inverse.
 pub const MIX: [u8; 4] = [0x02, 0x03, 0x01, 0x01];
 pub const UNMIX: [u8; 4] = [0x0e, 0x0b, 0x0d, 0x09];
-
-/// Read off the reference cipher, whose first SubBytes sees the plaintext if the key is zero.
-static SBOX: LazyLock<[u8; 256]> = LazyLock::new(|| {
-    let (cipher, mut sbox) = (reference(&[0; 16]), [0; 256]);
-    for (byte, entry) in (0..=255).zip(&mut sbox) {
-        cipher.encrypt_traced([byte; 16], |round, step, state| {
-            if (round, step) == (1, Step::SubBytes) {
-                *entry = state[0];
-            }
-        });
-    }
-    sbox
-});
-
-pub static INV_SBOX: LazyLock<[u8; 256]> = LazyLock::new(|| {
-    let mut inverse = [0; 256];
-    (0..=255).for_each(|byte| inverse[usize::from(SBOX[usize::from(byte)])] = byte);
-    inverse
-});
 
 /// The byte that entered a last round, if `key` is that round's and `byte` came out.
 pub fn undo(byte: u8, key: u8) -> u8 {
     INV_SBOX[usize::from(byte ^ key)]
 }
 
-/// The product in GF(2^8), by Horner's rule.
-pub fn times(a: u8, b: u8) -> u8 {
-    (0..8).rev().fold(0, |product: u8, bit| {
-        (product << 1) ^ (0x1b * (product >> 7)) ^ (a * (b >> bit & 1))
-    })
-}
-
 pub fn mix(matrix: [u8; 4], column: [u8; 4]) -> [u8; 4] {
-    from_fn(|row| (0..4).fold(0, |sum, i| sum ^ times(matrix[i], column[(row + i) % 4])))
+    from_fn(|row| (0..4).fold(0, |sum, i| sum ^ multiply(matrix[i], column[(row + i) % 4])))
 }
 
 /// Where in the block ShiftRows puts this cell.
@@ -55,7 +27,7 @@ pub fn first_key(mut key: Block, round: usize) -> Block {
     for round in (1..=round).rev() {
         (4..16).rev().for_each(|i| key[i] ^= key[i - 4]);
         (0..4).for_each(|row| key[row] ^= SBOX[usize::from(key[12 + (row + 1) % 4])]);
-        key[0] ^= (1..round).fold(1, |constant, _| times(constant, 2));
+        key[0] ^= (1..round).fold(1, |constant, _| multiply(constant, 2));
     }
     key
 }
@@ -63,11 +35,11 @@ pub fn first_key(mut key: Block, round: usize) -> Block {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::stat::subject::reference;
 
     #[test]
     fn the_figures_of_fips_197() {
-        assert_eq!((SBOX[0x53], undo(0xed, 0)), (0xed, 0x53));
-        assert_eq!((times(0x57, 0x83), times(0x57, 0x13)), (0xc1, 0xfe));
+        assert_eq!(undo(0xed, 0), 0x53);
         let (before, after) = ([0xd4, 0xbf, 0x5d, 0x30], [0x04, 0x66, 0x81, 0xe5]);
         assert_eq!((mix(MIX, before), mix(UNMIX, after)), (after, before));
     }

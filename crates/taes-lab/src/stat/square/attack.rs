@@ -57,6 +57,7 @@ pub fn five_rounds(
     ciphertext: &[Block],
     tweak: Option<&Block>,
     mut last: Partial,
+    name: &str,
     quiet: bool,
 ) -> Outcome {
     let only = |start: usize| start..start + 1;
@@ -65,7 +66,8 @@ pub fn five_rounds(
     // The key schedule leaves three bytes of the second search's four, one of the third's, and
     // none of column 0.
     for column in [3, 2, 1] {
-        let (found, cost) = Search::new(&sums, ciphertext, starts, column, &last).run(quiet);
+        let name = format!("{name}, search {} of 3", searches.len() + 1);
+        let (found, cost) = Search::new(&sums, ciphertext, starts, column, &last).run(&name, quiet);
         searches.push(cost);
         let Some(found) = found else { break };
         starts = only(found.start);

@@ -4,13 +4,14 @@
 //! it can come before the key of the round before, of which one *inner* byte then leads to a byte
 //! that must sum to zero. That is five bytes to guess.
 
-use super::algebra::{MIX, UNMIX, mix, shifted, times, undo};
+use super::algebra::{MIX, UNMIX, mix, shifted, undo};
 use super::sums::{Bytes, Sums, key_byte};
 use std::array::from_fn;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 use taes::Block;
+use taes_reference::field::multiply;
 use taes_terminal::Progress;
 
 /// Each set passes one wrong guess in 256, so five leave about one of 2^40. The column's other three
@@ -60,7 +61,7 @@ impl Search<'_> {
         let places: [usize; 4] = from_fn(|row| shifted(row, column));
         let cells = Vec::from_iter(ciphertext.iter().map(|block| places.map(|at| block[at])));
         let terms = from_fn(|row| {
-            let term: Bytes = from_fn(|byte| times(UNMIX[row], undo(byte as u8, 0)));
+            let term: Bytes = from_fn(|byte| multiply(UNMIX[row], undo(byte as u8, 0)));
             let under = |key: u8| {
                 Vec::from_iter(cells.iter().map(|cell| term[usize::from(cell[row] ^ key)]))
             };
@@ -76,10 +77,10 @@ impl Search<'_> {
     }
 
     /// Tries the guesses in order, on all cores, up to the first that passes.
-    pub fn run(&self, quiet: bool) -> (Option<Found>, Cost) {
+    pub fn run(&self, name: &str, quiet: bool) -> (Option<Found>, Cost) {
         let unknown = SLOW.iter().filter(|&&row| self.known[row].is_none());
         let jobs = (self.starts.len() as u64) << (8 * unknown.count());
-        let (next, progress) = (AtomicU64::new(0), Progress::steps(jobs, quiet));
+        let (next, progress) = (AtomicU64::new(0), Progress::steps(name, jobs, quiet));
         let work = || loop {
             let job = next.fetch_add(1, Relaxed);
             if job >= jobs {

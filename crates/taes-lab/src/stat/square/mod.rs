@@ -19,14 +19,19 @@ use attack::{BLOCKS, MOST_GIVEN};
 use clap::ValueEnum;
 use serde_json::{Value, json};
 use taes::Block;
+use taes_terminal::note;
 use taes_terminal::values::BackendArg;
 use trial::{Terms, Trial};
 
+/// The key bytes that must be given away for all the attacks to end within seconds.
+const QUICK: usize = 3;
+
 #[derive(clap::Args, Debug)]
 #[group(skip)]
+#[command(mut_arg("bits", |bits| bits.hide(true)))]
 pub struct Options {
     /// Bytes of the last round key to give away, from 0 to 5. With 0, a cipher can take an hour of CPU time
-    #[arg(long, value_name = "N", default_value = "3", value_parser = given)]
+    #[arg(long, value_name = "N", default_value_t = QUICK, value_parser = given)]
     given: usize,
 
     /// Keep the tweak from the attack, which makes its first search 256 times as long
@@ -108,10 +113,16 @@ pub fn run(options: &Options) -> Result<(), Error> {
         quiet: common.quiet,
     };
     let random = common.begin()?;
-    let rows = (Target::value_variants().iter())
-        .filter(|target| options.cipher.is_empty() || options.cipher.contains(target))
-        .map(|&target| Ok((target, target.attack(terms, random.seed())?)))
-        .collect::<Result<Vec<Row>, Error>>()?;
+    let is_chosen = |target: &&Target| options.cipher.is_empty() || options.cipher.contains(target);
+    let mut rows = Vec::new();
+    for &target in Target::value_variants().iter().filter(is_chosen) {
+        let trial = target.attack(terms, random.seed())?;
+        // Whoever interrupts a long run keeps what it has found.
+        if (terms.given < QUICK || terms.secret_tweak) && !terms.quiet {
+            note(format_args!("{}: {}", target.label(), verdict(&trial)));
+        }
+        rows.push((target, trial));
+    }
 
     let report = Report {
         title: "The Square attack on random 128-bit keys".into(),
@@ -131,6 +142,14 @@ pub fn run(options: &Options) -> Result<(), Error> {
 
 fn found(trial: &Trial) -> Option<String> {
     trial.outcome.key.map(hex)
+}
+
+fn verdict(trial: &Trial) -> String {
+    match found(trial) {
+        Some(key) if trial.is_broken() => format!("BROKEN: {key}"),
+        Some(key) => format!("a wrong key: {key}"),
+        None => "nothing found".into(),
+    }
 }
 
 fn hex(key: Block) -> String {
@@ -166,15 +185,10 @@ fn object((target, trial): &Row) -> (String, Value) {
 
 fn summary(rows: &[Row], terms: Terms) -> String {
     let line = |(target, trial): &Row| {
-        let verdict = match found(trial) {
-            Some(key) if trial.is_broken() => format!("BROKEN: {key}"),
-            Some(key) => format!("a wrong key: {key}"),
-            None => "nothing found".into(),
-        };
         let first = trial.outcome.searches[0];
         vec![
             target.label(),
-            verdict,
+            verdict(trial),
             trial.given.to_string(),
             format!("2^{:.1}", (trial.guesses() as f64).log2()),
             format!(

@@ -85,7 +85,8 @@ pub fn zeros(kind: Kind, terms: Terms, random: &mut Random) -> Result<Trial, Err
     let public = (!terms.secret_tweak).then_some(tweak);
     let schedule = reference(&cipher.key);
     let given = attack::give_away(&schedule.round_keys()[10], terms.given);
-    let outcome = attack::five_rounds(&ciphertext[..BLOCKS], public.as_ref(), given, terms.quiet);
+    let seen = &ciphertext[..BLOCKS];
+    let outcome = attack::five_rounds(seen, public.as_ref(), given, kind.label(), terms.quiet);
 
     if let Some(key) = &outcome.key {
         let tweak = public.unwrap_or_else(|| attack::tweak(key, ciphertext[0]));
@@ -170,7 +171,7 @@ mod tests {
             cipher.apply(Encrypt, &tweak, 1, &mut zeros).unwrap();
             let found = |last: &Block| {
                 let given = attack::give_away(last, MOST_GIVEN);
-                attack::five_rounds(&zeros, Some(&tweak), given, true).key
+                attack::five_rounds(&zeros, Some(&tweak), given, "", true).key
             };
             assert_eq!(found(&last).unwrap()[..], cipher.key);
             assert_eq!(found(&last.map(|byte| byte ^ 1)), None);

@@ -4,6 +4,7 @@ mod links;
 mod text;
 
 use super::options::{Key, TextOutput, block, direction};
+use super::writing::counted;
 use super::writing::hex;
 use crate::{Error, output};
 use links::{Chain, Link, Mode};
@@ -95,7 +96,7 @@ impl Options {
             (Some(text), _) if !self.decrypt => ("--text", text.as_encoded_bytes().to_vec()),
             _ => return refuse("a ciphertext is not text; give it to --decrypt with --hex"),
         };
-        let mut size = format!("{option} has {} bytes", data.len());
+        let mut size = format!("{option} has {}", counted(data.len(), "byte"));
         if self.is_padded() && !self.decrypt {
             let last = pad(&data);
             data.truncate(data.len() / 16 * 16);
