@@ -80,7 +80,11 @@ def _required(out: Buffer | None) -> Buffer:
 
 
 class TAES(Mode):
-    """T-AES: block `i` under `tweak + i`, with ciphertext stealing. Unauthenticated."""
+    """T-AES: block `i` under `tweak + i`, with ciphertext stealing. Unauthenticated.
+
+    With a 128-bit key it is broken: the ciphertext of repeated data gives the key away.
+    For disks, use `HCTR2`.
+    """
 
     __slots__ = ()
     _has_iv = False

@@ -300,8 +300,8 @@ taes_status taes_hctr2_decrypt(const taes_hctr2 *hctr2,
                                size_t len);
 
 // Encrypts consecutive sectors. Only the last may be shorter, down to 16 bytes. A sector's tweak
-// is its number in 32 little-endian bytes, as in dm-crypt's aes-hctr2-plain64 for sectors of 512
-// bytes, or with iv_large_sectors.
+// is its number in 32 little-endian bytes. By Linux's source, that is dm-crypt's aes-hctr2-plain64
+// for sectors of 512 bytes, or with iv_large_sectors.
 taes_status taes_hctr2_encrypt_sectors(const taes_hctr2 *hctr2,
                                        size_t sector_size,
                                        uint64_t first_sector,
@@ -351,7 +351,8 @@ taes_status taes_block_encrypt(const taes_key *key, const uint8_t *input, uint8_
 taes_status taes_block_decrypt(const taes_key *key, const uint8_t *input, uint8_t *output);
 
 // Starts the T-AES mode under a 16-byte tweak, at block number `first_block`. `flags` is 0, or
-// any of TAES_FIXED_TWEAK and TAES_STEALING_CS1.
+// any of TAES_FIXED_TWEAK and TAES_STEALING_CS1. With a 128-bit key it is broken: the ciphertext
+// of repeated data gives the key away. For disks, use taes_hctr2_new().
 taes_status taes_mode_taes(const taes_key *key,
                            const uint8_t *tweak,
                            size_t tweak_len,

@@ -59,8 +59,8 @@ pub unsafe extern "C" fn taes_hctr2_decrypt(
 }
 
 /// Encrypts consecutive sectors. Only the last may be shorter, down to 16 bytes. A sector's tweak
-/// is its number in 32 little-endian bytes, as in dm-crypt's aes-hctr2-plain64 for sectors of 512
-/// bytes, or with iv_large_sectors.
+/// is its number in 32 little-endian bytes. By Linux's source, that is dm-crypt's aes-hctr2-plain64
+/// for sectors of 512 bytes, or with iv_large_sectors.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_hctr2_encrypt_sectors(
     hctr2: *const Hctr2,

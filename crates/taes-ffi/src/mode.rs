@@ -65,7 +65,8 @@ unsafe fn start<M: taes::mode::Mode + Send + 'static>(
 }
 
 /// Starts the T-AES mode under a 16-byte tweak, at block number `first_block`. `flags` is 0, or
-/// any of TAES_FIXED_TWEAK and TAES_STEALING_CS1.
+/// any of TAES_FIXED_TWEAK and TAES_STEALING_CS1. With a 128-bit key it is broken: the ciphertext
+/// of repeated data gives the key away. For disks, use taes_hctr2_new().
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_mode_taes(
     key: *const Key,

@@ -82,8 +82,8 @@ impl Hctr2 {
     /// Encrypts consecutive sectors of `size` bytes, from the one numbered `first`. The last may
     /// be short, but not shorter than 16 bytes.
     ///
-    /// A sector's tweak is its number in 32 little-endian bytes. That is dm-crypt's
-    /// `aes-hctr2-plain64` for sectors of 512 bytes, and for larger ones with `iv_large_sectors`.
+    /// A sector's tweak is its number in 32 little-endian bytes. By Linux's source, that is
+    /// dm-crypt's `aes-hctr2-plain64` for sectors of 512 bytes, or with `iv_large_sectors`.
     ///
     /// # Errors
     /// [`Error::SectorSize`] or [`Error::TooShort`]. The data is then untouched.

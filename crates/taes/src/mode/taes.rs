@@ -14,8 +14,9 @@ use crate::{Aes, Block, Direction, Error, InOut};
 /// A call that ends in a partial block steals from the block before it, which must be in the same
 /// call, and ends the message. So a message is empty or has at least 16 bytes.
 ///
-/// This mode is deterministic and unauthenticated, and its tweaks are related. It is for study,
-/// benchmarks and existing files.
+/// **With a 128-bit key this mode is broken**: the ciphertext of repeated data gives the key away.
+/// It is also deterministic and unauthenticated. Keep it for study, benchmarks and existing files,
+/// and give disks to [`Hctr2`](super::Hctr2).
 ///
 /// ```
 /// use taes::mode::{Mode, Taes};
