@@ -57,6 +57,11 @@ pub struct Span(*mut u8, usize);
 impl Span {
     #[inline(always)]
     pub fn new(start: *const u8, len: usize) -> Result<Self> {
+        // One test passes a buffer in the lower half of memory, where 64-bit systems put them all.
+        if usize::BITS == 64 && (start.addr().wrapping_sub(1) | len) <= isize::MAX as usize {
+            return Ok(Self(start.cast_mut(), len));
+        }
+        seldom(());
         if start.is_null() {
             return seldom(match len {
                 0 => Ok(Self(ptr::dangling_mut(), 0)),
