@@ -1,7 +1,7 @@
 //! The modes in which each block waits for the one before it, on registers of one block.
 //!
-//! Latency is all that counts here. So the last round runs twice: once for the output, and once
-//! with the next block's input and whitening key already in its key. Then nothing but AES
+//! Latency is all that counts here. So the last round has the next block's input and whitening key
+//! already in its key, and the output is got by taking them off again. Then nothing but AES
 //! instructions lies on the path from one block to the next.
 
 use super::rounds::Rounds;
@@ -35,11 +35,14 @@ impl<'k, L: Lanes> Link<'k, L> {
         state[0]
     }
 
-    /// Starts to encrypt `self.output(mask)`.
+    /// Starts to encrypt `self.output(mask)`, and returns the output with no mask.
     #[inline(always)]
-    fn feed(&mut self, mask: L) {
-        self.state = [self.output(mask ^ self.rounds.first_key())];
+    fn feed(&mut self, mask: L) -> L {
+        let mask = mask ^ self.rounds.first_key();
+        let start = self.output(mask);
+        self.state = [start];
         self.rounds.inner(0, &mut self.state);
+        start ^ mask
     }
 }
 
@@ -61,16 +64,15 @@ pub fn chain<L: Lanes>(
     loop {
         let mask = if mode == Chain::Cbc { zero } else { input };
         let fed_back = if mode == Chain::Cfb { input } else { zero };
-        let output = link.output(mask);
         if data.len() < 32 {
-            output.store(data.output());
+            link.output(mask).store(data.output());
             link.output(fed_back).store(state);
             return;
         }
         let mut block = data.take(16);
         input = cpu.load(data.input());
-        link.feed(if mode == Chain::Cbc { input } else { fed_back });
-        output.store(block.output());
+        let encrypted = link.feed(if mode == Chain::Cbc { input } else { fed_back });
+        (encrypted ^ mask).store(block.output());
     }
 }
 
