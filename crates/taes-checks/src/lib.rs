@@ -115,10 +115,11 @@ fn gcm(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
         let tag = gcm.encrypt(iv, &aad, &mut *data)?;
         gcm.decrypt(iv, &aad, &mut *data, &tag)?;
         // A short message has a kernel of its own, and in it each number of registers.
-        let len = data.len() % 131;
-        let (aad, short) = (&aad[..13], &mut data[..len]);
-        let tag = gcm.encrypt(iv, aad, &mut *short)?;
-        gcm.decrypt(iv, aad, short, &tag)?;
+        for len in [data.len() % 131, 11] {
+            let (aad, short) = (&aad[..13], &mut data[..len]);
+            let tag = gcm.encrypt(iv, aad, &mut *short)?;
+            gcm.decrypt(iv, aad, short, &tag)?;
+        }
     }
     let tag = gcm.encrypt(IV, &[], &mut [0; 0])?;
     let verdict = gcm.decrypt(IV, &[], &mut [0; 0], &forge(&tag, data));

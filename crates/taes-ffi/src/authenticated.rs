@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 
+use taes::mode::internals::{Adopt, Rekey};
 use taes::{Error, mode};
 
 use crate::boundary::{
@@ -30,13 +31,19 @@ pub unsafe extern "C" fn taes_gcm_new(
     // SAFETY: the contract.
     unsafe {
         create_by(gcm, || {
-            // Each move of so large a value takes time, and leaves a copy on the stack.
-            let aes = shared(key)?.0.clone();
-            if tag_len == 16 {
-                return Ok(Share::handle(|| Gcm(mode::Gcm::new(aes))));
-            }
-            let gcm = mode::Gcm::new(aes).tag_len(tag_len)?;
-            Ok(Share::handle(|| Gcm(gcm)))
+            let Key(aes) = shared(key)?;
+            let blank = || mode::Gcm::blank(aes.backend());
+            Share::filled(
+                || Gcm(blank()),
+                |Gcm(gcm)| {
+                    // Moving so large a value takes time, which the usual length is spared.
+                    if tag_len != 16 {
+                        *gcm = blank().tag_len(tag_len)?;
+                    }
+                    gcm.adopt(aes);
+                    Ok(())
+                },
+            )
         })
     }
 }

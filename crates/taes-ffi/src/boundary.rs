@@ -64,6 +64,19 @@ impl<T> Share<T> {
         handle
     }
 
+    /// The same for a secret, which `fill` writes over a `blank`. That saves copying it, which
+    /// would have to wait for all of it, and leave it on the stack.
+    #[inline(always)]
+    pub fn filled(
+        blank: impl FnOnce() -> T,
+        fill: impl FnOnce(&mut T) -> Result,
+    ) -> Result<*mut T> {
+        let handle = Self::handle(blank);
+        // SAFETY: the handle is new, so it has no other share.
+        unsafe { fill(&mut *handle).inspect_err(|_| Self::release(handle))? };
+        Ok(handle)
+    }
+
     /// `handle` is null, or came from [`handle`](Self::handle) and is live.
     pub unsafe fn of(handle: *const T) -> Result<Self> {
         not_null(handle)?;

@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::ffi::{CStr, c_char};
 use std::ptr;
 
+use taes::mode::internals::Rekey;
 use taes::{Aes, Backend, Block};
 
 use crate::boundary::{Share, Span, create_by, guard, shared, store};
@@ -15,13 +16,6 @@ pub struct Key(pub(crate) Aes);
 impl Borrow<Aes> for Share<Key> {
     fn borrow(&self) -> &Aes {
         &self.0.0
-    }
-}
-
-impl Key {
-    #[inline(always)]
-    fn handle(aes: Aes) -> *mut Key {
-        Share::handle(|| Key(aes))
     }
 }
 
@@ -42,7 +36,7 @@ pub unsafe extern "C" fn taes_key_new(
                 false => Backend::by_name(&CStr::from_ptr(backend).to_string_lossy())?,
             };
             let bytes = Span::new(bytes, len)?.read();
-            Ok(Aes::with_backend(bytes, backend).map(Key::handle)?)
+            Share::filled(|| Key(Aes::blank(backend)), |key| Ok(key.0.rekey(bytes)?))
         })
     }
 }
@@ -60,7 +54,8 @@ pub unsafe extern "C" fn taes_key_tweaked(
     unsafe {
         create_by(tweaked, || {
             let tweak = Span::new(tweak, tweak_len)?.block()?;
-            Ok(Key::handle(shared(key)?.0.tweaked(&tweak)))
+            let Key(aes) = shared(key)?;
+            Ok(Share::handle(|| Key(aes.tweaked(&tweak))))
         })
     }
 }

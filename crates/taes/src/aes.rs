@@ -122,10 +122,16 @@ fn check_length(key: &[u8]) -> Result<(), Error> {
 
 #[cfg(any(test, feature = "internals"))]
 impl crate::mode::internals::Rekey for Aes {
+    #[inline(always)]
+    fn blank(backend: Backend) -> Self {
+        let schedule = Schedule::new(16);
+        Self { schedule, backend }
+    }
+
     #[inline]
     fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
         check_length(key)?;
-        self.schedule = self.engine().expand(key);
+        self.engine().replace_schedule(key, &mut self.schedule);
         Ok(())
     }
 }

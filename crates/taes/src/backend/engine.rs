@@ -43,6 +43,12 @@ pub(crate) trait Engine: Sync {
         self.tweaked(keys, direction, tweak, data.copy_behind(held).into());
     }
 
+    /// [`expand`](Self::expand), written over all of an older schedule.
+    #[cfg(any(test, feature = "internals"))]
+    fn replace_schedule(&self, key: &[u8], keys: &mut Schedule) {
+        *keys = self.expand(key);
+    }
+
     /// XORs block `i` with `E(counter + i)`. The counter is public, and `data` has any length.
     fn ctr(&self, keys: &Schedule, counter: u128, data: InOut<'_>) {
         portable::ctr(self, keys, counter, u128::MAX, data);

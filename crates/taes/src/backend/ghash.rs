@@ -32,6 +32,7 @@ pub(crate) struct HashKey {
     /// Descending, so that the last `n` serve a run of `n` blocks. H, the last, is always there.
     pub(super) powers: [Block; PLACES],
     /// For Karatsuba: the XOR of each power's halves, beside that of the power one register on.
+    /// Only pairs of registers read the second, so a lone one may be narrower.
     pub(super) added: [Block; PLACES],
 }
 

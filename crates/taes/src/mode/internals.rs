@@ -2,7 +2,7 @@
 //! Nothing here is stable.
 
 pub use super::gcm::one_pass::GcmOnePass;
-use crate::{Block, Direction, Error, InOut};
+use crate::{Aes, Backend, Block, Direction, Error, InOut};
 
 /// The block that a mode carries from one step to the next.
 pub trait Register {
@@ -13,8 +13,17 @@ pub trait Register {
 
 /// A key that can be replaced where it lies. Moving one costs time, and leaves a copy.
 pub trait Rekey {
+    /// Room for a key. **Until it is given one, it encrypts under zeros.**
+    fn blank(backend: Backend) -> Self;
+
     /// Writes a new key over the old one, on the same backend. A refused key changes nothing.
     fn rekey(&mut self, key: &[u8]) -> Result<(), Error>;
+}
+
+/// A mode's own key that can be made from an expanded one, where it lies.
+pub trait Adopt {
+    /// Writes a copy of `aes`, which is on the same backend, over the old key.
+    fn adopt(&mut self, aes: &Aes);
 }
 
 /// A mode whose output can run a block behind its input, even in place.

@@ -8,7 +8,7 @@ use taes_reference::mode as reference;
 use super::{Key, PAST_TWO_BATCHES, bytes, pieces};
 use crate::Direction::Decrypt;
 use crate::backend::Counter32;
-use crate::mode::internals::{GcmOnePass, Rekey};
+use crate::mode::internals::{Adopt, GcmOnePass, Rekey};
 use crate::mode::{Cmac, Gcm, GcmEncryptor, GcmVerifier};
 use crate::{Aes, Error, InOut};
 
@@ -81,6 +81,29 @@ fn gcm_under_a_replaced_key() {
             let cipher = taes_reference::Cipher::new(&key).unwrap();
             let expected = reference::gcm_encrypt(&cipher, &iv, &[], &plain);
             assert!((data, tag) == expected, "{aes:?}, {len}");
+        }
+    }
+}
+
+#[test]
+fn keys_made_in_place_are_those_made_anew() {
+    let rng = &mut Rng::with_seed(16);
+    let (iv, plain) = ([1; 12], bytes(rng, 2 * PAST_TWO_BATCHES));
+    for backend in Key::any_size(rng).each.iter().map(crate::Aes::backend) {
+        let (mut aes, mut gcm) = (crate::Aes::blank(backend), Gcm::blank(backend));
+        for len in [32, 16, 24] {
+            let (key, mut data) = (bytes(rng, len), plain.clone());
+            aes.rekey(&key).unwrap();
+            // No round of a longer key stays behind.
+            let anew = crate::Aes::with_backend(&key, backend).unwrap();
+            assert_eq!(aes.schedule.keys, anew.schedule.keys);
+            assert_eq!(aes.schedule.prepared, anew.schedule.prepared);
+
+            gcm.adopt(&aes);
+            let tag = gcm.encrypt(&iv, &[], &mut data).unwrap();
+            let cipher = taes_reference::Cipher::new(&key).unwrap();
+            let expected = reference::gcm_encrypt(&cipher, &iv, &[], &plain);
+            assert!((data, tag) == expected, "{aes:?}");
         }
     }
 }

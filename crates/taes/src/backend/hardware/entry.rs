@@ -75,7 +75,13 @@ macro_rules! hardware_engine {
         impl Engine for Hardware {
             entries! { [$($feature),+], this;
                 fn expand(key: &[u8]) -> Schedule {
-                    kernel::expand::run(this.one(), key)
+                    let mut keys = Schedule::new(key.len());
+                    kernel::expand::run(this.one(), key, &mut keys);
+                    keys
+                }
+                #[cfg(any(test, feature = "internals"))]
+                fn replace_schedule(key: &[u8], keys: &mut Schedule) {
+                    kernel::expand::run(this.one(), key, keys)
                 }
                 fn prepare(round_key: &Block, _round: usize) -> Block {
                     let key = this.one().splat(round_key);
@@ -194,11 +200,21 @@ macro_rules! hardware_engine {
                 fn gcm(keys: &Schedule, direction: Direction, job: &GcmJob<'_>, data: InOut<'_>)
                     -> Block [kernel::gcm::is_short::<$wide>(job, &data)]
                 {
+                    use kernel::gcm::{is_short, run};
+                    let (wide, one) = (this.wide(), this.one());
+                    // A lone block is multiplied alone, so the key that was made for `wide` serves.
+                    if const { SHORT && <$wide>::BLOCKS > 1 }
+                        && data.len() <= 16
+                        && is_short::<$one>(job, &data)
+                    {
+                        let data = data.take(16);
+                        return both_ways!(
+                            direction,
+                            run::<_, true>(one, one, keys, direction, job, data)
+                        );
+                    }
                     let data = data.reborrow();
-                    both_ways!(
-                        direction,
-                        kernel::gcm::run::<_, SHORT>(this.wide(), keys, direction, job, data)
-                    )
+                    both_ways!(direction, run::<_, SHORT>(wide, one, keys, direction, job, data))
                 }
                 fn add_powers(key: &mut HashKey) {
                     kernel::ghash::powers(this.wide(), key)

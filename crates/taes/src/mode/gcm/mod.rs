@@ -176,7 +176,27 @@ fn check_lengths(iv: &[u8], aad: &[u8], text_len: usize) -> Result<(), Error> {
 }
 
 #[cfg(any(test, feature = "internals"))]
+impl super::internals::Adopt for Gcm {
+    #[inline]
+    fn adopt(&mut self, aes: &Aes) {
+        assert_eq!(aes.backend(), self.aes.backend());
+        let (from, to) = (&aes.schedule, &mut self.aes.schedule);
+        aes.engine().replace_hash_key(from, &mut self.hash_key);
+        (to.keys, to.prepared, to.rounds) = (from.keys, from.prepared, from.rounds);
+    }
+}
+
+#[cfg(any(test, feature = "internals"))]
 impl super::internals::Rekey for Gcm {
+    #[inline(always)]
+    fn blank(backend: crate::Backend) -> Self {
+        Self {
+            aes: Aes::blank(backend),
+            hash_key: HashKey::BLANK,
+            tag_len: 16,
+        }
+    }
+
     #[inline]
     fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
         let aes = &mut self.aes;

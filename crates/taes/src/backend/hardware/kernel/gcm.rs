@@ -91,9 +91,12 @@ pub fn is_short<L: Lanes>(job: &GcmJob<'_>, data: &InOut<'_>) -> bool {
         && matches!(job.part, GcmPart::Whole { aad } if aad.len() <= 4 * L::BYTES)
 }
 
+/// The tag's mask is made in the registers of `one`: some cores take twice as long over a wide
+/// register, however little it holds.
 #[inline(always)]
 pub fn run<L: Lanes, const SHORT: bool>(
     cpu: Cpu<L>,
+    one: Cpu<impl Lanes>,
     keys: &Schedule,
     direction: Direction,
     job: &GcmJob<'_>,
@@ -123,7 +126,6 @@ pub fn run<L: Lanes, const SHORT: bool>(
     }
 
     let mut ctr = Ctr32::new(cpu, keys, job.counter);
-    let (rounds, counters) = (ctr.rounds, ctr.counters);
     ctr.skip(1);
     let mut gcm = Woven {
         keystream: ctr,
@@ -138,9 +140,9 @@ pub fn run<L: Lanes, const SHORT: bool>(
     if !whole {
         return gcm.hash.sum().lane(0);
     }
-    let mut mask = [counters.shuffle(&REVERSE)];
-    rounds.afresh().all(&mut mask);
+    let mut mask = [one.splat(&job.counter.block())];
+    Rounds::new(one, keys, Encrypt).afresh().all(&mut mask);
     gcm.hash
         .piece([cpu.load_part(&lengths(aad.len() as u64, len as u64))], 16);
-    (gcm.hash.sum() ^ mask[0]).lane(0)
+    (one.load(&gcm.hash.sum().lane(0)) ^ mask[0]).lane(0)
 }
