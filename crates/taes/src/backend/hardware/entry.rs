@@ -75,13 +75,12 @@ macro_rules! hardware_engine {
         impl Engine for Hardware {
             entries! { [$($feature),+], this;
                 fn expand(key: &[u8]) -> Schedule {
-                    let mut keys = Schedule::new(key.len());
-                    kernel::expand::run(this.one(), key, &mut keys);
-                    keys
+                    kernel::expand::run(this.one(), key)
                 }
                 #[cfg(any(test, feature = "internals"))]
                 fn replace_schedule(key: &[u8], keys: &mut Schedule) {
-                    kernel::expand::run(this.one(), key, keys)
+                    // The new rounds go straight over the old, which then need no wiping.
+                    core::mem::forget(core::mem::replace(keys, kernel::expand::run(this.one(), key)))
                 }
                 fn prepare(round_key: &Block, _round: usize) -> Block {
                     let key = this.one().splat(round_key);

@@ -15,11 +15,9 @@ fn running_sums<L: Lanes>(words: L) -> L {
 
 /// For registers of one block, and a key of `NK` words.
 #[inline(always)]
-fn words<L: Lanes, const NK: usize>(cpu: Cpu<L>, key: &[u8], keys: &mut Schedule) {
+fn words<L: Lanes, const NK: usize>(cpu: Cpu<L>, key: &[u8]) -> Schedule {
     let (front, back) = key[..4 * NK].split_at(16);
-    // The slots that a short key leaves free may hold a longer one's rounds.
-    (keys.keys, keys.prepared) = Default::default();
-    keys.rounds = NK + 6;
+    let mut keys = Schedule::new(4 * NK);
     let (first, last) = keys.slots().into_inner();
     let bytes = keys.keys[first..=last].as_flattened_mut();
     // The last `NK` words: four, and the rest.
@@ -46,13 +44,14 @@ fn words<L: Lanes, const NK: usize>(cpu: Cpu<L>, key: &[u8], keys: &mut Schedule
         key.inv_mix(key.zero()).store(&mut keys.prepared[slot]);
     });
     (keys.prepared[0], keys.prepared[14]) = (keys.keys[first], keys.keys[last]);
+    keys
 }
 
 #[inline(always)]
-pub fn run<L: Lanes>(cpu: Cpu<L>, key: &[u8], keys: &mut Schedule) {
+pub fn run<L: Lanes>(cpu: Cpu<L>, key: &[u8]) -> Schedule {
     match key.len() {
-        16 => words::<L, 4>(cpu, key, keys),
-        24 => words::<L, 6>(cpu, key, keys),
-        _ => words::<L, 8>(cpu, key, keys),
+        16 => words::<L, 4>(cpu, key),
+        24 => words::<L, 6>(cpu, key),
+        _ => words::<L, 8>(cpu, key),
     }
 }
