@@ -21,7 +21,7 @@ KEY_128 = "000102030405060708090a0b0c0d0e0f"
 IV = "a0a1a2a3a4a5a6a7a8a9aaabacadaeaf"
 
 SEALED = "--key-file key"
-TAES = f"--mode taes --key {KEY_128} --tweak {IV}"
+TAES = f"--mode taes --key {KEY_128} --tweak {IV} -q"
 CTR = f"--mode ctr --key {KEY_128} --iv {IV}"
 
 
@@ -95,7 +95,7 @@ def to_null(settings: Settings) -> None:
     shell("age-keygen -o identity 2>&1")
     single = {
         f"T-AES-{bits} {direction}, one thread": f"taes {direction} in --threads 1 "
-        f"--mode taes --key {KEY_128 * (bits // 128)} --tweak {IV}"
+        f"--mode taes --key {KEY_128 * (bits // 128)} --tweak {IV} -q"
         for bits in (128, 256)
         for direction in ("encrypt", "decrypt")
     }
