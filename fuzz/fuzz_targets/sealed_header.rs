@@ -97,11 +97,10 @@ fuzz_target!(|input: (u8, u64, &[u8])| {
         refusal(key.or(Secret::identities(IDENTITY).unwrap()));
         return;
     }
-    let whole = file.len() as u64 >= length + 56;
-    let right_kind = if whole {
-        Error::WrongSecret
-    } else {
-        Error::CutShort
+    let right_kind = match &file[length as usize..] {
+        stream if stream.len() < 56 => Error::CutShort,
+        stream if stream.starts_with(b"TAESVAULT") => Error::InVault,
+        _ => Error::WrongSecret,
     };
     let (key, password) = (Secret::key(&[7; 32]).unwrap(), Secret::password("pw"));
     match cost {
