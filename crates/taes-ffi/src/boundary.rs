@@ -64,17 +64,18 @@ impl<T> Share<T> {
         handle
     }
 
-    /// The same for a secret, which `fill` writes over a `blank`. That saves copying it, which
-    /// would have to wait for all of it, and leave it on the stack.
+    /// The same for a secret, which `fill` writes over a `blank`. That saves a copy, which
+    /// would have to wait for all of it.
     #[inline(always)]
     pub fn filled(
         blank: impl FnOnce() -> T,
         fill: impl FnOnce(&mut T) -> Result,
     ) -> Result<*mut T> {
         let handle = Self::handle(blank);
-        // SAFETY: the handle is new, so it has no other share.
-        unsafe { fill(&mut *handle).inspect_err(|_| Self::release(handle))? };
-        Ok(handle)
+        // SAFETY: the handle is new, so this is its only share, and nothing reads through it.
+        let (share, value) = unsafe { (Arc::from_raw(handle), &mut *handle) };
+        fill(value)?;
+        Ok(Arc::into_raw(share).cast_mut())
     }
 
     /// `handle` is null, or came from [`handle`](Self::handle) and is live.
