@@ -10,6 +10,7 @@ use super::{Aligned, Batched};
 use crate::Direction::Encrypt;
 use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
 use crate::backend::{InOut, Schedule};
+use crate::secret::Secret;
 
 const WINDOW_BYTES: usize = 16 * WINDOW;
 
@@ -44,7 +45,7 @@ pub fn cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, mut data: I
     let rounds = Rounds::new(cpu, keys, Encrypt);
     let (mut window, mut start) = (counter & !0xff, 16 * usize::from(counter as u8));
     let mut counters = Counting::new(cpu, None, window);
-    let mut table = Aligned([0; WINDOW_BYTES]);
+    let mut table = Aligned(Secret([0; WINDOW_BYTES]));
     for entry in table.0.chunks_exact_mut(L::BYTES) {
         two_rounds(&rounds, counters.within(1).first).store(entry);
     }
@@ -63,11 +64,6 @@ pub fn cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, mut data: I
         change = origin ^ two_rounds(&rounds, cpu.splat(&window.to_be_bytes()));
         kernel.run::<false>(data.take(states.len()));
     }
-    // These stores overlap the last rounds, which a call of `memset` would wait for.
-    for entry in table.0.chunks_exact_mut(L::BYTES) {
-        cpu.number(0).settled().store(entry);
-    }
-    zeroize::optimization_barrier(&table);
 }
 
 #[inline(always)]
