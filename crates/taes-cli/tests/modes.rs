@@ -330,7 +330,12 @@ fn warns_that_a_128_bit_t_aes_key_can_be_recovered() {
     ] {
         let call = format!("{call} --mode taes --tweak {IV}");
         let stderr = sandbox.pipe(&call, data(2 * BATCH)).ends(0, "").stderr;
-        for words in ["counting tweak", "`taes stat square`", "--mode hctr2"] {
+        for words in [
+            "counting tweak",
+            "can be recovered",
+            "`taes stat square`",
+            "--mode hctr2",
+        ] {
             assert_eq!(stderr.matches(words).count(), times, "{call}: {stderr}");
         }
     }

@@ -89,13 +89,13 @@ fn gcm_under_a_replaced_key() {
 fn keys_made_in_place_are_those_made_anew() {
     let rng = &mut Rng::with_seed(16);
     let (iv, plain) = ([1; 12], bytes(rng, 2 * PAST_TWO_BATCHES));
-    for backend in Key::any_size(rng).each.iter().map(crate::Aes::backend) {
-        let (mut aes, mut gcm) = (crate::Aes::blank(backend), Gcm::blank(backend));
+    for backend in Key::any_size(rng).each.iter().map(Aes::backend) {
+        let (mut aes, mut gcm) = (Aes::blank(backend), Gcm::blank(backend));
         for len in [32, 16, 24] {
             let (key, mut data) = (bytes(rng, len), plain.clone());
             aes.rekey(&key).unwrap();
             // No round of a longer key stays behind.
-            let anew = crate::Aes::with_backend(&key, backend).unwrap();
+            let anew = Aes::with_backend(&key, backend).unwrap();
             assert_eq!(aes.schedule.keys, anew.schedule.keys);
             assert_eq!(aes.schedule.prepared, anew.schedule.prepared);
 

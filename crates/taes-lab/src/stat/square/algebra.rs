@@ -39,7 +39,8 @@ mod tests {
 
     #[test]
     fn the_figures_of_fips_197() {
-        assert_eq!(undo(0xed, 0), 0x53);
+        assert_eq!((SBOX[0x53], undo(0xed, 0)), (0xed, 0x53));
+        assert_eq!((multiply(0x57, 0x83), multiply(0x57, 0x13)), (0xc1, 0xfe));
         let (before, after) = ([0xd4, 0xbf, 0x5d, 0x30], [0x04, 0x66, 0x81, 0xe5]);
         assert_eq!((mix(MIX, before), mix(UNMIX, after)), (after, before));
     }

@@ -4,8 +4,7 @@ mod links;
 mod text;
 
 use super::options::{Key, TextOutput, block, direction};
-use super::writing::counted;
-use super::writing::hex;
+use super::writing::{counted, hex};
 use crate::{Error, output};
 use links::{Chain, Link, Mode};
 use serde_json::{Value, json};
