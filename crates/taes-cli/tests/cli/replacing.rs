@@ -1,0 +1,217 @@
+//! Only what was read may be replaced, and what replacing costs is said.
+
+#![cfg(target_os = "linux")]
+
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+
+use crate::common::*;
+use rustix::fs::{XattrFlags, getxattr, setxattr};
+
+const IN_PLACE: &str = "taes encrypt f -o f --force --key-file key";
+
+/// Runs `script` while `call` is stopped, just after its `number`th system call of this `kind`.
+fn meanwhile(sandbox: &Sandbox, call: &str, (kind, number): (&str, u32), script: &str) -> Run {
+    sandbox.sh(&format!(
+        "rm -f trace; strace -f -o trace --inject={kind}:signal=STOP:when={number} {call} &
+         until grep -qs 'stopped by' trace; do grep -qs exited trace && exit 99; sleep 0.01; done
+         {script}; kill -CONT $(head -n 1 trace | cut -d ' ' -f 1); wait $!"
+    ))
+}
+
+#[test]
+fn a_change_up_to_the_rename_is_kept_and_fails_the_run() {
+    if !have("strace -o /dev/null true") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    let (writing, flushing, renaming) = (("write", 1), ("fsync", 1), ("flock", 2));
+    let behind_its_time = "touch -r f time; printf NEW 1<>f; touch -r time f";
+    for (script, moments, expected) in [
+        (
+            "printf NEW >n; mv n f",
+            &[writing, flushing, renaming][..],
+            "NEW",
+        ),
+        (
+            "mv f n; printf NEW >f; rm n",
+            &[writing, flushing, renaming],
+            "NEW",
+        ),
+        ("printf NEW >>f", &[writing, flushing, renaming], "oldNEW"),
+        (behind_its_time, &[writing, flushing], "NEW"),
+        ("chmod 600 f", &[writing, flushing, renaming], "old"),
+    ] {
+        for &moment in moments {
+            sandbox.sh("rm -f f; umask 022; printf old >f").ok();
+            meanwhile(&sandbox, IN_PLACE, moment, script).fails(1, "it changed");
+            assert_eq!(
+                sandbox.read("f"),
+                expected.as_bytes(),
+                "{script} at {moment:?}"
+            );
+            assert!(!sandbox.list(".").contains(".taes-"));
+        }
+    }
+    // A mix of old and new is worth no more under another name. A file that is only removed was still read whole.
+    let to_another = "taes encrypt f -o s --key-file key";
+    meanwhile(&sandbox, to_another, writing, behind_its_time).fails(1, "it changed");
+    meanwhile(&sandbox, to_another, writing, "rm f").ok();
+    sandbox.taes("decrypt s --key-file key").gives("NEW");
+}
+
+#[test]
+fn a_pipe_may_come_from_the_file_that_is_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f", data(3 << 20));
+    sandbox
+        .sh("(cat f; printf NEW >f) | taes encrypt -o f --force --key-file key")
+        .fails(1, "it changed");
+    assert_eq!(sandbox.read("f"), b"NEW");
+    sandbox
+        .sh("(head -c 1 >/dev/null; taes encrypt -o f --force --key-file key) <f")
+        .fails(2, "would be lost");
+    sandbox
+        .sh("cat f | taes encrypt -o f --force --key-file key")
+        .ok();
+    sandbox.taes("decrypt f --key-file key").gives("NEW");
+}
+
+#[test]
+fn the_owner_and_the_permissions_are_kept() {
+    let sandbox = Sandbox::new();
+    let (path, is_root) = (sandbox.path("f"), rustix::process::geteuid().is_root());
+    let attributes = || {
+        fs::metadata(&path)
+            .map(|f| (f.uid(), f.gid(), f.mode() & 0o7777))
+            .unwrap()
+    };
+    sandbox.write("f", "text");
+    if is_root {
+        sandbox.sh("chown 65534:65534 f").ok();
+    }
+    sandbox.sh("chmod 660 f").ok();
+    let (owner, group, _) = attributes();
+    assert_eq!(
+        sandbox
+            .sh(&format!("umask 027; {IN_PLACE}"))
+            .ends(0, "")
+            .stderr,
+        ""
+    );
+    assert_eq!(attributes(), (owner, group, 0o660));
+    sandbox.taes("decrypt f -o f --force --key-file key").ok();
+    assert_eq!(attributes(), (owner, group, 0o600));
+
+    // Version 2; then the owner, user 7, the group with no rights, the mask and others.
+    let list = hex(
+        "0200000001000600ffffffff020006000700000004000000ffffffff10000600ffffffff20000000ffffffff",
+    );
+    for (name, value) in [
+        ("user.note", &b"mine"[..]),
+        ("system.posix_acl_access", &list),
+    ] {
+        if setxattr(&path, name, value, XattrFlags::empty()).is_ok() {
+            sandbox.sh(IN_PLACE).ok();
+            let mut kept = [0; 64];
+            let length = getxattr(&path, name, &mut kept).unwrap();
+            assert_eq!(&kept[..length], value);
+        }
+    }
+
+    sandbox.taes("keygen -o f --force").ok();
+    assert_eq!(attributes().0, rustix::process::geteuid().as_raw());
+    if is_root && have("strace -o /dev/null true") {
+        sandbox.sh("chown 0:65534 f && chmod 664 f").ok();
+        let call = format!("strace -o /dev/null --inject=fchown:error=EPERM {IN_PLACE}");
+        let _ = sandbox.sh(&call).ends(0, "could not be given the owner");
+        assert_eq!(attributes(), (0, 0, 0o604));
+    }
+}
+
+#[test]
+fn surprising_replacements_are_warned_of() {
+    let sandbox = Sandbox::new();
+    for (script, warning) in [
+        (IN_PLACE.into(), ""),
+        (format!("ln f other && {IN_PLACE}"), "another hard link"),
+        (format!("{IN_PLACE} && {IN_PLACE}"), "sealed already"),
+        (format!("{IN_PLACE} 3>>f"), "open for writing"),
+        (
+            "false | taes encrypt --key-file key -o f --force".into(),
+            "has probably failed",
+        ),
+        (
+            "rm f; false | taes encrypt --key-file key -o f --force".into(),
+            "",
+        ),
+    ] {
+        sandbox.sh("printf text >f").ok();
+        let stderr = sandbox.sh(&script).ends(0, warning).stderr;
+        assert_eq!(
+            stderr.lines().count(),
+            usize::from(!warning.is_empty()),
+            "{stderr}"
+        );
+    }
+}
+
+#[test]
+fn a_nameless_file_that_cannot_be_linked_is_copied() {
+    if !have("strace -o /dev/null true") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    let refused = "strace -o /dev/null --inject=linkat:error=EPERM --inject=renameat2:error=EINVAL";
+    sandbox
+        .sh(&format!(
+            "umask 022; {refused} taes encrypt key --key-file key -o s"
+        ))
+        .ok();
+    assert_eq!(
+        fs::metadata(sandbox.path("s")).unwrap().mode() & 0o777,
+        0o644
+    );
+    sandbox
+        .sh(&format!(
+            "{refused} taes decrypt s --key-file key -o s --force"
+        ))
+        .ok();
+    assert_eq!(
+        (sandbox.list("."), sandbox.read("s")),
+        ("key s".into(), KEY.into())
+    );
+}
+
+/// A lock does not reach a second machine.
+#[test]
+fn a_vault_that_another_machine_updates_meanwhile_keeps_that_update() {
+    if !have("strace -o /dev/null true") {
+        return;
+    }
+    let update = |vault| format!("taes encrypt in -o {vault} --vault --key-file key");
+    for call in [
+        &update("v"),
+        "taes rekey v --full --key-file key --new-password pw --argon2-memory 1M",
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("in/first", "first");
+        sandbox
+            .sh(&format!(
+                "{} && cp -r v ahead && echo late >in/late && {}",
+                update("v"),
+                update("ahead")
+            ))
+            .ok();
+        let call = format!("{call} --threads 1");
+        meanwhile(
+            &sandbox,
+            &call,
+            ("write", 1),
+            "cp -r ahead/data ahead/index.* v",
+        )
+        .fails(1, "it changed");
+        sandbox.taes("verify v --against in --key-file key").ok();
+    }
+}
