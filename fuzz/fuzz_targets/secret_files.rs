@@ -3,11 +3,8 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use taes_cli::internals::{
-    has_more_lines, kfile_password, kind_with_public_start, pass_password, password_line,
-    raw_password_line,
-};
-use taes_cli::{has_lone_digit, hex_file, read_secret_file};
+use taes_cli::internals::{kfile_password, pass_password};
+use taes_file::text::{has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line, raw_password_line, read_secret_file};
 use taes_fuzz::{Trickle, text_of};
 
 fn key_of(file: &[u8]) -> Option<Vec<u8>> {

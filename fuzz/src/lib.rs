@@ -67,8 +67,8 @@ pub fn decrypt(format: &dyn Format, file: &[u8], step: u8) -> (Vec<u8>, Result<(
 pub fn text_of(file: &[u8]) -> Option<Vec<u8>> {
     let (body, unit): (_, fn([u8; 2]) -> u16) = match file {
         [0xef, 0xbb, 0xbf, body @ ..] => return Some(body.to_vec()),
-        [0xff, 0xfe, body @ ..] | body @ [1..0x80, 0, ..] => (body, u16::from_le_bytes),
-        [0xfe, 0xff, body @ ..] | body @ [0, 1..0x80, ..] => (body, u16::from_be_bytes),
+        [0xff, 0xfe, body @ ..] => (body, u16::from_le_bytes),
+        [0xfe, 0xff, body @ ..] => (body, u16::from_be_bytes),
         _ => return Some(file.to_vec()),
     };
     let (pairs, []) = body.as_chunks() else {

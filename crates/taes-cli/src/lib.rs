@@ -44,9 +44,6 @@ pub mod internals {
     pub use crate::input::Input;
     pub use crate::pipeline::Pipeline;
     pub use crate::secret::{Password, kfile_password, pass_password};
-    pub use crate::text::{
-        has_more_lines, kind_with_public_start, password_line, raw_password_line,
-    };
     pub use crate::vault::index::{Index, Outline};
 }
 
@@ -61,9 +58,6 @@ use crate::report::{Call, OnFailure};
 
 #[doc(hidden)]
 pub use crate::classic::main as classic;
-/// For the Python package, which reads key files as the command does.
-#[doc(hidden)]
-pub use crate::text::{has_lone_digit, hex_file, read_secret_file};
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {

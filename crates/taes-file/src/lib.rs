@@ -6,9 +6,14 @@
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod atomic;
+mod kind;
 mod read;
 pub mod sealed;
+#[cfg(any(feature = "age", feature = "internals"))]
+#[doc(hidden)]
+pub mod text;
 
+pub use kind::Kind;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub use read::{fill, fill_with};

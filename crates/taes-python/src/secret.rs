@@ -7,8 +7,8 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use taes_cli::{has_lone_digit, hex_file, read_secret_file};
 use taes_file::sealed::{self, Cost, PREAMBLE, Prompt};
+use taes_file::text::{has_lone_digit, hex_file, read_secret_file};
 
 use crate::buffer::Input;
 use crate::gil::{self, call_method};

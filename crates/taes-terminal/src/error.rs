@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind};
 
 use serde_json::{Map, Value, json};
 
-use crate::kind::Kind;
 use crate::streams;
 use crate::text::{escape_json, say_as};
+use taes_file::Kind;
 
 /// What a command returns.
 pub type Result<T = ()> = std::result::Result<T, Error>;

@@ -3,8 +3,6 @@
 //! It may change in any release, so they pin its exact version.
 
 mod error;
-mod hex;
-mod kind;
 mod parse;
 mod progress;
 pub mod streams;
@@ -13,7 +11,7 @@ pub mod values;
 
 pub use error::{Error, Result, cannot_write, print, print_json};
 pub use indicatif::HumanBytes;
-pub use kind::Kind;
 pub use parse::parse;
 pub use progress::Progress;
+pub use taes_file::Kind;
 pub use text::{escape, escape_json, mute, note, note_json, say};

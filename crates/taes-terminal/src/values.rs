@@ -1,9 +1,11 @@
 //! Parsers for the values of options.
 
+use std::ffi::OsStr;
+
 use taes::Backend;
+use taes_file::text::{SecretBytes, hex};
 
 use crate::error::Error;
-pub use crate::hex::{hex, hex_option};
 
 #[allow(missing_docs)] // A comment here would become the help text of each command that has the option.
 #[derive(clap::Args, Debug)]
@@ -29,6 +31,12 @@ pub fn backend(name: &str) -> Result<Backend, Error> {
             "backend `{name}`: {error}. This CPU runs {available}"
         ))
     })
+}
+
+/// The bytes that an option's hex stands for.
+pub fn hex_option(option: &str, value: &OsStr) -> Result<SecretBytes, Error> {
+    hex(value.as_encoded_bytes(), option.trim_start_matches('-'))
+        .map_err(|error| Error::usage(format_args!("{option} takes hex, and {error}")))
 }
 
 /// The sizes of AES keys.

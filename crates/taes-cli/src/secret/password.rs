@@ -136,7 +136,7 @@ fn from_file(path: &Path, raw: bool, occasion: &Occasion<'_>) -> Result<Password
     let bytes = match raw {
         true => text::raw_password_line(&file),
         false => text::password_line(&file)
-            .map_err(|error| Error::usage(format_args!("{name}: {error}")))?,
+            .map_err(|error| Error::usage(format_args!("{name}: {error}. --raw-password-file takes its bytes as they are, and `--pass file:F` as openssl does")))?,
     };
     if bytes.is_empty() {
         return Err(empty_line(&name));

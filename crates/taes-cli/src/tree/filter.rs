@@ -70,7 +70,7 @@ fn read(path: &Path) -> Result<String> {
             "it is past the limit of 1 MiB for a file of patterns; check the name",
         ));
     }
-    let decoded = text::decode(&bytes).map_err(|why| refuse(&why))?;
+    let decoded = text::decode(&bytes).map_err(|why| refuse(&why.to_string()))?;
     let text =
         str::from_utf8(&decoded).map_err(|_| refuse("it is not Unicode text; save it as UTF-8"));
     text.map(str::to_owned)

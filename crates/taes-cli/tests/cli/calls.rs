@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-
 use crate::common::*;
 
 /// FIPS 197, appendix C.1.

@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};

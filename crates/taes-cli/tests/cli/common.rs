@@ -1,6 +1,5 @@
 //! Runs the real programs in a scratch folder.
 
-
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};

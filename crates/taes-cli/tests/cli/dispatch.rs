@@ -2,7 +2,6 @@
 
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
-
 use crate::common::*;
 use taes_reference::{Cipher, mode};
 

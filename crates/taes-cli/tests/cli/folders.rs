@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;

@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-
 use crate::common::*;
 use taes_reference::{Block, Cipher, mode};
 

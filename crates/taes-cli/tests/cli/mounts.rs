@@ -2,7 +2,6 @@
 
 #![cfg(target_os = "linux")]
 
-
 use std::io::Write;
 use std::process::{Child, Stdio};
 

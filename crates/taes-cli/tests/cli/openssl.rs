@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-
 use crate::common::*;
 
 const MD5_FILE: &str = "U2FsdGVkX18BAgMEBQYHCEU24AP+2u3zMJEzVzvUI84=";

@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};

@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-
 use crate::common::*;
 
 const AGE: &str = "age-keygen -pq";

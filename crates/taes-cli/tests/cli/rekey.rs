@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-
 use std::os::unix::fs::MetadataExt;
 
 use crate::common::*;

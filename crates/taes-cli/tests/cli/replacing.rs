@@ -2,7 +2,6 @@
 
 #![cfg(target_os = "linux")]
 
-
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 

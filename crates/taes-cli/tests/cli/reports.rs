@@ -1,6 +1,5 @@
 //! What `--json` says when the work fails.
 
-
 use crate::common::*;
 use serde_json::Value;
 

@@ -1,6 +1,5 @@
 //! What `--salvage` keeps of a damaged sealed file, and what `verify` says is lost.
 
-
 use crate::common::*;
 use serde_json::{Value, json};
 

@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-
 use std::io::{Read, Write};
 
 use crate::common::*;

@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::ffi::OsStringExt;

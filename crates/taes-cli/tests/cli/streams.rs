@@ -2,7 +2,6 @@
 
 #![cfg(target_os = "linux")]
 
-
 use crate::common::*;
 
 #[test]
@@ -128,7 +127,8 @@ fn users_text_never_commands_a_terminal() {
 /// Python runs the command as a function, and leaves a closed stream's number free. This test runs itself to do that.
 #[test]
 fn no_warning_lands_in_the_data_when_a_host_program_has_no_standard_error() {
-    const NAME: &str = "streams::no_warning_lands_in_the_data_when_a_host_program_has_no_standard_error";
+    const NAME: &str =
+        "streams::no_warning_lands_in_the_data_when_a_host_program_has_no_standard_error";
     let call = "taes encrypt --mode taes --key-file key -o c";
     if std::env::var_os("TAES_TEST_AS_HOST").is_some() {
         nix::unistd::close(2).unwrap();

@@ -2,7 +2,6 @@
 
 #![cfg(target_os = "linux")]
 
-
 use std::fs::File;
 use std::io::{Read, Write};
 use std::process::Child;

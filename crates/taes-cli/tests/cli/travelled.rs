@@ -2,9 +2,8 @@
 
 #![cfg(unix)]
 
-
-use base64::prelude::*;
 use crate::common::*;
+use base64::prelude::*;
 
 fn ctr() -> String {
     format!("--mode ctr --key-file key --iv {IV}")

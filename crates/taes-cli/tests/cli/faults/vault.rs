@@ -1,8 +1,8 @@
 //! Whatever becomes of a run that changes a vault, the vault must restore the old state or the new, and the next run
 //! must finish the work and leave nothing over.
 
-use crate::snapshot::{Snapshot, snapshot};
 use super::*;
+use crate::snapshot::{Snapshot, snapshot};
 
 /// The calls that change what is on a disk, or make it last.
 const STEPS: &str = "write fsync syncfs mkdir linkat rename renameat2 unlink rmdir";

@@ -11,8 +11,8 @@ mod updating;
 use std::path::PathBuf;
 
 use crate::common::*;
-use serde_json::Value;
 use crate::snapshot::*;
+use serde_json::Value;
 
 const UPDATE: &str = "encrypt in -o v --vault --key-file key";
 const VERIFY: &str = "verify v --key-file key";

@@ -1,20 +1,22 @@
 //! Keys and passwords as people type them and as editors save them. No error holds any part of one.
 
 mod encoding;
+mod hex;
 mod key;
 mod password;
 
 use std::io::{self, Read};
 
-use taes_file::fill;
 use zeroize::Zeroizing;
 
-pub use self::encoding::{Encoding, decode, narrowed};
+pub use self::encoding::{NotText, decode};
+pub use self::hex::hex;
 pub use self::key::{KEY_LENGTHS, has_lone_digit, hex_file, is_base64_key, is_mostly_hex};
 pub use self::password::{
     has_lost_characters, has_more_lines, kind_with_public_start, password_line, raw_password_line,
     stray_ends,
 };
+use crate::read::fill;
 
 /// Bytes that are wiped on drop.
 pub type SecretBytes = Zeroizing<Vec<u8>>;

@@ -2,21 +2,15 @@
 
 use subtle::{Choice, ConstantTimeEq};
 
-use super::{SecretBytes, decode};
+use super::SecretBytes;
+use super::encoding::{NotText, decode, first_line};
 
 /// The password in a password file: its first line, however the file was saved.
-pub fn password_line(file: &[u8]) -> Result<SecretBytes, String> {
+pub fn password_line(file: &[u8]) -> Result<SecretBytes, NotText> {
     let mut text = decode(file)?;
-    let end = text
-        .iter()
-        .position(|byte| matches!(byte, b'\r' | b'\n'))
-        .unwrap_or(text.len());
-    text.truncate(end);
-    if text.contains(&0) {
-        Err("it is not text; --raw-password-file takes its bytes as they are, and `--pass file:F` as openssl does".into())
-    } else {
-        Ok(text)
-    }
+    let length = first_line(&text).len();
+    text.truncate(length);
+    Ok(text)
 }
 
 /// A password file undecoded: every byte before the first LF.

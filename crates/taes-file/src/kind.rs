@@ -1,4 +1,4 @@
-//! The kinds of failure, for programs that read `--json`.
+//! The kinds of failure. The command's reports, Python's exceptions and C's codes all follow from them.
 
 /// What went wrong. Messages may be reworded, but a kind keeps its [name](Kind::name) and its meaning.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

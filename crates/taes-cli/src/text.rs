@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use zeroize::Zeroizing;
-
-use super::SecretBytes;
+pub use taes_file::text::*;
 
 /// How a text file's characters are stored.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,24 +51,4 @@ impl Encoding {
 pub fn narrowed(head: &[u8]) -> Cow<'_, [u8]> {
     let (encoding, mark) = Encoding::detect(head);
     encoding.narrow(&head[mark..])
-}
-
-/// A text file without its byte-order mark, and in UTF-8 if it was in UTF-16.
-pub fn decode(file: &[u8]) -> Result<SecretBytes, String> {
-    const BAD: &str = "it starts as UTF-16 text but is not; save it as UTF-8";
-    let (encoding, mark) = Encoding::detect(file);
-    let body = &file[mark..];
-    if encoding == Encoding::Bytes {
-        return Ok(body.to_vec().into());
-    }
-    let (pairs, []) = body.as_chunks() else {
-        return Err(BAD.into());
-    };
-    // Sized for the worst case: a vector that grows leaves copies behind.
-    let mut text = Zeroizing::new(Vec::with_capacity(3 * pairs.len()));
-    for character in char::decode_utf16(pairs.iter().map(|&pair| encoding.unit(pair))) {
-        let character = character.map_err(|_| BAD)?;
-        text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-    }
-    Ok(text)
 }

@@ -1,12 +1,12 @@
 //! The key in a key file, and what else such a file may hold.
 
-use taes_terminal::values::hex;
-
-use super::{SecretBytes, decode};
+use super::SecretBytes;
+use super::encoding::decode;
+use super::hex::hex;
 
 /// The bytes that a key file's hex stands for.
 pub fn hex_file(file: &[u8]) -> Result<SecretBytes, String> {
-    let key = decode(file).and_then(|text| hex(&text, "key"));
+    let key = hex(&decode(file).map_err(|error| error.to_string())?, "key");
     key.map_err(|cause| {
         if is_base64_key(file) {
             "it looks like base64".into()

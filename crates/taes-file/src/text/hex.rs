@@ -1,24 +1,14 @@
 //! Hex as people paste it. Branches see only the layout, never which digit a digit is, and an error quotes none.
 
-use std::ffi::OsStr;
-
 use zeroize::Zeroizing;
 
-use crate::error::Error;
-
-type Bytes = Zeroizing<Vec<u8>>;
+use super::SecretBytes;
 
 const ODD: &str = "it has an odd number of hex digits";
 
-/// The bytes that an option's hex stands for.
-pub fn hex_option(option: &str, value: &OsStr) -> Result<Bytes, Error> {
-    hex(value.as_encoded_bytes(), option.trim_start_matches('-'))
-        .map_err(|error| Error::usage(format_args!("{option} takes hex, and {error}")))
-}
-
 /// Decodes hex in either case: in groups, with `0x` or `\x`, in quotes or brackets, and after a label that holds
 /// `name`, as in `key=` or `export AES_KEY=`. Comments and lines with other labels are passed over.
-pub fn hex(text: &[u8], name: &str) -> Result<Bytes, String> {
+pub fn hex(text: &[u8], name: &str) -> Result<SecretBytes, String> {
     let mut digits = Zeroizing::new(Vec::with_capacity(text.len()));
     let mut layout = Layout::default();
     let (mut labels, mut is_wanted, mut other_labels) = (0, true, false);
