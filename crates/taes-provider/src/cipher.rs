@@ -2,8 +2,9 @@
 
 use taes::Direction;
 
-use crate::boundary::{Buffers, Param};
+use crate::buffers::Buffers;
 use crate::error::{Reason, Result};
+use crate::param::Param;
 
 /// The longest IV, as in the default provider's GCM.
 pub const MAX_IV: usize = 128;
@@ -16,10 +17,11 @@ pub trait Cipher: Clone {
 
     fn new(spec: Spec) -> Self;
 
-    /// The first half of `EVP_CipherInit`, if that has a key. It leaves no copy on the stack.
+    /// Called first by `EVP_CipherInit`, if that has a key. It leaves no copy on the stack.
     fn set_key(&mut self, direction: Direction, key: &[u8]) -> Result;
 
-    /// The second half. The key and the IV may come in either order, and in calls of their own.
+    /// Called next, with or without a key. The key and the IV may come in separate calls of
+    /// `EVP_CipherInit`, in either order.
     fn start(&mut self, direction: Direction, iv: Option<&[u8]>) -> Result;
 
     fn update(&mut self, buffers: Buffers) -> Result<usize>;
@@ -65,7 +67,7 @@ impl Spec {
         Param::END,
     ];
 
-    /// Each version of OpenSSL asks about more abilities. Those left unanswered, it takes as absent.
+    /// Newer versions of OpenSSL ask about more features, and take an unanswered one as absent.
     pub fn get(self, name: &[u8], param: &mut Param) -> Result {
         param.set_number(match name {
             b"mode" => self.evp_mode(),
@@ -96,8 +98,8 @@ impl Spec {
         }
     }
 
-    /// Callers give the last call one block of room, and stealing needs up to 31 bytes there.
-    /// So T-AES claims 32, which is `EVP_MAX_BLOCK_LENGTH`.
+    /// Callers give `EVP_CipherFinal` one block of room, and ciphertext stealing writes up to 31
+    /// bytes there. So T-AES claims 32, which is `EVP_MAX_BLOCK_LENGTH`.
     fn block_size(self) -> usize {
         match self.kind {
             Kind::Taes => 32,

@@ -1,11 +1,11 @@
-//! The bytes that wait for the rest of their block, or to see whether the message ends with them.
+//! Input that is held back between calls: a partial block, or blocks that may be the message's last.
 //!
-//! The library's `Stream` does this for buffers that are apart. Here they may be one buffer, in
-//! which held bytes push the output ahead of the input.
+//! The library's `Stream` does this for separate buffers. Here input and output may be one buffer,
+//! in which the held bytes make the output run ahead of the input.
 
 use taes::{Block, InOut};
 
-use crate::boundary::Buffers;
+use crate::buffers::Buffers;
 use crate::error::Result;
 
 #[derive(Clone, Default)]
@@ -26,13 +26,13 @@ impl Held {
         self.bytes[..self.len].as_mut_array()
     }
 
-    /// Gives up the bytes.
+    /// Returns the bytes, and holds none afterwards.
     pub fn take(&mut self) -> &mut [u8] {
         &mut self.bytes[..std::mem::take(&mut self.len)]
     }
 
-    /// Of the held bytes and then the input, passes the first `ready` through `cipher` to the
-    /// output, and holds the rest. `ready` is whole blocks, and leaves at most 31 bytes.
+    /// Appends the input to the held bytes, passes the first `ready` bytes through `cipher` to the
+    /// output, and holds the rest. `ready` is a multiple of 16, and leaves at most 31 bytes.
     #[inline]
     pub fn pass(
         &mut self,
@@ -46,7 +46,7 @@ impl Held {
             return cipher(buffers.whole()?);
         }
 
-        // Both ends are put aside before any output can overwrite them.
+        // The input's first and last bytes are copied before any output can overwrite them.
         let head = &mut self.head[..ready.min(held.next_multiple_of(16))];
         let (old, new) = (head.len().min(held), head.len().saturating_sub(held));
         head[..old].copy_from_slice(&self.bytes[..old]);

@@ -1,13 +1,18 @@
 //! The OpenSSL provider `taes`. docs/provider.md is its manual.
 //!
-//! [`boundary`] speaks provider(7) and provider-cipher(7), and has all the `unsafe`. Behind it, the
-//! contexts in [`plain`] and [`gcm`] give our modes the behaviour of OpenSSL's default provider.
+//! [`boundary`] implements provider(7) and provider-cipher(7). It wraps the caller's pointers as
+//! [`buffers`] and [`param`], and those three hold all the `unsafe`. The contexts in [`plain`] and
+//! [`gcm`] give our modes the behaviour of OpenSSL's default provider.
 
 #[allow(unsafe_code)]
 mod boundary;
+#[allow(unsafe_code)]
+mod buffers;
 mod cipher;
 mod error;
 mod gcm;
 mod held;
+#[allow(unsafe_code)]
+mod param;
 mod plain;
 mod stack;

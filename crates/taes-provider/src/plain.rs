@@ -7,13 +7,15 @@ use taes::mode::internals::{Behind, Register};
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Taes, Xts, pad, unpad};
 use taes::{Aes, Block};
 
-use crate::boundary::{Buffers, Param};
+use crate::buffers::Buffers;
 use crate::cipher::{Cipher, Kind, Spec};
 use crate::error::{Reason, Result};
 use crate::held::Held;
-use crate::stack::without_trace;
+use crate::param::Param;
+use crate::stack::wiping_stack;
 
-/// IEEE 1619's limit. Each call is one data unit, and so the short last one of a disk of these.
+/// IEEE 1619's largest data unit. In EVP each call is one data unit of any length, so the mode is
+/// set to this size and takes the call as a short last unit.
 const XTS_UNIT: usize = 16 << 20;
 
 #[derive(Clone)]
@@ -88,7 +90,7 @@ pub struct Plain {
 }
 
 impl Plain {
-    /// The running IV, and the bytes done of the current block.
+    /// OpenSSL's `updated-iv` and `num`: the running IV, and the offset within the current block.
     fn register(&self) -> (Block, usize) {
         let register = self.keyed.as_ref().and_then(Keyed::register);
         register.unwrap_or((self.iv, 0))
@@ -140,7 +142,7 @@ impl Cipher for Plain {
         // A key that is refused must not leave the old one in force.
         self.keyed = None;
         self.spec.check_key(key)?;
-        without_trace::<{ 8 << 10 }, _>(|| {
+        wiping_stack::<{ 8 << 10 }, _>(|| {
             let mut keyed = Keyed::new(self.spec.kind, key, &iv)?;
             // XTS refuses equal halves when it first encrypts, and callers expect that now.
             keyed.mode().apply(direction, (&mut [0; 0]).into())?;

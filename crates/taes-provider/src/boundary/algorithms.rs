@@ -5,10 +5,10 @@ use std::panic::catch_unwind;
 use std::ptr;
 
 use super::context::{self, Context};
-use super::provider::Provider;
-use super::{Dispatch, Param};
+use super::{Dispatch, Provider};
 use crate::cipher::{Kind, Spec};
 use crate::gcm::Gcm;
+use crate::param::Param;
 use crate::plain::Plain;
 
 /// `OSSL_ALGORITHM`.
@@ -24,8 +24,8 @@ extern "C" fn gettable_params(_: *const Provider) -> *const Param {
     Spec::GETTABLE.as_ptr()
 }
 
-/// This call comes with no provider, and so has no queue for a reason. The contract holds for
-/// `params`.
+/// OpenSSL passes no provider to this call, so a failure cannot go on the error queue. The contract
+/// holds for `params`.
 unsafe fn describe(spec: Spec, params: *mut Param) -> c_int {
     // SAFETY: as the caller promises.
     let all = || unsafe { Param::answer_each(params, |name, param| spec.get(name, param)) };

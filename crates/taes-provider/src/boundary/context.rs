@@ -6,12 +6,13 @@ use std::{ptr, slice};
 
 use taes::Direction;
 
-use super::provider::Provider;
+use super::Provider;
 use super::queue::Queue;
-use super::{Buffers, Param};
+use crate::buffers::Buffers;
 use crate::cipher::{Cipher, MAX_IV, Spec};
 use crate::error::{Reason, Result};
-use crate::stack::without_trace;
+use crate::param::Param;
+use crate::stack::wiping_stack;
 
 /// What OpenSSL keeps in an `EVP_CIPHER_CTX`.
 pub struct Context<C> {
@@ -34,7 +35,7 @@ pub fn new<C: Cipher>(provider: &Provider, spec: Spec) -> *mut Context<C> {
 }
 
 pub extern "C" fn duplicate<C: Cipher>(context: &Context<C>) -> *mut Context<C> {
-    without_trace::<{ 16 << 10 }, _>(|| boxed(context.queue, c"dupctx", || context.cipher.clone()))
+    wiping_stack::<{ 16 << 10 }, _>(|| boxed(context.queue, c"dupctx", || context.cipher.clone()))
 }
 
 /// Drops a context, then wipes its memory, which holds keystream and plaintext.
@@ -69,7 +70,7 @@ pub unsafe extern "C" fn init<C: Cipher, const ENCRYPT: bool>(
         (!bytes.is_null()).then(|| slice::from_raw_parts(bytes, len))
     };
     queue.guard(c"init", || {
-        // The IV may be one that this context has lent out, and is about to change.
+        // `iv` may point into this context, from an earlier `get`, so copy it before that changes.
         let mut copy = [0; MAX_IV];
         let iv = given(iv, iv_len).map(|iv| {
             let copy = copy.get_mut(..iv.len()).ok_or(Reason::IvLength)?;
@@ -86,7 +87,8 @@ pub unsafe extern "C" fn init<C: Cipher, const ENCRYPT: bool>(
     })
 }
 
-/// The contract holds for the pointers.
+/// Runs `call` on the buffers, and stores the length of its output. The contract holds for the
+/// pointers.
 #[inline(always)]
 unsafe fn step<C>(
     Context { queue, cipher }: &mut Context<C>,
@@ -161,7 +163,7 @@ pub unsafe extern "C" fn raw<C: Cipher>(
     }
 }
 
-/// An `EVP_CIPHER_CTX` whose set-up failed may have a cipher and no context. It still gets here.
+/// `context` is null if the set-up of an `EVP_CIPHER_CTX` failed after its cipher was chosen.
 pub unsafe extern "C" fn get<C: Cipher>(
     context: Option<&mut Context<C>>,
     params: *mut Param,

@@ -1,4 +1,4 @@
-//! Where OpenSSL's pointers become Rust's references, and where panics stop.
+//! The functions that OpenSSL calls. They turn its pointers into references, and catch panics.
 //!
 //! # Safety
 //! libcrypto calls each `extern` function here as provider-base(7) or provider-cipher(7) lays down.
@@ -6,17 +6,18 @@
 //! `core.h` and `core_dispatch.h`, which do not change between versions.
 
 mod algorithms;
-mod buffers;
 mod context;
-mod param;
 mod provider;
 mod queue;
 
-pub use buffers::Buffers;
-pub use param::Param;
-
-use std::ffi::c_int;
+use std::ffi::{CString, c_int};
 use std::ptr;
+
+/// One loading of the module. OpenSSL keeps it until the last cipher context is gone.
+struct Provider {
+    queue: queue::Queue,
+    build: CString,
+}
 
 /// `OSSL_DISPATCH`: a function, and the number that says which it is.
 #[repr(C)]

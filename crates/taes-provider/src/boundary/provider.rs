@@ -1,4 +1,4 @@
-//! The module's entry point, and what it says of itself.
+//! The module's entry point, and the provider's own parameters and reason strings.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr;
@@ -7,16 +7,11 @@ use taes::Backend;
 
 use super::algorithms::{ALGORITHMS, Algorithm};
 use super::queue::Queue;
-use super::{Dispatch, Param};
+use super::{Dispatch, Provider};
 use crate::error::Reason;
+use crate::param::Param;
 
 const OPERATION_CIPHER: c_int = 2;
-
-/// One loading of the module. OpenSSL keeps it until the last cipher context is gone.
-pub struct Provider {
-    pub queue: Queue,
-    build: CString,
-}
 
 const FUNCTIONS: &[Dispatch] = &[
     Dispatch(1024, teardown as _),

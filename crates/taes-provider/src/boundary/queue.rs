@@ -50,7 +50,7 @@ impl Queue {
 
     #[cold]
     fn raise(&self, function: &CStr, failure: Failure) -> c_int {
-        // It is a format string, and so must ask for no arguments.
+        // OpenSSL takes the detail as a format string, so `%` must be escaped.
         let detail = failure.parameter.map(|name| name.replace('%', "%%"));
         let detail = detail.and_then(|name| CString::new(format!("parameter {name}")).ok());
         let detail = detail.as_deref().map_or(ptr::null(), CStr::as_ptr);

@@ -10,16 +10,17 @@ use taes::mode::{
 use taes::{Aes, Backend, Block, Error};
 
 use self::tls::TlsHeader;
-use crate::boundary::{Buffers, Param};
+use crate::buffers::Buffers;
 use crate::cipher::{Cipher, MAX_IV, Spec};
 use crate::error::{Reason, Result};
-use crate::stack::without_trace;
+use crate::param::Param;
+use crate::stack::wiping_stack;
 
 const TAG: usize = 16;
 
 #[derive(Clone)]
 enum Stage {
-    /// No IV was ever given. Encryption draws one.
+    /// No IV was ever given. Encryption then takes a random one.
     Fresh,
     /// The IV is unused.
     Ready,
@@ -38,7 +39,7 @@ pub struct Gcm {
     stage: Stage,
     iv: [u8; MAX_IV],
     iv_len: usize,
-    /// Whether the IV was drawn here.
+    /// Whether the provider generated the IV.
     drawn: bool,
     /// Whether the IV is a fixed part and a counter.
     counted: bool,
@@ -50,14 +51,14 @@ pub struct Gcm {
 }
 
 impl Gcm {
-    /// Draws the IV from byte `from` on.
+    /// Fills the IV with random bytes, from byte `from` on.
     fn draw_iv(&mut self, from: usize) -> Result {
         getrandom::fill(&mut self.iv[from..self.iv_len]).map_err(|_| Reason::Random)?;
         (self.stage, self.drawn) = (Stage::Ready, true);
         Ok(())
     }
 
-    /// Encryption that was given no IV draws one, if it is long enough not to repeat.
+    /// Encryption that was given no IV takes a random one, if that is long enough not to repeat.
     #[inline]
     fn ensure_iv(&mut self) -> Result {
         match self.stage {
@@ -180,10 +181,10 @@ impl Cipher for Gcm {
         // A key that is refused must not leave the old one in force.
         self.spec.check_key(key).inspect_err(|_| self.key = None)?;
         match &mut self.key {
-            // It takes over 4 KiB without AES instructions, and under 2 with them.
-            Some(old) if self.bitsliced => without_trace::<{ 8 << 10 }, _>(|| Ok(old.rekey(key)?)),
-            Some(old) => without_trace::<{ 3 << 10 }, _>(|| Ok(old.rekey(key)?)),
-            none => without_trace::<{ 12 << 10 }, _>(|| {
+            // Rekeying takes over 4 KiB of stack without AES instructions, and under 2 with them.
+            Some(old) if self.bitsliced => wiping_stack::<{ 8 << 10 }, _>(|| Ok(old.rekey(key)?)),
+            Some(old) => wiping_stack::<{ 3 << 10 }, _>(|| Ok(old.rekey(key)?)),
+            none => wiping_stack::<{ 12 << 10 }, _>(|| {
                 *none = Some(mode::Gcm::new(Aes::new(key)?));
                 Ok(())
             }),
@@ -192,7 +193,8 @@ impl Cipher for Gcm {
 
     #[inline]
     fn start(&mut self, direction: Direction, iv: Option<&[u8]>) -> Result {
-        // An expected tag may be set before the key and the IV, but is none to hand out.
+        // The expected tag is kept, since it may be set before the key and the IV. After a switch to
+        // encryption, though, it must not be handed out as the result.
         if std::mem::replace(&mut self.direction, direction) == Decrypt && direction == Encrypt {
             self.tag_len = 0;
         }
@@ -268,7 +270,7 @@ impl Cipher for Gcm {
             b"tlsaad" => self.set_tls_header(param.bytes()?),
             b"tlsivfixed" => self.set_fixed_part(param),
             b"tlsivinv" => self.take_end_of_iv(param),
-            // EVP and libssl tell these to every cipher. GCM is the same whatever their values.
+            // EVP and libssl set these on every cipher. GCM is the same whatever their values.
             b"padding" | b"tls-version" => param.number().map(drop),
             b"tls-mac-size" | b"use-bits" => param.confirm(0, Reason::Unserved),
             _ => Err(Reason::Unserved),

@@ -1,12 +1,13 @@
-//! IVs that count, as TLS 1.2 and SSH have them, and TLS 1.2's records.
+//! IVs that are a fixed part and a counter, as in TLS 1.2 and SSH, and TLS 1.2's records.
 
 use taes::Direction::{Decrypt, Encrypt};
 
 use super::{Gcm, Stage, TAG};
-use crate::boundary::{Buffers, Param};
+use crate::buffers::Buffers;
 use crate::error::{Reason, Result};
+use crate::param::Param;
 
-/// The end of an IV that counts records, and that TLS 1.2 sends with each (RFC 5288).
+/// The bytes of the counter, which TLS 1.2 sends with each record as its explicit nonce (RFC 5288).
 const COUNTER: usize = 8;
 
 /// A TLS 1.2 record's associated data: its number, type, version and length.
@@ -30,7 +31,7 @@ impl Gcm {
         Ok(())
     }
 
-    /// Starts a message under the IV, tells the caller its end, and counts on.
+    /// Starts a message under the IV, gives the caller the IV's last bytes, and increments the counter.
     pub(super) fn give_end_of_iv(&mut self, param: &mut Param) -> Result {
         self.end_of_iv(COUNTER)?;
         param.set_end_of_iv(&self.iv[..self.iv_len])?;
@@ -38,7 +39,7 @@ impl Gcm {
         self.count()
     }
 
-    /// Starts a message under the end of an IV that came with it.
+    /// Starts to decrypt a message, with the IV's last bytes as its sender gave them.
     pub(super) fn take_end_of_iv(&mut self, param: &Param) -> Result {
         self.decrypting()?;
         let end = param.bytes()?;
@@ -46,7 +47,7 @@ impl Gcm {
         self.begin()
     }
 
-    /// The last `len` bytes of an IV that counts.
+    /// The IV's last `len` bytes. It fails unless a fixed part was set.
     fn end_of_iv(&mut self, len: usize) -> Result<&mut [u8]> {
         let start = self.iv_len.checked_sub(len).filter(|_| self.counted);
         Ok(&mut self.iv[start.ok_or(Reason::TlsIv)?..self.iv_len])
@@ -61,7 +62,8 @@ impl Gcm {
         Ok(())
     }
 
-    /// The caller's header has the record's length, and the one to authenticate has the text's.
+    /// The caller's header gives the length of the record. What is authenticated is the plaintext's
+    /// length, so the counter and any tag are subtracted.
     pub(super) fn set_tls_header(&mut self, header: &[u8]) -> Result {
         let mut header = TlsHeader::try_from(header).map_err(|_| Reason::TlsRecord)?;
         let [.., high, low] = &mut header;

@@ -17,12 +17,7 @@ pub struct Buffers {
 impl Buffers {
     /// Each pointer is null, or valid for its length while the value lives.
     #[inline]
-    pub(super) unsafe fn new(
-        input: *const u8,
-        len: usize,
-        output: *mut u8,
-        room: usize,
-    ) -> Result<Self> {
+    pub unsafe fn new(input: *const u8, len: usize, output: *mut u8, room: usize) -> Result<Self> {
         // A length that large was a negative `int`, which OpenSSL 3.0 passes on.
         if len > isize::MAX as usize || (input.is_null() && len > 0) {
             return Err(Reason::Input);
@@ -68,14 +63,14 @@ impl Buffers {
         }
     }
 
-    /// All the input, onto as much output.
+    /// The whole input, paired with as many bytes of the output.
     #[inline]
     pub fn whole(&mut self) -> Result<InOut<'_>> {
         self.part(0, 0, self.len)
     }
 
-    /// `len` bytes of the input at `from`, onto the output at `to`. If those overlap without being
-    /// the same bytes, the input is first moved to the output.
+    /// `len` bytes of the input at `from`, paired with the output at `to`. If those overlap without
+    /// being the same bytes, the input is first moved to the output.
     #[inline]
     pub fn part(&mut self, from: usize, to: usize, len: usize) -> Result<InOut<'_>> {
         assert!(from <= self.len && len <= self.len - from);

@@ -21,7 +21,7 @@ pub struct Param {
     returned: usize,
 }
 
-/// Entries for the lists of what can be got and set.
+/// Entries for the lists of gettable and settable parameters.
 impl Param {
     pub const END: Self = Self {
         name: ptr::null(),
@@ -65,7 +65,7 @@ impl Param {
 impl Param {
     /// `list` is null, or valid up to its end mark.
     #[inline]
-    pub(super) unsafe fn take_each(
+    pub unsafe fn take_each(
         list: *const Self,
         mut take: impl FnMut(&[u8], &Self) -> Result,
     ) -> Result<(), Failure> {
@@ -75,7 +75,7 @@ impl Param {
 
     /// `list` is null, or valid and writable up to its end mark.
     #[inline]
-    pub(super) unsafe fn answer_each(
+    pub unsafe fn answer_each(
         list: *mut Self,
         mut answer: impl FnMut(&[u8], &mut Self) -> Result,
     ) -> Result<(), Failure> {
@@ -130,7 +130,7 @@ impl Param {
         Ok(unsafe { slice::from_raw_parts(self.data(OCTETS, self.size)?, self.size) })
     }
 
-    /// For `tlsivfixed` alone, where a size of -1 stands for the whole IV: then that IV.
+    /// For `tlsivfixed` alone. A size of -1 means that the data is the whole IV, which this returns.
     pub fn whole_iv(&self, iv_len: usize) -> Result<Option<&[u8]>> {
         let data = self.data(OCTETS, iv_len)?;
         // SAFETY: by that convention, the data is as long as the IV.
@@ -151,7 +151,7 @@ impl Param {
         Ok(())
     }
 
-    /// How many bytes the caller asks for, unless it only asks how many there are.
+    /// The size of the caller's buffer, or `None` if the caller only asks for the value's length.
     pub fn room(&self) -> Option<usize> {
         (!self.data.is_null()).then_some(self.size)
     }
@@ -182,7 +182,7 @@ impl Param {
     }
 
     /// Gives the address of a text that ends in a NUL, and lives as long as the provider.
-    pub(super) fn set_text(&mut self, text: &[u8]) -> Result {
+    pub fn set_text(&mut self, text: &[u8]) -> Result {
         self.point(TEXT_POINTER, &text[..text.len() - 1])
     }
 
