@@ -56,7 +56,7 @@ def race(commands: Sequence[str], runs: int) -> dict[str, float]:
 
 
 def race_to_disk(commands: dict[str, str], runs: int) -> dict[str, float]:
-    """The same for shell commands that write to a fresh `{}`, which is then in `out`.
+    """Return the best time of each shell command, whose `{}` becomes a new path under `out`.
 
     Nothing is removed between the runs: ext4 is slow to find inodes among freshly freed ones.
     """
@@ -162,7 +162,7 @@ def recipients(settings: Settings) -> None:
 
 
 def make_tree(name: str, files: int, typical_size: int) -> None:
-    """Make a tree of 100 files to a folder, a fifth either side of the typical size."""
+    """Make a tree with 100 files in each folder, whose sizes are within 20% of the typical one."""
     sizes = random.Random(1)
     block = os.urandom(2 * typical_size)
     for number in range(files):

@@ -90,7 +90,7 @@ def rust_times(mode: str) -> dict[str, float]:
 
 
 def python_times(mode: Callable[[bytes], taes.Mode]) -> dict[str, float]:
-    """The same from Python, and timed as there: single calls, each under a new IV or tweak."""
+    """The same work from Python, timed likewise: single calls, each under a new IV or tweak."""
     buffer = memoryview(bytearray(MIB + 16))
     data, times = buffer[:MIB], dict.fromkeys(("encrypt", "decrypt"), float("inf"))
     for _ in range(CALLS):
@@ -150,7 +150,7 @@ def against_aesgcm(key: bytes) -> None:
 
 
 def row(title: str, call: Callable[[Any, bytes], Work], ours: object, theirs: object) -> None:
-    """`call` prepares the work of a module on a plaintext."""
+    """Print a table's row. `call` takes a module and a plaintext, and returns what to time."""
     cells = []
     for size in FEW_SIZES:
         plain = os.urandom(size)

@@ -35,7 +35,7 @@ int main(int argc, char **argv) {
     if (!strcmp(name, "XTS")) check(taes_mode_xts(key, second, LEN, 0, &mode));
     if (!strcmp(name, "GCM")) check(taes_gcm_new(key, 16, &gcm));
 
-    // From malloc, as OpenSSL's are. GCM decrypts between two, so that its tag stays right.
+    // On the heap, like OpenSSL's buffers. GCM decrypts out of place, so that its tag stays valid.
     uint8_t *data = calloc(LEN, 1), *opened = calloc(LEN, 1), tag[16];
     if (gcm) check(taes_gcm_encrypt(gcm, iv, 12, aad, sizeof aad, data, data, LEN, tag));
     double bytes = 0;

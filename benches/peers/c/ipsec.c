@@ -1,4 +1,4 @@
-// intel-ipsec-mb, by its cheapest calls: direct ones for GCM, and else an unchecked burst of one.
+// intel-ipsec-mb, by its cheapest calls: direct ones for GCM, and else an unchecked burst of one job.
 
 #define NO_COMPAT_IMB_API_053
 #include <intel-ipsec-mb.h>
@@ -27,7 +27,7 @@ static void expand(struct state *s, const struct job *j) {
 static void *start(const struct job *j, const char *backend) {
     static IMB_MGR *manager;
     if (j->mode == XTS || j->mode == TAES) return NULL;
-    // It keeps the lengths of CBC encryption in 16 bits.
+    // The library keeps the length of a CBC encryption in 16 bits.
     if (j->mode == CBC && !j->decrypt && j->len > UINT16_MAX) return NULL;
     if (!manager) {
         manager = alloc_mb_mgr(0);

@@ -18,7 +18,7 @@ struct job {
     uint8_t iv[16];
     uint8_t aad[64];
     size_t aad_len;
-    // Encryption writes the first. Decryption takes them in turn.
+    // GCM encryption writes tags[0]. Decryption alternates between the two: see Job::reset.
     uint8_t tags[2][16];
     const uint8_t *in;
     uint8_t *out;
@@ -27,7 +27,7 @@ struct job {
 
 struct library {
     const char *(*version)(void);
-    // NULL if the library lacks this work. `backend` is ours, so that like can meet like.
+    // NULL if the library cannot do this job with registers as wide as those of our `backend`.
     void *(*start)(const struct job *job, const char *backend);
     // Does the job `calls` times, and tells whether every call succeeded.
     bool (*run)(void *state, struct job *job, size_t calls);

@@ -10,7 +10,7 @@ static const char *version(void) { return "OpenSSL " OPENSSL_VERSION_STR; }
 
 static void *start(const struct job *j, const char *backend) {
     static const char *const modes[] = {"GCM", "XTS", "CTR", "CBC", NULL, "ECB", "GCM"};
-    // Nothing here can hold it to narrower registers than the CPU has.
+    // This harness cannot limit OpenSSL to narrower registers than the CPU has.
     if (j->mode == TAES || strcmp(backend, widest_backend())) return NULL;
     char name[32];
     snprintf(name, sizeof name, "AES-%zu-%s", 8 * j->key_len, modes[j->mode]);

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, c_char, c_void};
 
 use taes::Backend;
 
-use crate::contest::{Contender, Side};
+use crate::contender::{Contender, Side};
 use crate::job::Job;
 
 /// As `struct library` in `c/job.h`.

@@ -1,11 +1,12 @@
-//! Speed by message size, a panel to each kind of work.
+//! Speed by message size, with a panel for each kind of work.
 
 use std::error::Error;
 use std::path::Path;
 
 use plotters::prelude::*;
 
-use crate::contest::{Contest, LIMIT, OURS, Side};
+use crate::contender::{OURS, Side};
+use crate::contest::{Contest, LIMIT};
 use crate::job::{Mode, Work};
 use crate::report::{distinct, size};
 
@@ -83,7 +84,7 @@ pub fn draw(path: &Path, contests: &[Contest], cpu: &str) -> Result<(), Box<dyn 
                 series.label(name).legend(stroke);
             }
         }
-        // The first panel names every library, and the last the limit.
+        // Two legends are enough: the first panel's has every library, and T-AES's has the limit.
         if (mode, decrypt) == PANELS[0] || mode == Mode::Taes {
             chart
                 .configure_series_labels()

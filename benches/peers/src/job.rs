@@ -50,7 +50,7 @@ impl Work {
     }
 }
 
-/// All that sets one job apart from the others.
+/// The parameters of one job.
 #[derive(Clone, Copy)]
 pub struct Case {
     pub work: Work,
@@ -70,7 +70,7 @@ pub struct Job {
     aad: [u8; 64],
     aad_len: usize,
     pub tags: [[u8; 16]; 2],
-    // Both point to `len` bytes that are never freed. They are equal or apart.
+    // Both point to `len` bytes that are never freed: the same bytes, or disjoint ones.
     input: *mut u8,
     output: *mut u8,
     pub len: usize,
@@ -112,7 +112,7 @@ impl Job {
         self.tags = [[0; 16]; 2];
         if (self.mode, self.decrypt) == (Mode::Gcm, true) {
             // Decrypting in place twice gives the first text again. So with a tag for each text,
-            // every call opens a true message, and nothing has to be copied.
+            // every call gets an authentic message, and nothing has to be copied.
             let gcm = taes::mode::Gcm::new(taes::Aes::new(self.key(0)).unwrap());
             let tags = [(); 2].map(|()| gcm.encrypt(&self.iv[..12], self.aad(), &mut *input));
             self.tags = [1, usize::from(!self.in_place())].map(|i| tags[i].unwrap());

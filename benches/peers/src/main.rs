@@ -2,6 +2,7 @@
 
 mod c;
 mod chart;
+mod contender;
 mod contest;
 mod job;
 mod report;
@@ -35,7 +36,7 @@ struct Args {
     /// How many bytes into a page the buffers start
     #[arg(long, default_value = "0")]
     offset: u16,
-    /// A narrower backend than the CPU's best meets the peers that can be held to its width
+    /// Our backend. A narrower one than the CPU's best is compared only with peers that can be limited to its width
     #[arg(long, default_value = "auto", value_parser = hardware)]
     backend: Backend,
     /// How long to measure. With 0, only check that all libraries give the same bytes

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::contest::{Contest, LIMIT, Side};
+use crate::contender::Side;
+use crate::contest::{Contest, LIMIT};
 use crate::job::Work;
 
 pub fn size(bytes: usize) -> String {

@@ -10,13 +10,13 @@ use taes::Direction::{Decrypt, Encrypt};
 use taes::mode::{Cbc, Ctr, Gcm, Mode as _};
 use taes::{Aes, Backend};
 
-use crate::contest::{Contender, OURS, Side};
+use crate::contender::{Contender, OURS, Side};
 use crate::job::{Job, Mode};
 
 const AWS: &str = "aws-lc-rs";
 const GRAVIOLA: &str = "graviola";
 
-/// A contender whose `call` does the job once, under a number that counts up from 0.
+/// A contender whose `call` does the job once, and is given its own index in the batch.
 fn each(name: &'static str, mut call: impl FnMut(&mut Job, usize) -> bool + 'static) -> Contender {
     Contender::new(name, Side::Rust, move |job, calls| {
         (0..calls).fold(true, |good, i| good & call(black_box(job), i))
@@ -55,7 +55,7 @@ fn aws_key(key: &[u8]) -> UnboundCipherKey {
 }
 
 pub fn contenders(job: &Job, backend: Backend) -> Vec<Contender> {
-    // The peers cannot be held to narrower registers than the CPU has.
+    // These peers cannot be limited to narrower registers than the CPU has.
     if backend != Backend::auto() || !job.in_place() {
         return Vec::new();
     }
