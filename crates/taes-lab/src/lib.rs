@@ -8,8 +8,6 @@ pub mod speed;
 pub mod stat;
 pub mod trace;
 
-pub use taes_terminal::Error;
-
 fn rounds(key_bits: usize) -> usize {
     key_bits / 32 + 6
 }

@@ -1,4 +1,4 @@
-//! Text for people.
+//! Tables and sizes as the reports print them.
 
 /// Aligns rows under a header: the first `labels` columns to the left, and figures to the right.
 pub fn table(header: &[impl AsRef<str>], labels: usize, rows: &[Vec<String>]) -> String {

@@ -1,7 +1,7 @@
 //! Makes a program of one of the lab's commands.
 
 use std::process::ExitCode;
-use taes_lab::Error;
+use taes_terminal::Error;
 
 taes_terminal::keep_closed_streams_closed!();
 

@@ -1,6 +1,6 @@
 //! Groups of horizontal bars, each with its figure.
 
-use super::panel::{Area, Drawn, FONT, GRID, Panel, colour, draw_key, key_height, text};
+use super::panel::{Area, Drawn, FONT, GRID, Panel, colour, draw_legend, legend_height, text};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
@@ -31,12 +31,12 @@ impl Panel for Bars {
     fn size(&self) -> (u32, u32) {
         (
             520 + self.names_width(),
-            13 * self.lines() as u32 + 70 + key_height(self.series.len()),
+            13 * self.lines() as u32 + 70 + legend_height(self.series.len()),
         )
     }
 
     fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
-        let area = draw_key(
+        let area = draw_legend(
             area,
             &self.series.iter().map(String::as_str).collect::<Vec<_>>(),
         )?;

@@ -1,6 +1,6 @@
 //! Curves, perhaps over the columns of a histogram.
 
-use super::panel::{Area, Drawn, FONT, GRID, Panel, colour, draw_key, key_height};
+use super::panel::{Area, Drawn, FONT, GRID, Panel, colour, draw_legend, legend_height};
 use plotters::prelude::*;
 
 pub struct Series {
@@ -26,11 +26,11 @@ impl Curves {
 
 impl Panel for Curves {
     fn size(&self) -> (u32, u32) {
-        (720, 400 + key_height(self.all().count()))
+        (720, 400 + legend_height(self.all().count()))
     }
 
     fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
-        let area = draw_key(
+        let area = draw_legend(
             area,
             &self.all().map(|series| &*series.label).collect::<Vec<_>>(),
         )?;

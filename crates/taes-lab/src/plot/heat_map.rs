@@ -9,7 +9,7 @@ pub struct HeatMap {
     pub y_axis: String,
     pub rows: Vec<Vec<f64>>,
     pub middle: f64,
-    /// The distance from the middle at which colours are full.
+    /// The distance from the middle at which the colours saturate.
     pub reach: f64,
 }
 

@@ -5,7 +5,6 @@ mod curves;
 mod heat_map;
 mod panel;
 
-use crate::Error;
 pub use bars::Bars;
 pub use curves::{Curves, Series};
 pub use heat_map::HeatMap;
@@ -17,6 +16,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use taes_file::atomic::AtomicFile;
+use taes_terminal::Error;
 
 // The options of every command that draws.
 #[derive(clap::Args, Debug)]
@@ -48,7 +48,7 @@ impl PlotOptions {
     }
 }
 
-/// The value of `--plot`. It is checked when parsed, so that a slip does not cost a long run.
+/// The value of `--plot`. It is checked when parsed, so that a typo does not waste a long run.
 #[derive(Clone, Debug)]
 pub struct PlotFile {
     path: PathBuf,

@@ -20,7 +20,7 @@ pub fn text(size: u32, align: HPos) -> TextStyle<'static> {
     TextStyle::from((FONT, size)).pos(Pos::new(align, VPos::Center))
 }
 
-/// Okabe and Ito's colours, which stay apart for colour-blind readers.
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
 pub fn colour(index: usize) -> RGBColor {
     const COLOURS: [RGBColor; 8] = [
         RGBColor(0, 114, 178),
@@ -36,29 +36,29 @@ pub fn colour(index: usize) -> RGBColor {
 }
 
 pub const GRID: RGBColor = RGBColor(228, 228, 228);
-const KEY_LINE: u32 = 20;
+const LEGEND_LINE: u32 = 20;
 
-/// The height of a key to this many series.
-pub fn key_height(series: usize) -> u32 {
-    KEY_LINE * series.div_ceil(2) as u32 + 10
+/// The height of a legend for this many series.
+pub fn legend_height(series: usize) -> u32 {
+    LEGEND_LINE * series.div_ceil(2) as u32 + 10
 }
 
-/// Draws the key in two columns at the foot of the area, where it can hide no data, and returns
+/// Draws the legend in two columns at the foot of the area, where it can hide no data, and returns
 /// the area that is left.
-pub fn draw_key<B: DrawingBackend>(
+pub fn draw_legend<B: DrawingBackend>(
     area: &Area<B>,
     labels: &[&str],
 ) -> Result<Area<B>, DrawingAreaErrorKind<B::ErrorType>> {
     let (width, height) = area.dim_in_pixel();
-    let (rest, key) = area.split_vertically(height - key_height(labels.len()));
+    let (rest, legend) = area.split_vertically(height - legend_height(labels.len()));
     for (index, &label) in labels.iter().enumerate() {
         let x = 40 + (index % 2) as i32 * (width as i32 - 40) / 2;
-        let y = 10 + (index / 2) as i32 * KEY_LINE as i32;
-        key.draw(&Rectangle::new(
+        let y = 10 + (index / 2) as i32 * LEGEND_LINE as i32;
+        legend.draw(&Rectangle::new(
             [(x, y - 6), (x + 12, y + 6)],
             colour(index).filled(),
         ))?;
-        key.draw(&Text::new(label, (x + 18, y), text(15, HPos::Left)))?;
+        legend.draw(&Text::new(label, (x + 18, y), text(15, HPos::Left)))?;
     }
     Ok(rest)
 }

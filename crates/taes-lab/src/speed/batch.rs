@@ -1,11 +1,11 @@
 //! One measurement: a run of calls under a fresh key, between two readings of the clock.
 
 use super::case::{Case, Task};
-use crate::Error;
 use std::hint::black_box;
 use std::time::Instant;
 use taes::mode::Gcm;
 use taes::{Aes, Block, Direction, InOut};
+use taes_terminal::Error;
 
 /// The inputs and outputs of a measurement. Every contender works on the same memory.
 pub struct Batch {
@@ -47,7 +47,7 @@ impl Batch {
         self.random.fill(self.tweaks.as_flattened_mut());
         self.data.resize(case.bytes, &mut self.random)?;
         if case.task == Task::Gcm && case.direction == Direction::Decrypt {
-            // Only a true message is decrypted, so all the calls open the same one.
+            // GCM decrypts only if the tag is right, so every call gets the same authentic message.
             let nonce = self.iv();
             self.tweaks.fill(nonce);
             self.sealed.resize(case.bytes, &mut self.random)?;
@@ -108,7 +108,7 @@ impl Buffer {
                 ))
             })?;
             self.memory.resize(new, 0);
-            // A table's speed depends on its input, so the data must not be all zeros.
+            // A table backend's speed depends on its input, so the data must not be all zeros.
             random.fill(&mut self.memory);
         }
         self.length = length;

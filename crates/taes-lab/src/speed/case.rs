@@ -31,7 +31,7 @@ impl Task {
         matches!(self, Task::KeySetup | Task::TweakSetup)
     }
 
-    /// What OpenSSL does in its place.
+    /// The task that OpenSSL runs for comparison.
     pub fn counterpart(self) -> Option<Task> {
         match self {
             Task::Taes => Some(Task::Xts),
@@ -51,7 +51,7 @@ pub struct Case {
 }
 
 impl Case {
-    /// Why there is no such thing to time, if there is not.
+    /// Why this combination of mode, key and size is invalid, or `None` if it is valid.
     pub fn flaw(self) -> Option<&'static str> {
         let last_unit = (self.bytes - 1) % XTS_UNIT + 1;
         match self.task {
@@ -88,7 +88,7 @@ impl Case {
         }
     }
 
-    /// Blocks times rounds: the work that the limit is given.
+    /// The AES rounds that one call needs, from which the AES unit's limit follows.
     pub fn block_rounds(self) -> u64 {
         let block = if self.task == Task::Cfb8 { 1 } else { 16 };
         self.bytes.div_ceil(block) as u64 * crate::rounds(self.bits) as u64

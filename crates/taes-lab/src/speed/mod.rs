@@ -14,15 +14,15 @@ mod results;
 mod timer;
 mod who;
 
-use crate::Error;
 pub use args::Args;
 use plan::Plan;
-use taes_terminal::{note, print};
+use taes_terminal::{Error, note, print};
 
 /// Measures, and prints the report.
 ///
 /// OpenSSL can be kept from AES-NI only through the environment, which no thread may change while
-/// another runs. In a process with other threads, software backends meet OpenSSL's default code.
+/// another runs. So in a process with other threads, even the software backends are compared with
+/// OpenSSL's default code.
 pub fn run(args: Args) -> Result<(), Error> {
     let plot = args.plot.file()?;
     let plan = Plan::new(&args)?;

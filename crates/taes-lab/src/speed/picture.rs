@@ -5,10 +5,10 @@ use super::plan::unique;
 use super::report::cpu;
 use super::results::{Results, Row};
 use super::who::Who;
-use crate::Error;
 use crate::output::{direction, size};
 use crate::plot::{Bars, Curves, PlotFile, Series};
 use taes::Direction;
+use taes_terminal::Error;
 
 pub fn save(file: &PlotFile, results: &Results) -> Result<(), Error> {
     let sizes = results.sizes();
@@ -39,7 +39,7 @@ pub fn save(file: &PlotFile, results: &Results) -> Result<(), Error> {
     }
 }
 
-/// The row that stands for `who` beside one of our cases.
+/// The row of `who` that is compared with one of our cases.
 fn beside(results: &Results, case: Case, who: Who) -> Option<&Row> {
     match who {
         Who::OpenSsl(_) => results.find(case.counterpart()?, who),
@@ -47,7 +47,7 @@ fn beside(results: &Results, case: Case, who: Who) -> Option<&Row> {
     }
 }
 
-/// What both panels show, so that they can share their scale.
+/// The value that is plotted: nanoseconds for a set-up, and otherwise GB/s.
 fn height(row: &Row) -> f64 {
     if row.case.task.is_setup() {
         row.times.min

@@ -3,10 +3,10 @@
 use super::args::{Args, LARGEST_BUFFER};
 use super::case::{Case, Task};
 use super::openssl::OpenSsl;
-use super::who::{Who, is_hardware, rival};
-use crate::Error;
+use super::who::{Who, is_hardware, matching_code};
 use clap::ValueEnum;
 use taes::{Backend, Direction};
+use taes_terminal::Error;
 use taes_terminal::values::KEY_BITS;
 
 /// How long to go on measuring.
@@ -14,18 +14,18 @@ use taes_terminal::values::KEY_BITS;
 pub enum Effort {
     Iterations(u32),
     Seconds(u32),
-    /// The published count for buffers. It says nothing of set-ups, which get fewer.
+    /// The published experiment's 100,000 measurements. It has no count for set-ups, which get 10,000.
     Published,
-    /// A moment for each row, and about ten seconds at most.
+    /// Up to 0.15 seconds for each row, and about ten seconds in all.
     Brief,
 }
 
 impl Effort {
-    /// The time for all the rows, unless it is a count that was asked for.
+    /// The time allowed for all the rows, or `None` if the number of measurements is fixed.
     pub fn seconds(self) -> Option<f64> {
         match self {
             Effort::Seconds(all) => Some(all.into()),
-            // That leaves one for loading OpenSSL and sizing the batches.
+            // The tenth second is for loading OpenSSL and sizing the batches.
             Effort::Brief => Some(9.0),
             Effort::Iterations(_) | Effort::Published => None,
         }
@@ -54,7 +54,7 @@ impl Plan {
         }
 
         let mut libraries = Vec::new();
-        for code in unique(ours.iter().map(|&(_, backend)| rival(backend))) {
+        for code in unique(ours.iter().map(|&(_, backend)| matching_code(backend))) {
             match OpenSsl::load(args.openssl.as_deref(), code) {
                 Ok(library) => libraries.push(library),
                 Err(_) if args.quiet => {}
@@ -73,7 +73,7 @@ impl Plan {
             }
             let library = libraries
                 .iter()
-                .find(|library| library.code() == rival(backend));
+                .find(|library| library.code() == matching_code(backend));
             rows.extend(
                 case.counterpart()
                     .zip(library.map(|&library| Who::OpenSsl(library))),
@@ -105,7 +105,7 @@ fn cases(args: &Args) -> Result<Vec<Case>, Error> {
         (Task::value_variants(), &KEY_BITS, vec![4096])
     };
     let mut tasks = or(&args.mode, tasks);
-    // Programs that read the rows expect buffers, unless they ask for more.
+    // JSON and CSV include the set-ups only if `--mode` names them.
     if args.mode.is_empty() && (args.json || args.csv) {
         tasks.retain(|task| !task.is_setup());
     }

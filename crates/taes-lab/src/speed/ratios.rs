@@ -8,7 +8,7 @@ use crate::output::{size, table};
 use taes::Direction;
 use taes_terminal::values::KEY_BITS;
 
-/// One figure, and the line and the case that it belongs to.
+/// One figure, with the label of its table row and the case that it was measured on.
 struct Entry {
     line: String,
     case: Case,

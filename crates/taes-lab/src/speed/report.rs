@@ -121,8 +121,7 @@ fn buffers(results: &Results) -> Option<String> {
         .ours()
         .map(|(row, _)| row.case.task)
         .find(|task| !task.is_setup())?;
-    // Modes differ little in their limit, so it has lines under the first alone. OpenSSL's XTS
-    // stands beside T-AES, where it is wanted most.
+    // The limit differs little between modes, so its rows are shown for the first mode only.
     let shown = |row: &&Row| match row.who {
         Who::Limit(_) => row.case.task == first,
         _ => !row.case.task.is_setup(),

@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use super::plan::unique;
-use super::who::{Who, rival};
+use super::who::{Who, matching_code};
 use taes::Backend;
 
 /// Nanoseconds for one call, over all measurements.
@@ -75,11 +75,11 @@ impl Results {
 
     /// OpenSSL's row to set beside one of ours.
     pub fn openssl(&self, case: Case, backend: Backend) -> Option<&Row> {
-        let (case, code) = (case.counterpart()?, rival(backend));
-        let is_rival = |who| matches!(who, Who::OpenSsl(library) if library.code() == code);
+        let (case, code) = (case.counterpart()?, matching_code(backend));
+        let is_match = |who| matches!(who, Who::OpenSsl(library) if library.code() == code);
         self.rows
             .iter()
-            .find(|row| row.case == case && is_rival(row.who))
+            .find(|row| row.case == case && is_match(row.who))
     }
 
     /// The buffer sizes, in rising order.

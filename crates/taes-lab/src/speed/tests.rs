@@ -89,7 +89,7 @@ fn impossible_requests_are_wrong_calls() {
     ] {
         let error = plan(options).err().expect(options);
         assert!(
-            error.is_usage() && error.to_string().contains(cause),
+            error.kind() == taes_terminal::Kind::Usage && error.to_string().contains(cause),
             "{options}: {error}"
         );
     }

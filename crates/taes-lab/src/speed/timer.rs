@@ -6,19 +6,19 @@ use super::ours;
 use super::plan::{Effort, Plan, unique};
 use super::results::{Results, Row, Times};
 use super::who::Who;
-use crate::Error;
 use std::time::Instant;
 use taes::{Backend, Direction};
-use taes_terminal::Progress;
+use taes_terminal::{Error, Progress};
 
 /// Long enough that reading the clock costs 0.2%, and short enough to fall between interrupts.
 const BATCH_NS: f64 = 16_000.0;
-/// The published experiment has five million batches, and should still take about a minute.
+/// Shorter, so that the published experiment's five million batches take about a minute.
 const PUBLISHED_BATCH_NS: f64 = 8_000.0;
 /// Batches in a row. The first warms the caches and wakes the vector unit for the others.
 const TURN: u64 = 8;
 /// The measurements that a row gets even if there is no time for them.
 const FEWEST: u64 = 3;
+/// The limit is timed with this many independent blocks in flight, and the fastest counts.
 const CHAINS: [usize; 3] = [8, 12, 14];
 /// The limit is timed in units of this many block-rounds, and scaled to each buffer.
 const LIMIT_UNIT: u64 = 2560;
@@ -30,7 +30,7 @@ enum Job {
 }
 
 impl Job {
-    /// The jobs behind a row, of which the fastest counts, and the factor from them to the row.
+    /// The jobs that give a row's time: the fastest of them, multiplied by the factor.
     fn behind(case: Case, who: Who) -> (Vec<Job>, f64) {
         let Who::Limit(backend) = who else {
             return (vec![Job::Work(case, who)], 1.0);
@@ -71,14 +71,14 @@ struct Contender {
 }
 
 impl Contender {
-    fn new(job: Job, effort: Effort, rivals: usize, batch: &mut Batch) -> Result<Self, Error> {
+    fn new(job: Job, effort: Effort, jobs: usize, batch: &mut Batch) -> Result<Self, Error> {
         let batch_ns = match effort {
             Effort::Published => PUBLISHED_BATCH_NS,
             _ => BATCH_NS,
         };
         let (calls, batch_seconds) = calibrate(job, batch_ns, batch)?;
         let within = |seconds: f64| ((seconds / batch_seconds) as u64).max(FEWEST);
-        let share = effort.seconds().unwrap_or_default() / rivals as f64;
+        let share = effort.seconds().unwrap_or_default() / jobs as f64;
         let measurements = match effort {
             Effort::Iterations(count) => count.into(),
             Effort::Seconds(_) => within(share),
@@ -133,7 +133,7 @@ pub fn measure(plan: &Plan, quiet: bool) -> Result<Results, Error> {
     );
     let enter = |&job| Contender::new(job, plan.effort, jobs.len(), &mut batch);
     let mut contenders = jobs.iter().map(enter).collect::<Result<Vec<_>, _>>()?;
-    // The counts were planned from the best times, which a busy machine does not keep up.
+    // The counts were planned from the best times, so a busy machine needs a deadline too.
     let (start, allowed) = (Instant::now(), plan.effort.seconds());
     let is_late = || allowed.is_some_and(|seconds| start.elapsed().as_secs_f64() > seconds);
     take_turns(&mut contenders, &mut batch, is_late, quiet)?;
@@ -157,8 +157,8 @@ pub fn measure(plan: &Plan, quiet: bool) -> Result<Results, Error> {
     })
 }
 
-/// Spreads each one's measurements over the whole run, so that a busy neighbour, a change of clock
-/// speed or an early end meets them all alike.
+/// Spreads each contender's measurements over the whole run, so that other load, a change of clock
+/// speed or an early end affects them all alike.
 fn take_turns(
     contenders: &mut [Contender],
     batch: &mut Batch,

@@ -30,8 +30,8 @@ pub fn is_hardware(backend: Backend) -> bool {
     taes::limit::run(backend, Direction::Encrypt, 8, 8).is_some()
 }
 
-/// The code of OpenSSL that is a fair match for a backend.
-pub fn rival(backend: Backend) -> Code {
+/// Which of OpenSSL's AES implementations is a fair match for a backend.
+pub fn matching_code(backend: Backend) -> Code {
     if is_hardware(backend) || !Code::can_be_chosen() {
         Code::Default
     } else if backend.is_constant_time() {

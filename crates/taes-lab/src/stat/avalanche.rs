@@ -2,11 +2,11 @@
 
 use super::common::{Common, Engine, Report, count, is_flagged, verdict};
 use super::subject::{Keyed, Random, Subject, difference};
-use crate::Error;
 use crate::plot::HeatMap;
 use serde_json::json;
 use statrs::distribution::{Binomial, DiscreteCDF};
 use taes::Block;
+use taes_terminal::Error;
 
 #[derive(clap::Args, Debug)]
 #[group(skip)]
@@ -94,7 +94,7 @@ pub fn run(options: &Options) -> Result<(), Error> {
             x_axis: "output bit".into(),
             y_axis: format!("{input} bit"),
             middle: 0.5,
-            // Chance stays pale, unless something is far worse than chance.
+            // The scale spans at least six deviations, so that mere noise stays pale.
             reach: (worst.rate - 0.5).abs().max(6.0 * sigma).min(0.5),
             rows: rates,
         }],
@@ -164,7 +164,7 @@ impl Matrix {
         let index = (0..cells.len()).min_by_key(rarer_outcome).unwrap_or(0);
         let ideal = Binomial::new(0.5, self.trials.into()).expect("1/2 is a probability");
         let one_cell = (2.0 * ideal.cdf(rarer_outcome(&index).into())).min(1.0);
-        // 1 - (1 - p)^cells, in a form that keeps a tiny p.
+        // 1 - (1 - p)^cells, in a form that does not round a tiny p to zero.
         let p = -((-one_cell).ln_1p() * cells.len() as f64).exp_m1();
         Cell {
             input_bit: index / 128,

@@ -1,11 +1,10 @@
 //! What every experiment has: its options, its report and its verdict.
 
 use super::subject::{Random, Subject};
-use crate::Error;
 use crate::plot::{Panel, PlotOptions};
 use serde_json::Value;
 use std::num::NonZeroU32;
-use taes_terminal::{escape, note, print, print_json, values};
+use taes_terminal::{Error, escape, note, print, print_json, values};
 
 // The options of every experiment.
 #[derive(clap::Args, Debug)]
@@ -57,7 +56,7 @@ pub struct Report<P> {
 }
 
 impl Common {
-    /// Refuses a picture that could not be written, and seeds the inputs.
+    /// Checks that the picture may be written, and seeds the random inputs.
     pub fn begin(&self) -> Result<Random, Error> {
         self.plot.file()?;
         let fresh = || fastrand::u32(..).to_string();

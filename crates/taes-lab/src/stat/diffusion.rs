@@ -2,12 +2,13 @@
 
 use super::avalanche::{Input, flipped};
 use super::common::{Common, Report, count, is_flagged, verdict};
+use super::histogram::Histogram;
 use super::subject::{Random, after, difference, reference, states};
-use super::tally::Tally;
+use crate::output;
 use crate::plot::{Curves, Series};
-use crate::{Error, output};
 use serde_json::{Value, json};
 use taes::Block;
+use taes_terminal::Error;
 
 #[derive(clap::Args, Debug)]
 #[group(skip)]
@@ -27,7 +28,7 @@ pub struct Options {
 /// The differences at the end of one round.
 struct Round {
     number: usize,
-    bits: Tally,
+    bits: Histogram,
     bytes: u64,
 }
 
@@ -106,7 +107,7 @@ fn measure(bits: usize, input: Input, keys: u32, random: &mut Random) -> Vec<Rou
     let last = crate::rounds(bits);
     let round = |number| Round {
         number,
-        bits: Tally::EMPTY,
+        bits: Histogram::EMPTY,
         bytes: 0,
     };
     let first = if input == Input::Tweak { last / 2 } else { 0 };

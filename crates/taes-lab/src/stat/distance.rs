@@ -1,13 +1,13 @@
 //! The published experiment: the Hamming distance between outputs under consecutive tweaks.
 
 use super::common::{Common, Engine, Report, count, is_flagged, verdict};
+use super::histogram::{Histogram, IDEAL_DEVIATION};
 use super::subject::{Random, Subject, after, difference};
-use super::tally::{IDEAL_DEVIATION, Tally};
-use crate::Error;
 use crate::plot::{Curves, Series};
 use serde_json::json;
 use std::io::{IsTerminal, stderr};
 use std::ops::RangeInclusive;
+use taes_terminal::Error;
 
 #[derive(clap::Args, Debug)]
 pub struct Options {
@@ -31,8 +31,8 @@ pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
     let subject = options.engine.subject(common.bits)?;
     let mut random = common.begin()?;
-    let tally = measure(subject, options.keys, options.tweaks, &mut random)?;
-    let rows = tally
+    let histogram = measure(subject, options.keys, options.tweaks, &mut random)?;
+    let rows = histogram
         .counts
         .iter()
         .enumerate()
@@ -43,24 +43,29 @@ pub fn run(options: &Options) -> Result<(), Error> {
             subject.name()
         ),
         csv: format!("hamming_distance,count\n{}", rows.collect::<String>()),
-        summary: summary(&tally),
+        summary: summary(&histogram),
         json: json!({
-            "samples": tally.samples(),
-            "mean": tally.mean(),
-            "std_dev": tally.deviation(),
-            "chi_square": tally.chi_square().map(|test| test.statistic),
-            "chi_square_p": tally.p(),
-            "flagged": tally.p().is_some_and(is_flagged),
-            "histogram": tally.counts[..],
+            "samples": histogram.samples(),
+            "mean": histogram.mean(),
+            "std_dev": histogram.deviation(),
+            "chi_square": histogram.chi_square().map(|test| test.statistic),
+            "chi_square_p": histogram.p(),
+            "flagged": histogram.p().is_some_and(is_flagged),
+            "histogram": histogram.counts[..],
         }),
-        panels: vec![picture(&tally)],
+        panels: vec![picture(&histogram)],
     };
     common.publish(report, &random)
 }
 
-fn measure(subject: Subject, keys: u32, tweaks: u32, random: &mut Random) -> Result<Tally, Error> {
+fn measure(
+    subject: Subject,
+    keys: u32,
+    tweaks: u32,
+    random: &mut Random,
+) -> Result<Histogram, Error> {
     const STEPS: u32 = 255;
-    let mut tally = Tally::EMPTY;
+    let mut histogram = Histogram::EMPTY;
     for _ in 0..keys {
         let cipher = subject.keyed(&random.key(subject.bits))?;
         let (block, tweak) = (random.block(), random.block());
@@ -71,14 +76,14 @@ fn measure(subject: Subject, keys: u32, tweaks: u32, random: &mut Random) -> Res
             cipher.encrypt(&after(&tweak, first.into()), outputs)?;
             outputs
                 .windows(2)
-                .for_each(|pair| tally.add(difference(&pair[0], &pair[1])));
+                .for_each(|pair| histogram.add(difference(&pair[0], &pair[1])));
         }
     }
-    Ok(tally)
+    Ok(histogram)
 }
 
-fn summary(tally: &Tally) -> String {
-    let test = tally.chi_square().map(|test| {
+fn summary(histogram: &Histogram) -> String {
+    let test = histogram.chi_square().map(|test| {
         format!(
             "{:.1} on {} degrees of freedom, ",
             test.statistic, test.degrees
@@ -86,70 +91,70 @@ fn summary(tally: &Tally) -> String {
     });
     [
         if stderr().is_terminal() {
-            histogram(tally)
+            text_chart(histogram)
         } else {
             String::new()
         },
-        format!("Samples:    {}\n", tally.samples()),
-        format!("Mean:       {:.4} (ideal 64)\n", tally.mean()),
+        format!("Samples:    {}\n", histogram.samples()),
+        format!("Mean:       {:.4} (ideal 64)\n", histogram.mean()),
         format!(
             "Deviation:  {:.4} (ideal {IDEAL_DEVIATION:.4})\n",
-            tally.deviation()
+            histogram.deviation()
         ),
         format!(
             "Chi-square: {}{}",
             test.unwrap_or_default(),
-            verdict(tally.p())
+            verdict(histogram.p())
         ),
     ]
     .concat()
 }
 
-/// The distances that would show in a chart, whether seen or expected.
-fn visible(tally: &Tally) -> RangeInclusive<usize> {
-    let shows = |count: &u64| count.saturating_mul(2000) > tally.samples();
-    let first = tally.counts.iter().position(shows).unwrap_or(64);
-    let last = tally.counts.iter().rposition(shows).unwrap_or(64);
+/// The distances to chart: all that are common enough to show, measured or ideal.
+fn visible(histogram: &Histogram) -> RangeInclusive<usize> {
+    let shows = |count: &u64| count.saturating_mul(2000) > histogram.samples();
+    let first = histogram.counts.iter().position(shows).unwrap_or(64);
+    let last = histogram.counts.iter().rposition(shows).unwrap_or(64);
     first.min(46)..=last.max(82)
 }
 
 /// Bars of `#`, with a `|` where the ideal count falls.
-fn histogram(tally: &Tally) -> String {
+fn text_chart(histogram: &Histogram) -> String {
     const WIDTH: usize = 60;
-    let expected = tally.expected();
-    let longest = tally
+    let expected = histogram.expected();
+    let longest = histogram
         .counts
         .iter()
         .fold(expected[64], |most, &count| most.max(count as f64));
     let place = |count: f64| (count / longest * WIDTH as f64).round() as usize;
     let line = |distance: usize| {
-        let count = tally.counts[distance];
+        let count = histogram.counts[distance];
         let mut bar = [' '; WIDTH + 1];
         bar[..place(count as f64)].fill('#');
         bar[place(expected[distance])] = '|';
         format!("{distance:3} {} {count}\n", String::from_iter(bar))
     };
-    visible(tally).map(line).collect::<String>() + "    (| marks the ideal count)\n"
+    visible(histogram).map(line).collect::<String>() + "    (| marks the ideal count)\n"
 }
 
-fn picture(tally: &Tally) -> Curves {
+fn picture(histogram: &Histogram) -> Curves {
     let series = |label: String, counts: [f64; 129]| {
         let point = |distance| {
             (
                 distance as f64,
-                100.0 * counts[distance] / tally.samples() as f64,
+                100.0 * counts[distance] / histogram.samples() as f64,
             )
         };
         Series {
             label,
-            points: visible(tally).map(point).collect(),
+            points: visible(histogram).map(point).collect(),
         }
     };
     let seen = series(
-        format!("{} samples", tally.samples()),
-        tally.counts.map(|count| count as f64),
+        format!("{} samples", histogram.samples()),
+        histogram.counts.map(|count| count as f64),
     );
-    let ideal = series("Binomial(128, 1/2)".into(), tally.expected());
+    let ideal = series("Binomial(128, 1/2)".into(), histogram.expected());
     Curves {
         x_axis: "output bits that differ".into(),
         x_label: |bits| format!("{bits:.0}"),
@@ -172,7 +177,7 @@ mod tests {
     use taes::Backend;
     use taes_terminal::values::KEY_BITS;
 
-    fn tally(bits: usize, rounds: Option<usize>, keys: u32, tweaks: u32) -> Tally {
+    fn histogram(bits: usize, rounds: Option<usize>, keys: u32, tweaks: u32) -> Histogram {
         let subject = Subject::new(bits, Backend::auto(), rounds).unwrap();
         measure(subject, keys, tweaks, &mut Random::new("1")).unwrap()
     }
@@ -180,10 +185,10 @@ mod tests {
     #[test]
     fn the_whole_cipher_passes() {
         for bits in KEY_BITS {
-            let tally = tally(bits, None, 400, 256);
-            assert_eq!(tally.samples(), 400 * 255);
-            assert!((tally.mean() - 64.0).abs() < 0.1);
-            assert!(!is_flagged(tally.p().unwrap()));
+            let histogram = histogram(bits, None, 400, 256);
+            assert_eq!(histogram.samples(), 400 * 255);
+            assert!((histogram.mean() - 64.0).abs() < 0.1);
+            assert!(!is_flagged(histogram.p().unwrap()));
         }
     }
 
@@ -192,7 +197,7 @@ mod tests {
         // Two rounds after the tweak all sixteen bytes differ, which makes the mean 64.25.
         for bits in KEY_BITS {
             for cut in rounds(bits) / 2 - 1..=rounds(bits) / 2 + 2 {
-                let p = tally(bits, Some(cut), 200, 256).p().unwrap();
+                let p = histogram(bits, Some(cut), 200, 256).p().unwrap();
                 assert!(is_flagged(p), "{bits} bits, {cut} rounds: {p}");
             }
         }
@@ -205,16 +210,16 @@ mod tests {
             let cipher = crate::stat::subject::reference(&random.key(128));
             let (block, tweak) = (random.block(), random.block());
             let output = |i: u32| cipher.tweaked(&after(&tweak, i.into())).encrypt(block);
-            let mut expected = Tally::EMPTY;
+            let mut expected = Histogram::EMPTY;
             (1..tweaks).for_each(|i| expected.add(difference(&output(i - 1), &output(i))));
-            assert_eq!(tally(128, None, 1, tweaks), expected);
-            assert_eq!(tally(128, Some(10), 1, tweaks), expected);
+            assert_eq!(histogram(128, None, 1, tweaks), expected);
+            assert_eq!(histogram(128, Some(10), 1, tweaks), expected);
         }
     }
 
     #[test]
     fn the_histogram_shows_where_a_weak_cipher_lies() {
-        let text = histogram(&tally(128, Some(4), 1, 101));
+        let text = text_chart(&histogram(128, Some(4), 1, 101));
         assert_eq!(
             text.lines().next().unwrap(),
             format!("  0 |{}  100", "#".repeat(59))

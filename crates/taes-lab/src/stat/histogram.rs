@@ -6,7 +6,7 @@ use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, Discrete};
 pub const IDEAL_DEVIATION: f64 = 4.0 * std::f64::consts::SQRT_2;
 
 #[derive(Clone, PartialEq, Debug)]
-pub struct Tally {
+pub struct Histogram {
     pub counts: [u64; 129],
 }
 
@@ -16,8 +16,8 @@ pub struct ChiSquare {
     pub p: f64,
 }
 
-impl Tally {
-    pub const EMPTY: Tally = Tally { counts: [0; 129] };
+impl Histogram {
+    pub const EMPTY: Histogram = Histogram { counts: [0; 129] };
 
     pub fn add(&mut self, difference: u128) {
         self.counts[difference.count_ones() as usize] += 1;
@@ -87,24 +87,24 @@ mod tests {
 
     #[test]
     fn agrees_with_scipy() {
-        let mut tally = Tally::EMPTY;
+        let mut histogram = Histogram::EMPTY;
         for (distance, count) in (50..80).zip((0..30).map(|i| 3 + i * (29 - i) / 6)) {
-            tally.counts[distance] = count;
+            histogram.counts[distance] = count;
         }
-        let test = tally.chi_square().unwrap();
-        assert_eq!((tally.samples(), test.degrees), (760, 26));
-        assert!((tally.mean() - 64.5).abs() < 1e-9);
-        assert!((tally.deviation() - 6.7440032).abs() < 1e-6);
+        let test = histogram.chi_square().unwrap();
+        assert_eq!((histogram.samples(), test.degrees), (760, 26));
+        assert!((histogram.mean() - 64.5).abs() < 1e-9);
+        assert!((histogram.deviation() - 6.7440032).abs() < 1e-6);
         assert!((test.statistic - 130.0190923).abs() < 1e-6);
         assert!((test.p / 8.4908913e-16 - 1.0).abs() < 1e-6);
     }
 
     #[test]
     fn gives_no_verdict_on_a_few_samples() {
-        let mut tally = Tally::EMPTY;
+        let mut histogram = Histogram::EMPTY;
         for _ in 0..9 {
-            tally.add(0);
-            assert!(tally.chi_square().is_none());
+            histogram.add(0);
+            assert!(histogram.chi_square().is_none());
         }
     }
 }

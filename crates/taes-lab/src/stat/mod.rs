@@ -4,13 +4,13 @@ mod avalanche;
 mod common;
 mod diffusion;
 mod distance;
+mod histogram;
 mod square;
 mod structure;
 mod subject;
-mod tally;
 mod tweakable;
 
-use crate::Error;
+use taes_terminal::Error;
 
 /// Measure how the cipher's output changes with its tweak, or watch an attack on it
 ///

@@ -1,17 +1,18 @@
 //! Three properties of T-AES that an ideal tweakable cipher lacks and that no avalanche test sees.
 //!
-//! Each is tried on the library's real output, and on the controls with sector numbers for tweaks.
-//! Beside them stands what sets the controls apart: how much of a sector one bit changes.
+//! Each is tried on the library's real output. XTS and HCTR2 are the controls, with sector numbers
+//! as their tweaks. A further test tells those two apart: how much of a sector one bit changes.
 
 use super::common::{Common, Report, count};
 use super::subject::{Random, after, reference};
 use super::tweakable::{Kind, Tweakable};
+use crate::output;
 use crate::plot::Bars;
-use crate::{Error, output};
 use serde_json::{Value, json};
 use taes::Direction::{Decrypt, Encrypt};
 use taes::{Backend, Block};
 use taes_reference::Step;
+use taes_terminal::Error;
 use taes_terminal::values::BackendArg;
 
 #[derive(clap::Args, Debug)]
@@ -160,9 +161,9 @@ fn measure(
     Ok(findings)
 }
 
-/// For each round after the middle one, the XOR of its states over the window around `tweak`.
-/// They are found by undoing the last rounds of each ciphertext, as an attacker would on
-/// guessing their keys.
+/// For each round after the middle one, the XOR of its states under the 256 tweaks that differ from
+/// `tweak` only in the last byte. They are found by undoing the last rounds of each ciphertext, as
+/// an attacker would on guessing their keys.
 fn sums(cipher: &Tweakable, mut tweak: Block) -> Result<[u128; 15], Error> {
     let (plain, mut sums) = (reference(&cipher.key), [0; 15]);
     for last_byte in 0..=255 {

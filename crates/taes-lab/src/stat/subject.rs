@@ -1,9 +1,9 @@
 //! The cipher under test, and its random inputs.
 
-use crate::Error;
 use taes::mode::{Mode, Taes};
 use taes::{Aes, Backend, Block};
 use taes_reference::{Cipher, Step};
+use taes_terminal::Error;
 
 /// Inputs that a seed reproduces. They protect nothing, and do not come from the cipher under test.
 pub struct Random {

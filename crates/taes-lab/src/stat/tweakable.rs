@@ -1,10 +1,10 @@
-//! T-AES and its controls, the sound ciphers for its job, behind one call.
+//! One interface to T-AES and to the experiments' controls, XTS and HCTR2.
 
 use super::subject::{Random, difference, reference};
-use crate::Error;
 use taes::mode::{Hctr2, Mode, Taes, Xts};
 use taes::{Aes, Backend, Block, Direction};
 use taes_reference::mode::polyval;
+use taes_terminal::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -16,7 +16,7 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Kind; 3] = [Kind::Taes, Kind::Xts, Kind::Hctr2];
 
-    /// For programs.
+    /// The name in JSON and CSV.
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
@@ -51,7 +51,7 @@ enum Keyed {
 }
 
 impl Tweakable {
-    /// Draws its keys. XTS has no 192-bit form, so XTS-256 stands in.
+    /// Takes random keys. XTS has no 192-bit form, so XTS-256 stands in.
     pub fn new(
         kind: Kind,
         bits: usize,
@@ -107,14 +107,15 @@ impl Tweakable {
         Ok(blocks)
     }
 
-    /// What left AES, if a sector of one block became `output`. A control masks it.
+    /// The output of AES itself, given the ciphertext of a one-block sector. XTS and HCTR2 XOR a
+    /// mask onto it, which this removes.
     pub fn unmasked(&self, tweak: &Block, output: Block) -> Block {
         let mut mask = u128::from_be_bytes(*tweak).to_le_bytes();
         match &self.keyed {
             Keyed::Taes(_) => return output,
             Keyed::Xts(keys) => keys[1].encrypt_block(&mut mask),
             Keyed::Hctr2(_) => {
-                // The hash of a 256-bit tweak and no more.
+                // HCTR2's hash of a 256-bit tweak and an empty message.
                 let hashed = [(2 * 256 + 2_u128).to_le_bytes(), mask, [0; 16]];
                 let hash_key = reference(&self.key).encrypt([0; 16]);
                 mask = polyval(&hash_key, hashed.as_flattened());

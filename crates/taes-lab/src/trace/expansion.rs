@@ -2,9 +2,9 @@
 
 use super::options::{Key, TextOutput, optional_block};
 use super::writing::{hex, line, tweak_enters};
-use crate::Error;
 use serde_json::{Value, json};
 use taes_reference::{Block, KeyWord};
+use taes_terminal::Error;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -9,10 +9,10 @@ mod report;
 mod steps;
 mod writing;
 
-use crate::Error;
 use options::{Call, Output};
 use picture::{Cells, States};
 use steps::Trace;
+use taes_terminal::Error;
 
 /// Show each round key, and the state after each step
 ///

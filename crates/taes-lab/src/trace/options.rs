@@ -2,12 +2,11 @@
 
 use super::steps::Trace;
 use super::writing::counted;
-use crate::Error;
 use crate::plot::{Panel, PlotOptions};
 use serde_json::Value;
 use taes::Direction;
 use taes_reference::{Block, Cipher, KeyWord};
-use taes_terminal::{escape_json, print, values::hex_option};
+use taes_terminal::{Error, escape_json, print, values::hex_option};
 
 // One call of the block cipher.
 #[derive(clap::Args)]
@@ -114,7 +113,7 @@ pub struct Output {
 }
 
 impl Output {
-    /// A closed pipe does not cost the picture.
+    /// Prints the report and saves the picture, the latter even if printing fails.
     pub fn publish(
         &self,
         text: &str,
@@ -129,7 +128,7 @@ impl Output {
     }
 }
 
-// For the views that have none.
+// For the views that have no picture.
 #[derive(clap::Args)]
 pub struct TextOutput {
     /// Print JSON, with each value as hex

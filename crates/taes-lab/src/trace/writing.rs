@@ -29,7 +29,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// The sum that makes the middle round key, without its result.
+/// Two lines that show the tweak being added to the middle round key.
 pub fn tweak_enters(key: &Block, tweak: &Block) -> String {
     format!(
         "  * The tweak enters here: {}\n{:25}+ {}, little-endian\n",

@@ -5,12 +5,12 @@
 //! a new one would add no cryptographic work, only the cost of `EVP_CipherInit_ex`.
 
 use super::{OpenSsl, Pointer};
-use crate::Error;
 use crate::speed::batch::{Batch, Call};
 use crate::speed::case::{Case, Task, XTS_UNIT};
 use std::ffi::{CString, c_int, c_uint};
 use std::ptr::{null, null_mut};
 use taes::{Block, Direction};
+use taes_terminal::Error;
 
 const GET_TAG: c_int = 0x10;
 const SET_TAG: c_int = 0x11;

@@ -2,12 +2,12 @@
 
 mod calls;
 
-use crate::Error;
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs, ptr};
+use taes_terminal::Error;
 
 /// Which of its AES implementations OpenSSL may use.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +21,7 @@ pub enum Code {
 const CAPABILITIES: &str = "OPENSSL_ia32cap";
 
 impl Code {
-    /// False on other architectures, when the user has already chosen, and in a process with other threads.
+    /// True only on x86-64, in a process with one thread, and if the user has not set the mask.
     pub fn can_be_chosen() -> bool {
         static ANSWER: LazyLock<bool> = LazyLock::new(|| {
             cfg!(target_arch = "x86_64") && env::var_os(CAPABILITIES).is_none() && is_alone()

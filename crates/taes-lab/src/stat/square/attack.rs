@@ -8,13 +8,13 @@ use std::array::from_fn;
 use taes::Block;
 use taes_reference::Step;
 
-/// Enough for the sets, wherever among the first 256 they begin.
+/// Enough blocks for all the sets, wherever among the first 256 blocks they begin.
 pub const BLOCKS: usize = 256 * (SETS + 1);
 
-/// The bytes of the last round key that may be given away, as row and column before ShiftRows. They
-/// take turns to shorten the two long searches.
-const GIFTS: [(usize, usize); 5] = [(0, 3), (3, 3), (3, 2), (2, 3), (2, 2)];
-pub const MOST_GIVEN: usize = GIFTS.len();
+/// The bytes of the last round key that may be given away, as row and column before ShiftRows. In
+/// this order they shorten the first and the second search alternately.
+const GIVEN_CELLS: [(usize, usize); 5] = [(0, 3), (3, 3), (3, 2), (2, 3), (2, 2)];
+pub const MOST_GIVEN: usize = GIVEN_CELLS.len();
 
 /// What is known of a round key.
 pub type Partial = [Option<u8>; 16];
@@ -22,7 +22,7 @@ pub type Partial = [Option<u8>; 16];
 /// All that an attack on five rounds is told of the last round key.
 pub fn give_away(last: &Block, count: usize) -> Partial {
     let mut given = [None; 16];
-    for &(row, column) in &GIFTS[..count] {
+    for &(row, column) in &GIVEN_CELLS[..count] {
         given[shifted(row, column)] = Some(last[shifted(row, column)]);
     }
     given
@@ -63,8 +63,8 @@ pub fn five_rounds(
     let only = |start: usize| start..start + 1;
     let mut starts = tweak.map_or(0..256, |tweak| only(tweak[15].wrapping_neg().into()));
     let (sums, mut previous, mut searches) = (Sums::new(), [None; 16], Vec::new());
-    // The key schedule leaves three bytes of the second search's four, one of the third's, and
-    // none of column 0.
+    // Each search reveals further key bytes through the key schedule. So the second has three
+    // unknown bytes instead of four, the third has one, and column 0 needs no search.
     for column in [3, 2, 1] {
         let name = format!("{name}, search {} of 3", searches.len() + 1);
         let (found, cost) = Search::new(&sums, ciphertext, starts, column, &last).run(&name, quiet);
@@ -95,8 +95,8 @@ fn whole(key: Partial) -> Option<Block> {
     Vec::from_iter(key.into_iter().flatten()).try_into().ok()
 }
 
-/// The tweak under which T-AES-128 with this key makes `output` of a zero block. The two halves of
-/// the cipher meet in the middle, and what they differ by is the tweak's doing.
+/// The tweak under which T-AES-128 with this key encrypts a zero block to `output`. Encrypting five
+/// rounds and decrypting five gives two states that differ by the change to the middle round key.
 pub fn tweak(key: &Block, output: Block) -> Block {
     let cipher = reference(key);
     let (forwards, middle) = (states(&cipher, [0; 16])[5], cipher.round_keys()[5]);

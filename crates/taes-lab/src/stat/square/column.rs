@@ -1,8 +1,9 @@
 //! The search for the keys of one column in the last two rounds.
 //!
 //! Four bytes of the last round key undo the last round for one column. InvMixColumns is linear, so
-//! it can come before the key of the round before, of which one *inner* byte then leads to a byte
-//! that must sum to zero. That is five bytes to guess.
+//! it can be applied before the previous round's key, if it is applied to that key too. One byte of
+//! that equivalent key, the *inner* byte, then leads to a state byte that must sum to zero. That
+//! makes five bytes to guess.
 
 use super::algebra::{MIX, UNMIX, mix, shifted, undo};
 use super::sums::{Bytes, Sums, key_byte};
@@ -14,11 +15,11 @@ use taes::Block;
 use taes_reference::field::multiply;
 use taes_terminal::Progress;
 
-/// Each set passes one wrong guess in 256, so five leave about one of 2^40. The column's other three
-/// rows then expose it.
+/// A wrong guess passes a set with a chance of 1/256, so about one of the 2^40 survives five sets.
+/// The column's other three rows then rule it out.
 pub const SETS: usize = 5;
 
-/// The row whose key byte changes fastest. It is never known beforehand.
+/// The row whose key byte is guessed in the inner loop. It is never known beforehand.
 const FAST: usize = 1;
 const SLOW: [usize; 3] = [0, 2, 3];
 
@@ -26,7 +27,7 @@ const SLOW: [usize; 3] = [0, 2, 3];
 pub struct Found {
     /// The block at which the first set begins.
     pub start: usize,
-    /// The bytes of the last round key that meet the column.
+    /// The four bytes of the last round key that are XORed onto this column's bytes.
     pub last: [u8; 4],
     /// The column of the round key before.
     pub previous: [u8; 4],
@@ -111,7 +112,8 @@ impl Search<'_> {
         (first.map(|(_, found)| found), Cost { tried, of })
     }
 
-    /// Tries every fast byte and every inner byte. The number's digits give the rest of the guess.
+    /// Tries every value of the [`FAST`] row's key byte and of the inner byte. `number`, read in
+    /// base 256, gives the other unknown key bytes and then the start.
     fn job(&self, mut number: u64) -> Option<Found> {
         let mut last = self.known.map(Option::unwrap_or_default);
         for row in SLOW.into_iter().filter(|&row| self.known[row].is_none()) {
@@ -132,7 +134,7 @@ impl Search<'_> {
         })
     }
 
-    /// Finds an inner byte for each of the four rows, the plain way.
+    /// Confirms a guess by finding an inner byte for each of the four rows, without the tables.
     fn confirm(&self, start: usize, last: [u8; 4]) -> Option<Found> {
         let back = |cell: &[u8; 4]| mix(UNMIX, from_fn(|row| undo(cell[row], last[row])));
         let columns = Vec::from_iter(self.cells[start..][..256 * SETS].iter().map(back));

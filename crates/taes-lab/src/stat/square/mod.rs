@@ -1,4 +1,4 @@
-//! The Square attack, on keys that are drawn for it.
+//! The Square (integral) attack, on random keys that are generated for it.
 //!
 //! If one byte of the state takes all 256 values while the others stay, then three rounds later the
 //! 256 states XOR to zero. A guess at the keys of the rounds after those is right only if undoing
@@ -13,14 +13,14 @@ mod trial;
 use super::common::{Common, Report};
 use super::subject::Random;
 use super::tweakable::Kind;
+use crate::output;
 use crate::plot::Bars;
-use crate::{Error, output};
 use attack::{BLOCKS, MOST_GIVEN};
 use clap::ValueEnum;
 use serde_json::{Value, json};
 use taes::Block;
-use taes_terminal::note;
 use taes_terminal::values::BackendArg;
+use taes_terminal::{Error, note};
 use trial::{Terms, Trial};
 
 /// The key bytes that must be given away for all the attacks to end within seconds.

@@ -52,7 +52,7 @@ impl Sums {
     pub fn new() -> Sums {
         let undone: Box<[Bytes; 256]> = boxed(|key| from_fn(|value| undo(value as u8, key as u8)));
         let row = |value: usize| -> Row {
-            // Value and key play the same part.
+            // `undone` is symmetric, so its row for a value lists the results under every key.
             let words = undone[value].as_chunks().0;
             from_fn(|quarter| Words(from_fn(|i| u64::from_le_bytes(words[8 * quarter + i]))))
         };

@@ -4,14 +4,14 @@ use super::super::subject::{Random, reference};
 use super::super::tweakable::{Kind, Tweakable};
 use super::attack::{self, BLOCKS, Outcome};
 use super::column::SETS;
-use crate::Error;
 use std::array::from_fn;
 use taes::Direction::Encrypt;
 use taes::mode::{Mode, Taes};
 use taes::{Aes, Backend, Block};
 use taes_reference::{Cipher, Step};
+use taes_terminal::Error;
 
-/// The terms of an attack on a tweakable cipher.
+/// What an attack on a tweakable cipher is told, and how it is run.
 #[derive(Clone, Copy)]
 pub struct Terms {
     pub given: usize,
@@ -73,7 +73,8 @@ pub fn textbook(random: &mut Random) -> Trial {
     }
 }
 
-/// A control has sectors of one block, so that each block has the next tweak, as in T-AES.
+/// Attacks the ciphertext of zeros. XTS and HCTR2 get sectors of one block, so that each block has
+/// the next tweak, as in T-AES.
 pub fn zeros(kind: Kind, terms: Terms, random: &mut Random) -> Result<Trial, Error> {
     let cipher = Tweakable::new(kind, 128, terms.backend, random)?;
     let tweak = random.block();
@@ -157,7 +158,7 @@ mod tests {
     }
 
     #[test]
-    fn a_wrong_gift_finds_nothing_and_only_the_declared_bytes_are_given() {
+    fn a_wrong_given_byte_finds_nothing_and_only_the_declared_bytes_are_given() {
         let mut random = Random::new("1");
         let cipher = Tweakable::new(Kind::Taes, 128, Backend::auto(), &mut random).unwrap();
         let last = reference(&cipher.key).round_keys()[10];

@@ -87,7 +87,7 @@ impl Chain {
         }
     }
 
-    /// With its padding.
+    /// The plaintext with its padding.
     pub fn plaintext(&self) -> Vec<u8> {
         Vec::from_iter(self.links.iter().flat_map(|link| link.plaintext.clone()))
     }
@@ -104,7 +104,7 @@ impl Chain {
     }
 }
 
-/// A short last block, filled with zeros.
+/// Fills a short last block with zeros.
 fn filled(piece: &[u8]) -> Block {
     xor(piece, [0; 16])
 }

@@ -5,12 +5,13 @@ mod text;
 
 use super::options::{Key, TextOutput, block, direction};
 use super::writing::{counted, hex};
-use crate::{Error, output};
+use crate::output;
 use links::{Chain, Link, Mode};
 use serde_json::{Value, json};
 use std::ffi::OsString;
 use taes::Direction;
 use taes::mode::{pad, unpad};
+use taes_terminal::Error;
 use taes_terminal::values::hex_option;
 
 /// Sixteen blocks, padding included, so that whatever can be encrypted can be decrypted.

@@ -63,7 +63,7 @@ fn rule(chain: &Chain) -> &'static str {
     }
 }
 
-/// Block `j`'s values in the order of their making. P, I, O and C are the standard's letters.
+/// Block `j`'s values, in the order of computation. P, I, O and C are the standard's letters.
 fn one_block(chain: &Chain, j: usize, link: &Link, characters: Option<&[u8]>) -> String {
     let carried = match (chain.mode, j - 1) {
         (_, 0) => "IV".into(),
@@ -127,7 +127,7 @@ fn columns(name: &str, formula: &str, cells: &str) -> String {
     line(format!("  {name:12}{formula:19}{cells}"))
 }
 
-/// A character under each byte's hex. Only ASCII is shown, since a block may end inside any other.
+/// A character under each byte's hex. Only ASCII is shown: a block may end inside a longer character.
 fn spaced_text(bytes: &[u8]) -> String {
     let cell = |&byte: &u8| match byte {
         b' '..=b'~' => format!(" {}", char::from(byte)),

@@ -7,9 +7,9 @@ use super::options::{Call, Inputs, Key, Output, optional_block};
 use super::picture::{Cells, States};
 use super::report;
 use super::writing::hex;
-use crate::Error;
 use pair::{Comparison, Pair, RoundPair};
 use serde_json::{Value, json};
+use taes_terminal::Error;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -33,7 +33,7 @@ pub fn report(a: &Inputs, b: &Inputs, both: &Comparison) -> String {
     )
 }
 
-/// One line if A and B share the input. Otherwise both, over marks at the digits that differ.
+/// One line if A and B share the input. Otherwise a line each, with marks under the digits that differ.
 fn input(name: &str, a: &[u8], b: &[u8]) -> String {
     let labelled = |label: String, value: &str| line(format!("{label:10}{value}"));
     let (a, b) = (hex(a), hex(b));
