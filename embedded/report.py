@@ -47,7 +47,7 @@ def symbols(image: Path) -> dict[str, int]:
 
 
 def unwanted(image: Path) -> list[str]:
-    """Return the symbols that betray panics, formatting or a heap."""
+    """Return the symbols that show panics, formatting or a heap to be linked in."""
     return [name for name in symbols(image) if UNWANTED.search(name)]
 
 

@@ -5,7 +5,8 @@ use crate::{Block, Cipher, xor};
 use alloc::vec::Vec;
 
 /// The T-AES mode: block `i` under `tweak + i`, counted big-endian, or under `tweak` alone if
-/// `fixed`. A last partial block steals; its piece goes last, or with `cs1` before the last block.
+/// `fixed`. A last partial block takes ciphertext stealing. The short piece of ciphertext goes
+/// last, or with `cs1` before the last whole block.
 ///
 /// # Panics
 /// On 1 to 15 bytes.

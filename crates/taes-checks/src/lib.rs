@@ -1,7 +1,7 @@
 //! The operations that must run in constant time, for the `memcheck` and `timing` programs.
 //!
-//! Each does the same public work, with the same verdicts, whatever its key and data are. So any
-//! difference that either program sees comes from a secret.
+//! Each has the same lengths, and the same checks pass or fail, whatever its key and data are. So
+//! any difference that either program sees comes from a secret.
 
 use std::hint::black_box;
 
@@ -53,7 +53,7 @@ fn first_block(data: &mut [u8]) -> &mut Block {
     data.first_chunk_mut().expect("there are 64 bytes")
 }
 
-/// A tag that is always wrong, but from a byte on that the data decide.
+/// A tag that is always wrong. The secret data decide which of its bytes is the first wrong one.
 fn forge(tag: &Block, data: &mut [u8]) -> Block {
     let difference = u128::from_be_bytes(*first_block(data)) | 1;
     (u128::from_be_bytes(*tag) ^ difference).to_be_bytes()
@@ -96,7 +96,7 @@ fn xts(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     let mut key = aes.round_keys().as_flattened()[..aes.bits() / 8].to_vec();
     key[0] ^= 1;
     let tweak_key = Aes::with_backend(&key, aes.backend())?;
-    // Two sectors, so that both a full one and a last one steal.
+    // Two sectors, so that ciphertext stealing runs both in a full one and in a short last one.
     let size = data.len() - 19;
     both_ways(|| Xts::new(aes, &tweak_key, size).unwrap(), data)
 }
@@ -114,7 +114,7 @@ fn gcm(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     for iv in [&IV[..12], IV] {
         let tag = gcm.encrypt(iv, &aad, &mut *data)?;
         gcm.decrypt(iv, &aad, &mut *data, &tag)?;
-        // A short message has a kernel of its own, and in it each number of registers.
+        // Short messages have a kernel of their own, with a path for each number of registers.
         for len in [data.len() % 131, 11] {
             let (aad, short) = (&aad[..13], &mut data[..len]);
             let tag = gcm.encrypt(iv, aad, &mut *short)?;

@@ -16,7 +16,7 @@ fn time(blocks: &mut Blocks, cipher: impl Fn(&mut [u8; 16])) -> f64 {
     start.elapsed().as_secs_f64() * 1e9 / blocks.len() as f64
 }
 
-/// Prints the best pass of each. They take turns, so that both meet the same machine.
+/// Prints the best pass of each. They take turns, so that other load affects both alike.
 fn compare(name: &str, by_rows: impl Fn(&mut [u8; 16]), by_columns: impl Fn(&mut [u8; 16])) {
     let mut ours: Blocks = std::array::from_fn(|i| [i as u8; 16]);
     let mut theirs = ours;

@@ -1,6 +1,6 @@
-//! The control for Bertoni et al.'s claim: `taes::compact::Aes128` with an ordinary state, a
-//! column in each word. It has the same tables and loops, and differs only in that layout.
-//! It exists to be measured: it does not wipe its key.
+//! The control for Bertoni et al.'s claim that AES is faster with a row of the state in each word.
+//! This is `taes::compact::Aes128` with the usual column in each word, and the same tables and
+//! loops. It exists to be measured: it does not wipe its key.
 
 #![no_std]
 

@@ -38,7 +38,7 @@ pub fn key<const N: usize>() -> &'static [u8; N] {
 pub fn check(name: &str, right: bool) {
     if let Ok(mut out) = stdout() {
         for text in [if right { "ok    " } else { "WRONG " }, name, "\n"] {
-            // The exit status is the verdict, so a lost line is no reason to stop.
+            // The exit status carries the result, so a lost line is no reason to stop.
             let _ = out.write(text.as_bytes());
         }
     }

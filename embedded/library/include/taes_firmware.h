@@ -85,8 +85,8 @@ taes_status taes_cbc_decrypt(taes_cbc *cbc, const uint8_t *input, uint8_t *outpu
 void taes_cbc_wipe(taes_cbc *cbc);
 
 // Starts the T-AES mode under a 16-byte tweak, at block number `first_block`. `flags` is 0, or any
-// of TAES_FIXED_TWEAK and TAES_STEALING_CS1. A call that ends in a partial block steals and ends
-// the message, and needs 17 bytes or more.
+// of TAES_FIXED_TWEAK and TAES_STEALING_CS1. A call that ends in a partial block ends the message
+// with ciphertext stealing, and needs 17 bytes or more.
 taes_status taes_taes_init(const taes_key *key, const uint8_t *tweak, size_t tweak_len,
                            uint32_t flags, uint64_t first_block, taes_taes *taes);
 taes_status taes_taes_encrypt(taes_taes *taes, const uint8_t *input, uint8_t *output, size_t len);

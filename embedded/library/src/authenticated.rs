@@ -4,13 +4,13 @@ use core::ptr;
 
 use taes::{Aes, mode};
 
-use crate::context::{Context, Lent, context};
+use crate::context::{Context, KeyRef, context};
 use crate::pointers::{Span, not_null, store};
 use crate::status;
 use crate::status::Status;
 
 context!(Gcm = mode::Gcm, "taes_gcm", taes_gcm_wipe);
-context!(Cmac = mode::Cmac<Lent>, "taes_cmac", taes_cmac_wipe);
+context!(Cmac = mode::Cmac<KeyRef>, "taes_cmac", taes_cmac_wipe);
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_gcm_init(
@@ -84,7 +84,7 @@ pub unsafe extern "C" fn taes_cmac_init(
     // SAFETY: the contract.
     unsafe {
         Cmac::start_secret::<1024>(cmac, key, || {
-            Ok(mode::Cmac::new(Lent::of(key)?).tag_len(tag_len)?)
+            Ok(mode::Cmac::new(KeyRef::of(key)?).tag_len(tag_len)?)
         })
     }
 }

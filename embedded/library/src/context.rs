@@ -33,7 +33,7 @@ impl<T> Context<T> {
         crate::status(|| unsafe {
             not_null(this)?;
             Self::wipe(this);
-            apart(|| {
+            in_own_frame(|| {
                 (&raw mut (*this).value).cast::<T>().write(new()?);
                 ((*this).mark, (*this).key) = (LIVE, key);
                 Ok(())
@@ -41,8 +41,8 @@ impl<T> Context<T> {
         })
     }
 
-    /// As [`start`](Self::start), for a value that holds secrets: moving it leaves copies behind.
-    /// `STACK` is more bytes of stack than `new` leaves them in.
+    /// As [`start`](Self::start), for a value that holds secrets. Moving it leaves copies on the
+    /// stack, so this then wipes `STACK` bytes there, which must be more than `new` uses.
     #[inline(always)]
     pub unsafe fn start_secret<const STACK: usize>(
         this: *mut Self,
@@ -51,7 +51,7 @@ impl<T> Context<T> {
     ) -> Status {
         // SAFETY: as the caller promises.
         let status = unsafe { Self::start(this, key, new) };
-        apart(|| zeroize::optimization_barrier(&[core::hint::black_box(0u8); STACK]));
+        in_own_frame(|| zeroize::optimization_barrier(&[core::hint::black_box(0u8); STACK]));
         status
     }
 
@@ -76,7 +76,7 @@ impl<T> Context<T> {
         }
     }
 
-    /// No value here owns anything but its bytes. `this` is null or writable.
+    /// Zeroes a context without dropping its value, which owns nothing. `this` is null or writable.
     pub unsafe fn wipe(this: *mut Self) {
         if !this.is_null() {
             // SAFETY: as the caller promises, and zeros are a valid context.
@@ -90,14 +90,14 @@ impl<T> Context<T> {
 
 /// Runs `body` in a frame of its own, below its caller's.
 #[inline(never)]
-fn apart<T>(body: impl FnOnce() -> T) -> T {
+fn in_own_frame<T>(body: impl FnOnce() -> T) -> T {
     body()
 }
 
 /// A key that C keeps in place. [`Context::shared`] checks before each use that it is still live.
-pub struct Lent(*const Aes);
+pub struct KeyRef(*const Aes);
 
-impl Lent {
+impl KeyRef {
     /// As for [`Context::shared`].
     pub unsafe fn of(key: *const Context<Aes>) -> Result<Self> {
         // SAFETY: as the caller promises.
@@ -105,7 +105,7 @@ impl Lent {
     }
 }
 
-impl Borrow<Aes> for Lent {
+impl Borrow<Aes> for KeyRef {
     #[inline(always)]
     fn borrow(&self) -> &Aes {
         // SAFETY: the contract keeps the key in place, and the call has checked its mark.

@@ -4,7 +4,7 @@ use taes::Aes;
 use taes::Direction::{Decrypt, Encrypt};
 use taes::mode::{self, Mode, Stealing};
 
-use crate::context::{Context, Lent, context, declared};
+use crate::context::{Context, KeyRef, context, declared};
 use crate::pointers::{Span, known_flags};
 use crate::status;
 use crate::status::Status;
@@ -12,9 +12,9 @@ use crate::status::Status;
 const FIXED_TWEAK: u32 = declared("#define TAES_FIXED_TWEAK ") as u32;
 const STEALING_CS1: u32 = declared("#define TAES_STEALING_CS1 ") as u32;
 
-context!(Ctr = mode::Ctr<Lent>, "taes_ctr", taes_ctr_wipe);
-context!(Cbc = mode::Cbc<Lent>, "taes_cbc", taes_cbc_wipe);
-context!(Taes = mode::Taes<Lent>, "taes_taes", taes_taes_wipe);
+context!(Ctr = mode::Ctr<KeyRef>, "taes_ctr", taes_ctr_wipe);
+context!(Cbc = mode::Cbc<KeyRef>, "taes_cbc", taes_cbc_wipe);
+context!(Taes = mode::Taes<KeyRef>, "taes_taes", taes_taes_wipe);
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_ctr_init(
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn taes_ctr_init(
     unsafe {
         Ctr::start(ctr, key, || {
             let mut ctr =
-                mode::Ctr::new(Lent::of(key)?, &Span::new(counter, counter_len)?.block()?);
+                mode::Ctr::new(KeyRef::of(key)?, &Span::new(counter, counter_len)?.block()?);
             ctr.seek(offset.into());
             Ok(ctr)
         })
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn taes_cbc_init(
     unsafe {
         Cbc::start(cbc, key, || {
             Ok(mode::Cbc::new(
-                Lent::of(key)?,
+                KeyRef::of(key)?,
                 &Span::new(iv, iv_len)?.block()?,
             ))
         })
@@ -71,7 +71,7 @@ pub unsafe extern "C" fn taes_taes_init(
             } else {
                 mode::Taes::new
             };
-            let mut taes = new(Lent::of(key)?, &Span::new(tweak, tweak_len)?.block()?);
+            let mut taes = new(KeyRef::of(key)?, &Span::new(tweak, tweak_len)?.block()?);
             taes.seek(first_block.into());
             Ok(taes.stealing(if cs1 { Stealing::Cs1 } else { Stealing::Cs2 }))
         })

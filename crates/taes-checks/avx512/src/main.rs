@@ -22,7 +22,8 @@ extern "C" fn run() -> ! {
     assert!(faulty.is_empty(), "failed their self-check: {faulty:?}");
     assert_eq!(Backend::auto().name(), "vaes512");
 
-    // Every count of blocks to past two batches, with every length of tail, then several windows.
+    // Every count of blocks to past two batches, with every length of partial block. Then lengths
+    // over which the last byte of a counter wraps.
     let lengths = (0..=100).map(|blocks| 16 * blocks + blocks * 7 % 16);
     let mut messages = 0;
     for len in lengths.chain([4096, 9001]) {

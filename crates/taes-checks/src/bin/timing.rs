@@ -23,7 +23,8 @@ fn sample(backend: Backend, operation: Operation, time: Duration) -> Result<[Vec
     let (mut classes, mut inputs) = ([0; BATCH], vec![[0; KEY + DATA]; BATCH]);
     let start = Instant::now();
     while start.elapsed() < time {
-        // Inputs are made ahead, and both classes alike, so that the making leaves no trace.
+        // Inputs are made beforehand, by the same code for both classes, so that making them cannot
+        // bias the times.
         random.fill(&mut classes);
         random.fill(inputs.as_flattened_mut());
         for (input, class) in inputs.iter_mut().zip(classes) {
@@ -54,7 +55,8 @@ fn estimate(times: &[f64], cut: f64) -> (f64, f64) {
     (mean, variance / n)
 }
 
-/// Welch's |t|. Interrupts add a long tail, so this is the largest over several cuts of it.
+/// Welch's |t|. Interrupts add a long tail, so the times are cut off at several percentiles, and the
+/// largest result counts.
 fn largest_t(samples: &[Vec<f64>; 2]) -> f64 {
     let mut all = samples.concat();
     all.sort_by(f64::total_cmp);

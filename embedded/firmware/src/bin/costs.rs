@@ -71,7 +71,7 @@ fn main() -> ! {
         "measure_everything",
         blocks[2] == PLAINTEXT && blocks[4] == TAES_128,
     );
-    // With a second, unknown length, `ctr` is compiled as it is for any message.
+    // A second call, of unknown length, keeps the compiler from specialising `ctr` for one block.
     Aes128::new(key()).ctr(&mut [0; 16], black_box(&mut []));
     finish()
 }

@@ -8,7 +8,8 @@ use std::process::ExitCode;
 use taes::{Aes, Backend, Error};
 use taes_checks::{OPERATIONS, Operation};
 
-/// Each tail of a batch has code of its own, and the longest spans two windows of T-AES.
+/// Each size of a last, partial batch has code of its own. The longest message has over 256 blocks,
+/// so that the last byte of T-AES's tweak wraps.
 fn lengths() -> impl Iterator<Item = usize> {
     (4..=36).map(|blocks| 17 * blocks).chain([4400])
 }
