@@ -5,7 +5,7 @@
 use std::io::Seek;
 
 use libfuzzer_sys::fuzz_target;
-use taes_file::sealed::{Error, Header, Reader, Secret};
+use taes_file::sealed::{Error, Lock, Reader, Secret, Slots};
 use taes_fuzz::Trickle;
 
 const SOUND: &[u8] = include_bytes!("../../crates/taes-file/tests/sealed-v2/everyone.taes");
@@ -68,8 +68,8 @@ fuzz_target!(|input: (u8, u64, &[u8])| {
     }
     let file = if file_size % 2 == 0 { file } else { &changed };
     let mut input = Trickle::new(file, step);
-    let header = match Header::read(&mut input) {
-        Ok(header) => header,
+    let slots = match Slots::read(&mut input) {
+        Ok(slots) => slots,
         Err(error) => {
             assert_eq!(header_of(file), None);
             assert!(
@@ -82,10 +82,15 @@ fuzz_target!(|input: (u8, u64, &[u8])| {
         }
     };
     let length = input.stream_position().unwrap();
+    let header = slots.header();
+    let salt = slots.locks().find_map(|lock| match lock {
+        Lock::Password(hashing) => Some(hashing.salt),
+        _ => None,
+    });
     let cost = header
         .cost()
         .map(|cost| [cost.memory_kib(), cost.passes(), cost.lanes()]);
-    assert_eq!(header_of(file), Some((length, cost.zip(header.salt()))));
+    assert_eq!(header_of(file), Some((length, cost.zip(salt))));
 
     if let Ok(size) = header.unverified_size(file_size) {
         assert_eq!(length + 56 + size + 16 * (size / 16384 + 1), file_size);
@@ -100,16 +105,25 @@ fuzz_target!(|input: (u8, u64, &[u8])| {
     let right_kind = match &file[length as usize..] {
         stream if stream.len() < 56 => Error::CutShort,
         stream if stream.starts_with(b"TAESVAULT") => Error::InVault,
+        stream if stream.starts_with(b"TAESSLOT") => Error::LoneSlot,
         _ => Error::WrongSecret,
+    };
+    let needs = |key, password| Error::Needs {
+        key,
+        password,
+        identity: false,
     };
     let (key, password) = (Secret::key(&[7; 32]).unwrap(), Secret::password("pw"));
     match cost {
-        None => assert_eq!([key, password].map(refusal), [right_kind, Error::NeedsKey]),
+        None => assert_eq!(
+            [key, password].map(refusal),
+            [right_kind, needs(true, false)]
+        ),
         // Only the cheapest hashes are run: the time belongs to the parser.
         Some([8, 1, 1]) => assert_eq!(
             [key, password].map(refusal),
-            [Error::NeedsPassword, right_kind]
+            [needs(false, true), right_kind]
         ),
-        Some(_) => assert_eq!(refusal(key), Error::NeedsPassword),
+        Some(_) => assert_eq!(refusal(key), needs(false, true)),
     }
 });

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
 use libfuzzer_sys::fuzz_target;
 use taes_cli::internals::Sealed;
-use taes_file::sealed::{Cost, Header, Reader, Secret, Writer};
+use taes_file::sealed::{Cost, Reader, Secret, Slots, Writer};
 use taes_fuzz::{Trickle, decrypt, message};
 
 const PLAIN: usize = 16384;
@@ -142,9 +142,9 @@ fuzz_target!(|case: Case| {
         .flatten()
         .for_each(|damage| damage.apply(&mut file, *start));
     let intact = file == original;
-    let cost = Header::read(&mut &file[..])
+    let cost = Slots::read(&mut &file[..])
         .ok()
-        .and_then(|header| header.cost());
+        .and_then(|slots| slots.header().cost());
     if cost.is_some_and(|cost| cost.memory_kib() * cost.passes() > 16) {
         return;
     }

@@ -4,7 +4,10 @@
 
 use libfuzzer_sys::fuzz_target;
 use taes_cli::internals::{kfile_password, pass_password};
-use taes_file::text::{has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line, raw_password_line, read_secret_file};
+use taes_file::text::{
+    has_lone_digit, has_more_lines, hex_file, kind_with_public_start, password_line,
+    raw_password_line, read_secret_file,
+};
 use taes_fuzz::{Trickle, text_of};
 
 fn key_of(file: &[u8]) -> Option<Vec<u8>> {

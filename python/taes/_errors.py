@@ -24,6 +24,10 @@ class FormatError(Error):
     """The input is not a sealed file, or not one that this version opens."""
 
 
+class LimitError(FormatError):
+    """A sealed file is past a limit of the format, such as the cost of its password hash."""
+
+
 class AuthenticationError(Error):
     """A tag does not match."""
 
@@ -49,7 +53,7 @@ class DamagedError(AuthenticationError):
 
 
 def warn(message: str) -> None:
-    """Warn the nearest caller outside this package, and every time, where Python does so once."""
+    """Warn at the nearest caller outside this package. Unlike `warnings.warn`, do so each time."""
     frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         frame = frame.f_back

@@ -1,13 +1,13 @@
-"""Recipients and identities as callers give them, and the way to their owner."""
+"""Recipients and identities as callers give them, and the questions that their owner is asked."""
 
 from __future__ import annotations
 
-import json
 import logging
 import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
+from . import _native
 from ._errors import ParameterError
 
 _One: TypeAlias = str | bytes | os.PathLike[str]
@@ -17,27 +17,25 @@ Keys: TypeAlias = _One | Iterable[_One]
 _LONGEST_FILE = 2 << 20
 
 
-def _contents(source: _One) -> bytes:
+def _read(source: _One) -> tuple[bytes, str | None]:
     if isinstance(source, bytes):
-        return source
+        return source, None
     if isinstance(source, str) and not os.path.isfile(source):
-        return source.encode(errors="replace")
+        return source.encode(errors="replace"), None
     with open(os.fspath(source), "rb") as file:
         contents = file.read(_LONGEST_FILE + 1)
     if len(contents) > _LONGEST_FILE:
         raise ParameterError("a file of keys has at most 2 MiB; check the name")
-    return contents
+    return contents, _printable(os.fsdecode(source))
 
 
-def identity_files(keys: Keys) -> tuple[bytes, ...]:
-    """Files are read now, since another process may not have them."""
-    return tuple(map(_contents, [keys] if isinstance(keys, str | bytes | os.PathLike) else keys))
+def read_keys(keys: Keys) -> list[tuple[bytes, str | None]]:
+    """Each one's contents, and its path if it has one. Another process may not have the files."""
+    return list(map(_read, [keys] if isinstance(keys, str | bytes | os.PathLike) else keys))
 
 
 def recipient_texts(keys: Keys) -> tuple[str, ...]:
-    return tuple(
-        data.decode(json.detect_encoding(data), "replace") for data in identity_files(keys)
-    )
+    return tuple(_native.decode_text(contents) for contents, _ in read_keys(keys))
 
 
 def _printable(text: str) -> str:
@@ -45,7 +43,7 @@ def _printable(text: str) -> str:
 
 
 class Person(NamedTuple):
-    """What a plugin or a locked identity talks to."""
+    """The user, as a plugin or a locked identity reaches them. Pickles hold this class's name."""
 
     prompt: Callable[[str], str] | None
 

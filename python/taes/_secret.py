@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 import os
 import re
 import sys
@@ -12,18 +13,19 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from . import _native
-from ._errors import ParameterError, warn
-from ._public_keys import Keys, Person, identity_files, recipient_texts
+from ._errors import ParameterError
+from ._public_keys import Keys, Person, read_keys, recipient_texts
 from ._types import Buffer, Path, as_view
 
 
 class _More(NamedTuple):
-    """What only a `Secret` takes."""
+    """The options that only a `Secret` takes. Pickles hold this class's name and its fields."""
 
     recipients: tuple[str, ...]
     identities: tuple[bytes, ...]
     cost: tuple[int | None, int | None, int | None]
     person: Person
+    identity_paths: tuple[str | None, ...] = ()
 
 
 _NO_MORE = _More((), (), (None, None, None), Person(None))
@@ -41,10 +43,10 @@ class Secret:
     Its password is hashed once per process and salt, so the process keeps the password and its
     hashes. Its repr and its Dask token say nothing about its value, but its pickle holds it.
     The process keeps the latest 64 secrets. The `argon2_` settings are the cost of the hash in new
-    files, and plugins' messages go to the logger "taes".
+    files, and messages about public keys go to the logger "taes".
     """
 
-    __slots__ = ("_bare", "_key", "_more", "_password", "_token")
+    __slots__ = ("_bare", "_is_ambiguous", "_key", "_more", "_password", "_token")
 
     def __init__(
         self,
@@ -60,11 +62,14 @@ class Secret:
         argon2_passes: int | None = None,
         argon2_lanes: int | None = None,
     ) -> None:
-        self._password, key = password, _one_key(key, key_file)
+        self._password = password
+        key, self._is_ambiguous = _one_key(key, key_file)
         self._key = None if key is None else as_view(key).tobytes()
         self._bare = bare
         cost = (argon2_memory_kib, argon2_passes, argon2_lanes)
-        more = _More(recipient_texts(recipients), identity_files(identities), cost, Person(prompt))
+        texts, files = recipient_texts(recipients), read_keys(identities)
+        contents, paths = tuple(file for file, _ in files), tuple(path for _, path in files)
+        more = _More(texts, contents, cost, Person(prompt), paths)
         sets_cost = any(setting is not None for setting in cost)
         if sets_cost and password is None:
             raise TypeError("only a password is hashed; give one, or drop the argon2 settings")
@@ -77,8 +82,10 @@ class Secret:
         self._shared()
 
     def _shared(self) -> _native.Secret:
+        # A stored pickle may lack either.
+        more, is_ambiguous = getattr(self, "_more", None), getattr(self, "_is_ambiguous", False)
         with _cache_lock:
-            return _cached(self._password, self._key, self._bare, getattr(self, "_more", None))
+            return _cached(self._password, self._key, self._bare, more, is_ambiguous)
 
     def __repr__(self) -> str:
         return f"<taes.Secret {self._token}>"
@@ -87,7 +94,8 @@ class Secret:
         return repr(self)
 
 
-def _one_key(key: Buffer | None, key_file: Path | None) -> Buffer | None:
+def _one_key(key: Buffer | None, key_file: Path | None) -> tuple[Buffer | None, bool]:
+    """The key, and whether its file has a lone hex digit, so that it may only open files."""
     if isinstance(key, bytes):
         if len(key) >= 64 and _HEX.fullmatch(key):
             raise ParameterError(
@@ -100,16 +108,10 @@ def _one_key(key: Buffer | None, key_file: Path | None) -> Buffer | None:
             "for its hex, key=bytes.fromhex(TEXT); for any other text, password="
         )
     if key_file is None:
-        return key
+        return key, False
     if key is not None:
         raise TypeError("give key= or key_file=, not both")
-    key, has_lone_digit = _native.read_key_file(os.fsdecode(key_file))
-    if has_lone_digit:
-        warn(
-            "the key file has a hex digit that stands alone, and was paired with its neighbour; "
-            "if each group is meant as a byte, give it two digits"
-        )
-    return key
+    return _native.read_key_file(os.fsdecode(key_file))
 
 
 def resolve(
@@ -124,11 +126,11 @@ def resolve(
         # A short record is sealed in microseconds, so the usual case goes first.
         return _native.Secret.key(key, bare)
     match password, _one_key(key, key_file), secret:
-        case None, None, Secret() if not bare:
+        case None, (None, _), Secret() if not bare:
             return secret._shared()
-        case None, one, None if one is not None:
-            return _native.Secret.key(one, bare)
-        case _, None, None if password is not None and not bare:
+        case None, (one, is_ambiguous), None if one is not None:
+            return _native.Secret.key(one, bare, is_ambiguous)
+        case _, (None, _), None if password is not None and not bare:
             return _several(password, None, _NO_MORE)
     raise TypeError(
         "give exactly one of password= (a str), key= (32 bytes) or key_file= (a path), either of "
@@ -136,23 +138,31 @@ def resolve(
     )
 
 
-def _several(password: str | None, key: bytes | None, more: _More) -> _native.Secret:
+def _several(
+    password: str | None, key: bytes | None, more: _More, is_ambiguous: bool = False
+) -> _native.Secret:
     if not isinstance(password, str | None):
         raise TypeError(f"password= takes a str, not {type(password).__name__}; decode it first")
     if not all(setting is None or 0 <= setting < 1 << 32 for setting in more.cost):
         raise ParameterError("Argon2id takes up to 2097152 KiB, 32 passes and 64 lanes")
-    recipients, identities = list(more.recipients), list(more.identities)
-    # That error's repr holds the password, so it must not become the context of ours.
+    identities = list(itertools.zip_longest(more.identities, more.identity_paths))
+    # A `UnicodeEncodeError`'s repr holds the password, so it must not become the context of ours.
     with contextlib.suppress(UnicodeEncodeError):
-        return _native.Secret.several(password, key, recipients, identities, more.cost, more.person)
+        return _native.Secret.several(
+            password, key, list(more.recipients), identities, more.cost, more.person, is_ambiguous
+        )
     raise ParameterError("the password is not valid Unicode: it has a lone surrogate")
 
 
 @functools.lru_cache(maxsize=64)
 def _cached(
-    password: str | None, key: bytes | None, bare: bool, more: _More | None
+    password: str | None, key: bytes | None, bare: bool, more: _More | None, is_ambiguous: bool
 ) -> _native.Secret:
-    return resolve(password, key, bare) if more is None else _several(password, key, more)
+    if more is not None:
+        return _several(password, key, more, is_ambiguous)
+    if key is not None:
+        return _native.Secret.key(key, bare, is_ambiguous)
+    return resolve(password, None, bare)
 
 
 # `lru_cache` alone lets two threads each make a secret, and so each hash the password.

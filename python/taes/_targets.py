@@ -10,7 +10,6 @@ import stat
 from typing import Any
 
 from . import _native
-from ._errors import warn
 from ._types import Writable
 
 
@@ -107,8 +106,11 @@ def at_path(path: str, *, plaintext: bool = False, exclusive: bool = False) -> T
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
     target = Replacement(path, private=True)
     if not plaintext and not target.file.inherit():
-        warn(
-            f"{path!r} will lose its owner, group, permissions or attributes, as the system does "
-            "not let us pass them on; set them again afterwards"
+        target.discard()
+        raise PermissionError(
+            errno.EPERM,
+            "the new file could not keep this one's owner, group, permissions or attributes; "
+            "to replace it all the same, remove it first",
+            path,
         )
     return target

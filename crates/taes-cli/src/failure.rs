@@ -65,7 +65,7 @@ impl Failure {
             error.downcast::<sealed::KeyError>(),
         ) {
             (Some(error), _) => Failure::Sealed(error),
-            (_, Ok(error)) => Failure::Explained(Kind::WrongSecret, error.to_string()),
+            (_, Ok(error)) => Failure::Explained(error.kind(), error.to_string()),
             (_, Err(error)) => of_medium(error),
         }
     }
@@ -75,7 +75,7 @@ impl Failure {
         match self {
             Failure::Read(error) => Kind::reading(error),
             Failure::Write(error) => Kind::writing(error),
-            Failure::Sealed(error) => kind_of_sealed(error),
+            Failure::Sealed(error) => error.kind(),
             Failure::Padding { .. } | Failure::Cipher(Tag) => Kind::Mismatch,
             Failure::Cipher(TooLong) => Kind::Limit,
             Failure::Lost(losses) => losses.cause.kind(),
@@ -99,19 +99,6 @@ impl Failure {
             Failure::Write(error) => Error::writing(output, error),
             failure => failure.about(input),
         }
-    }
-}
-
-fn kind_of_sealed(error: &sealed::Error) -> Kind {
-    use sealed::Error::*;
-    match error {
-        NotSealed | NewerVersion(_) | SeveralArmored | AmidText | InVault => Kind::WrongFormat,
-        WrongSecret | WrongIdentity | NeedsKey | NeedsPassword | Needs { .. } => Kind::WrongSecret,
-        TextMode | DamagedHeader | DamagedOrBound | DamagedArmor | CutShort | Damaged { .. } => {
-            Kind::Damaged
-        }
-        Limit { .. } | HeaderLimit { .. } | TooLong | OutOfMemory => Kind::Limit,
-        _ => Kind::Other,
     }
 }
 

@@ -5,6 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 use std::sync::Arc;
 
+use taes_file::Origin;
+
 pub use crate::pointers::*;
 use crate::status::Status;
 
@@ -15,6 +17,15 @@ pub fn guard(body: impl FnOnce() -> Result) -> Status {
         Ok(Ok(())) => Status::TAES_OK,
         Ok(Err(status)) => status,
         Err(_) => Status::TAES_ERROR_INTERNAL,
+    }
+}
+
+/// Refuses to encrypt in a forked child with a handle whose IV belongs to the process `origin`.
+#[inline(always)]
+pub fn not_forked(origin: Option<&Origin>) -> Result {
+    match origin.is_none_or(Origin::is_here) {
+        true => Ok(()),
+        false => Err(Status::TAES_ERROR_FORKED),
     }
 }
 

@@ -1,13 +1,26 @@
 //! GCM in pieces: one pass to encrypt, and two to decrypt.
 
 use taes::mode;
+use taes_file::Origin;
 
 use crate::authenticated::Gcm;
-use crate::boundary::{Share, Span, create, destroy, exclusive, guard, not_null, store};
+use crate::boundary::{
+    Result, Share, Span, create, destroy, exclusive, guard, not_forked, not_null, store,
+};
 use crate::status::Status::{self, TAES_ERROR_FINISHED, TAES_ERROR_UNVERIFIED};
 
 /// One GCM message, being encrypted in pieces of any size.
-pub struct GcmEncryptor(Option<mode::GcmEncryptor<Share<Gcm>>>);
+pub struct GcmEncryptor {
+    /// `None` once the message has ended.
+    state: Option<mode::GcmEncryptor<Share<Gcm>>>,
+    origin: Origin,
+}
+
+impl GcmEncryptor {
+    fn state(&mut self) -> Result<&mut Option<mode::GcmEncryptor<Share<Gcm>>>> {
+        not_forked(Some(&self.origin)).map(|()| &mut self.state)
+    }
+}
 
 /// Starts a message. `iv` and `aad` are as for taes_gcm_encrypt().
 #[unsafe(no_mangle)]
@@ -24,7 +37,10 @@ pub unsafe extern "C" fn taes_gcm_encryptor_new(
         create(encryptor, || {
             let (iv, aad) = (Span::new(iv, iv_len)?, Span::new(aad, aad_len)?);
             let encryptor = mode::GcmEncryptor::new(Share::of(gcm)?, iv.read(), aad.read())?;
-            Ok(GcmEncryptor(Some(encryptor)))
+            Ok(GcmEncryptor {
+                state: Some(encryptor),
+                origin: Origin::here(),
+            })
         })
     }
 }
@@ -40,7 +56,7 @@ pub unsafe extern "C" fn taes_gcm_encryptor_update(
     // SAFETY: the contract.
     guard(|| unsafe {
         let encryptor = exclusive(encryptor)?
-            .0
+            .state()?
             .as_mut()
             .ok_or(TAES_ERROR_FINISHED)?;
         Ok(encryptor.update(Span::new(input, len)?.onto(output, &[])?)?)
@@ -56,7 +72,10 @@ pub unsafe extern "C" fn taes_gcm_encryptor_finish(
     // SAFETY: the contract.
     guard(|| unsafe {
         not_null(tag)?;
-        let encryptor = exclusive(encryptor)?.0.take().ok_or(TAES_ERROR_FINISHED)?;
+        let encryptor = exclusive(encryptor)?
+            .state()?
+            .take()
+            .ok_or(TAES_ERROR_FINISHED)?;
         store(tag.cast(), encryptor.finish())
     })
 }

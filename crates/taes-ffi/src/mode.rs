@@ -5,8 +5,9 @@ use std::convert::identity;
 use taes::Block;
 use taes::Direction::{self, Decrypt, Encrypt};
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Ofb, Stealing, Taes, Xts};
+use taes_file::Origin;
 
-use crate::boundary::{Share, Span, create, destroy, exclusive, guard, known_flags};
+use crate::boundary::{Share, Span, create, destroy, exclusive, guard, known_flags, not_forked};
 use crate::key::Key;
 use crate::status::Status;
 
@@ -20,9 +21,22 @@ pub const TAES_STEALING_CS1: u32 = 2;
 /// CTR, OFB, CFB and CFB8 take any length. ECB and CBC take whole blocks. For T-AES and XTS, a
 /// call that ends in a partial block steals and ends the message, and needs 17 bytes or more.
 /// A taes_stream lifts these rules.
-pub struct Mode(pub(crate) Box<dyn Handle>);
+pub struct Mode {
+    pub(crate) handle: Box<dyn Handle>,
+    /// If the mode has an IV, the only process that may encrypt under it.
+    pub(crate) origin: Option<Origin>,
+}
 
-/// A mode with C's calls compiled for it, so that its checks and the boundary's are one function.
+impl Mode {
+    fn without_iv(mode: impl Handle + 'static) -> Mode {
+        Mode {
+            handle: Box::new(mode),
+            origin: None,
+        }
+    }
+}
+
+/// C's calls, compiled once for each mode, so that the checks of the pointers and the mode's own are one function.
 pub(crate) trait Handle: taes::mode::Mode + Send {
     /// The contract holds for the pointers.
     unsafe fn call(
@@ -56,10 +70,10 @@ unsafe fn start<M: taes::mode::Mode + Send + 'static>(
     // SAFETY: as the caller promises.
     unsafe {
         create(mode, || {
-            Ok(Mode(Box::new(new(
-                Share::of(key)?,
-                &Span::new(iv, iv_len)?.block()?,
-            ))))
+            Ok(Mode {
+                handle: Box::new(new(Share::of(key)?, &Span::new(iv, iv_len)?.block()?)),
+                origin: Some(Origin::here()),
+            })
         })
     }
 }
@@ -85,7 +99,7 @@ pub unsafe extern "C" fn taes_mode_taes(
             let tweak = Span::new(tweak, tweak_len)?.block()?;
             let mut taes = new(Share::of(key)?, &tweak).stealing(stealing);
             taes.seek(first_block.into());
-            Ok(Mode(Box::new(taes)))
+            Ok(Mode::without_iv(taes))
         })
     }
 }
@@ -94,7 +108,7 @@ pub unsafe extern "C" fn taes_mode_taes(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_mode_ecb(key: *const Key, mode: *mut *mut Mode) -> Status {
     // SAFETY: the contract.
-    unsafe { create(mode, || Ok(Mode(Box::new(Ecb::new(Share::of(key)?))))) }
+    unsafe { create(mode, || Ok(Mode::without_iv(Ecb::new(Share::of(key)?)))) }
 }
 
 /// Starts CBC, with an unpredictable IV of 16 bytes.
@@ -179,7 +193,7 @@ pub unsafe extern "C" fn taes_mode_xts(
         create(mode, || {
             let mut xts = Xts::new(Share::of(data_key)?, Share::of(tweak_key)?, sector_size)?;
             xts.seek(first_sector.into());
-            Ok(Mode(Box::new(xts)))
+            Ok(Mode::without_iv(xts))
         })
     }
 }
@@ -197,7 +211,11 @@ pub unsafe extern "C" fn taes_mode_restart(
     // SAFETY: the contract.
     unsafe {
         exclusive(mode).map_or_else(identity, |mode| {
-            Handle::call_restart(&mut *mode.0, iv, iv_len)
+            let status = Handle::call_restart(&mut *mode.handle, iv, iv_len);
+            if let (Status::TAES_OK, Some(origin)) = (status, &mut mode.origin) {
+                *origin = Origin::here();
+            }
+            status
         })
     }
 }
@@ -212,8 +230,9 @@ pub unsafe extern "C" fn taes_mode_encrypt(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        exclusive(mode).map_or_else(identity, |mode| {
-            Handle::call(&mut *mode.0, input, output, len, Encrypt)
+        exclusive(mode).map_or_else(identity, |mode| match not_forked(mode.origin.as_ref()) {
+            Ok(()) => Handle::call(&mut *mode.handle, input, output, len, Encrypt),
+            Err(status) => status,
         })
     }
 }
@@ -229,7 +248,7 @@ pub unsafe extern "C" fn taes_mode_decrypt(
     // SAFETY: the contract.
     unsafe {
         exclusive(mode).map_or_else(identity, |mode| {
-            Handle::call(&mut *mode.0, input, output, len, Decrypt)
+            Handle::call(&mut *mode.handle, input, output, len, Decrypt)
         })
     }
 }

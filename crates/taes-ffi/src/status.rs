@@ -53,9 +53,9 @@ pub enum Status {
     TAES_ERROR_WRONG_SECRET = 20,
     /// The sealed file takes another kind of secret: a key, a password or an identity.
     TAES_ERROR_SECRET_KIND = 21,
-    /// The sealed file is damaged or cut short.
+    /// The sealed file is damaged or cut short, or needs a context that was left out.
     TAES_ERROR_DAMAGED = 22,
-    /// The input is not one sealed file.
+    /// The input is not one sealed file, or is only a part of a vault or of a header.
     TAES_ERROR_NOT_SEALED = 23,
     /// The sealed file has a later format than this library reads.
     TAES_ERROR_NEWER_FORMAT = 24,
@@ -71,12 +71,16 @@ pub enum Status {
     TAES_ERROR_MEMORY = 29,
     /// The system's random generator failed.
     TAES_ERROR_RANDOM = 30,
+    /// The sealed file's header is past a limit of the format, such as the cost of its password hash.
+    TAES_ERROR_LIMIT = 31,
+    /// The handle holds an IV, and was made before a fork(). Only the parent may encrypt with it.
+    TAES_ERROR_FORKED = 32,
 }
 
 use Status::*;
 
 #[rustfmt::skip]
-const MESSAGES: [(Status, &CStr); 31] = [
+const MESSAGES: [(Status, &CStr); 33] = [
     (TAES_OK, c"success"),
     (TAES_ERROR_NULL, c"a pointer is NULL; only a buffer of length 0 may be"),
     (TAES_ERROR_OVERLAP,
@@ -114,9 +118,10 @@ const MESSAGES: [(Status, &CStr); 31] = [
         c"wrong secret or context, or a damaged header; check the key or password, and the context"),
     (TAES_ERROR_SECRET_KIND,
         c"this file takes another kind of secret; `taes inspect` shows whether a key or a password"),
-    (TAES_ERROR_DAMAGED, c"the sealed file is damaged or cut short; use another copy"),
+    (TAES_ERROR_DAMAGED,
+        c"the sealed file is damaged or cut short; give its context, if any, or use another binary copy"),
     (TAES_ERROR_NOT_SEALED,
-        c"this is not one sealed file; check the name, and that it was copied and opened as binary"),
+        c"this is not one sealed file; check the name, or see what `taes inspect` says of it"),
     (TAES_ERROR_NEWER_FORMAT, c"the file was sealed by a newer taes; upgrade to open it"),
     (TAES_ERROR_CALLBACK,
         c"a read, write or seek callback failed; mend its cause, and start with a new handle"),
@@ -129,6 +134,10 @@ const MESSAGES: [(Status, &CStr); 31] = [
     (TAES_ERROR_MEMORY, c"not enough memory for the password hash; free some and try again"),
     (TAES_ERROR_RANDOM,
         c"the system's random generator failed; check that this process may use it"),
+    (TAES_ERROR_LIMIT,
+        c"the sealed file's header is past a limit; `taes inspect` shows which. Use another copy"),
+    (TAES_ERROR_FORKED,
+        c"this handle was made before a fork, and would repeat an IV; make a new one in the child"),
 ];
 
 impl From<Error> for Status {

@@ -3,8 +3,11 @@
 use std::{mem, ptr};
 
 use taes::Direction;
+use taes_file::Origin;
 
-use crate::boundary::{Span, create, destroy, exclusive, guard, known_flags, not_null, store};
+use crate::boundary::{
+    Result, Span, create, destroy, exclusive, guard, known_flags, not_forked, not_null, store,
+};
 use crate::mode::{Handle, Mode};
 use crate::status::Status;
 
@@ -20,7 +23,18 @@ pub const TAES_PKCS7: u32 = 16;
 pub const TAES_STREAM_SLACK: usize = 32;
 
 /// A mode that takes its message in pieces of any size.
-pub struct Stream(Option<taes::mode::Stream<Box<dyn Handle>>>);
+pub struct Stream {
+    /// `None` once the message has ended.
+    state: Option<taes::mode::Stream<Box<dyn Handle>>>,
+    /// If it encrypts under an IV, the only process that may use it.
+    origin: Option<Origin>,
+}
+
+impl Stream {
+    fn state(&mut self) -> Result<&mut Option<taes::mode::Stream<Box<dyn Handle>>>> {
+        not_forked(self.origin.as_ref()).map(|()| &mut self.state)
+    }
+}
 
 /// Turns `*mode` into a stream. `flags` is TAES_ENCRYPT or TAES_DECRYPT, and may add TAES_PKCS7.
 /// On success the stream owns the mode, and `*mode` becomes NULL.
@@ -42,11 +56,15 @@ pub unsafe extern "C" fn taes_stream_new(
             };
             let mode = mem::replace(exclusive(mode)?, ptr::null_mut());
             not_null(mode)?;
-            let Mode(mode) = *Box::from_raw(mode);
-            Ok(Stream(Some(match padded {
-                true => taes::mode::Stream::padded(mode, direction),
-                false => taes::mode::Stream::new(mode, direction),
-            })))
+            let Mode { handle, origin } = *Box::from_raw(mode);
+            let state = Some(match padded {
+                true => taes::mode::Stream::padded(handle, direction),
+                false => taes::mode::Stream::new(handle, direction),
+            });
+            Ok(Stream {
+                state,
+                origin: origin.filter(|_| encrypt),
+            })
         })
     }
 }
@@ -65,7 +83,7 @@ pub unsafe extern "C" fn taes_stream_update(
     // SAFETY: the contract.
     guard(|| unsafe {
         store(written, 0)?;
-        let stream = exclusive(stream)?.0.as_mut();
+        let stream = exclusive(stream)?.state()?.as_mut();
         let stream = stream.ok_or(Status::TAES_ERROR_FINISHED)?;
         let input = Span::new(input, len)?;
         let output = Span::new(output, capacity)?.write(&[input])?;
@@ -90,7 +108,7 @@ pub unsafe extern "C" fn taes_stream_finish(
         if capacity < TAES_STREAM_SLACK {
             return Err(Status::TAES_ERROR_OUTPUT_LENGTH);
         }
-        let stream = exclusive(stream)?.0.take();
+        let stream = exclusive(stream)?.state()?.take();
         let stream = stream.ok_or(Status::TAES_ERROR_FINISHED)?;
         store(written, stream.finish(output)?)
     })

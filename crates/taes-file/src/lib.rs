@@ -6,6 +6,7 @@
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod atomic;
+mod fork;
 mod kind;
 mod read;
 pub mod sealed;
@@ -16,4 +17,7 @@ pub mod text;
 pub use kind::Kind;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
-pub use read::{fill, fill_with};
+pub use {
+    fork::Origin,
+    read::{fill, fill_with},
+};

@@ -6,7 +6,7 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 
 use common::*;
 use taes::CtrDrbg;
-use taes_file::sealed::{Cost, Error, Header, Reader, Secret, Writer};
+use taes_file::sealed::{Error, Reader, Secret, Writer};
 
 const CHUNK: usize = 16384;
 const SEALED: usize = CHUNK + 16;
@@ -20,6 +20,11 @@ fn damaged(start: usize, chunk: usize, last: bool) -> Error {
         plaintext_offset,
         last,
     }
+}
+
+#[cfg(feature = "internals")]
+fn header_of(mut file: &[u8]) -> taes_file::sealed::Header {
+    taes_file::sealed::Slots::read(&mut file).unwrap().header()
 }
 
 fn below(rng: &mut CtrDrbg, bound: usize) -> usize {
@@ -36,9 +41,10 @@ fn version_1_files_open() {
     let with_password = include_bytes!("sealed-v1/password.taes");
     let decomposed = Secret::password("cre\u{300}me bru\u{302}le\u{301}e");
     assert_eq!(open(&decomposed, with_password), Ok(message(100)));
+    #[cfg(feature = "internals")]
     assert_eq!(
-        Header::read(&mut &with_password[..]).unwrap().cost(),
-        Some(Cost::DEFAULT)
+        header_of(with_password).cost(),
+        Some(taes_file::sealed::Cost::DEFAULT)
     );
 }
 
@@ -48,8 +54,11 @@ fn sizes_are_known_without_the_secret() {
         for length in [0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 9 * CHUNK] {
             let file = seal(&secret, &message(length));
             assert_eq!(file.len(), header + 56 + length + 16 * (length / CHUNK + 1));
-            let header = Header::read(&mut &file[..]).unwrap();
-            assert_eq!(header.unverified_size(file.len() as u64), Ok(length as u64));
+            #[cfg(feature = "internals")]
+            assert_eq!(
+                header_of(&file).unverified_size(file.len() as u64),
+                Ok(length as u64)
+            );
             assert_eq!(open(&secret, &file), Ok(message(length)));
         }
     }
@@ -68,8 +77,15 @@ fn files_share_the_password_salt_and_nothing_else() {
 fn each_wrong_input_has_its_own_error() {
     let (with_key, with_password) = (seal(&key(), b"x"), seal(&password("pw"), b"x"));
     let bare = Secret::bare_key(&[7; 32]).unwrap();
-    assert_eq!(open(&password("pw"), &with_key), Err(Error::NeedsKey));
-    assert_eq!(open(&key(), &with_password), Err(Error::NeedsPassword));
+    let needs = |key, password| {
+        Err(Error::Needs {
+            key,
+            password,
+            identity: false,
+        })
+    };
+    assert_eq!(open(&password("pw"), &with_key), needs(true, false));
+    assert_eq!(open(&key(), &with_password), needs(false, true));
     assert_eq!(
         open(&password("pW"), &with_password),
         Err(Error::WrongSecret)
@@ -95,8 +111,11 @@ fn costs_are_refused_just_past_their_limits() {
     let read = |cost: [u32; 3]| {
         let cost = cost.map(u32::to_be_bytes);
         let header = [b"TAES\r\n\x01\x01", cost.as_flattened(), &[0; 16]].concat();
-        let header = cause(Header::read(&mut &header[..]));
-        header.map(drop).map_err(|error| error.to_string())
+        // With a key, a sound header gets as far as asking for a password, and nothing is hashed.
+        match open(&key(), &header).unwrap_err() {
+            Error::Needs { password: true, .. } => Ok(()),
+            error => Err(error.to_string()),
+        }
     };
     assert_eq!(read([2 << 20, 32, 64]), Ok(()));
     assert!(
@@ -197,9 +216,9 @@ fn chunks_cannot_be_swapped_repeated_dropped_or_borrowed() {
 fn a_range_read_notices_a_cut_16_bytes_past_a_boundary() {
     let file = seal(&key(), &message(3 * CHUNK));
     let cut = &file[..START + 2 * SEALED + 16];
-    let header = Header::read(&mut &cut[..]).unwrap();
+    #[cfg(feature = "internals")]
     assert_eq!(
-        header.unverified_size(cut.len() as u64),
+        header_of(cut).unverified_size(cut.len() as u64),
         Ok(2 * CHUNK as u64)
     );
     let mut reader = Reader::new(Cursor::new(cut), &key()).unwrap();

@@ -1,6 +1,6 @@
 //! Files with several slots, and armor, through the public interface.
 
-#![cfg(feature = "age")]
+#![cfg(all(feature = "age", feature = "internals"))]
 
 mod common;
 
@@ -8,7 +8,7 @@ use std::io::Read;
 
 use base64::prelude::*;
 use common::*;
-use taes_file::sealed::{Armored, Error, Header, Reader, Secret, Writer};
+use taes_file::sealed::{Armored, Error, Reader, Secret, Slots, Writer};
 
 const RECIPIENT: &str = "age1st78zcn4vwje9x9g670akg42frxcqedkw6ewzfd8y58s0s3lmp7q3nv2zc";
 const IDENTITY: &[u8] =
@@ -24,7 +24,7 @@ fn identity() -> Secret {
 
 fn header_len(file: &[u8]) -> usize {
     let mut rest = file;
-    Header::read(&mut rest).unwrap();
+    Slots::read(&mut rest).unwrap();
     file.len() - rest.len()
 }
 
@@ -115,16 +115,43 @@ fn an_ordinary_file_cannot_serve_as_a_slot() {
     let genuine = seal(&key().or(key()), b"x");
     let ordinary = seal(&key(), &[7; 32]);
     let header = |slot: &[u8]| {
-        cause(Header::read(
+        cause(Slots::read(
             &mut &[&genuine[..12], slot, &genuine[124..]].concat()[..],
         ))
     };
     assert!(header(&genuine[12..124]).is_ok());
-    assert_eq!(header(&ordinary), Err(Error::DamagedHeader));
+    assert_eq!(header(&ordinary).err(), Some(Error::DamagedHeader));
 
     let mut marked = ordinary.clone();
     marked[8..16].copy_from_slice(b"TAESSLOT");
-    assert_eq!(open(&key(), &marked), Err(Error::WrongSecret));
+    let forged = [&genuine[..12], &marked, &genuine[124..]].concat();
+    let another = seal(&key().or(Secret::key(&[9; 32]).unwrap()), b"x");
+    assert_eq!(
+        open(&key(), &[&forged[..124], &another[124..]].concat()),
+        Err(Error::WrongSecret)
+    );
+}
+
+#[test]
+fn a_slot_does_not_open_outside_its_header() {
+    let secret = key().or(password("pw"));
+    let bare = Secret::bare_key(&message(32)).unwrap();
+    for label in [&b""[..], b"TAESVAULT keys"] {
+        let file = Writer::labelled(Vec::new(), &secret, label)
+            .unwrap()
+            .finish()
+            .unwrap();
+        let slots = Slots::read(&mut &file[..]).unwrap();
+        for (_, slot) in slots.iter() {
+            let refusal = |file, secret, context| {
+                cause(Reader::with_context(file, secret, context)).unwrap_err()
+            };
+            assert_eq!(refusal(slot, &secret, label), Error::LoneSlot);
+            let (header, stream) = slot.split_at(slot.len() - 104);
+            let context = [header, label].concat();
+            assert_eq!(refusal(stream, &bare, &context), Error::LoneSlot);
+        }
+    }
 }
 
 #[test]

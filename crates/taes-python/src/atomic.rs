@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use pyo3::prelude::*;
-use taes_file::atomic;
+use taes_file::{Origin, atomic};
 
-use crate::fork::Origin;
-use crate::{error, gil};
+use crate::{error, fork, gil};
 
 // These two are locked only under the GIL, so never during a fork.
 /// The last folder cleared of what killed runs left. Many files in a row need that only once.
@@ -67,7 +66,7 @@ impl AtomicFile {
         py: Python<'_>,
         work: impl Send + FnOnce(&mut Option<atomic::AtomicFile>) -> Option<io::Result<T>>,
     ) -> PyResult<T> {
-        self.shared.origin.check()?;
+        fork::check(&self.shared.origin)?;
         gil::detach(py, || work(&mut lock(&self.shared.file)))
             .ok_or_else(error::finished)?
             .map_err(|error| error::os(error, &self.path))

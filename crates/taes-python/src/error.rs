@@ -7,7 +7,7 @@ use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError};
 use pyo3::panic::PanicException;
 use pyo3::pyclass::{PyClass, boolean_struct::False};
 use pyo3::{Bound, PyErr, PyRefMut, PyResult, Python, import_exception};
-use taes_file::sealed;
+use taes_file::{Kind, sealed};
 
 macro_rules! exceptions {
     ($($name:ident),*) => {
@@ -27,6 +27,7 @@ exceptions!(
     LengthError,
     PaddingError,
     FormatError,
+    LimitError,
     AuthenticationError,
     InvalidTag,
     InvalidUnwrap,
@@ -53,28 +54,27 @@ pub fn aead(error: taes::Error) -> PyErr {
 }
 
 pub fn sealed(error: sealed::Error) -> PyErr {
-    use sealed::Error::*;
-    let raise = match error {
-        NotSealed
-        | TextMode
-        | NewerVersion(_)
-        | Limit { .. }
-        | HeaderLimit { .. }
-        | SeveralArmored
-        | InVault => FormatError::new_err,
-        NeedsKey | NeedsPassword | Needs { .. } | WrongSecret | WrongIdentity | WrongContext => {
-            WrongSecretError::new_err
-        }
-        DamagedHeader | DamagedOrBound | DamagedArmor | CutShort | Damaged { .. } => {
-            DamagedError::new_err
-        }
-        KeyLength(_) | EmptyPassword | OnlyIdentities | ReservedContext => ParameterError::new_err,
-        TooLong => LengthError::new_err,
-        OutOfMemory => PyMemoryError::new_err,
-        Random => PyOSError::new_err,
-        _ => Error::new_err,
-    };
-    raise(error.to_string())
+    match error {
+        // Python has exceptions of its own for these failures of the system.
+        sealed::Error::OutOfMemory => PyMemoryError::new_err(error.to_string()),
+        sealed::Error::Random => PyOSError::new_err(error.to_string()),
+        _ => of_kind(error.kind(), error.to_string()),
+    }
+}
+
+pub fn key(error: sealed::KeyError) -> PyErr {
+    of_kind(error.kind(), error.to_string())
+}
+
+fn of_kind(kind: Kind, message: String) -> PyErr {
+    match kind {
+        Kind::Usage => ParameterError::new_err(message),
+        Kind::WrongFormat => FormatError::new_err(message),
+        Kind::WrongSecret => WrongSecretError::new_err(message),
+        Kind::Damaged => DamagedError::new_err(message),
+        Kind::Limit => LimitError::new_err(message),
+        _ => Error::new_err(message),
+    }
 }
 
 pub fn parameter(error: impl std::fmt::Display) -> PyErr {
@@ -84,7 +84,7 @@ pub fn parameter(error: impl std::fmt::Display) -> PyErr {
 /// What a Python file raised comes back out unchanged.
 pub fn io(error: io::Error) -> PyErr {
     match error.downcast::<sealed::KeyError>() {
-        Ok(error) => Error::new_err(error.to_string()),
+        Ok(error) => key(error),
         Err(error) => sealed::Error::find(&error).map_or_else(|| error.into(), sealed),
     }
 }

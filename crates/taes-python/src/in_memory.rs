@@ -19,9 +19,9 @@ pub fn seal<'py>(
     secret: &Secret,
     context: Input<'py>,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    let context = memory::copy(&context)?;
+    let (secret, context) = (secret.for_sealing()?, memory::copy(&context)?);
     let (sealer, front) =
-        gil::detach(py, || Sealer::with_context(&secret.sealed, &context)).map_err(error::io)?;
+        gil::detach(py, || Sealer::with_context(secret, &context)).map_err(error::io)?;
     let plain = &*data;
     let length = front.len() + Chunks::sealed_len(plain.len(), true);
     let fill = |out: &mut [u8]| {

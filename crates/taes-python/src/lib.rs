@@ -11,7 +11,6 @@ mod block;
 mod buffer;
 mod error;
 mod file;
-#[allow(unsafe_code)]
 mod fork;
 mod gcm;
 #[allow(unsafe_code)]
@@ -64,7 +63,7 @@ mod _native {
     #[pymodule_export]
     use crate::sealed::{Reader, Writer, chunks_size, plaintext_size};
     #[pymodule_export]
-    use crate::secret::{Secret, read_key_file};
+    use crate::secret::{Secret, decode_text, read_key_file};
     #[pymodule_export]
     use crate::stream::Stream;
 
@@ -79,10 +78,9 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        #[cfg(unix)]
-        crate::fork::watch()?;
         crate::atomic::discard_at_exit();
         // A value made on first use is made under a lock, which a fork could leave locked for good.
+        taes_file::Origin::here();
         crate::error::import_all(module.py());
         crate::block::shared_ints(module.py());
         // Its own name, `AES`, is taken here.

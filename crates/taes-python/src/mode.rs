@@ -5,11 +5,12 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use taes::mode::{self, Cbc, Cfb, Cfb8, Ctr, Ecb, Gcm, GcmVerifier, Ofb, Stealing, Taes, Xts};
 use taes::{Direction, Error};
+use taes_file::Origin;
 
 use crate::aes::Key;
 use crate::buffer::Input;
 use crate::error::{self, ParameterError};
-use crate::fork::Origin;
+use crate::fork;
 use crate::gcm::Message;
 use crate::ige::{Ige, IgeStream};
 use crate::memory;
@@ -57,8 +58,8 @@ impl Mode {
 
     /// The process that a message in this direction is bound to, if any. It must be this one.
     fn origin(&self, decrypt: bool) -> PyResult<Option<Origin>> {
-        let origin = self.encrypts_in.filter(|_| !decrypt);
-        origin.map_or(Ok(()), Origin::check).map(|()| origin)
+        let origin = self.encrypts_in.as_ref().filter(|_| !decrypt);
+        origin.map_or(Ok(()), fork::check).map(|()| origin.cloned())
     }
 }
 

@@ -3,20 +3,16 @@
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
 use pyo3::prelude::*;
-use taes_file::sealed::{self, Armored, Chunks, PREAMBLE};
+use taes_file::sealed::{self, Armored, Chunks, PASSWORD_HEADER, PREAMBLE};
 use zeroize::Zeroizing;
 
 use crate::buffer::{Input, View};
 use crate::error;
 use crate::file::{Demand, File, Sink};
-use crate::fork::Origin;
 use crate::gil::{detach, run};
 use crate::memory;
 use crate::secret::Secret;
 
-/// All that stands before chunk 0, under one key and under one password.
-pub const KEY_FRONT: usize = 8 + PREAMBLE;
-pub const PASSWORD_FRONT: usize = 36 + PREAMBLE;
 /// Where one `readinto` stops, to within a chunk. It bounds the ciphertext held in memory.
 const LONGEST_READ: usize = 8 << 20;
 /// As much as `sealed::Writer` hands to the file at once.
@@ -53,7 +49,7 @@ impl Reader {
         let context = memory::copy(&context)?;
         let mut file = File::new(file, seekable);
         let demand = file.demand.clone();
-        demand.set(PASSWORD_FRONT);
+        demand.set(PASSWORD_HEADER + PREAMBLE);
         if !secret.bare && Armored::is_ahead(|count| file.peek(count)).map_err(error::io)? {
             // Text cannot be read from the middle, so it is held in memory.
             let mut bytes = Vec::new();
@@ -113,7 +109,6 @@ impl Reader {
 #[pyclass(module = "taes._native")]
 pub struct Writer {
     writer: Option<sealed::Writer<Sink>>,
-    origin: Origin,
     /// A piece of a buffer that the file's `write` could change.
     piece: Zeroizing<Vec<u8>>,
 }
@@ -122,19 +117,17 @@ pub struct Writer {
 impl Writer {
     #[new]
     fn new(py: Python<'_>, sink: Py<PyAny>, secret: &Secret, context: Input<'_>) -> PyResult<Self> {
-        let (origin, context) = (Origin::here(), memory::copy(&context)?);
+        let (secret, context) = (secret.for_sealing()?, memory::copy(&context)?);
         let writer = detach(py, || {
-            sealed::Writer::with_context(Sink(sink), &secret.sealed, &context)
+            sealed::Writer::with_context(Sink(sink), secret, &context)
         });
         Ok(Writer {
             writer: Some(writer.map_err(error::io)?),
-            origin,
             piece: Zeroizing::default(),
         })
     }
 
     fn write(&mut self, py: Python<'_>, data: Input<'_>) -> PyResult<usize> {
-        self.origin.check()?;
         let writer = self.writer.as_mut().ok_or_else(error::finished)?;
         let length = data.len();
         let result = match &data {
@@ -159,7 +152,6 @@ impl Writer {
     }
 
     fn finish(&mut self) -> PyResult<()> {
-        self.origin.check()?;
         let writer = self.writer.take().ok_or_else(error::finished)?;
         writer.finish().map(drop).map_err(error::io)
     }

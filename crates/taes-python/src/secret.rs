@@ -1,4 +1,4 @@
-//! Keys, passwords and public keys; `taes._secret` is their front.
+//! Keys, passwords and public keys; `taes._secret` wraps them.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -7,12 +7,11 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use taes_file::sealed::{self, Cost, PREAMBLE, Prompt};
+use taes_file::sealed::{self, Cost, KEY_HEADER, PASSWORD_HEADER, PREAMBLE, Prompt};
 use taes_file::text::{has_lone_digit, hex_file, read_secret_file};
 
 use crate::buffer::Input;
 use crate::gil::{self, call_method};
-use crate::sealed::{KEY_FRONT, PASSWORD_FRONT};
 use crate::{error, memory};
 
 /// Memory for each byte of a password. The worst is a run of combining marks, which NFC holds and sorts.
@@ -25,38 +24,56 @@ pub struct Secret {
     /// The bytes before chunk 0 in the files that it seals, where the format fixes that.
     #[pyo3(get)]
     front: Option<usize>,
+    /// Its key comes from a file in which a hex digit stands alone.
+    is_ambiguous: bool,
+}
+
+impl Secret {
+    /// Such a key may not be the one that its owner meant, so it only opens what it has sealed already.
+    pub fn for_sealing(&self) -> PyResult<&sealed::Secret> {
+        match self.is_ambiguous {
+            false => Ok(&self.sealed),
+            true => Err(error::parameter(
+                "the key file has a hex digit that stands alone, so its key only opens files. To seal, give each \
+                 byte two digits; to keep the same key, remove what stands between the digits",
+            )),
+        }
+    }
 }
 
 #[pymethods]
 impl Secret {
     #[staticmethod]
-    fn key(key: Input<'_>, bare: bool) -> PyResult<Self> {
+    #[pyo3(signature = (key, bare, is_ambiguous = false))]
+    fn key(key: Input<'_>, bare: bool, is_ambiguous: bool) -> PyResult<Self> {
         let new = if bare {
             sealed::Secret::bare_key
         } else {
             sealed::Secret::key
         };
         let sealed = new(&key).map_err(error::sealed)?;
-        let front = Some(if bare { PREAMBLE } else { KEY_FRONT });
+        let front = Some(PREAMBLE + if bare { 0 } else { KEY_HEADER });
         Ok(Secret {
             sealed,
             bare,
             front,
+            is_ambiguous,
         })
     }
 
-    /// Any of these, and at least one. `person` has the methods of a [`Prompt`].
+    /// Any of these, and at least one. `user` has the methods of a [`Prompt`].
     #[staticmethod]
     fn several(
         password: Option<&str>,
         key: Option<Input<'_>>,
         recipients: Vec<String>,
-        identities: Vec<Input<'_>>,
+        identities: Vec<(Input<'_>, Option<String>)>,
         cost: (Option<u32>, Option<u32>, Option<u32>),
-        person: Py<PyAny>,
+        user: Py<PyAny>,
+        is_ambiguous: bool,
     ) -> PyResult<Self> {
         let front = match (password, &key, recipients.len() + identities.len()) {
-            (Some(_), None, 0) => Some(PASSWORD_FRONT),
+            (Some(_), None, 0) => Some(PASSWORD_HEADER + PREAMBLE),
             _ => None,
         };
         let default = Cost::DEFAULT;
@@ -73,21 +90,21 @@ impl Secret {
         .chain(
             recipients
                 .iter()
-                .map(|text| sealed::Secret::recipients(text).map_err(error::parameter)),
+                .map(|text| sealed::Secret::recipients(text).map_err(error::key)),
         )
-        .chain(
-            identities
-                .iter()
-                .map(|file| sealed::Secret::identities(file).map_err(error::parameter)),
-        );
+        .chain(identities.iter().map(|(file, name)| match name {
+            Some(name) => sealed::Secret::identities_named(file, name).map_err(error::key),
+            None => sealed::Secret::identities(file).map_err(error::key),
+        }));
         let all = parts.reduce(|a, b| Ok(a?.or(b?)));
         let all =
             all.ok_or_else(|| error::parameter("there is no secret; give at least one"))??;
-        let sealed = all.with_cost(cost).with_prompt(Person(person));
+        let sealed = all.with_cost(cost).with_prompt(User(user));
         Ok(Secret {
             sealed,
             bare: false,
             front,
+            is_ambiguous,
         })
     }
 }
@@ -117,15 +134,22 @@ pub fn read_key_file(py: Python<'_>, path: PathBuf) -> PyResult<(Bound<'_, PyByt
     Ok((PyBytes::new(py, &key), has_lone_digit(&text)))
 }
 
+/// The text of a file of recipients.
+#[pyfunction]
+pub fn decode_text(file: Input<'_>) -> PyResult<String> {
+    let text = taes_file::text::decode(&file).map_err(error::parameter)?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
+
 fn from_password(password: &str) -> PyResult<sealed::Secret> {
     // Normalising would abort if memory ran out, so ask first for as much as it can need.
     memory::reserve(&mut Vec::new(), password.len().saturating_mul(NORMALISING))?;
     Ok(sealed::Secret::password(password))
 }
 
-struct Person(Py<PyAny>);
+struct User(Py<PyAny>);
 
-impl Person {
+impl User {
     /// An exception cannot pass through age, so it is shown, and counts as no answer.
     fn call(&self, method: &str, text: &str) -> Option<String> {
         gil::attach(|py| {
@@ -139,7 +163,7 @@ impl Person {
     }
 }
 
-impl Prompt for Person {
+impl Prompt for User {
     fn tell(&self, message: &str) {
         self.call("tell", message);
     }

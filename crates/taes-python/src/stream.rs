@@ -6,10 +6,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use taes::mode::{self, Gcm, GcmEncryptor};
 use taes::{Direction, Error};
+use taes_file::Origin;
 
 use crate::buffer::Input;
 use crate::error::{self, unshared};
-use crate::fork::Origin;
+use crate::fork;
 use crate::gcm::Message;
 use crate::ige::IgeStream;
 use crate::memory;
@@ -60,7 +61,7 @@ impl Stream {
     }
 
     fn state(&mut self) -> PyResult<&mut Option<Box<State>>> {
-        self.origin.map_or(Ok(()), Origin::check)?;
+        self.origin.as_ref().map_or(Ok(()), fork::check)?;
         Ok(&mut self.state)
     }
 

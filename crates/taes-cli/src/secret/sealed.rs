@@ -94,7 +94,7 @@ impl<'a> Given<'a> {
         }
         Some(format!(
             "{}; pass {}",
-            slots.needs(self.key.is_given() || self.has_password()),
+            slots.needs(),
             remedies.join(", or ")
         ))
     }
@@ -164,11 +164,6 @@ impl<'a> Given<'a> {
             .into_iter()
             .reduce(Secret::or)
             .expect("with no other, a password is asked for");
-        if secret.is_partly_post_quantum() {
-            occasion
-                .report
-                .warn("only some of these public keys are post-quantum, so the file is not");
-        }
         Ok(secret
             .with_cost(self.sealing.cost()?)
             .with_backend(backend)

@@ -87,7 +87,7 @@ fn with_a_password() {
         .fails(1, "wrong secret or damaged header");
     sandbox
         .taes("decrypt sealed --key-file key")
-        .fails(1, "needs a password, not a key");
+        .fails(1, "needs a password");
     sandbox
         .sh("taes encrypt --password ''")
         .fails(2, "the password is empty");
@@ -148,7 +148,7 @@ fn each_failure_has_its_message_and_leaves_no_output() {
     }
     sandbox
         .pipe("decrypt --password pw", &good)
-        .fails(1, "needs a key, not a password");
+        .fails(1, "needs a key");
     assert_eq!(
         sandbox.pipe("verify - --key-file key --json", &good).json()["size"],
         2 * CHUNK + 100

@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+use crate::kind::Kind;
+
 /// Why a file could not be sealed or opened.
 ///
 /// Calls that do I/O wrap it in an [`io::Error`]; [`Error::find`] gets it back.
@@ -32,10 +34,6 @@ pub enum Error {
         /// The most that is allowed.
         limit: usize,
     },
-    /// The file was sealed with a key, and the secret is a password.
-    NeedsKey,
-    /// The file was sealed with a password, and the secret is a key.
-    NeedsPassword,
     /// The file opens with these kinds of secret, and the secret has none of them.
     Needs {
         /// A key.
@@ -89,12 +87,38 @@ pub enum Error {
     /// The secret opens one of the file's slots, but the rest does not fit: either the header is damaged, or the file
     /// is bound to a context and none was given.
     DamagedOrBound,
+    /// The input is a slot that was cut out of a header. Its plaintext would be the master key of other files.
+    LoneSlot,
+    /// The writer was made before a `fork`, and this is the child.
+    Forked,
 }
 
 impl Error {
     /// The cause of `error`, unless that is the underlying reader or writer.
     pub fn find(error: &io::Error) -> Option<Error> {
         error.get_ref()?.downcast_ref().copied()
+    }
+
+    /// Its kind, from which the command's report, Python's exception and C's status all follow.
+    pub fn kind(&self) -> Kind {
+        use Error::*;
+        match self {
+            NotSealed | NewerVersion(_) | SeveralArmored | AmidText | InVault | LoneSlot => {
+                Kind::WrongFormat
+            }
+            WrongSecret | WrongIdentity | WrongContext | Needs { .. } => Kind::WrongSecret,
+            TextMode
+            | DamagedHeader
+            | DamagedOrBound
+            | DamagedArmor
+            | CutShort
+            | Damaged { .. } => Kind::Damaged,
+            Limit { .. } | HeaderLimit { .. } | TooLong | OutOfMemory => Kind::Limit,
+            KeyLength(_) | EmptyPassword | OnlyIdentities | BareAndMore | ReservedContext => {
+                Kind::Usage
+            }
+            Random | Forked => Kind::Other,
+        }
     }
 }
 
@@ -147,8 +171,6 @@ impl fmt::Display for Error {
             Self::BareAndMore => {
                 f.write_str("a bare stream has no header, so it takes one key and nothing else")
             }
-            Self::NeedsKey => f.write_str("this file needs a key, not a password"),
-            Self::NeedsPassword => f.write_str("this file needs a password, not a key"),
             Self::WrongSecret => {
                 f.write_str("wrong secret or damaged header; check the key or password")
             }
@@ -163,6 +185,13 @@ impl fmt::Display for Error {
                 r#"a context cannot start with "TAESVAULT" or "TAES\r\n"; put a prefix of your own before it"#,
             ),
             Self::InVault => f.write_str("this file is part of a vault; open the folder that it is in"),
+            Self::LoneSlot => f.write_str(
+                "this is a key slot that was cut out of a sealed file's header; open the whole file",
+            ),
+            Self::Forked => f.write_str(
+                "this writer was made before a fork, and using it in the child would repeat the parent's nonce; \
+                 start a new file in the child",
+            ),
             Self::DamagedArmor => f.write_str(
                 "the text between the BEGIN and END lines has lost or gained characters; copy it again",
             ),
@@ -205,14 +234,10 @@ impl std::error::Error for Error {}
 impl From<Error> for io::Error {
     fn from(error: Error) -> Self {
         let kind = match error {
-            Error::KeyLength(_)
-            | Error::EmptyPassword
-            | Error::OnlyIdentities
-            | Error::ReservedContext
-            | Error::BareAndMore => io::ErrorKind::InvalidInput,
+            _ if error.kind() == Kind::Usage => io::ErrorKind::InvalidInput,
             Error::TooLong => io::ErrorKind::FileTooLarge,
             Error::OutOfMemory => io::ErrorKind::OutOfMemory,
-            Error::Random => io::ErrorKind::Other,
+            Error::Random | Error::Forked => io::ErrorKind::Other,
             // Not `UnexpectedEof` for a cut: many callers take that for a clean end.
             _ => io::ErrorKind::InvalidData,
         };
@@ -225,12 +250,29 @@ impl From<Error> for io::Error {
 /// Calls that do I/O wrap it in an [`io::Error`].
 #[cfg(feature = "age")]
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct KeyError(pub(super) String);
+pub struct KeyError(Kind, String);
+
+#[cfg(feature = "age")]
+impl KeyError {
+    pub(super) fn new(kind: Kind, why: impl fmt::Display) -> KeyError {
+        KeyError(kind, why.to_string())
+    }
+
+    pub(super) fn usage(why: impl fmt::Display) -> KeyError {
+        KeyError::new(Kind::Usage, why)
+    }
+
+    /// [`Kind::Usage`] for a key that is not acceptable, [`Kind::WrongSecret`] for one that stays locked or whose
+    /// plugin refuses to open the file, and [`Kind::Other`] for a plugin that does not work.
+    pub fn kind(&self) -> Kind {
+        self.0
+    }
+}
 
 #[cfg(feature = "age")]
 impl fmt::Display for KeyError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.1)
     }
 }
 

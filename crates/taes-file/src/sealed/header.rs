@@ -10,9 +10,13 @@ use crate::read::fill;
 
 /// What every sealed file with a header starts with.
 pub const MAGIC: &[u8; 6] = b"TAES\r\n";
+/// The length of a version 1 header for a key: the magic number, the version and the kind of secret.
+pub const KEY_HEADER: usize = MAGIC.len() + 2;
+/// The length of one for a password, which adds three Argon2id settings and a salt.
+pub const PASSWORD_HEADER: usize = KEY_HEADER + 3 * 4 + 16;
 const WITH_KEY: u8 = 0;
 const WITH_PASSWORD: u8 = 1;
-const AGE_MAGIC: &[u8] = b"age-encryption.org/v1\n";
+pub(super) const AGE_MAGIC: &[u8] = b"age-encryption.org/v1\n";
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_SLOTS: usize = 16;
@@ -28,11 +32,6 @@ pub struct Header {
 }
 
 impl Header {
-    /// Reads the header, and not a byte more.
-    pub fn read(input: &mut impl Read) -> io::Result<Header> {
-        Slots::read(input).map(|slots| slots.header())
-    }
-
     /// The format version: 1 for one key or one password, and 2 for anything more.
     pub fn version(&self) -> u8 {
         self.version
@@ -41,11 +40,6 @@ impl Header {
     /// The settings of the hash of the first password; `None` if the file was sealed with none.
     pub fn cost(&self) -> Option<Cost> {
         self.hashing.map(|hashing| hashing.cost)
-    }
-
-    /// The salt of that hash.
-    pub fn salt(&self) -> Option<[u8; 16]> {
-        self.hashing.map(|hashing| hashing.salt)
     }
 
     /// The plaintext size of a file of `file_size` bytes with this header, if the file is whole.
@@ -70,7 +64,8 @@ pub enum Lock {
 impl Lock {
     /// The version 1 header of a file under this key or password.
     pub(super) fn to_bytes(self) -> Vec<u8> {
-        let mut bytes = MAGIC.to_vec();
+        let mut bytes = Vec::with_capacity(PASSWORD_HEADER);
+        bytes.extend(MAGIC);
         if let Lock::Password(Hashing { cost, salt }) = self {
             bytes.extend([1, WITH_PASSWORD]);
             for number in [cost.memory_kib(), cost.passes(), cost.lanes()] {
@@ -83,7 +78,7 @@ impl Lock {
         bytes
     }
 
-    /// The rest of a version 1 header.
+    /// Reads a version 1 header from after its version.
     fn read(input: &mut impl Read) -> io::Result<Lock> {
         match field(input)? {
             [WITH_KEY] => return Ok(Lock::Key),
@@ -220,17 +215,13 @@ impl Slots {
         })
     }
 
-    /// What to say to someone who has no secret of a kind that fits, but perhaps a key or a password.
-    pub fn needs(&self, has_other: bool) -> Error {
+    /// The error for a secret of a kind that no slot takes.
+    pub fn needs(&self) -> Error {
         let has = |wanted| self.locks().any(|lock| lock == wanted);
-        match (has(Lock::Key), self.hashings().count() > 0, has(Lock::Age)) {
-            (true, false, false) if has_other => Error::NeedsKey,
-            (false, true, false) if has_other => Error::NeedsPassword,
-            (key, password, identity) => Error::Needs {
-                key,
-                password,
-                identity,
-            },
+        Error::Needs {
+            key: has(Lock::Key),
+            password: self.hashings().count() > 0,
+            identity: has(Lock::Age),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Sealed files: authenticated, seekable encryption under keys, passwords and public keys.
 //!
-//! A sealed file is a short [`Header`] and then a [Cobblestone-256] stream, which is AES-256-GCM
+//! A sealed file is a short header and then a [Cobblestone-256] stream, which is AES-256-GCM
 //! in chunks of 16 KiB. A [`Reader`] hands out no byte that it has not authenticated.
 //! Public keys need the `age` feature.
 //!
@@ -24,6 +24,7 @@
 //! [Cobblestone-256]: https://c2sp.org/chunked-encryption
 
 mod armor;
+mod cache;
 mod chunks;
 mod context;
 mod cost;
@@ -46,7 +47,6 @@ mod writer;
 pub use armor::Armored;
 pub use cost::Cost;
 pub use error::Error;
-pub use header::Header;
 #[cfg(all(feature = "age", feature = "internals"))]
 #[doc(hidden)]
 pub use public_keys::{Addressee, addressees, new_identity};
@@ -59,7 +59,7 @@ pub use {
     chunks::Chunks,
     context::VAULT_MARK,
     cost::Hashing,
-    header::{Lock, MAGIC, Slots},
+    header::{Header, KEY_HEADER, Lock, MAGIC, PASSWORD_HEADER, Slots},
     layout::{PREAMBLE, plaintext_size},
     sealer::Sealer,
 };

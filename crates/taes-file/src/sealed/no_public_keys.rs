@@ -10,8 +10,8 @@ pub(super) struct PublicKeys {}
 impl PublicKeys {
     pub fn extend(&mut self, _: Self) {}
 
-    pub fn seals(&self) -> bool {
-        false
+    pub fn recipient_count(&self) -> usize {
+        0
     }
 
     pub fn opens(&self) -> bool {

@@ -6,16 +6,17 @@ use argon2::{Algorithm, Argon2, Block, Params, Version};
 use unicode_normalization::UnicodeNormalization;
 use zeroize::Zeroizing;
 
+use super::cache::Cache;
 use super::cost::{Cost, Hashing};
 use super::error::Error;
-use super::master::{MasterKey, Memo, random};
+use super::master::{MasterKey, random};
 
 pub(super) struct Password {
     text: Zeroizing<String>,
     pub cost: Cost,
     /// The salt of every file sealed with this password.
     pub salt: OnceLock<[u8; 16]>,
-    pub hashes: Memo<Hashing>,
+    pub hashes: Cache<Hashing, MasterKey>,
 }
 
 impl Password {
@@ -27,7 +28,7 @@ impl Password {
             text,
             cost: Cost::DEFAULT,
             salt: OnceLock::new(),
-            hashes: Memo::default(),
+            hashes: Cache::default(),
         }
     }
 

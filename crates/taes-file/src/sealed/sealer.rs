@@ -8,12 +8,14 @@ use super::chunks::Chunks;
 use super::context::Context;
 use super::error::Error;
 use super::secret::Secret;
+use crate::fork::Origin;
 
 /// Seals the batches of one new file, in any order.
 pub struct Sealer {
     chunks: Chunks,
     /// The chunk numbers not yet sealed: one range, and another for each batch that has been overtaken.
     unused: Mutex<Vec<Range<u64>>>,
+    origin: Origin,
 }
 
 impl Sealer {
@@ -26,10 +28,19 @@ impl Sealer {
     pub fn with_context(secret: &Secret, context: &[u8]) -> io::Result<(Sealer, Vec<u8>)> {
         let (chunks, front) = secret.create(Context::new(context)?)?;
         let unused = Mutex::new(Vec::from_iter(Some(0..u64::MAX)));
-        Ok((Sealer { chunks, unused }, front))
+        let origin = Origin::here();
+        Ok((
+            Sealer {
+                chunks,
+                unused,
+                origin,
+            },
+            front,
+        ))
     }
 
-    /// Seals the batch that starts with chunk `first` into `out`, and returns its length there.
+    /// Seals the batch that starts with chunk `first` into `out`, and returns its length there. In the child
+    /// of a `fork` it fails.
     ///
     /// # Panics
     ///
@@ -41,6 +52,9 @@ impl Sealer {
         last: bool,
         out: &mut [u8],
     ) -> Result<usize, Error> {
+        if !self.origin.is_here() {
+            return Err(Error::Forked);
+        }
         let count = plain.len() / Chunks::PLAIN + usize::from(last);
         self.claim(first..first.checked_add(count as u64).ok_or(Error::TooLong)?);
         self.chunks.seal(first, plain, last, out)

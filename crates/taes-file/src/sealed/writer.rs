@@ -5,9 +5,11 @@ use std::io::{self, Write};
 
 use super::chunks::Chunks;
 use super::context::Context;
+use super::error::Error;
 use super::fuse::Fuse;
 use super::plaintext::Plaintext;
 use super::secret::Secret;
+use crate::fork::Origin;
 
 /// The most plaintext that one `write` takes: enough to make a system call cheap, and still cached.
 const BATCH: usize = 8 * Chunks::PLAIN;
@@ -20,9 +22,8 @@ const BATCH: usize = 8 * Chunks::PLAIN;
 ///
 /// # Forking
 ///
-/// A writer must not cross a `fork`. If both processes write to it or finish it, they seal different
-/// chunks under one GCM nonce, which exposes both and allows forgery. This is not detected, so start
-/// the writer after the fork. A [`Secret`] may cross one, if no other thread is using it just then.
+/// In the child of a `fork`, every call fails with [`Error::Forked`], because two processes would seal
+/// different chunks under one GCM nonce. A [`Secret`] may cross a fork, if no other thread is using it just then.
 pub struct Writer<W> {
     output: W,
     chunks: Chunks,
@@ -32,6 +33,7 @@ pub struct Writer<W> {
     pending: Plaintext,
     sealed: Vec<u8>,
     fuse: Fuse,
+    origin: Origin,
 }
 
 impl<W: Write> Writer<W> {
@@ -65,6 +67,7 @@ impl<W: Write> Writer<W> {
     }
 
     fn start(mut output: W, secret: &Secret, context: Context<'_>) -> io::Result<Self> {
+        let origin = Origin::here();
         let (chunks, front) = secret.create(context)?;
         output.write_all(&front)?;
         Ok(Writer {
@@ -74,15 +77,23 @@ impl<W: Write> Writer<W> {
             pending: Plaintext::default(),
             sealed: Vec::new(),
             fuse: Fuse::default(),
+            origin,
         })
     }
 
     /// Writes the last chunk, flushes the output and returns it.
     pub fn finish(mut self) -> io::Result<W> {
-        self.fuse.check()?;
+        self.check()?;
         self.emit_pending(true)?;
         self.output.flush()?;
         Ok(self.output)
+    }
+
+    fn check(&self) -> io::Result<()> {
+        match self.origin.is_here() {
+            true => self.fuse.check(),
+            false => Err(Error::Forked.into()),
+        }
     }
 
     fn emit(&mut self, plain: &[u8], last: bool) -> io::Result<()> {
@@ -118,14 +129,14 @@ impl<W: Write> Writer<W> {
 
 impl<W: Write> Write for Writer<W> {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
-        self.fuse.check()?;
+        self.check()?;
         let result = self.accept(data);
         self.fuse.watch(result)
     }
 
     /// Flushes the full chunks. The rest must wait, since a short chunk ends the file.
     fn flush(&mut self) -> io::Result<()> {
-        self.fuse.check()?;
+        self.check()?;
         self.fuse.watch(self.output.flush())
     }
 }

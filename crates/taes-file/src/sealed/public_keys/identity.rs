@@ -1,76 +1,92 @@
-//! Private keys, in age's and OpenSSH's files.
+//! Identities: the private keys that open a file, from age's and OpenSSH's files.
 
 use std::io::Read;
 use std::sync::Arc;
 
 use age::armor::ArmoredReader;
 use age::secrecy::SecretString;
-use age::{Callbacks, Decryptor, plugin, ssh};
+use age::ssh;
+use age_core::format::{FileKey, Stanza};
 use zeroize::Zeroizing;
 
-use super::prompt::{Person, missing_plugin};
-use super::recipient::{self, is_private, lines};
+use super::key_text::{is_private, lines};
+use super::prompt::User;
+use super::{age_file, plugin, private_key, recipient};
+use crate::kind::Kind;
+use crate::sealed::cache::Cache;
 use crate::sealed::error::KeyError;
-use crate::sealed::master::Memo;
-
-type Key = Arc<dyn age::Identity + Send + Sync>;
-
-/// An identity file of this size holds thousands of keys.
-const MAX_UNLOCKED: usize = 1 << 20;
+use crate::text::decode;
 
 pub(super) enum Identity {
-    Ready(Key),
-    Plugin(plugin::Identity),
+    Ready(Box<dyn age::Identity + Send + Sync>),
+    Plugin(age::plugin::Identity),
     /// Its passphrase is asked for once, and only if no other identity fits.
-    Locked(Box<Locked>, Memo<(), Result<Vec<Key>, KeyError>>),
+    Locked {
+        key: Box<Locked>,
+        /// What the user knows it as, such as "the SSH key id_ed25519".
+        name: String,
+        unlocked: Cache<(), Result<Arc<[Identity]>, KeyError>>,
+    },
 }
 
 pub(super) enum Locked {
-    Ssh(ssh::Identity),
+    /// With the tag that marks its stanzas.
+    Ssh(ssh::Identity, String),
     /// An identity file that `age -p` has encrypted.
     Age(Vec<u8>),
 }
 
-fn refuse<T>(why: &str) -> Result<T, KeyError> {
-    Err(KeyError(why.into()))
+/// Why an identity gave no verdict on a slot.
+#[derive(Clone)]
+pub(super) enum Failure {
+    Damaged,
+    Key(KeyError),
 }
 
-pub(super) fn parse(file: &[u8]) -> Result<Vec<Identity>, KeyError> {
-    let locked = |locked| Ok(vec![Identity::Locked(Box::new(locked), Memo::default())]);
-    if Decryptor::new_buffered(ArmoredReader::new(file)).is_ok_and(|file| file.is_scrypt()) {
-        return locked(Locked::Age(file.to_vec()));
-    }
-    let Ok(text) = str::from_utf8(file) else {
-        return refuse("this is not text in UTF-8, so it is no age identity or SSH private key");
+/// The identities in a `file`, whose `name`, if it has one, is shown when a passphrase is asked for.
+pub(super) fn parse(file: &[u8], name: Option<&str>) -> Result<Vec<Identity>, KeyError> {
+    let locked = |key, kind: &str| {
+        Ok(vec![Identity::Locked {
+            key: Box::new(key),
+            name: name.map_or(kind.into(), |name| format!("{kind} {name}")),
+            unlocked: Cache::default(),
+        }])
     };
+    let file = decode(file).map_err(KeyError::usage)?;
+    if let Some(binary) = encrypted_by_age(&file) {
+        return locked(Locked::Age(binary), "the identity file");
+    }
+    let text = str::from_utf8(&file).map_err(|_| {
+        KeyError::usage("this is not text in UTF-8, so it is no age identity or SSH private key")
+    })?;
     if !text.contains("PRIVATE KEY-----") {
         return parse_lines(text);
     }
-    // The parser takes the lines only as OpenSSH writes them.
-    let mut clean = Zeroizing::new(String::with_capacity(text.len() + 1));
-    lines(text).for_each(|(_, line)| clean.extend([line, "\n"]));
-    match ssh::Identity::from_buffer(clean.as_bytes(), None) {
-        Ok(key @ ssh::Identity::Unencrypted(_)) => Ok(vec![Identity::Ready(Arc::new(key))]),
-        Ok(key @ ssh::Identity::Encrypted(_)) => locked(Locked::Ssh(key)),
-        Ok(ssh::Identity::Unsupported(
-            ssh::UnsupportedKey::Type(_) | ssh::UnsupportedKey::Hardware(_),
-        )) => refuse(
-            "this kind of SSH key can only sign; use an Ed25519 or RSA key, or an age identity",
-        ),
-        _ => refuse(
-            "this private key is damaged, or not in OpenSSH's present format; `ssh-keygen -p -f FILE` rewrites one \
-             that is old",
-        ),
+    match private_key::parse(text).map_err(KeyError::usage)? {
+        (key, Some(tag)) => locked(Locked::Ssh(key, tag), "the SSH key"),
+        (key, None) => Ok(vec![Identity::Ready(Box::new(key))]),
     }
+}
+
+/// The `file` without any armor, if it is one that `age -p` wrote.
+fn encrypted_by_age(file: &[u8]) -> Option<Vec<u8>> {
+    let mut binary = Zeroizing::new(Vec::with_capacity(file.len() + 32));
+    if file.starts_with(b"age-") {
+        binary.extend(file);
+    } else if file.starts_with(b"-----BEGIN AGE") {
+        ArmoredReader::new(file).read_to_end(&mut binary).ok()?;
+    }
+    let has_passphrase = matches!(&age_file::stanzas(&binary)[..], [only] if only.tag == "scrypt");
+    has_passphrase.then(|| binary.to_vec())
 }
 
 fn parse_lines(text: &str) -> Result<Vec<Identity>, KeyError> {
     let identities = lines(text).map(|(number, line)| {
         let upper = Zeroizing::new(line.to_ascii_uppercase());
         let why = if let Ok(key) = upper.parse::<age::pq::Identity>() {
-            return Ok(Identity::Ready(Arc::new(key)));
+            return Ok(Identity::Ready(Box::new(key)));
         } else if let Ok(key) = upper.parse::<age::x25519::Identity>() {
-            return Ok(Identity::Ready(Arc::new(key)));
+            return Ok(Identity::Ready(Box::new(key)));
         } else if let Ok(key) = upper.parse() {
             return Ok(Identity::Plugin(key));
         } else if line.starts_with("PuTTY") {
@@ -82,84 +98,89 @@ fn parse_lines(text: &str) -> Result<Vec<Identity>, KeyError> {
         } else {
             "this is no age identity (AGE-SECRET-KEY-…) or SSH private key"
         };
-        refuse(&format!("line {number}: {why}"))
+        Err(KeyError::usage(format!("line {number}: {why}")))
     });
     match identities.collect::<Result<Vec<_>, _>>()? {
-        none if none.is_empty() => {
-            refuse("there is no identity; give an age identity or an SSH private key")
-        }
+        none if none.is_empty() => Err(KeyError::usage(
+            "there is no identity; give an age identity or an SSH private key",
+        )),
         identities => Ok(identities),
     }
 }
 
-impl Identity {
-    pub fn may_ask(&self) -> bool {
-        !matches!(self, Identity::Ready(_))
+/// The file key, if one of `identities` opens one of `stanzas`. Those that may ask the user go last. A plugin that is
+/// missing, or a key that stays locked, does not keep the others from trying.
+pub(super) fn unwrap(
+    identities: &[Identity],
+    stanzas: &[Stanza],
+    user: &User,
+) -> Result<Option<FileKey>, Failure> {
+    let (silent, asking): (Vec<_>, Vec<_>) = identities
+        .iter()
+        .partition(|each| matches!(each, Identity::Ready(_)));
+    let mut first_failure = None;
+    for identity in silent.into_iter().chain(asking) {
+        match identity.unwrap(stanzas, user) {
+            Ok(None) => {}
+            Err(failure) => first_failure = first_failure.or(Some(failure)),
+            found => return found,
+        }
     }
+    first_failure.map_or(Ok(None), Err)
+}
 
-    /// The keys to try on `slot`.
-    pub fn unlock(&self, slot: &Decryptor<&[u8]>, person: &Person) -> Result<Vec<Key>, KeyError> {
-        let has = |kind| slot.has_recipient_stanza_tag(kind) == Some(true);
+impl Identity {
+    fn unwrap(&self, stanzas: &[Stanza], user: &User) -> Result<Option<FileKey>, Failure> {
         match self {
-            Identity::Ready(key) => Ok(vec![key.clone()]),
-            Identity::Plugin(key) => {
-                let name = key.plugin();
-                let plugin =
-                    plugin::IdentityPluginV1::new(name, std::slice::from_ref(key), person.clone());
-                Ok(vec![Arc::new(plugin.map_err(|_| missing_plugin(name))?)])
+            Identity::Ready(key) => key
+                .unwrap_stanzas(stanzas)
+                .transpose()
+                .map_err(|_| Failure::Damaged),
+            Identity::Plugin(key) => plugin::unwrap(key, stanzas, user).map_err(Failure::Key),
+            Identity::Locked { key, .. } if !key.may_fit(stanzas) => Ok(None),
+            Identity::Locked {
+                key,
+                name,
+                unlocked,
+            } => {
+                // A wrong passphrase is remembered too, so that a folder does not ask once for each file.
+                let unlocked = unlocked.get((), || Ok(key.unlock(name, user))).flatten();
+                unwrap(&unlocked.map_err(Failure::Key)?, stanzas, user)
             }
-            Identity::Locked(locked, _)
-                if matches!(**locked, Locked::Ssh(_)) && !has("ssh-ed25519") && !has("ssh-rsa") =>
-            {
-                Ok(Vec::new())
-            }
-            Identity::Locked(locked, keys) => keys.get((), || Ok(locked.unlock(slot, person)))?,
         }
     }
 }
 
 impl Locked {
-    fn unlock(&self, slot: &Decryptor<&[u8]>, person: &Person) -> Result<Vec<Key>, KeyError> {
-        const WRONG: &str = "the passphrase does not unlock the identity; try again";
-        let kind = if matches!(self, Locked::Ssh(_)) {
-            "SSH key"
-        } else {
-            "identity file"
-        };
-        let Some(passphrase) = person.request_passphrase(&format!("Passphrase of the {kind}"))
-        else {
-            return refuse(&format!(
-                "the {kind} has a passphrase, and nobody could be asked for it; use a terminal, or a copy without one"
-            ));
-        };
+    fn may_fit(&self, stanzas: &[Stanza]) -> bool {
         match self {
-            Locked::Ssh(ssh::Identity::Encrypted(key)) => match key.decrypt(passphrase) {
-                Ok(key) => Ok(vec![Arc::new(ssh::Identity::from(key))]),
-                Err(_) => refuse(WRONG),
-            },
-            Locked::Ssh(key) => Ok(vec![Arc::new(key.clone())]),
+            Locked::Ssh(_, tag) => (stanzas.iter())
+                .any(|each| each.tag.starts_with("ssh-") && each.args.first() == Some(tag)),
+            Locked::Age(_) => true,
+        }
+    }
+
+    fn unlock(&self, name: &str, user: &User) -> Result<Arc<[Identity]>, KeyError> {
+        let refuse = |why| KeyError::new(Kind::WrongSecret, why);
+        let wrong = || refuse(format!("the passphrase does not unlock {name}; try again"));
+        let passphrase = user.ask(&format!("Passphrase of {name}")).ok_or_else(|| {
+            refuse(format!(
+                "{name} has a passphrase, and nobody could be asked for it; use a terminal, or a copy without one"
+            ))
+        })?;
+        let passphrase = SecretString::from(passphrase.as_str());
+        match self {
+            Locked::Ssh(ssh::Identity::Encrypted(key), _) => {
+                let key = ssh::Identity::from(key.decrypt(passphrase).map_err(|_| wrong())?);
+                Ok(Arc::new([Identity::Ready(Box::new(key))]))
+            }
+            Locked::Ssh(key, _) => Ok(Arc::new([Identity::Ready(Box::new(key.clone()))])),
             Locked::Age(file) => {
-                let text = decrypt(file, passphrase).map_or(refuse(WRONG), Ok)?;
-                let keys = parse(&text)?
-                    .into_iter()
-                    .map(|each| each.unlock(slot, person));
-                Ok(keys.collect::<Result<Vec<_>, _>>()?.concat())
+                let key = age::scrypt::Identity::new(passphrase);
+                Ok(parse(&age_file::decrypt(file, &key).ok_or_else(wrong)?, None)?.into())
             }
         }
     }
-}
-
-fn decrypt(file: &[u8], passphrase: SecretString) -> Option<Zeroizing<Vec<u8>>> {
-    let key = age::scrypt::Identity::new(passphrase);
-    let decryptor = Decryptor::new_buffered(ArmoredReader::new(file)).ok()?;
-    let reader = decryptor.decrypt([&key as _].into_iter()).ok()?;
-    // The plaintext is the shorter, so this never grows and leaves no copy.
-    let mut text = Zeroizing::new(Vec::with_capacity(file.len()));
-    reader
-        .take(MAX_UNLOCKED as u64)
-        .read_to_end(&mut text)
-        .ok()?;
-    Some(text)
 }
 
 /// The text of a new post-quantum identity file, and its recipient.
@@ -175,7 +196,6 @@ pub fn new_identity() -> (Zeroizing<String>, String) {
         "\n",
         secret.expose_secret(),
         "\n",
-    ]
-    .concat();
-    (file.into(), recipient)
+    ];
+    (file.concat().into(), recipient)
 }

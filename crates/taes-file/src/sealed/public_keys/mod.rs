@@ -1,56 +1,56 @@
 //! The slot for public keys: an age file whose plaintext is the master key.
 
+mod age_file;
 mod identity;
+mod key_text;
+mod plugin;
+mod private_key;
 mod prompt;
 mod recipient;
+mod weak;
+mod wrapping;
 
 use std::convert::Infallible;
-use std::io::{self, Read, Write};
+use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use age::{DecryptError, Decryptor, Encryptor};
+use age_core::format::Stanza;
+use base64::prelude::*;
 use sha2::{Digest, Sha256};
 
-use self::identity::Identity;
 #[cfg(feature = "internals")]
 pub use self::identity::new_identity;
+use self::identity::{Failure, Identity};
 pub use self::prompt::Prompt;
-use self::prompt::{Person, complaint};
+use self::prompt::User;
 use self::recipient::Recipient;
-#[cfg(feature = "internals")]
-pub use self::recipient::{Addressee, addressees};
+use super::cache::Cache;
 use super::error::{Error, KeyError};
-use super::master::{MasterKey, Memo};
+use super::master::MasterKey;
 
 #[derive(Default)]
 pub(super) struct PublicKeys {
     recipients: Vec<Recipient>,
     identities: Vec<Identity>,
-    person: Person,
+    user: User,
+    has_warned: AtomicBool,
     /// What each slot gave, by its digest. A failure is kept too: a wrong PIN, tried again for each
     /// file of a folder, would lock a hardware key.
-    unwrapped: Memo<[u8; 32], Result<Option<MasterKey>, Trouble>>,
-}
-
-#[derive(Clone)]
-enum Trouble {
-    Damage,
-    Key(KeyError),
+    unwrapped: Cache<[u8; 32], Result<Option<MasterKey>, Failure>>,
 }
 
 impl PublicKeys {
     pub fn recipients(text: &str) -> Result<Self, KeyError> {
-        let recipients = recipient::parse(text)?;
         Ok(Self {
-            recipients,
+            recipients: recipient::parse(text)?,
             ..Self::default()
         })
     }
 
-    pub fn identities(file: &[u8]) -> Result<Self, KeyError> {
-        let identities = identity::parse(file)?;
+    pub fn identities(file: &[u8], name: Option<&str>) -> Result<Self, KeyError> {
         Ok(Self {
-            identities,
+            identities: identity::parse(file, name)?,
             ..Self::default()
         })
     }
@@ -58,87 +58,93 @@ impl PublicKeys {
     pub fn extend(&mut self, other: Self) {
         self.recipients.extend(other.recipients);
         self.identities.extend(other.identities);
-        self.person.0 = self.person.0.take().or(other.person.0);
-        self.unwrapped = Memo::default();
+        self.user.0 = self.user.0.take().or(other.user.0);
+        self.unwrapped = Cache::default();
     }
 
     pub fn set_prompt(&mut self, prompt: Arc<dyn Prompt>) {
-        self.person.0 = Some(prompt);
+        self.user.0 = Some(prompt);
     }
 
-    pub fn seals(&self) -> bool {
-        !self.recipients.is_empty()
+    pub fn recipient_count(&self) -> usize {
+        self.recipients.len()
     }
 
     pub fn opens(&self) -> bool {
         !self.identities.is_empty()
     }
 
-    #[cfg(feature = "internals")]
-    pub fn is_partly_post_quantum(&self) -> bool {
-        let any = |wanted| {
-            self.recipients
-                .iter()
-                .any(|each| each.is_post_quantum() == wanted)
-        };
-        any(true) && any(false)
-    }
-
     pub fn wrap(&self, master: &MasterKey) -> io::Result<Vec<u8>> {
-        let recipients = recipient::resolve(&self.recipients, &self.person)?;
-        let recipients = recipients.iter().map(|each| each as &dyn age::Recipient);
-        let encryptor = Encryptor::with_recipients(recipients).map_err(complaint)?;
-        let mut writer = encryptor.wrap_output(Vec::new())?;
-        writer.write_all(&master[..])?;
-        writer.finish()
+        let (slot, is_mixed) = wrapping::wrap(&master[..], &self.recipients, &self.user)?;
+        if is_mixed && !self.has_warned.swap(true, Relaxed) {
+            self.user
+                .warn("only some of these public keys are post-quantum, so the file is not");
+        }
+        Ok(slot)
     }
 
     pub fn unwrap(&self, slot: &[u8]) -> io::Result<Option<MasterKey>> {
         let digest = Sha256::digest(slot).into();
         let Ok(result) = self
             .unwrapped
-            .get(digest, || Ok::<_, Infallible>(self.try_each(slot)));
-        result.map_err(|trouble| match trouble {
-            Trouble::Damage => Error::DamagedHeader.into(),
-            Trouble::Key(error) => error.into(),
+            .get(digest, || Ok::<_, Infallible>(self.decrypt(slot)));
+        result.map_err(|failure| match failure {
+            Failure::Damaged => Error::DamagedHeader.into(),
+            Failure::Key(error) => error.into(),
         })
     }
 
-    /// A plugin that is missing, or a key that stays locked, does not keep the others from trying.
-    fn try_each(&self, slot: &[u8]) -> Result<Option<MasterKey>, Trouble> {
-        let (asking, silent): (Vec<_>, Vec<_>) =
-            self.identities.iter().partition(|each| each.may_ask());
-        let mut first_trouble = None;
-        for identity in silent.into_iter().chain(asking) {
-            match self.unwrap_with(identity, slot) {
-                Ok(None) => {}
-                Err(trouble) => first_trouble = first_trouble.or(Some(trouble)),
-                found => return found,
-            }
+    fn decrypt(&self, slot: &[u8]) -> Result<Option<MasterKey>, Failure> {
+        let stanzas = age_file::stanzas(slot);
+        if !age_file::is_well_formed(slot) || stanzas.iter().any(has_weak_share) {
+            return Err(Failure::Damaged);
         }
-        first_trouble.map_or(Ok(None), Err)
-    }
-
-    fn unwrap_with(&self, identity: &Identity, slot: &[u8]) -> Result<Option<MasterKey>, Trouble> {
-        let decryptor = Decryptor::new_buffered(slot).map_err(|_| Trouble::Damage)?;
-        let keys = identity
-            .unlock(&decryptor, &self.person)
-            .map_err(Trouble::Key)?;
-        let mut reader = match decryptor.decrypt(keys.iter().map(|key| &**key as _)) {
-            Ok(reader) => reader,
-            Err(DecryptError::NoMatchingKeys) => return Ok(None),
-            Err(error @ (DecryptError::Plugin(_) | DecryptError::Io(_))) => {
-                return Err(Trouble::Key(complaint(error)));
-            }
-            Err(_) => return Err(Trouble::Damage),
+        let Some(file_key) = identity::unwrap(&self.identities, &stanzas, &self.user)? else {
+            return Ok(None);
         };
+        let plain = age_file::decrypt(slot, &age_file::Unwrapped(file_key));
+        let plain = plain
+            .filter(|plain| plain.len() == 32)
+            .ok_or(Failure::Damaged)?;
         let mut master = MasterKey::default();
-        match reader
-            .read_exact(&mut master[..])
-            .and_then(|()| reader.read(&mut [0]))
-        {
-            Ok(0) => Ok(Some(master)),
-            _ => Err(Trouble::Damage),
-        }
+        master.copy_from_slice(&plain);
+        Ok(Some(master))
     }
+}
+
+/// Whether anyone could open this `ssh-ed25519` stanza. The `age` crate checks that only for its own kinds of key.
+fn has_weak_share(stanza: &Stanza) -> bool {
+    let share = stanza.args.get(1).filter(|_| stanza.tag == "ssh-ed25519");
+    let share = share.and_then(|share| BASE64_STANDARD_NO_PAD.decode(share).ok());
+    share.is_some_and(|share| weak::is_low_order(&share))
+}
+
+/// What a slot shows of one of its recipients.
+#[cfg(feature = "internals")]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Addressee {
+    /// The type of its stanza, such as `X25519`. It is printable ASCII.
+    pub kind: String,
+    /// For an SSH key, the start of what `ssh-keygen -l` prints. age's own keys are anonymous.
+    pub fingerprint: Option<String>,
+}
+
+/// The recipients of a slot, as its writer claims them.
+#[cfg(feature = "internals")]
+pub fn addressees(slot: &[u8]) -> Vec<Addressee> {
+    // age adds a stanza of noise, so that readers stay tolerant.
+    let stanzas = age_file::stanzas(slot)
+        .into_iter()
+        .filter(|each| !each.tag.ends_with("-grease"));
+    let addressees = stanzas.map(
+        |Stanza {
+             tag: kind, args, ..
+         }| {
+            // The key's tag has 32 bits, which fill five characters and part of a sixth.
+            let tag = args.first().filter(|_| kind.starts_with("ssh-"));
+            let fingerprint = tag.map(|tag| format!("SHA256:{tag:.5}"));
+            Addressee { kind, fingerprint }
+        },
+    );
+    addressees.collect()
 }

@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use taes::Backend;
 
+use super::cache::Cache;
 use super::cost::Cost;
 use super::error::Error;
 #[cfg(feature = "age")]
 use super::error::KeyError;
 use super::header::Slots;
 use super::holder::Holder;
-use super::master::{MasterKey, Memo};
+use super::master::MasterKey;
 use super::password::Password;
 #[cfg(feature = "age")]
 use super::public_keys::Prompt;
@@ -32,7 +33,7 @@ pub struct Secret {
     backend: Backend,
     /// The master key and header of every version 2 file that it seals. The key is always drawn
     /// here, and never taken from a file: whoever wrote that may know it.
-    sealing: Memo<(), Arc<(MasterKey, Slots)>>,
+    sealing: Cache<(), Arc<(MasterKey, Slots)>>,
 }
 
 impl Secret {
@@ -42,7 +43,7 @@ impl Secret {
             public_keys,
             bare: false,
             backend: Backend::auto(),
-            sealing: Memo::default(),
+            sealing: Cache::default(),
         }
     }
 
@@ -56,7 +57,7 @@ impl Secret {
         Ok(Self::new(Some(Holder::Key(boxed)), PublicKeys::default()))
     }
 
-    /// A key for the Cobblestone-256 stream alone, with no [`Header`](super::Header) and an empty
+    /// A key for the Cobblestone-256 stream alone, with no header and an empty
     /// context, as other libraries read and write it.
     pub fn bare_key(key: &[u8]) -> Result<Secret, Error> {
         Self::key(key).map(|secret| Secret {
@@ -74,7 +75,8 @@ impl Secret {
     }
 
     /// Public keys to seal for, one to a line: age's (`age1…`, `age1pq…`), a plugin's, or
-    /// OpenSSH's Ed25519 and RSA. Empty lines and `#` comments are passed over.
+    /// OpenSSH's Ed25519 and RSA. Empty lines and `#` comments are passed over. A weak key,
+    /// such as a point of low order, is refused.
     ///
     /// Anyone who knows a public key can write a file that opens with its identity.
     ///
@@ -98,12 +100,19 @@ impl Secret {
         PublicKeys::recipients(text).map(|keys| Self::new(None, keys))
     }
 
-    /// Private keys to open with: the bytes of an age identity file or an OpenSSH private key.
+    /// Private keys to open with: the bytes of an age identity file, or of an Ed25519 or RSA key in
+    /// OpenSSH's form, PKCS#1 or PKCS#8. The text is UTF-8, or what its byte-order mark says.
     /// One that has a passphrase, or a plugin that asks for a PIN, needs a
     /// [prompt](Self::with_prompt).
     #[cfg(feature = "age")]
     pub fn identities(file: &[u8]) -> Result<Secret, KeyError> {
-        PublicKeys::identities(file).map(|keys| Self::new(None, keys))
+        PublicKeys::identities(file, None).map(|keys| Self::new(None, keys))
+    }
+
+    /// The same, with a `name` such as the file's path, which the question for its passphrase shows.
+    #[cfg(feature = "age")]
+    pub fn identities_named(file: &[u8], name: &str) -> Result<Secret, KeyError> {
+        PublicKeys::identities(file, Some(name)).map(|keys| Self::new(None, keys))
     }
 
     /// Both: what it seals opens with either, and it opens what either would. A file has room for
@@ -114,7 +123,7 @@ impl Secret {
         self.public_keys.extend(other.public_keys);
         self.bare |= other.bare;
         Secret {
-            sealing: Memo::default(),
+            sealing: Cache::default(),
             ..self
         }
     }
@@ -128,7 +137,7 @@ impl Secret {
             }
         }
         Secret {
-            sealing: Memo::default(),
+            sealing: Cache::default(),
             ..self
         }
     }
@@ -148,13 +157,24 @@ impl Secret {
         self
     }
 
+    /// How many keys, passwords and recipients it seals for.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn readers(&self) -> usize {
+        self.holders.len() + self.public_keys.recipient_count()
+    }
+
+    fn has_recipients(&self) -> bool {
+        self.public_keys.recipient_count() > 0
+    }
+
     fn passwords(&self) -> impl Iterator<Item = &Password> {
         self.holders.iter().filter_map(Holder::password)
     }
 
     fn bare_key_alone(&self) -> Result<&MasterKey, Error> {
         match &self.holders[..] {
-            [Holder::Key(key)] if !self.public_keys.seals() => Ok(key),
+            [Holder::Key(key)] if !self.has_recipients() => Ok(key),
             _ => Err(Error::BareAndMore),
         }
     }
@@ -167,7 +187,7 @@ impl fmt::Debug for Secret {
             .iter()
             .map(|holder| holder.password().map_or("key", |_| "password"));
         let kinds = holders
-            .chain(self.public_keys.seals().then_some("recipients"))
+            .chain(self.has_recipients().then_some("recipients"))
             .chain(self.public_keys.opens().then_some("identities"));
         write!(f, "Secret({})", Vec::from_iter(kinds).join(", "))
     }

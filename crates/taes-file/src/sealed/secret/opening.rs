@@ -8,7 +8,18 @@ use crate::sealed::context::{Context, VAULT_MARK};
 use crate::sealed::error::Error;
 use crate::sealed::header::{Lock, Slots, field};
 use crate::sealed::holder::unwrap;
+use crate::sealed::layout::{PREAMBLE, SLOT_MARK};
 use crate::sealed::master::MasterKey;
+
+/// Reads a stream's salt and commitment. A slot that was cut out of a header is a well-formed file too, but its
+/// plaintext is the master key of other files, so it is refused here, where every reader starts.
+fn read_preamble(input: &mut impl Read) -> io::Result<[u8; PREAMBLE]> {
+    let preamble: [u8; PREAMBLE] = field(input)?;
+    match preamble.starts_with(SLOT_MARK) {
+        true => Err(Error::LoneSlot.into()),
+        false => Ok(preamble),
+    }
+}
 
 impl Secret {
     /// Reads exactly the bytes before chunk 0, and checks the secret against them.
@@ -41,14 +52,14 @@ impl Secret {
         };
         if self.bare {
             let key = self.bare_key_alone()?;
-            let chunks = Chunks::resume(key, &[], context, &field(input)?, self.backend);
+            let chunks = Chunks::resume(key, &[], context, &read_preamble(input)?, self.backend);
             return Ok(chunks.ok_or(or_context(Error::WrongSecret))?);
         }
         let slots = Slots::read(input)?;
         if !self.could_open(&slots) {
-            return Err(slots.needs(!self.holders.is_empty()).into());
+            return Err(slots.needs().into());
         }
-        let preamble = field(input)?;
+        let preamble = read_preamble(input)?;
         if preamble.starts_with(VAULT_MARK) && !context.is_label() {
             return Err(Error::InVault.into());
         }

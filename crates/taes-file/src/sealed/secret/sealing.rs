@@ -13,7 +13,7 @@ use crate::sealed::master::{MasterKey, random_key};
 impl Secret {
     /// Starts a new file. Also returns the bytes that go before chunk 0.
     pub(in crate::sealed) fn create(&self, context: Context<'_>) -> io::Result<(Chunks, Vec<u8>)> {
-        Ok(match (&self.holders[..], self.public_keys.seals()) {
+        Ok(match (&self.holders[..], self.has_recipients()) {
             _ if self.bare => {
                 Chunks::create(self.bare_key_alone()?, &[], context, &[], self.backend)
             }
@@ -32,7 +32,7 @@ impl Secret {
 
     /// A new master key, and the header that gives it to each reader.
     fn draw(&self, context: Context<'_>) -> io::Result<(MasterKey, Slots)> {
-        let seals = self.public_keys.seals();
+        let seals = self.has_recipients();
         let mut slots = Slots::expecting(self.holders.len() + usize::from(seals))?;
         check_passwords(self.passwords().count())?;
         let master = random_key()?;
@@ -53,12 +53,5 @@ impl Secret {
         for (password, hashing) in self.passwords().zip(slots.hashings()) {
             password.salt.get_or_init(|| hashing.salt);
         }
-    }
-
-    /// Whether some of its recipients are post-quantum and some are not, so that its files are not.
-    #[cfg(all(feature = "age", feature = "internals"))]
-    #[doc(hidden)]
-    pub fn is_partly_post_quantum(&self) -> bool {
-        self.public_keys.is_partly_post_quantum()
     }
 }
