@@ -7,14 +7,15 @@ use taes::Direction;
 use taes_file::sealed::{Armored, Chunks, MAGIC};
 use taes_terminal::{Error, Kind, Progress, Result};
 
+use crate::allow::Risk;
 use crate::args::{ConvertArgs, ModeName, Portion};
 use crate::destination::{Content, Destination, InUse};
 use crate::failure::Failure;
 use crate::format::sealed::open_range;
 use crate::pipeline::Pipeline;
 use crate::secret::{self, Given};
-use crate::source::{Original, Source, named};
-use crate::{choice, folder, misfit, os};
+use crate::source::{Source, named};
+use crate::{choice, folder, misfit};
 
 pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> Result {
     let cipher = &args.cipher;
@@ -45,12 +46,18 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> 
         input: Some(&source.original),
         input_is_replaceable: encrypting || authenticated,
         secret_files,
+        allowed: &args.allow,
     };
     let mut output = Destination::open(&args.output, content, &in_use)?;
 
     let in_place = output.replaced.as_ref().is_some_and(|old| old.is_input);
     let is_to_be_opened = !encrypting && cipher.mode.is_none() && !cipher.bare;
     let armored = is_to_be_opened && misfit::expect_sealed(&mut source, &given, in_place)?;
+    if !encrypting && cipher.bare && source.head()?.starts_with(MAGIC) {
+        misfit::sealed_header(&mut source, false)?;
+        let why = "it is a sealed file with a header; drop --bare";
+        return Err(Error::about(&source.name, why).of_kind(Kind::WrongFormat));
+    }
     if encrypting && in_place && is_sealed(&source.head()?) {
         args.run.report.warn(format_args!(
             "{} is sealed already, so it will have to be decrypted twice",
@@ -86,10 +93,8 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> 
             }
         }
         _ => {
-            let format = choice::format_for_part(args, direction, part)?;
-            if !encrypting && !is_to_be_opened {
-                misfit::check_headless_input(args, &*format, &mut source)?;
-            }
+            let format = misfit::screened(args, choice::format_for_part(args, direction, part)?);
+
             progress = start_progress(total);
             let pipeline = &mut Pipeline::new(args.run.threads());
             format.run(
@@ -119,57 +124,25 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> 
     })?;
 
     let (output_bytes, data_on_stdout) = (output.written, output.is_standard_output);
-    let warnings = costs_of_replacing(
-        &output,
-        &source.original,
-        encrypting,
-        progress.done() == 0 && range.is_none(),
-    );
+    if progress.done() == 0 && range.is_none() {
+        output.refuse_emptying(&args.allow)?;
+    }
+    // Only an overlay lets such a file pass: see `AtomicFile::forbid_other_names`.
+    let has_lower_link = in_place
+        && encrypting
+        && taes_file::atomic::links(&source.original.metadata) > 1
+        && !args.allow.contains(&Risk::HardLinks);
     output.finish()?;
     let (input_bytes, seconds) = progress.finish();
-    warnings
-        .iter()
-        .for_each(|warning| args.run.report.warn(warning));
+    if has_lower_link {
+        args.run.report.warn(format_args!("{} came from an overlay's read-only layer, which keeps its plaintext under other names too", source.name));
+    }
     if args.run.report.json {
         let backend = args.run.backend.get()?.name();
         let report = json!({ "input_bytes": input_bytes, "output_bytes": output_bytes, "seconds": seconds, "backend": backend });
         crate::report::print(report, data_on_stdout)?;
     }
     Ok(())
-}
-
-/// What the user may not expect of the replacement that is about to be made.
-fn costs_of_replacing(
-    output: &Destination,
-    input: &Original,
-    encrypting: bool,
-    input_was_empty: bool,
-) -> Vec<String> {
-    let Some(old) = &output.replaced else {
-        return Vec::new();
-    };
-    let costs = [
-        (
-            input_was_empty && old.metadata.len() > 0,
-            "was replaced, though the input was empty. If another program was to supply that, it has probably failed",
-        ),
-        (
-            old.is_input && encrypting && os::links(&old.metadata) > 1,
-            "had another hard link, which still leads to the plaintext",
-        ),
-        (
-            old.is_input && os::has_writer(&input.file),
-            "is open for writing in another program, whose further writes will not reach it; restart that program",
-        ),
-        (
-            old.loses_attributes,
-            "could not be given the owner, group or permissions of the file that it replaces; check them",
-        ),
-    ];
-    let incurred = costs.into_iter().filter(|&(applies, _)| applies);
-    incurred
-        .map(|(_, cost)| format!("{} {cost}", output.name))
-        .collect()
 }
 
 fn is_sealed(head: &[u8]) -> bool {

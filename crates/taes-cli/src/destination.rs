@@ -2,11 +2,13 @@
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use taes_file::atomic::{AtomicFile, disk};
+use taes_file::atomic::{AtomicFile, HardLinked, disk, open_entry};
+use taes_file::sealed::Slots;
 use taes_terminal::{Error, Kind, Result, streams};
 
+use crate::allow::Risk;
 use crate::args::OutputArgs;
 use crate::os::{self, Identity};
 use crate::screen::Screen;
@@ -38,6 +40,7 @@ pub struct InUse<'a> {
     /// Whether the input can be had back from the output, or is proven right before it is replaced.
     pub input_is_replaceable: bool,
     pub secret_files: &'a [PathBuf],
+    pub allowed: &'a [Risk],
 }
 
 pub struct Destination {
@@ -54,8 +57,7 @@ pub struct Destination {
 pub struct Replaced {
     pub metadata: Metadata,
     pub is_input: bool,
-    /// Whether the system would not let the output have its owner or its permissions.
-    pub loses_attributes: bool,
+    path: PathBuf,
 }
 
 enum Target {
@@ -109,7 +111,13 @@ impl Destination {
                     if !args.force {
                         return Err(failed(ErrorKind::AlreadyExists.into()));
                     }
-                    replace(path, found, content, in_use.input, is_input).map_err(failed)?
+                    let old = Replaced {
+                        path: fs::canonicalize(path).map_err(failed)?,
+                        metadata: found,
+                        is_input,
+                    };
+                    let file = old.start_successor(&name, content, in_use)?;
+                    (Target::Atomic(file.into()), Some(old))
                 }
                 // Better now than after the work: a name that is too long, say, or that of a missing folder.
                 Err(error) if error.kind() != ErrorKind::NotFound || name.ends_with('/') => {
@@ -156,11 +164,31 @@ impl Destination {
 
     /// Declares the output whole. Without this call a named file never appears.
     pub fn finish(self) -> Result {
+        if let Some(old) = &self.replaced {
+            old.refuse_writer(&self.name)?;
+        }
         let result = match self.target {
             Target::Atomic(atomic) => atomic.commit(),
             Target::Direct(file) => close(file),
         };
-        result.map_err(|error| Error::writing(self.name, error))
+        result.map_err(|error| match error.downcast() {
+            Ok(HardLinked) => hard_linked(&self.name),
+            Err(error) => Error::writing(self.name, error),
+        })
+    }
+
+    /// For a run whose input turned out to be empty. That is how a dump looks when the program that makes it has failed.
+    pub fn refuse_emptying(&self, allowed: &[Risk]) -> Result {
+        match &self.replaced {
+            Some(old) if !old.is_empty() && !allowed.contains(&Risk::EmptyInput) => Err(refusal(
+                &self.name,
+                format_args!(
+                    "the input is empty, so the program that was to supply it has probably failed. If it is meant to be empty, pass {}",
+                    Risk::EmptyInput
+                ),
+            )),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -173,30 +201,77 @@ fn close(file: File) -> io::Result<()> {
     disk::close(file)
 }
 
-/// Starts the file that is to take the place of `existing`.
-fn replace(
-    path: &Path,
-    existing: Metadata,
-    content: Content,
-    input: Option<&Original>,
-    is_input: bool,
-) -> io::Result<(Target, Option<Replaced>)> {
-    // As with a shell's `>`, a symbolic link leads to the file that is replaced.
-    let mut file = AtomicFile::create(&fs::canonicalize(path)?, 0o600, true)?;
-    match input {
-        Some(input) if is_input => file.replace_only(input.metadata.clone()),
-        // A pipe may come from this very file, as in `taes decrypt f | taes encrypt -o f --force`.
-        Some(input) if !input.metadata.is_file() => file.replace_only(existing.clone()),
-        _ => {}
+impl Replaced {
+    /// Starts the file that is to take its place, unless that would lose or leak something.
+    fn start_successor(
+        &self,
+        name: &str,
+        content: Content,
+        in_use: &InUse<'_>,
+    ) -> Result<AtomicFile> {
+        self.refuse_writer(name)?;
+        let mut file = AtomicFile::create(&self.path, 0o600, true)
+            .map_err(|error| Error::writing(name, error))?;
+        match in_use.input {
+            Some(input) if self.is_input => file.replace_only(input.metadata.clone()),
+            // A pipe may come from this very file, as in `taes decrypt f | taes encrypt -o f --force`.
+            Some(input) if !input.metadata.is_file() => file.replace_only(self.metadata.clone()),
+            _ => {}
+        }
+        if self.is_input && !content.is_private() && !in_use.allowed.contains(&Risk::HardLinks) {
+            file.forbid_other_names()
+                .map_err(|HardLinked| hard_linked(name))?;
+        }
+        // A secret does not go to whoever happened to own the name.
+        let inherits = self.is_input || !content.is_private();
+        if inherits && !file.inherit(content.is_private()) {
+            return Err(refusal(
+                name,
+                "the new file cannot be given its owner, group, permissions or attributes. Run this as its owner, or write to a new name and rename that",
+            ));
+        }
+        Ok(file)
     }
-    // A secret does not go to whoever happened to own the name.
-    let inherits = is_input || !content.is_private();
-    let replaced = Replaced {
-        loses_attributes: inherits && !file.inherit(content.is_private()),
-        metadata: existing,
-        is_input,
-    };
-    Ok((Target::Atomic(file.into()), Some(replaced)))
+
+    /// A program that has the file open would go on writing to the old one, which no name leads to. An empty file that
+    /// is not the input is a place that the caller has reserved, as with `mkstemp`.
+    fn refuse_writer(&self, name: &str) -> Result {
+        let is_in_use = self.is_input || self.metadata.len() > 0;
+        match is_in_use && open_entry(&self.path).is_ok_and(|file| os::has_writer(&file)) {
+            true => Err(refusal(
+                name,
+                "it is open for writing in another program, whose further writes would be lost. Stop that program, or write to another name",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether it has no bytes, or is a sealed file that holds none.
+    fn is_empty(&self) -> bool {
+        let plaintext = || {
+            let mut input = open_entry(&self.path)
+                .and_then(crate::input::Input::file)
+                .ok()?;
+            crate::format::armor::take_off(&mut input, true).ok()?;
+            let header = Slots::read(&mut input.peeking()).ok()?.header();
+            header.unverified_size(input.length().ok()?).ok()
+        };
+        self.metadata.len() == 0 || plaintext() == Some(0)
+    }
+}
+
+fn refusal(name: &str, why: impl std::fmt::Display) -> Error {
+    Error::failed(format_args!("{name} is not replaced: {why}")).of_kind(Kind::Exists)
+}
+
+fn hard_linked(name: &str) -> Error {
+    refusal(
+        name,
+        format_args!(
+            "it has another hard link, which would keep its present contents. Remove that link, or pass {}",
+            Risk::HardLinks
+        ),
+    )
 }
 
 impl InUse<'_> {

@@ -1,17 +1,17 @@
 //! `taes encrypt` and `taes decrypt` on a folder: a mirrored one, or a vault.
 
 use std::path::Path;
-use std::sync::Once;
 
 use taes::Direction;
 use taes_terminal::{Error, Progress, Result};
 
+use crate::allow::Risk;
 use crate::args::ConvertArgs;
 use crate::mirror::Mirror;
 use crate::secret::Given;
 use crate::source::named;
 use crate::tree::{self, Filter, Guard, Tally, contains};
-use crate::{choice, vault};
+use crate::{choice, misfit, vault};
 
 /// The folder that a call is to work on, if it is for one.
 pub fn source(args: &ConvertArgs) -> Result<Option<&Path>> {
@@ -97,7 +97,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
     if let Some((_, why)) = refusals.into_iter().find(|&(applies, _)| applies) {
         return refuse(why);
     }
-    let filter = &Filter::new(&folder.exclude, source, report)?;
+    let filter = &Filter::new(&folder.exclude, source)?;
     if tree::is_empty(source, filter) {
         let but = if filter.is_empty() {
             ""
@@ -114,7 +114,12 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
                 "{empty}, so --delete would remove the whole backup. {remedy}"
             )));
         }
-        report.warn(empty);
+        if !args.allow.contains(&Risk::EmptyInput) {
+            return Err(Error::failed(format_args!(
+                "{empty}. Mount it, or if it is meant to be empty, pass {}",
+                Risk::EmptyInput
+            )));
+        }
     }
     let holds_secret = |path: &_| contains(source, path);
     if encrypting
@@ -140,7 +145,7 @@ fn mirror(
     target: &Path,
     filter: &Filter,
 ) -> Result {
-    let format = choice::format(args, direction)?;
+    let format = misfit::screened(args, choice::format(args, direction)?);
     let report = &args.run.report;
     let total = Progress::is_shown(report.quiet).then(|| tree::total_size(source, filter));
     let tally = &Tally::new(
@@ -164,7 +169,7 @@ fn mirror(
         filter,
         threads: args.run.threads(),
         tally,
-        readers_unchecked: Once::new(),
+        trusts_keys: args.allow.contains(&Risk::UnprovenKeys),
     };
     mirror
         .run()

@@ -2,6 +2,7 @@
 
 #![cfg_attr(feature = "internals", allow(missing_docs))]
 
+mod allow;
 mod args;
 mod choice;
 mod classic;
@@ -116,7 +117,14 @@ fn dispatch(command: Command) -> Result {
             new,
             sealing,
             full,
-        } => rekey::run(&ConvertArgs { identities, ..args }, new, &sealing, full),
+            drop_readers,
+        } => rekey::run(
+            &ConvertArgs { identities, ..args },
+            new,
+            &sealing,
+            full,
+            drop_readers,
+        ),
         Command::List(args) => vault::list::run(&args),
         Command::Keygen(args) => tools::keygen(&args),
         Command::Inspect(args) => inspect::run(&args),

@@ -1,14 +1,17 @@
 //! Checking that an input is in the format that the options ask for, and saying what it is instead.
 
 use taes::Direction;
-use taes_file::sealed::{self, MAGIC, Slots};
+use taes_file::sealed::{self, Slots};
 use taes_terminal::{Error, Kind, Result};
 
+use crate::allow::Risk;
 use crate::args::{ConvertArgs, ModeName};
 use crate::failure::Failure;
-use crate::foreign::{self, ARMORED, LUKS, OPENSSL, SEALED, Wrapping};
+use crate::foreign::{self, LUKS, Wrapping};
 use crate::format::base64::{Look, look_of};
 use crate::format::{Format, armor, openssl};
+use crate::input::Input;
+use crate::pipeline::{Output, Pipeline};
 use crate::secret::Given;
 use crate::source::{Source, named};
 
@@ -94,47 +97,76 @@ pub fn better_advice(args: &ConvertArgs, direction: Direction) -> Option<Error> 
     (direction == Direction::Decrypt && args.cipher.mode.is_none()).then(advice)
 }
 
-/// For `--mode` and `--bare`. Most modes turn any input into garbage without complaint. So this refuses what another
-/// program surely wrote, and warns of what a plaintext could have been encrypted to.
-pub fn check_headless_input(
-    args: &ConvertArgs,
-    format: &dyn Format,
-    source: &mut Source,
-) -> Result {
-    let (cipher, head) = (&args.cipher, source.head()?);
-    let warn = |message: &dyn std::fmt::Display| args.run.report.warn(message);
-    if cipher.bare {
-        if head.starts_with(MAGIC) {
-            warn(&"the input starts like a sealed file, which needs no --bare");
-        }
-        return Ok(());
+/// `format`, which if it has no header of ours now refuses to decrypt what looks like something else. Most modes would
+/// turn any input into garbage without complaint.
+pub fn screened(args: &ConvertArgs, format: Box<dyn Format>) -> Box<dyn Format> {
+    let cipher = &args.cipher;
+    if cipher.mode.is_none() || args.allow.contains(&Risk::OddInput) {
+        return format;
     }
     let is_openssl = cipher.mode.is_some_and(ModeName::is_in_openssl_enc) && !args.key.is_given();
-    if is_openssl && openssl::Header::find(&head).is_some() {
-        return Ok(());
-    }
-    let lacks_header = is_openssl && cipher.salt.is_none() && !cipher.no_salt;
-    match foreign::recognise(&head) {
-        Some(found) => {
-            let is_ours = [SEALED, ARMORED, OPENSSL].iter().any(|form| found.is(form))
-                && matches!(found.wrapping, Wrapping::None | Wrapping::Base64);
-            // The data's first sector is number 0, so only numbers that wrap round within the header can be right.
-            let is_meant =
-                found.is(&LUKS) && cipher.first_sector.is_some_and(|first| first >= 1 << 63);
-            // In a stream mode both directions are one, so a plain file may be meant too.
-            if found.is_certain() && !is_ours && !is_meant && !found.is_plain() {
-                return Err(found.failure().about(&source.name));
-            } else if !lacks_header {
-                warn(&format_args!("the input starts like {found}"));
-            }
+    Box::new(Screened {
+        format,
+        is_openssl,
+        needs_header: is_openssl && cipher.salt.is_none() && !cipher.no_salt,
+        is_base64: cipher.base64,
+        // The data's first sector is number 0, so only numbers that wrap round within a LUKS header can be meant for one.
+        is_for_luks: cipher.first_sector.is_some_and(|first| first >= 1 << 63),
+    })
+}
+
+struct Screened {
+    format: Box<dyn Format>,
+    is_openssl: bool,
+    needs_header: bool,
+    is_base64: bool,
+    is_for_luks: bool,
+}
+
+impl Screened {
+    /// Why the input is probably no ciphertext of this format.
+    fn objection(&self, input: &mut Input) -> std::result::Result<Option<String>, Failure> {
+        let head = input.peek(foreign::HEAD).map_err(Failure::Read)?;
+        // The format itself checks a header that it needs.
+        if self.needs_header || self.is_openssl && openssl::Header::find(&head).is_some() {
+            return Ok(None);
         }
-        None if cipher.base64 || lacks_header => {}
-        None => match look_of(&head) {
-            Look::Base64 => warn(&"the input looks like base64 text, which needs --base64"),
-            Look::Hex => warn(&"the input looks like hex text; decode it first with `xxd -r -p`"),
-            Look::Text | Look::Binary => {}
-        },
+        Ok(match (foreign::recognise(&head), look_of(&head)) {
+            (Some(found), _) if !(found.is(&LUKS) && self.is_for_luks) => {
+                Some(format!("it starts like {found}"))
+            }
+            _ if self.is_base64 => None,
+            (_, Look::Base64) => Some("it looks like base64 text, which needs --base64".into()),
+            (_, Look::Hex) => {
+                Some("it looks like hex text; decode it first with `xxd -r -p`".into())
+            }
+            (_, Look::Text) => Some("it is plain text, so it may not be encrypted at all".into()),
+            (_, Look::Binary) => self.format.doubt(input).map(String::from),
+        })
     }
-    format.doubt(&mut source.input).inspect(|doubt| warn(doubt));
-    Ok(())
+}
+
+impl Format for Screened {
+    fn run(
+        &self,
+        direction: Direction,
+        mut input: Input,
+        output: Output<'_>,
+        pipeline: &mut Pipeline,
+    ) -> std::result::Result<(), Failure> {
+        if direction == Direction::Decrypt
+            && let Some(why) = self.objection(&mut input)?
+        {
+            let message = format!(
+                "{why}. To decrypt it as it is all the same, pass {}",
+                Risk::OddInput
+            );
+            return Err(Failure::Explained(Kind::WrongFormat, message));
+        }
+        self.format.run(direction, input, output, pipeline)
+    }
+
+    fn is_authenticated(&self) -> bool {
+        self.format.is_authenticated()
+    }
 }

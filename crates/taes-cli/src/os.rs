@@ -77,11 +77,6 @@ mod imp {
         fs::set_permissions(path, Permissions::from_mode(mode))
     }
 
-    /// How many names a file has.
-    pub fn links(metadata: &Metadata) -> u64 {
-        metadata.nlink()
-    }
-
     /// The descriptor of this process that a path such as /dev/fd/3 or /dev/stderr stands for. Opening the path would
     /// give the file behind it anew, without the position or the append mode that the shell gave it.
     pub fn descriptor_named(path: &Path) -> Option<i32> {
@@ -157,10 +152,6 @@ mod imp {
         Ok(())
     }
 
-    pub fn links(_: &Metadata) -> u64 {
-        1
-    }
-
     pub fn descriptor_named(_: &Path) -> Option<i32> {
         None
     }
@@ -191,11 +182,19 @@ mod linux {
             nix::Error::result(unsafe { nix::libc::fcntl(descriptor, command, argument) })
         };
         // A writer that comes while the lease is held raises a signal. This one is ignored by default.
-        taes_file::atomic::disk::is_local(file)
-            && control(F_SETSIG, SIGURG)
+        let is_refused = || {
+            control(F_SETSIG, SIGURG)
                 .and_then(|_| control(F_SETLEASE, F_RDLCK))
                 .and_then(|_| control(F_SETLEASE, F_UNLCK))
                 == Err(nix::Error::EAGAIN)
+        };
+        // A caller's other children hold its descriptors for a moment, between their `fork` and their `exec`.
+        let is_refused_after = |milliseconds| {
+            std::thread::sleep(std::time::Duration::from_millis(milliseconds));
+            is_refused()
+        };
+        taes_file::atomic::disk::is_local(file)
+            && [0, 10, 50, 200].into_iter().all(is_refused_after)
     }
 }
 

@@ -4,7 +4,7 @@ use std::io;
 
 use serde_json::json;
 use taes::mode::Cmac;
-use taes::{Aes, Backend, CtrDrbg};
+use taes::{Aes, Backend, CtrDrbg, Direction};
 use taes_file::fill;
 use taes_terminal::values::hex_option;
 use taes_terminal::{Error, Kind, Progress, Result, print, print_json, say};
@@ -61,9 +61,14 @@ pub fn schedule(args: &ScheduleArgs) -> Result {
         .as_ref()
         .map(|tweak| secret::hex_array("--tweak", tweak))
         .transpose()?;
-    let aes = Aes::new(&secret::key(&args.key, 1, &ReportArgs::default())?)
-        .map_err(Error::usage)?
-        .tweaked(&tweak.unwrap_or_default());
+    let aes = Aes::new(&secret::key(
+        &args.key,
+        1,
+        Direction::Encrypt,
+        &ReportArgs::default(),
+    )?)
+    .map_err(Error::usage)?
+    .tweaked(&tweak.unwrap_or_default());
     let in_use = InUse {
         secret_files: &args.key.files(),
         ..InUse::default()
@@ -99,7 +104,12 @@ pub fn mac(args: &MacArgs) -> Result {
     let source = Source::open(args.input.as_deref(), &args.key.files())?;
     let mut cmac = Cmac::new(
         Aes::with_backend(
-            &secret::key(&args.key, 1, &args.report)?,
+            &secret::key(
+                &args.key,
+                1,
+                expected.map_or(Direction::Encrypt, |_| Direction::Decrypt),
+                &args.report,
+            )?,
             args.backend.get()?,
         )
         .map_err(Error::usage)?,

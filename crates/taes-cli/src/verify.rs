@@ -46,6 +46,7 @@ fn unlock(args: &VerifyArgs, given: &Given<'_>, subject: &str) -> Result<Sealed>
         direction: Direction::Decrypt,
         work: format!("Verifying {subject}"),
         report: &args.run.report,
+        allowed: &[],
     };
     let secret = given.read(args.run.backend.get()?, &occasion)?;
     Ok(Sealed::new(secret, false, false))

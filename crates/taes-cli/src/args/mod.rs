@@ -19,6 +19,7 @@ pub use self::folder::{ExcludeArgs, FolderArgs, ListArgs, SyncArgs};
 pub use self::sealing::SealingArgs;
 pub use self::secret::{IdentityArgs, KeyArgs, NewSecretArgs, PasswordArgs, ReaderArgs};
 pub use self::slips::refuse_slips;
+use crate::allow::Risk;
 use crate::format::part::Part;
 use crate::threads::cores;
 
@@ -83,6 +84,9 @@ pub enum Command {
         /// Give a vault a new key of its own too, and rewrite all of it, as a leak calls for
         #[arg(long, help_heading = "New secret")]
         full: bool,
+        /// Go ahead although fewer secrets and public keys will open it than do now
+        #[arg(long, help_heading = "New secret")]
+        drop_readers: bool,
     },
     /// List the files in a vault
     List(ListArgs),
@@ -122,6 +126,9 @@ pub struct ConvertArgs {
     pub input: Option<PathBuf>,
     #[command(flatten)]
     pub output: OutputArgs,
+    /// Do on purpose what is otherwise refused; it repeats
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    pub allow: Vec<Risk>,
     #[command(flatten)]
     pub run: RunArgs,
     #[command(flatten)]

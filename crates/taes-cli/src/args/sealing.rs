@@ -60,8 +60,8 @@ impl SealingArgs {
             .or(self.argon2_lanes.map(|_| "--argon2-lanes"))
     }
 
-    pub fn cost(&self) -> Result<Cost> {
-        let default = Cost::DEFAULT;
+    /// `default`, with the settings that were given.
+    pub fn cost(&self, default: Cost) -> Result<Cost> {
         // Other programs count this in KiB, so a bare number is most likely a thousand times too small.
         let memory = match self.argon2_memory {
             Some(bytes @ ..0x10_0000) => {

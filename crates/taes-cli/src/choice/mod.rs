@@ -33,6 +33,7 @@ pub fn occasion(args: &ConvertArgs, direction: Direction) -> Occasion<'_> {
             Direction::Decrypt => format!("Decrypting {input}"),
         },
         report: &args.run.report,
+        allowed: &args.allow,
     }
 }
 
@@ -96,13 +97,19 @@ impl Choice<'_> {
     }
 
     fn key(&self) -> Result<Aes> {
-        self.expand(&secret::key(&self.args.key, 1, &self.args.run.report)?)
+        self.expand(&secret::key(
+            &self.args.key,
+            1,
+            self.direction,
+            &self.args.run.report,
+        )?)
     }
 
     fn password(&self) -> Result<secret::Password> {
         let password = secret::password(&self.args.password, &occasion(self.args, self.direction))?;
         if password.bytes.is_empty() {
-            self.warn_on_encrypting("the password is empty, so anyone can decrypt this");
+            occasion(self.args, self.direction)
+                .refuse_odd("the password is empty, so anyone could decrypt this")?;
         }
         let cipher = &self.args.cipher;
         let is_checked =
@@ -198,7 +205,7 @@ impl Choice<'_> {
 
     fn xts(&self) -> Result<Box<dyn Format>> {
         let sectors = self.sectors()?;
-        let both = secret::key(&self.args.key, 2, &self.args.run.report)?;
+        let both = secret::key(&self.args.key, 2, self.direction, &self.args.run.report)?;
         let (data_key, tweak_key) = both.split_at(both.len() / 2);
         let tweak_key = Box::new(self.expand(tweak_key)?);
         self.disk(self.expand(data_key)?, Disk::Xts { tweak_key }, sectors)

@@ -33,7 +33,7 @@ pub trait Format: Sync {
         None
     }
 
-    /// A warning, if the start of a ciphertext shows that a setting is wrong.
+    /// An objection, if the start of a ciphertext shows that a setting is wrong.
     fn doubt(&self, _ciphertext: &mut Input) -> Option<&'static str> {
         None
     }

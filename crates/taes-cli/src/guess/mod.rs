@@ -51,6 +51,7 @@ pub fn run(args: &InspectArgs) -> Result {
         direction: Direction::Decrypt,
         work: format!("Finding the settings of {}", source.name),
         report: &ReportArgs::default(),
+        allowed: &[],
     };
     let password = secret::password(&args.password, &occasion)?;
     let fits = best_fits(&Search {

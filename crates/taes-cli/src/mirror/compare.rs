@@ -54,13 +54,8 @@ pub(super) fn matches(
         return differs("it is not sealed for the same secrets; `taes rekey` changes those");
     } else if !format.has_the_form_of(open(&task.target)?) {
         return differs("it differs in having --armor or not");
-    } else if format.has_anonymous_readers() {
-        if mirror.guard.force {
-            return Ok(false);
-        }
-        mirror.warn_of_anonymous_readers();
     }
-    Ok(true)
+    Ok(!(format.has_anonymous_readers() && mirror.guard.force))
 }
 
 /// Decrypts whichever of the task's two files is the ciphertext, and compares all of it with the other. Fails if the
@@ -117,14 +112,14 @@ pub(super) fn explain_mismatch(
     )
 }
 
-/// Whether an earlier encryption of this tree used another secret: some of its outputs say so, and none says otherwise.
-pub(super) fn earlier_secret_differs(mirror: &Mirror<'_>) -> bool {
+/// Whether an earlier encryption of this tree used this secret, if any of its outputs can tell.
+pub(super) fn earlier_secret_fits(mirror: &Mirror<'_>) -> Option<bool> {
     let is = |path: &Path, kind: fn(&Metadata) -> bool| {
         fs::symlink_metadata(path).as_ref().is_ok_and(kind)
     };
     let fits = |output: &Path| mirror.format.resume_from(open(output).ok()?);
     if !fs::read_dir(mirror.target).is_ok_and(|mut entries| entries.next().is_some()) {
-        return false;
+        return None;
     }
     let of_sources = tree::entries(mirror.source)
         .filter_entry(|entry| {
@@ -155,7 +150,7 @@ pub(super) fn earlier_secret_differs(mirror: &Mirror<'_>) -> bool {
             });
         any_fits(outputs.filter_map(|entry| fits(entry.path())))
     };
-    any_fits(of_sources.filter_map(|output| fits(&output))).or_else(of_any) == Some(false)
+    any_fits(of_sources.filter_map(|output| fits(&output))).or_else(of_any)
 }
 
 /// Whether one of the first few verdicts is good, if there are any.

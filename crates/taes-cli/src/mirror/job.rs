@@ -3,7 +3,6 @@
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
 
 use taes::Direction;
 
@@ -27,7 +26,8 @@ pub struct Mirror<'a> {
     pub filter: &'a Filter,
     pub threads: usize,
     pub tally: &'a Tally<'a>,
-    pub readers_unchecked: Once,
+    /// Whether the user vouches that existing outputs are for these age keys.
+    pub trusts_keys: bool,
 }
 
 impl Mirror<'_> {
@@ -41,14 +41,6 @@ impl Mirror<'_> {
     pub(super) fn mirrored(&self, source: &Path) -> PathBuf {
         self.target
             .join(source.strip_prefix(self.source).unwrap_or(source))
-    }
-
-    /// Says, once, that an output may have been taken for ours by mistake.
-    pub(super) fn warn_of_anonymous_readers(&self) {
-        let why = "its files do not show which age keys they are for. If those have changed, pass --force to write them \
-                   all anew";
-        self.readers_unchecked
-            .call_once(|| self.tally.warn(self.target, why));
     }
 
     /// Gives `file` the modification time of `original` and the permission bits `mode`.

@@ -15,6 +15,7 @@ use taes_terminal::Kind;
 
 pub use self::job::Mirror;
 use self::walk::{Task, Walk};
+use crate::allow::Risk;
 use crate::failure::Failure;
 use crate::input::{Input, ensure_unchanged};
 use crate::os;
@@ -29,7 +30,10 @@ impl Mirror<'_> {
     pub fn run(&self) -> Result<(), Failure> {
         // A mistyped password must not leave a tree whose files need two different ones.
         let resuming = self.direction == Direction::Encrypt && self.format.is_authenticated();
-        let other_secret = resuming && compare::earlier_secret_differs(self);
+        let earlier_fits = resuming
+            .then(|| compare::earlier_secret_fits(self))
+            .flatten();
+        let other_secret = earlier_fits == Some(false);
         if other_secret && self.guard.force {
             self.tally.warn(self.target, "it holds files that are sealed under another secret; any that are not replaced will still need that one");
         }
@@ -37,12 +41,17 @@ impl Mirror<'_> {
             self.format.prepare()?;
         }
         let may_add = !other_secret || self.guard.force;
-        if (self.update || self.sync.deletes())
-            && !self.guard.force
+        if earlier_fits == Some(true)
             && self.format.has_anonymous_readers()
-            && self.target.exists()
+            && !self.guard.force
+            && !self.trusts_keys
         {
-            self.warn_of_anonymous_readers();
+            let why = format!(
+                "the files in {} do not show which age keys they are for, so these may not open them. Pass --force to write them all anew, or {} if the keys are the same",
+                self.target.display(),
+                Risk::UnprovenKeys
+            );
+            return Err(Failure::Explained(Kind::Exists, why));
         }
         let mut walk = Walk::start(self, may_add)?;
         let crew = Crew::new(self.threads);

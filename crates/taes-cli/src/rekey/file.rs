@@ -1,18 +1,18 @@
 //! Rekeying one file.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Once};
+use std::path::Path;
+use std::sync::Arc;
 
 use taes_file::atomic::disk;
-use taes_file::sealed::Slots;
+
 use taes_terminal::{Error, Progress, Result};
 
+use crate::allow::Risk;
 use crate::args::OutputArgs;
 use crate::destination::{Content, Destination, InUse};
 use crate::format::Format;
 use crate::format::sealed::Sealed;
 use crate::input::Input;
-use crate::os;
 use crate::pipeline::Pipeline;
 use crate::source::Source;
 
@@ -22,21 +22,20 @@ pub struct Files {
     pub in_place: bool,
     /// Whether the input's armor has been taken off, and so is to be put on the output.
     pub armored: bool,
+    allowed: Vec<Risk>,
 }
 
 impl Files {
     pub fn open(
         input: Option<&Path>,
         output: &OutputArgs,
-        secret_files: &[PathBuf],
-        authenticated: bool,
+        in_use: InUse<'_>,
         text: bool,
     ) -> Result<Files> {
-        let source = Source::open(input, secret_files)?;
+        let source = Source::open(input, in_use.secret_files)?;
         let in_use = InUse {
             input: Some(&source.original),
-            input_is_replaceable: authenticated,
-            secret_files,
+            ..in_use
         };
         let content = if text {
             Content::Text
@@ -47,6 +46,7 @@ impl Files {
         Ok(Files {
             in_place: output.replaced.as_ref().is_some_and(|old| old.is_input),
             armored: false,
+            allowed: in_use.allowed.into(),
             source,
             output,
         })
@@ -56,17 +56,11 @@ impl Files {
 pub struct Rekey<'a> {
     old: &'a dyn Format,
     pub new: &'a Sealed,
-    /// In a folder, they are told of one file.
-    losses_told: Once,
 }
 
 impl<'a> Rekey<'a> {
     pub fn new(old: &'a dyn Format, new: &'a Sealed) -> Rekey<'a> {
-        Rekey {
-            old,
-            new,
-            losses_told: Once::new(),
-        }
+        Rekey { old, new }
     }
 
     /// Whether a file is sealed for all the new secrets, and for none of the old.
@@ -75,21 +69,15 @@ impl<'a> Rekey<'a> {
         !self.new.is_blind() && fits(self.new) == Some(true) && fits(self.old) == Some(false)
     }
 
-    /// The output takes its name only once all of the input has been authenticated. Returns warnings.
-    pub fn run(
-        &self,
-        files: Files,
-        progress: &Arc<Progress>,
-        pipeline: &mut Pipeline,
-    ) -> Result<Vec<String>> {
+    /// The output takes its name only once all of the input has been authenticated.
+    pub fn run(&self, files: Files, progress: &Arc<Progress>, pipeline: &mut Pipeline) -> Result {
         let Files {
-            mut source,
+            source,
             mut output,
             in_place,
             armored,
+            allowed,
         } = files;
-        let slots = Slots::read(&mut source.input.peeking());
-        let losses = slots.map(|old| self.new.losses(&old)).unwrap_or_default();
         let input = source.input.observed(progress);
         let result = self
             .new
@@ -98,10 +86,8 @@ impl<'a> Rekey<'a> {
         result.map_err(|failure| failure.between(&source.name, &output.name))?;
 
         let (name, old) = (&output.name, &source.original.metadata);
-        let mut warnings = Vec::new();
-        if !losses.is_empty() {
-            self.losses_told
-                .call_once(|| warnings.extend(losses.iter().map(|loss| format!("{name} {loss}"))));
+        if progress.done() == 0 {
+            output.refuse_emptying(&allowed)?;
         }
         if in_place {
             // In a mirrored folder this is the plaintext's time.
@@ -112,21 +98,7 @@ impl<'a> Rekey<'a> {
                 Err(error) if !disk::is_refusal(&error) => return Err(Error::writing(name, error)),
                 _ => {}
             }
-            if os::links(old) > 1 {
-                warnings.push(format!(
-                    "{name} had another hard link, which the old secret still opens"
-                ));
-            }
         }
-        if output
-            .replaced
-            .as_ref()
-            .is_some_and(|old| old.loses_attributes)
-        {
-            warnings.push(format!(
-                "{name} could not be given the owner, group or permissions that it had; check them"
-            ));
-        }
-        output.finish().map(|()| warnings)
+        output.finish()
     }
 }

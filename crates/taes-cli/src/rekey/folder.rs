@@ -1,6 +1,6 @@
 //! Rekeying every file of a mirrored folder. Each is replaced on its own, so a rerun finishes an interrupted run.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::json;
@@ -10,18 +10,36 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::file::{Files, Rekey};
 use crate::args::{OutputArgs, RunArgs};
+use crate::destination::InUse;
+use crate::format::sealed::Protection;
 use crate::format::{Format, armor};
 use crate::input::Input;
 use crate::pipeline::Pipeline;
 use crate::tree::{self, Crew, Filter, Tally};
+use taes_file::sealed::Slots;
 
 enum Outcome {
-    /// With warnings.
-    Rekeyed(Vec<String>),
+    Rekeyed,
     DoneBefore,
 }
 
-pub fn run(root: &Path, rekey: &Rekey<'_>, secret_files: &[PathBuf], args: &RunArgs) -> Result {
+/// The most that any of its files has. One that cannot be read is reported when its turn comes.
+pub fn protection(root: &Path) -> Protection {
+    let of_file = |entry: DirEntry| {
+        let mut input = open_entry(entry.path()).and_then(Input::file).ok()?;
+        armor::take_off(&mut input, false).ok()?;
+        Some(Protection::of(&Slots::read(&mut input).ok()?))
+    };
+    let files = WalkDir::new(root)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    files
+        .filter_map(of_file)
+        .fold(Protection::default(), Protection::max)
+}
+
+pub fn run(root: &Path, rekey: &Rekey<'_>, in_use: &InUse<'_>, args: &RunArgs) -> Result {
     let report = &args.report;
     let progress = Progress::bytes(
         Progress::is_shown(report.quiet).then(|| tree::total_size(root, &Filter::none())),
@@ -56,9 +74,8 @@ pub fn run(root: &Path, rekey: &Rekey<'_>, secret_files: &[PathBuf], args: &RunA
                     continue;
                 }
             };
-            match one(&entry, rekey, secret_files, &tally.progress, pipeline) {
-                Ok(Outcome::Rekeyed(warnings)) => {
-                    warnings.iter().for_each(|warning| tally.warning(warning));
+            match one(&entry, rekey, in_use, &tally.progress, pipeline) {
+                Ok(Outcome::Rekeyed) => {
                     tally.record(entry.path(), tree::Outcome::Written);
                 }
                 Ok(Outcome::DoneBefore) => tally.record(entry.path(), tree::Outcome::UpToDate),
@@ -85,7 +102,7 @@ pub fn run(root: &Path, rekey: &Rekey<'_>, secret_files: &[PathBuf], args: &RunA
 fn one(
     entry: &DirEntry,
     rekey: &Rekey<'_>,
-    secret_files: &[PathBuf],
+    in_use: &InUse<'_>,
     progress: &Arc<Progress>,
     pipeline: &mut Pipeline,
 ) -> Result<Outcome> {
@@ -101,10 +118,20 @@ fn one(
         force: true,
     };
     let mut run = |rekey: &Rekey<'_>| {
-        let mut files = Files::open(Some(path), &output, secret_files, true, false)?;
+        let mut files = Files::open(
+            Some(path),
+            &output,
+            InUse {
+                input_is_replaceable: true,
+                ..*in_use
+            },
+            false,
+        )?;
         let armored = armor::take_off(&mut files.source.input, true);
         files.armored = armored.map_err(|failure| failure.about(path.display()))?;
-        rekey.run(files, progress, pipeline).map(Outcome::Rekeyed)
+        rekey
+            .run(files, progress, pipeline)
+            .map(|()| Outcome::Rekeyed)
     };
     match run(rekey) {
         Err(_) if rekey.is_done(|| open_entry(path).and_then(Input::file).ok()) => {

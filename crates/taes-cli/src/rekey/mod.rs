@@ -7,19 +7,27 @@ use std::path::Path;
 
 use serde_json::json;
 use taes::Direction::{Decrypt, Encrypt};
+use taes_file::sealed::{Cost, Secret, Slots};
 use taes_terminal::{Error, Progress, Result};
 
 use self::file::{Files, Rekey};
 use crate::args::{ConvertArgs, NewSecretArgs, OutputArgs, SealingArgs};
+use crate::destination::InUse;
 use crate::failure::Failure;
 use crate::format::Format;
-use crate::format::sealed::Sealed;
+use crate::format::sealed::{Protection, Sealed};
 use crate::pipeline::Pipeline;
 use crate::secret::{Given, Occasion};
 use crate::source::{name_of, named};
 use crate::{choice, misfit, vault};
 
-pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs, full: bool) -> Result {
+pub fn run(
+    args: &ConvertArgs,
+    new: NewSecretArgs,
+    sealing: &SealingArgs,
+    full: bool,
+    drops_readers: bool,
+) -> Result {
     args.check(false)?;
     let (key, password) = &new.split();
     let (old, new) = (
@@ -61,10 +69,23 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs, full: 
         direction: Encrypt,
         work: format!("Sealing {} under a new secret", name_of(input, "input")),
         report,
+        allowed: &args.allow,
     };
     let new_keys = new.read_keys(&occasion)?;
-    let read_new = || {
-        let secret = new.complete(new_keys, args.run.backend.get()?, &occasion)?;
+    let read_new = |old: Protection| {
+        let readers = new_keys.iter().map(Secret::readers).sum::<usize>() + new.passwords();
+        if readers < old.readers && !drops_readers {
+            return Err(Error::usage(format_args!(
+                "{} opens with {} keys, passwords or public keys, and the {readers} given here would replace them all. Name each that \
+                 is to stay, with --new-key-file, --ask-password, -r or -R; or pass --drop-readers",
+                name_of(input, "input"),
+                old.readers
+            )));
+        }
+        let cost = sealing.cost(old.cost.unwrap_or(Cost::DEFAULT))?;
+        let secret = new
+            .complete(new_keys, args.run.backend.get()?, &occasion)?
+            .with_cost(cost);
         let sealed = Sealed::new(secret, sealing.armor, new.is_blind());
         Ok::<_, Error>(sealed)
     };
@@ -72,8 +93,20 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs, full: 
     if let Some(root) = named(input).filter(|_| is_vault) {
         return vault::rekey::run(args, root, full, read_new);
     } else if let Some(root) = named(input).filter(|_| is_folder) {
-        let (old, new) = (choice::sealed(args, Decrypt)?, read_new()?);
-        return folder::run(root, &Rekey::new(&old, &new), secret_files, &args.run);
+        let (old, new) = (
+            choice::sealed(args, Decrypt)?,
+            read_new(folder::protection(root))?,
+        );
+        return folder::run(
+            root,
+            &Rekey::new(&old, &new),
+            &InUse {
+                secret_files,
+                allowed: &args.allow,
+                ..InUse::default()
+            },
+            &args.run,
+        );
     }
 
     let output = OutputArgs {
@@ -81,7 +114,17 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs, full: 
         force: args.output.force || in_place,
     };
     let authenticated = args.cipher.mode.is_none();
-    let mut files = Files::open(input, &output, secret_files, authenticated, sealing.armor)?;
+    let mut files = Files::open(
+        input,
+        &output,
+        InUse {
+            input: None,
+            input_is_replaceable: authenticated,
+            secret_files,
+            allowed: &args.allow,
+        },
+        sealing.armor,
+    )?;
     let old: Box<dyn Format> = if authenticated && !old.bare {
         files.armored = misfit::expect_sealed(&mut files.source, &old, files.in_place)?;
         // A wrong secret shows now, before a new one has been typed twice.
@@ -90,17 +133,18 @@ pub fn run(args: &ConvertArgs, new: NewSecretArgs, sealing: &SealingArgs, full: 
         opened.map_err(|error| Failure::reading(error).about(&files.source.name))?;
         Box::new(old)
     } else {
-        let old = choice::format(args, Decrypt)?;
-        misfit::check_headless_input(args, &*old, &mut files.source)?;
-        old
+        misfit::screened(args, choice::format(args, Decrypt)?)
     };
-    let new = read_new()?;
+    let slots = authenticated
+        .then(|| Slots::read(&mut files.source.input.peeking()).ok())
+        .flatten();
+    let new = read_new(slots.as_ref().map(Protection::of).unwrap_or_default())?;
     let rekey = Rekey::new(&*old, &new);
     let (name, on_stdout) = (files.output.name.clone(), files.output.is_standard_output);
     let progress = Progress::bytes(files.source.input.remaining(), report.quiet);
-    let warnings = rekey.run(files, &progress, &mut Pipeline::new(args.run.threads()))?;
+    rekey.run(files, &progress, &mut Pipeline::new(args.run.threads()))?;
     let (input_bytes, seconds) = progress.finish();
-    warnings.iter().for_each(|warning| report.warn(warning));
+
     if !authenticated && !old.is_authenticated() {
         report.warn(format_args!(
             "the old format cannot prove that its password and settings were right; look at what {name} holds before you remove the old file"

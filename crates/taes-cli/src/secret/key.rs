@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use taes::Direction;
 use taes_terminal::{Error, Result};
 
 use super::file::{is_typed, read_file, read_variable};
@@ -10,11 +11,16 @@ use crate::args::{KeyArgs, ReportArgs};
 use crate::source::name_of;
 use crate::text::{self, SecretBytes};
 
-const LONE_DIGIT: &str = "the key has a hex digit that stands alone, and was paired with its neighbour. If each group \
-                          is meant as a byte, give it two digits, as in 01:02:03";
+const LONE_DIGIT: &str = "the key has a hex digit that stands alone, and is paired with its neighbour. If each group is \
+    meant as a byte, give it two digits, as in 01:02:03; if not, remove what separates the digits";
 
-/// The key, which is `parts` AES keys of one size in a row.
-pub fn key(args: &KeyArgs, parts: usize, report: &ReportArgs) -> Result<SecretBytes> {
+/// The key, which is `parts` AES keys of one size in a row. One that was probably meant otherwise only decrypts.
+pub fn key(
+    args: &KeyArgs,
+    parts: usize,
+    direction: Direction,
+    report: &ReportArgs,
+) -> Result<SecretBytes> {
     if args.key_file.len() > 1 {
         return Err(Error::usage(
             "only a sealed file takes several keys; give one --key-file",
@@ -46,9 +52,10 @@ pub fn key(args: &KeyArgs, parts: usize, report: &ReportArgs) -> Result<SecretBy
     } else if let Some(path) = &args.raw_key_file {
         let key = read_file(path, "key")?;
         let doubt = text::is_text(&key).then_some(
-            "the file of --raw-key-file is text, and its characters were taken as the key's bytes. If it holds hex, use \
-             --key-file; if base64, decode it first; if a password, use --password-file",
-        );
+            "the file of --raw-key-file is text, and its characters are taken as the key's bytes. If it holds hex, use \
+             --key-file; if base64, decode it first; if a password, use --password-file. If the characters are the key, give their \
+             hex (`xxd -p`) to --key-file",
+);
         (key, doubt)
     } else {
         return Err(Error::usage(
@@ -85,10 +92,13 @@ pub fn key(args: &KeyArgs, parts: usize, report: &ReportArgs) -> Result<SecretBy
             "--bits {bits} needs a key of {} bytes, and this has {length}; drop --bits, or check the key",
             bits * parts / 8
         ))),
-        _ => {
-            doubt.inspect(|doubt| report.warn(doubt));
-            Ok(key)
-        }
+        _ => match doubt {
+            Some(doubt) if direction == Direction::Encrypt => Err(Error::usage(doubt)),
+            doubt => {
+                doubt.inspect(|doubt| report.warn(doubt));
+                Ok(key)
+            }
+        },
     }
 }
 

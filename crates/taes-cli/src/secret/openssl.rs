@@ -13,8 +13,8 @@ use super::file::{STANDARD_INPUT, open_file};
 use crate::text::SecretBytes;
 
 /// The most of a line that `-pass` and `-kfile` read.
-pub const PASS_LINE: usize = 1023;
-pub const KFILE_LINE: usize = 127;
+const PASS_LINE: usize = 1023;
+const KFILE_LINE: usize = 127;
 
 pub enum Pass<'a> {
     Text(&'a OsStr),
@@ -53,27 +53,32 @@ impl Pass<'_> {
     }
 }
 
-/// The first line of a file with its LF, or its first `limit` bytes, and whether the file is known to go on.
-pub fn line_of_file(path: &std::path::Path, limit: usize) -> Result<(SecretBytes, bool)> {
-    let file = open_file(path, "password")?;
-    let line = read_line(&file, limit)
-        .map_err(|error| Error::about(path.display(), error).of_kind(Kind::Read))?;
-    let has_more = file
-        .metadata()
-        .is_ok_and(|found| found.len() > line.len() as u64);
-    Ok((line, has_more))
+/// Enough of a file to find its password, and to see whether that is all it holds.
+pub fn start_of_file(path: &std::path::Path) -> Result<SecretBytes> {
+    read_start(&open_file(path, "password")?)
+        .map_err(|error| Error::about(path.display(), error).of_kind(Kind::Read))
+}
+
+/// The first line alone, unless it is a regular file: a pipe's writer may keep it open for ever.
+fn read_start(mut file: &File) -> io::Result<SecretBytes> {
+    if !file.metadata()?.is_file() {
+        return read_line(file, PASS_LINE);
+    }
+    let mut start = Zeroizing::new(vec![0; 4 * PASS_LINE]);
+    let length = taes_file::fill(&mut file, &mut start)?;
+    start.truncate(length);
+    Ok(start)
 }
 
 pub fn line_of_descriptor(number: i32) -> Result<SecretBytes> {
-    let file = if number == 0 {
-        streams::input()
-    } else {
-        streams::descriptor(number, false)
+    let start = match number {
+        // The data may follow the line.
+        0 => streams::input().and_then(|file| read_line(&file, PASS_LINE)),
+        _ => streams::descriptor(number, false).and_then(|file| read_start(&file)),
     };
-    file.and_then(|file| read_line(&file, PASS_LINE))
-        .map_err(|error| {
-            Error::about(format_args!("descriptor {number} of --pass"), error).of_kind(Kind::Read)
-        })
+    start.map_err(|error| {
+        Error::about(format_args!("descriptor {number} of --pass"), error).of_kind(Kind::Read)
+    })
 }
 
 /// A byte at a time, for the data may follow on the same descriptor.

@@ -9,6 +9,7 @@ use taes_terminal::{Error, Result};
 use super::file::{is_typed, read_file, read_variable};
 use super::openssl::{self, Pass};
 use super::prompt::Terminal;
+use crate::allow::Risk;
 use crate::args::{PasswordArgs, ReportArgs};
 use crate::report;
 use crate::source::name_of;
@@ -43,11 +44,23 @@ pub struct Occasion<'a> {
     /// For the prompt, such as "Decrypting notes.taes". Two commands in a pipeline may both ask.
     pub work: String,
     pub report: &'a ReportArgs,
+    pub allowed: &'a [Risk],
 }
 
 impl Occasion<'_> {
     fn is_encryption(&self) -> bool {
         self.direction == Direction::Encrypt
+    }
+
+    /// Refuses to encrypt under a password of which this can be said, unless the user has allowed that.
+    pub fn refuse_odd(&self, finding: impl std::fmt::Display) -> Result {
+        match self.is_encryption() && !self.allowed.contains(&Risk::OddPassword) {
+            true => Err(Error::usage(format_args!(
+                "{finding}. If that is meant, pass {}",
+                Risk::OddPassword
+            ))),
+            false => Ok(()),
+        }
     }
 }
 
@@ -55,6 +68,12 @@ impl Occasion<'_> {
 pub fn password(args: &PasswordArgs, occasion: &Occasion<'_>) -> Result<Password> {
     let password = read(args, occasion)?;
     if text::has_lost_characters(&password.bytes) {
+        if occasion.is_encryption() {
+            return Err(Error::usage(
+                "the password has characters that were not in UTF-8 and became U+FFFD, so other passwords would open the \
+                 same file. Set the terminal or editor to UTF-8, or choose a password in ASCII",
+            ));
+        }
         occasion.report.warn(
             "the password has characters that were not in UTF-8 and became U+FFFD, so other passwords open the same \
              files. Set the terminal or editor to UTF-8, and encrypt them again",
@@ -62,9 +81,7 @@ pub fn password(args: &PasswordArgs, occasion: &Occasion<'_>) -> Result<Password
     }
     if let Some(finding) = text::stray_ends(&password.bytes) {
         let remark = format!("password {finding}, which counts as part of it");
-        if occasion.is_encryption() {
-            occasion.report.warn(format_args!("the {remark}"));
-        }
+        occasion.refuse_odd(format_args!("the {remark}"))?;
         report::suspect_secret(format!("The {remark}"));
     }
     Ok(password)
@@ -92,7 +109,7 @@ fn read(args: &PasswordArgs, occasion: &Occasion<'_>) -> Result<Password> {
     } else if let Some(path) = file.filter(|path| !is_typed(path)) {
         return from_file(path, args.raw_password_file.is_some(), occasion);
     } else if let Some(path) = &args.kfile {
-        let line = openssl::line_of_file(path, openssl::KFILE_LINE)?;
+        let line = openssl::start_of_file(path)?;
         return from_line(
             &name_of(Some(path), "input"),
             line,
@@ -105,7 +122,7 @@ fn read(args: &PasswordArgs, occasion: &Occasion<'_>) -> Result<Password> {
             Some(Pass::Text(password)) => password.as_encoded_bytes().to_vec().into(),
             Some(Pass::Variable(name)) => read_variable(name, "--pass")?,
             Some(Pass::File(path)) => {
-                let line = openssl::line_of_file(&path, openssl::PASS_LINE)?;
+                let line = openssl::start_of_file(&path)?;
                 return from_line(
                     &name_of(Some(&path), "input"),
                     line,
@@ -118,7 +135,7 @@ fn read(args: &PasswordArgs, occasion: &Occasion<'_>) -> Result<Password> {
                 let line = line.map_or_else(|| openssl::line_of_descriptor(number), Ok)?;
                 return from_line(
                     "the source of --pass",
-                    (line, false),
+                    line,
                     openssl::pass_password,
                     occasion,
                 );
@@ -143,12 +160,7 @@ fn from_file(path: &Path, raw: bool, occasion: &Occasion<'_>) -> Result<Password
     }
     if occasion.is_encryption() {
         refuse_public(&name, &file, &bytes)?;
-        if text::has_more_lines(&file) {
-            occasion.report.warn(format_args!(
-                "{name}: only the first line is the password, and more follow. If it is a comment or a header, others \
-                 can guess it"
-            ));
-        }
+        refuse_part_of_file(&name, &file, occasion)?;
     }
     Ok(with_other_readings(bytes, &file))
 }
@@ -156,20 +168,33 @@ fn from_file(path: &Path, raw: bool, occasion: &Occasion<'_>) -> Result<Password
 /// The password in the `line` that `openssl` would read of a source.
 fn from_line(
     name: &str,
-    (line, has_more): (SecretBytes, bool),
+    file: SecretBytes,
     reading: fn(&[u8]) -> Option<SecretBytes>,
     occasion: &Occasion<'_>,
 ) -> Result<Password> {
-    let bytes = reading(&line).ok_or_else(|| empty_line(name))?;
+    let bytes = reading(&file).ok_or_else(|| empty_line(name))?;
     if occasion.is_encryption() {
-        refuse_public(name, &line, &bytes)?;
-        if has_more || line.contains(&0) {
-            occasion.report.warn(format_args!(
-                "{name}: as in `openssl`, only its start is the password: up to a line end, a NUL or a limit of length"
-            ));
+        refuse_public(name, &file, &bytes)?;
+        refuse_part_of_file(name, &file, occasion)?;
+        if bytes.len() < text::raw_password_line(&file).trim_ascii_end().len() {
+            occasion.refuse_odd(format_args!(
+                "{name}: as in `openssl`, only its start would be the password, up to a NUL or a limit of length"
+            ))?;
         }
     }
-    Ok(with_other_readings(bytes, &line))
+    Ok(with_other_readings(bytes, &file))
+}
+
+/// The first line of several may be a comment, a header or a user's name, which others can guess.
+fn refuse_part_of_file(name: &str, file: &[u8], occasion: &Occasion<'_>) -> Result {
+    let finding = if text::has_more_lines(file) {
+        "only the first line would be the password, and more follow; put the password alone in a file"
+    } else if text::decode(file).is_ok_and(|text| text.starts_with(b"# ")) {
+        "the first line would be the password, and it looks like a comment; put the password alone in a file"
+    } else {
+        return Ok(());
+    };
+    occasion.refuse_odd(format_args!("{name}: {finding}"))
 }
 
 fn empty_line(name: &str) -> Error {

@@ -46,7 +46,7 @@ pub fn recipients_file(path: &Path) -> Result<Secret> {
 
 pub fn identity_file(path: &Path) -> Result<Secret> {
     let text = text::decode(&read_file(path, "identity")?).map_err(|error| refusal(path, error))?;
-    Secret::identities(&text).map_err(|error| refusal(path, error))
+    Secret::identities_named(&text, &path.to_string_lossy()).map_err(|error| refusal(path, error))
 }
 
 fn refusal(path: &Path, why: impl std::fmt::Display) -> Error {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use taes::{Backend, Direction};
-use taes_file::sealed::{self, Lock, Secret, Slots};
+use taes_file::sealed::{self, Cost, Lock, Secret, Slots};
 use taes_terminal::{Error, Result};
 
 use super::password::{Occasion, password};
@@ -65,6 +65,11 @@ impl<'a> Given<'a> {
         self.password.is_given() || self.asks()
     }
 
+    /// How many passwords it has or will ask for.
+    pub fn passwords(&self) -> usize {
+        self.password.each().len() + usize::from(self.asks())
+    }
+
     /// Whether it can seal files, but not read them back.
     pub fn is_blind(&self) -> bool {
         !self.key.is_given() && !self.has_password() && self.identities.is_empty()
@@ -116,14 +121,16 @@ impl<'a> Given<'a> {
                 "{option} would be ignored: only a password is hashed. Drop it"
             )));
         }
-        self.sealing.cost()?;
+        self.sealing.cost(Cost::DEFAULT)?;
         let new = if self.bare {
             Secret::bare_key
         } else {
             Secret::key
         };
         let keys = self.key.each().into_iter();
-        let keys = keys.map(|args| new(&key(&args, 1, occasion.report)?).map_err(Error::usage));
+        let keys = keys.map(|args| {
+            new(&key(&args, 1, occasion.direction, occasion.report)?).map_err(Error::usage)
+        });
         let recipients = (1..).zip(&self.sealing.recipients);
         keys.chain(recipients.map(|(number, value)| public_keys::recipient(value, number)))
             .chain(
@@ -165,7 +172,7 @@ impl<'a> Given<'a> {
             .reduce(Secret::or)
             .expect("with no other, a password is asked for");
         Ok(secret
-            .with_cost(self.sealing.cost()?)
+            .with_cost(self.sealing.cost(Cost::DEFAULT)?)
             .with_backend(backend)
             .with_prompt(public_keys::User))
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use taes_terminal::{Error, Result};
 
-use crate::args::{ExcludeArgs, ReportArgs};
+use crate::args::ExcludeArgs;
 use crate::failure::Failure;
 use crate::text;
 
@@ -18,15 +18,15 @@ pub struct Filter(Gitignore);
 
 impl Filter {
     /// For the tree at `root`. As in Git the last match decides, and the options come after the files.
-    pub fn new(args: &ExcludeArgs, root: &Path, report: &ReportArgs) -> Result<Filter> {
+    pub fn new(args: &ExcludeArgs, root: &Path) -> Result<Filter> {
         let mut builder = GitignoreBuilder::new(".");
         let mut add = |origin: &dyn std::fmt::Display, pattern: &str| {
             if is_given_from_outside(pattern, root) {
-                report.warn(format_args!(
-                    "{origin}: {pattern} may match nothing, since patterns are taken from within {}; start one with / to \
-                     name an entry at its top",
+                return Err(Error::usage(format_args!(
+                    "{origin}: {pattern} would match nothing, since patterns are taken from within {}. Write the path below \
+                     that folder, with a / in front, as in /private",
                     root.display()
-                ));
+                )));
             }
             let refuse = |error| Error::usage(format_args!("{origin}: {error}"));
             builder.add_line(None, pattern).map(drop).map_err(refuse)
@@ -82,8 +82,10 @@ fn is_given_from_outside(pattern: &str, root: &Path) -> bool {
         let rest = Path::new(pattern).strip_prefix(root);
         root.file_name().is_some() && rest.is_ok_and(|rest| !rest.as_os_str().is_empty())
     };
-    pattern.starts_with("./")
-        || pattern.starts_with("~/")
+    let is_path = pattern.starts_with("~/")
         || is_below(root)
-        || std::path::absolute(root).is_ok_and(|root| is_below(&root))
+        || std::path::absolute(root).is_ok_and(|root| is_below(&root));
+    // A folder may hold another of its own name.
+    let is_within = || root.join(pattern.trim_start_matches('/')).exists();
+    pattern.starts_with("./") || pattern.starts_with("../") || is_path && !is_within()
 }

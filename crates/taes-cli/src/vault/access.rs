@@ -20,6 +20,7 @@ pub fn secret(root: &Path, given: &Given<'_>, run: &RunArgs, doing: &str) -> Res
         direction: Direction::Decrypt,
         work: format!("{doing} {}", root.display()),
         report: &run.report,
+        allowed: &[],
     };
     given.read(run.backend.get()?, &occasion)
 }

@@ -26,6 +26,8 @@ pub struct Plan<'a> {
     differs: bool,
     /// Whether the folder that was last displaced stays.
     spares_displaced: bool,
+    /// The depth of a folder that was not let in, while the scan is still within it.
+    refused_folder: Option<u16>,
     /// Files that stay although they have left the source, and although they are excluded.
     kept: u64,
     excluded: u64,
@@ -43,6 +45,7 @@ impl<'a> Plan<'a> {
             placeholders,
             differs: false,
             spares_displaced: false,
+            refused_folder: None,
             kept: 0,
             excluded: 0,
         }
@@ -65,6 +68,10 @@ impl<'a> Plan<'a> {
                 && entry
                     .stored()
                     .is_some_and(|file| health.has_lost(&old, &file));
+            self.refused_folder.take_if(|depth| entry.depth <= *depth);
+            if self.refused_folder.is_some() {
+                return;
+            }
             self.drop_doomed(entry.depth);
             match pair {
                 Pair::New(new) => self.add(path, None, new),
@@ -92,28 +99,29 @@ impl<'a> Plan<'a> {
         self.entries.push(entry);
     }
 
-    /// Two entries cannot have one name, so the old one goes with all that is in it, even without `--delete`.
+    /// Two entries cannot have one name, so the new one is stored only if the old one may be deleted.
     fn displace(&mut self, path: &Path, old: Entry, new: Entry) {
         let objection = match &new.body {
-            // The folder has most likely moved to another disk, and its owner takes it to be backed up still.
-            Body::Link(_) if old.is_folder() && !self.sync.deletes() => {
-                let why = "it was a folder and is now a link, which is not followed. The vault keeps the folder as it \
-                           was, until --delete replaces it by the link";
-                Some(Failure::Explained(Kind::Exists, why.into()))
+            new if !self.sync.deletes() => {
+                let (was, is) = (old.body.kind(), new.kind());
+                let unfollowed = if matches!(new, Body::Link(_)) {
+                    ", which is not followed"
+                } else {
+                    ""
+                };
+                let why = format!(
+                    "it was a {was} and is now a {is}{unfollowed}. The vault keeps the {was} as it was, until --delete replaces it by the {is}"
+                );
+                Some(Failure::Explained(Kind::Exists, why))
             }
             Body::File(_) => tree::open_file(path).err(),
             _ => None,
         };
         self.spares_displaced = objection.is_some();
+        self.refused_folder = (objection.is_some() && new.is_folder()).then_some(new.depth);
         if let Some(failure) = objection {
             self.tally.problem(path, &failure);
             return self.keep(path, old, None);
-        } else if !self.sync.deletes() {
-            let (was, is) = (old.body.kind(), new.body.kind());
-            self.tally.warn(
-                path,
-                format_args!("it is now a {is}, so the {was} that the vault held is dropped"),
-            );
         }
         self.discard(path, &old);
         self.add(path, None, new);

@@ -16,7 +16,7 @@ use super::{NEEDS_A_SECRET, access};
 use crate::args::ConvertArgs;
 use crate::failure::Failure;
 use crate::format::Format;
-use crate::format::sealed::Sealed;
+use crate::format::sealed::{Protection, Sealed};
 use crate::secret::Given;
 use crate::tree::Tally;
 
@@ -25,12 +25,12 @@ pub fn run(
     args: &ConvertArgs,
     root: &Path,
     full: bool,
-    read_new: impl FnOnce() -> Result<Sealed>,
+    read_new: impl FnOnce(Protection) -> Result<Sealed>,
 ) -> Result {
     let (backend, report) = (args.run.backend.get()?, &args.run.report);
     let old = access::secret(root, &Given::of(args), &args.run, "Opening")?;
     let mut vault = Vault::open(root, &old, backend, Lock::take(root, true)?)?;
-    let new = read_new()?;
+    let new = read_new(Protection::of(&vault.slots))?;
     new.prepare()
         .map_err(|failure| failure.about(root.display()))?;
     let tally = &Tally::new(report, false, Progress::entries(report.quiet));
@@ -47,9 +47,6 @@ pub fn run(
         change::commit(change::prepare_keys(root, &vault.key, &new.secret)?)?;
         "is sealed for the new secrets. Its vault key is the same, so after a leak pass --full"
     };
-    for loss in new.losses(&vault.slots) {
-        tally.warning(format_args!("{} {loss}", root.display()));
-    }
     if new.is_blind() {
         tally.warn(
             root,

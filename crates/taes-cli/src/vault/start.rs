@@ -5,13 +5,14 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use taes::Direction;
-use taes_file::sealed::Secret;
+use taes_file::sealed::{Cost, Secret};
 use taes_terminal::{Error, Kind, Result, say};
 
 use super::access;
 use super::copies::{KEYS, is_vault};
 use super::lock::Lock;
 use super::open::Vault;
+use crate::allow::Risk;
 use crate::args::ConvertArgs;
 use crate::choice;
 use crate::failure::Failure;
@@ -87,16 +88,21 @@ fn check_readers(args: &ConvertArgs, secret: &Secret, vault: &Vault) -> Result {
                 .of_kind(Kind::WrongSecret),
         )
     };
-    if sealing.cost_option().is_some() && vault.slots.header().cost() != Some(sealing.cost()?) {
+    if sealing.cost_option().is_some()
+        && vault.slots.header().cost() != Some(sealing.cost(Cost::DEFAULT)?)
+    {
         return refuse("its password hash has other settings than these");
     }
     match coverage(secret, &vault.slots, KEYS.label).map_err(|failure| failure.about(&root))? {
-        Coverage::NotAll => return refuse("it is not sealed for all of these secrets and public keys"),
-        Coverage::Unproven => args.run.report.warn(format_args!(
-            "{root}: it does not show which age keys it is for, and an update does not change them; drop -r and -R, or \
-             use `taes rekey`"
-        )),
-        Coverage::All => {}
+        Coverage::NotAll => {
+            return refuse("it is not sealed for all of these secrets and public keys");
+        }
+        Coverage::Unproven if !args.allow.contains(&Risk::UnprovenKeys) => {
+            let why = "it does not show which age keys it is for, so these may not open it. An update keeps its readers, so drop \
+                       -r and -R; `taes rekey` changes them";
+            return Err(Error::about(&root, why).of_kind(Kind::WrongSecret));
+        }
+        Coverage::Unproven | Coverage::All => {}
     }
     Ok(())
 }

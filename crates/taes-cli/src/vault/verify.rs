@@ -20,7 +20,7 @@ use crate::tree::{Filter, Outcome, Tally};
 pub fn run(args: &VerifyArgs, given: &Given<'_>, root: &Path) -> Result {
     let (report, folder) = (&args.run.report, args.against.as_deref());
     let filter = folder
-        .map(|folder| Filter::new(&args.exclude, folder, report))
+        .map(|folder| Filter::new(&args.exclude, folder))
         .transpose()?;
     let vault = &access::open_as_it_is(root, given, &args.run, "Verifying")?;
     let (index, tally) = (

@@ -159,7 +159,11 @@ fn a_key_however_it_is_written() {
 fn a_password_however_it_is_saved() {
     let sandbox = Sandbox::new();
     sandbox.write("in", [0; 16]);
-    let encrypt = |options: &str| sandbox.sh(&format!("taes encrypt in --mode taes {options}"));
+    let encrypt = |options: &str| {
+        sandbox.sh(&format!(
+            "taes encrypt in --mode taes --allow=odd-password {options}"
+        ))
+    };
     let password = " p\u{e4}ss \u{1f511} ";
     let expected = encrypt(&format!("--password '{password}'")).ok();
     assert_ne!(
@@ -283,7 +287,6 @@ fn slips_with_secrets() {
         .fails(2, "run it on each");
     sandbox.write("long", "p".repeat(1024));
     for (options, warning) in [
-        ("--mode taes --password=", "password is empty"),
         ("--mode ctr --password=-q --no-salt", "share a keystream"),
         (
             "--mode ofb --password -x --salt 0102030405060708",
@@ -293,4 +296,10 @@ fn slips_with_secrets() {
     ] {
         let _ = sandbox.taes(&format!("encrypt {options}")).ends(0, warning);
     }
+    sandbox
+        .taes("encrypt -q --mode taes --password=")
+        .fails(2, "password is empty");
+    sandbox
+        .taes("encrypt --mode taes --password= --allow=odd-password")
+        .ok();
 }

@@ -10,6 +10,9 @@ pub const KEY: &str = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1
 pub const KEY_128: &str = "000102030405060708090a0b0c0d0e0f";
 pub const IV: &str = "a0a1a2a3a4a5a6a7ffffffffffffff00";
 
+/// A probe for [`have`]. LibreSSL and older versions of OpenSSL lack some options, and differ in others.
+pub const OPENSSL: &str = "openssl version | grep -E '^OpenSSL [3-9]'";
+
 /// The pipeline's batch, and a length at which it has started its threads.
 pub const BATCH: usize = 128 << 10;
 pub const THREADED: usize = 14 * BATCH;
@@ -211,4 +214,27 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
         std::thread::sleep(std::time::Duration::from_millis(5));
     }
     panic!("gave up waiting");
+}
+
+/// The master key in the first slot of a version 2 file, if that is for [`KEY`] under this label. No reader of ours gives
+/// it out, so this follows the format by hand.
+pub fn master_key(file: &[u8], label: &[u8]) -> Option<Vec<u8>> {
+    use pbkdf2::hmac::{Hmac, KeyInit, Mac};
+    let slot = &file[12..][..8 + 56 + 48];
+    let (header, salt, sealed) = (&slot[..8], &slot[8..32], &slot[64..]);
+    let info = [
+        b"c2sp.org/chunked-encryption@v1+AEAD_AES_256_GCM\0",
+        salt,
+        header,
+        label,
+        &[1],
+    ]
+    .concat();
+    let mac = Hmac::<sha2::Sha512>::new_from_slice(&hex(KEY)).unwrap();
+    let material = mac.chain_update(info).finalize().into_bytes();
+    let cipher = taes_reference::Cipher::new(&material[..32]).unwrap();
+    let gcm =
+        |data: &[u8]| taes_reference::mode::gcm_encrypt(&cipher, &material[32..44], &[], data);
+    let master = gcm(&sealed[..32]).0;
+    (gcm(&master).1 == sealed[32..]).then_some(master)
 }

@@ -22,6 +22,15 @@ const DIGESTS: [&str; 16] = [
     "ripemd160",
     "sm3",
 ];
+/// Those that OpenSSL has since 3.2, and one that it always had.
+const RARE_DIGESTS: [&str; 6] = [
+    "keccak-224",
+    "keccak-256",
+    "keccak-384",
+    "keccak-512",
+    "sha256-192",
+    "md5-sha1",
+];
 const MODES: [&str; 6] = ["ecb", "cbc", "cfb", "cfb8", "ofb", "ctr"];
 
 /// One call as each program spells it.
@@ -39,7 +48,7 @@ impl Calls {
 }
 
 /// Every digest with every mode and both derivations, and a seeded choice of all else, in both directions.
-fn exchange_with(openssl: &str) {
+fn exchange_with(openssl: &str, digests: &[&str]) {
     let sandbox = Sandbox::new();
     let has_salt_length = sandbox
         .sh(&format!("{openssl} enc -help 2>&1"))
@@ -54,8 +63,12 @@ fn exchange_with(openssl: &str) {
     ];
     let mut dice = data(1 << 14).into_iter().map(usize::from);
     let mut roll = |sides: usize| dice.next().unwrap() % sides;
-    for case in 0..2 * DIGESTS.len() * MODES.len() {
-        let (digest, mode, is_pbkdf2) = (DIGESTS[case % 16], MODES[case / 16 % 6], case >= 96);
+    for case in 0..2 * digests.len() * MODES.len() {
+        let (digest, mode, is_pbkdf2) = (
+            digests[case % digests.len()],
+            MODES[case / digests.len() % 6],
+            case >= 6 * digests.len(),
+        );
         let bits = [128, 192, 256][roll(3)];
         let mut calls = Calls::default();
         calls.add(
@@ -112,7 +125,7 @@ fn exchange_with(openssl: &str) {
         // With nothing random, the very bytes must agree.
         let compare = if is_random { "true" } else { "cmp a b" };
         let script = format!(
-            "taes encrypt in -o a -f {ours} && {openssl} enc -in in -out b {theirs} && {compare} && \
+            "taes encrypt in -o a -f --allow=odd-password {ours} && {openssl} enc -in in -out b {theirs} && {compare} && \
              {openssl} enc -d -in a {theirs} && taes decrypt b {ours}"
         );
         sandbox.sh(&script).gives(plaintext.repeat(2));
@@ -140,7 +153,7 @@ fn the_systems_openssl() {
     if have(
         "openssl version | grep -E '^OpenSSL [3-9]' && openssl dgst -ripemd160 </dev/null && openssl dgst -sm3 </dev/null",
     ) {
-        exchange_with("openssl");
+        exchange_with("openssl", &DIGESTS);
     }
 }
 
@@ -154,7 +167,7 @@ fn openssl_4() {
             .text()
             .starts_with("OpenSSL 4")
     );
-    exchange_with(&openssl);
+    exchange_with(&openssl, &[&DIGESTS[..], &RARE_DIGESTS].concat());
     let sandbox = Sandbox::new();
     let script = format!(
         "{openssl} enc -aes-256-cbc -pbkdf2 -saltlen 16 -k pw -in key | taes inspect - --guess --password pw"

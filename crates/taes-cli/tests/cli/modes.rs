@@ -198,9 +198,9 @@ fn hctr2_says_when_sectors_are_numbered_the_other_way() {
     let disk = sandbox
         .pipe(&format!("encrypt {options} --plain64"), [0; 5 * 4096])
         .ok();
-    let _ = sandbox
+    sandbox
         .pipe(&format!("decrypt {options}"), disk)
-        .ends(0, "pass --plain64");
+        .fails(1, "pass --plain64");
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn exchange(sandbox: &Sandbox, ours: &str, theirs: &str) {
 
 #[test]
 fn every_mode_size_and_derivation() {
-    if !have("openssl version") {
+    if !have(OPENSSL) {
         return;
     }
     let sandbox = Sandbox::new();
@@ -49,7 +49,7 @@ fn every_mode_size_and_derivation() {
 
 #[test]
 fn every_option_at_every_kind_of_length() {
-    if !have("openssl version | grep -E '^OpenSSL [3-9]'") {
+    if !have(OPENSSL) {
         return;
     }
     let sandbox = Sandbox::new();
@@ -313,7 +313,7 @@ fn the_hint_knows_other_digests_and_modes_and_offers_no_chance_fit() {
 
 #[test]
 fn a_guess_is_a_command_that_opens_the_file() {
-    if !have("openssl version") {
+    if !have(OPENSSL) {
         return;
     }
     let sandbox = Sandbox::new();
@@ -400,4 +400,39 @@ fn a_guess_names_no_descriptor_that_will_be_gone() {
         .sh("taes inspect c --guess --password-file /dev/fd/3 3<pw")
         .ok();
     assert!(guess.starts_with(b"taes decrypt c --mode cbc --bits 256 --kdf pbkdf2\n"));
+}
+
+/// OpenSSL 4 made these.
+#[test]
+fn files_with_rare_digests_open() {
+    for (options, file) in [
+        (
+            "--md keccak-256 --kdf legacy",
+            "U2FsdGVkX1/8IlzqdrxuH+xNGEIV69nEUx9kRbAcWks=",
+        ),
+        (
+            "--md keccak-256 --iter 3",
+            "U2FsdGVkX19tEITlunI6Wd+T0JthX+eQnPvQx9matw8=",
+        ),
+        (
+            "--md sha256-192 --kdf legacy",
+            "U2FsdGVkX1/DlFHet7/GLGOyIWMFRBxgLSJqzDkYxUM=",
+        ),
+        (
+            "--md sha256-192 --iter 3",
+            "U2FsdGVkX1/k9PtyIX1fti1Z1p0MQf2fWdOXelOHPpk=",
+        ),
+        (
+            "--md md5-sha1 --kdf legacy",
+            "U2FsdGVkX1+v9gvSQ/+zy7AYmVzMFrpPNcCtHfoEzn4=",
+        ),
+        (
+            "--md md5-sha1 --iter 3",
+            "U2FsdGVkX19VHJSKXa9BqRGTSJ+fy6SsF53m9aJEr8I=",
+        ),
+    ] {
+        Sandbox::new()
+            .pipe(&format!("{DECRYPT} {options}"), file)
+            .gives("hello");
+    }
 }

@@ -414,13 +414,22 @@ fn a_folder_keeps_the_same_readers() {
     sandbox.write("d/sub/b", "second");
     let counts = |call: &str, status| {
         let run = sandbox
-            .taes(&format!("encrypt d --json {call}"))
+            .taes(&format!("encrypt d --json --allow=unproven-keys {call}"))
             .ends(status, "");
         let report: serde_json::Value = serde_json::from_slice(&run.stdout).unwrap();
         ["written", "up_to_date", "problems"].map(|name| report[name].as_u64().unwrap())
     };
     // The writer cannot read its files, and goes by their sizes and times.
     assert_eq!(counts("-o blind -R me.pub", 0), [2, 0, 0]);
+    for options in [
+        "-R other.pub",
+        "-R other.pub --update",
+        "-R me.pub --delete",
+    ] {
+        sandbox
+            .taes(&format!("encrypt d -q -o blind {options}"))
+            .fails(1, "--allow=unproven-keys");
+    }
     sandbox.write("d/c", "third");
     assert_eq!(counts("-o blind -R me.pub", 0), [1, 2, 0]);
     sandbox.sh("echo change >d/a; touch -d 2001-01-01 d/c").ok();
@@ -436,7 +445,7 @@ fn a_folder_keeps_the_same_readers() {
     // One age key looks like another.
     assert_eq!(counts("-o both --key-file key -R me.pub", 0), [3, 0, 0]);
     let run = sandbox.taes("encrypt d -o both --key-file key -R other.pub");
-    let _ = run.ends(0, "do not show which age keys");
+    run.fails(1, "do not show which age keys");
     assert_eq!(
         counts("-o both --key-file key -R other.pub -f", 0),
         [3, 0, 0]
@@ -469,4 +478,55 @@ fn a_folder_keeps_the_same_readers() {
         counts(&format!("-o v --key-file key --password pw {CHEAP}"), 0),
         [1, 3, 0]
     );
+}
+
+#[test]
+fn a_slot_on_its_own_gives_nothing_away() {
+    let sandbox = sandbox();
+    let file = sandbox
+        .taes(&format!("encrypt p --key-file key --password pw {CHEAP}"))
+        .ok();
+    sandbox.write("slot", first_slot(&file));
+    for call in [
+        "decrypt slot",
+        "decrypt slot --salvage",
+        "decrypt slot --length 9",
+        "verify slot",
+        "rekey slot -o new --new-password pw",
+    ] {
+        sandbox
+            .taes(&format!("{call} --key-file key"))
+            .fails(1, "key slot");
+    }
+}
+
+#[test]
+fn a_public_key_of_low_order_is_refused() {
+    use base64::prelude::*;
+    let sandbox = sandbox();
+    // The points of order 1, 2, 4 and 8 on the Edwards curve, each with both signs.
+    for y in [
+        format!("01{}", "00".repeat(31)),
+        format!("ec{}7f", "ff".repeat(30)),
+        "00".repeat(32),
+        "26e8958fc2b227b045c3f489f2ef98f0d5dfac05d3c63339b13802886d53fc05".into(),
+        "c7176a703d4dd84fba3c0b760d10670f2a2053fa2c39ccc64ec7fd7792ac037a".into(),
+    ] {
+        for sign in [0, 0x80] {
+            let mut point = hex(&y);
+            point[31] |= sign;
+            let blob = [&b"\0\0\0\x0bssh-ed25519\0\0\0\x20"[..], &point].concat();
+            sandbox.write(
+                "weak.pub",
+                format!("ssh-ed25519 {}", BASE64_STANDARD.encode(blob)),
+            );
+            sandbox
+                .taes("encrypt p -R me.pub -R weak.pub")
+                .fails(2, "weak.pub");
+        }
+    }
+    // X25519's zero.
+    sandbox
+        .taes("encrypt p -r age1qqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqq5cu47z")
+        .fails(2, "anyone");
 }

@@ -61,23 +61,52 @@ fn the_master_key_is_new() {
     sandbox
         .taes("rekey s --key-file key --new-key-file key --new-key-file new")
         .ok();
-    let master = || {
-        sandbox.write("slot", &sandbox.read("s")[12..][..8 + 56 + 48]);
-        sandbox.taes("decrypt slot --key-file key").ok()
-    };
+    let master = || master_key(&sandbox.read("s"), b"").unwrap();
     let before = master();
     sandbox
         .taes("rekey s --key-file key --new-key-file key --new-key-file new")
         .ok();
     assert_eq!(before.len(), 32);
     assert_ne!(master(), before);
-    let run = sandbox.taes("rekey s --key-file key --new-key-file new");
-    let _ = run.ends(0, "fewer readers");
-    sandbox
-        .taes("rekey s --key-file new --new-password pw --argon2-memory 2M")
-        .ok();
-    let run = sandbox.taes(&format!("rekey s --password pw --new-password pw {CHEAP}"));
-    let _ = run.ends(0, "cheaper password hash");
+}
+
+#[test]
+fn the_readers_and_the_cost_are_kept_unless_the_call_says_otherwise() {
+    let sandbox = sandbox(0);
+    sandbox.write("d/sub/f", "text");
+    let secrets =
+        "--password pw --key-file key --argon2-memory 2M --argon2-passes 2 --argon2-lanes 3";
+    for (make, name, inspected) in [
+        ("d/sub/f", "file", "file"),
+        ("d/sub/f --armor", "text", "text"),
+        ("d", "mirror", "mirror/sub/f.taes"),
+        ("d --vault", "vault", "vault"),
+    ] {
+        sandbox
+            .taes(&format!("encrypt {make} -o {name} {secrets}"))
+            .ok();
+        let slots = || sandbox.taes(&format!("inspect {inspected} --json")).json()["slots"].take();
+        let cost = || {
+            let slots = slots();
+            let hash = &slots.as_array().unwrap().last().unwrap()["argon2id"];
+            ["memory_kib", "passes", "lanes"].map(|name| hash[name].as_u64().unwrap())
+        };
+        let rekey = |options: &str| sandbox.taes(&format!("rekey {name} -q {options}"));
+        let before = slots();
+        for force in ["", "--force"] {
+            rekey(&format!("--password pw --new-password two {force}")).fails(2, "--drop-readers");
+        }
+        assert_eq!(slots(), before);
+
+        rekey("--password pw --new-password two --new-key-file key").ok();
+        assert_eq!(cost(), [2048, 2, 3]);
+        sandbox.taes(&format!("verify {name} --key-file key")).ok();
+        rekey("--password two --new-password three --argon2-passes 1 --drop-readers").ok();
+        assert_eq!(cost(), [2048, 1, 3]);
+        sandbox
+            .taes(&format!("verify {name} --key-file key"))
+            .fails(1, "needs a password");
+    }
 }
 
 #[test]
@@ -157,7 +186,7 @@ fn any_failure_leaves_the_old_file() {
 
 #[test]
 fn a_file_of_openssl_becomes_a_sealed_one() {
-    if !have("openssl version") {
+    if !have(OPENSSL) {
         return;
     }
     let sandbox = sandbox(0);

@@ -1,4 +1,4 @@
-//! Only what was read may be replaced, and what replacing costs is said.
+//! Only what was read may be replaced, and only if that loses and leaks nothing.
 
 #![cfg(target_os = "linux")]
 
@@ -124,29 +124,97 @@ fn the_owner_and_the_permissions_are_kept() {
     if is_root && have("strace -o /dev/null true") {
         sandbox.sh("chown 0:65534 f && chmod 664 f").ok();
         let call = format!("strace -o /dev/null --inject=fchown:error=EPERM {IN_PLACE}");
-        let _ = sandbox.sh(&call).ends(0, "could not be given the owner");
-        assert_eq!(attributes(), (0, 0, 0o604));
+        let before = sandbox.read("f");
+        sandbox.sh(&call).fails(1, "cannot be given its owner");
+        assert_eq!(
+            (attributes(), sandbox.read("f")),
+            ((0, 65534, 0o664), before)
+        );
     }
 }
 
 #[test]
-fn surprising_replacements_are_warned_of() {
-    let sandbox = Sandbox::new();
-    for (script, warning) in [
-        (IN_PLACE.into(), ""),
-        (format!("ln f other && {IN_PLACE}"), "another hard link"),
-        (format!("{IN_PLACE} && {IN_PLACE}"), "sealed already"),
-        (format!("{IN_PLACE} 3>>f"), "open for writing"),
+fn a_replacement_that_would_lose_or_leak_is_refused() {
+    const OVER: &str = "-q --key-file key -o f --force";
+    const REKEY: &str = "taes rekey f -q --key-file key --new-key-file key";
+    for (before, call, refusal) in [
         (
-            "false | taes encrypt --key-file key -o f --force".into(),
-            "has probably failed",
+            "",
+            format!("false | taes encrypt {OVER}"),
+            "--allow=empty-input",
         ),
         (
-            "rm f; false | taes encrypt --key-file key -o f --force".into(),
+            IN_PLACE,
+            format!("false | taes encrypt {OVER}"),
+            "--allow=empty-input",
+        ),
+        (
+            ": >dump",
+            format!("taes encrypt dump --armor {OVER}"),
+            "--allow=empty-input",
+        ),
+        (
+            "",
+            format!("false | taes decrypt --mode ctr --iv {IV} {OVER}"),
+            "--allow=empty-input",
+        ),
+        (
+            "",
+            format!("false | taes rekey --mode taes --new-key-file key {OVER}"),
+            "--allow=empty-input",
+        ),
+        ("ln f other", IN_PLACE.into(), "--allow=hard-links"),
+        (
+            &format!("{IN_PLACE} && ln f other"),
+            REKEY.into(),
+            "--allow=hard-links",
+        ),
+        ("", format!("{IN_PLACE} 3>>f"), "open for writing"),
+        (
+            "",
+            format!("taes encrypt key.txt {OVER} 3>>f"),
+            "open for writing",
+        ),
+        (
+            IN_PLACE,
+            format!("taes decrypt f {OVER} 3>>f"),
+            "open for writing",
+        ),
+        (IN_PLACE, format!("{REKEY} 3>>f"), "open for writing"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .sh(&format!("printf text >f; cp key key.txt; {before}"))
+            .ok();
+        let state = || (sandbox.read("f"), sandbox.list("."));
+        let old = state();
+        sandbox.sh(&call).fails(1, refusal);
+        assert_eq!(state(), old, "{call}");
+        if refusal.starts_with("--") {
+            sandbox.sh(&format!("{call} {refusal}")).ok();
+            assert_ne!(state(), old, "{call}");
+        }
+    }
+}
+
+#[test]
+fn a_replacement_that_costs_nothing_goes_ahead() {
+    let empty = "false | taes encrypt --key-file key -o f --force";
+    for (script, warning) in [
+        (IN_PLACE.into(), ""),
+        (format!("{IN_PLACE} && {IN_PLACE}"), "sealed already"),
+        (format!("rm f; {empty} && {empty} --armor && {empty}"), ""),
+        (
+            format!("{IN_PLACE} && ln f other && taes decrypt f -o f -f --key-file key"),
+            "",
+        ),
+        (
+            ": >new; taes encrypt f -o new -f --key-file key 3>>new".into(),
             "",
         ),
     ] {
-        sandbox.sh("printf text >f").ok();
+        let sandbox = Sandbox::new();
+        sandbox.write("f", "text");
         let stderr = sandbox.sh(&script).ends(0, warning).stderr;
         assert_eq!(
             stderr.lines().count(),
@@ -154,6 +222,44 @@ fn surprising_replacements_are_warned_of() {
             "{stderr}"
         );
     }
+}
+
+#[test]
+fn a_writer_that_comes_during_the_work_keeps_its_file() {
+    if !have("strace -o /dev/null true") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("f", "old");
+    meanwhile(&sandbox, IN_PLACE, ("write", 1), "exec 3>>f").fails(1, "open for writing");
+    assert_eq!(sandbox.read("f"), b"old");
+}
+
+#[test]
+fn on_an_overlay_only_the_links_of_the_upper_layer_count() {
+    // The layers are on a tmpfs, since the scratch folder may itself be on an overlay.
+    let on_overlay = |script: &str| {
+        format!(
+        "unshare -rm sh -ec 'mkdir -p m; mount -t tmpfs none m; cd m; mkdir l u w o; printf text >l/f; ln l/f l/g
+         mount -t overlay none -o lowerdir=l,upperdir=u,workdir=w o; cd o; {script}'"
+    )
+    };
+    if !have(&format!("cd \"$(mktemp -d)\" && {}", on_overlay("true"))) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    let (in_place, read) = (
+        "taes encrypt f -o f -f --key-file ../../key",
+        "taes decrypt f --key-file ../../key",
+    );
+    sandbox
+        .sh(&on_overlay(&format!("{in_place}; {read}; ls -A")))
+        .gives("textf\ng\n");
+    let upper = format!("rm f; printf new >f; ln f h; ! {in_place}; cat f; stat -c %h f; ls -A");
+    sandbox
+        .sh(&on_overlay(&upper))
+        .ends(0, "another hard link")
+        .gives("new2\nf\ng\nh\n");
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn a_failure_has_a_kind() {
     sandbox.write("cut", &sealed[..sealed.len() - 1]);
     sandbox.write("other", KEY.replace('0', "f"));
     sandbox
-        .sh("mkdir d && taes encrypt d -o v --vault --key-file key")
+        .sh("mkdir d && taes encrypt d --allow=empty-input -o v --vault --key-file key")
         .ok();
     sandbox
         .pipe("encrypt -o two --key-file key --key-file other", "")
@@ -25,7 +25,7 @@ fn a_failure_has_a_kind() {
     let mut two = sandbox.read("two");
     two[200] ^= 1;
     sandbox.write("two", two);
-    let gcm = format!("decrypt s -o out --key-file key --mode gcm --iv {IV}");
+    let gcm = format!("decrypt s -o out --allow=odd-input --key-file key --mode gcm --iv {IV}");
     let mac = format!("mac s --key-file key --verify {IV}");
     for (call, status, expected) in [
         ("decrypt s -o out --key-file other", 1, "wrong_secret"),

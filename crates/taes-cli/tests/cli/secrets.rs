@@ -49,31 +49,92 @@ fn a_public_first_line_does_not_encrypt_but_still_decrypts() {
 }
 
 #[test]
-fn lines_after_the_password_are_warned_of() {
+fn a_password_file_that_holds_more_does_not_encrypt_but_still_decrypts() {
     let sandbox = Sandbox::new();
-    for (file, warns) in [
-        ("# my password\nsesame\n", true),
-        ("sesame\rmore", true),
-        ("sesame\r\n\r\n \n", false),
-        ("#sesame", false),
+    let options = [
+        "--password-file secret",
+        "--raw-password-file secret",
+        "--pass file:secret",
+        "--pass fd:3 3<secret",
+        "--kfile secret",
+    ];
+    for (file, first_line) in [
+        ("# backup password\nsesame\n", "# backup password"),
+        ("# backup password\n", "# backup password"),
+        ("alice\n\nsesame", "alice"),
     ] {
         sandbox.write("secret", file);
-        let run = sandbox
-            .taes("encrypt key --password-file secret")
-            .ends(0, "");
-        assert_eq!(
-            run.stderr.contains("only the first line"),
-            warns,
-            "{file:?}"
-        );
-        let run = sandbox.pipe("decrypt --password-file secret", run.stdout);
+        let old = sandbox
+            .sh(&format!(
+                "taes encrypt key --argon2-memory 1M --password '{first_line}'"
+            ))
+            .ok();
+        sandbox.write("old", old);
+        for option in options {
+            let encrypt = format!("taes encrypt key -q --argon2-memory 1M {option}");
+            sandbox
+                .sh(&format!("{encrypt} -o new"))
+                .fails(2, "put the password alone in a file");
+            assert!(!sandbox.path("new").exists());
+            let run = sandbox.sh(&format!("taes decrypt old {option}"));
+            assert_eq!(run.stderr, "");
+            run.gives(KEY);
+            sandbox
+                .sh(&format!(
+                    "{encrypt} --allow=odd-password | taes decrypt --password '{first_line}'"
+                ))
+                .gives(KEY);
+        }
+        sandbox
+            .taes("rekey old --password-file secret --new-password-file secret")
+            .fails(2, "alone in a file");
+    }
+    for (file, option, refusal) in [
+        (&b"sesame\rmore"[..], "--password-file ", "more follow"),
+        (b"s\0esame", "--pass file:", "only its start"),
+        (&[b's'; 128], "--kfile ", "only its start"),
+        ("ses\u{fffd}me".as_bytes(), "--password-file ", "U+FFFD"),
+    ] {
+        sandbox.write("secret", file);
+        sandbox
+            .taes(&format!("encrypt key -q {option}secret"))
+            .fails(2, refusal);
+    }
+    for file in ["sesame\r\n\r\n \n", "#sesame"] {
+        sandbox.write("secret", file);
+        let run = sandbox.taes("encrypt key --argon2-memory 1M --password-file secret");
         assert_eq!(run.stderr, "");
-        run.gives(KEY);
+        sandbox
+            .pipe(&format!("decrypt --password {}", file.trim()), run.ok())
+            .gives(KEY);
     }
 }
 
+/// Earlier releases took such a file for UTF-16.
 #[test]
-fn keys_that_were_probably_meant_otherwise_are_warned_of() {
+fn utf_16_without_a_mark_is_refused_and_opens_once_converted() {
+    if !have("command -v iconv") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox
+        .taes("encrypt key -o s --argon2-memory 1M --password gr\u{fc}n")
+        .ok();
+    sandbox.write("secret", b"g\0r\0\xfc\0n\0\r\0\n\0");
+    let refusal = sandbox
+        .taes("decrypt s --password-file secret")
+        .ends(2, "iconv")
+        .stderr;
+    let command = refusal.split('`').nth(1).unwrap();
+    sandbox
+        .sh(&format!(
+            "{command} secret | taes decrypt s --password-file -"
+        ))
+        .gives(KEY);
+}
+
+#[test]
+fn keys_that_were_probably_meant_otherwise_only_decrypt() {
     let sandbox = Sandbox::new();
     let encrypt =
         |options: &str| sandbox.pipe(&format!("encrypt --mode ctr --iv {IV} {options}"), [0; 16]);
@@ -106,8 +167,20 @@ fn keys_that_were_probably_meant_otherwise_are_warned_of() {
             "",
         ),
     ] {
-        let run = encrypt(&options).ends(0, warning);
+        let ciphertext = encrypt(&format!("--key {same_as}")).ok();
+        let run = sandbox
+            .pipe(
+                &format!("decrypt --mode ctr --iv {IV} {options}"),
+                &ciphertext,
+            )
+            .ends(0, warning);
         assert_eq!(run.stderr.is_empty(), warning.is_empty(), "{options}");
-        run.gives(encrypt(&format!("--key {same_as}")).ok());
+        run.gives([0; 16]);
+        if warning.is_empty() {
+            encrypt(&options).gives(ciphertext);
+        } else {
+            encrypt(&format!("-q {options}")).fails(2, warning);
+            sandbox.taes(&format!("mac {options}")).fails(2, warning);
+        }
     }
 }

@@ -6,6 +6,8 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::process::Child;
 
+use taes_file::sealed::{Secret, Writer};
+
 use crate::common::*;
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
 use rustix::termios::{LocalModes, tcgetattr};
@@ -210,8 +212,12 @@ fn a_password_that_is_not_utf8_does_not_encrypt_but_still_decrypts() {
             .answer("Password:", keys)
             .ends(Some(2), "not send this password in UTF-8");
         assert!(!sandbox.path("out").exists());
-        let old = sandbox.pipe(&format!("encrypt --password {decoded}"), "hello");
-        sandbox.write("old", old.ends(0, "U+FFFD").stdout);
+        sandbox
+            .pipe(&format!("encrypt --password {decoded}"), "hello")
+            .fails(2, "U+FFFD");
+        let mut old = Writer::new(Vec::new(), &Secret::password(decoded)).unwrap();
+        old.write_all(b"hello").unwrap();
+        sandbox.write("old", old.finish().unwrap());
         let screen = Terminal::run(&sandbox, "taes decrypt old")
             .answer("Password:", keys)
             .ends(Some(0), "other passwords open");

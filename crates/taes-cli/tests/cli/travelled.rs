@@ -155,15 +155,53 @@ fn text_that_is_not_quite_base64_is_named() {
             .pipe(&format!("decrypt {} --base64", ctr()), text)
             .fails(1, cause);
     }
-    let _ = sandbox
-        .pipe(
-            &format!("decrypt {}", ctr()),
-            BASE64_STANDARD.encode(data(40)),
-        )
-        .ends(0, "needs --base64");
-    let _ = sandbox
-        .pipe(&format!("decrypt {}", ctr()), KEY)
-        .ends(0, "xxd -r -p");
+}
+
+#[test]
+fn a_bare_mode_refuses_what_looks_like_no_ciphertext_of_its_own() {
+    let sandbox = Sandbox::new();
+    for (file, remedy) in [
+        (
+            sandbox.pipe("encrypt --key-file key", data(50)).ok(),
+            "needs no --mode",
+        ),
+        (
+            sandbox
+                .pipe("encrypt --key-file key --armor", data(50))
+                .ok(),
+            "needs no --mode",
+        ),
+        (
+            sandbox
+                .pipe("encrypt --mode cbc --password pw", data(50))
+                .ok(),
+            "needs a password",
+        ),
+        (BASE64_STANDARD.encode(data(40)).into(), "needs --base64"),
+        (KEY.into(), "xxd -r -p"),
+        (b"Dear reader, this is no secret.".into(), "plain text"),
+        ([&b"\x89PNG\r\n\x1a\n"[..], &data(9)].concat(), "a picture"),
+        (b"age-encryption.org/v1\n-> scrypt".into(), "age -d"),
+    ] {
+        sandbox.write("in/f", &file);
+        for call in [
+            format!("decrypt in/f {}", ctr()),
+            "decrypt in/f --mode taes --password pw".into(),
+            "decrypt in -o out --mode ctr --iv-prefix --key-file key".into(),
+            "rekey in/f -o new --mode taes --key-file key --new-key-file key".into(),
+        ] {
+            sandbox.taes(&format!("{call} -q")).fails(1, remedy);
+        }
+        assert_eq!(
+            (sandbox.list("."), sandbox.list("out")),
+            ("in key out".into(), "".into())
+        );
+        // In CTR both directions are one, so the file is the true ciphertext of this.
+        let plaintext = sandbox.pipe(&format!("encrypt {}", ctr()), &file).ok();
+        sandbox
+            .taes(&format!("decrypt in/f {} --allow=odd-input", ctr()))
+            .gives(plaintext);
+    }
 }
 
 #[test]
@@ -241,10 +279,6 @@ fn every_command_names_a_foreign_form() {
                 .contains("\"wrong_format\"")
         );
     }
-    // To CTR both directions are one, so a plain file may be meant.
-    let _ = sandbox
-        .pipe(&format!("decrypt {}", ctr()), b"\x89PNG\r\n\x1a\n")
-        .ends(0, "a picture");
 }
 
 #[test]
@@ -372,7 +406,7 @@ fn a_password_from_standard_input_and_a_file_that_is_absent() {
 }
 
 #[test]
-fn a_stray_space_in_a_password_is_mentioned() {
+fn a_stray_space_in_a_password_is_refused_or_mentioned() {
     let sandbox = Sandbox::new();
     sandbox
         .taes("encrypt key -o s --password pw --argon2-memory 1M")
@@ -392,11 +426,12 @@ fn a_stray_space_in_a_password_is_mentioned() {
                 .sh(&format!("taes {call} -q --password '{password}'"))
                 .fails(1, finding);
         }
-        for call in ["encrypt key --mode ctr", "decrypt c --mode ctr"] {
-            let _ = sandbox
-                .sh(&format!("taes {call} --password '{password}'"))
-                .ends(0, finding);
-        }
+        let with_password =
+            |call: &str| sandbox.sh(&format!("taes {call} --password '{password}'"));
+        let _ = with_password("decrypt c --mode ctr").ends(0, finding);
+        with_password("encrypt key -q").fails(2, finding);
+        with_password("encrypt key -o odd -f --argon2-memory 1M --allow=odd-password").ok();
+        with_password("decrypt odd").gives(KEY);
     }
     assert!(
         !sandbox

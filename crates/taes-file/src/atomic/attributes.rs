@@ -9,23 +9,42 @@ use std::time::SystemTime;
 /// Whether two looks saw the same file in the same state. A program can put the modification time back, but not the
 /// time of the last change. Removing an open file sets that too, and harms no reader.
 pub fn is_unchanged(before: &Metadata, now: &Metadata) -> bool {
-    #[cfg(unix)]
-    if now.nlink() == 0 && before.nlink() > 0 {
-        return is_unchanged_but_for_name(before, now);
-    }
-    is_unchanged_but_for_name(before, now) && last_change(before) == last_change(now)
+    let was_removed = links(now) == 0 && links(before) > 0;
+    number(before) == number(now)
+        && look_alike(before, now)
+        && (was_removed || last_change(before) == last_change(now))
 }
 
-/// The same, as far as can be told after a rename, which sets the time of the last change.
-pub fn is_unchanged_but_for_name(before: &Metadata, now: &Metadata) -> bool {
+/// Whether two looks saw the same size, owner, permissions and modification time. A rename changes none of these.
+pub fn look_alike(before: &Metadata, now: &Metadata) -> bool {
     #[cfg(unix)]
-    {
-        let inode = |file: &Metadata| (file.dev(), file.ino(), file.mode(), file.uid(), file.gid());
-        if inode(before) != inode(now) {
-            return false;
-        }
+    if (before.mode(), before.uid(), before.gid()) != (now.mode(), now.uid(), now.gid()) {
+        return false;
     }
     (before.len(), before.modified().ok()) == (now.len(), now.modified().ok())
+}
+
+/// The numbers of a file's device and inode.
+#[cfg(unix)]
+pub fn number(file: &Metadata) -> (u64, u64) {
+    (file.dev(), file.ino())
+}
+
+#[cfg(not(unix))]
+pub fn number(_: &Metadata) -> (u64, u64) {
+    (0, 0)
+}
+
+/// How many names a file has.
+#[cfg(unix)]
+pub fn links(file: &Metadata) -> u64 {
+    file.nlink()
+}
+
+/// The standard library does not count them on Windows.
+#[cfg(not(unix))]
+pub fn links(_: &Metadata) -> u64 {
+    1
 }
 
 /// When anything about a file last changed, which no program can set.

@@ -71,6 +71,11 @@ mod imp {
         )
     }
 
+    /// Whether the file is on an overlay of read-only lower layers and a writable upper one.
+    pub fn is_overlay(file: &File) -> bool {
+        kind(file) == Some(OVERLAY)
+    }
+
     /// Flushes, in one go, the whole file system that holds `file`. See [`flush_all_is_proof`].
     pub fn flush_all(file: &File) -> io::Result<()> {
         Ok(rustix::fs::syncfs(file)?)
@@ -95,6 +100,11 @@ mod imp {
 
     /// Only on Linux is any file system known to be local.
     pub fn is_local(_: &File) -> bool {
+        false
+    }
+
+    /// Only Linux has overlays.
+    pub fn is_overlay(_: &File) -> bool {
         false
     }
 

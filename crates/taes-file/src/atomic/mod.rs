@@ -12,7 +12,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Seek};
 use std::path::{Path, PathBuf};
 
-pub use self::attributes::{is_unchanged, last_change};
+pub use self::attributes::{is_unchanged, last_change, links};
 use self::hidden::Hidden;
 pub use self::hidden::{NameTrial, abandon_all, sweep, watch_hidden_names};
 pub use self::names::open_entry;
@@ -29,7 +29,20 @@ pub struct AtomicFile {
     replace: bool,
     /// The only file that may be replaced. It is held open, since FAT and FUSE renumber a file that nobody holds.
     expected: Option<(Metadata, Option<File>)>,
+    forbids_other_names: bool,
 }
+
+/// The file that was to be replaced has another hard link.
+#[derive(Debug)]
+pub struct HardLinked;
+
+impl std::fmt::Display for HardLinked {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("it has another hard link, so it is not replaced")
+    }
+}
+
+impl std::error::Error for HardLinked {}
 
 impl AtomicFile {
     /// Starts a file that will be called `target`, with permission bits `mode` less the umask.
@@ -51,6 +64,7 @@ impl AtomicFile {
             target: target.to_owned(),
             replace,
             expected: None,
+            forbids_other_names: false,
         })
     }
 
@@ -67,6 +81,25 @@ impl AtomicFile {
     /// Makes [`commit`](Self::commit) fail unless the target is still the file that `expected` describes, unchanged.
     pub fn replace_only(&mut self, expected: Metadata) {
         self.expected = Some((expected, File::open(&self.target).ok()));
+    }
+
+    /// Refuses to replace a file whose contents would live on under another name.
+    ///
+    /// On an overlay, the links of a lower file belong to a read-only layer, which keeps the file in any case. Only the
+    /// rename tells such a file from an upper one, so there the refusal comes from [`commit`](Self::commit).
+    pub fn forbid_other_names(&mut self) -> Result<(), HardLinked> {
+        self.forbids_other_names = true;
+        match disk::is_overlay(&self.file) {
+            true => Ok(()),
+            false => self.ensure_only_name(&fs::symlink_metadata(&self.target)),
+        }
+    }
+
+    fn ensure_only_name(&self, old: &io::Result<Metadata>) -> Result<(), HardLinked> {
+        match old {
+            Ok(old) if self.forbids_other_names && attributes::links(old) > 1 => Err(HardLinked),
+            _ => Ok(()),
+        }
     }
 
     /// Takes the owner, group and extended attributes of the file that is to be replaced, and its permissions too
@@ -159,10 +192,20 @@ impl AtomicFile {
             let old = File::open(&self.target);
             let _not_swept = old.as_ref().map(File::try_lock);
             let not_abandoned = hidden::hold();
+            // An overlay copies a lower file up in order to rename it, which can give it a new number. An open
+            // descriptor shows the number before and after.
+            let number = || Some(attributes::number(&old.as_ref().ok()?.metadata().ok()?));
+            let number_before = number();
             if names::exchange(hidden.path(), &self.target).is_ok() {
+                let is_same = |expected: &Metadata, found: &Metadata| {
+                    let (was, is) = (attributes::number(expected), attributes::number(found));
+                    (was == is || (Some(was), Some(is)) == (number_before, number()))
+                        && attributes::look_alike(expected, found)
+                };
                 let displaced = fs::symlink_metadata(hidden.path());
                 let settled = self
-                    .ensure_expected(&displaced, attributes::is_unchanged_but_for_name)
+                    .ensure_expected(&displaced, is_same)
+                    .and_then(|()| self.ensure_only_name(&displaced).map_err(io::Error::other))
                     .and_then(|()| disk::flush_folder(folder))
                     .and_then(|()| hidden.remove());
                 if settled.is_err() && names::exchange(hidden.path(), &self.target).is_err() {
@@ -201,7 +244,7 @@ impl AtomicFile {
     fn ensure_expected(
         &self,
         found: &io::Result<Metadata>,
-        same: fn(&Metadata, &Metadata) -> bool,
+        same: impl Fn(&Metadata, &Metadata) -> bool,
     ) -> io::Result<()> {
         match (&self.expected, found) {
             (None, _) => Ok(()),

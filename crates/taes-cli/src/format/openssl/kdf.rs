@@ -6,10 +6,12 @@ use clap::ValueEnum;
 use pbkdf2::hmac::{Hmac, KeyInit, Mac, SimpleHmac};
 use zeroize::{Zeroize, Zeroizing};
 
+use super::digests::{Md5Sha1, Sha256_192};
+
 /// Enough bytes for the longest key and an IV. A shorter key takes a prefix of the same bytes.
 pub type Derived = Zeroizing<[u8; 48]>;
 
-/// Every digest that `openssl enc -md` takes without the legacy provider.
+/// The digests of fixed length in OpenSSL's default provider.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, ValueEnum)]
 pub enum Digest {
     Md5,
@@ -38,6 +40,17 @@ pub enum Digest {
     #[value(aliases = ["rmd160", "ripemd-160"])]
     Ripemd160,
     Sm3,
+    #[value(name = "keccak-224")]
+    Keccak224,
+    #[value(name = "keccak-256")]
+    Keccak256,
+    #[value(name = "keccak-384")]
+    Keccak384,
+    #[value(name = "keccak-512")]
+    Keccak512,
+    #[value(aliases = ["sha-256/192", "sha2-256/192"])]
+    Sha256_192,
+    Md5Sha1,
 }
 
 /// Calls a function that is generic over a hash and its HMAC.
@@ -51,7 +64,10 @@ macro_rules! with_digest {
             Sha3_224: SimpleHmac<sha3::Sha3_224>, Sha3_256: SimpleHmac<sha3::Sha3_256>,
             Sha3_384: SimpleHmac<sha3::Sha3_384>, Sha3_512: SimpleHmac<sha3::Sha3_512>,
             Blake2b512: SimpleHmac<blake2::Blake2b512>, Blake2s256: SimpleHmac<blake2::Blake2s256>,
-            Ripemd160: Hmac<ripemd::Ripemd160>, Sm3: Hmac<sm3::Sm3>)
+            Ripemd160: Hmac<ripemd::Ripemd160>, Sm3: Hmac<sm3::Sm3>,
+            Keccak224: SimpleHmac<sha3::Keccak224>, Keccak256: SimpleHmac<sha3::Keccak256>,
+            Keccak384: SimpleHmac<sha3::Keccak384>, Keccak512: SimpleHmac<sha3::Keccak512>,
+            Sha256_192: SimpleHmac<Sha256_192>, Md5Sha1: SimpleHmac<Md5Sha1>)
     };
     ($digest:expr, $function:ident $arguments:tt, $($name:ident: $mac:ident<$hash:ty>),+) => {
         match $digest {

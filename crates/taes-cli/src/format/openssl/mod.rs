@@ -1,5 +1,6 @@
 //! The files of `openssl enc`: `Salted__`, a salt, and a ciphertext under a key and IV derived from a password.
 
+mod digests;
 mod hints;
 mod kdf;
 pub mod search;

@@ -211,7 +211,7 @@ impl Fit {
                 Digest::Sha256 => 0.55,
                 Digest::Md5 | Digest::Sha512 => 0.16,
                 Digest::Sha1 => 0.07,
-                _ => 0.005,
+                _ => 0.003,
             },
             match self.kdf {
                 Kdf::Legacy(_) | Kdf::Pbkdf2(_, Kdf::DEFAULT_ITERATIONS) => 0.35,

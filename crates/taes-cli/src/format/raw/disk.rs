@@ -94,8 +94,8 @@ impl Disk {
                 && evidence::of_plaintext(&rest) >= 40.
         };
         (looks_plain(!sectors.plain64) && !looks_plain(sectors.plain64)).then_some(match sectors.plain64 {
-            true => "after its first sector the result is garbage, and would not be without --plain64",
-            false => "after its first sector the result is garbage; pass --plain64, which numbers sectors as LUKS2 does",
+            true => "after its first sector the result would be garbage; drop --plain64",
+            false => "after its first sector the result would be garbage; pass --plain64, which numbers sectors as LUKS2 does",
         })
     }
 }

@@ -13,7 +13,7 @@ use taes_terminal::Kind;
 pub use self::chunks::{open_chunks, seal_chunks};
 pub use self::range::open_range;
 use self::readers::Readers;
-pub use self::readers::{Coverage, coverage, describe_slot};
+pub use self::readers::{Coverage, Protection, coverage, describe_slot};
 use super::{Format, armor};
 use crate::failure::Failure;
 use crate::foreign::{self, Wrapping};
@@ -71,12 +71,6 @@ impl Sealed {
             old.run(Direction::Decrypt, input, &mut writer, pipeline)?;
             writer.finish().map(drop).map_err(Failure::writing)
         })
-    }
-
-    /// What a file with the header `old` would lose, were it sealed anew by this.
-    pub fn losses(&self, old: &Slots) -> Vec<&'static str> {
-        self.slots()
-            .map_or_else(Vec::new, |new| readers::losses(old, new))
     }
 
     /// The header that it writes. The first call fixes its salts, so any that are to be shared must be by then.

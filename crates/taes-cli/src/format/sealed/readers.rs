@@ -1,7 +1,7 @@
 //! What a header shows of who can open its file.
 
 use serde_json::{Value, json};
-use taes_file::sealed::{Addressee, Hashing, Lock, Sealer, Secret, Slots, addressees};
+use taes_file::sealed::{Addressee, Cost, Hashing, Lock, Sealer, Secret, Slots, addressees};
 
 use crate::failure::Failure;
 
@@ -43,29 +43,40 @@ pub(super) fn slots_of(secret: &Secret) -> Result<Slots, Failure> {
     Slots::read(&mut &front[..]).map_err(Failure::reading)
 }
 
-/// What a file loses when its header `old` gives way to `new`.
-pub(super) fn losses(old: &Slots, new: &Slots) -> Vec<&'static str> {
-    let work = |slots: &Slots| {
-        slots
-            .header()
-            .cost()
-            .map(|cost| cost.memory_kib() * cost.passes())
-    };
-    let losses = [
-        (
-            Readers::of(new).count() < Readers::of(old).count(),
-            "has fewer readers now: only the new secrets open it. To keep a recovery key, say, rekey it again for that too",
-        ),
-        (
-            work(new).is_some() && work(new) < work(old),
-            "has a cheaper password hash now; --argon2-memory and --argon2-passes set that",
-        ),
-    ];
-    Vec::from_iter(
-        losses
-            .into_iter()
-            .filter_map(|(applies, loss)| applies.then_some(loss)),
-    )
+/// What a rekeying keeps of the headers that it replaces, unless it is told otherwise.
+#[derive(Clone, Copy, Default)]
+pub struct Protection {
+    pub readers: usize,
+    /// That of the costliest password.
+    pub cost: Option<Cost>,
+}
+
+impl Protection {
+    pub fn of(slots: &Slots) -> Protection {
+        let costs = slots.locks().map(|lock| match lock {
+            Lock::Password(hashing) => Some(hashing.cost),
+            _ => None,
+        });
+        Protection {
+            readers: Readers::of(slots).count(),
+            cost: costliest(costs),
+        }
+    }
+
+    /// The greater of each measure.
+    pub fn max(self, other: Protection) -> Protection {
+        Protection {
+            readers: self.readers.max(other.readers),
+            cost: costliest([self.cost, other.cost]),
+        }
+    }
+}
+
+fn costliest(costs: impl IntoIterator<Item = Option<Cost>>) -> Option<Cost> {
+    costs
+        .into_iter()
+        .flatten()
+        .max_by_key(|cost| cost.memory_kib() * cost.passes())
 }
 
 /// Whether a file is for all the readers that a secret would seal for.

@@ -372,7 +372,7 @@ fn a_closed_pipe_ends_a_report_quietly_and_keeps_its_picture() {
 #[test]
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn software_backends_meet_the_software_of_openssl() {
-    if !crate::common::have("/sbin/ldconfig -p | grep libcrypto") {
+    if !crate::common::have("/sbin/ldconfig -p | grep -E 'libcrypto.so.[3-9]'") {
         return;
     }
     let call = "taes speed --backend bitsliced,table --bytes 16,83,160 --iterations 1 --json";

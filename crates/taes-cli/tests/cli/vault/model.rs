@@ -78,14 +78,17 @@ fn edit(root: &Path, random: &mut Random) {
 
 /// What a vault that held `old` holds after an update without `--delete`, and whether that update succeeds.
 fn merged(old: &Snapshot, source: &Snapshot) -> (Snapshot, bool) {
+    let kind = |node: &Node| (node.is_folder(), node.is_link());
+    let has_changed_kind = |path: &Path| {
+        old.get(path)
+            .zip(source.get(path))
+            .is_some_and(|(was, is)| kind(was) != kind(is))
+    };
     let (mut model, mut succeeds) = (old.clone(), true);
     for (path, node) in source {
-        match old.get(path) {
-            Some(was) if was.is_folder() && node.is_link() => succeeds = false,
-            _ => {
-                model.retain(|other, _| node.is_folder() || !other.starts_with(path));
-                model.insert(path.clone(), node.clone());
-            }
+        match path.ancestors().any(has_changed_kind) {
+            true => succeeds = false,
+            false => drop(model.insert(path.clone(), node.clone())),
         }
     }
     (model, succeeds)

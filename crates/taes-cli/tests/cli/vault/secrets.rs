@@ -56,14 +56,21 @@ fn public_keys_read_and_recover_but_do_not_update() {
     }
     sandbox.taes(&format!("{UPDATE} -R me.pub")).ok();
     sandbox.write("in/b", "b");
+    sandbox
+        .taes(&format!("{UPDATE} -q -R me.pub"))
+        .fails(1, "drop -r and -R");
+    sandbox
+        .taes(&format!(
+            "{UPDATE} -R me.pub --allow=unproven-keys --dry-run"
+        ))
+        .ok();
     sandbox.taes(UPDATE).ok();
     assert_restores(&sandbox, "-i me.id");
 
     let before = objects(&sandbox);
     let _ = sandbox
-        .taes("rekey v -i me.id --new-key-file new")
-        .ends(0, "as with --full")
-        .ends(0, "fewer readers");
+        .taes("rekey v -i me.id --new-key-file new --drop-readers")
+        .ends(0, "as with --full");
     assert!(
         objects(&sandbox)
             .iter()
@@ -144,9 +151,10 @@ fn no_other_sealed_file_can_serve_as_the_keys() {
         sealed(&shared, b"", b""),
         sealed(&shared, b"TAESVAULT keys", &planted),
     );
-    let slot = |file: &[u8]| sandbox.pipe("decrypt --key-file key", &file[12..12 + 112]);
-    assert_eq!(slot(&ordinary).ok().len(), 32);
-    slot(&vaults).fails(1, "wrong secret");
+    assert!(
+        master_key(&ordinary, b"").is_some() && master_key(&vaults, b"TAESVAULT keys").is_some()
+    );
+    assert_eq!(master_key(&vaults, b""), None);
     let header = 8 + 2 * (4 + 112);
     plant([&ordinary[..header], &vaults[header..]].concat()).fails(1, "wrong secret");
 }

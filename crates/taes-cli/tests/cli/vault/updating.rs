@@ -137,7 +137,17 @@ fn excluded_entries_are_left_out_but_not_dropped() {
         1
     );
     assert_eq!(objects(&sandbox).len(), 1);
-    let _ = update(&sandbox, "--exclude in/cache --dry-run").ends(0, "in/cache may match nothing");
+    for pattern in [
+        "in/cache",
+        "./cache",
+        "../in/cache",
+        "~/cache",
+        sandbox.path("in/cache").to_str().unwrap(),
+    ] {
+        sandbox
+            .taes(&format!("{UPDATE} -q --exclude {pattern}"))
+            .fails(2, "would match nothing");
+    }
     sandbox
         .taes(&format!("{UPDATE} --exclude {{a"))
         .fails(2, "--exclude: ");
@@ -163,15 +173,17 @@ fn exclusion_protects_what_is_offline() {
 }
 
 #[test]
-fn a_change_of_kind_is_told_and_waits_for_a_readable_file() {
+fn a_change_of_kind_waits_for_delete_and_for_a_readable_file() {
     let sandbox = Sandbox::new();
     let script = format!(
         "mkdir -p in/d && echo old | tee in/d/f >in/f && taes {UPDATE} && rm -r in/d in/f && mkdir in/f && echo >in/d && \
-         chmod 0 in/d && taes {UPDATE}"
+         chmod 0 in/d && echo >in/f/new && ! taes {UPDATE} -q && taes decrypt v --key-file key -o kept && \
+         taes {UPDATE} --delete"
     );
     let _ = unprivileged(&sandbox, &script)
         .ends(1, "in/d: cannot read")
-        .ends(1, "in/f: it is now a folder");
+        .ends(1, "in/f: it was a file and is now a folder");
+    assert_eq!(sandbox.read("kept/f"), b"old\n");
     restore(&sandbox, "--key-file key").ok();
     assert!(sandbox.read("out/d/f") == b"old\n" && sandbox.path("out/f").is_dir());
 }
