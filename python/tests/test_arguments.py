@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import os
+import pickle
 import subprocess
 import sys
 
@@ -139,9 +141,21 @@ def test_mistakes_with_keys_say_what_to_pass_and_show_no_key(tmp_path):
             with pytest.raises(error, match=advice) as caught:
                 call(**options)
             assert KEY.hex()[:12] not in f"{caught.value} {caught.value!r}"
-    (tmp_path / "lone").write_text("1:" * 63 + "1")
-    with pytest.warns(RuntimeWarning, match="stands alone"):
-        taes.Secret(key_file=tmp_path / "lone")
+
+
+def test_a_key_file_with_a_lone_digit_only_opens(tmp_path):
+    (lone := tmp_path / "lone").write_text("1:" * 63 + "1")
+    sealed = their_seal(b"old", KEY_HEADER, b"\x11" * 32)
+    secrets = [taes.Secret(key_file=lone), taes.Secret(key_file=lone, password="pw")]
+    secrets += pickle.loads(pickle.dumps(secrets))
+    for options in [{"key_file": lone}, *({"secret": secret} for secret in secrets)]:
+        assert taes.unseal(sealed, **options) == b"old"
+        with pytest.raises(taes.ParameterError, match="stands alone"):
+            taes.seal(b"", **options)
+        with pytest.raises(taes.ParameterError, match="stands alone"):
+            taes.open(tmp_path / "new", "wb", **options)
+    assert os.listdir(tmp_path) == ["lone"]
+    assert taes.seal(b"", secret=taes.Secret(key=b"\x11" * 32))
 
 
 def test_errors_name_the_file(tmp_path):

@@ -271,7 +271,7 @@ def test_replacing_keeps_permissions_and_links(tmp_path):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
-def test_replacing_keeps_the_owner_or_warns(monkeypatch):
+def test_replacing_keeps_the_owner_or_is_refused(monkeypatch):
     def owner_after_writing(owner):
         os.chown("f", owner, 65534)
         os.chmod("f", 0o660)
@@ -290,8 +290,10 @@ def test_replacing_keeps_the_owner_or_warns(monkeypatch):
         os.chmod(".", 0o777)
         open("f", "x").close()
         assert owner_after_writing(65534) == (65534, 65534, 0o660)
-        with pytest.warns(RuntimeWarning, match="'f' will lose its owner"):
-            assert owner_after_writing(0) == (65534, 65534, 0o660)
+        before = os.stat("f").st_ino
+        with pytest.raises(PermissionError, match=r"owner.*remove it first: 'f'"):
+            owner_after_writing(0)
+        assert (os.listdir(), os.stat("f").st_ino, os.stat("f").st_uid) == (["f"], before, 0)
 
 
 def test_the_umask_rules_only_a_new_file(tmp_path):

@@ -54,7 +54,7 @@ grep -q 'wrong secret' error
 test ! -s opened
 echo "ok seal"
 
-for program in answers misuse sealed; do
+for program in answers fork misuse sealed; do
     ${CC:-cc} -std=c99 $warnings "$source/tests/$program.c" $shared -o $program
     ${CC:-cc} -std=c99 $warnings $sanitizers "$source/tests/$program.c" $shared -o $program-sanitized
     # valgrind sees into the library but hides VAES, so only the first run is on the users' backend.

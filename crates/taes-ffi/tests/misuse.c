@@ -224,7 +224,7 @@ int main(void) {
     taes_reader_free(NULL);
 
     CHECK(strstr(taes_status_message(TAES_ERROR_KEY_LENGTH), "16, 24 or 32"));
-    for (int status = TAES_OK; status <= TAES_ERROR_RANDOM; status++)
+    for (int status = TAES_OK; status <= TAES_ERROR_FORKED; status++)
         CHECK(strcmp(taes_status_message(status), taes_status_message(-1)) != 0);
     return EXIT_SUCCESS;
 }

@@ -102,11 +102,6 @@ static void stored_files(const taes_secret *key, const taes_secret *password) {
     load("sealed-v2/everyone.taes");
     opens(key, TAES_OK, STORED);
     opens(password, TAES_OK, STORED);
-    // A changed commitment looks just like a context that was left out.
-    sealed.bytes[sealed.len - (STORED + 2 * 16) - 1] ^= 1;
-    opens(key, TAES_ERROR_WRONG_SECRET, 0);
-    load("../../taes-cli/tests/vault-v1/vault/keys.taes");
-    opens(key, TAES_ERROR_WRONG_SECRET, 0);
     load("sealed-v2/everyone.txt");
     opens(password, TAES_OK, STORED);
 
@@ -116,6 +111,31 @@ static void stored_files(const taes_secret *key, const taes_secret *password) {
     REFUSED(NOT_SEEKABLE, taes_reader_seek(reader, 1));
     taes_reader_free(reader);
     load("sealed-v2/README.md");
+    opens(key, TAES_ERROR_NOT_SEALED, 0);
+}
+
+static void change(const char *name, size_t at, const char *bytes) {
+    load(name);
+    memcpy(sealed.bytes + at, bytes, strlen(bytes));
+}
+
+// The rows of python/tests/test_verdicts.py, which checks the command and Python. Those for a cut,
+// a newer version and another key are in faults().
+static void verdicts(const taes_secret *key) {
+    change("sealed-v1/key.taes", 4, "\n");
+    opens(key, TAES_ERROR_DAMAGED, 0);
+    // A changed commitment looks just like a context that was left out.
+    load("sealed-v2/everyone.taes");
+    sealed.bytes[sealed.len - (STORED + 2 * 16) - 1] ^= 1;
+    opens(key, TAES_ERROR_DAMAGED, 0);
+    change("sealed-v1/password.taes", 8, "\xff");
+    opens(key, TAES_ERROR_LIMIT, 0);
+    change("sealed-v2/everyone.taes", 7, "\x11");
+    opens(key, TAES_ERROR_LIMIT, 0);
+    // The first slot alone.
+    memmove(sealed.bytes, sealed.bytes + 12, sealed.len = 112);
+    opens(key, TAES_ERROR_NOT_SEALED, 0);
+    change("sealed-v1/key.taes", 8, "TAESVAULT");
     opens(key, TAES_ERROR_NOT_SEALED, 0);
 }
 
@@ -256,6 +276,7 @@ int main(void) {
     OK(taes_secret_password(typed, strlen(typed), &password));
 
     stored_files(key, password);
+    verdicts(key);
     lengths(key);
     faults(key, other);
     callbacks(key);
