@@ -46,7 +46,8 @@ PRINTS_NOTHING = {"formats", "tree", "mirror", "vault"}
 # These name no flag and print nothing.
 LIBRARIES = {"taes", "taes-file", "taes-tree", "taes-vault"}
 
-FLAG = re.compile(r"(?<!-)--[a-z{][\w{}-]*")
+# `--age-plugin` is not ours: age's protocol passes it to a plugin.
+FLAG = re.compile(r"(?<!-)--(?!age-plugin=)[a-z{][\w{}-]*")
 PRINTER = re.compile(
     r"(\w+::)*(e?print(ln)?|dbg)!|(\w+::)+std(out|err)"
     r"|taes_terminal::((say|note|print)\w*|streams::output)"

@@ -1,4 +1,4 @@
-"""The ways in to sealed files."""
+"""`open`, `seal` and `unseal`."""
 
 from __future__ import annotations
 

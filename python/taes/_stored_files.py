@@ -39,25 +39,25 @@ class StoredReader(_Located, Reader):
 class SharedReader(StoredReader):
     """For DuckDB, whose threads share a file and hold no lock from a `seek` to its `read`.
 
-    Once a thread with no Python caller has sought, a `read` starts where its own thread last did.
+    Once a native thread has called `seek`, each `read` starts at its own thread's last `seek`.
     """
 
     def __init__(self, file: Any, secret: _native.Secret, path: str) -> None:
-        self._turn = threading.RLock()
+        self._seek_lock = threading.RLock()
         self._sought: dict[int, int] = {}
         self._last_seeker = 0
         self._has_native_users = False
         super().__init__(file, secret, path)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        with self._turn:
+        with self._seek_lock:
             self._has_native_users |= sys._getframe().f_back is None
             self._last_seeker = thread = threading.get_ident()
             self._sought[thread] = position = super().seek(offset, whence)
             return position
 
     def read(self, size: int | None = -1, /) -> bytes:
-        with self._turn:
+        with self._seek_lock:
             thread = threading.get_ident()
             position = self._sought.pop(thread, None)
             if position is None:
@@ -107,7 +107,7 @@ class StoredCompressingWriter(StoredWriter, CompressingWriter):
 
 
 def decompressing(file: Reader, codec: str) -> Any:
-    """Most codecs leave their file open."""
+    """Wrap `file` in a codec that closes it too, which most codecs would not."""
     wrapper = compr[codec](file, mode="r")
     close_codec = wrapper.close
 

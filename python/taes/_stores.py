@@ -13,12 +13,15 @@ from fsspec.implementations.dirfs import DirFileSystem
 from fsspec.implementations.local import LocalFileSystem
 
 from ._errors import Error, warn
-from ._protocols import protocols
 from ._targets import Device, Target, already_exists, at_path
 from ._types import Writable
 
-# These defer a write by way of the server's /tmp, which it need not have.
+# With `autocommit=False`, these stores write to the server's /tmp, which may not exist.
 _NEED_TMP = {"ftp", "sftp"}
+
+
+def protocols(store: Any) -> tuple[str, ...]:
+    return (store.protocol,) if isinstance(store.protocol, str) else tuple(store.protocol)
 
 
 class _Upload(Target):

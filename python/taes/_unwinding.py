@@ -45,7 +45,7 @@ class Watch:
         # Without asyncio, a running loop or a task, there is none to follow.
         with contextlib.suppress(KeyError, AttributeError, RuntimeError, TypeError):
             self._task = weakref.ref(sys.modules["asyncio"].current_task())
-        # A file that is opened to report a failure has no part in it.
+        # An exception that is older than the file, such as one being logged to it, does not count.
         self._earlier = self._failing()
 
     def sees_failure(self) -> bool:

@@ -127,7 +127,7 @@ class Writer(io.BufferedIOBase):
             # A child that is on its way out, as by `sys.exit`, does not mean to keep anything.
             self._end(keep=sys.exception() is None)
         elif watch and watch.sees_failure():
-            self._abort_aloud(
+            self._abort_and_warn(
                 "was closed while an exception was leaving a `with` block",
                 "call abort() to discard it quietly, or close it after the block to keep it",
             )
@@ -135,10 +135,10 @@ class Writer(io.BufferedIOBase):
             self._end(keep=True)
 
     def _dealloc_warn(self, wrapper: object, /) -> None:
-        """`io`'s wrappers call this when they are collected, and then `close`, by no one's wish."""
+        """`io`'s wrappers call this when they are collected, before an automatic `close`."""
         self._wrapper_collected = True
 
-    def _abort_aloud(self, cause: str, remedy: str) -> None:
+    def _abort_and_warn(self, cause: str, remedy: str) -> None:
         if not self.closed:
             self.abort()
             warn(f"{self._label} {cause}, so it was discarded; {remedy}")
@@ -171,11 +171,11 @@ class Writer(io.BufferedIOBase):
         if kind is not None and not issubclass(kind, Exception | KeyboardInterrupt):
             # `SystemExit`, `GeneratorExit` and a cancellation end without a traceback.
             cause = f"was still open when {kind.__name__} left its `with` block"
-            self._abort_aloud(cause, "call close() or abort() first")
+            self._abort_and_warn(cause, "call close() or abort() first")
         self._end(keep=kind is None)
 
     def __del__(self) -> None:
-        self._abort_aloud("was never closed", "use a `with` block")
+        self._abort_and_warn("was never closed", "use a `with` block")
 
 
 class _Feed(io.RawIOBase):
@@ -194,7 +194,7 @@ class _Feed(io.RawIOBase):
 
 
 class _Compressor:
-    """A codec and then a sealer, called as a sealer."""
+    """Compresses and then seals, with the methods of a sealer."""
 
     def __init__(self, sealer: _native.Writer, codec: Callable[[Any], Any]) -> None:
         self._sealer, self._feed = sealer, _Feed(sealer)
@@ -234,12 +234,12 @@ class CompressingWriter(Writer):
 
 
 class TextWriter(io.TextIOWrapper):
-    """Text on a `Writer`, which the base class would close, and so seal, whatever happened."""
+    """Text on a `Writer`. The base class alone would close and keep the file after an error."""
 
     def __init__(self, writer: Writer, **options: Any) -> None:
         self._sealed = writer
         # The base class starts UTF-16 and UTF-32 with a byte-order mark only on a file that can
-        # seek. To claim that for longer would have other libraries try it.
+        # seek. The claim is withdrawn at once, or other libraries would try to seek.
         vars(writer)["seekable"] = lambda: True
         try:
             super().__init__(writer, **options)  # type: ignore[arg-type]
@@ -248,7 +248,7 @@ class TextWriter(io.TextIOWrapper):
         _open_writers.add(self)
 
     def _leave_to_parent(self) -> None:
-        """Have `write` say why it fails. To override it would slow every call in the parent."""
+        """Make `write` say why it fails. An overriding method would slow the parent's calls."""
         vars(self)["write"] = self._sealed.write
 
     def abort(self) -> None:

@@ -28,7 +28,6 @@ from fsspec.implementations.local import LocalFileSystem
 from . import _native
 from ._errors import Error
 from ._open import as_text
-from ._protocols import Protocols, protocols
 from ._secret import Secret, resolve
 from ._stored_files import (
     SharedReader,
@@ -37,14 +36,17 @@ from ._stored_files import (
     StoredWriter,
     decompressing,
 )
-from ._stores import Destinations
+from ._stores import Destinations, protocols
 from ._targets import at_path
 
-try:
-    from fsspec.implementations.chained import ChainedFileSystem
-except ImportError:
-    # fsspec would hide an error that is raised here behind one of its own.
-    ChainedFileSystem = fsspec.AbstractFileSystem
+# Not an `ImportError`, which fsspec would replace with one of its own.
+if tuple(map(int, fsspec.__version__.split(".")[:2])) < (2025, 12):
+    raise RuntimeError(
+        f"taes needs fsspec 2025.12 or later, and this is {fsspec.__version__}; "
+        "run: pip install --upgrade fsspec"
+    )
+
+from fsspec.implementations.chained import ChainedFileSystem
 
 __all__ = ["SealedFileSystem"]
 
@@ -53,14 +55,9 @@ _SECRET_OPTIONS = ("password", "key", "key_file", "bare")
 
 
 class _HidingSecrets(type(ChainedFileSystem)):  # type: ignore[misc]
-    """fsspec keeps a file system's arguments and hashes them into names, so it gets a `Secret`."""
+    """Turns a password or key into a `Secret`, since fsspec stores and hashes the arguments."""
 
     def __call__(cls, *args: Any, **options: Any) -> Any:
-        if ChainedFileSystem is fsspec.AbstractFileSystem:
-            raise ImportError(
-                f"taes needs fsspec 2025.10 or later, and this is {fsspec.__version__}; "
-                "run: pip install --upgrade fsspec"
-            )
         options = fsspec.config.apply_config(cls, options)
         if options.keys() & {"recipients", "identities"}:
             raise TypeError("give public keys as secret=taes.Secret(recipients=…, identities=…)")
@@ -142,17 +139,14 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         self._for_json: _Info = {"verify_sizes": verify_sizes} | (
             {"fo": options["fo"]} if self._is_chained else {}
         )
-        self.protocol = Protocols.chained(protocols(self), self._store)
+        # DuckDB passes on only the URLs that start with one of these names and "://". A cache has
+        # a name of its own, and yet gives the URLs of the store behind it.
+        schemes = {*protocols(self._store), self._store.unstrip_protocol("/").partition("://")[0]}
+        self.protocol = (*protocols(self), *sorted(f"taes::{scheme}" for scheme in schemes))
         self.sep, self.root_marker = self._store.sep, self._store.root_marker
         # fsspec calls these on the class to parse a URL, and on the instance for paths.
         self._strip_protocol = _forwarded("_strip_protocol").__get__(self)
         self._parent = _forwarded("_parent").__get__(self)
-
-    @staticmethod
-    def _get_kwargs_from_urls(path: str) -> _Info:
-        # That version drops the path of a URL that is not chained, unless this is named.
-        drops_path = fsspec.__version__.startswith("2025.10") and path.startswith("taes:///")
-        return {"target_protocol": "file"} if drops_path else {}
 
     def __repr__(self) -> str:
         return f"<SealedFileSystem over {type(self._store).__name__}>"
@@ -166,11 +160,11 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         return names | {"args": [], "fs": store} | self._for_json
 
     def unstrip_protocol(self, name: str) -> str:
-        """The chained URL that opens the file again."""
+        """A URL that opens the file again, in the form by which this file system was made."""
         url = self._store.unstrip_protocol(_without_prefix(name))
-        if self._is_chained or sys._getframe(1).f_globals.get("__name__") != "fsspec.generic":
+        if self._is_chained:
             return f"taes::{url}"
-        # That module finds its way back here by all that precedes "://", and came by "taes".
+        # `fsspec.generic` looks a file system up by all that precedes "://".
         if type(self._store) is LocalFileSystem:
             return f"taes://{self._store._strip_protocol(url)}"
         return f"taes://::{url}"

@@ -71,14 +71,9 @@ def test_duckdb_over_a_wrapper(tmp_path, wrapper):
         assert db.sql(f"SELECT sum(n) FROM 'taes://{folder}*.parquet'").fetchall() == [(10,)]
 
 
-def test_the_protocol_passes_for_a_string(store):
-    name = store.fs.protocol
-    assert name == "taes" and not name != "taes" and name in {"taes"}  # noqa: SIM202
-    assert (f"{name}://", name + "://", "+" + name) == ("taes://", "taes://", "+taes")
-    assert name.upper() == "TAES"
-    assert pickle.loads(pickle.dumps(name)) == copy.deepcopy(name) == tuple(name)
-    assert type(fsspec.filesystem(name, key=KEY)) is type(store.fs)
-    assert pa.fs.PyFileSystem(pa.fs.FSSpecHandler(store.fs)).type_name == "py::fsspec+taes"
+def test_the_first_protocol_is_taes(store):
+    assert store.fs.protocol[0] == "taes"
+    assert type(fsspec.filesystem(store.fs.protocol[0], key=KEY)) is type(store.fs)
 
 
 def test_native_threads_each_read_where_they_sought(store):
@@ -199,8 +194,8 @@ def test_an_open_reader_knows_its_place_and_pickles(store):
 
 def test_a_files_url_opens_it_again(store):
     store.fs.pipe_file(path := f"{store.path}/f", b"plain")
+    assert store.fs.unstrip_protocol(path) == f"{store.url}/f"
     for fs in (store.fs, fsspec.filesystem("taes", key=KEY, fs=store.raw)):
-        assert fs.unstrip_protocol(path) == f"{store.url}/f"
         with fs.open(path) as file, fsspec.open(file.full_name, **store.options) as again:
             assert again.read() == fs.cat_file(file.full_name) == b"plain"
 

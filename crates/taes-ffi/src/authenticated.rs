@@ -36,7 +36,7 @@ pub unsafe extern "C" fn taes_gcm_new(
             Share::filled(
                 || Gcm(blank()),
                 |Gcm(gcm)| {
-                    // Moving so large a value takes time, which the usual length is spared.
+                    // Setting the length moves a large value, so it is skipped for the usual length.
                     if tag_len != 16 {
                         *gcm = blank().tag_len(tag_len)?;
                     }

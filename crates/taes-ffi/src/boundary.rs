@@ -62,28 +62,28 @@ pub unsafe fn destroy<T>(handle: *mut T) {
     }
 }
 
-/// A share in a handle that others hold on to, such as a key. C's pointer is itself such a share.
+/// A counted reference to a handle that other handles use, such as a key. C's pointer counts as one too.
 pub struct Share<T>(pub Arc<T>);
 
 impl<T> Share<T> {
-    /// C's share. `Arc::new` would first copy the value once more on the stack.
+    /// Makes the reference that C holds. `Arc::new` would first copy the value once more on the stack.
     #[inline(always)]
     pub fn handle(value: impl FnOnce() -> T) -> *mut T {
         let handle = Arc::into_raw(Arc::<T>::new_uninit()).cast::<T>().cast_mut();
-        // SAFETY: the memory is new, so it has no other share.
+        // SAFETY: the memory is new, so it has no other reference.
         unsafe { handle.write(value()) };
         handle
     }
 
     /// The same for a secret, which `fill` writes over a `blank`. That saves a copy, which
-    /// would have to wait for all of it.
+    /// could not start before the key expansion had ended.
     #[inline(always)]
     pub fn filled(
         blank: impl FnOnce() -> T,
         fill: impl FnOnce(&mut T) -> Result,
     ) -> Result<*mut T> {
         let handle = Self::handle(blank);
-        // SAFETY: the handle is new, so this is its only share, and nothing reads through it.
+        // SAFETY: the handle is new, so this is its only reference, and nothing reads through it.
         let (share, value) = unsafe { (Arc::from_raw(handle), &mut *handle) };
         fill(value)?;
         Ok(Arc::into_raw(share).cast_mut())
@@ -99,7 +99,7 @@ impl<T> Share<T> {
         }
     }
 
-    /// Gives up C's share. As for [`of`](Self::of), and `handle` is not used again.
+    /// Drops C's reference. As for [`of`](Self::of), and `handle` is not used again.
     pub unsafe fn release(handle: *mut T) {
         if !handle.is_null() {
             // SAFETY: as the caller promises.

@@ -22,12 +22,12 @@ pub type SeekFn =
 const SEEK_CUR: c_int = 1;
 const SEEK_END: c_int = 2;
 
-/// Only the caller knows the cause, and has `user` to keep it in.
+/// A callback's failure. Only the caller knows the cause, and can keep it in `user`.
 fn failure() -> io::Error {
     io::ErrorKind::Other.into()
 }
 
-/// What a callback returned, if it can have moved that many of `len` bytes.
+/// The count that a callback returned, unless it is negative or more than `len`.
 fn moved(count: isize, len: usize) -> io::Result<usize> {
     let count = usize::try_from(count).ok().filter(|&count| count <= len);
     count.ok_or_else(failure)
@@ -62,9 +62,7 @@ pub struct Source {
     read: unsafe extern "C" fn(*mut c_void, *mut u8, usize) -> isize,
     seek: SeekFn,
     user: *mut c_void,
-    /// Bytes that were looked at, and are still to be read.
-    ahead: io::Cursor<Vec<u8>>,
-    /// Whether `read` has returned 0 since the last seek. A terminal would not say so twice.
+    /// Whether `read` has returned 0 since the last seek. A terminal would wait for more if it were asked again.
     ended: bool,
 }
 
@@ -75,25 +73,15 @@ impl Source {
             read: read.ok_or(TAES_ERROR_NULL)?,
             seek,
             user,
-            ahead: io::Cursor::default(),
             ended: false,
         })
-    }
-
-    /// The first `len` bytes of a new source, or all of it. Reading still starts before them.
-    pub fn peek(&mut self, len: usize) -> io::Result<&[u8]> {
-        let mut head = Vec::with_capacity(len);
-        self.take(len as u64).read_to_end(&mut head)?;
-        self.ahead = io::Cursor::new(head);
-        Ok(self.ahead.get_ref())
     }
 }
 
 impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let replayed = self.ahead.read(buffer)?;
-        if replayed > 0 || self.ended || buffer.is_empty() {
-            return Ok(replayed);
+        if self.ended || buffer.is_empty() {
+            return Ok(0);
         }
         // SAFETY: as was promised to `new`.
         let count = unsafe { (self.read)(self.user, buffer.as_mut_ptr(), buffer.len()) };
@@ -104,10 +92,8 @@ impl Read for Source {
 
 impl Seek for Source {
     fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
-        let ahead = std::mem::take(&mut self.ahead);
-        let unread = ahead.get_ref().len() as i64 - ahead.position() as i64;
         let (offset, whence) = match target {
-            SeekFrom::Current(offset) => (offset.saturating_sub(unread), SEEK_CUR),
+            SeekFrom::Current(offset) => (offset, SEEK_CUR),
             SeekFrom::End(offset) => (offset, SEEK_END),
             // A sealed file need not start where its source does, so its reader never asks.
             SeekFrom::Start(_) => return Err(failure()),

@@ -23,7 +23,7 @@ pub fn not_null<T>(pointer: *const T) -> Result {
     }
 }
 
-/// Being cold, it keeps each check to one branch that is not taken.
+/// The error is built in a cold function, so that each check costs one branch that is not taken.
 #[cold]
 #[inline(always)]
 fn seldom<T>(value: T) -> T {
@@ -93,7 +93,7 @@ impl Span {
     #[inline(always)]
     pub unsafe fn write<'a>(self, inputs: &[Span]) -> Result<&'a mut [u8]> {
         for input in inputs {
-            // Their ends are both past the other's start just if this distance is that small.
+            // Two buffers overlap if each ends after the other starts. One wrapping comparison tests both.
             let distance = (self.0.addr() + self.1 - 1).wrapping_sub(input.0.addr());
             if distance < (self.1 + input.1).wrapping_sub(1) && seldom(self.1.min(input.1) > 0) {
                 return Err(Status::TAES_ERROR_OVERLAP);

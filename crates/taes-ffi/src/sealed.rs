@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::io::{self, BufRead, Read, Write};
 
-use taes_file::sealed::{self, Armored};
+use taes_file::sealed::{self, Armored, Chunks, PASSWORD_HEADER, PREAMBLE};
 
 use crate::boundary::{Result, Span, create, destroy, guard, shared, store};
 use crate::status::Status::{self, TAES_ERROR_OUTPUT_LENGTH, TAES_ERROR_PASSWORD};
@@ -53,8 +53,8 @@ pub unsafe extern "C" fn taes_secret_free(secret: *mut Secret) {
 /// A capacity that is enough for taes_seal() on `len` bytes, under any secret.
 #[unsafe(no_mangle)]
 pub extern "C" fn taes_seal_capacity(len: usize) -> usize {
-    // A tag for each 16 KiB, and room for a password's header and the last tag.
-    len.saturating_add(len / 1024 + 128)
+    let tags = (len / Chunks::PLAIN + 1) * (Chunks::SEALED - Chunks::PLAIN);
+    len.saturating_add(PASSWORD_HEADER + PREAMBLE + tags)
 }
 
 /// Seals `len` bytes as one file, and stores its length in `*written`. `context` is empty, or binds
@@ -113,7 +113,7 @@ pub unsafe extern "C" fn taes_unseal(
     guard(|| unsafe { in_memory(secret, inputs, output, written, unseal) })
 }
 
-/// Lets `work` write to the output, and takes that back if it fails. The contract holds for the
+/// Lets `work` write to the output, and zeroes what it wrote if it fails. The contract holds for the
 /// pointers.
 unsafe fn in_memory(
     secret: *const Secret,

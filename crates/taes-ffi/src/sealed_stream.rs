@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::io::{Read, Seek, SeekFrom, Write};
 
-use taes_file::sealed::{self, Armored};
+use taes_file::sealed::{self, Armored, Peekable};
 
 use crate::boundary::{Result, Span, create, destroy, exclusive, guard, shared, store};
 use crate::callback::{ReadFn, SeekFn, Sink, Source, WriteFn};
@@ -71,12 +71,12 @@ pub unsafe extern "C" fn taes_writer_free(writer: *mut Writer) {
 pub struct Reader(Opened);
 
 enum Opened {
-    Seeking(sealed::Reader<Source>),
+    Seeking(sealed::Reader<Peekable<Source>>),
     Forward(sealed::Reader<Box<dyn Read>>),
 }
 
 impl Reader {
-    fn seeking(&mut self) -> Result<&mut sealed::Reader<Source>> {
+    fn seeking(&mut self) -> Result<&mut sealed::Reader<Peekable<Source>>> {
         match &mut self.0 {
             Opened::Seeking(reader) => Ok(reader),
             Opened::Forward(_) => Err(TAES_ERROR_NOT_SEEKABLE),
@@ -101,9 +101,9 @@ pub unsafe extern "C" fn taes_reader_new(
     unsafe {
         create(reader, || {
             let (secret, context) = (&shared(secret)?.0, Span::new(context, context_len)?.read());
-            let mut source = Source::new(read, seek, user)?;
+            let (source, is_armored) = Peekable::detect_armor(Source::new(read, seek, user)?)?;
             let forward = |file| sealed::Reader::with_context(file, secret, context);
-            Ok(Reader(if Armored::is(source.peek(Armored::HEAD)?) {
+            Ok(Reader(if is_armored {
                 Opened::Forward(forward(Box::new(Armored::new(source)) as Box<dyn Read>)?)
             } else if seek.is_none() {
                 Opened::Forward(forward(Box::new(source))?)

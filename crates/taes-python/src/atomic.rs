@@ -1,4 +1,4 @@
-//! The command's whole-or-absent file, for `taes._targets`.
+//! The atomically written file of `taes-file`, for `taes._targets`.
 
 use std::io::{self, Write};
 use std::mem;
@@ -11,7 +11,7 @@ use taes_file::{Origin, atomic};
 use crate::{error, fork, gil};
 
 // These two are locked only under the GIL, so never during a fork.
-/// The last folder cleared of what killed runs left. Many files in a row need that only once.
+/// The last folder from which killed runs' temporary files were removed. Many files in a row need that only once.
 static SWEPT: Mutex<Option<PathBuf>> = Mutex::new(None);
 /// Every file that may be open.
 static FILES: Mutex<Vec<Weak<Shared>>> = Mutex::new(Vec::new());

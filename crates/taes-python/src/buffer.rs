@@ -19,7 +19,7 @@ use crate::error::ParameterError;
 
 /// A NumPy array of objects holds pointers: reading them loses the data, and writing them crashes.
 fn refuse_objects(format: &[u8]) -> PyResult<()> {
-    // Field names stand between colons.
+    // In a struct's format, field names are between colons, and are skipped.
     let mut codes = format.split(|&byte| byte == b':').step_by(2);
     if codes.any(|codes| codes.contains(&b'O')) {
         return Err(PyTypeError::new_err(

@@ -13,7 +13,7 @@ macro_rules! exceptions {
     ($($name:ident),*) => {
         $(import_exception!(taes._errors, $name);)*
 
-        /// Looks up now what would otherwise be looked up on the first error.
+        /// Imports the classes now, and not at the first error.
         pub fn import_all(py: Python<'_>) {
             py.get_type::<PanicException>();
             $(py.get_type::<$name>();)*
@@ -81,7 +81,7 @@ pub fn parameter(error: impl std::fmt::Display) -> PyErr {
     ParameterError::new_err(error.to_string())
 }
 
-/// What a Python file raised comes back out unchanged.
+/// An exception that a Python file object raised is passed on unchanged.
 pub fn io(error: io::Error) -> PyErr {
     match error.downcast::<sealed::KeyError>() {
         Ok(error) => key(error),
@@ -101,7 +101,7 @@ pub fn os(error: io::Error, path: &Path) -> PyErr {
     PyOSError::new_err((code, text, path.as_os_str().to_owned(), code))
 }
 
-/// An object that holds one message's state. Another thread has it while a long call runs.
+/// Borrows an object that holds one message's state. This fails while another thread's long call has it.
 pub fn unshared<'py, T>(object: &Bound<'py, T>) -> PyResult<PyRefMut<'py, T>>
 where
     T: PyClass<Frozen = False>,

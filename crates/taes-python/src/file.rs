@@ -21,9 +21,9 @@ const MOST_AHEAD: usize = 4 << 20;
 /// Fetching them at once takes the GIL, or asks a remote store, once and not for every chunk.
 /// Unlike a fixed buffer, it does not reach far past the range that the caller asked for.
 #[derive(Clone, Default)]
-pub struct Demand(Arc<AtomicUsize>);
+pub struct ReadHint(Arc<AtomicUsize>);
 
-impl Demand {
+impl ReadHint {
     pub fn set(&self, bytes: usize) {
         self.0.store(bytes, Relaxed);
     }
@@ -35,7 +35,7 @@ impl Demand {
 
 pub struct File {
     object: Py<PyAny>,
-    pub demand: Demand,
+    pub hint: ReadHint,
     fetched: Cursor<Vec<u8>>,
     /// The least that the next fetch asks for. It doubles while nothing seeks, so that many small
     /// reads in a row become few requests. `None` for a pipe, where asking for more means waiting.
@@ -47,20 +47,10 @@ impl File {
         let ahead = read_ahead.then_some(LEAST_AHEAD);
         File {
             object,
-            demand: Demand::default(),
+            hint: ReadHint::default(),
             fetched: Cursor::default(),
             ahead,
         }
-    }
-
-    /// The next `count` bytes, or fewer at the end, without consuming them.
-    pub fn peek(&mut self, count: usize) -> io::Result<Vec<u8>> {
-        let mut head = vec![0; count];
-        let length = taes_file::fill(self, &mut head)?;
-        head.truncate(length);
-        let rest = &self.fetched.get_ref()[self.fetched.position() as usize..];
-        self.fetched = Cursor::new([&head, rest].concat());
-        Ok(head)
     }
 
     fn forget_fetched(&mut self) -> &mut Vec<u8> {
@@ -87,7 +77,7 @@ impl Read for File {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.unread() == 0 {
             let count = self
-                .demand
+                .hint
                 .take()
                 .max(buffer.len())
                 .max(self.ahead.unwrap_or(0));

@@ -38,7 +38,7 @@ pub fn run<T: Ungil>(py: Python<'_>, length: usize, work: impl Ungil + FnOnce() 
     }
 }
 
-/// Runs `work` without the GIL. Unlike `Python::detach`, it leaves [`attach`] the way back.
+/// Runs `work` without the GIL. Unlike `Python::detach`, it saves the thread's state for [`attach`].
 pub fn detach<T: Ungil>(py: Python<'_>, work: impl Ungil + FnOnce() -> T) -> T {
     // SAFETY: `py` proves that this thread has a state.
     DETACHED.set(unsafe { ffi::PyThreadState_Get() });
@@ -53,7 +53,7 @@ pub fn detach<T: Ungil>(py: Python<'_>, work: impl Ungil + FnOnce() -> T) -> T {
 pub fn attach<T>(call: impl FnOnce(Python<'_>) -> T) -> T {
     let state = DETACHED.replace(ptr::null_mut());
     let _leave = (!state.is_null()).then(|| {
-        // SAFETY: the state is this thread's, and detached. Too late for it, PyO3 parks the thread.
+        // SAFETY: the state is this thread's, and detached. If Python is exiting, PyO3 parks the thread.
         unsafe { ffi::PyEval_RestoreThread(state) };
         // SAFETY: by then `call` has ended, and the thread still holds the GIL.
         Finally(|| DETACHED.set(unsafe { ffi::PyEval_SaveThread() }))
@@ -86,7 +86,7 @@ pub fn call_method<'py>(
             thread::park();
         }
     });
-    // Called by its name, it could be merged with PyO3's declaration, and `park` be optimised away.
+    // If it were called by its name, it could be merged with PyO3's declaration, and `park` be optimised away.
     #[cfg(unix)]
     let call = std::hint::black_box::<unsafe extern "C-unwind" fn(_, _, ...) -> _>(
         PyObject_CallMethodObjArgs,

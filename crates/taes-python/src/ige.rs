@@ -51,7 +51,7 @@ fn whole(
     Ok(length)
 }
 
-/// A place in a message.
+/// The key, and the IV at some point of a message.
 #[derive(Clone)]
 pub struct Ige {
     aes: Arc<Aes>,

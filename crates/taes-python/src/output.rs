@@ -43,7 +43,7 @@ impl<'a> Buffers<'a> {
     }
 }
 
-/// Writes at most the room that it was promised, and returns the count.
+/// A cipher's work on a pair of buffers. It writes no more than the room it asked for, and returns the count.
 pub trait Work: Send + FnOnce(Buffers<'_>) -> Result<usize, taes::Error> {}
 impl<F: Send + FnOnce(Buffers<'_>) -> Result<usize, taes::Error>> Work for F {}
 

@@ -3,12 +3,12 @@
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
 use pyo3::prelude::*;
-use taes_file::sealed::{self, Armored, Chunks, PASSWORD_HEADER, PREAMBLE};
+use taes_file::sealed::{self, Armored, Chunks, PASSWORD_HEADER, PREAMBLE, Peekable};
 use zeroize::Zeroizing;
 
 use crate::buffer::{Input, View};
 use crate::error;
-use crate::file::{Demand, File, Sink};
+use crate::file::{ReadHint, File, Sink};
 use crate::gil::{detach, run};
 use crate::memory;
 use crate::secret::Secret;
@@ -32,8 +32,8 @@ pub fn chunks_size(plain: usize) -> usize {
 
 #[pyclass(module = "taes._native")]
 pub struct Reader {
-    reader: sealed::Reader<File>,
-    demand: Demand,
+    reader: sealed::Reader<Peekable<File>>,
+    hint: ReadHint,
 }
 
 #[pymethods]
@@ -47,10 +47,14 @@ impl Reader {
         context: Input<'_>,
     ) -> PyResult<Self> {
         let context = memory::copy(&context)?;
-        let mut file = File::new(file, seekable);
-        let demand = file.demand.clone();
-        demand.set(PASSWORD_HEADER + PREAMBLE);
-        if !secret.bare && Armored::is_ahead(|count| file.peek(count)).map_err(error::io)? {
+        let file = File::new(file, seekable);
+        let hint = file.hint.clone();
+        hint.set(PASSWORD_HEADER + PREAMBLE);
+        let (mut file, is_armored) = match secret.bare {
+            true => (file.into(), false),
+            false => Peekable::detect_armor(file).map_err(error::io)?,
+        };
+        if is_armored {
             // Text cannot be read from the middle, so it is held in memory.
             let mut bytes = Vec::new();
             Armored::new(&mut file)
@@ -60,19 +64,19 @@ impl Reader {
             file = File::new(
                 py.import("io")?.call_method1("BytesIO", (bytes,))?.unbind(),
                 true,
-            );
+            ).into();
         }
         let reader = detach(py, || {
             sealed::Reader::with_context(file, &secret.sealed, &context)
         })
         .map_err(error::io)?;
-        Ok(Reader { reader, demand })
+        Ok(Reader { reader, hint })
     }
 
     fn readinto(&mut self, py: Python<'_>, out: &Bound<'_, PyAny>) -> PyResult<usize> {
         let view = View::writable(out)?;
         let (mut out, wanted) = (view.pieces(), view.len().min(LONGEST_READ));
-        self.demand
+        self.hint
             .set(wanted.div_ceil(Chunks::PLAIN) * Chunks::SEALED);
         let result = run(py, wanted, || {
             let mut filled = 0;
@@ -87,7 +91,7 @@ impl Reader {
             }
             io::Result::Ok(filled)
         });
-        self.demand.set(0);
+        self.hint.set(0);
         result.map_err(error::io)
     }
 
@@ -109,7 +113,7 @@ impl Reader {
 #[pyclass(module = "taes._native")]
 pub struct Writer {
     writer: Option<sealed::Writer<Sink>>,
-    /// A piece of a buffer that the file's `write` could change.
+    /// A copy of part of the caller's buffer, which the file's `write` could change during the call.
     piece: Zeroizing<Vec<u8>>,
 }
 

@@ -150,7 +150,7 @@ fn from_password(password: &str) -> PyResult<sealed::Secret> {
 struct User(Py<PyAny>);
 
 impl User {
-    /// An exception cannot pass through age, so it is shown, and counts as no answer.
+    /// A [`Prompt`] cannot fail, so an exception is printed, and counts as no answer.
     fn call(&self, method: &str, text: &str) -> Option<String> {
         gil::attach(|py| {
             let call =

@@ -15,14 +15,14 @@ const PIECE: usize = 64 << 10;
 const BEGIN: &[u8] = b"-----BEGINTAESSEALEDFILE-----";
 const END: &[u8] = b"-----ENDTAESSEALEDFILE-----";
 
-/// All else is dropped: line ends, indents, a reply's `>`, a byte-order mark and the zeros of
-/// UTF-16. That is safe because what remains is authenticated.
+/// Whether a byte belongs to base64 or to the two lines. All else is dropped: line ends, indents, a reply's `>`,
+/// a byte-order mark and the zeros of UTF-16. That is safe because what remains is authenticated.
 fn is_symbol(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-')
 }
 
-/// Whether a byte that is dropped could be someone's words, in any script.
-fn is_writing(byte: &u8) -> bool {
+/// Whether a byte that is dropped could belong to other text, in any script, and not just to the layout.
+fn is_other_text(byte: &u8) -> bool {
     const MARKS_AND_SPACES: &[u8] = b"=>\0\xef\xbb\xbf\xff\xfe\xc2\xa0";
     !(is_symbol(byte) || byte.is_ascii_whitespace() || MARKS_AND_SPACES.contains(byte))
 }
@@ -45,15 +45,15 @@ fn find(symbols: &[u8], line: &[u8]) -> Option<usize> {
 #[derive(Debug)]
 pub struct Armored<R> {
     text: R,
-    place: Place,
+    state: State,
     alone: bool,
-    /// Read, but not yet used.
+    /// Read, but not yet decoded.
     symbols: Vec<u8>,
     decoded: Cursor<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Place {
+enum State {
     Start,
     Within,
     After,
@@ -62,7 +62,7 @@ enum Place {
 }
 
 impl Armored<()> {
-    /// How many bytes of a text may pass before its first line ends.
+    /// The BEGIN line must end within this many bytes of the text.
     pub const HEAD: usize = 16 << 10;
 
     /// Whether a file that starts with `head`, [`HEAD`](Self::HEAD) bytes or all of it, is armored.
@@ -71,7 +71,8 @@ impl Armored<()> {
         !head.starts_with(MAGIC) && find(&symbols(), BEGIN).is_some()
     }
 
-    /// The same for an input whose first bytes `peek` gives. A stream that is plainly sealed is not waited for.
+    /// The same for an input whose first bytes `peek` gives. If it starts as a binary sealed file, no
+    /// more is asked for, since a pipe could make that wait.
     #[cfg(feature = "internals")]
     #[doc(hidden)]
     pub fn is_ahead(mut peek: impl FnMut(usize) -> io::Result<Vec<u8>>) -> io::Result<bool> {
@@ -84,7 +85,7 @@ impl<R: Read> Armored<R> {
     pub fn new(text: R) -> Self {
         Armored {
             text,
-            place: Place::Start,
+            state: State::Start,
             alone: false,
             symbols: Vec::new(),
             decoded: Cursor::default(),
@@ -101,7 +102,7 @@ impl<R: Read> Armored<R> {
     fn read_piece(&mut self) -> io::Result<()> {
         let mut piece = vec![
             0;
-            if self.place == Place::Start {
+            if self.state == State::Start {
                 Armored::HEAD
             } else {
                 PIECE
@@ -111,13 +112,13 @@ impl<R: Read> Armored<R> {
         self.symbols
             .extend(piece[..length].iter().copied().filter(is_symbol));
         self.decoded = Cursor::default();
-        let result = match self.alone && piece[..length].iter().any(is_writing) {
+        let result = match self.alone && piece[..length].iter().any(is_other_text) {
             true => Err(Error::AmidText),
             false => self.advance(length < piece.len()),
         };
         if let Err(error) = result {
-            self.place = Place::Failed(error);
-            // All before a cut is in its place, and may be worth saving.
+            self.state = State::Failed(error);
+            // The bytes before a cut are still right, and can be salvaged.
             if error != Error::CutShort {
                 self.decoded = Cursor::default();
             }
@@ -126,13 +127,13 @@ impl<R: Read> Armored<R> {
     }
 
     fn advance(&mut self, last: bool) -> Result<(), Error> {
-        if self.place == Place::Start {
+        if self.state == State::Start {
             let start = find(&self.symbols, BEGIN).ok_or(Error::NotSealed)?;
             self.pass_over(start)?;
             self.symbols.drain(..BEGIN.len());
-            self.place = Place::Within;
+            self.state = State::Within;
         }
-        if self.place == Place::Within {
+        if self.state == State::Within {
             let dash = self.symbols.iter().position(|&symbol| symbol == b'-');
             let closed = dash.filter(|&dash| self.symbols[dash..].starts_with(END));
             let ready = closed.unwrap_or(dash.unwrap_or(self.symbols.len()) / 4 * 4);
@@ -141,20 +142,20 @@ impl<R: Read> Armored<R> {
             self.symbols
                 .drain(..ready + closed.map_or(0, |_| END.len()));
             match closed {
-                Some(_) => self.place = Place::After,
-                // What is left is part of a group and part of the last line, or it is wrong.
+                Some(_) => self.state = State::After,
+                // At most three characters of base64 and part of the END line can be left over.
                 None if self.symbols.len() >= 3 + END.len() => return Err(Error::DamagedArmor),
                 None if last => return Err(Error::CutShort),
                 None => {}
             }
         }
-        if self.place == Place::After {
+        if self.state == State::After {
             if find(&self.symbols, BEGIN).is_some() {
                 return Err(Error::SeveralArmored);
             }
             let kept = if last { 0 } else { BEGIN.len() };
             self.pass_over(self.symbols.len().saturating_sub(kept))?;
-            self.place = if last { Place::End } else { Place::After };
+            self.state = if last { State::End } else { State::After };
         }
         Ok(())
     }
@@ -172,9 +173,9 @@ impl<R: Read> Armored<R> {
 impl<R: Read> Read for Armored<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            match (self.decoded.read(buffer)?, self.place) {
-                (0, Place::Failed(error)) => return Err(error.into()),
-                (0, place) if place != Place::End && !buffer.is_empty() => self.read_piece()?,
+            match (self.decoded.read(buffer)?, self.state) {
+                (0, State::Failed(error)) => return Err(error.into()),
+                (0, state) if state != State::End && !buffer.is_empty() => self.read_piece()?,
                 (count, _) => return Ok(count),
             }
         }

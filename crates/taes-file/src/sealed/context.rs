@@ -3,7 +3,8 @@
 use super::error::Error;
 use super::header::MAGIC;
 
-/// How the labels of a vault's own files start. So do their salts, which lets them be recognised without a secret.
+/// The prefix of a *label*, which is the context of one of a vault's own files. Such a file's salt starts with it too,
+/// so that the file can be recognised without a secret.
 pub const VAULT_MARK: &[u8; 9] = b"TAESVAULT";
 
 /// A context that a file may be sealed with.
@@ -11,8 +12,8 @@ pub const VAULT_MARK: &[u8; 9] = b"TAESVAULT";
 pub(super) struct Context<'a>(&'a [u8]);
 
 impl<'a> Context<'a> {
-    /// A caller's, which may come from a stranger. It cannot make the file pass for part of a vault, nor a bare
-    /// stream for a file with a header.
+    /// A caller's context, which may come from a stranger. Two prefixes are refused: they would make the file pass for
+    /// part of a vault, or a bare stream for a file with a header.
     pub fn new(bytes: &'a [u8]) -> Result<Context<'a>, Error> {
         match bytes.starts_with(VAULT_MARK) || bytes.starts_with(MAGIC) {
             true => Err(Error::ReservedContext),
@@ -38,8 +39,8 @@ impl<'a> Context<'a> {
         if self.is_label() { VAULT_MARK } else { &[] }
     }
 
-    /// That of the file's key and password slots. Whoever could read some other file knows the master key in its
-    /// slots, and must not be able to make a vault's keys of them.
+    /// The context of the file's key and password slots. Only a vault's are bound to one: the reader of any other file
+    /// knows the master key in its slots, and could otherwise forge a vault's key file from them.
     pub fn of_slots(self) -> Context<'a> {
         Context(if self.is_label() { self.0 } else { &[] })
     }

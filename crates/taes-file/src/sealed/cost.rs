@@ -54,10 +54,10 @@ impl Cost {
     }
 }
 
-/// All that turns a password into a master key.
+/// The parameters that turn a password into a master key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hashing {
-    /// The work.
+    /// Argon2id's settings.
     pub cost: Cost,
     /// Random, and shared by files that were sealed together.
     pub salt: [u8; 16],

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::cost::{Cost, Hashing};
 use super::error::Error;
-use super::layout::{PREAMBLE, SLOT_MARK, TAG, plaintext_size};
+use super::layout::{PREAMBLE, SLOT_MARK, TAG};
 use crate::read::fill;
 
 /// What every sealed file with a header starts with.
@@ -22,15 +22,17 @@ const MAX_BYTES: usize = 1 << 20;
 const MAX_SLOTS: usize = 16;
 const MAX_PASSWORDS: usize = 4;
 
-/// What a sealed file tells without its secret. Only a [`Reader`](super::Reader) authenticates it.
+/// What a header shows without the secret. Only a [`Reader`](super::Reader) authenticates it.
+#[cfg(feature = "internals")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
     version: u8,
     length: usize,
-    /// That of the first password.
+    /// How the first password is hashed.
     hashing: Option<Hashing>,
 }
 
+#[cfg(feature = "internals")]
 impl Header {
     /// The format version: 1 for one key or one password, and 2 for anything more.
     pub fn version(&self) -> u8 {
@@ -46,7 +48,7 @@ impl Header {
     ///
     /// Most cuts leave a plausible length; [`Reader::size`](super::Reader::size) proves the size.
     pub fn unverified_size(&self, file_size: u64) -> Result<u64, Error> {
-        plaintext_size(file_size, (self.length + PREAMBLE) as u64)
+        super::layout::plaintext_size(file_size, (self.length + PREAMBLE) as u64)
     }
 }
 
@@ -94,7 +96,7 @@ impl Lock {
         Ok(Lock::Password(Hashing { cost, salt }))
     }
 
-    /// That of a slot, whose body must be a whole file that holds a master key.
+    /// The lock of a slot, whose body must be a whole file that holds a master key.
     fn of_slot(body: &[u8]) -> Result<Lock, Error> {
         if body.starts_with(AGE_MAGIC) {
             return Ok(Lock::Age);
@@ -113,7 +115,7 @@ impl Lock {
     }
 }
 
-/// A whole header within the format's limits. One of version 1 counts as a slot without a body.
+/// A whole header within the format's limits, as a list of slots. A version 1 header is one slot without a body.
 #[derive(Clone)]
 pub struct Slots {
     bytes: Vec<u8>,
@@ -225,7 +227,8 @@ impl Slots {
         }
     }
 
-    /// Its summary.
+    /// The version, the cost and the length.
+    #[cfg(feature = "internals")]
     pub fn header(&self) -> Header {
         Header {
             version: self.bytes[MAGIC.len()],
@@ -245,7 +248,7 @@ fn within(what: &'static str, value: usize, limit: usize) -> Result<(), Error> {
         .ok_or(Error::HeaderLimit { what, limit })
 }
 
-/// Reads a field that the format promises.
+/// Reads a field of `N` bytes. If the input ends first, the file is cut short.
 pub(super) fn field<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     if fill(input, &mut bytes)? < N {

@@ -5,8 +5,8 @@ use super::error::Error;
 pub type Salt = [u8; 24];
 pub type Commitment = [u8; 32];
 
-/// How a slot's salt starts. Otherwise any sealed file of 32 bytes could serve as a slot, and
-/// whoever knew its plaintext could write files that open with its key.
+/// How a slot's salt starts, and no file's. Without it, a slot could be opened as a file, and any sealed file of 32
+/// bytes could serve as a slot, so that whoever knew its plaintext could write files that open with its key.
 pub const SLOT_MARK: &[u8; 8] = b"TAESSLOT";
 
 /// The bytes between our header and chunk 0.

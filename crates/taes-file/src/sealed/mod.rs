@@ -29,12 +29,14 @@ mod chunks;
 mod context;
 mod cost;
 mod error;
-mod fuse;
+mod first_error;
 mod header;
-mod holder;
+mod credential;
 mod layout;
 mod master;
 mod password;
+#[cfg(feature = "internals")]
+mod peekable;
 mod plaintext;
 #[cfg_attr(not(feature = "age"), path = "no_public_keys.rs")]
 mod public_keys;
@@ -61,6 +63,7 @@ pub use {
     cost::Hashing,
     header::{Header, KEY_HEADER, Lock, MAGIC, PASSWORD_HEADER, Slots},
     layout::{PREAMBLE, plaintext_size},
+    peekable::Peekable,
     sealer::Sealer,
 };
 #[cfg(feature = "age")]

@@ -1,4 +1,4 @@
-//! What stands for public keys without the `age` feature. Files still open by their other slots.
+//! The stand-in for public keys in a build without the `age` feature. Files still open by their other slots.
 
 use std::io;
 

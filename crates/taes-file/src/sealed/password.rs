@@ -59,7 +59,7 @@ fn argon2id(password: &[u8], Hashing { cost, salt }: Hashing) -> Result<MasterKe
     let mut key = MasterKey::default();
     Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
         .hash_password_into_with_memory(password, &salt, &mut key[..], &mut memory[..])
-        // All that is left to refuse is a password of 4 GiB.
+        // With valid settings, only a password of 4 GiB or more can fail here.
         .map_err(|_| Error::OutOfMemory)?;
     Ok(key)
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 use super::chunks::Chunks;
 use super::error::Error;
-use super::fuse::Fuse;
+use super::first_error::FirstError;
 use super::layout::plaintext_size;
 use super::plaintext::Plaintext;
 use super::secret::Secret;
@@ -22,17 +22,17 @@ const CHUNK: u64 = Chunks::PLAIN as u64;
 pub struct Reader<R> {
     input: R,
     chunks: Chunks,
-    /// How far `input` stands from the start of the sealed file, which need not be its own start.
+    /// The position of `input` within the sealed file, which need not begin where `input` does.
     input_offset: u64,
     sealed: Vec<u8>,
     /// The plaintext of chunk `held`.
     plain: Plaintext,
     held: Option<u64>,
-    /// The plaintext offset of the next read. Its chunk is held, or `input` stands before it.
+    /// The plaintext offset of the next read. Its chunk is `held`, or `input` is at that chunk's start.
     position: u64,
     /// Known once the last chunk has been authenticated.
     size: Option<u64>,
-    fuse: Fuse,
+    first_error: FirstError,
 }
 
 impl<R: Read> Reader<R> {
@@ -54,11 +54,11 @@ impl<R: Read> Reader<R> {
             held: None,
             position: 0,
             size: None,
-            fuse: Fuse::default(),
+            first_error: FirstError::default(),
         })
     }
 
-    /// Opens chunk `number`, before which the input stands.
+    /// Opens chunk `number`. The input must be at its start.
     fn load(&mut self, number: u64) -> io::Result<()> {
         let count = fill(&mut self.input, &mut self.sealed)?;
         self.input_offset += count as u64;
@@ -82,9 +82,9 @@ impl<R: Read> Reader<R> {
 impl<R: Read + Seek> Reader<R> {
     /// The size of the plaintext, proved by authenticating the last chunk.
     pub fn size(&mut self) -> io::Result<u64> {
-        self.fuse.check()?;
+        self.first_error.check()?;
         let result = self.size.map_or_else(|| self.prove_size(), Ok);
-        self.fuse.watch(result)
+        self.first_error.record(result)
     }
 
     fn prove_size(&mut self) -> io::Result<u64> {
@@ -92,7 +92,7 @@ impl<R: Read + Seek> Reader<R> {
         let end = self.input.seek(SeekFrom::End(0))?;
         self.input_offset = (self.input_offset + end).saturating_sub(here);
         let number = plaintext_size(self.input_offset, self.chunks.start())? / CHUNK;
-        self.stand_before(number)?;
+        self.seek_to_chunk(number)?;
         self.load(number)?;
         // A full chunk here means that the file is still growing.
         let size = self.size.ok_or(Error::CutShort)?;
@@ -106,16 +106,16 @@ impl<R: Read + Seek> Reader<R> {
         match self.held {
             _ if self.at_end() => Ok(()),
             Some(held) if held == number && self.plain.length < Chunks::PLAIN => Ok(()),
-            Some(held) if held == number => self.stand_before(number + 1),
+            Some(held) if held == number => self.seek_to_chunk(number + 1),
             _ => {
-                // Reading on must not skip the input past a chunk that happens to be held.
+                // If a later read found its chunk held, it would not advance the input past it.
                 self.held = None;
-                self.stand_before(number)
+                self.seek_to_chunk(number)
             }
         }
     }
 
-    fn stand_before(&mut self, number: u64) -> io::Result<()> {
+    fn seek_to_chunk(&mut self, number: u64) -> io::Result<()> {
         let target = self.chunks.offset(number);
         if target != self.input_offset {
             self.input
@@ -128,14 +128,14 @@ impl<R: Read + Seek> Reader<R> {
 
 impl<R: Read> BufRead for Reader<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        self.fuse.check()?;
+        self.first_error.check()?;
         if self.at_end() {
             return Ok(&[]);
         }
         let number = self.position / CHUNK;
         if self.held != Some(number) {
             let result = self.load(number);
-            self.fuse.watch(result)?;
+            self.first_error.record(result)?;
         }
         let start = (self.position % CHUNK) as usize;
         Ok(self.plain.bytes().get(start..).unwrap_or_default())
@@ -171,7 +171,7 @@ impl<R: Read + Seek> Seek for Reader<R> {
             )
         })?;
         let result = self.align();
-        self.fuse.watch(result).map(|()| self.position)
+        self.first_error.record(result).map(|()| self.position)
     }
 
     fn stream_position(&mut self) -> io::Result<u64> {

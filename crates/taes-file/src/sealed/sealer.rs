@@ -13,7 +13,7 @@ use crate::fork::Origin;
 /// Seals the batches of one new file, in any order.
 pub struct Sealer {
     chunks: Chunks,
-    /// The chunk numbers not yet sealed: one range, and another for each batch that has been overtaken.
+    /// The chunk numbers not yet sealed: the open end, and a gap for each batch that a later one overtook.
     unused: Mutex<Vec<Range<u64>>>,
     origin: Origin,
 }

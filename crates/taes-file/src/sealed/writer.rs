@@ -6,12 +6,12 @@ use std::io::{self, Write};
 use super::chunks::Chunks;
 use super::context::Context;
 use super::error::Error;
-use super::fuse::Fuse;
+use super::first_error::FirstError;
 use super::plaintext::Plaintext;
 use super::secret::Secret;
 use crate::fork::Origin;
 
-/// The most plaintext that one `write` takes: enough to make a system call cheap, and still cached.
+/// The most plaintext that one `write` takes: enough to make a system call cheap, and little enough to stay in cache.
 const BATCH: usize = 8 * Chunks::PLAIN;
 
 /// Seals what is written to it.
@@ -32,7 +32,7 @@ pub struct Writer<W> {
     /// Plaintext that does not yet fill a chunk.
     pending: Plaintext,
     sealed: Vec<u8>,
-    fuse: Fuse,
+    first_error: FirstError,
     origin: Origin,
 }
 
@@ -76,7 +76,7 @@ impl<W: Write> Writer<W> {
             next: 0,
             pending: Plaintext::default(),
             sealed: Vec::new(),
-            fuse: Fuse::default(),
+            first_error: FirstError::default(),
             origin,
         })
     }
@@ -91,7 +91,7 @@ impl<W: Write> Writer<W> {
 
     fn check(&self) -> io::Result<()> {
         match self.origin.is_here() {
-            true => self.fuse.check(),
+            true => self.first_error.check(),
             false => Err(Error::Forked.into()),
         }
     }
@@ -131,13 +131,13 @@ impl<W: Write> Write for Writer<W> {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
         self.check()?;
         let result = self.accept(data);
-        self.fuse.watch(result)
+        self.first_error.record(result)
     }
 
     /// Flushes the full chunks. The rest must wait, since a short chunk ends the file.
     fn flush(&mut self) -> io::Result<()> {
         self.check()?;
-        self.fuse.watch(self.output.flush())
+        self.first_error.record(self.output.flush())
     }
 }
 

@@ -157,7 +157,7 @@ methods! {
 }
 
 fn items(list: Option<Bound<'_, PyList>>) -> PyResult<Vec<Input<'_>>> {
-    // One too many is enough for the refusal.
+    // One item past the limit is enough to have the call refused.
     let items = list.into_iter().flatten().take(siv::MOST_HEADERS + 1);
     items.map(|item| item.extract()).collect()
 }

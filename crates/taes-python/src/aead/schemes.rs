@@ -81,7 +81,7 @@ impl<'a> Call<'a> {
     }
 }
 
-/// `$work`, with `$size` the one of the `$choices` that stands for `$number`.
+/// Runs `$work` with the type `$size` set to whichever of `$choices` has the value `$number`.
 macro_rules! with_size {
     ($size:ident = $number:expr, among [$($choices:ty),+], $work:expr) => {
         match $number {
@@ -114,7 +114,7 @@ unsafe impl Scheme for Gcm {
     }
 }
 
-/// It derives a key of its own size for each message.
+/// GCM-SIV derives a key for each message, as long as the main key.
 pub enum GcmSiv {
     Bits128(AesGcmSiv<Aes128>),
     Bits192(AesGcmSiv<Aes192>),

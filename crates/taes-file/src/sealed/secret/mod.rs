@@ -1,5 +1,7 @@
-//! All that a file is sealed for, or may be opened with.
+//! A set of keys, passwords and public keys, which seals files and opens them.
 
+#[cfg(any(test, feature = "internals"))]
+mod internals;
 mod opening;
 mod sealing;
 
@@ -14,7 +16,7 @@ use super::error::Error;
 #[cfg(feature = "age")]
 use super::error::KeyError;
 use super::header::Slots;
-use super::holder::Holder;
+use super::credential::Credential;
 use super::master::MasterKey;
 use super::password::Password;
 #[cfg(feature = "age")]
@@ -27,19 +29,19 @@ use super::public_keys::PublicKeys;
 /// files that it seals, which share an Argon2id salt, and once per salt for those that it opens.
 /// In the same way, files that were sealed together cost one use of an identity.
 pub struct Secret {
-    holders: Vec<Holder>,
+    credentials: Vec<Credential>,
     public_keys: PublicKeys,
     bare: bool,
     backend: Backend,
-    /// The master key and header of every version 2 file that it seals. The key is always drawn
-    /// here, and never taken from a file: whoever wrote that may know it.
+    /// The master key and header of every version 2 file that it seals. The key is always generated
+    /// here, and never taken from a file that was opened, because that file's author may know it.
     sealing: Cache<(), Arc<(MasterKey, Slots)>>,
 }
 
 impl Secret {
-    fn new(holder: Option<Holder>, public_keys: PublicKeys) -> Secret {
+    fn new(credential: Option<Credential>, public_keys: PublicKeys) -> Secret {
         Secret {
-            holders: Vec::from_iter(holder),
+            credentials: Vec::from_iter(credential),
             public_keys,
             bare: false,
             backend: Backend::auto(),
@@ -54,7 +56,7 @@ impl Secret {
             return Err(Error::KeyLength(key.len()));
         }
         boxed.copy_from_slice(key);
-        Ok(Self::new(Some(Holder::Key(boxed)), PublicKeys::default()))
+        Ok(Self::new(Some(Credential::Key(boxed)), PublicKeys::default()))
     }
 
     /// A key for the Cobblestone-256 stream alone, with no header and an empty
@@ -69,7 +71,7 @@ impl Secret {
     /// A password. It is normalised to NFC, so it does not matter how a keyboard composes accents.
     pub fn password(password: &str) -> Secret {
         Self::new(
-            Some(Holder::Password(Password::new(password))),
+            Some(Credential::Password(Password::new(password))),
             PublicKeys::default(),
         )
     }
@@ -115,11 +117,12 @@ impl Secret {
         PublicKeys::identities(file, Some(name)).map(|keys| Self::new(None, keys))
     }
 
-    /// Both: what it seals opens with either, and it opens what either would. A file has room for
+    /// Combines two secrets. A file that the result seals opens with either, and it opens what either would.
+    /// A file has room for
     /// 16 keys and passwords, of which 4 may be passwords; all public keys together count as one.
     #[must_use]
     pub fn or(mut self, other: Secret) -> Secret {
-        self.holders.extend(other.holders);
+        self.credentials.extend(other.credentials);
         self.public_keys.extend(other.public_keys);
         self.bare |= other.bare;
         Secret {
@@ -131,8 +134,8 @@ impl Secret {
     /// Sets the cost of the hash of each of its passwords, in the files to be sealed.
     #[must_use]
     pub fn with_cost(mut self, cost: Cost) -> Secret {
-        for holder in &mut self.holders {
-            if let Holder::Password(password) = holder {
+        for credential in &mut self.credentials {
+            if let Credential::Password(password) = credential {
                 password.cost = cost;
             }
         }
@@ -149,7 +152,7 @@ impl Secret {
         self
     }
 
-    /// Lets plugins and locked identities reach a person.
+    /// Lets plugins and locked identities reach the user.
     #[cfg(feature = "age")]
     #[must_use]
     pub fn with_prompt(mut self, prompt: impl Prompt) -> Secret {
@@ -157,24 +160,17 @@ impl Secret {
         self
     }
 
-    /// How many keys, passwords and recipients it seals for.
-    #[cfg(feature = "internals")]
-    #[doc(hidden)]
-    pub fn readers(&self) -> usize {
-        self.holders.len() + self.public_keys.recipient_count()
-    }
-
     fn has_recipients(&self) -> bool {
         self.public_keys.recipient_count() > 0
     }
 
     fn passwords(&self) -> impl Iterator<Item = &Password> {
-        self.holders.iter().filter_map(Holder::password)
+        self.credentials.iter().filter_map(Credential::password)
     }
 
     fn bare_key_alone(&self) -> Result<&MasterKey, Error> {
-        match &self.holders[..] {
-            [Holder::Key(key)] if !self.has_recipients() => Ok(key),
+        match &self.credentials[..] {
+            [Credential::Key(key)] if !self.has_recipients() => Ok(key),
             _ => Err(Error::BareAndMore),
         }
     }
@@ -182,11 +178,11 @@ impl Secret {
 
 impl fmt::Debug for Secret {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let holders = self
-            .holders
+        let credentials = self
+            .credentials
             .iter()
-            .map(|holder| holder.password().map_or("key", |_| "password"));
-        let kinds = holders
+            .map(|credential| credential.password().map_or("key", |_| "password"));
+        let kinds = credentials
             .chain(self.has_recipients().then_some("recipients"))
             .chain(self.public_keys.opens().then_some("identities"));
         write!(f, "Secret({})", Vec::from_iter(kinds).join(", "))
@@ -230,7 +226,7 @@ mod tests {
     #[test]
     fn a_header_past_its_limits_costs_no_hash() {
         let cheap = || Secret::password("pw").with_cost(Cost::new(8, 1, 1).unwrap());
-        let slot = cheap().holders[0]
+        let slot = cheap().credentials[0]
             .wrap(&random_key().unwrap(), Context::default(), Backend::auto())
             .unwrap();
         let slot = [&(slot.len() as u32).to_be_bytes()[..], &slot].concat();

@@ -1,4 +1,4 @@
-//! Trying a secret on the front of a file.
+//! Trying a secret on a file's header and commitment.
 
 use std::io::{self, Read};
 
@@ -7,7 +7,7 @@ use crate::sealed::chunks::Chunks;
 use crate::sealed::context::{Context, VAULT_MARK};
 use crate::sealed::error::Error;
 use crate::sealed::header::{Lock, Slots, field};
-use crate::sealed::holder::unwrap;
+use crate::sealed::credential::open_slot;
 use crate::sealed::layout::{PREAMBLE, SLOT_MARK};
 use crate::sealed::master::MasterKey;
 
@@ -22,20 +22,7 @@ fn read_preamble(input: &mut impl Read) -> io::Result<[u8; PREAMBLE]> {
 }
 
 impl Secret {
-    /// Reads exactly the bytes before chunk 0, and checks the secret against them.
-    #[cfg(any(test, feature = "internals"))]
-    #[doc(hidden)]
-    pub fn open(&self, input: &mut impl Read) -> io::Result<Chunks> {
-        self.resume(input, &[])
-    }
-
-    /// The same for a file that is bound to `context`.
-    #[cfg(feature = "internals")]
-    #[doc(hidden)]
-    pub fn open_with_context(&self, input: &mut impl Read, context: &[u8]) -> io::Result<Chunks> {
-        self.resume(input, context)
-    }
-
+    /// Reads exactly the bytes before chunk 0, and checks the secret and the context against them.
     pub(in crate::sealed) fn resume(
         &self,
         input: &mut impl Read,
@@ -74,13 +61,13 @@ impl Secret {
         let unwrapped = |master| Ok(resume(&master).ok_or(mismatch)?);
 
         let mut failure = Error::WrongIdentity;
-        // Keys cost nothing to try, passwords some time, and identities perhaps a person's.
+        // The cheapest go first: keys, then passwords, which take a hash, then identities, which may ask the user.
         let (keys, passwords): (Vec<_>, Vec<_>) =
             slots.iter().partition(|&(lock, _)| lock == Lock::Key);
         for (lock, body) in keys.into_iter().chain(passwords) {
-            for holder in &self.holders {
+            for credential in &self.credentials {
                 // A hash that finds no memory must not keep a cheaper slot from being tried.
-                let key = holder.key_for(lock).inspect_err(|error| failure = *error);
+                let key = credential.key_for(lock).inspect_err(|error| failure = *error);
                 let Ok(Some(key)) = key else {
                     continue;
                 };
@@ -91,11 +78,12 @@ impl Secret {
                         Error::WrongSecret
                     };
                 }
+                // A version 1 header has no slot: the key itself is the master key.
                 if body.is_empty() {
                     if let Some(chunks) = resume(&key) {
                         return Ok(chunks);
                     }
-                } else if let Some(master) = unwrap(&key, lock, body, context, self.backend)? {
+                } else if let Some(master) = open_slot(&key, lock, body, context, self.backend)? {
                     return unwrapped(master);
                 }
             }
@@ -112,26 +100,11 @@ impl Secret {
     fn could_open(&self, slots: &Slots) -> bool {
         slots.locks().any(|lock| match lock {
             Lock::Key => self
-                .holders
+                .credentials
                 .iter()
-                .any(|holder| holder.password().is_none()),
+                .any(|credential| credential.password().is_none()),
             Lock::Password(_) => self.passwords().next().is_some(),
             Lock::Age => self.public_keys.opens(),
-        })
-    }
-
-    /// Whether each of its keys and passwords opens one of the `slots` of a version 2 file.
-    #[cfg(feature = "internals")]
-    #[doc(hidden)]
-    pub fn all_fit(&self, slots: &Slots, context: &[u8]) -> bool {
-        let context = Context::any(context);
-        self.holders.iter().all(|holder| {
-            slots.iter().any(|(lock, body)| {
-                let key = holder.key_for(lock).ok().flatten();
-                key.is_some_and(|key| {
-                    matches!(unwrap(&key, lock, body, context, self.backend), Ok(Some(_)))
-                })
-            })
         })
     }
 }

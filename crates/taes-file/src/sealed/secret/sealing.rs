@@ -1,4 +1,4 @@
-//! The front of a new file: a version 1 header for one key or password, and slots for anything more.
+//! The start of a new file: a version 1 header for one key or password, and slots for anything more.
 
 use std::io;
 use std::sync::Arc;
@@ -13,17 +13,18 @@ use crate::sealed::master::{MasterKey, random_key};
 impl Secret {
     /// Starts a new file. Also returns the bytes that go before chunk 0.
     pub(in crate::sealed) fn create(&self, context: Context<'_>) -> io::Result<(Chunks, Vec<u8>)> {
-        Ok(match (&self.holders[..], self.has_recipients()) {
+        Ok(match (&self.credentials[..], self.has_recipients()) {
             _ if self.bare => {
                 Chunks::create(self.bare_key_alone()?, &[], context, &[], self.backend)
             }
             ([], false) => Err(Error::OnlyIdentities),
             ([only], false) => only.create(context, context.mark(), self.backend),
             _ => {
-                let draw = || self.draw(context).map(Arc::new);
+                let generate = || self.new_header(context).map(Arc::new);
+                // The slots of a vault's file are bound to its label, so they cannot be shared.
                 let (master, slots) = &*match context.is_label() {
-                    true => draw()?,
-                    false => self.sealing.get((), draw)?,
+                    true => generate()?,
+                    false => self.sealing.get((), generate)?,
                 };
                 Chunks::create(master, slots.bytes(), context, context.mark(), self.backend)
             }
@@ -31,27 +32,17 @@ impl Secret {
     }
 
     /// A new master key, and the header that gives it to each reader.
-    fn draw(&self, context: Context<'_>) -> io::Result<(MasterKey, Slots)> {
+    fn new_header(&self, context: Context<'_>) -> io::Result<(MasterKey, Slots)> {
         let seals = self.has_recipients();
-        let mut slots = Slots::expecting(self.holders.len() + usize::from(seals))?;
+        let mut slots = Slots::expecting(self.credentials.len() + usize::from(seals))?;
         check_passwords(self.passwords().count())?;
         let master = random_key()?;
         if seals {
             slots.push(&self.public_keys.wrap(&master)?)?;
         }
-        for holder in &self.holders {
-            slots.push(&holder.wrap(&master, context, self.backend)?)?;
+        for credential in &self.credentials {
+            slots.push(&credential.wrap(&master, context, self.backend)?)?;
         }
         Ok((master, slots))
-    }
-
-    /// Seals with the Argon2id salts of `slots`, unless a file has been sealed already.
-    /// A folder that is finished by a second run thus keeps its salts.
-    #[cfg(any(test, feature = "internals"))]
-    #[doc(hidden)]
-    pub fn share_salts(&self, slots: &Slots) {
-        for (password, hashing) in self.passwords().zip(slots.hashings()) {
-            password.salt.get_or_init(|| hashing.salt);
-        }
     }
 }

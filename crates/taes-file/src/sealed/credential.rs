@@ -1,4 +1,4 @@
-//! One key or one password: what seals a version 1 file, and so a slot of a version 2 file.
+//! One key or one password. It seals a version 1 file, or one slot of a version 2 file.
 
 use taes::Backend;
 
@@ -10,16 +10,16 @@ use super::layout::{PREAMBLE, SLOT_MARK};
 use super::master::MasterKey;
 use super::password::Password;
 
-pub(super) enum Holder {
+pub(super) enum Credential {
     Key(MasterKey),
     Password(Password),
 }
 
-impl Holder {
+impl Credential {
     pub fn password(&self) -> Option<&Password> {
         match self {
-            Holder::Key(_) => None,
-            Holder::Password(password) => Some(password),
+            Credential::Key(_) => None,
+            Credential::Password(password) => Some(password),
         }
     }
 
@@ -33,8 +33,8 @@ impl Holder {
     /// Its key for `lock`, if it is of that kind.
     pub fn key_for(&self, lock: Lock) -> Result<Option<MasterKey>, Error> {
         match (self, lock) {
-            (Holder::Key(key), Lock::Key) => Ok(Some(key.clone())),
-            (Holder::Password(password), Lock::Password(hashing)) => {
+            (Credential::Key(key), Lock::Key) => Ok(Some(key.clone())),
+            (Credential::Password(password), Lock::Password(hashing)) => {
                 password.master_key(hashing).map(Some)
             }
             _ => Ok(None),
@@ -53,7 +53,7 @@ impl Holder {
         Chunks::create(&key, &lock.to_bytes(), context, mark, backend)
     }
 
-    /// The body of a slot.
+    /// The body of a slot that holds `master`.
     pub fn wrap(
         &self,
         master: &MasterKey,
@@ -69,7 +69,7 @@ impl Holder {
 }
 
 /// The master key in the `body` of a slot, if `key` is the one for its `lock`.
-pub(super) fn unwrap(
+pub(super) fn open_slot(
     key: &MasterKey,
     lock: Lock,
     body: &[u8],

@@ -4,11 +4,11 @@ use std::io;
 
 use super::error::Error;
 
-/// Keeps a reader or writer failed: going on could skip a bad chunk or use a nonce twice.
+/// Makes every call fail once one has, because going on could skip a bad chunk or use a nonce twice.
 #[derive(Default)]
-pub(super) struct Fuse(Option<(io::ErrorKind, Option<Error>)>);
+pub(super) struct FirstError(Option<(io::ErrorKind, Option<Error>)>);
 
-impl Fuse {
+impl FirstError {
     pub fn check(&self) -> io::Result<()> {
         match self.0 {
             None => Ok(()),
@@ -19,7 +19,7 @@ impl Fuse {
         }
     }
 
-    pub fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+    pub fn record<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
         result.inspect_err(|error| self.0 = Some((error.kind(), Error::find(error))))
     }
 }

@@ -1,0 +1,46 @@
+//! The methods of a secret that only the toolkit's own crates call.
+
+use std::io::{self, Read};
+
+use super::Secret;
+use crate::sealed::chunks::Chunks;
+use crate::sealed::context::Context;
+use crate::sealed::credential::open_slot;
+use crate::sealed::header::Slots;
+
+#[doc(hidden)]
+impl Secret {
+    /// Reads exactly the bytes before chunk 0, and checks the secret against them.
+    pub fn open(&self, input: &mut impl Read) -> io::Result<Chunks> {
+        self.resume(input, &[])
+    }
+
+    /// The same for a file that is bound to `context`.
+    pub fn open_with_context(&self, input: &mut impl Read, context: &[u8]) -> io::Result<Chunks> {
+        self.resume(input, context)
+    }
+
+    /// How many keys, passwords and recipients it seals for.
+    pub fn readers(&self) -> usize {
+        self.credentials.len() + self.public_keys.recipient_count()
+    }
+
+    /// Whether each of its keys and passwords opens one of the `slots` of a version 2 file.
+    pub fn all_fit(&self, slots: &Slots, context: &[u8]) -> bool {
+        let context = Context::any(context);
+        self.credentials.iter().all(|credential| {
+            slots.iter().any(|(lock, body)| {
+                let key = credential.key_for(lock).ok().flatten();
+                key.is_some_and(|key| matches!(open_slot(&key, lock, body, context, self.backend), Ok(Some(_))))
+            })
+        })
+    }
+
+    /// Seals with the Argon2id salts of `slots`, unless a file has been sealed already.
+    /// A folder that is finished by a second run thus keeps its salts.
+    pub fn share_salts(&self, slots: &Slots) {
+        for (password, hashing) in self.passwords().zip(slots.hashings()) {
+            password.salt.get_or_init(|| hashing.salt);
+        }
+    }
+}
