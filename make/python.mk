@@ -41,12 +41,12 @@ test-python-versions: $(VENV)/installed
 target/fsspec-%: | $(VENV)/requirements
 	$(VENV)/bin/pip install --quiet --no-deps --target $@ fsspec==$* s3fs==$*
 
-test-oldest-fsspec: $(VENV)/installed target/fsspec-2025.10.0 target/fsspec-2025.9.0
-	PYTHONPATH=$(CURDIR)/target/fsspec-2025.10.0 $(VENV)/bin/pytest --quiet -k 'not (forked or codec)' \
+test-oldest-fsspec: $(VENV)/installed target/fsspec-2025.12.0 target/fsspec-2025.10.0
+	PYTHONPATH=$(CURDIR)/target/fsspec-2025.12.0 $(VENV)/bin/pytest --quiet -k 'not (forked or codec)' \
 	    python/tests/test_fsspec.py python/tests/test_fsspec_clients.py
-	PYTHONPATH=$(CURDIR)/target/fsspec-2025.9.0 $(VENV)/bin/python -c \
+	PYTHONPATH=$(CURDIR)/target/fsspec-2025.10.0 $(VENV)/bin/python -c \
 	    'import fsspec; fsspec.open("taes::memory://f", key=bytes(32))' 2>&1 | \
-	    tail -n 1 | grep 'ImportError: taes needs fsspec 2025.10 or later, and this is 2025.9.0'
+	    tail -n 1 | grep 'RuntimeError: taes needs fsspec 2025.12 or later, and this is 2025.10.0'
 
 lint-python: $(VENV)/installed
 	$(VENV)/bin/ruff check .

@@ -1,7 +1,6 @@
 """The file system where programs expect it to act as its store does."""
 
 import _thread
-import copy
 import ftplib
 import gc
 import json

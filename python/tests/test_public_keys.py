@@ -160,6 +160,33 @@ def test_of_several_locked_keys_only_the_one_that_fits_is_asked_for(tmp_path):
         taes.unseal(sealed, secret=taes.Secret(identities=keys, prompt=lambda _: "wrong"))
 
 
+@pytest.mark.parametrize("armor", [[], ["-a"]], ids=["binary", "armored"])
+def test_an_identity_file_that_age_encrypted(tmp_path, armor):
+    need_age()
+    # age reads a passphrase only from a terminal.
+    age = ["age", "-p", *armor, "-o", str(file := tmp_path / "id"), str(IDENTITY)]
+    user, terminal = os.openpty()
+    with subprocess.Popen(age, stdin=terminal, stderr=terminal, start_new_session=True):
+        for prompt in (b"Enter", b"Confirm"):
+            seen = b""
+            while prompt not in seen:
+                seen += os.read(user, 1000)
+            os.write(user, b"sesame\n")
+    os.close(user), os.close(terminal)
+    asked = []
+    secret = taes.Secret(identities=file, prompt=lambda text: asked.append(text) or "sesame")
+    assert taes.unseal((STORED / "post-quantum.taes").read_bytes(), secret=secret) == b""
+    assert asked == [f"Passphrase of the identity file {file}: "]
+
+
+def test_a_pickle_without_the_newer_fields_still_opens_files():
+    secret = taes.Secret(identities=IDENTITY)
+    del secret._is_ambiguous
+    secret._more = type(secret._more)(*secret._more[:4])
+    secret = pickle.loads(pickle.dumps(secret))
+    assert taes.unseal((STORED / "post-quantum.taes").read_bytes(), secret=secret) == b""
+
+
 def pem(key, form, password=None):
     lock = serialization.BestAvailableEncryption(password) if password else None
     form = getattr(serialization.PrivateFormat, form)

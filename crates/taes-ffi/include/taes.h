@@ -7,8 +7,9 @@
 // - A function that makes a handle stores it through its last argument, or NULL on failure.
 //   Free each handle once; that wipes it. A key may be freed before what was made from it.
 // - Threads may share a handle that they pass as `const`.
-// - A mode, stream, encryptor or writer must not cross a fork() and go on encrypting in both
-//   processes: one IV can expose both messages. Nor may both count GCM IVs on from one value.
+// - After a fork(), the child cannot encrypt with its parent's writer, encryptor, or mode or stream
+//   that has an IV: it gets TAES_ERROR_FORKED. taes_mode_restart() makes a mode the child's own.
+//   The IVs that you pass are not checked: two processes must not count them on from one value.
 // - A callback must return: no longjmp() or exception. It must not use the handle that called it.
 
 #ifndef TAES_H
@@ -93,9 +94,9 @@ typedef enum {
   TAES_ERROR_WRONG_SECRET = 20,
   // The sealed file takes another kind of secret: a key, a password or an identity.
   TAES_ERROR_SECRET_KIND = 21,
-  // The sealed file is damaged or cut short.
+  // The sealed file is damaged or cut short, or needs a context that was left out.
   TAES_ERROR_DAMAGED = 22,
-  // The input is not one sealed file.
+  // The input is not one sealed file, or is only a part of a vault or of a header.
   TAES_ERROR_NOT_SEALED = 23,
   // The sealed file has a later format than this library reads.
   TAES_ERROR_NEWER_FORMAT = 24,
@@ -111,6 +112,10 @@ typedef enum {
   TAES_ERROR_MEMORY = 29,
   // The system's random generator failed.
   TAES_ERROR_RANDOM = 30,
+  // The sealed file's header is past a limit of the format, such as the cost of its password hash.
+  TAES_ERROR_LIMIT = 31,
+  // The handle holds an IV, and was made before a fork(). Only the parent may encrypt with it.
+  TAES_ERROR_FORKED = 32,
 } taes_status;
 
 // A CMAC in progress.

@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 
 use crate::buffer::{Input, View};
 use crate::error;
-use crate::file::{ReadHint, File, Sink};
+use crate::file::{File, ReadHint, Sink};
 use crate::gil::{detach, run};
 use crate::memory;
 use crate::secret::Secret;
@@ -64,7 +64,8 @@ impl Reader {
             file = File::new(
                 py.import("io")?.call_method1("BytesIO", (bytes,))?.unbind(),
                 true,
-            ).into();
+            )
+            .into();
         }
         let reader = detach(py, || {
             sealed::Reader::with_context(file, &secret.sealed, &context)

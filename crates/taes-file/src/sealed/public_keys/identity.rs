@@ -70,14 +70,14 @@ pub(super) fn parse(file: &[u8], name: Option<&str>) -> Result<Vec<Identity>, Ke
 
 /// The `file` without any armor, if it is one that `age -p` wrote.
 fn encrypted_by_age(file: &[u8]) -> Option<Vec<u8>> {
-    let mut binary = Zeroizing::new(Vec::with_capacity(file.len() + 32));
+    let (file, mut binary) = (file.trim_ascii_start(), Vec::new());
     if file.starts_with(b"age-") {
         binary.extend(file);
     } else if file.starts_with(b"-----BEGIN AGE") {
         ArmoredReader::new(file).read_to_end(&mut binary).ok()?;
     }
     let has_passphrase = matches!(&age_file::stanzas(&binary)[..], [only] if only.tag == "scrypt");
-    has_passphrase.then(|| binary.to_vec())
+    has_passphrase.then_some(binary)
 }
 
 fn parse_lines(text: &str) -> Result<Vec<Identity>, KeyError> {

@@ -31,7 +31,12 @@ impl Secret {
         self.credentials.iter().all(|credential| {
             slots.iter().any(|(lock, body)| {
                 let key = credential.key_for(lock).ok().flatten();
-                key.is_some_and(|key| matches!(open_slot(&key, lock, body, context, self.backend), Ok(Some(_))))
+                key.is_some_and(|key| {
+                    matches!(
+                        open_slot(&key, lock, body, context, self.backend),
+                        Ok(Some(_))
+                    )
+                })
             })
         })
     }

@@ -12,11 +12,11 @@ use taes::Backend;
 
 use super::cache::Cache;
 use super::cost::Cost;
+use super::credential::Credential;
 use super::error::Error;
 #[cfg(feature = "age")]
 use super::error::KeyError;
 use super::header::Slots;
-use super::credential::Credential;
 use super::master::MasterKey;
 use super::password::Password;
 #[cfg(feature = "age")]
@@ -56,7 +56,10 @@ impl Secret {
             return Err(Error::KeyLength(key.len()));
         }
         boxed.copy_from_slice(key);
-        Ok(Self::new(Some(Credential::Key(boxed)), PublicKeys::default()))
+        Ok(Self::new(
+            Some(Credential::Key(boxed)),
+            PublicKeys::default(),
+        ))
     }
 
     /// A key for the Cobblestone-256 stream alone, with no header and an empty

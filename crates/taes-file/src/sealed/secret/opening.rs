@@ -5,9 +5,9 @@ use std::io::{self, Read};
 use super::Secret;
 use crate::sealed::chunks::Chunks;
 use crate::sealed::context::{Context, VAULT_MARK};
+use crate::sealed::credential::open_slot;
 use crate::sealed::error::Error;
 use crate::sealed::header::{Lock, Slots, field};
-use crate::sealed::credential::open_slot;
 use crate::sealed::layout::{PREAMBLE, SLOT_MARK};
 use crate::sealed::master::MasterKey;
 
@@ -67,7 +67,9 @@ impl Secret {
         for (lock, body) in keys.into_iter().chain(passwords) {
             for credential in &self.credentials {
                 // A hash that finds no memory must not keep a cheaper slot from being tried.
-                let key = credential.key_for(lock).inspect_err(|error| failure = *error);
+                let key = credential
+                    .key_for(lock)
+                    .inspect_err(|error| failure = *error);
                 let Ok(Some(key)) = key else {
                     continue;
                 };
