@@ -35,10 +35,8 @@ fn only_the_parent_can_finish_a_file() {
     }
     let mut status = -1;
     // SAFETY: `status` is writable.
-    assert_eq!(
-        (unsafe { libc::waitpid(child, &mut status, 0) }, status),
-        (child, 0)
-    );
+    let ended = unsafe { libc::waitpid(child, &mut status, 0) };
+    assert_eq!((ended, status), (child, 0));
 
     assert_eq!(sealer.seal(0, b"", true, &mut [0; 16]), Ok(16));
     writer.write_all(b"after").unwrap();
