@@ -13,7 +13,7 @@ use super::key_text::{ONLY_SIGNS, is_private, lines, ssh_field};
 use super::weak;
 use crate::sealed::error::KeyError;
 
-const WEAK: &str = "this public key is weak, so that others could open the file. It may be a placeholder, or mistyped; \
+const WEAK: &str = "this public key is weak, and could let anyone open the file. It may be a placeholder, or mistyped; \
                     get the real key from its owner";
 
 pub(super) enum Recipient {
