@@ -14,9 +14,9 @@ use crate::args::OutputArgs;
 use crate::destination::{Content, Destination, InUse};
 use crate::format::Format;
 use crate::format::raw::{Raw, Setting, hash_password, tweak_from_password};
-use crate::pipeline::Pipeline;
 use crate::source::Source;
-use crate::threads::cores;
+use taes_file::pipeline::Pipeline;
+use taes_file::pipeline::cores;
 
 /// The software backend that is safe against timing attacks.
 const SOFTWARE: &str = "bitsliced";

@@ -12,10 +12,10 @@ use crate::args::{ConvertArgs, ModeName, Portion};
 use crate::destination::{Content, Destination, InUse};
 use crate::failure::Failure;
 use crate::format::sealed::open_range;
-use crate::pipeline::Pipeline;
 use crate::secret::{self, Given};
 use crate::source::{Source, named};
 use crate::{choice, folder, misfit};
+use taes_file::pipeline::Pipeline;
 
 pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> Result {
     let cipher = &args.cipher;
@@ -89,7 +89,9 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> 
                     part,
                     &progress,
                 ),
-                Portion::Salvage => sealed.salvage(source.input.observed(&progress), &mut output),
+                Portion::Salvage => {
+                    sealed.salvage(source.input.observed(progress.clone()), &mut output)
+                }
             }
         }
         _ => {
@@ -99,7 +101,7 @@ pub fn run(direction: Direction, args: &ConvertArgs, range: Option<Portion>) -> 
             let pipeline = &mut Pipeline::new(args.run.threads());
             format.run(
                 direction,
-                source.input.observed(&progress),
+                source.input.observed(progress.clone()),
                 &mut output,
                 pipeline,
             )

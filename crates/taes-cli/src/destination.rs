@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
 
 use taes_file::atomic::{AtomicFile, HardLinked, disk, open_entry};
-use taes_file::sealed::Slots;
+use taes_file::pipeline::Input;
 use taes_terminal::{Error, Kind, Result, streams};
 
 use crate::allow::Risk;
@@ -195,7 +195,7 @@ impl Destination {
 /// Closes an output that was written where it stands. As with `cat`, a file on a local disk is not waited for.
 fn close(file: File) -> io::Result<()> {
     let found = file.metadata()?;
-    if os::is_disk(&found) || found.is_file() && !disk::is_local(&file) {
+    if disk::is_device(&found) || found.is_file() && !disk::is_local(&file) {
         disk::flush(&file)?;
     }
     disk::close(file)
@@ -249,14 +249,11 @@ impl Replaced {
     /// Whether it has no bytes, or is a sealed file that holds none.
     fn is_empty(&self) -> bool {
         let plaintext = || {
-            let mut input = open_entry(&self.path)
-                .and_then(crate::input::Input::file)
-                .ok()?;
-            crate::format::armor::take_off(&mut input, true).ok()?;
-            let header = Slots::read(&mut input.peeking()).ok()?.header();
-            header.unverified_size(input.length().ok()?).ok()
+            open_entry(&self.path)
+                .and_then(Input::file)?
+                .unverified_size()
         };
-        self.metadata.len() == 0 || plaintext() == Some(0)
+        self.metadata.len() == 0 || plaintext().is_ok_and(|size| size == 0)
     }
 }
 
@@ -284,7 +281,7 @@ impl InUse<'_> {
         atomic: bool,
     ) -> Result<bool> {
         // A terminal, a socket or /dev/null can serve both ends without harm.
-        if !output.is_file() && !os::is_disk(output) {
+        if !output.is_file() && !disk::is_device(output) {
             return Ok(false);
         }
         let is_secret = |path: &PathBuf| Identity::at(path).is(identity);

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io;
 
 use taes::Block;
+use taes_file::pipeline::Fault;
 use taes_file::sealed;
 use taes_terminal::{Error, Kind, cannot_write};
 
@@ -36,6 +37,15 @@ pub enum Failure {
     Invalid(String),
 }
 
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Failure {
+        match fault {
+            Fault::Read(error) => Failure::reading(error),
+            Fault::Write(error) => Failure::Write(error),
+        }
+    }
+}
+
 impl Failure {
     /// Sorts an error met in reading into a fault of the sealed file and one of the medium.
     pub fn reading(error: io::Error) -> Failure {
@@ -45,14 +55,6 @@ impl Failure {
     /// The same for one met in writing.
     pub fn writing(error: io::Error) -> Failure {
         Failure::sort(error, Failure::Write)
-    }
-
-    /// Itself, or what it holds if it is a fault that came through a decoding reader.
-    pub fn unwrapped(self) -> Failure {
-        match self {
-            Failure::Read(error) => Failure::reading(error),
-            failure => failure,
-        }
     }
 
     fn sort(error: io::Error, of_medium: fn(io::Error) -> Failure) -> Failure {

@@ -8,9 +8,9 @@ use crate::args::InspectArgs;
 use crate::failure::Failure;
 use crate::format::openssl;
 use crate::format::sealed::describe_slot;
-use crate::input::Input;
 use crate::source::Source;
 use crate::{guess, misfit, vault};
+use taes_file::pipeline::Input;
 
 pub fn run(args: &InspectArgs) -> Result {
     let (report, text) = if vault::is_vault(&args.file) {

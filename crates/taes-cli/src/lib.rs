@@ -14,21 +14,21 @@ mod folder;
 mod foreign;
 mod format;
 mod guess;
-mod input;
+
 mod inspect;
 mod interrupt;
 mod manual;
 mod mirror;
 mod misfit;
 mod os;
-mod pipeline;
+
 mod rekey;
 mod report;
 mod screen;
 mod secret;
 mod source;
 mod text;
-mod threads;
+
 mod tools;
 mod tree;
 mod typed;
@@ -42,10 +42,9 @@ pub mod internals {
     pub use crate::failure::Failure;
     pub use crate::foreign::{HEAD, recognise};
     pub use crate::format::{Format, base64, openssl, raw, sealed::Sealed};
-    pub use crate::input::Input;
-    pub use crate::pipeline::Pipeline;
     pub use crate::secret::{Password, kfile_password, pass_password};
     pub use crate::vault::index::{Index, Outline};
+    pub use taes_file::pipeline::{Input, Pipeline};
 }
 
 use std::ffi::OsString;

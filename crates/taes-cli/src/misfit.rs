@@ -9,11 +9,11 @@ use crate::args::{ConvertArgs, ModeName};
 use crate::failure::Failure;
 use crate::foreign::{self, LUKS, Wrapping};
 use crate::format::base64::{Look, look_of};
-use crate::format::{Format, armor, openssl};
-use crate::input::Input;
-use crate::pipeline::{Output, Pipeline};
+use crate::format::{Format, openssl};
 use crate::secret::Given;
 use crate::source::{Source, named};
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{Output, Pipeline};
 
 /// The header of a sealed file, and whether it was armored. From now on the input is not.
 pub fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bool)> {
@@ -29,12 +29,10 @@ pub fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots
         return Err(found.failure().about(&source.name));
     }
     let Source { name, input, .. } = source;
-    let header = armor::take_off(input, to_be_replaced).and_then(|armored| {
-        Ok((
-            Slots::read(&mut input.peeking()).map_err(Failure::reading)?,
-            armored,
-        ))
-    });
+    let header = input
+        .take_off_armor(to_be_replaced)
+        .map_err(Failure::reading)
+        .and_then(|armored| Ok((input.slots().map_err(Failure::reading)?, armored)));
     header.map_err(|failure| match (failure, found) {
         (Failure::Sealed(sealed::Error::NotSealed), Some(found)) if found.is(&foreign::SEALED) => {
             found.failure().about(name)

@@ -29,18 +29,9 @@ impl Identity {
 #[cfg(unix)]
 mod imp {
     use std::fs::{self, Permissions};
-    use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, PermissionsExt};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
     use super::*;
-
-    pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        file.read_at(buffer, offset)
-    }
-
-    /// Whether this is a block device.
-    pub fn is_disk(metadata: &Metadata) -> bool {
-        metadata.file_type().is_block_device()
-    }
 
     /// Whether this is a terminal that hands on a line at a time.
     pub fn edits_lines(file: &File) -> bool {
@@ -108,18 +99,8 @@ mod imp {
 
 #[cfg(windows)]
 mod imp {
-    use std::os::windows::fs::FileExt;
 
     use super::*;
-
-    pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        file.seek_read(buffer, offset)
-    }
-
-    /// Whether this is a block device.
-    pub fn is_disk(_: &Metadata) -> bool {
-        false
-    }
 
     pub fn edits_lines(_: &File) -> bool {
         false

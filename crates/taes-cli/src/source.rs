@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use taes_terminal::{Error, Result, streams};
 
 use crate::failure::Failure;
-use crate::input::{Input, ensure_unchanged};
 use crate::os::{self, Identity};
 use crate::secret::STANDARD_INPUT;
+use taes_file::atomic::ensure_unchanged;
+use taes_file::pipeline::Input;
 
 /// The path that an argument names, unless it stands for a standard stream.
 pub fn named(argument: Option<&Path>) -> Option<&Path> {
@@ -48,7 +49,7 @@ impl Source {
             )));
         }
         let (input, original) = Original::open(path)
-            .and_then(|original| Ok((Input::file(original.file.try_clone()?)?, original)))
+            .and_then(|original| Ok((original.input()?, original)))
             .map_err(|error| Failure::Read(error).about(&name))?;
 
         // Reading the secret would use up the data.
@@ -92,6 +93,15 @@ impl Original {
             metadata,
             file,
         })
+    }
+
+    fn input(&self) -> io::Result<Input> {
+        let file = self.file.try_clone()?;
+        if Input::can_seek(&self.metadata) || self.metadata.is_dir() {
+            return Input::file(file);
+        }
+        os::widen_pipe(&file);
+        Ok(Input::stream(crate::typed::Stream::new(file)))
     }
 
     /// Whether `other` is this file, or has taken its name since it was opened.

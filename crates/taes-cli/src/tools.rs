@@ -116,7 +116,7 @@ pub fn mac(args: &MacArgs) -> Result {
     );
 
     let progress = Progress::bytes(source.input.remaining(), args.report.quiet);
-    let mut input = source.input.observed(&progress);
+    let mut input = source.input.observed(progress.clone());
     let mut piece = Zeroizing::new(vec![0; 64 << 10]);
     let failed = |error| Failure::Read(error).about(&source.name);
     let mut length = piece.len();

@@ -10,13 +10,13 @@ use taes_terminal::{Error, Kind, Progress, Result, escape, print, print_json};
 use crate::args::VerifyArgs;
 use crate::failure::Failure;
 use crate::format::sealed::Sealed;
-use crate::input::Input;
 use crate::misfit::expect_sealed;
-use crate::pipeline::Pipeline;
 use crate::secret::{Given, Occasion};
 use crate::source::{Source, named};
 use crate::tree::{self, Crew, Filter, MAX_DEPTH, Outcome, Pipelines, Tally};
 use crate::vault;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::Pipeline;
 
 pub fn run(args: &VerifyArgs) -> Result {
     let given = &Given::of_reader(&args.secrets, args.bare);
@@ -60,7 +60,7 @@ fn single(args: &VerifyArgs, given: &Given<'_>, path: &Path) -> Result {
     let sealed = unlock(args, given, &source.name)?;
     let progress = Progress::bytes(source.input.remaining(), args.run.report.quiet);
     let result = sealed.verify(
-        source.input.observed(&progress),
+        source.input.observed(progress.clone()),
         &mut Pipeline::new(args.run.threads()),
     );
     progress.finish();
@@ -162,7 +162,7 @@ fn check(
         .map_err(Failure::Read)?;
     pipelines.with(input.remaining().unwrap_or(0), |pipeline| {
         sealed
-            .verify(input.observed(&tally.progress), pipeline)
+            .verify(input.observed(tally.progress.clone()), pipeline)
             .map(drop)
     })
 }

@@ -8,6 +8,9 @@
 pub mod atomic;
 mod fork;
 mod kind;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod pipeline;
 mod read;
 pub mod sealed;
 #[cfg(any(feature = "age", feature = "internals"))]
@@ -19,5 +22,5 @@ pub use kind::Kind;
 #[doc(hidden)]
 pub use {
     fork::Origin,
-    read::{fill, fill_with},
+    read::{fill, fill_at},
 };

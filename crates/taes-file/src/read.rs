@@ -7,8 +7,20 @@ pub fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     fill_with(buffer, |_, rest| reader.read(rest))
 }
 
-/// The same with any `read`, which is given the count of bytes so far and the rest of the buffer.
-pub fn fill_with(
+/// The same from `offset` in a file, whose own position does not matter.
+#[cfg(feature = "internals")]
+pub fn fill_at(file: &std::fs::File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+    #[cfg(unix)]
+    let read_at = std::os::unix::fs::FileExt::read_at;
+    #[cfg(windows)]
+    let read_at = std::os::windows::fs::FileExt::seek_read;
+    fill_with(buffer, |done, rest| {
+        read_at(file, rest, offset + done as u64)
+    })
+}
+
+/// `read` is given the count of bytes so far, and the rest of the buffer.
+fn fill_with(
     buffer: &mut [u8],
     mut read: impl FnMut(usize, &mut [u8]) -> io::Result<usize>,
 ) -> io::Result<usize> {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use console::Term;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use taes_file::pipeline::Meter;
 
 /// Work that is over sooner shows nothing.
 const DELAY: Duration = Duration::from_millis(500);
@@ -120,5 +121,11 @@ impl Progress {
         let done = self.done();
         self.bar.finish_and_clear();
         (done, self.started.elapsed().as_secs_f64())
+    }
+}
+
+impl Meter for Progress {
+    fn advance(&self, more: u64) {
+        Progress::advance(self, more);
     }
 }

@@ -21,7 +21,7 @@ pub use self::secret::{IdentityArgs, KeyArgs, NewSecretArgs, PasswordArgs, Reade
 pub use self::slips::refuse_slips;
 use crate::allow::Risk;
 use crate::format::part::Part;
-use crate::threads::cores;
+use taes_file::pipeline::cores;
 
 const EXAMPLES: &str = "\
 Examples:

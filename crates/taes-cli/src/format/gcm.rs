@@ -9,9 +9,9 @@ use taes_terminal::Kind;
 
 use super::Format;
 use crate::failure::Failure;
-use crate::input::Input;
-use crate::pipeline::{Output, Pipeline, Shape};
-use crate::threads::lock;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::lock;
+use taes_file::pipeline::{Output, Pipeline, Shape};
 
 /// Ciphertext past this size waits for its check in a temporary file.
 const IN_MEMORY: usize = 4 << 20;
@@ -33,7 +33,7 @@ impl RawGcm {
         pipeline: &mut Pipeline,
     ) -> Result<(), Failure> {
         let encryptor = Mutex::new(GcmEncryptor::new(&self.key, &self.iv, &self.aad)?);
-        pipeline.run(input, output, Shape::SERIAL, |batch, buffer| {
+        pipeline.run::<Failure>(input, output, Shape::SERIAL, |batch, buffer| {
             lock(&encryptor).update(&mut buffer[..batch.length])?;
             Ok(0..batch.length)
         })?;

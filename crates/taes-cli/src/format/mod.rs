@@ -13,8 +13,8 @@ pub mod sealed;
 use taes::Direction;
 
 use crate::failure::Failure;
-use crate::input::Input;
-use crate::pipeline::{Output, Pipeline};
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{Output, Pipeline};
 
 /// A kind of ciphertext, together with its secret and settings.
 pub trait Format: Sync {

@@ -5,8 +5,8 @@ use taes_terminal::Kind;
 
 use super::{Format, random};
 use crate::failure::Failure;
-use crate::input::Input;
-use crate::pipeline::{Output, Pipeline};
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{Output, Pipeline};
 
 /// The format that `with_iv` makes, after an IV of `length` bytes that is drawn for each message.
 pub struct Prefixed<M> {
@@ -24,12 +24,12 @@ impl<F: Format, M: Fn(&[u8]) -> F + Sync> Format for Prefixed<M> {
     ) -> Result<(), Failure> {
         let iv = match direction {
             Direction::Encrypt => random(self.length)?,
-            Direction::Decrypt => input.peek(self.length).map_err(Failure::Read)?,
+            Direction::Decrypt => input.peek(self.length).map_err(Failure::reading)?,
         };
         match direction {
             Direction::Encrypt => output.write_all(&iv).map_err(Failure::Write)?,
             Direction::Decrypt if iv.len() == self.length => {
-                input.skip(self.length).map_err(Failure::Read)?
+                input.skip(self.length).map_err(Failure::reading)?
             }
             Direction::Decrypt => {
                 let message = format!(

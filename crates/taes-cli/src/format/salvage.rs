@@ -9,8 +9,8 @@ use zeroize::Zeroizing;
 
 use super::sealed::{Sealed, open_chunks};
 use crate::failure::Failure;
-use crate::input::Input;
-use crate::pipeline::{Output, Pipeline};
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{Output, Pipeline};
 
 const PLAIN: u64 = Chunks::PLAIN as u64;
 

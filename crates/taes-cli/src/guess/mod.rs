@@ -19,10 +19,10 @@ use crate::format::openssl::search::{
     COUNTS, Derivations, Fit, LIKELY, SAMPLE, SURE, Sample, Search,
 };
 use crate::format::openssl::{DEFAULT_SALT, Digest, Header, Kdf, MAGIC};
-use crate::input::Input;
 use crate::secret::{self, Occasion};
 use crate::source::Source;
-use crate::threads::cores;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::cores;
 
 const MOST_SHOWN: usize = 5;
 

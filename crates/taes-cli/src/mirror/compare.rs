@@ -11,10 +11,10 @@ use super::job::Mirror;
 use super::names;
 use super::walk::Task;
 use crate::failure::Failure;
-use crate::input::Input;
 use crate::os::Identity;
-use crate::pipeline::Pipeline;
 use crate::tree;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::Pipeline;
 
 /// A damaged header looks like another secret, so several outputs are asked. Each may cost a password hash.
 const SAMPLES: usize = 8;

@@ -17,10 +17,11 @@ pub use self::job::Mirror;
 use self::walk::{Task, Walk};
 use crate::allow::Risk;
 use crate::failure::Failure;
-use crate::input::{Input, ensure_unchanged};
 use crate::os;
-use crate::pipeline::{Pipeline, SMALL};
 use crate::tree::{self, Crew, Outcome, Pipelines, Unflushed};
+use taes_file::atomic::ensure_unchanged;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{Pipeline, SMALL};
 
 /// What opening and naming a file costs, in bytes' worth of work.
 const FILE_COST: u64 = 64 << 10;
@@ -167,7 +168,7 @@ impl<'a> Worker<'a> {
                 return Ok(Converted::Not(Outcome::Written));
             }
 
-            let input = Input::file(source).map_err(Failure::Read)?.observed(&mirror.tally.progress);
+            let input = Input::file(source).map_err(Failure::Read)?.observed(mirror.tally.progress.clone());
             let output =
                 AtomicFile::create_in_swept(&task.target, 0o600, replaces).map_err(Failure::Write)?;
             mirror.format.run(mirror.direction, input, &mut output.file(), pipeline)?;

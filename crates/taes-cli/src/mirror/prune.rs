@@ -15,9 +15,9 @@ use super::job::Mirror;
 use super::names;
 use crate::failure::Failure;
 use crate::format::openssl;
-use crate::input::Input;
 use crate::os::{self, Identity};
 use crate::tree::{MAX_DEPTH, Outcome, SYSTEM_FOLDER, folders};
+use taes_file::pipeline::Input;
 
 /// A folder of the target, and the path that its source has or had.
 pub(super) struct Place<'a> {

@@ -12,9 +12,9 @@ use crate::args::OutputArgs;
 use crate::destination::{Content, Destination, InUse};
 use crate::format::Format;
 use crate::format::sealed::Sealed;
-use crate::input::Input;
-use crate::pipeline::Pipeline;
 use crate::source::Source;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::Pipeline;
 
 pub struct Files {
     pub source: Source,
@@ -78,7 +78,7 @@ impl<'a> Rekey<'a> {
             armored,
             allowed,
         } = files;
-        let input = source.input.observed(progress);
+        let input = source.input.observed(progress.clone());
         let result = self
             .new
             .reseal(self.old, armored, input, &mut output, pipeline);

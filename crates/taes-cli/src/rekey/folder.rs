@@ -11,11 +11,12 @@ use walkdir::{DirEntry, WalkDir};
 use super::file::{Files, Rekey};
 use crate::args::{OutputArgs, RunArgs};
 use crate::destination::InUse;
+use crate::failure::Failure;
+use crate::format::Format;
 use crate::format::sealed::Protection;
-use crate::format::{Format, armor};
-use crate::input::Input;
-use crate::pipeline::Pipeline;
 use crate::tree::{self, Crew, Filter, Tally};
+use taes_file::pipeline::Input;
+use taes_file::pipeline::Pipeline;
 use taes_file::sealed::Slots;
 
 enum Outcome {
@@ -27,7 +28,7 @@ enum Outcome {
 pub fn protection(root: &Path) -> Protection {
     let of_file = |entry: DirEntry| {
         let mut input = open_entry(entry.path()).and_then(Input::file).ok()?;
-        armor::take_off(&mut input, false).ok()?;
+        input.take_off_armor(false).ok()?;
         Some(Protection::of(&Slots::read(&mut input).ok()?))
     };
     let files = WalkDir::new(root)
@@ -127,7 +128,11 @@ fn one(
             },
             false,
         )?;
-        let armored = armor::take_off(&mut files.source.input, true);
+        let armored = files
+            .source
+            .input
+            .take_off_armor(true)
+            .map_err(Failure::reading);
         files.armored = armored.map_err(|failure| failure.about(path.display()))?;
         rekey
             .run(files, progress, pipeline)

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::json;
 use taes::Direction::{Decrypt, Encrypt};
-use taes_file::sealed::{Cost, Secret, Slots};
+use taes_file::sealed::{Cost, Secret};
 use taes_terminal::{Error, Progress, Result};
 
 use self::file::{Files, Rekey};
@@ -16,10 +16,10 @@ use crate::destination::InUse;
 use crate::failure::Failure;
 use crate::format::Format;
 use crate::format::sealed::{Protection, Sealed};
-use crate::pipeline::Pipeline;
 use crate::secret::{Given, Occasion};
 use crate::source::{name_of, named};
 use crate::{choice, misfit, vault};
+use taes_file::pipeline::Pipeline;
 
 pub fn run(
     args: &ConvertArgs,
@@ -136,7 +136,7 @@ pub fn run(
         misfit::screened(args, choice::format(args, Decrypt)?)
     };
     let slots = authenticated
-        .then(|| Slots::read(&mut files.source.input.peeking()).ok())
+        .then(|| files.source.input.slots().ok())
         .flatten();
     let new = read_new(slots.as_ref().map(Protection::of).unwrap_or_default())?;
     let rekey = Rekey::new(&*old, &new);

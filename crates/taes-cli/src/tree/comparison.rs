@@ -8,8 +8,8 @@ use taes_file::atomic::open_entry;
 use zeroize::Zeroizing;
 
 use crate::failure::Failure;
-use crate::input::Input;
-use crate::pipeline::Output;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::Output;
 
 /// Whether the file at `path` holds exactly what `produce` writes. One that cannot be read does not. Fails only if
 /// `produce` does, for a reason of its own.

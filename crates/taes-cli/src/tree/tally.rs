@@ -14,7 +14,7 @@ use taes_terminal::{
 
 use crate::args::ReportArgs;
 use crate::failure::Failure;
-use crate::threads::lock;
+use taes_file::pipeline::lock;
 
 /// How many problems a report lists. Standard error has them all.
 const LISTED: usize = 10_000;

@@ -3,8 +3,8 @@
 use std::sync::Mutex;
 
 use super::listing;
-use crate::pipeline::Pipeline;
-use crate::threads::{lock, run_on_threads};
+use taes_file::pipeline::Pipeline;
+use taes_file::pipeline::{lock, run_on_threads};
 
 /// Each has its own buffers, so this bounds the memory.
 const MAX_WORKERS: usize = 32;

@@ -22,8 +22,8 @@ use super::object::{Objects, Stock};
 use super::open::{Key, Vault};
 use crate::failure::Failure;
 use crate::format::fill_random;
-use crate::threads::lock;
 use crate::tree::{self, Tally};
+use taes_file::pipeline::lock;
 
 /// The objects that a run has added. Unless an index comes to name them, they are removed on drop.
 pub struct Change<'a> {

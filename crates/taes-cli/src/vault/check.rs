@@ -10,9 +10,9 @@ use super::index::Object;
 use super::object::{Buffers, Reader};
 use super::open::Vault;
 use crate::failure::Failure;
-use crate::pipeline::Output;
-use crate::threads::lock;
 use crate::tree::{Crew, Pipelines, Tally};
+use taes_file::pipeline::Output;
+use taes_file::pipeline::lock;
 
 /// An object that is not as it was written.
 pub struct Damage {

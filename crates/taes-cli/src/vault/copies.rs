@@ -85,7 +85,7 @@ impl Part {
         let prepare = || {
             let [first, spare] = self.paths(vault).map(|path| start(&path));
             let copies = [first?, spare?];
-            let both = BufWriter::with_capacity(crate::pipeline::BATCH, Both(&copies));
+            let both = BufWriter::with_capacity(taes_file::pipeline::BATCH, Both(&copies));
             let mut writer = Writer::labelled(both, secret, self.label)?;
             write(&mut writer)?;
             drop(writer.finish()?);
@@ -106,7 +106,7 @@ fn start(path: &Path) -> io::Result<AtomicFile> {
 
 /// Whether two files have the same bytes.
 pub fn are_alike(good: &Path, other: &Path) -> bool {
-    let read = |output: crate::pipeline::Output<'_>| {
+    let read = |output: taes_file::pipeline::Output<'_>| {
         io::copy(&mut tree::open_file(good)?.0, output)
             .map(drop)
             .map_err(Failure::Write)

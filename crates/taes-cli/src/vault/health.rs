@@ -9,8 +9,8 @@ use taes_terminal::Result;
 use super::check::{Produce, check};
 use super::index::{Contents, Index, ObjectId, Outline};
 use super::open::Vault;
-use crate::threads::lock;
 use crate::tree::{self, Tally};
+use taes_file::pipeline::lock;
 
 #[derive(Default)]
 pub struct Health {

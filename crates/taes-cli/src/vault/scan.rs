@@ -9,7 +9,6 @@ use std::path::Path;
 
 use super::index::{Attributes, Body, Contents, Entry};
 use crate::failure::Failure;
-use crate::input;
 use crate::os::Identity;
 use crate::tree::{self, Filter, MAX_DEPTH, Tally, native};
 
@@ -99,7 +98,9 @@ impl Scan<'_> {
         let unreadable = |error| self.report(path, Failure::Read(error));
         let metadata = fs::symlink_metadata(path).map_err(unreadable)?;
         let body = match metadata.file_type() {
-            kind if kind.is_dir() != is_folder => return Err(unreadable(input::changed())),
+            kind if kind.is_dir() != is_folder => {
+                return Err(unreadable(taes_file::atomic::changed()));
+            }
             kind if kind.is_dir() && usize::from(depth) > MAX_DEPTH => {
                 return Err(self.report(path, tree::too_deep()));
             }

@@ -528,5 +528,5 @@ fn a_public_key_of_low_order_is_refused() {
     // X25519's zero.
     sandbox
         .taes("encrypt p -r age1qqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqq5cu47z")
-        .fails(2, "anyone");
+        .fails(2, "is weak");
 }

@@ -15,6 +15,19 @@ pub fn is_unchanged(before: &Metadata, now: &Metadata) -> bool {
         && (was_removed || last_change(before) == last_change(now))
 }
 
+/// Fails if a regular file was written to since `before`: what was read may be no state that it ever had.
+pub fn ensure_unchanged(before: &Metadata, now: &Metadata) -> std::io::Result<()> {
+    match before.is_file() && !is_unchanged(before, now) {
+        true => Err(changed()),
+        false => Ok(()),
+    }
+}
+
+/// The error for a file that changed while it was being read.
+pub fn changed() -> std::io::Error {
+    std::io::Error::other("it changed while it was being read; try again when it is not in use")
+}
+
 /// Whether two looks saw the same size, owner, permissions and modification time. A rename changes none of these.
 pub fn look_alike(before: &Metadata, now: &Metadata) -> bool {
     #[cfg(unix)]

@@ -19,6 +19,15 @@ pub fn is_refusal(error: &io::Error) -> bool {
     matches!(error.kind(), PermissionDenied | Unsupported | InvalidInput)
 }
 
+/// Whether this is a block device.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn is_device(file: &std::fs::Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileTypeExt::is_block_device(&file.file_type());
+    #[cfg(not(unix))]
+    false
+}
+
 /// Waits until the file is stored, and fails if any of it was not.
 pub fn flush(file: &File) -> io::Result<()> {
     match file.sync_all() {

@@ -12,7 +12,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Seek};
 use std::path::{Path, PathBuf};
 
-pub use self::attributes::{is_unchanged, last_change, links};
+pub use self::attributes::{changed, ensure_unchanged, is_unchanged, last_change, links};
 use self::hidden::Hidden;
 pub use self::hidden::{NameTrial, abandon_all, sweep, watch_hidden_names};
 pub use self::names::open_entry;

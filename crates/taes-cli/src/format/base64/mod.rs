@@ -14,9 +14,9 @@ use taes_terminal::Kind;
 use self::spelling::{Spelling, explain_stranger};
 use crate::failure::Failure;
 use crate::format::Format;
-use crate::input::Input;
-use crate::pipeline::{Output, Pipeline};
 use crate::text::narrowed;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{Output, Pipeline};
 
 const ENGINE: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -50,13 +50,12 @@ impl Format for Base64 {
                 self.inner.run(direction, input, encoder, pipeline)
             });
         }
-        let result = self.inner.run(
+        self.inner.run(
             direction,
             Input::stream(Decoder::new(input)),
             output,
             pipeline,
-        );
-        result.map_err(Failure::unwrapped)
+        )
     }
 
     fn is_authenticated(&self) -> bool {

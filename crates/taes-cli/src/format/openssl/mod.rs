@@ -17,9 +17,9 @@ use crate::format::base64::{self, Decoder};
 use crate::format::part::Part;
 use crate::format::raw::{Raw, Setting, Standard};
 use crate::format::{Format, random};
-use crate::input::Input;
-use crate::pipeline::{Output, Pipeline};
 use crate::secret::Password;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{Output, Pipeline};
 
 pub const MAGIC: &[u8; 8] = b"Salted__";
 
@@ -209,7 +209,7 @@ impl Format for Openssl {
                 Kind::Damaged,
                 format!("the ciphertext is not whole 16-byte blocks: it is cut short, or needs another --mode or --salt-len. {}", hints::GUESS),
             ),
-            failure => failure.unwrapped(),
+            failure => failure,
         })
     }
 }

@@ -14,7 +14,7 @@ use super::{DEFAULT_SALT, cipher};
 use crate::evidence;
 use crate::failure::Ending;
 use crate::format::raw::Standard::{self, *};
-use crate::threads::{lock, run_on_threads};
+use taes_file::pipeline::{lock, run_on_threads};
 
 /// How much of a ciphertext's start is tried.
 pub const SAMPLE: usize = 1024;

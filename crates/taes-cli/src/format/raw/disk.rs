@@ -5,7 +5,7 @@ use taes::{Aes, Direction, Error};
 use zeroize::Zeroizing;
 
 use crate::evidence;
-use crate::input::Input;
+use taes_file::pipeline::Input;
 
 /// How a message is cut, and the pieces numbered.
 #[derive(Clone, Copy)]

@@ -18,9 +18,9 @@ use super::Format;
 use super::part::Part;
 use crate::evidence;
 use crate::failure::{Ending, Failure};
-use crate::input::Input;
-use crate::pipeline::{BATCH, Batch, Output, Pipeline, Shape};
-use crate::threads::lock;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::lock;
+use taes_file::pipeline::{BATCH, Batch, Output, Pipeline, Shape};
 
 /// A mode at some point in a message. Each call goes on where the last one stopped.
 type Running<'k> = Box<dyn FnMut(Direction, &mut [u8]) -> Result<(), taes::Error> + Send + 'k>;
@@ -135,7 +135,7 @@ impl Raw {
             // Stealing ties the last two blocks of a message together.
             (Some(part), _) => part.widened(16, 16),
         };
-        let start = input.advance(needed.start).map_err(Failure::Read)?;
+        let start = input.advance(needed.start).map_err(Failure::reading)?;
         self.part
             .filter(|_| start < needed.start)
             .map_or(Ok(()), |part| part.check(start))?;

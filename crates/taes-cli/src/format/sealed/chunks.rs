@@ -3,8 +3,8 @@
 use taes_file::sealed::{Chunks, Error, Sealer};
 
 use crate::failure::Failure;
-use crate::input::Input;
-use crate::pipeline::{BATCH, Output, Pipeline, Shape};
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{BATCH, Output, Pipeline, Shape};
 
 const CHUNKS_PER_BATCH: usize = BATCH / Chunks::PLAIN;
 
@@ -16,8 +16,8 @@ pub fn open_chunks(
     pipeline: &mut Pipeline,
 ) -> Result<(), Failure> {
     let open = |first, data: &_, last, result: &mut _| chunks.open(first, data, last, result);
-    // The armor's faults come through its reader.
-    in_chunks(Chunks::SEALED, input, output, pipeline, open).map_err(Failure::unwrapped)
+
+    in_chunks(Chunks::SEALED, input, output, pipeline, open)
 }
 
 /// Seals all of `input` as the chunks of a file.

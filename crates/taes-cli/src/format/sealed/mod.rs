@@ -17,8 +17,8 @@ pub use self::readers::{Coverage, Protection, coverage, describe_slot};
 use super::{Format, armor};
 use crate::failure::Failure;
 use crate::foreign::{self, Wrapping};
-use crate::input::Input;
-use crate::pipeline::{Output, Pipeline};
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{Output, Pipeline};
 
 pub struct Sealed {
     pub secret: Secret,
@@ -39,7 +39,7 @@ impl Sealed {
 
     /// Consumes all before the first chunk, and takes off any armor.
     pub(super) fn open(&self, input: &mut Input) -> Result<Chunks, Failure> {
-        armor::take_off(input, false)?;
+        input.take_off_armor(false).map_err(Failure::reading)?;
         // A stream that is plainly sealed is not waited for.
         let is_sealed_stream = input.remaining().is_none()
             && input.peek(MAGIC.len()).map_err(Failure::reading)? == MAGIC;
@@ -102,9 +102,9 @@ impl Format for Sealed {
     }
 
     fn resume_from(&self, mut input: Input) -> Option<bool> {
-        armor::take_off(&mut input, false).ok()?;
+        input.take_off_armor(false).ok()?;
         // A bare stream has no slots.
-        let slots = Slots::read(&mut input.peeking()).ok();
+        let slots = input.slots().ok();
         if let Some(Err(error)) = (!self.blind).then(|| self.secret.open(&mut input)) {
             let failure = Failure::Sealed(Error::find(&error)?);
             return (failure.kind() == Kind::WrongSecret).then_some(false);
@@ -135,13 +135,13 @@ impl Format for Sealed {
     }
 
     fn has_the_form_of(&self, mut input: Input) -> bool {
-        armor::is_on(&mut input).is_ok_and(|armored| armored == self.armor)
+        input
+            .is_armored()
+            .is_ok_and(|armored| armored == self.armor)
     }
 
-    fn unverified_size(&self, mut input: Input) -> Option<u64> {
-        armor::take_off(&mut input, false).ok()?;
-        let header = Slots::read(&mut input.peeking()).ok()?.header();
-        header.unverified_size(input.length().ok()?).ok()
+    fn unverified_size(&self, input: Input) -> Option<u64> {
+        input.unverified_size().ok()
     }
 
     fn is_authenticated(&self) -> bool {

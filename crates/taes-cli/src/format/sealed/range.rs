@@ -7,8 +7,8 @@ use taes_terminal::Progress;
 
 use crate::failure::Failure;
 use crate::format::part::Part;
-use crate::input::Input;
-use crate::pipeline::Output;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::Output;
 
 /// Decrypts `length` bytes from `offset`, or as many as there are, reading only the chunks that hold them and the last.
 /// What was `armored` cannot seek, and is read from its start.

@@ -8,7 +8,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use taes_file::sealed::{Chunks, PREAMBLE, Secret};
+use taes_file::sealed::{Chunks, KEY_HEADER, PREAMBLE, Secret};
 use walkdir::WalkDir;
 
 pub use self::reader::Reader;
@@ -19,15 +19,12 @@ use crate::failure::Failure;
 /// A file of this size has an object to itself, and passes through the pipeline.
 pub const ALONE: u64 = 1 << 20;
 
-/// The header of a file under one key.
-const HEADER: usize = 8;
-
-/// The bytes before an object's first chunk: that, the salt, and the commitment.
-const FRONT: usize = HEADER + PREAMBLE;
+/// The bytes before an object's first chunk: the header, the salt, and the commitment.
+const FRONT: usize = KEY_HEADER + PREAMBLE;
 
 /// The salt in such a front. The commitment authenticates it.
 fn id_in(front: &[u8]) -> ObjectId {
-    std::array::from_fn(|i| front[HEADER + i])
+    std::array::from_fn(|i| front[KEY_HEADER + i])
 }
 
 /// The size of an object's file.

@@ -5,18 +5,17 @@ use std::io::{ErrorKind, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
 
-use taes_file::fill_with;
 use taes_file::sealed::{self, Chunks};
 use taes_terminal::{Kind, Progress};
 
 use super::{ALONE, Buffers, FRONT, Objects, id_in, sealed_size};
 use crate::failure::Failure;
 use crate::format::sealed::open_chunks;
-use crate::input::Input;
-use crate::os;
-use crate::pipeline::{BATCH, Output};
+use taes_file::pipeline::Input;
+
 use crate::tree::{self, Pipelines};
 use crate::vault::index::Object;
+use taes_file::pipeline::{BATCH, Output};
 
 const CHUNK: u64 = Chunks::PLAIN as u64;
 
@@ -36,9 +35,7 @@ fn damaged(why: &str) -> Failure {
 }
 
 fn fill_at(file: &File, offset: u64, buffer: &mut [u8]) -> Result<(), Failure> {
-    let filled = fill_with(buffer, |done, rest| {
-        os::read_at(file, rest, offset + done as u64)
-    });
+    let filled = taes_file::fill_at(file, offset, buffer);
     match filled.map_err(Failure::Read)? == buffer.len() {
         true => Ok(()),
         false => Err(sealed::Error::CutShort.into()),
@@ -97,7 +94,7 @@ impl<'a> Reader<'a> {
                 .try_clone()
                 .and_then(Input::file)
                 .map_err(Failure::Read)?;
-            let input = input.observed(progress);
+            let input = input.observed(progress.clone());
             return pipelines.with(size, |pipeline| {
                 open_chunks(&self.chunks, input, output, pipeline)
             });

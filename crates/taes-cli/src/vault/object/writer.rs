@@ -11,9 +11,9 @@ use zeroize::Zeroizing;
 use super::{Objects, id_in};
 use crate::failure::Failure;
 use crate::format::sealed::seal_chunks;
-use crate::input::Input;
-use crate::pipeline::{BATCH, Pipeline};
 use crate::vault::index::{Object, ObjectId};
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{BATCH, Pipeline};
 
 /// One batch in both its forms. A thread keeps them from one object to the next.
 pub struct Buffers {
@@ -127,7 +127,7 @@ impl<'a> Writer<'a> {
                 },
                 self.output,
             )),
-            false => Err(Failure::Read(crate::input::changed())),
+            false => Err(Failure::Read(taes_file::atomic::changed())),
         }
     }
 }

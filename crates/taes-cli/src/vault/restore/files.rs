@@ -7,11 +7,11 @@ use taes_file::atomic::{AtomicFile, open_entry};
 use super::sparse::Sparse;
 use super::{Restore, existing};
 use crate::failure::Failure;
-use crate::pipeline::Output;
 use crate::tree::{self, Crew, Outcome, Pipelines, Unflushed};
 use crate::vault::check::{Produce, casualty};
 use crate::vault::index::{Attributes, Body};
 use crate::vault::object::{Buffers, Reader};
+use taes_file::pipeline::Output;
 
 /// How many empty files one task makes.
 const EMPTY_FILES: usize = 512;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use crate::failure::Failure;
-use crate::threads::lock;
 use crate::tree::Tally;
 use crate::vault::check::casualty;
 use crate::vault::index::{Attributes, Body, Contents, Index, Object, Outline};
 use crate::vault::object::Objects;
+use taes_file::pipeline::lock;
 
 /// Where the bytes come from.
 #[derive(Clone, Copy)]

@@ -8,10 +8,11 @@ use taes_file::atomic::{AtomicFile, last_change};
 
 use super::ledger::{Ledger, Origin, Stored, Wanted};
 use crate::failure::Failure;
-use crate::input::{self, Input, ensure_unchanged};
 use crate::tree::{self, Outcome, Pipelines};
 use crate::vault::index::{Attributes, Contents, Object, Time};
 use crate::vault::object::{ALONE, Buffers, Objects, Reader, Writer};
+use taes_file::atomic::ensure_unchanged;
+use taes_file::pipeline::Input;
 
 pub struct Worker<'a, 's> {
     pub ledger: &'a Ledger<'s>,
@@ -35,7 +36,7 @@ impl Worker<'_, '_> {
                 let whole = self.read(root, number, 0, |file, size, pipelines| {
                     let input = Input::file(file.try_clone().map_err(Failure::Read)?)
                         .map_err(Failure::Read)?;
-                    let input = input.observed(&ledger.tally.progress);
+                    let input = input.observed(ledger.tally.progress.clone());
                     pipelines.with(size, |pipeline| writer.finish_with(input, size, pipeline))
                 });
                 let Some((file, finished)) = ledger.excuse(number, whole)? else {
@@ -51,7 +52,7 @@ impl Worker<'_, '_> {
                         let is_whole = writer.append(file, size)? == size;
                         is_whole
                             .then_some(())
-                            .ok_or_else(|| Failure::Read(input::changed()))
+                            .ok_or_else(|| Failure::Read(taes_file::atomic::changed()))
                     });
                     stored.extend(ledger.excuse(number, appended)?.map(|(file, ())| file));
                 }

@@ -19,6 +19,7 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// Batches in order, with room for a block of padding.
     pub const SERIAL: Shape = Shape {
         batch: BATCH,
         lookahead: 16,
@@ -29,9 +30,12 @@ impl Shape {
 
 /// Where a batch lies in its input.
 pub struct Batch {
+    /// Where it starts.
     pub offset: u64,
+    /// How many bytes it has.
     pub length: usize,
     /// The 16 bytes of input before it.
     pub previous: Option<Block>,
+    /// Whether the input ends with it.
     pub last: bool,
 }

@@ -7,6 +7,22 @@ use std::time::Duration;
 
 use super::*;
 
+#[derive(Debug)]
+enum Failure {
+    Read,
+    Write(io::Error),
+    Invalid(&'static str),
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Failure {
+        match fault {
+            Fault::Read(_) => Failure::Read,
+            Fault::Write(error) => Failure::Write(error),
+        }
+    }
+}
+
 const STEP: usize = 16 << 10;
 const PARALLEL: Shape = Shape {
     batch: STEP,
@@ -131,12 +147,12 @@ fn the_first_failure_in_the_input_wins_though_a_later_one_comes_sooner() {
             ..LATE => copy(batch, buffer),
             LATE => {
                 thread::sleep(Duration::from_millis(50));
-                Err(Failure::Invalid("first".into()))
+                Err(Failure::Invalid("first"))
             }
-            _ => Err(Failure::Invalid("later".into())),
+            _ => Err(Failure::Invalid("later")),
         };
         let outcome = Pipeline::new(4).run(input, &mut output, PARALLEL, fail);
-        assert_eq!(outcome.unwrap_err().to_string(), "first");
+        assert!(matches!(outcome, Err(Failure::Invalid("first"))));
         assert!(output == data[..LATE]);
     }
 }
@@ -163,7 +179,7 @@ fn a_failed_read_is_not_taken_for_the_end() {
     }
     let (input, mut output) = (Cursor::new(data(LATE + 99)).chain(Broken), Vec::new());
     let outcome = Pipeline::new(4).run(Input::stream(input), &mut output, PARALLEL, copy);
-    assert!(matches!(outcome, Err(Failure::Read(_))));
+    assert!(matches!(outcome, Err(Failure::Read)));
     assert!(output == data(LATE));
 }
 

@@ -1,53 +1,62 @@
 //! Lends out a bounded set of buffers, and writes them in order as they come back.
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::buffer::Buffer;
-use crate::failure::Failure;
-use crate::threads::lock;
+
+use super::threads::lock;
 
 /// Where the results go.
 pub type Output<'a> = &'a mut (dyn Write + Send);
 
+/// A failure of the input or the output, as opposed to one of the transform.
+#[derive(Debug)]
+pub enum Fault {
+    /// The input could not be read.
+    Read(io::Error),
+    /// The output could not be written.
+    Write(io::Error),
+}
+
 /// A transformed batch that awaits its turn.
-pub(super) struct Finished {
+pub(super) struct Finished<E> {
     pub buffer: Buffer,
     /// Where in the buffer the bytes to write are.
     pub made: Range<usize>,
-    pub result: Result<(), Failure>,
+    pub result: Result<(), E>,
     pub last: bool,
 }
 
-pub(super) struct Queue<'a> {
-    state: Mutex<State<'a>>,
+pub(super) struct Queue<'a, E> {
+    state: Mutex<State<'a, E>>,
     freed: Condvar,
     buffers: usize,
     buffer_size: usize,
 }
 
-struct State<'a> {
+struct State<'a, E> {
     /// Absent while a thread is writing.
     output: Option<Output<'a>>,
     /// The number of the batch to write next.
     turn: u64,
-    waiting: BTreeMap<u64, Finished>,
+    waiting: BTreeMap<u64, Finished<E>>,
     /// A stack, so that a thread tends to get back the buffer that is still in its cache.
     free: Vec<Buffer>,
     lent: usize,
     sleepers: usize,
-    outcome: Option<Result<(), Failure>>,
+    outcome: Option<Result<(), E>>,
 }
 
-impl<'a> Queue<'a> {
+impl<'a, E: From<Fault>> Queue<'a, E> {
     pub fn new(
         output: Output<'a>,
         free: Vec<Buffer>,
         buffers: usize,
         buffer_size: usize,
-    ) -> Queue<'a> {
+    ) -> Queue<'a, E> {
         let waiting = BTreeMap::new();
         let state = State {
             output: Some(output),
@@ -93,7 +102,7 @@ impl<'a> Queue<'a> {
     }
 
     /// Queues a batch and, unless another thread is at it, writes every batch whose turn has come.
-    pub fn deliver(&self, number: u64, finished: Finished) {
+    pub fn deliver(&self, number: u64, finished: Finished<E>) {
         let mut state = lock(&self.state);
         state.waiting.insert(number, finished);
         let Some(output) = state.output.take() else {
@@ -109,7 +118,7 @@ impl<'a> Queue<'a> {
             drop(state);
             let written = output
                 .write_all(&buffer.data()[made])
-                .map_err(Failure::Write)
+                .map_err(|error| Fault::Write(error).into())
                 .and(result);
             state = lock(&self.state);
             state.turn += 1;
@@ -128,13 +137,15 @@ impl<'a> Queue<'a> {
 
     /// A guard for each thread. A thread that panics never delivers its batch, and the others would wait for it for ever.
     pub fn stop_on_panic(&self) -> impl Drop {
-        struct Guard<'q, 'a>(&'q Queue<'a>);
+        struct Guard<'q, 'a, E: From<Fault>>(&'q Queue<'a, E>);
 
-        impl Drop for Guard<'_, '_> {
+        impl<E: From<Fault>> Drop for Guard<'_, '_, E> {
             fn drop(&mut self) {
                 if std::thread::panicking() {
-                    lock(&self.0.state).outcome =
-                        Some(Err(Failure::Invalid("a thread panicked".into())));
+                    lock(&self.0.state).outcome = Some(Err(Fault::Read(io::Error::other(
+                        "a thread panicked",
+                    ))
+                    .into()));
                     self.0.freed.notify_all();
                 }
             }
@@ -143,14 +154,14 @@ impl<'a> Queue<'a> {
         Guard(self)
     }
 
-    fn wake(&self, state: &State<'_>) {
+    fn wake(&self, state: &State<'_, E>) {
         if state.sleepers > 0 {
             self.freed.notify_all();
         }
     }
 
     /// The outcome, and the buffers for another run. Call it once every thread has stopped.
-    pub fn finish(self) -> (Result<(), Failure>, Vec<Buffer>) {
+    pub fn finish(self) -> (Result<(), E>, Vec<Buffer>) {
         let state = self
             .state
             .into_inner()
@@ -164,8 +175,8 @@ impl<'a> Queue<'a> {
     }
 }
 
-impl State<'_> {
-    fn next_in_turn(&mut self) -> Option<Finished> {
+impl<E> State<'_, E> {
+    fn next_in_turn(&mut self) -> Option<Finished<E>> {
         if self.outcome.is_some() {
             None
         } else {

@@ -5,16 +5,20 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use taes_file::atomic::is_unchanged;
-use taes_file::{fill, fill_with};
-use taes_terminal::Progress;
+use crate::atomic::disk;
+use crate::read::{fill, fill_at};
+use crate::sealed::{Armored, Slots};
 
-use crate::{os, typed};
+/// Counts work as it is done, for a display of progress.
+pub trait Meter: Send + Sync {
+    /// Counts `more` as done.
+    fn advance(&self, more: u64);
+}
 
 /// The data to encrypt or decrypt.
 pub struct Input {
     source: Source,
-    progress: Option<Arc<Progress>>,
+    progress: Option<Arc<dyn Meter>>,
 }
 
 enum Source {
@@ -26,7 +30,7 @@ enum Source {
 }
 
 /// A file that is read by position.
-pub struct Seekable {
+struct Seekable {
     file: File,
     position: u64,
     size: u64,
@@ -41,10 +45,8 @@ impl Input {
         if metadata.is_dir() {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        // The files of /proc claim to be regular and empty, and only make sense in order.
-        if !(metadata.is_file() && metadata.len() > 0 || os::is_disk(&metadata)) {
-            os::widen_pipe(&file);
-            return Ok(Input::stream(typed::Stream::new(file)));
+        if !Input::can_seek(&metadata) {
+            return Ok(Input::stream(file));
         }
         let position = file.stream_position()?;
         // This also leaves a shared descriptor where a program that read it all would.
@@ -61,6 +63,11 @@ impl Input {
         })
     }
 
+    /// Whether a file can be read by position. Those of /proc claim to be regular and empty, and can not.
+    pub fn can_seek(file: &Metadata) -> bool {
+        file.is_file() && file.len() > 0 || disk::is_device(file)
+    }
+
     /// Reads from anything, in order.
     pub fn stream(reader: impl Read + Send + Sync + 'static) -> Input {
         Input {
@@ -73,9 +80,9 @@ impl Input {
     }
 
     /// Advances `progress` as the input is consumed.
-    pub fn observed(self, progress: &Arc<Progress>) -> Input {
+    pub fn observed(self, progress: Arc<dyn Meter>) -> Input {
         Input {
-            progress: Some(progress.clone()),
+            progress: Some(progress),
             ..self
         }
     }
@@ -124,6 +131,33 @@ impl Input {
     pub fn length(mut self) -> io::Result<u64> {
         self.remaining()
             .map_or_else(|| io::copy(&mut self, &mut io::sink()), Ok)
+    }
+
+    /// Whether a sealed file in armor lies ahead.
+    pub fn is_armored(&mut self) -> io::Result<bool> {
+        Armored::is_ahead(|count| self.peek(count))
+    }
+
+    /// Becomes the sealed file within the armor, if there is any, and tells whether there was. If the input is to be
+    /// `replaced`, text around the armor would be lost, and is an error.
+    pub fn take_off_armor(&mut self, replaced: bool) -> io::Result<bool> {
+        let armored = self.is_armored()?;
+        if armored {
+            let text = std::mem::replace(self, Input::stream(io::empty()));
+            *self = Input::stream(Armored::new(text).alone(replaced));
+        }
+        Ok(armored)
+    }
+
+    /// The header of the sealed file that lies ahead, which is not consumed.
+    pub fn slots(&mut self) -> io::Result<Slots> {
+        Slots::read(&mut self.peeking())
+    }
+
+    /// The size of a sealed file's plaintext, as far as it shows without a secret.
+    pub fn unverified_size(mut self) -> io::Result<u64> {
+        self.take_off_armor(false)?;
+        Ok(self.slots()?.header().unverified_size(self.length()?)?)
     }
 
     /// Consumes `count` bytes that have been peeked at.
@@ -208,21 +242,6 @@ impl Read for Input {
 
 impl Seekable {
     fn fill_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let start = self.position + offset;
-        fill_with(buffer, |done, rest| {
-            os::read_at(&self.file, rest, start + done as u64)
-        })
+        fill_at(&self.file, self.position + offset, buffer)
     }
-}
-
-/// Fails if a regular file was written to since `before`: what was read may be no state that it ever had.
-pub fn ensure_unchanged(before: &Metadata, now: &Metadata) -> io::Result<()> {
-    if before.is_file() && !is_unchanged(before, now) {
-        return Err(changed());
-    }
-    Ok(())
-}
-
-pub fn changed() -> io::Error {
-    io::Error::other("it changed while it was being read; try again when it is not in use")
 }

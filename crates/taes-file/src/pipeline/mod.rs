@@ -6,20 +6,21 @@
 
 mod batch;
 mod buffer;
+mod input;
 mod queue;
 mod reader;
+mod threads;
 
 use std::ops::Range;
 use std::sync::Mutex;
 
 pub use self::batch::{BATCH, Batch, Shape};
 use self::buffer::Buffer;
-pub use self::queue::Output;
+pub use self::input::{Input, Meter};
+pub use self::queue::{Fault, Output};
 use self::queue::{Finished, Queue};
 use self::reader::Reader;
-use crate::failure::Failure;
-use crate::input::Input;
-use crate::threads::{lock, run_on_threads};
+pub use self::threads::{cores, lock, run_on_threads};
 
 /// Work below this size is over before a new thread would have paid for itself.
 pub const SMALL: usize = 1 << 20;
@@ -47,13 +48,13 @@ impl Pipeline {
     /// Passes all of `input` through `transform`, which finds a batch at the start of a buffer and returns where in
     /// that buffer it left the result. The outcome is that of one thread: the first failure in input order is
     /// returned, and exactly the batches before it are written.
-    pub fn run(
+    pub fn run<E: From<Fault> + Send>(
         &mut self,
         input: Input,
         output: Output<'_>,
         shape: Shape,
-        transform: impl Fn(&Batch, &mut [u8]) -> Result<Range<usize>, Failure> + Sync,
-    ) -> Result<(), Failure> {
+        transform: impl Fn(&Batch, &mut [u8]) -> Result<Range<usize>, E> + Sync,
+    ) -> Result<(), E> {
         self.run_to_fault(input, output, shape, |batch, buffer| {
             match transform(batch, buffer) {
                 Ok(result) => (result, Ok(())),
@@ -63,13 +64,13 @@ impl Pipeline {
     }
 
     /// The same for a `transform` that can fail within a batch. What it made up to there is written too.
-    pub fn run_to_fault(
+    pub fn run_to_fault<E: From<Fault> + Send>(
         &mut self,
         input: Input,
         output: Output<'_>,
         shape: Shape,
-        transform: impl Fn(&Batch, &mut [u8]) -> (Range<usize>, Result<(), Failure>) + Sync,
-    ) -> Result<(), Failure> {
+        transform: impl Fn(&Batch, &mut [u8]) -> (Range<usize>, Result<(), E>) + Sync,
+    ) -> Result<(), E> {
         let size = shape.batch + shape.lookahead + shape.room;
         // A serial mode can still write one batch while it works on the next.
         let threads = if shape.parallel {
@@ -95,7 +96,7 @@ impl Pipeline {
             let last = batch.as_ref().is_ok_and(|batch| batch.last);
             let (made, result) = match batch {
                 Ok(batch) => transform(&batch, buffer.data()),
-                Err(error) => (0..0, Err(Failure::Read(error))),
+                Err(error) => (0..0, Err(Fault::Read(error).into())),
             };
             drop(in_order);
             let more = !last && result.is_ok();

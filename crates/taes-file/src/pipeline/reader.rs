@@ -4,13 +4,13 @@ use std::io;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use taes_file::fill;
+use crate::read::fill;
 use zeroize::Zeroizing;
 
 use super::batch::{Batch, Shape};
 use super::buffer::{Buffer, HISTORY};
-use crate::input::Input;
-use crate::threads::lock;
+use super::input::Input;
+use super::threads::lock;
 
 pub(super) struct Reader {
     shape: Shape,
