@@ -49,8 +49,6 @@ impl fmt::Display for ModeName {
 pub enum KdfName {
     Pbkdf2,
     Legacy,
-    Sha256,
-    Md5,
 }
 
 #[derive(Args)]
@@ -175,12 +173,6 @@ impl CipherArgs {
             matches!(self.kdf, None | Some(KdfName::Pbkdf2)),
             "--kdf pbkdf2",
         );
-        let takes_digest = matches!(
-            (self.kdf, self.md),
-            (None | Some(KdfName::Pbkdf2 | KdfName::Legacy), _)
-                | (Some(KdfName::Sha256), Some(Digest::Sha256))
-                | (Some(KdfName::Md5), Some(Digest::Md5))
-        );
         let sealed = (self.mode.is_none(), "sealed files, which have no --mode");
         let seeks = (
             sealed.0 || is(&[Xts, Hctr2, Ctr, Taes]),
@@ -203,7 +195,7 @@ impl CipherArgs {
             ("--plain64", self.plain64, disk),
             ("--kdf", self.kdf.is_some(), openssl),
             ("--md", self.md.is_some(), openssl),
-            ("--md", self.md.is_some(), (takes_digest, "--kdf pbkdf2 or legacy")),
+            
             ("--iter", self.iter.is_some(), openssl),
             ("--iter", self.iter.is_some(), pbkdf2),
             ("--salt", self.salt.is_some(), openssl),

@@ -41,8 +41,7 @@ impl Choice<'_> {
         let digest = cipher.md.unwrap_or(Digest::Sha256);
         let kdf = match cipher.kdf.unwrap_or(KdfName::Pbkdf2) {
             KdfName::Pbkdf2 => Kdf::Pbkdf2(digest, cipher.iter.unwrap_or(Kdf::DEFAULT_ITERATIONS)),
-            KdfName::Legacy | KdfName::Sha256 => Kdf::Legacy(digest),
-            KdfName::Md5 => Kdf::Legacy(Digest::Md5),
+            KdfName::Legacy => Kdf::Legacy(digest),
         };
         let salt = self.salt()?;
         let iv = cipher

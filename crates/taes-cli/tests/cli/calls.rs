@@ -47,8 +47,7 @@ fn wrong_calls_exit_2_and_never_quote_the_secret() {
         encrypt --key-file key --mode taes --plain64                   | --plain64 would be ignored
         encrypt --key-file key --mode xts --plain64 --sector-size 520  | multiple of 512
         encrypt --password SECRET --md sha512                          | --md would be ignored
-        encrypt --password SECRET --mode cbc --kdf md5 --md sha1       | --md would be ignored
-        encrypt --password SECRET --mode cbc --kdf md5 --salt-len 16   | --salt-len would be ignored
+        encrypt --password SECRET --mode cbc --kdf legacy --salt-len 16   | --salt-len would be ignored
         encrypt --password SECRET --mode cbc --salt IV                 | pass --salt-len
         encrypt --password SECRET --mode cbc --salt-header             | --salt-header would be ignored
         encrypt --password SECRET --mode cbc --one-line                | --one-line would be ignored
@@ -61,9 +60,9 @@ fn wrong_calls_exit_2_and_never_quote_the_secret() {
         encrypt --key-file key --mode ctr --iv IV --no-padding         | --no-padding would be ignored
         encrypt --key-file key --sector-size 512                       | --sector-size would be ignored
         encrypt --key-file key --mode taes --first-sector 1            | --first-sector would be ignored
-        encrypt --key-file key --mode ecb --kdf md5                    | --kdf would be ignored
+        encrypt --key-file key --mode ecb --kdf legacy                 | --kdf would be ignored
         encrypt --password SECRET --iter 5                             | --iter would be ignored
-        encrypt --password SECRET --mode cbc --kdf md5 --iter 5        | --iter would be ignored
+        encrypt --password SECRET --mode cbc --kdf legacy --iter 5        | --iter would be ignored
         encrypt --password SECRET --mode taes --salt 0102030405060708  | --salt would be ignored
         encrypt --password SECRET --no-salt                            | --no-salt would be ignored
         encrypt --password SECRET --base64                             | --base64 would be ignored

@@ -33,8 +33,8 @@ fn every_mode_size_and_derivation() {
         for bits in [128, 192, 256] {
             for (ours, theirs) in [
                 ("", "-pbkdf2"),
-                ("--kdf sha256", "-md sha256"),
-                ("--kdf md5", "-md md5"),
+                ("--kdf legacy", "-md sha256"),
+                ("--kdf legacy --md md5", "-md md5"),
             ] {
                 let ours = format!("--mode {mode} --bits {bits} --password pw {ours}");
                 exchange(
@@ -94,13 +94,13 @@ fn a_wrong_derivation_gets_a_hint_and_no_output() {
     let sandbox = Sandbox::new();
     sandbox.write("in", MD5_FILE);
     sandbox
-        .taes(&format!("{DECRYPT} in --base64 --kdf md5"))
+        .taes(&format!("{DECRYPT} in --base64 --kdf legacy --md md5"))
         .gives("hello");
     sandbox
         .taes(&format!("{DECRYPT} in --base64 -o out"))
-        .fails(1, "fits with --kdf md5");
+        .fails(1, "fits with --kdf legacy --md md5");
     sandbox
-        .pipe(&format!("{DECRYPT} --kdf md5"), PBKDF2_FILE)
+        .pipe(&format!("{DECRYPT} --kdf legacy --md md5"), PBKDF2_FILE)
         .fails(1, "fits with --kdf pbkdf2");
     sandbox
         .pipe(&format!("{DECRYPT} --bits 128"), PBKDF2_FILE)
@@ -167,7 +167,6 @@ fn base64_however_it_was_saved() {
         format!("\u{feff}{wrapped}").into_bytes(),
         utf16(&format!("\u{feff}{wrapped}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{wrapped}"), u16::to_be_bytes),
-        utf16(&wrapped, u16::to_le_bytes),
     ] {
         sandbox
             .pipe(&format!("{DECRYPT} --base64"), &file)
@@ -289,11 +288,15 @@ fn the_hint_knows_other_digests_and_modes_and_offers_no_chance_fit() {
     let salted = "--password pw --salt 0102030405060708 --salt-header";
     for (made, given, hint) in [
         ("--mode cbc --md sha512", "", "--kdf pbkdf2 --md sha512;"),
-        ("--mode cbc --kdf md5", "--md md5", "--kdf legacy --md md5;"),
         (
-            "--mode cbc --kdf sha256",
+            "--mode cbc --kdf legacy --md md5",
+            "--md md5",
+            "--kdf legacy --md md5;",
+        ),
+        (
+            "--mode cbc --kdf legacy",
             "--iter 5",
-            "--kdf sha256 and no --iter;",
+            "--kdf legacy and no --iter;",
         ),
         ("--mode ctr --bits 128", "", "--mode ctr --bits 128;"),
         ("--mode cbc --no-padding", "", "--no-padding"),

@@ -44,9 +44,7 @@ fn spellings(bytes: &[u8]) -> Vec<Vec<u8>> {
         format!("```\n{lines}\n```\n"),
         format!("data:application/octet-stream;base64,{plain}"),
         format!("  {}\n", wrapped(&plain, 76, "\r\n  ")),
-        wrapped(&plain, 64, " "),
-        wrapped(&plain, 4, " "),
-        armored.replace('\n', " "),
+        wrapped(&plain, 64, "\r"),
         armored.replace('+', "%2B").replace(' ', "+"),
         armored.clone(),
     ];
@@ -134,6 +132,12 @@ fn text_that_is_not_quite_base64_is_named() {
     for (text, cause) in [
         (KEY, "it is hex"),
         ("ab+c_def", "both"),
+        ("abcd efgh", "only layout"),
+        (&format!("{} abcd", "abcd".repeat(1 << 14)), "only layout"),
+        (
+            &format!("{}abc d", "abcd".repeat((1 << 14) - 1)),
+            "only layout",
+        ),
         ("abcd%252B", "twice"),
         ("ab%2Bd+efgh+ijk", "tr -d +"),
         ("abcd&#43;", "HTML"),

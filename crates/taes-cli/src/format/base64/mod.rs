@@ -1,6 +1,5 @@
 //! Ciphertext as text: written in 64 columns, read however it was wrapped, escaped or saved.
 
-mod spaces;
 mod spelling;
 
 use std::io::{self, Cursor, Read, Write};
@@ -11,7 +10,8 @@ use taes::Direction;
 use taes_file::fill;
 use taes_terminal::Kind;
 
-use self::spelling::{Spelling, explain_stranger};
+use self::spelling::{SPACES, Spelling, explain_stranger};
+pub use self::spelling::{is_hex, is_symbol};
 use crate::failure::Failure;
 use crate::format::Format;
 use crate::text::narrowed;
@@ -26,7 +26,7 @@ const ENGINE: GeneralPurpose = GeneralPurpose::new(
 /// The bytes that fill a line of 64 columns.
 const LINE: usize = 48;
 
-/// The text decoded at a time. Even, so that no UTF-16 unit is split.
+/// The text decoded at a time.
 const PIECE: usize = 64 << 10;
 
 /// Another format, with its ciphertext in base64.
@@ -123,7 +123,7 @@ impl Write for Encoder<'_> {
 /// Reads the bytes that a base64 text stands for.
 pub struct Decoder<R> {
     text: R,
-    spelling: Option<Spelling>,
+    spelling: Spelling,
     piece: Vec<u8>,
     /// Symbols read but not yet decoded.
     symbols: Vec<u8>,
@@ -136,7 +136,7 @@ impl<R: Read> Decoder<R> {
     pub fn new(text: R) -> Decoder<R> {
         Decoder {
             text,
-            spelling: None,
+            spelling: Spelling::default(),
             piece: vec![0; PIECE],
             symbols: Vec::new(),
             decoded: Cursor::default(),
@@ -148,14 +148,14 @@ impl<R: Read> Decoder<R> {
         let length = fill(&mut self.text, &mut self.piece)?;
         self.ended = length < PIECE;
         let piece = &self.piece[..length];
-        let spelling = self.spelling.get_or_insert_with(|| Spelling::of(piece));
+
         let refuse = |kind, problem| {
             io::Error::new(
                 io::ErrorKind::InvalidData,
                 Failure::Explained(kind, problem),
             )
         };
-        let spelled = spelling.read(piece, self.ended, &mut self.symbols);
+        let spelled = self.spelling.read(piece, self.ended, &mut self.symbols);
 
         // Only the last group may be padded, so one is kept back until the text has ended.
         let ready = if self.ended {
@@ -167,12 +167,11 @@ impl<R: Read> Decoder<R> {
         self.decoded.set_position(0);
         let decoded = self.decoded.get_mut();
         decoded.clear();
-        let problem = match (ENGINE.decode_vec(symbols, decoded), spelled) {
-            (Err(DecodeError::InvalidByte(_, byte)), _) if byte != b'=' => {
-                let first = symbols.iter().copied().find(|&symbol| !is_symbol(symbol));
-                Some((Kind::WrongFormat, explain_stranger(first.unwrap_or(byte))))
-            },
-            (_, Err(problem)) => Some((Kind::WrongFormat, problem)),
+        let result = ENGINE.decode_vec(symbols, decoded);
+        let stranger = result.is_err().then(|| explain_stranger(symbols)).flatten();
+        let problem = match (result, stranger.or(spelled.err().map(String::from))) {
+            (_, Some(problem)) => Some((Kind::WrongFormat, problem)),
+            (Err(_), _) if symbols.iter().any(u8::is_ascii_whitespace) => Some((Kind::WrongFormat, SPACES.into())),
             (Ok(()), _) if self.ended || symbols.last() != Some(&b'=') => None,
             (Ok(()) | Err(DecodeError::InvalidByte(..)), _) => Some((
                 Kind::WrongFormat,
@@ -200,31 +199,16 @@ impl<R: Read> Read for Decoder<R> {
     }
 }
 
-fn is_symbol(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
-}
-
-/// Whether these are too many hex digits for base64 to be so by chance.
-fn is_hex(symbols: &[u8]) -> bool {
-    symbols.len() >= 32
-        && symbols.iter().all(u8::is_ascii_hexdigit)
-        && symbols.iter().any(u8::is_ascii_digit)
-}
-
 /// The symbols that a file starts with, whatever faults the whole may have.
-fn symbols_of_head(head: &[u8]) -> Vec<u8> {
+pub fn symbols_of_head(head: &[u8]) -> Vec<u8> {
     let mut symbols = Vec::new();
-    let _ = Spelling::of(head).read(head, false, &mut symbols);
+    let _ = Spelling::default().read(head, false, &mut symbols);
     symbols
 }
 
 /// What the start of a file decodes to, as far as it is base64.
 pub fn decode_head(head: &[u8]) -> Vec<u8> {
-    // The eleventh symbol of `openssl enc` is often a plus. If it has become a space, the decoder will say so.
-    let restored = head
-        .strip_prefix(b"U2FsdGVkX1 ")
-        .map(|rest| [b"U2FsdGVkX1+", rest].concat());
-    let symbols = symbols_of_head(restored.as_deref().unwrap_or(head));
+    let symbols = symbols_of_head(head);
     symbols
         .chunks_exact(4)
         .map_while(|group| ENGINE.decode(group).ok())

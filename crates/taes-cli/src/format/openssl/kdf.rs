@@ -111,23 +111,13 @@ impl Kdf {
     /// The options that select it, for someone who has passed those of `given`.
     pub fn options_instead_of(self, given: Kdf) -> String {
         let (digest, had) = (self.digest(), given.digest());
-        let is_plain = |digest| matches!(digest, Digest::Md5 | Digest::Sha256);
         let mut options = match self {
-            Kdf::Legacy(_)
-                if is_plain(digest)
-                    && (had == Digest::Sha256 || given == Kdf::Legacy(Digest::Md5)) =>
-            {
-                format!("--kdf {digest}")
-            }
-            Kdf::Legacy(_) => format!("--kdf legacy --md {digest}"),
-            Kdf::Pbkdf2(..)
-                if digest == Digest::Sha256
-                    && (had == digest || given == Kdf::Legacy(Digest::Md5)) =>
-            {
-                "--kdf pbkdf2".into()
-            }
-            Kdf::Pbkdf2(..) => format!("--kdf pbkdf2 --md {digest}"),
+            Kdf::Legacy(_) => String::from("--kdf legacy"),
+            Kdf::Pbkdf2(..) => String::from("--kdf pbkdf2"),
         };
+        if digest != Digest::Sha256 || had != digest {
+            options += &format!(" --md {digest}");
+        }
         let count_of = |kdf| match kdf {
             Kdf::Pbkdf2(_, count) if count != Kdf::DEFAULT_ITERATIONS => Some(count),
             _ => None,

@@ -12,7 +12,7 @@ use self::kdf::Derived;
 pub use self::kdf::{Digest, Kdf};
 use self::search::{SAMPLE, Sample};
 use crate::failure::Failure;
-use crate::foreign::{self, HEAD, Wrapping};
+use crate::foreign::{self, HEAD};
 use crate::format::base64::{self, Decoder};
 use crate::format::part::Part;
 use crate::format::raw::{Raw, Setting, Standard};
@@ -34,14 +34,10 @@ pub struct Header {
 impl Header {
     /// Recognises a header, or its base64, in the first [`HEAD`] bytes of a file.
     pub fn find(head: &[u8]) -> Option<Header> {
-        match foreign::recognise(head)
-            .filter(|found| found.is(&foreign::OPENSSL))?
-            .wrapping
-        {
-            Wrapping::None => Some(Header { base64: false }),
-            Wrapping::Base64 => Some(Header { base64: true }),
-            Wrapping::Hex | Wrapping::Recoded => None,
-        }
+        let base64 = !head.starts_with(MAGIC);
+        // These are the symbols that depend on the magic number alone.
+        (!base64 || base64::symbols_of_head(head).starts_with(b"U2FsdGVkX1"))
+            .then_some(Header { base64 })
     }
 
     /// The file in binary. A header in base64 cannot be mistaken for anything else, so it is decoded without being asked.
