@@ -2,47 +2,28 @@
 
 #![cfg_attr(feature = "internals", allow(missing_docs))]
 
-mod allow;
 mod args;
-mod choice;
-mod classic;
-mod convert;
-mod destination;
-mod evidence;
+mod commands;
+mod diagnose;
 mod failure;
-mod folder;
-mod foreign;
-mod format;
-mod guess;
-
-mod inspect;
-mod interrupt;
-mod manual;
+mod files;
+mod formats;
 mod mirror;
-mod misfit;
 mod os;
-
-mod rekey;
-mod report;
-mod screen;
-mod secret;
-mod source;
+mod secrets;
 mod text;
-
-mod tools;
 mod tree;
-mod typed;
+mod ui;
 mod vault;
-mod verify;
 
 /// What the fuzzers drive. It may change in any release.
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::diagnose::foreign::{HEAD, recognise};
     pub use crate::failure::Failure;
-    pub use crate::foreign::{HEAD, recognise};
-    pub use crate::format::{Format, base64, openssl, raw, sealed::Sealed};
-    pub use crate::secret::{Password, kfile_password, pass_password};
+    pub use crate::formats::{Format, base64, openssl, raw, sealed::Sealed};
+    pub use crate::secrets::{Password, kfile_password, pass_password};
     pub use crate::vault::index::{Index, Outline};
     pub use taes_file::pipeline::{Input, Pipeline};
 }
@@ -53,11 +34,14 @@ use clap::CommandFactory;
 use taes::Direction;
 use taes_terminal::{Error, Result};
 
+use crate::args::manual;
 use crate::args::{Cli, Command, ConvertArgs, FolderArgs};
-use crate::report::{Call, OnFailure};
+use crate::commands::{convert, inspect, rekey, tools, verify};
+use crate::os::interrupt;
+use crate::ui::report::{Call, OnFailure};
 
 #[doc(hidden)]
-pub use crate::classic::main as classic;
+pub use crate::commands::classic::main as classic;
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {

@@ -8,7 +8,7 @@ use taes::mode::Stealing;
 use taes_terminal::{Error, Result};
 
 use super::values;
-use crate::format::openssl::Digest;
+use crate::formats::openssl::Digest;
 
 const MAX_ITERATIONS: i64 = 100_000_000;
 
@@ -195,7 +195,7 @@ impl CipherArgs {
             ("--plain64", self.plain64, disk),
             ("--kdf", self.kdf.is_some(), openssl),
             ("--md", self.md.is_some(), openssl),
-            
+
             ("--iter", self.iter.is_some(), openssl),
             ("--iter", self.iter.is_some(), pbkdf2),
             ("--salt", self.salt.is_some(), openssl),

@@ -2,6 +2,7 @@
 
 mod cipher;
 mod folder;
+pub mod manual;
 mod sealing;
 mod secret;
 mod slips;
@@ -19,8 +20,8 @@ pub use self::folder::{ExcludeArgs, FolderArgs, ListArgs, SyncArgs};
 pub use self::sealing::SealingArgs;
 pub use self::secret::{IdentityArgs, KeyArgs, NewSecretArgs, PasswordArgs, ReaderArgs};
 pub use self::slips::refuse_slips;
-use crate::allow::Risk;
-use crate::format::part::Part;
+use crate::failure::Risk;
+use crate::formats::part::Part;
 use taes_file::pipeline::cores;
 
 const EXAMPLES: &str = "\

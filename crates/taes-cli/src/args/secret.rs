@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use clap::{ArgGroup, Args};
 
 use super::{SealingArgs, values};
-use crate::secret::{Pass, path_of};
+use crate::secrets::{Pass, path_of};
 use crate::text::SecretBytes;
 
 #[derive(Args, Clone, Default)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use taes::Direction;
 
 use crate::args::SyncArgs;
-use crate::format::Format;
+use crate::formats::Format;
 use crate::os;
 use crate::tree::{Filter, Guard, Tally};
 

@@ -15,8 +15,8 @@ use taes_terminal::Kind;
 
 pub use self::job::Mirror;
 use self::walk::{Task, Walk};
-use crate::allow::Risk;
 use crate::failure::Failure;
+use crate::failure::Risk;
 use crate::os;
 use crate::tree::{self, Crew, Outcome, Pipelines, Unflushed};
 use taes_file::atomic::ensure_unchanged;

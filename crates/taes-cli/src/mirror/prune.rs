@@ -14,7 +14,7 @@ use taes_file::atomic::open_entry;
 use super::job::Mirror;
 use super::names;
 use crate::failure::Failure;
-use crate::format::openssl;
+use crate::formats::openssl;
 use crate::os::{self, Identity};
 use crate::tree::{MAX_DEPTH, Outcome, SYSTEM_FOLDER, folders};
 use taes_file::pipeline::Input;
@@ -137,7 +137,7 @@ impl Place<'_> {
         let is_ours = match mirror.format.is_authenticated() {
             true => mirror.format.resume_from(input) == Some(true),
             false => input
-                .peek(crate::foreign::HEAD)
+                .peek(crate::diagnose::foreign::HEAD)
                 .is_ok_and(|head| openssl::Header::find(&head).is_some()),
         };
         if !is_ours {

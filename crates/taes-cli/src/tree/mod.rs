@@ -8,7 +8,7 @@ pub mod folders;
 mod guard;
 mod listing;
 pub mod native;
-mod tally;
+
 mod workers;
 
 pub use self::comparison::has_contents;
@@ -19,5 +19,5 @@ pub use self::listing::{
     MAX_DEPTH, SYSTEM_FOLDER, contains, entries, is_empty, open_file, too_deep, total_size,
     unlisted,
 };
-pub use self::tally::{Outcome, Tally};
 pub use self::workers::{Crew, Pipelines};
+pub use crate::ui::tally::{Outcome, Tally};

@@ -9,7 +9,7 @@ use taes_terminal::{Error, Kind, Result};
 use super::lock::Lock;
 use super::open::{self, Vault};
 use crate::args::RunArgs;
-use crate::secret::{Given, Occasion};
+use crate::secrets::{Given, Occasion};
 
 /// The secrets of the call, if they are of a kind that the vault takes. `doing` is for a prompt: "Restoring", say.
 pub fn secret(root: &Path, given: &Given<'_>, run: &RunArgs, doing: &str) -> Result<Secret> {

@@ -21,7 +21,7 @@ use super::lock::Lock;
 use super::object::{Objects, Stock};
 use super::open::{Key, Vault};
 use crate::failure::Failure;
-use crate::format::fill_random;
+use crate::formats::fill_random;
 use crate::tree::{self, Tally};
 use taes_file::pipeline::lock;
 

@@ -8,7 +8,7 @@ use taes_terminal::Result;
 use super::copies::{INDEX, KEYS};
 use super::object::Stock;
 use super::open;
-use crate::format::sealed::describe_slot;
+use crate::formats::sealed::describe_slot;
 
 /// What a vault shows without a secret, for programs and for people.
 pub fn describe(root: &Path) -> Result<(Value, String)> {

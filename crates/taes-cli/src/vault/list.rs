@@ -10,7 +10,7 @@ use super::copies::is_vault;
 use super::index::{Body, Entry, Outline, Time};
 use crate::args::ListArgs;
 use crate::failure::Failure;
-use crate::secret::Given;
+use crate::secrets::Given;
 use crate::tree::native;
 
 /// How much of a listing is printed at a time.

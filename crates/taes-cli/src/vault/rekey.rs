@@ -15,9 +15,9 @@ use super::store::{Origin, Store};
 use super::{NEEDS_A_SECRET, access};
 use crate::args::ConvertArgs;
 use crate::failure::Failure;
-use crate::format::Format;
-use crate::format::sealed::{Protection, Sealed};
-use crate::secret::Given;
+use crate::formats::Format;
+use crate::formats::sealed::{Protection, Sealed};
+use crate::secrets::Given;
 use crate::tree::Tally;
 
 /// `read_new` asks for the new secrets, once the old ones have proved right.

@@ -12,12 +12,12 @@ use super::access;
 use super::copies::{KEYS, is_vault};
 use super::lock::Lock;
 use super::open::Vault;
-use crate::allow::Risk;
 use crate::args::ConvertArgs;
-use crate::choice;
+use crate::commands::format;
 use crate::failure::Failure;
-use crate::format::sealed::{Coverage, coverage};
-use crate::secret::Given;
+use crate::failure::Risk;
+use crate::formats::sealed::{Coverage, coverage};
+use crate::secrets::Given;
 use crate::tree::SYSTEM_FOLDER;
 
 /// `None` for a dry run of a vault's making.
@@ -41,7 +41,7 @@ pub fn open_or_create(args: &ConvertArgs, root: &Path) -> Result<Option<Vault>> 
     } else if dry_run {
         return Ok(None);
     }
-    let secret = given.read(backend, &choice::occasion(args, Direction::Encrypt))?;
+    let secret = given.read(backend, &format::occasion(args, Direction::Encrypt))?;
     match fs::create_dir(root) {
         Err(error) if error.kind() != ErrorKind::AlreadyExists => {
             return Err(Error::writing(root.display(), error));

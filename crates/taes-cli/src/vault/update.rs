@@ -14,7 +14,7 @@ use super::store::{Origin, Store};
 use crate::args::ConvertArgs;
 use crate::failure::Failure;
 use crate::os::Identity;
-use crate::secret::Given;
+use crate::secrets::Given;
 use crate::tree::{Filter, Tally};
 
 pub fn run(args: &ConvertArgs, source: &Path, root: &Path, filter: &Filter) -> Result {

@@ -14,7 +14,7 @@ use super::scan::Scan;
 use crate::args::VerifyArgs;
 use crate::failure::Failure;
 use crate::os::Identity;
-use crate::secret::Given;
+use crate::secrets::Given;
 use crate::tree::{Filter, Outcome, Tally};
 
 pub fn run(args: &VerifyArgs, given: &Given<'_>, root: &Path) -> Result {

@@ -10,7 +10,7 @@ use taes_terminal::{Kind, Progress};
 
 use super::{ALONE, Buffers, FRONT, Objects, id_in, sealed_size};
 use crate::failure::Failure;
-use crate::format::sealed::open_chunks;
+use crate::formats::sealed::open_chunks;
 use taes_file::pipeline::Input;
 
 use crate::tree::{self, Pipelines};

@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use super::{Objects, id_in};
 use crate::failure::Failure;
-use crate::format::sealed::seal_chunks;
+use crate::formats::sealed::seal_chunks;
 use crate::vault::index::{Object, ObjectId};
 use taes_file::pipeline::Input;
 use taes_file::pipeline::{BATCH, Pipeline};

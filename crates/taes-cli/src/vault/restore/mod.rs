@@ -21,7 +21,7 @@ use super::open::Vault;
 use crate::args::ConvertArgs;
 use crate::failure::Failure;
 use crate::os;
-use crate::secret::Given;
+use crate::secrets::Given;
 use crate::tree::folders::{Made, make_root};
 use crate::tree::{Filter, Guard, Outcome, Tally, native};
 

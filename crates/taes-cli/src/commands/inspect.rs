@@ -1,0 +1,90 @@
+//! `taes inspect`: what a ciphertext shows without its secret.
+
+use serde_json::{Value, json};
+use taes_file::sealed::Slots;
+use taes_terminal::{Error, Result, print, print_json};
+
+use crate::args::InspectArgs;
+use crate::commands::guess;
+use crate::diagnose::header;
+use crate::failure::Failure;
+use crate::files::Source;
+use crate::formats::openssl;
+use crate::formats::sealed::describe_slot;
+use crate::vault;
+
+use taes_file::pipeline::Input;
+
+pub fn run(args: &InspectArgs) -> Result {
+    let (report, text) = if vault::is_vault(&args.file) {
+        vault::describe(&args.file)?
+    } else if args.guess {
+        return guess::run(args);
+    } else {
+        describe_file(args)?
+    };
+    if args.json {
+        print_json(report)
+    } else {
+        print(text)
+    }
+}
+
+fn describe_file(args: &InspectArgs) -> Result<(Value, String)> {
+    let mut source = Source::open(Some(&args.file), &[])?;
+    if args.password.is_given() {
+        return Err(Error::usage(
+            "the password would be ignored: it is only for --guess",
+        ));
+    }
+    let head = source.head()?;
+    let described = match openssl::Header::find(&head) {
+        Some(header) => describe_openssl(&header, source.input),
+        None => {
+            let (slots, armored) = header::sealed_header(&mut source, false)?;
+            describe_sealed(&slots, armored, source.input)
+        }
+    };
+    described.map_err(|failure| failure.about(&source.name))
+}
+
+fn describe_sealed(
+    slots: &Slots,
+    armored: bool,
+    input: Input,
+) -> std::result::Result<(Value, String), Failure> {
+    let header = slots.header();
+    let size = header.unverified_size(input.length().map_err(Failure::reading)?)?;
+    let (version, form) = (header.version(), if armored { ", armored" } else { "" });
+    let (reports, texts): (Vec<_>, String) = slots.iter().map(describe_slot).unzip();
+    let mut report = match &reports[..] {
+        [only] => only.clone(),
+        _ => json!({ "secret": "several" }),
+    };
+    let rest = json!({ "format": "sealed", "version": version, "armored": armored, "slots": reports, "size": size, "verified": false });
+    for (name, value) in rest.as_object().into_iter().flatten() {
+        report[name] = value.clone();
+    }
+    let text = format!(
+        "format:  sealed file, version {version}{form}\ncipher:  Cobblestone-256 (AES-256-GCM in chunks)\n{texts}\
+         size:    {size} bytes of plaintext (unverified)\n"
+    );
+    Ok((report, text))
+}
+
+fn describe_openssl(
+    header: &openssl::Header,
+    input: Input,
+) -> std::result::Result<(Value, String), Failure> {
+    let mut input = header.decoded(input);
+    let salt =
+        base16ct::lower::encode_string(&openssl::read_salt(&mut input, openssl::DEFAULT_SALT)?);
+    let size = input.length().map_err(Failure::reading)?;
+    let text = format!(
+        "format:  openssl enc{}\ncipher:  not recorded, nor is the key derivation; --guess finds them\n\
+         secret:  password\nsalt:    {salt}\nsize:    {size} bytes of ciphertext\n",
+        if header.base64 { ", in base64" } else { "" }
+    );
+    let report = json!({ "format": "openssl", "base64": header.base64, "secret": "password", "salt": salt, "ciphertext_size": size });
+    Ok((report, text))
+}

@@ -1,0 +1,9 @@
+pub mod classic;
+pub mod convert;
+pub mod folder;
+pub mod format;
+pub mod guess;
+pub mod inspect;
+pub mod rekey;
+pub mod tools;
+pub mod verify;

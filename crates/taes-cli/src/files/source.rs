@@ -1,0 +1,122 @@
+//! The input: a named file or standard input.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
+
+use taes_terminal::{Error, Result, streams};
+
+use crate::failure::Failure;
+use crate::os::{self, Identity};
+use crate::secrets::STANDARD_INPUT;
+use taes_file::atomic::ensure_unchanged;
+use taes_file::pipeline::Input;
+
+/// The path that an argument names, unless it stands for a standard stream.
+pub fn named(argument: Option<&Path>) -> Option<&Path> {
+    argument.filter(|path| path.as_os_str() != "-")
+}
+
+/// What messages call the file that an argument names, or else the `standard` stream.
+pub fn name_of(argument: Option<&Path>, standard: &str) -> String {
+    named(argument).map_or(format!("standard {standard}"), |path| {
+        path.display().to_string()
+    })
+}
+
+pub struct Source {
+    pub name: String,
+    pub input: Input,
+    pub original: Original,
+}
+
+/// The file behind an input, as it was before any of it was read.
+pub struct Original {
+    pub file: File,
+    pub metadata: Metadata,
+    path: Option<PathBuf>,
+    /// Another program may have read the start of an inherited descriptor.
+    pub is_read_from_start: bool,
+}
+
+impl Source {
+    /// Opens the input. `secret_files` are where the secrets will be read from.
+    pub fn open(argument: Option<&Path>, secret_files: &[PathBuf]) -> Result<Source> {
+        let (path, name) = (named(argument), name_of(argument, "input"));
+        if path.is_some_and(Path::is_dir) {
+            return Err(Error::usage(format_args!(
+                "{name} is a folder, and this command takes one file; run it on each, as with `find -exec`"
+            )));
+        }
+        let (input, original) = Original::open(path)
+            .and_then(|original| Ok((original.input()?, original)))
+            .map_err(|error| Failure::Read(error).about(&name))?;
+
+        // Reading the secret would use up the data.
+        let is_shared = |secret: &PathBuf| {
+            path.is_none() && secret == Path::new(STANDARD_INPUT)
+                || input.remaining().is_none() && original.is(&Identity::at(secret))
+        };
+        if secret_files.iter().any(is_shared) {
+            return Err(Error::usage(format_args!(
+                "the secret and the data cannot both come from {name}; put one in a file"
+            )));
+        }
+        Ok(Source {
+            name,
+            input,
+            original,
+        })
+    }
+
+    /// The start of the input, which is not consumed.
+    pub fn head(&mut self) -> Result<Vec<u8>> {
+        self.input
+            .peek(crate::diagnose::foreign::HEAD)
+            .map_err(|error| Failure::Read(error).about(&self.name))
+    }
+}
+
+impl Original {
+    fn open(path: Option<&Path>) -> io::Result<Original> {
+        // A closed stream must not be read as an empty one under the name /dev/stdin either.
+        if let Some(number @ 0..3) = path.and_then(os::descriptor_named) {
+            streams::descriptor(number, false)?;
+        }
+        let mut file = path.map_or_else(streams::input, File::open)?;
+        let metadata = file.metadata()?;
+        Ok(Original {
+            is_read_from_start: !metadata.is_file()
+                || metadata.len() == 0
+                || file.stream_position()? == 0,
+            path: path.map(Path::to_owned),
+            metadata,
+            file,
+        })
+    }
+
+    fn input(&self) -> io::Result<Input> {
+        let file = self.file.try_clone()?;
+        if Input::can_seek(&self.metadata) || self.metadata.is_dir() {
+            return Input::file(file);
+        }
+        os::widen_pipe(&file);
+        Ok(Input::stream(crate::files::Stream::new(file)))
+    }
+
+    /// Whether `other` is this file, or has taken its name since it was opened.
+    pub fn is(&self, other: &Identity) -> bool {
+        Identity::of(&self.file).is(other)
+            || self
+                .path
+                .as_ref()
+                .is_some_and(|path| Identity::at(path).is(other))
+    }
+
+    pub fn ensure_unchanged(&self) -> std::result::Result<(), Failure> {
+        self.file
+            .metadata()
+            .and_then(|now| ensure_unchanged(&self.metadata, &now))
+            .map_err(Failure::Read)
+    }
+}

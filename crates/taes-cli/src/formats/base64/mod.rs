@@ -1,0 +1,246 @@
+//! Ciphertext as text: written in 64 columns, read however it was wrapped, escaped or saved.
+
+mod spelling;
+
+use std::io::{self, Cursor, Read, Write};
+
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use base64::{DecodeError, Engine};
+use taes::Direction;
+use taes_file::fill;
+use taes_terminal::Kind;
+
+use self::spelling::{SPACES, Spelling, explain_stranger};
+pub use self::spelling::{is_hex, is_symbol};
+use crate::failure::Failure;
+use crate::formats::Format;
+use crate::text::narrowed;
+use taes_file::pipeline::Input;
+use taes_file::pipeline::{Output, Pipeline};
+
+const ENGINE: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// The bytes that fill a line of 64 columns.
+const LINE: usize = 48;
+
+/// The text decoded at a time.
+const PIECE: usize = 64 << 10;
+
+/// Another format, with its ciphertext in base64.
+pub struct Base64 {
+    pub inner: Box<dyn Format>,
+    /// As `openssl enc -a -A` writes it: without any line end.
+    pub one_line: bool,
+}
+
+impl Format for Base64 {
+    fn run(
+        &self,
+        direction: Direction,
+        input: Input,
+        output: Output<'_>,
+        pipeline: &mut Pipeline,
+    ) -> Result<(), Failure> {
+        if direction == Direction::Encrypt {
+            let line_end = if self.one_line { "" } else { "\n" };
+            return encode(output, line_end, |encoder| {
+                self.inner.run(direction, input, encoder, pipeline)
+            });
+        }
+        self.inner.run(
+            direction,
+            Input::stream(Decoder::new(input)),
+            output,
+            pipeline,
+        )
+    }
+
+    fn is_authenticated(&self) -> bool {
+        self.inner.is_authenticated()
+    }
+}
+
+/// Passes all that `work` writes to `output`, as lines of base64.
+pub fn encoded(
+    output: Output<'_>,
+    work: impl FnOnce(Output<'_>) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    encode(output, "\n", work)
+}
+
+fn encode(
+    output: Output<'_>,
+    line_end: &'static str,
+    work: impl FnOnce(Output<'_>) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let mut encoder = Encoder {
+        output,
+        line_end,
+        pending: Vec::new(),
+        text: String::new(),
+    };
+    work(&mut encoder)?;
+    encoder
+        .write_lines(encoder.pending.len())
+        .map_err(Failure::Write)
+}
+
+struct Encoder<'a> {
+    output: Output<'a>,
+    line_end: &'static str,
+    pending: Vec<u8>,
+    text: String,
+}
+
+impl Encoder<'_> {
+    fn write_lines(&mut self, length: usize) -> io::Result<()> {
+        self.text.clear();
+        for line in self.pending[..length].chunks(LINE) {
+            ENGINE.encode_string(line, &mut self.text);
+            self.text.push_str(self.line_end);
+        }
+        self.pending.drain(..length);
+        self.output.write_all(self.text.as_bytes())
+    }
+}
+
+impl Write for Encoder<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let taken = bytes.len().min(PIECE);
+        self.pending.extend_from_slice(&bytes[..taken]);
+        self.write_lines(self.pending.len() / LINE * LINE)?;
+        Ok(taken)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
+    }
+}
+
+/// Reads the bytes that a base64 text stands for.
+pub struct Decoder<R> {
+    text: R,
+    spelling: Spelling,
+    piece: Vec<u8>,
+    /// Symbols read but not yet decoded.
+    symbols: Vec<u8>,
+    decoded: Cursor<Vec<u8>>,
+    ended: bool,
+}
+
+impl<R: Read> Decoder<R> {
+    /// Decodes `text`, in any of its spellings. An error holds a [`Failure`].
+    pub fn new(text: R) -> Decoder<R> {
+        Decoder {
+            text,
+            spelling: Spelling::default(),
+            piece: vec![0; PIECE],
+            symbols: Vec::new(),
+            decoded: Cursor::default(),
+            ended: false,
+        }
+    }
+
+    fn decode_piece(&mut self) -> io::Result<()> {
+        let length = fill(&mut self.text, &mut self.piece)?;
+        self.ended = length < PIECE;
+        let piece = &self.piece[..length];
+
+        let refuse = |kind, problem| {
+            io::Error::new(
+                io::ErrorKind::InvalidData,
+                Failure::Explained(kind, problem),
+            )
+        };
+        let spelled = self.spelling.read(piece, self.ended, &mut self.symbols);
+
+        // Only the last group may be padded, so one is kept back until the text has ended.
+        let ready = if self.ended {
+            self.symbols.len()
+        } else {
+            self.symbols.len().saturating_sub(1) / 4 * 4
+        };
+        let symbols = &self.symbols[..ready];
+        self.decoded.set_position(0);
+        let decoded = self.decoded.get_mut();
+        decoded.clear();
+        let result = ENGINE.decode_vec(symbols, decoded);
+        let stranger = result.is_err().then(|| explain_stranger(symbols)).flatten();
+        let problem = match (result, stranger.or(spelled.err().map(String::from))) {
+            (_, Some(problem)) => Some((Kind::WrongFormat, problem)),
+            (Err(_), _) if symbols.iter().any(u8::is_ascii_whitespace) => Some((Kind::WrongFormat, SPACES.into())),
+            (Ok(()), _) if self.ended || symbols.last() != Some(&b'=') => None,
+            (Ok(()) | Err(DecodeError::InvalidByte(..)), _) => Some((
+                Kind::WrongFormat,
+                "the base64 text goes on after its closing `=`; give one message at a time. If it is a mail's \
+                 quoted-printable, with `=3D`, save it with a mail program"
+                    .into(),
+            )),
+            (Err(_), _) => Some((Kind::Damaged, "the base64 text is cut short or damaged at its end; copy it again".into())),
+        };
+        if let Some((kind, problem)) = problem {
+            decoded.clear();
+            return Err(refuse(kind, problem));
+        }
+        self.symbols.drain(..ready);
+        Ok(())
+    }
+}
+
+impl<R: Read> Read for Decoder<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !self.ended && self.decoded.position() == self.decoded.get_ref().len() as u64 {
+            self.decode_piece()?;
+        }
+        self.decoded.read(buffer)
+    }
+}
+
+/// The symbols that a file starts with, whatever faults the whole may have.
+pub fn symbols_of_head(head: &[u8]) -> Vec<u8> {
+    let mut symbols = Vec::new();
+    let _ = Spelling::default().read(head, false, &mut symbols);
+    symbols
+}
+
+/// What the start of a file decodes to, as far as it is base64.
+pub fn decode_head(head: &[u8]) -> Vec<u8> {
+    let symbols = symbols_of_head(head);
+    symbols
+        .chunks_exact(4)
+        .map_while(|group| ENGINE.decode(group).ok())
+        .flatten()
+        .collect()
+}
+
+/// What kind of bytes a file starts with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Look {
+    Hex,
+    Base64,
+    Text,
+    Binary,
+}
+
+/// Fewer than 16 bytes are too few to tell, and count as binary.
+pub fn look_of(head: &[u8]) -> Look {
+    let symbols = symbols_of_head(head);
+    let text = narrowed(head);
+    let words = text
+        .split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty())
+        .count();
+    if is_hex(&symbols) {
+        Look::Hex
+    } else if symbols.len() >= 16.max(8 * words) && symbols.iter().all(|&symbol| is_symbol(symbol))
+    {
+        Look::Base64
+    } else if text.len() >= 16 && crate::text::is_text(&text) {
+        Look::Text
+    } else {
+        Look::Binary
+    }
+}

@@ -1,0 +1,194 @@
+//! What differs between operating systems.
+
+pub mod interrupt;
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::Path;
+
+pub use imp::*;
+pub use linux::*;
+
+/// Which file a name or a descriptor leads to.
+#[derive(Default)]
+pub struct Identity(Option<FileId>);
+
+impl Identity {
+    pub fn of(file: &File) -> Identity {
+        Identity(file_id(file).ok())
+    }
+
+    pub fn at(path: impl AsRef<Path>) -> Identity {
+        Identity(path_id(path.as_ref()).ok())
+    }
+
+    /// Whether both are one file. A name that leads nowhere is no file.
+    pub fn is(&self, other: &Identity) -> bool {
+        self.0.is_some() && self.0 == other.0
+    }
+}
+
+#[cfg(unix)]
+mod imp {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+    use super::*;
+
+    /// Whether this is a terminal that hands on a line at a time.
+    pub fn edits_lines(file: &File) -> bool {
+        use rustix::termios::{LocalModes, tcgetattr};
+        tcgetattr(file).is_ok_and(|modes| modes.local_modes.contains(LocalModes::ICANON))
+    }
+
+    /// Not `same_file::Handle`, which must open a name: that needs the right to read it, and waits at a FIFO.
+    pub type FileId = (u64, u64);
+
+    pub fn file_id(file: &File) -> io::Result<FileId> {
+        file.metadata().map(|found| (found.dev(), found.ino()))
+    }
+
+    pub fn path_id(path: &Path) -> io::Result<FileId> {
+        path.metadata().map(|found| (found.dev(), found.ino()))
+    }
+
+    /// The file system that holds a file.
+    pub fn device(metadata: &Metadata) -> u64 {
+        metadata.dev()
+    }
+
+    /// The permission bits worth copying. The owner is not copied, so a program must not keep its set-ID bits.
+    pub fn mode(metadata: &Metadata) -> u32 {
+        metadata.mode() & if metadata.is_dir() { 0o7777 } else { 0o777 }
+    }
+
+    pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+        file.set_permissions(Permissions::from_mode(mode))
+    }
+
+    pub fn set_path_mode(path: &Path, mode: u32) -> io::Result<()> {
+        fs::set_permissions(path, Permissions::from_mode(mode))
+    }
+
+    /// The descriptor of this process that a path such as /dev/fd/3 or /dev/stderr stands for. Opening the path would
+    /// give the file behind it anew, without the position or the append mode that the shell gave it.
+    pub fn descriptor_named(path: &Path) -> Option<i32> {
+        let tables = ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"].map(Path::new);
+        let is_table = |folder: &Path| {
+            let real = fs::canonicalize(folder).ok();
+            let leads_there = |table| real.is_some() && fs::canonicalize(table).ok() == real;
+            tables.contains(&folder) || tables.into_iter().any(leads_there)
+        };
+        let mut path = std::path::absolute(path).ok()?;
+        // As many links as Linux follows.
+        for _ in 0..40 {
+            let (folder, name) = (path.parent()?, path.file_name()?);
+            let number = name.to_str().and_then(|name| name.parse().ok());
+            if number.is_some() && is_table(folder) {
+                return number;
+            }
+            path = folder.join(fs::read_link(&path).ok()?);
+        }
+        None
+    }
+
+    /// How many files the process may hold open.
+    pub fn descriptor_limit() -> u64 {
+        use nix::sys::resource::{Resource, getrlimit};
+        getrlimit(Resource::RLIMIT_NOFILE).map_or(256, |(soft, _)| soft as _)
+    }
+}
+
+#[cfg(windows)]
+mod imp {
+
+    use super::*;
+
+    pub fn edits_lines(_: &File) -> bool {
+        false
+    }
+
+    pub type FileId = same_file::Handle;
+
+    pub fn file_id(file: &File) -> io::Result<FileId> {
+        FileId::from_file(file.try_clone()?)
+    }
+
+    pub fn path_id(path: &Path) -> io::Result<FileId> {
+        FileId::from_path(path)
+    }
+
+    pub fn device(_: &Metadata) -> u64 {
+        0
+    }
+
+    /// Windows has no permission bits: new files inherit their folder's access list.
+    pub fn mode(_: &Metadata) -> u32 {
+        0o700
+    }
+
+    pub fn set_mode(_: &File, _: u32) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn set_path_mode(_: &Path, _: u32) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn descriptor_named(_: &Path) -> Option<i32> {
+        None
+    }
+
+    pub fn descriptor_limit() -> u64 {
+        u64::MAX
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use super::*;
+
+    /// Lets a pipe hold several batches, so that its two ends take turns less often.
+    pub fn widen_pipe(file: &File) {
+        let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
+    }
+
+    /// Whether any process has this file open for writing, as far as can be told. Linux refuses a read lease on such a
+    /// file; a network mount refuses one for other reasons too.
+    #[allow(unsafe_code)]
+    pub fn has_writer(file: &File) -> bool {
+        use nix::libc::{F_RDLCK, F_SETLEASE, F_UNLCK, SIGURG, c_int};
+        const F_SETSIG: c_int = 10;
+        let control = |command, argument: c_int| {
+            let descriptor = std::os::fd::AsRawFd::as_raw_fd(file);
+            // SAFETY: the descriptor is open, and these commands take an integer and touch no memory.
+            nix::Error::result(unsafe { nix::libc::fcntl(descriptor, command, argument) })
+        };
+        // A writer that comes while the lease is held raises a signal. This one is ignored by default.
+        let is_refused = || {
+            control(F_SETSIG, SIGURG)
+                .and_then(|_| control(F_SETLEASE, F_RDLCK))
+                .and_then(|_| control(F_SETLEASE, F_UNLCK))
+                == Err(nix::Error::EAGAIN)
+        };
+        // A caller's other children hold its descriptors for a moment, between their `fork` and their `exec`.
+        let is_refused_after = |milliseconds| {
+            std::thread::sleep(std::time::Duration::from_millis(milliseconds));
+            is_refused()
+        };
+        taes_file::atomic::disk::is_local(file)
+            && [0, 10, 50, 200].into_iter().all(is_refused_after)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod linux {
+    use super::*;
+
+    /// Only Linux can resize a pipe.
+    pub fn widen_pipe(_: &File) {}
+
+    pub fn has_writer(_: &File) -> bool {
+        false
+    }
+}
