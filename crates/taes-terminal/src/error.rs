@@ -100,11 +100,6 @@ impl Error {
         (self.status != Error::CLOSED_PIPE).then_some(report)
     }
 
-    /// Whether the call was wrong (exit status 2), as opposed to the work failing (status 1).
-    pub fn is_usage(&self) -> bool {
-        self.status == Error::USAGE
-    }
-
     /// Tells the user, in the name of `program`, and returns the exit status.
     pub fn report(&self, program: &str) -> u8 {
         if self.status != Error::CLOSED_PIPE {

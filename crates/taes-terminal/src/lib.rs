@@ -14,4 +14,4 @@ pub use indicatif::HumanBytes;
 pub use parse::parse;
 pub use progress::Progress;
 pub use taes_file::Kind;
-pub use text::{escape, escape_json, mute, note, note_json, say};
+pub use text::{escape, escape_json, mute, note, note_json, say, warn};

@@ -3,20 +3,21 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
-use clap::{Command, FromArgMatches};
+use clap::{ArgMatches, Command};
 
 use crate::error::{Error, print};
 use crate::text::escape;
 
 /// Parses a command line. If that fails or asks for help, it is answered, and the error is the exit status.
 /// `after_mistake` is given what the user has been told of a wrong call.
-pub fn parse<A: FromArgMatches>(
+pub fn parse<A>(
     mut command: Command,
     args: &[OsString],
     after_mistake: impl FnOnce(&Error),
+    read: impl FnOnce(&ArgMatches) -> Result<A, clap::Error>,
 ) -> Result<A, u8> {
     let error = match command.try_get_matches_from_mut(args) {
-        Ok(matches) => match A::from_arg_matches(&matches) {
+        Ok(matches) => match read(&matches) {
             Ok(parsed) => return Ok(parsed),
             Err(error) => error,
         },

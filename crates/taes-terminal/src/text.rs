@@ -35,6 +35,13 @@ pub fn say(message: impl Display) {
     note(format_args!("taes: {}", escape(message)));
 }
 
+/// Writes a warning to standard error, unless the user has asked for quiet.
+pub fn warn(quiet: bool, message: impl Display) {
+    if !quiet {
+        say(format_args!("warning: {message}"));
+    }
+}
+
 /// Writes text to standard error as it is. Unlike `eprintln!`, it does not panic when that is closed.
 pub fn note(text: impl Display) {
     if !MUTED.load(Ordering::Relaxed) {

@@ -3,28 +3,24 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use clap::{Arg, Command, CommandFactory, ValueHint};
+use clap::{Arg, Command, ValueHint};
 use clap_complete::Shell;
 use clap_mangen::Man;
-use taes_terminal::{Error, Result, print};
 
-use crate::args::Cli;
-
-pub fn completions(shell: Shell) -> Result {
+pub fn completions(mut cli: Command, shell: Shell) -> Vec<u8> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "taes", &mut script);
+    clap_complete::generate(shell, &mut cli, "taes", &mut script);
     match shell {
-        Shell::Bash => print(with_file_names(&String::from_utf8_lossy(&script))),
-        _ => print(script),
+        Shell::Bash => with_file_names(&cli, &String::from_utf8_lossy(&script)).into(),
+        _ => script,
     }
 }
 
 /// Puts a function that completes file names in front of the generated one for bash.
-fn with_file_names(generated: &str) -> String {
+fn with_file_names(cli: &Command, generated: &str) -> String {
     let is_file = |option: &Arg| option.get_value_hint() == ValueHint::AnyPath;
     let (mut take_files, mut take_words) = (BTreeSet::new(), BTreeSet::new());
-    let mut cli = Cli::command();
-    cli.build();
+
     for command in cli.get_subcommands() {
         if command.get_arguments().any(is_file) {
             take_files.insert(command.get_name());
@@ -44,13 +40,9 @@ fn with_file_names(generated: &str) -> String {
     generated.replacen("_taes()", "_taes_words()", 1) + &front
 }
 
-pub fn page() -> Result {
-    print(render().map_err(|error| Error::about("the manual page", error))?)
-}
-
 /// One page for all the commands. The generator would write a page for each.
-fn render() -> io::Result<Vec<u8>> {
-    let mut command = Cli::command().disable_help_subcommand(true);
+pub fn page(cli: Command) -> io::Result<Vec<u8>> {
+    let mut command = cli.disable_help_subcommand(true);
     command.build();
     let mut page = Vec::new();
     let man = Man::new(command.clone());

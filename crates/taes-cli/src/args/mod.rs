@@ -1,28 +1,32 @@
-//! The commands and their options. The comments on them are the help text and the manual page.
+//! The command line, parsed once into a [`Job`]. The comments on commands and options are the help text and the manual
+//! page.
 
 mod cipher;
+pub mod classic;
+mod common;
+mod convert;
 mod folder;
-pub mod manual;
+mod manual;
+mod mistakes;
+mod reading;
+mod rekey;
 mod sealing;
 mod secret;
-mod slips;
+mod tools;
 mod values;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
-use taes_terminal::values::BackendArg;
-use taes_terminal::{Error, Result, say};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use taes_terminal::{Error, Result};
 
-pub use self::cipher::{CipherArgs, KdfName, ModeName};
-pub use self::folder::{ExcludeArgs, FolderArgs, ListArgs, SyncArgs};
-pub use self::sealing::SealingArgs;
-pub use self::secret::{IdentityArgs, KeyArgs, NewSecretArgs, PasswordArgs, ReaderArgs};
-pub use self::slips::refuse_slips;
-use crate::failure::Risk;
-use crate::formats::part::Part;
-use taes_file::pipeline::cores;
+use self::convert::{DecryptArgs, EncryptArgs};
+use self::reading::{InspectArgs, ListArgs, VerifyArgs};
+use self::rekey::RekeyArgs;
+use self::tools::{KeygenArgs, MacArgs, RandArgs, ScheduleArgs};
+use crate::job::Job;
+use crate::ui::FailureReport;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,55 +44,19 @@ Exit status: 0 on success, 1 when the work fails, 2 on a wrong call.";
 /// Encrypts files and folders with AES and T-AES
 #[derive(Parser)]
 #[command(name = "taes", bin_name = "taes", version, after_help = EXAMPLES)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    command: Command,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+enum Command {
     /// Encrypt a file or folder; without --mode, as sealed files that detect any change
-    Encrypt {
-        #[command(flatten)]
-        args: ConvertArgs,
-        #[command(flatten)]
-        sealing: SealingArgs,
-        #[command(flatten)]
-        sync: SyncArgs,
-        #[command(flatten)]
-        folder: FolderArgs,
-    },
+    Encrypt(EncryptArgs),
     /// Decrypt a file, folder or vault; a sealed file needs nothing but its secret
-    Decrypt {
-        #[command(flatten)]
-        args: ConvertArgs,
-        #[command(flatten)]
-        identities: IdentityArgs,
-        #[command(flatten)]
-        range: RangeArgs,
-        /// Restore only this path of a vault; it repeats
-        #[arg(long, value_name = "PATH", help_heading = "Folders")]
-        only: Vec<PathBuf>,
-        #[command(flatten)]
-        folder: FolderArgs,
-    },
+    Decrypt(DecryptArgs),
     /// Seal a file, folder or vault again, in place, for new secrets
-    Rekey {
-        #[command(flatten)]
-        args: ConvertArgs,
-        #[command(flatten)]
-        identities: IdentityArgs,
-        #[command(flatten)]
-        new: NewSecretArgs,
-        #[command(flatten)]
-        sealing: SealingArgs,
-        /// Give a vault a new key of its own too, and rewrite all of it, as a leak calls for
-        #[arg(long, help_heading = "New secret")]
-        full: bool,
-        /// Go ahead although fewer secrets and public keys will open it than do now
-        #[arg(long, help_heading = "New secret")]
-        drop_readers: bool,
-    },
+    Rekey(RekeyArgs),
     /// List the files in a vault
     List(ListArgs),
     /// Make a random key in hex, or an identity and its public key
@@ -121,215 +89,66 @@ pub enum Command {
     Man,
 }
 
-#[derive(Args)]
-pub struct ConvertArgs {
-    /// A file or folder; none, or `-`, is standard input
-    pub input: Option<PathBuf>,
-    #[command(flatten)]
-    pub output: OutputArgs,
-    /// Do on purpose what is otherwise refused; it repeats
-    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
-    pub allow: Vec<Risk>,
-    #[command(flatten)]
-    pub run: RunArgs,
-    #[command(flatten)]
-    pub key: KeyArgs,
-    #[command(flatten)]
-    pub password: PasswordArgs,
-    #[command(flatten)]
-    pub cipher: CipherArgs,
-    /// These belong to some of the commands only, which put them here.
-    #[arg(skip)]
-    pub sealing: SealingArgs,
-    #[arg(skip)]
-    pub identities: IdentityArgs,
-    #[arg(skip)]
-    pub folder: FolderArgs,
+/// A command line that the parser has accepted.
+pub struct Call {
+    /// An error if the options do not go together.
+    pub job: Result<Job>,
+    /// The file that it would open as a sealed one.
+    pub sealed_input: Option<PathBuf>,
+    pub on_failure: FailureReport,
 }
 
-impl ConvertArgs {
-    /// Refuses options that would be ignored.
-    pub fn check(&self, with_range: bool) -> Result {
-        let limited = self.cipher.mode.map(|mode| mode.to_string());
-        if let Some(format) = limited.or(self.cipher.bare.then(|| "--bare".into())) {
-            let identity = (!self.identities.files.is_empty()).then_some("-i");
-            if let Some(option) = self.sealing.any_given().or(identity) {
-                return Err(Error::usage(format_args!(
-                    "{option} would be ignored: it is only for sealed files. Drop it, or drop {format}"
-                )));
-            }
-            if self.key.each().len() + self.password.each().len() > 1 {
-                return Err(Error::usage(format_args!(
-                    "a second key or password cannot be used with {format}; give one, or drop {format} for a sealed file"
-                )));
-            }
-        }
-        self.cipher.check(self.key.is_given(), with_range)
+/// Parses the arguments, the program's name first. If that fails or they ask for help, they have been answered, and the
+/// error is the exit status.
+pub fn parse(args: &[OsString]) -> std::result::Result<Call, u8> {
+    let on_mistake = || mistakes::failure_report(Cli::command(), args);
+    mistakes::refuse_slips(Cli::command, args).map_err(|error| on_mistake().tell(error))?;
+    let add_report = |mistake: &Error| on_mistake().print_json(mistake);
+    taes_terminal::parse(Cli::command(), args, add_report, read_call)
+}
+
+fn read_call(matches: &ArgMatches) -> std::result::Result<Call, clap::Error> {
+    let (name, mut options) = matches.subcommand().unwrap_or(("", matches));
+    while let Some((_, inner)) = options.subcommand() {
+        options = inner;
     }
+    let json = matches!(options.try_get_one("json"), Ok(Some(true)));
+    let on_failure = common::failure_report(name, json, common::output_in(options));
+    let command = Cli::from_arg_matches(matches)?.command;
+    let sealed_input = match &command {
+        Command::Decrypt(args) => args.sealed_input(),
+        _ => None,
+    };
+    Ok(Call {
+        job: command.into_job(),
+        sealed_input,
+        on_failure,
+    })
 }
 
-#[derive(Args, Default)]
-pub struct OutputArgs {
-    /// Where to write; none, or `-`, is standard output
-    #[arg(short = 'o', long = "output", value_name = "OUTPUT")]
-    pub path: Option<PathBuf>,
-    /// Replace an existing output
-    #[arg(short, long)]
-    pub force: bool,
-}
-
-#[derive(Args)]
-pub struct RunArgs {
-    #[command(flatten)]
-    pub backend: BackendArg,
-    /// At most this many threads, 1 to 256; the bytes never depend on it [default: all cores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
-    threads: Option<u16>,
-    #[command(flatten)]
-    pub report: ReportArgs,
-}
-
-impl RunArgs {
-    pub fn threads(&self) -> usize {
-        self.threads.map_or_else(cores, usize::from)
-    }
-}
-
-#[derive(Args, Default)]
-pub struct ReportArgs {
-    /// No progress, warnings or summary
-    #[arg(short, long)]
-    pub quiet: bool,
-    /// Print a report for programs
-    #[arg(long)]
-    pub json: bool,
-}
-
-impl ReportArgs {
-    pub fn warn(&self, message: impl std::fmt::Display) {
-        if !self.quiet {
-            say(format_args!("warning: {message}"));
+impl Command {
+    fn into_job(self) -> Result<Job> {
+        match self {
+            Command::Encrypt(args) => args.into_job(),
+            Command::Decrypt(args) => args.into_job(),
+            Command::Rekey(args) => args.into_job(),
+            Command::List(args) => args.into_job(),
+            Command::Keygen(args) => args.into_job(),
+            Command::Inspect(args) => args.into_job(),
+            Command::Verify(args) => args.into_job(),
+            Command::Mac(args) => args.into_job(),
+            Command::Rand(args) => args.into_job(),
+            Command::Schedule(args) => args.into_job(),
+            Command::Speed(args) => Ok(Job::Speed(args)),
+            Command::Stat(args) => Ok(Job::Stat(args)),
+            Command::Trace(args) => Ok(Job::Trace(args)),
+            Command::Backends { json } => Ok(Job::Backends { json }),
+            Command::Completions { shell } => {
+                Ok(Job::Print(manual::completions(Cli::command(), shell)))
+            }
+            Command::Man => manual::page(Cli::command())
+                .map(Job::Print)
+                .map_err(|error| Error::about("the manual page", error)),
         }
     }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Part of a file")]
-pub struct RangeArgs {
-    /// Start at this byte of the plaintext
-    #[arg(long, value_name = "N", value_parser = values::size)]
-    offset: Option<u64>,
-    /// Stop after this many bytes
-    #[arg(long, value_name = "N", value_parser = values::size)]
-    length: Option<u64>,
-    /// Keep every sound chunk of a damaged sealed file, with zeros for the lost ones
-    #[arg(long, conflicts_with_all = ["offset", "length", "mode"])]
-    salvage: bool,
-}
-
-/// What is wanted of a plaintext, if not all or nothing.
-#[derive(Clone, Copy)]
-pub enum Portion {
-    Range(Part),
-    Salvage,
-}
-
-impl RangeArgs {
-    pub fn bounds(&self) -> Option<Portion> {
-        let (offset, length) = (self.offset.unwrap_or(0), self.length.unwrap_or(u64::MAX));
-        let range = self
-            .offset
-            .or(self.length)
-            .map(|_| Portion::Range(Part { offset, length }));
-        range.or(self.salvage.then_some(Portion::Salvage))
-    }
-}
-
-#[derive(Args)]
-pub struct KeygenArgs {
-    #[command(flatten)]
-    pub output: OutputArgs,
-    /// The key size: 128, 192 or 256
-    #[arg(long, value_name = "N", value_parser = values::bits, default_value = "256")]
-    pub bits: usize,
-    /// The mode that the key is for; `xts` takes one of twice the length
-    #[arg(long, value_name = "M")]
-    pub mode: Option<ModeName>,
-    /// Make a post-quantum age identity, and print its public key for -r
-    #[arg(long, conflicts_with_all = ["bits", "mode"])]
-    pub identity: bool,
-}
-
-#[derive(Args)]
-pub struct InspectArgs {
-    /// A sealed or `openssl enc` file, or a vault; `-` is standard input
-    pub file: PathBuf,
-    /// Print a report for programs
-    #[arg(long)]
-    pub json: bool,
-    /// Find the options of an `openssl enc` file from its password
-    #[arg(long)]
-    pub guess: bool,
-    #[command(flatten)]
-    pub password: PasswordArgs,
-}
-
-#[derive(Args)]
-pub struct VerifyArgs {
-    /// Sealed files, folders of them, or one vault; `-` is standard input
-    #[arg(value_name = "FILE", required = true)]
-    pub paths: Vec<PathBuf>,
-    /// A Cobblestone-256 stream without our header; needs a key
-    #[arg(long)]
-    pub bare: bool,
-    #[command(flatten)]
-    pub run: RunArgs,
-    #[command(flatten)]
-    pub secrets: ReaderArgs,
-    /// Also name each file of a vault that differs from this folder
-    #[arg(long, value_name = "DIR", help_heading = "Folders")]
-    pub against: Option<PathBuf>,
-    #[command(flatten)]
-    pub exclude: ExcludeArgs,
-}
-
-#[derive(Args)]
-pub struct MacArgs {
-    /// A file; none, or `-`, is standard input
-    pub input: Option<PathBuf>,
-    /// Check this 16-byte tag instead of printing one
-    #[arg(long, value_name = "HEX")]
-    pub verify: Option<OsString>,
-    #[command(flatten)]
-    pub backend: BackendArg,
-    #[command(flatten)]
-    pub report: ReportArgs,
-    #[command(flatten)]
-    pub key: KeyArgs,
-}
-
-#[derive(Args)]
-pub struct RandArgs {
-    /// How many; K, M, G and T multiply by powers of 1024
-    #[arg(value_parser = values::size)]
-    pub bytes: u64,
-    /// Give the same bytes for the same seed, instead of seeding from the system
-    #[arg(long, value_name = "HEX")]
-    pub seed: Option<OsString>,
-    #[command(flatten)]
-    pub output: OutputArgs,
-    /// No progress
-    #[arg(short, long)]
-    pub quiet: bool,
-}
-
-#[derive(Args)]
-pub struct ScheduleArgs {
-    /// Add this T-AES tweak to the middle round key
-    #[arg(long, value_name = "HEX")]
-    pub tweak: Option<OsString>,
-    #[command(flatten)]
-    pub output: OutputArgs,
-    #[command(flatten)]
-    pub key: KeyArgs,
 }

@@ -7,20 +7,23 @@ use clap::Args;
 use taes_file::sealed::Cost;
 use taes_terminal::{Error, Result};
 
+use super::common::first_that_applies;
+use super::secret::asking_if_none;
 use super::values;
+use crate::secrets::{CostSettings, PasswordSource, Sources};
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Sealing")]
 pub struct SealingArgs {
     /// A public key that can open the file: age1…, or an SSH one; it repeats
     #[arg(short = 'r', long = "recipient", value_name = "KEY")]
-    pub recipients: Vec<OsString>,
+    recipients: Vec<OsString>,
     /// A file of public keys, one to a line; it repeats
     #[arg(short = 'R', long = "recipients-file", value_name = "F")]
-    pub recipients_files: Vec<PathBuf>,
+    recipients_files: Vec<PathBuf>,
     /// Ask for a password, beside the other secrets
     #[arg(long)]
-    pub ask_password: bool,
+    ask_password: bool,
     /// Write text, for mail or a chat
     #[arg(long)]
     pub armor: bool,
@@ -36,44 +39,58 @@ pub struct SealingArgs {
 }
 
 impl SealingArgs {
-    pub fn has_recipients(&self) -> bool {
-        !self.recipients.is_empty() || !self.recipients_files.is_empty()
-    }
-
     /// One of these options that was given, if any was.
     pub fn any_given(&self) -> Option<&'static str> {
-        let options = [
-            ("-r", !self.recipients.is_empty()),
-            ("-R", !self.recipients_files.is_empty()),
-            ("--ask-password", self.ask_password),
-            ("--armor", self.armor),
-        ];
-        let given = options
-            .into_iter()
-            .find_map(|(name, given)| given.then_some(name));
+        let given = first_that_applies([
+            (!self.recipients.is_empty(), "-r"),
+            (!self.recipients_files.is_empty(), "-R"),
+            (self.ask_password, "--ask-password"),
+            (self.armor, "--armor"),
+        ]);
         given.or(self.cost_option())
     }
 
-    pub fn cost_option(&self) -> Option<&'static str> {
+    fn cost_option(&self) -> Option<&'static str> {
         (self.argon2_memory.map(|_| "--argon2-memory"))
             .or(self.argon2_passes.map(|_| "--argon2-passes"))
             .or(self.argon2_lanes.map(|_| "--argon2-lanes"))
     }
 
-    /// `default`, with the settings that were given.
-    pub fn cost(&self, default: Cost) -> Result<Cost> {
+    fn cost(&self) -> Result<CostSettings> {
         // Other programs count this in KiB, so a bare number is most likely a thousand times too small.
-        let memory = match self.argon2_memory {
-            Some(bytes @ ..0x10_0000) => {
-                return Err(Error::usage(format_args!(
-                    "--argon2-memory is {bytes} bytes, and the least is 1M; give its unit, as in 64M"
-                )));
-            }
-            Some(bytes) => u32::try_from(bytes >> 10).unwrap_or(u32::MAX),
-            None => default.memory_kib(),
+        if let Some(bytes @ ..0x10_0000) = self.argon2_memory {
+            return Err(Error::usage(format_args!(
+                "--argon2-memory is {bytes} bytes, and the least is 1M; give its unit, as in 64M"
+            )));
+        }
+        let memory_kib = self
+            .argon2_memory
+            .map(|bytes| u32::try_from(bytes >> 10).unwrap_or(u32::MAX));
+        let settings = CostSettings {
+            memory_kib,
+            passes: self.argon2_passes,
+            lanes: self.argon2_lanes,
         };
-        let passes = self.argon2_passes.unwrap_or(default.passes());
-        Cost::new(memory, passes, self.argon2_lanes.unwrap_or(default.lanes()))
-            .map_err(Error::usage)
+        settings.over(Cost::DEFAULT).map(|_| settings)
+    }
+
+    /// Adds its public keys and its cost to the keys and passwords that are to seal.
+    pub fn add_to(self, mut secrets: Sources) -> Result<Sources> {
+        let (cost, cost_option) = (self.cost()?, self.cost_option());
+        secrets
+            .passwords
+            .extend(self.ask_password.then_some(PasswordSource::Terminal));
+        let secrets = asking_if_none(Sources {
+            recipients: self.recipients,
+            recipients_files: self.recipients_files,
+            cost,
+            ..secrets
+        });
+        match cost_option.filter(|_| secrets.passwords.is_empty()) {
+            Some(option) => Err(Error::usage(format_args!(
+                "{option} would be ignored: only a password is hashed. Drop it"
+            ))),
+            None => Ok(secrets),
+        }
     }
 }

@@ -2,62 +2,49 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::OnceLock;
 
 use clap::{ArgGroup, Args};
+use clap_lex::OsStrExt;
+use taes_terminal::{Error, Result};
 
-use super::{SealingArgs, values};
-use crate::secrets::{Pass, path_of};
-use crate::text::SecretBytes;
+use super::values;
+use crate::secrets::{KeySource, PasswordSource, Sources};
 
-#[derive(Args, Clone, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Secret", group = ArgGroup::new("one key"))]
 pub struct KeyArgs {
     /// The key; other users can see a command line, so prefer --key-file
     #[arg(long, value_name = "HEX", group = "one key")]
-    pub key: Option<OsString>,
+    key: Option<OsString>,
     /// A file that holds the key in hex, or `-`; for sealed files it repeats
     #[arg(long, value_name = "F", group = "one key")]
-    pub key_file: Vec<PathBuf>,
+    key_file: Vec<PathBuf>,
     /// An environment variable that holds the key in hex
     #[arg(long, value_name = "VAR", group = "one key")]
-    pub key_env: Option<OsString>,
+    key_env: Option<OsString>,
     /// A file that holds the key's bytes
     #[arg(long, value_name = "F", group = "one key")]
-    pub raw_key_file: Option<PathBuf>,
+    raw_key_file: Option<PathBuf>,
     /// The key size: 128, 192 or 256 [default: the key's, or 256 for a password]
     #[arg(long, value_name = "N", value_parser = values::bits)]
-    pub bits: Option<usize>,
+    bits: Option<usize>,
 }
 
 impl KeyArgs {
-    pub fn is_given(&self) -> bool {
-        self.key.is_some() || self.key_env.is_some() || !self.files().is_empty()
-    }
-
-    pub fn files(&self) -> Vec<PathBuf> {
-        Vec::from_iter(
-            self.key_file
-                .iter()
-                .chain(&self.raw_key_file)
-                .map(|file| path_of(file)),
-        )
-    }
-
-    /// The same options for one key at a time.
-    pub fn each(&self) -> Vec<KeyArgs> {
-        let with = |file: &PathBuf| KeyArgs {
-            key_file: vec![file.clone()],
-            ..self.clone()
-        };
-        match &self.key_file[..] {
-            [] => Vec::from_iter(self.is_given().then(|| self.clone())),
-            files => files.iter().map(with).collect(),
+    pub fn sources(self) -> Sources {
+        let keys = (self.key.map(KeySource::Hex).into_iter())
+            .chain(self.key_file.into_iter().map(KeySource::File))
+            .chain(self.key_env.map(KeySource::Variable))
+            .chain(self.raw_key_file.map(KeySource::RawFile));
+        Sources {
+            keys: keys.collect(),
+            bits: self.bits,
+            ..Sources::default()
         }
     }
 }
 
-#[derive(Args, Clone, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Secret", group = ArgGroup::new("one password"))]
 pub struct PasswordArgs {
     /// The password; other users can see a command line. With no secret given, it is asked for
@@ -67,71 +54,67 @@ pub struct PasswordArgs {
         group = "one password",
         allow_hyphen_values = true
     )]
-    pub password: Option<OsString>,
+    password: Option<OsString>,
     /// A text file whose first line is the password, or `-`; for sealed files it repeats
     #[arg(long, value_name = "F", group = "one password")]
-    pub password_file: Vec<PathBuf>,
+    password_file: Vec<PathBuf>,
     /// The same, keeping every byte before the first LF
     #[arg(long, value_name = "F", group = "one password")]
-    pub raw_password_file: Option<PathBuf>,
+    raw_password_file: Option<PathBuf>,
     /// An environment variable that holds the password
     #[arg(long, value_name = "VAR", group = "one password")]
-    pub password_env: Option<OsString>,
+    password_env: Option<OsString>,
     /// The password as openssl's -pass reads it: pass:TEXT, env:VAR, file:F, fd:N or stdin
     #[arg(long, value_name = "SOURCE", group = "one password")]
-    pub pass: Option<OsString>,
+    pass: Option<OsString>,
     /// The password as openssl's -kfile reads it
     #[arg(long, value_name = "F", group = "one password")]
-    pub kfile: Option<PathBuf>,
-    /// The line of `--pass stdin`, once it has been taken from the front of the data.
-    #[arg(skip)]
-    pub leading_line: OnceLock<SecretBytes>,
+    kfile: Option<PathBuf>,
 }
 
 impl PasswordArgs {
-    pub fn is_given(&self) -> bool {
-        self.password.is_some()
-            || self.password_env.is_some()
-            || self.pass.is_some()
-            || !self.files().is_empty()
-    }
-
-    pub fn files(&self) -> Vec<PathBuf> {
-        let pass = self
-            .pass
-            .as_ref()
-            .filter(|_| self.leading_line.get().is_none());
-        let pass = pass.and_then(|source| Pass::parse(source).ok()?.path());
-        let others = [&self.raw_password_file, &self.kfile, &pass]
-            .into_iter()
-            .flatten();
-        Vec::from_iter(
-            self.password_file
-                .iter()
-                .chain(others)
-                .map(|file| path_of(file)),
-        )
-    }
-
-    /// The same options for one password at a time.
-    pub fn each(&self) -> Vec<PasswordArgs> {
-        let with = |file: &PathBuf| PasswordArgs {
-            password_file: vec![file.clone()],
-            ..self.clone()
+    pub fn sources(self) -> Result<Vec<PasswordSource>> {
+        let variable = |name| PasswordSource::Variable {
+            name,
+            option: "--password-env",
         };
-        match &self.password_file[..] {
-            [] => Vec::from_iter(self.is_given().then(|| self.clone())),
-            files => files.iter().map(with).collect(),
-        }
+        let passwords = (self.password.map(PasswordSource::Text).into_iter())
+            .chain(self.password_file.into_iter().map(PasswordSource::File))
+            .chain(self.raw_password_file.map(PasswordSource::RawFile))
+            .chain(self.password_env.map(variable))
+            .chain(self.pass.map(pass_source).transpose()?)
+            .chain(self.kfile.map(PasswordSource::Kfile));
+        Ok(passwords.collect())
     }
 }
 
-#[derive(Args, Default)]
+/// An error does not quote `source`: without its `pass:` it would be the password.
+fn pass_source(source: OsString) -> Result<PasswordSource> {
+    let parsed = match source.split_once(":") {
+        None if source == "stdin" => Some(PasswordSource::Descriptor(0)),
+        Some((kind, text)) if kind == "pass" => Some(PasswordSource::Text(text.into())),
+        Some((kind, name)) if kind == "env" => Some(PasswordSource::Variable {
+            name: name.into(),
+            option: "--pass",
+        }),
+        Some((kind, path)) if kind == "file" => Some(PasswordSource::PassFile(path.into())),
+        Some((kind, number)) if kind == "fd" => {
+            let number = number
+                .to_str()
+                .and_then(|number| number.parse::<u16>().ok());
+            number.map(|number| PasswordSource::Descriptor(number.into()))
+        }
+        _ => None,
+    };
+    parsed.ok_or_else(|| Error::usage("--pass takes pass:TEXT, env:VAR, file:F, fd:N or stdin"))
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Secret")]
 pub struct IdentityArgs {
     /// An age identity file or an SSH private key; it repeats
     #[arg(short = 'i', long = "identity", value_name = "F")]
-    pub files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -160,32 +143,71 @@ pub struct NewSecretArgs {
 }
 
 impl NewSecretArgs {
-    pub fn split(self) -> (KeyArgs, PasswordArgs) {
-        let key = KeyArgs {
-            key_file: self.new_key_file,
-            key_env: self.new_key_env,
-            ..KeyArgs::default()
+    pub fn sources(self) -> Sources {
+        let variable = |name| PasswordSource::Variable {
+            name,
+            option: "--new-password-env",
         };
-        let password = PasswordArgs {
-            password: self.new_password,
-            password_file: self.new_password_file,
-            password_env: self.new_password_env,
-            ..PasswordArgs::default()
-        };
-        (key, password)
+        let keys = (self.new_key_file.into_iter().map(KeySource::File))
+            .chain(self.new_key_env.map(KeySource::Variable));
+        let passwords = (self.new_password.map(PasswordSource::Text).into_iter())
+            .chain(self.new_password_file.into_iter().map(PasswordSource::File))
+            .chain(self.new_password_env.map(variable));
+        Sources {
+            keys: keys.collect(),
+            passwords: passwords.collect(),
+            ..Sources::default()
+        }
     }
 }
 
-/// The secrets of a command that only reads.
+/// Keys and passwords.
 #[derive(Args)]
-pub struct ReaderArgs {
+pub struct SecretArgs {
     #[command(flatten)]
-    pub key: KeyArgs,
+    key: KeyArgs,
     #[command(flatten)]
-    pub password: PasswordArgs,
-    #[command(flatten)]
-    pub identities: IdentityArgs,
-    /// There are none of these.
-    #[arg(skip)]
-    pub sealing: SealingArgs,
+    password: PasswordArgs,
+}
+
+impl SecretArgs {
+    pub fn sources(self) -> Result<Sources> {
+        Ok(Sources {
+            passwords: self.password.sources()?,
+            ..self.key.sources()
+        })
+    }
+
+    /// Those and `identities`, for opening.
+    pub fn for_opening(self, identities: IdentityArgs) -> Result<Sources> {
+        Ok(asking_if_none(Sources {
+            identity_files: identities.files,
+            ..self.sources()?
+        }))
+    }
+}
+
+/// Given no secret, `taes` asks for a password.
+pub fn asking_if_none(mut secrets: Sources) -> Sources {
+    if secrets.is_blind() && secrets.recipients.is_empty() && secrets.recipients_files.is_empty() {
+        secrets.passwords.push(PasswordSource::Terminal);
+    }
+    secrets
+}
+
+/// Checks secrets that are to seal or open sealed files, or else `bare` streams.
+pub fn for_sealed_files(secrets: Sources, bare: bool) -> Result<Sources> {
+    if let Some(bits @ ..256) = secrets.bits {
+        return Err(Error::usage(format_args!(
+            "--bits {bits} would be ignored: sealed files have 256-bit keys. Drop it, or pass --mode"
+        )));
+    } else if bare && secrets.keys.is_empty() {
+        return Err(Error::usage(
+            "--bare takes a key, not a password: pass --key-file, or drop --bare",
+        ));
+    }
+    Ok(Sources {
+        is_bare: bare,
+        ..secrets
+    })
 }

@@ -1,106 +1,148 @@
 //! `taes encrypt` and `taes decrypt` on a folder: a mirrored one, or a vault.
 
-use std::path::Path;
-
 use taes::Direction;
-use taes_terminal::{Error, Progress, Result};
+use taes_terminal::{Error, Result};
 
-use crate::args::ConvertArgs;
-use crate::commands::format;
-use crate::diagnose::header;
+use super::{format, vault};
 use crate::failure::Risk;
-use crate::files::named;
+use crate::job::{self, Folders};
 use crate::mirror::Mirror;
-use crate::secrets::Given;
-use crate::tree::{self, Filter, Guard, Tally, contains};
-use crate::vault;
+use crate::tree::{self, Disk, DryRun, Filter, Outcome, Overwrite, Writer, contains};
+use crate::ui::Tally;
+use crate::vault::{Backup, Restore};
 
-/// The folder that a call is to work on, if it is for one.
-pub fn source(args: &ConvertArgs) -> Result<Option<&Path>> {
-    if !args.folder.sync.identity.is_empty() {
-        return Err(Error::usage(match args.folder.sync.vault {
-            true => format!(
-                "{}, and `taes rekey -i` gives it a new secret",
-                vault::NEEDS_A_SECRET
+pub fn mirror(job: &job::Mirror) -> Result {
+    let Folders {
+        source,
+        target,
+        secrets,
+        common,
+        ..
+    } = &job.folders;
+    let filter = &check_source(&job.folders, job.direction)?;
+    let request = format::request(common, job.direction, Some(source), Some(target));
+    let (keyed, doubt) = format::with_secret(&job.format, None, secrets, &request, common)?;
+    let tally = Tally::in_bytes(common.report, || tree::total_size(source, filter))
+        .previewing(job.folders.dry_run);
+    let mirror = Mirror {
+        source,
+        target,
+        direction: job.direction,
+        format: keyed.format(),
+        sealed: keyed.sealed(),
+        is_authenticated: job.format.is_authenticated(),
+        suffix: if job.format.is_sealed() {
+            ".taes"
+        } else {
+            ".enc"
+        },
+        overwrite: Overwrite::new(job.force, &secrets.files()),
+        update: job.update,
+        trusts_keys: common.allows(Risk::UnprovenKeys),
+        deletion: job.folders.deletion,
+        filter,
+        threads: common.threads,
+        writer: &*writer(&job.folders),
+        observer: &tally,
+    };
+    mirror
+        .run()
+        .map_err(|failure| failure.between(source.display(), target.display()))?;
+    let done = match job.direction {
+        Direction::Encrypt => "encrypted",
+        Direction::Decrypt => "decrypted",
+    };
+    doubt.on(tally.conclude(done, &[]))
+}
+
+pub fn back_up(job: &job::Backup) -> Result {
+    let Folders {
+        source,
+        target,
+        deletion,
+        dry_run,
+        common,
+        ..
+    } = &job.folders;
+    let filter = &check_source(&job.folders, Direction::Encrypt)?;
+    let mut vault = vault::open_or_create(&job.folders)?;
+    let tally = Tally::in_stages(common.report).previewing(*dry_run);
+    let backup = Backup {
+        source,
+        root: target,
+        filter,
+        deletion: *deletion,
+        repair: job.repair,
+        threads: common.threads,
+        observer: &tally,
+    };
+    let kept = match &mut vault {
+        Some(vault) if !dry_run => backup.run(vault)?,
+        vault => backup.preview(vault.as_mut())?,
+    };
+    tally.conclude(
+        "stored",
+        &[
+            (
+                "mended",
+                tally.count(Outcome::Mended),
+                "of the vault's own files found damaged",
             ),
-            false => "an identity only decrypts; give its public key with -r or -R".into(),
-        }));
-    }
-    match (named(args.input.as_deref()), args.folder.any_given()) {
-        (Some(path), _) if path.is_dir() => Ok(Some(path)),
-        (path, Some(option)) if path.is_none_or(Path::exists) => Err(Error::usage(format_args!(
-            "{option} is for a folder; name one as the input, or drop it"
-        ))),
-        _ => Ok(None),
+            (
+                "kept",
+                kept.gone,
+                "kept though gone from the source (--delete drops them)",
+            ),
+            (
+                "kept_excluded",
+                kept.excluded,
+                "kept though excluded (--delete-excluded drops them)",
+            ),
+        ],
+    )
+}
+
+pub fn restore(job: &job::Restore) -> Result {
+    let Folders {
+        source,
+        target,
+        secrets,
+        common,
+        ..
+    } = &job.folders;
+    let filter = &Filter::new(&job.folders.patterns, source)?;
+    let vault = &vault::open_to_read(source, secrets, common, "Restoring")?;
+    vault::warn_of_flaws(vault, common);
+    let tally = Tally::in_stages(common.report).previewing(job.folders.dry_run);
+    let restore = Restore {
+        vault,
+        target,
+        overwrite: Overwrite::new(job.may_replace, &secrets.files()),
+        threads: common.threads,
+        writer: &*writer(&job.folders),
+        observer: &tally,
+    };
+    restore.run(&job.only, filter)?;
+    tally.conclude("restored", &[])
+}
+
+fn writer(folders: &Folders) -> Box<dyn Writer> {
+    match folders.dry_run {
+        true => Box::new(DryRun::default()),
+        false => Box::new(Disk),
     }
 }
 
-pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: bool) -> Result {
-    let (folder, report) = (&args.folder, &args.run.report);
-    let encrypting = direction == Direction::Encrypt;
-    let is_vault = if encrypting {
-        folder.sync.vault
-    } else {
-        vault::is_vault(source)
-    };
-    let refuse = |why| {
-        Err(Error::usage(format_args!(
-            "{} is a folder: {why}",
-            source.display()
-        )))
-    };
-    let target = match named(args.output.path.as_deref()) {
-        Some(path) if path.is_dir() || path.is_file() || !path.exists() => path,
-        _ if !encrypting => {
-            return refuse(
-                "name a folder for the output with -o. To check it and write nothing, use `taes verify`",
-            );
-        }
-        _ => {
-            return refuse(
-                "name a folder for the output with -o, or pipe a tar archive of it through taes",
-            );
-        }
-    };
-    let authenticated = args.cipher.mode.is_none();
-    let refusals = [
-        (with_range, "--offset and --length are for one file"),
-        (
-            is_vault
-                && (!authenticated || args.cipher.bare || args.cipher.base64 || args.sealing.armor),
-            "a vault has one format, so drop --mode, --bare, --base64 or --armor",
-        ),
-        (
-            args.cipher.repeats_across_files(args.key.is_given()),
-            "these options would use one key and IV or tweak for many files. Drop --mode for sealed files, or use a \
-             password and random salts with a mode of `openssl enc`",
-        ),
-        (
-            contains(source, target),
-            "the output is inside the input; choose one outside it",
-        ),
-        (
-            encrypting && is_vault && contains(target, source),
-            "it is inside the vault; choose another output",
-        ),
-        (
-            encrypting && !is_vault && vault::is_vault(target),
-            "the output is a vault, and --vault updates that",
-        ),
-        (
-            !is_vault && !folder.only.is_empty(),
-            "--only is for a vault; name the file or folder within it as the input",
-        ),
-        (
-            folder.update && !authenticated,
-            "with --mode a wrong password cannot be told from a change, which --update must. --force replaces in either case",
-        ),
-    ];
-    if let Some((_, why)) = refusals.into_iter().find(|&(applies, _)| applies) {
-        return refuse(why);
-    }
-    let filter = &Filter::new(&folder.exclude, source)?;
-    if tree::is_empty(source, filter) {
+/// Refuses a source that looks like a missing disk. Returns the filter for it.
+fn check_source(folders: &Folders, direction: Direction) -> Result<Filter> {
+    let Folders {
+        source,
+        secrets,
+        common,
+        ..
+    } = folders;
+    let filter = Filter::new(&folders.patterns, source)?;
+    if tree::is_empty(source, &filter) {
         let but = if filter.is_empty() {
             ""
         } else {
@@ -110,74 +152,25 @@ pub fn run(direction: Direction, args: &ConvertArgs, source: &Path, with_range: 
             "{} is empty{but}, as when its disk is not mounted",
             source.display()
         );
-        if folder.sync.deletes() {
+        if folders.deletion.deletes() {
             let remedy = "Mount it, or remove the backup yourself";
             return Err(Error::failed(format_args!(
                 "{empty}, so --delete would remove the whole backup. {remedy}"
             )));
-        }
-        if !args.allow.contains(&Risk::EmptyInput) {
+        } else if !common.allows(Risk::EmptyInput) {
             return Err(Error::failed(format_args!(
                 "{empty}. Mount it, or if it is meant to be empty, pass {}",
                 Risk::EmptyInput
             )));
         }
     }
-    let holds_secret = |path: &_| contains(source, path);
-    if encrypting
-        && Given::of(args)
+    if direction == Direction::Encrypt
+        && secrets
             .private_files()
             .iter()
-            .map(AsRef::as_ref)
-            .any(holds_secret)
+            .any(|file| contains(source, file))
     {
-        report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
+        common.report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
     }
-    match (is_vault, direction) {
-        (true, Direction::Encrypt) => vault::update::run(args, source, target, filter),
-        (true, Direction::Decrypt) => vault::restore::run(args, source, target, filter),
-        (false, _) => mirror(direction, args, source, target, filter),
-    }
-}
-
-fn mirror(
-    direction: Direction,
-    args: &ConvertArgs,
-    source: &Path,
-    target: &Path,
-    filter: &Filter,
-) -> Result {
-    let format = header::screened(args, format::format(args, direction)?);
-    let report = &args.run.report;
-    let total = Progress::is_shown(report.quiet).then(|| tree::total_size(source, filter));
-    let tally = &Tally::new(
-        report,
-        args.folder.dry_run,
-        Progress::bytes(total, report.quiet),
-    );
-    let mirror = Mirror {
-        source,
-        target,
-        direction,
-        format: &*format,
-        suffix: if args.cipher.mode.is_some() {
-            ".enc"
-        } else {
-            ".taes"
-        },
-        guard: Guard::new(args.output.force, &Given::of(args).files()),
-        update: args.folder.update,
-        sync: &args.folder.sync,
-        filter,
-        threads: args.run.threads(),
-        tally,
-        trusts_keys: args.allow.contains(&Risk::UnprovenKeys),
-    };
-    mirror
-        .run()
-        .map_err(|failure| failure.between(source.display(), target.display()))?;
-    match direction {
-        Direction::Encrypt => tally.conclude("encrypted", &[]),
-        Direction::Decrypt => tally.conclude("decrypted", &[]),
-    }
+    Ok(filter)
 }

@@ -1,47 +1,55 @@
 //! `taes inspect`: what a ciphertext shows without its secret.
 
-use serde_json::{Value, json};
-use taes_file::sealed::Slots;
-use taes_terminal::{Error, Result, print, print_json};
+use std::path::Path;
 
-use crate::args::InspectArgs;
-use crate::commands::guess;
-use crate::diagnose::header;
+use serde_json::{Value, json};
+use taes_file::pipeline::Input;
+use taes_file::sealed::Slots;
+use taes_terminal::{Result, print, print_json};
+
 use crate::failure::Failure;
 use crate::files::Source;
 use crate::formats::openssl;
-use crate::formats::sealed::describe_slot;
-use crate::vault;
+use crate::ui::describe_slot;
+use crate::{diagnose, vault};
 
-use taes_file::pipeline::Input;
-
-pub fn run(args: &InspectArgs) -> Result {
-    let (report, text) = if vault::is_vault(&args.file) {
-        vault::describe(&args.file)?
-    } else if args.guess {
-        return guess::run(args);
-    } else {
-        describe_file(args)?
+pub fn run(path: &Path, json: bool) -> Result {
+    let (report, text) = match vault::is_vault(path) {
+        true => describe_vault(path)?,
+        false => describe_file(path)?,
     };
-    if args.json {
+    if json {
         print_json(report)
     } else {
         print(text)
     }
 }
 
-fn describe_file(args: &InspectArgs) -> Result<(Value, String)> {
-    let mut source = Source::open(Some(&args.file), &[])?;
-    if args.password.is_given() {
-        return Err(Error::usage(
-            "the password would be ignored: it is only for --guess",
-        ));
-    }
+fn describe_vault(root: &Path) -> Result<(Value, String)> {
+    let (slots, secrets): (Vec<_>, String) = vault::slots(root)?.iter().map(describe_slot).unzip();
+    let sizes = vault::Inventory::of(root)
+        .map_err(|failure| failure.about(root.display()))?
+        .sizes;
+    let (objects, size) = (
+        sizes.len(),
+        sizes.into_values().fold(0, u64::saturating_add),
+    );
+    let missing = vault::missing_parts(root);
+    let mut text = format!(
+        "format:  vault\ncipher:  Cobblestone-256 (AES-256-GCM in chunks)\n{secrets}size:    {size} bytes in {objects} objects (unverified)\n"
+    );
+    text.extend(missing.iter().map(|name| format!("missing: {name}\n")));
+    let report = json!({ "format": "vault", "slots": slots, "objects": objects, "stored_size": size, "missing": missing, "verified": false });
+    Ok((report, text))
+}
+
+fn describe_file(path: &Path) -> Result<(Value, String)> {
+    let mut source = Source::open(Some(path), &[])?;
     let head = source.head()?;
     let described = match openssl::Header::find(&head) {
         Some(header) => describe_openssl(&header, source.input),
         None => {
-            let (slots, armored) = header::sealed_header(&mut source, false)?;
+            let (slots, armored) = diagnose::sealed_header(&mut source, false)?;
             describe_sealed(&slots, armored, source.input)
         }
     };

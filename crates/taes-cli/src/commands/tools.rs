@@ -6,37 +6,23 @@ use serde_json::json;
 use taes::mode::Cmac;
 use taes::{Aes, Backend, CtrDrbg, Direction};
 use taes_file::fill;
-use taes_terminal::values::hex_option;
 use taes_terminal::{Error, Kind, Progress, Result, print, print_json, say};
 use zeroize::Zeroizing;
 
-use crate::args::{KeygenArgs, MacArgs, ModeName, OutputArgs, RandArgs, ReportArgs, ScheduleArgs};
 use crate::failure::Failure;
-use crate::files::Source;
-use crate::files::{Content, Destination, InUse};
+use crate::files::{Content, Destination, InUse, Place, Source};
 use crate::formats::fill_random;
-use crate::secrets;
+use crate::job::{Mac, Rand, Schedule};
+use crate::secrets::Request;
 
-pub fn keygen(args: &KeygenArgs) -> Result {
-    if args.identity {
-        return identity(&args.output);
-    }
-    let length = match (args.mode, args.bits) {
-        (Some(ModeName::Xts), 192) => {
-            return Err(Error::usage(
-                "XTS has no 192-bit form; use --bits 128 or 256",
-            ));
-        }
-        (Some(ModeName::Xts), bits) => bits / 4,
-        (_, bits) => bits / 8,
-    };
+pub fn key(output: &Place, length: usize) -> Result {
     let mut key = Zeroizing::new(vec![0; length]);
     fill_random(&mut key).map_err(Error::failed)?;
-    write_secret_lines(&args.output, &InUse::default(), [&key[..]])
+    write_secret_lines(output, &InUse::default(), [&key[..]])
 }
 
-fn identity(args: &OutputArgs) -> Result {
-    let mut output = Destination::open(args, Content::Secret, &InUse::default())?;
+pub fn identity(place: &Place) -> Result {
+    let mut output = Destination::open(place, Content::Secret, &InUse::default())?;
     let (identity, recipient) = taes_file::sealed::new_identity();
     output.put(identity.as_bytes())?;
     let (apart, shown) = (!output.is_standard_output, output.is_terminal());
@@ -49,43 +35,40 @@ fn identity(args: &OutputArgs) -> Result {
     Ok(())
 }
 
-pub fn schedule(args: &ScheduleArgs) -> Result {
+pub fn schedule(job: &Schedule) -> Result {
     // Unlike a new key, these give away one that is in use, so they reach a screen only on request.
-    if args.output.path.is_none() && io::IsTerminal::is_terminal(&io::stdout()) {
+    if job.output.path.is_none() && io::IsTerminal::is_terminal(&io::stdout()) {
         return Err(Error::usage(
             "round keys reveal the key, so they are not shown on a terminal; pass -o FILE, or `-o -` to insist",
         ));
     }
-    let tweak = args
-        .tweak
-        .as_ref()
-        .map(|tweak| secrets::hex_array("--tweak", tweak))
-        .transpose()?;
-    let aes = Aes::new(&secrets::key(
-        &args.key,
-        1,
-        Direction::Encrypt,
-        &ReportArgs::default(),
-    )?)
-    .map_err(Error::usage)?
-    .tweaked(&tweak.unwrap_or_default());
+    let request = Request {
+        direction: Direction::Encrypt,
+        work: String::new(),
+        backend: Backend::auto(),
+        quiet: false,
+        allows_odd_password: false,
+    };
+    let aes = Aes::new(&job.secrets.key(1, &request)?)
+        .map_err(Error::usage)?
+        .tweaked(&job.tweak);
     let in_use = InUse {
-        secret_files: &args.key.files(),
+        secret_files: &job.secrets.files(),
         ..InUse::default()
     };
     write_secret_lines(
-        &args.output,
+        &job.output,
         &in_use,
         aes.round_keys().iter().map(|key| &key[..]),
     )
 }
 
 fn write_secret_lines<'a>(
-    args: &OutputArgs,
+    place: &Place,
     in_use: &InUse<'_>,
     lines: impl IntoIterator<Item = &'a [u8]>,
 ) -> Result {
-    let mut output = Destination::open(args, Content::Secret, in_use)?;
+    let mut output = Destination::open(place, Content::Secret, in_use)?;
     for bytes in lines {
         let mut line = Zeroizing::new(vec![b'\n'; 2 * bytes.len() + 1]);
         base16ct::lower::encode(bytes, &mut line).expect("the line has room");
@@ -94,28 +77,18 @@ fn write_secret_lines<'a>(
     output.finish()
 }
 
-pub fn mac(args: &MacArgs) -> Result {
-    // A shorter tag is refused: were its length taken from the message, a forger would choose it.
-    let expected = args
-        .verify
-        .as_ref()
-        .map(|tag| secrets::hex_array::<16>("--verify", tag))
-        .transpose()?;
-    let source = Source::open(args.input.as_deref(), &args.key.files())?;
-    let mut cmac = Cmac::new(
-        Aes::with_backend(
-            &secrets::key(
-                &args.key,
-                1,
-                expected.map_or(Direction::Encrypt, |_| Direction::Decrypt),
-                &args.report,
-            )?,
-            args.backend.get()?,
-        )
-        .map_err(Error::usage)?,
-    );
-
-    let progress = Progress::bytes(source.input.remaining(), args.report.quiet);
+pub fn mac(job: &Mac) -> Result {
+    let report = job.common.report;
+    let source = Source::open(job.input.as_deref(), &job.secrets.files())?;
+    // Like a decryption, a check must work with whatever key made the tag.
+    let direction = job
+        .expected
+        .map_or(Direction::Encrypt, |_| Direction::Decrypt);
+    let key = job
+        .secrets
+        .key(1, &job.common.request(direction, String::new()))?;
+    let mut cmac = Cmac::new(Aes::with_backend(&key, job.common.backend).map_err(Error::usage)?);
+    let progress = Progress::bytes(source.input.remaining(), report.quiet);
     let mut input = source.input.observed(progress.clone());
     let mut piece = Zeroizing::new(vec![0; 64 << 10]);
     let failed = |error| Failure::Read(error).about(&source.name);
@@ -128,9 +101,9 @@ pub fn mac(args: &MacArgs) -> Result {
     let unchanged = source.original.ensure_unchanged();
     unchanged.map_err(|failure| failure.about(&source.name))?;
 
-    let Some(expected) = expected else {
+    let Some(expected) = job.expected else {
         let tag = base16ct::lower::encode_string(&cmac.finish());
-        return match args.report.json {
+        return match report.json {
             true => print_json(json!({ "tag": tag })),
             false => print(tag + "\n"),
         };
@@ -143,30 +116,21 @@ pub fn mac(args: &MacArgs) -> Result {
         .of_kind(Kind::Mismatch)
     };
     cmac.verify(&expected).map_err(mismatch)?;
-    if args.report.json {
-        print_json(json!({ "verified": true }))
-    } else {
-        Ok(())
-    }
+    report.print(json!({ "verified": true }), false)
 }
 
-pub fn rand(args: &RandArgs) -> Result {
-    let mut generator = match &args.seed {
-        Some(seed) => match hex_option("--seed", seed)? {
-            seed if seed.is_empty() => {
-                return Err(Error::usage("--seed is empty; give some hex, or drop it"));
-            }
-            seed => CtrDrbg::from_seed(&seed),
-        },
+pub fn rand(job: &Rand) -> Result {
+    let mut generator = match &job.seed {
+        Some(seed) => CtrDrbg::from_seed(seed),
         None => CtrDrbg::from_system().map_err(Error::failed)?,
     };
-    let mut output = Destination::open(&args.output, Content::Random, &InUse::default())?;
-    let progress = Progress::bytes(Some(args.bytes), args.quiet);
+    let mut output = Destination::open(&job.output, Content::Random, &InUse::default())?;
+    let progress = Progress::bytes(Some(job.bytes), job.quiet);
     // Whole requests, so that a seed gives the same bytes as one call to the library would.
     let mut buffer = Zeroizing::new(vec![0; CtrDrbg::MAX_REQUEST]);
-    while output.written < args.bytes {
+    while output.written < job.bytes {
         let piece =
-            &mut buffer[..(args.bytes - output.written).min(CtrDrbg::MAX_REQUEST as u64) as usize];
+            &mut buffer[..(job.bytes - output.written).min(CtrDrbg::MAX_REQUEST as u64) as usize];
         generator.fill(piece);
         output.put(piece)?;
         progress.advance(piece.len() as u64);

@@ -5,66 +5,68 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use taes::Direction;
+use taes_file::pipeline::{Input, Pipeline};
 use taes_terminal::{Error, Kind, Progress, Result, escape, print, print_json};
 
-use crate::args::VerifyArgs;
-use crate::diagnose::header::expect_sealed;
+use super::vault;
+use crate::diagnose;
 use crate::failure::Failure;
-use crate::files::{Source, named};
+use crate::files::{HEAD, Source};
 use crate::formats::sealed::Sealed;
-use crate::secrets::{Given, Occasion};
-use crate::tree::{self, Crew, Filter, MAX_DEPTH, Outcome, Pipelines, Tally};
-use crate::vault;
-use taes_file::pipeline::Input;
-use taes_file::pipeline::Pipeline;
+use crate::job::{ToVerify, Verify};
+use crate::secrets::Doubt;
+use crate::tree::{self, Filter, MAX_DEPTH, Observer, Outcome, Patterns, Pipelines, WorkerPool};
+use crate::ui::Tally;
 
-pub fn run(args: &VerifyArgs) -> Result {
-    let given = &Given::of_reader(&args.secrets, args.bare);
-    let refuse = |why: &str| Err(Error::usage(why));
-    let has_vault = args.paths.iter().any(|path| vault::is_vault(path));
-    match &args.paths[..] {
-        _ if args.exclude.is_given() && args.against.is_none() => {
-            refuse("--exclude is for the folder of --against; drop it")
-        }
-        [_] if has_vault && args.bare => refuse("a vault is not --bare; drop that"),
-        [root] if has_vault => vault::verify::run(args, given, root),
-        paths if args.against.is_some() && paths.iter().all(|path| path.exists()) => refuse(
-            "--against is for one vault. `taes encrypt DIR -o OUT --update --delete --dry-run` lists how a mirrored folder differs",
-        ),
-        [file] if !file.is_dir() => single(args, given, file),
-        paths if paths.iter().any(|path| named(Some(path)).is_none()) => {
-            refuse("standard input is verified on its own")
-        }
-        _ if has_vault => refuse("a vault is verified on its own"),
-        paths => several(args, given, paths),
+pub fn run(job: &Verify) -> Result {
+    match &job.subject {
+        ToVerify::File(path) => single(job, path),
+        ToVerify::Several(paths) => several(job, paths),
+        ToVerify::Vault { root, against } => whole_vault(job, root, against.as_ref()),
     }
+}
+
+fn whole_vault(job: &Verify, root: &Path, against: Option<&(PathBuf, Patterns)>) -> Result {
+    let against = match against {
+        Some((folder, patterns)) => Some((&**folder, &Filter::new(patterns, folder)?)),
+        None => None,
+    };
+    let vault = vault::open_to_read(root, &job.secrets, &job.common, "Verifying")?;
+    let tally = Tally::in_stages(job.common.report);
+    let lost = vault.verify(against, job.common.threads, &tally)?;
+    let ((files, size), problems) = (vault.index.files_and_bytes(), tally.problems());
+    let summary = match (problems, lost) {
+        (0, _) => format!("OK, {files} files, {size} bytes"),
+        (_, None) => format!("not verified, but all its {files} files can be restored"),
+        (_, Some(lost)) => format!(
+            "{lost} of its {files} files cannot be restored. An update with --repair stores anew those that the source still has"
+        ),
+    };
+    let totals = json!({ "verified": problems == 0, "files": files, "size": size, "lost": lost.unwrap_or(0) });
+    tally.give_verdict(format_args!("{}: {summary}", root.display()), totals)
 }
 
 /// Reads the secret. A prompt says that it is for `subject`.
-fn unlock(args: &VerifyArgs, given: &Given<'_>, subject: &str) -> Result<Sealed> {
-    let occasion = Occasion {
-        direction: Direction::Decrypt,
-        work: format!("Verifying {subject}"),
-        report: &args.run.report,
-        allowed: &[],
-    };
-    let secret = given.read(args.run.backend.get()?, &occasion)?;
-    Ok(Sealed::new(secret, false, false))
+fn unlock(job: &Verify, subject: &str) -> Result<(Sealed, Doubt)> {
+    let (secret, doubt) = job.secrets.secret(
+        &job.common
+            .request(Direction::Decrypt, format!("Verifying {subject}")),
+    )?;
+    Ok((Sealed::new(secret, false, false), doubt))
 }
 
-fn single(args: &VerifyArgs, given: &Given<'_>, path: &Path) -> Result {
-    let mut source = Source::open(Some(path), &given.files())?;
-    if !args.bare {
-        expect_sealed(&mut source, given, false)?;
-    }
-    let sealed = unlock(args, given, &source.name)?;
-    let progress = Progress::bytes(source.input.remaining(), args.run.report.quiet);
-    let result = sealed.verify(
+fn single(job: &Verify, path: &Path) -> Result {
+    let mut source = Source::open(Some(path), &job.secrets.files())?;
+    diagnose::expect_sealed(&mut source, &job.secrets, false)?;
+    let (sealed, doubt) = unlock(job, &source.name)?;
+    let progress = Progress::bytes(source.input.remaining(), job.common.report.quiet);
+    let result = check(
+        &sealed,
         source.input.observed(progress.clone()),
-        &mut Pipeline::new(args.run.threads()),
+        &mut Pipeline::new(job.common.threads),
     );
     progress.finish();
-    let size = result.map_err(|failure| {
+    let size = doubt.on(result.map_err(|failure| {
         let has_sound_parts = matches!(&failure, Failure::Lost(losses) if losses.sound > 0);
         match failure
             .about(&source.name)
@@ -75,43 +77,38 @@ fn single(args: &VerifyArgs, given: &Given<'_>, path: &Path) -> Result {
             }
             error => error,
         }
-    })?;
-    if args.run.report.json {
+    }))?;
+    if job.common.report.json {
         print_json(json!({ "verified": true, "size": size }))
-    } else if args.run.report.quiet {
+    } else if job.common.report.quiet {
         Ok(())
     } else {
         print(format!("{}: OK, {} bytes\n", escape(&source.name), size))
     }
 }
 
-fn several(args: &VerifyArgs, given: &Given<'_>, paths: &[PathBuf]) -> Result {
-    let report = &args.run.report;
+fn several(job: &Verify, paths: &[PathBuf]) -> Result {
     let subject = match paths {
         [folder] => folder.display().to_string(),
         paths => format!("{} and {} more", paths[0].display(), paths.len() - 1),
     };
-    let sealed = unlock(args, given, &subject)?;
+    let (sealed, doubt) = unlock(job, &subject)?;
     let size = |path: &PathBuf| match path.metadata() {
         Ok(found) if found.is_file() => found.len(),
         _ => tree::total_size(path, &Filter::none()),
     };
-    let total = Progress::is_shown(report.quiet).then(|| paths.iter().map(size).sum());
-    let tally = &Tally::new(report, false, Progress::bytes(total, report.quiet));
-    let crew = Crew::new(args.run.threads());
-    crew.share(paths.iter().flat_map(|path| files(path, tally)), |files| {
-        let mut pipelines = crew.pipelines();
+    let tally = &Tally::in_bytes(job.common.report, || paths.iter().map(size).sum());
+    let pool = WorkerPool::new(job.common.threads);
+    pool.share(paths.iter().flat_map(|path| files(path, tally)), |files| {
+        let mut pipelines = pool.pipelines();
         for path in files {
-            match check(&path, &sealed, &mut pipelines, tally) {
+            match check_file(&path, &sealed, &mut pipelines, tally) {
                 Ok(()) => tally.record(&path, Outcome::UpToDate),
                 Err(failure) => tally.problem(&path, &failure),
             }
         }
     });
-    let (sound, problems) = (
-        tally.count(Outcome::UpToDate),
-        tally.count(Outcome::Problem),
-    );
+    let (sound, problems) = (tally.count(Outcome::UpToDate), tally.problems());
     let totals = json!({ "verified": problems == 0, "files": sound + problems });
     match (sound, problems) {
         (0, 0) => Err(Error::about(
@@ -120,15 +117,15 @@ fn several(args: &VerifyArgs, given: &Given<'_>, paths: &[PathBuf]) -> Result {
         )
         .of_kind(Kind::NotFound)),
         (_, 0) => tally.give_verdict(format_args!("OK, {sound} files"), totals),
-        _ => tally.give_verdict(
+        _ => doubt.on(tally.give_verdict(
             format_args!("{problems} of {} files did not verify", sound + problems),
             totals,
-        ),
+        )),
     }
 }
 
 /// A file that the user has named, or all the files below a folder.
-fn files<'a>(path: &'a Path, tally: &'a Tally<'_>) -> impl Iterator<Item = PathBuf> + Send + 'a {
+fn files<'a>(path: &'a Path, tally: &'a Tally) -> impl Iterator<Item = PathBuf> + Send + 'a {
     let below = path
         .is_dir()
         .then(|| tree::entries(path))
@@ -151,18 +148,28 @@ fn files<'a>(path: &'a Path, tally: &'a Tally<'_>) -> impl Iterator<Item = PathB
     below.chain((!path.is_dir()).then(|| path.to_owned()))
 }
 
-fn check(
+fn check_file(
     path: &Path,
     sealed: &Sealed,
     pipelines: &mut Pipelines<'_>,
-    tally: &Tally<'_>,
+    tally: &Tally,
 ) -> std::result::Result<(), Failure> {
     let input = fs::File::open(path)
         .and_then(Input::file)
         .map_err(Failure::Read)?;
     pipelines.with(input.remaining().unwrap_or(0), |pipeline| {
-        sealed
-            .verify(input.observed(tally.progress.clone()), pipeline)
-            .map(drop)
+        check(sealed, input.observed(tally.meter()), pipeline).map(drop)
     })
+}
+
+/// Returns the size of the plaintext.
+fn check(
+    sealed: &Sealed,
+    mut input: Input,
+    pipeline: &mut Pipeline,
+) -> std::result::Result<u64, Failure> {
+    let head = input.peek(HEAD).map_err(Failure::reading)?;
+    sealed
+        .verify(input, pipeline)
+        .map_err(|failure| diagnose::explain_sealed(failure, &head))
 }

@@ -3,7 +3,7 @@
 //! The measure is a likelihood ratio in bits: random bytes reach `k` less than once in 2^k. The bytes are only counted by
 //! class, without a branch or an index on any of them; what follows from the counts is made public.
 
-use crate::diagnose::foreign;
+use super::foreign;
 
 /// The bytes in each class of [`classes`].
 const SIZES: [f64; 9] = [1., 27., 10., 61., 29., 64., 46., 1., 17.];

@@ -1,17 +1,18 @@
 //! What goes wrong in the work on one file, before anyone has said which file that is.
 
 mod risk;
+mod sample;
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io;
 
-use taes::Block;
+use serde_json::{Value, json};
 use taes_file::pipeline::Fault;
 use taes_file::sealed;
 use taes_terminal::{Error, Kind, cannot_write};
 
 pub use self::risk::Risk;
-use crate::formats::salvage::Losses;
+pub use self::sample::{Ending, Sample};
 
 /// Why a file could not be encrypted or decrypted. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -24,12 +25,11 @@ pub enum Failure {
     Cipher(#[from] taes::Error),
     #[error(transparent)]
     Sealed(#[from] sealed::Error),
-    #[error("bad padding{}", match (looks_plain, ending.previous) {
-        (true, _) => ", though the last block looks like plaintext. If it was padded with zeros or not at all, pass --no-padding; otherwise it is cut short",
-        (false, Some(_)) => ": the key or --mode is wrong, or the input is damaged",
-        (false, None) => ": the key, IV or --mode is wrong, or the input is damaged",
-    })]
-    Padding { ending: Ending, looks_plain: bool },
+    #[error("bad padding")]
+    Padding(Box<Sample>),
+    /// A failure of this kind, for which a setting of the format may be to blame.
+    #[error("{2}")]
+    Setting(Suspect, Kind, String),
     #[error("{0}")]
     Lost(Box<Losses>),
     /// A failure of this kind, in words that name the cause and the remedy.
@@ -38,6 +38,22 @@ pub enum Failure {
     /// Anything else, in such words.
     #[error("{0}")]
     Invalid(String),
+}
+
+/// The settings that a format can suspect. `diagnose` knows the options that change them.
+#[derive(Clone, Copy, Debug)]
+pub enum Suspect {
+    /// GCM's IV, associated data or lengths.
+    Gcm,
+    /// The call expects no salt, and the input has one.
+    NoSalt,
+    /// The call gives a salt, and the input has another.
+    GivenSalt,
+    /// The call expects the header of `openssl enc`.
+    Header,
+    Mode,
+    NoPadding,
+    SectorSize,
 }
 
 impl From<Fault> for Failure {
@@ -81,10 +97,10 @@ impl Failure {
             Failure::Read(error) => Kind::reading(error),
             Failure::Write(error) => Kind::writing(error),
             Failure::Sealed(error) => error.kind(),
-            Failure::Padding { .. } | Failure::Cipher(Tag) => Kind::Mismatch,
+            Failure::Padding(_) | Failure::Cipher(Tag) => Kind::Mismatch,
             Failure::Cipher(TooLong) => Kind::Limit,
             Failure::Lost(losses) => losses.cause.kind(),
-            Failure::Explained(kind, _) => *kind,
+            Failure::Explained(kind, _) | Failure::Setting(_, kind, _) => *kind,
             Failure::Cipher(_) | Failure::Invalid(_) => Kind::Other,
         }
     }
@@ -107,23 +123,33 @@ impl Failure {
     }
 }
 
-/// The last two blocks of a ciphertext: all that is needed to try its padding under another key.
+/// What could not be had of a plaintext.
 #[derive(Debug)]
-pub struct Ending {
-    pub previous: Option<Block>,
-    pub last: Block,
+pub struct Losses {
+    /// The first thing that went wrong.
+    pub cause: Failure,
+    /// Each range's start and its end, which is unknown where the end of the file is lost.
+    pub ranges: Vec<(u64, Option<u64>)>,
+    /// The bytes of plaintext that are sound.
+    pub sound: u64,
 }
 
-impl Ending {
-    /// The ending of `data`, which follows the block `previous`, if it is whole blocks.
-    pub fn of(data: &[u8], previous: Option<Block>) -> Option<Ending> {
-        let (blocks, []) = data.as_chunks() else {
-            return None;
+impl Losses {
+    pub fn to_json(&self) -> Value {
+        let range = |&(start, end): &(u64, Option<u64>)| json!({ "offset": start, "length": end.map(|end| end - start) });
+        json!({ "lost": Value::from_iter(self.ranges.iter().map(range)), "sound_bytes": self.sound })
+    }
+}
+
+impl Display for Losses {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let range = |&(start, end): &(u64, Option<u64>)| match end {
+            Some(end) => format!("bytes {start} to {} ({} bytes)", end - 1, end - start),
+            None => format!("byte {start} to the end"),
         };
-        let (last, before) = blocks.split_last()?;
-        Some(Ending {
-            previous: before.last().copied().or(previous),
-            last: *last,
-        })
+        match Vec::from_iter(self.ranges.iter().map(range)).join(", ") {
+            lost if lost.is_empty() => write!(f, "{}. All of the plaintext is sound", self.cause),
+            lost => write!(f, "{}. Lost from the plaintext: {lost}", self.cause),
+        }
     }
 }

@@ -2,27 +2,31 @@
 
 use std::fmt;
 
-use clap::ValueEnum;
-
-/// A sign of a likely loss, leak or wrong result. Its comments are the help text.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+/// A sign of a likely loss, leak or wrong result.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Risk {
-    /// An empty input may replace a file, and an empty folder may be the input
     EmptyInput,
-    /// A file may be replaced although another hard link keeps its old contents
     HardLinks,
-    /// Encrypt with a password that looks like a mistake
     OddPassword,
-    /// Decrypt with --mode an input that looks like something else
     OddInput,
-    /// Trust that an existing folder or vault is for the age keys that are given
     UnprovenKeys,
+}
+
+impl Risk {
+    pub fn name(self) -> &'static str {
+        match self {
+            Risk::EmptyInput => "empty-input",
+            Risk::HardLinks => "hard-links",
+            Risk::OddPassword => "odd-password",
+            Risk::OddInput => "odd-input",
+            Risk::UnprovenKeys => "unproven-keys",
+        }
+    }
 }
 
 /// The option that allows it.
 impl fmt::Display for Risk {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value = self.to_possible_value().ok_or(fmt::Error)?;
-        write!(f, "--allow={}", value.get_name())
+        write!(f, "--allow={}", self.name())
     }
 }

@@ -1,11 +1,14 @@
 //! The input and the output of a command that works on one file or stream.
 
 mod destination;
+mod in_use;
+mod replaced;
 mod screen;
 mod source;
 mod stream;
 
-pub use self::destination::{Content, Destination, InUse};
-pub use self::screen::Screen;
-pub use self::source::{Original, Source, name_of, named};
+pub use self::destination::{Content, Destination, Place};
+pub use self::in_use::InUse;
+
+pub use self::source::{HEAD, STANDARD_INPUT, Source, name_of, named};
 pub use self::stream::Stream;

@@ -6,9 +6,14 @@ use std::path::{Path, PathBuf};
 
 use taes_terminal::{Error, Result, streams};
 
+use super::stream::Stream;
 use crate::failure::Failure;
 use crate::os::{self, Identity};
-use crate::secrets::STANDARD_INPUT;
+
+/// The name under which standard input can be compared with other files.
+pub const STANDARD_INPUT: &str = "/dev/stdin";
+/// Enough of a file to recognise it, even as escaped base64 in UTF-16.
+pub const HEAD: usize = 512;
 use taes_file::atomic::ensure_unchanged;
 use taes_file::pipeline::Input;
 
@@ -72,7 +77,7 @@ impl Source {
     /// The start of the input, which is not consumed.
     pub fn head(&mut self) -> Result<Vec<u8>> {
         self.input
-            .peek(crate::diagnose::foreign::HEAD)
+            .peek(HEAD)
             .map_err(|error| Failure::Read(error).about(&self.name))
     }
 }
@@ -101,7 +106,7 @@ impl Original {
             return Input::file(file);
         }
         os::widen_pipe(&file);
-        Ok(Input::stream(crate::files::Stream::new(file)))
+        Ok(Input::stream(Stream::new(file)))
     }
 
     /// Whether `other` is this file, or has taken its name since it was opened.

@@ -8,7 +8,7 @@ use taes::mode::{Gcm, GcmEncryptor, GcmVerifier};
 use taes_terminal::Kind;
 
 use super::Format;
-use crate::failure::Failure;
+use crate::failure::{Failure, Suspect};
 use taes_file::pipeline::Input;
 use taes_file::pipeline::lock;
 use taes_file::pipeline::{Output, Pipeline, Shape};
@@ -87,9 +87,9 @@ impl RawGcm {
 
         let (verifier, tag) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
         let decryptor = Mutex::new(verifier.verify(&tag).map_err(|_| {
-            let message = "the tag does not match: the data was changed, or the key, the IV, --aad, --tag-len or --iv-len is not the one that made it";
-            Failure::Explained(Kind::Mismatch, message.into())
-        })?);
+            let message = "the tag does not match: the data was changed, or the key or a setting is not the one that made it";
+Failure::Setting(Suspect::Gcm, Kind::Mismatch, message.into())
+})?);
         spool.rewind().map_err(spool_failed)?;
         pipeline.run(
             Input::stream(spool),
@@ -111,10 +111,6 @@ fn spool_failed(error: io::Error) -> Failure {
 }
 
 impl Format for RawGcm {
-    fn is_authenticated(&self) -> bool {
-        true
-    }
-
     fn run(
         &self,
         direction: Direction,

@@ -18,6 +18,11 @@ impl Part {
         self.offset.saturating_add(self.length)
     }
 
+    /// How many of its bytes a plaintext of this size has.
+    pub fn length_within(self, size: u64) -> u64 {
+        size.saturating_sub(self.offset).min(self.length)
+    }
+
     /// The whole units that hold it, and `margin` more bytes on each side.
     pub fn widened(self, unit: u64, margin: u64) -> Range<u64> {
         let end = self
@@ -37,7 +42,7 @@ impl Part {
     pub fn check(self, size: u64) -> Result<(), Failure> {
         if self.offset > size {
             let message = format!(
-                "--offset {} is past the end: the plaintext has {size} bytes",
+                "the offset {} is past the end: the plaintext has {size} bytes",
                 self.offset
             );
             return Err(Failure::Explained(Kind::Limit, message));

@@ -41,8 +41,4 @@ impl<F: Format, M: Fn(&[u8]) -> F + Sync> Format for Prefixed<M> {
         }
         (self.with_iv)(&iv).run(direction, input, output, pipeline)
     }
-
-    fn is_authenticated(&self) -> bool {
-        (self.with_iv)(&vec![0; self.length]).is_authenticated()
-    }
 }

@@ -11,6 +11,7 @@ use super::job::Mirror;
 use super::names;
 use super::walk::Task;
 use crate::failure::Failure;
+use crate::formats::sealed::Sealed;
 use crate::os::Identity;
 use crate::tree;
 use taes_file::pipeline::Input;
@@ -36,26 +37,30 @@ pub(super) fn matches(
     existing: &Metadata,
     pipeline: &mut Pipeline,
 ) -> Result<bool, Failure> {
-    let format = mirror.format;
-    let same = match format.is_blind() {
-        // This is weak evidence, so `force` does not go by it.
-        true => {
-            !mirror.guard.force
+    let same = match mirror.sealed {
+        // It cannot read its own files. Their size and time are weak evidence, so `force` does not go by them.
+        Some(sealed) if sealed.is_blind => {
+            !mirror.overwrite.force
                 && existing.modified().ok() == source.modified().ok()
-                && format.unverified_size(open(&task.target)?) == Some(source.len())
+                && open(&task.target)?
+                    .unverified_size()
+                    .is_ok_and(|size| size == source.len())
         }
-        false => has_same_contents(mirror, task, pipeline)?,
+        _ => has_same_contents(mirror, task, pipeline)?,
     };
-    if !same || mirror.direction == Direction::Decrypt {
+    let (true, Direction::Encrypt, Some(sealed)) = (same, mirror.direction, mirror.sealed) else {
         return Ok(same);
-    }
+    };
     let differs = |why: &str| Err(Failure::Invalid(why.into()));
-    if format.resume_from(open(&task.target)?) == Some(false) {
+    if sealed.resume_from(open(&task.target)?) == Some(false) {
         return differs("it is not sealed for the same secrets; `taes rekey` changes those");
-    } else if !format.has_the_form_of(open(&task.target)?) {
+    } else if !open(&task.target)?
+        .is_armored()
+        .is_ok_and(|armored| armored == sealed.armor)
+    {
         return differs("it differs in having --armor or not");
     }
-    Ok(!(format.has_anonymous_readers() && mirror.guard.force))
+    Ok(!(sealed.has_anonymous_readers() && mirror.overwrite.force))
 }
 
 /// Decrypts whichever of the task's two files is the ciphertext, and compares all of it with the other. Fails if the
@@ -78,7 +83,7 @@ fn has_same_contents(
 
 /// Whether `--update` may replace an output that differs: the ciphertext of the two must be for this very secret.
 pub(super) fn may_update(mirror: &Mirror<'_>, task: &Task<'_>) -> bool {
-    let fits = || mirror.format.resume_from(open(&task.target).ok()?);
+    let fits = || mirror.sealed?.resume_from(open(&task.target).ok()?);
     // A plaintext is replaced only once its source has been authenticated.
     mirror.update && (mirror.direction == Direction::Decrypt || fits() == Some(true))
 }
@@ -95,7 +100,7 @@ pub(super) fn explain_mismatch(
         match (failure, mirror.direction) {
             // The fault is the source's, and replacing the output would not mend it.
             (Some(failure), Direction::Decrypt) => return failure,
-            _ if !mirror.format.is_authenticated() => format!(
+            _ if !mirror.is_authenticated => format!(
                 "{target} exists and does not match it. The password or a setting may be wrong, which this format cannot \
              tell: write to a fresh folder and check that"
             ),
@@ -113,11 +118,11 @@ pub(super) fn explain_mismatch(
 }
 
 /// Whether an earlier encryption of this tree used this secret, if any of its outputs can tell.
-pub(super) fn earlier_secret_fits(mirror: &Mirror<'_>) -> Option<bool> {
+pub(super) fn earlier_secret_fits(mirror: &Mirror<'_>, sealed: &Sealed) -> Option<bool> {
     let is = |path: &Path, kind: fn(&Metadata) -> bool| {
         fs::symlink_metadata(path).as_ref().is_ok_and(kind)
     };
-    let fits = |output: &Path| mirror.format.resume_from(open(output).ok()?);
+    let fits = |output: &Path| sealed.resume_from(open(output).ok()?);
     if !fs::read_dir(mirror.target).is_ok_and(|mut entries| entries.next().is_some()) {
         return None;
     }

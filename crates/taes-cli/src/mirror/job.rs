@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use taes::Direction;
 
-use crate::args::SyncArgs;
 use crate::formats::Format;
+use crate::formats::sealed::Sealed;
 use crate::os;
-use crate::tree::{Filter, Guard, Tally};
+use crate::tree::{Deletion, Filter, Observer, Overwrite, Writer};
 
 /// A tree to encrypt or decrypt.
 pub struct Mirror<'a> {
@@ -18,14 +18,19 @@ pub struct Mirror<'a> {
     pub direction: Direction,
     /// Must give each file its own key or IV.
     pub format: &'a dyn Format,
+    /// The same, if it is for sealed files, which can tell a rerun whom they are for.
+    pub sealed: Option<&'a Sealed>,
+    /// Whether a wrong secret always shows as a failure.
+    pub is_authenticated: bool,
     /// Added to each file's name by encryption, and removed by decryption.
     pub suffix: &'a str,
-    pub guard: Guard,
+    pub overwrite: Overwrite,
     pub update: bool,
-    pub sync: &'a SyncArgs,
+    pub deletion: Deletion,
     pub filter: &'a Filter,
     pub threads: usize,
-    pub tally: &'a Tally<'a>,
+    pub writer: &'a dyn Writer,
+    pub observer: &'a dyn Observer,
     /// Whether the user vouches that existing outputs are for these age keys.
     pub trusts_keys: bool,
 }
@@ -50,7 +55,7 @@ impl Mirror<'_> {
         mode: u32,
         file: &File,
     ) -> io::Result<()> {
-        let excuse = |result| self.tally.excuse_attribute(self.target, result);
+        let excuse = |result| self.observer.excuse_attribute(self.target, result);
         excuse(file.set_modified(original.modified()?))?;
         excuse(os::set_mode(file, mode))
     }

@@ -17,8 +17,9 @@ pub use self::job::Mirror;
 use self::walk::{Task, Walk};
 use crate::failure::Failure;
 use crate::failure::Risk;
+use crate::formats::sealed::Sealed;
 use crate::os;
-use crate::tree::{self, Crew, Outcome, Pipelines, Unflushed};
+use crate::tree::{self, Outcome, Pipelines, Unflushed, WorkerPool};
 use taes_file::atomic::ensure_unchanged;
 use taes_file::pipeline::Input;
 use taes_file::pipeline::{Pipeline, SMALL};
@@ -30,21 +31,17 @@ impl Mirror<'_> {
     /// Does the work. Fails only if it cannot start; what goes wrong later is reported, and the rest goes on.
     pub fn run(&self) -> Result<(), Failure> {
         // A mistyped password must not leave a tree whose files need two different ones.
-        let resuming = self.direction == Direction::Encrypt && self.format.is_authenticated();
-        let earlier_fits = resuming
-            .then(|| compare::earlier_secret_fits(self))
-            .flatten();
+        let sealing = self.sealed.filter(|_| self.direction == Direction::Encrypt);
+        let earlier_fits = sealing.and_then(|sealed| compare::earlier_secret_fits(self, sealed));
         let other_secret = earlier_fits == Some(false);
-        if other_secret && self.guard.force {
-            self.tally.warn(self.target, "it holds files that are sealed under another secret; any that are not replaced will still need that one");
+        if other_secret && self.overwrite.force {
+            self.observer.warn(self.target, "it holds files that are sealed under another secret; any that are not replaced will still need that one");
         }
-        if self.direction == Direction::Encrypt {
-            self.format.prepare()?;
-        }
-        let may_add = !other_secret || self.guard.force;
+        sealing.map_or(Ok(()), Sealed::prepare)?;
+        let may_add = !other_secret || self.overwrite.force;
         if earlier_fits == Some(true)
-            && self.format.has_anonymous_readers()
-            && !self.guard.force
+            && sealing.is_some_and(Sealed::has_anonymous_readers)
+            && !self.overwrite.force
             && !self.trusts_keys
         {
             let why = format!(
@@ -55,10 +52,10 @@ impl Mirror<'_> {
             return Err(Failure::Explained(Kind::Exists, why));
         }
         let mut walk = Walk::start(self, may_add)?;
-        let crew = Crew::new(self.threads);
+        let pool = WorkerPool::new(self.threads);
 
         // The calling thread works alone until the tree has shown that it is not small.
-        let mut alone = Worker::new(self, &crew, may_add);
+        let mut alone = Worker::new(self, &pool, may_add);
         let mut cost = 0;
         let first_shared = loop {
             let Some(task) = walk.next() else {
@@ -72,8 +69,8 @@ impl Mirror<'_> {
             alone.handle(task);
         };
         drop(alone);
-        crew.share([first_shared].into_iter().chain(walk), |tasks| {
-            let mut worker = Worker::new(self, &crew, may_add);
+        pool.share([first_shared].into_iter().chain(walk), |tasks| {
+            let mut worker = Worker::new(self, &pool, may_add);
             tasks.for_each(|task| worker.handle(task));
         });
         Ok(())
@@ -87,22 +84,22 @@ impl Mirror<'_> {
         existing: &Metadata,
         pipeline: &mut Pipeline,
     ) -> Result<bool, Failure> {
-        if !self.guard.is_comparable(&task.target, existing)? {
+        if !self.overwrite.is_comparable(&task.target, existing)? {
             return Ok(false);
         }
         let matches = compare::matches(self, task, source, existing, pipeline);
         if matches!(matches, Ok(true)) {
-            self.tally.progress.advance(source.len());
+            self.observer.advance(source.len());
             let attributes = |file: &Metadata| (os::mode(file), file.modified().ok());
-            if attributes(existing) != attributes(source) && !self.tally.dry_run {
-                let output = open_entry(&task.target).map_err(Failure::Write)?;
-                self.copy_attributes(source, os::mode(source), &output)
-                    .map_err(Failure::Write)?;
+            if attributes(existing) != attributes(source) {
+                let update =
+                    || self.copy_attributes(source, os::mode(source), &open_entry(&task.target)?);
+                self.writer.alter(&update).map_err(Failure::Write)?;
             }
             return Ok(true);
         }
-        self.guard.spare_secrets(&task.target)?;
-        if self.guard.force || compare::may_update(self, task) {
+        self.overwrite.spare_secrets(&task.target)?;
+        if self.overwrite.force || compare::may_update(self, task) {
             Ok(false)
         } else {
             Err(compare::explain_mismatch(self, task, matches.err()))
@@ -118,15 +115,17 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(mirror: &'a Mirror<'a>, crew: &'a Crew, may_add: bool) -> Worker<'a> {
+    fn new(mirror: &'a Mirror<'a>, pool: &'a WorkerPool, may_add: bool) -> Worker<'a> {
         let settle = |task: Task<'_>, result: io::Result<()>| match result {
-            Ok(()) => mirror.tally.record(&task.source, Outcome::Written),
-            Err(error) => mirror.tally.problem(&task.source, &Failure::Write(error)),
+            Ok(()) => mirror.observer.record(&task.source, Outcome::Written),
+            Err(error) => mirror
+                .observer
+                .problem(&task.source, &Failure::Write(error)),
         };
         Worker {
             mirror,
-            pipelines: crew.pipelines(),
-            unflushed: Unflushed::new(crew.backlog, settle),
+            pipelines: pool.pipelines(),
+            unflushed: Unflushed::new(pool.backlog, settle),
             may_add,
         }
     }
@@ -136,12 +135,12 @@ impl<'a> Worker<'a> {
             Ok(Converted::Into(output)) => {
                 self.unflushed.push(output, task.folder.made.device, task)
             }
-            Ok(Converted::Not(outcome)) => self.mirror.tally.record(&task.source, outcome),
-            Err(failure) => self.mirror.tally.problem(&task.source, &failure),
+            Ok(Converted::Not(outcome)) => self.mirror.observer.record(&task.source, outcome),
+            Err(failure) => self.mirror.observer.problem(&task.source, &failure),
         }
     }
 
-    /// Writes the output, which has no name yet, unless a matching one exists or this is a dry run.
+    /// Writes the output, which has no name yet, unless a matching one exists.
     fn convert(&mut self, task: &Task<'_>) -> Result<Converted, Failure> {
         let mirror = self.mirror;
         let (source, metadata) = tree::open_file(&task.source)?;
@@ -164,21 +163,15 @@ impl<'a> Worker<'a> {
                 }
                 Ok(_) => true,
             };
-            if mirror.tally.dry_run {
-                return Ok(Converted::Not(Outcome::Written));
-            }
-
-            let input = Input::file(source).map_err(Failure::Read)?.observed(mirror.tally.progress.clone());
-            let output =
-                AtomicFile::create_in_swept(&task.target, 0o600, replaces).map_err(Failure::Write)?;
-            mirror.format.run(mirror.direction, input, &mut output.file(), pipeline)?;
-            fs::symlink_metadata(&task.source)
-                .and_then(|now| ensure_unchanged(&metadata, &now))
-                .map_err(Failure::Read)?;
-            mirror
-                .copy_attributes(&metadata, os::mode(&metadata), output.file())
-                .map_err(Failure::Write)?;
-            Ok(Converted::Into(output))
+            let fill = |mut output: &fs::File| {
+                let input = Input::file(source).map_err(Failure::Read)?.observed(mirror.observer.meter());
+                mirror.format.run(mirror.direction, input, &mut output, pipeline)?;
+                let unchanged = fs::symlink_metadata(&task.source).and_then(|now| ensure_unchanged(&metadata, &now));
+                unchanged.map_err(Failure::Read)?;
+                mirror.copy_attributes(&metadata, os::mode(&metadata), output).map_err(Failure::Write)
+            };
+            let output = mirror.writer.create(&task.target, replaces, Box::new(fill))?;
+            Ok(output.map_or(Converted::Not(Outcome::Written), Converted::Into))
         })
     }
 }

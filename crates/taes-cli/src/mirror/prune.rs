@@ -14,6 +14,7 @@ use taes_file::atomic::open_entry;
 use super::job::Mirror;
 use super::names;
 use crate::failure::Failure;
+use crate::files::HEAD;
 use crate::formats::openssl;
 use crate::os::{self, Identity};
 use crate::tree::{MAX_DEPTH, Outcome, SYSTEM_FOLDER, folders};
@@ -35,7 +36,7 @@ impl Place<'_> {
 
     /// Returns whether no file remains. The folders below that are then empty are added to `emptied`, innermost first.
     fn prune_within(&self, depth: usize, emptied: &mut Vec<PathBuf>) -> bool {
-        let tally = self.mirror.tally;
+        let observer = self.mirror.observer;
         let (mut is_empty, mut folders) = (true, Vec::new());
         let listed = fs::read_dir(self.target).and_then(|entries| {
             for entry in entries {
@@ -52,7 +53,7 @@ impl Place<'_> {
             Ok(())
         });
         if let Err(error) = listed {
-            tally.problem(self.target, &Failure::Read(error));
+            observer.problem(self.target, &Failure::Read(error));
             return false;
         }
         for name in folders {
@@ -71,7 +72,7 @@ impl Place<'_> {
             // A tree with a stranger's file in it, such as .git, may need its empty folders.
             if !self.is_gone {
                 let folders = emptied.drain(..).filter(|_| is_emptied);
-                folders.for_each(|folder| self.remove_folder(&folder));
+                folders.for_each(|folder| _ = self.remove_entry(&folder, true));
             }
         }
         is_empty
@@ -81,11 +82,12 @@ impl Place<'_> {
     fn unlocked(&self, work: impl FnOnce() -> bool) -> bool {
         let mode =
             fs::symlink_metadata(self.target).map_or(folders::WORKABLE, |found| os::mode(&found));
-        let is_locked = mode & folders::WORKABLE != folders::WORKABLE && !self.mirror.tally.dry_run;
-        let unlocked = is_locked && folders::unlock(self.target, mode).is_ok();
+        let is_locked = mode & folders::WORKABLE != folders::WORKABLE;
+        let writer = self.mirror.writer;
+        let unlocked = is_locked && writer.alter(&|| folders::unlock(self.target, mode)).is_ok();
         let emptied = work();
         if unlocked && !emptied {
-            let _ = os::set_path_mode(self.target, mode);
+            let _ = writer.alter(&|| os::set_path_mode(self.target, mode));
         }
         emptied
     }
@@ -102,7 +104,7 @@ impl Place<'_> {
     /// Whether an output goes because its source is excluded, or `None` if it is not excluded.
     fn goes_as_excluded(&self, name: &OsStr, is_folder: bool) -> Option<bool> {
         let excluded = self.mirror.excludes(&self.source.join(name), is_folder);
-        excluded.then_some(self.mirror.sync.delete_excluded)
+        excluded.then_some(self.mirror.deletion.deletes_excluded())
     }
 
     fn is_stale_folder(&self, name: &OsStr) -> bool {
@@ -134,41 +136,43 @@ impl Place<'_> {
         let Ok(mut input) = open_entry(path).and_then(Input::file) else {
             return false;
         };
-        let is_ours = match mirror.format.is_authenticated() {
-            true => mirror.format.resume_from(input) == Some(true),
-            false => input
-                .peek(crate::diagnose::foreign::HEAD)
-                .is_ok_and(|head| openssl::Header::find(&head).is_some()),
+        let is_ours = match mirror.sealed {
+            Some(sealed) => sealed.resume_from(input) == Some(true),
+            None => {
+                !mirror.is_authenticated
+                    && input
+                        .peek(HEAD)
+                        .is_ok_and(|head| openssl::Header::find(&head).is_some())
+            }
         };
         if !is_ours {
-            mirror.tally.warn(
+            mirror.observer.warn(
                 path,
                 "it has no source, but is not deleted: these options and secrets did not write it",
             );
         }
-        is_ours && mirror.guard.spare_secrets(path).is_ok()
+        is_ours && mirror.overwrite.spare_secrets(path).is_ok()
     }
 
-    /// Returns whether the file is gone, or would be.
+    /// Returns whether the file is gone.
     pub fn remove(&self, name: &OsStr) -> bool {
-        let (tally, path) = (self.mirror.tally, self.target.join(name));
-        let removed = if tally.dry_run {
-            Ok(())
-        } else {
-            fs::remove_file(&path)
-        };
-        removed
-            .map(|()| tally.record(&path, Outcome::Deleted))
-            .map_err(|error| tally.problem(&path, &Failure::Write(error)))
-            .is_ok()
+        self.remove_entry(&self.target.join(name), false)
     }
 
-    fn remove_folder(&self, path: &Path) {
-        let tally = self.mirror.tally;
-        if tally.dry_run {
-            tally.record_folder_deleted(path);
-        } else if let Err(error) = fs::remove_dir(path) {
-            tally.problem(path, &Failure::Write(error));
-        }
+    fn remove_entry(&self, path: &Path, is_folder: bool) -> bool {
+        let Mirror {
+            writer, observer, ..
+        } = self.mirror;
+        let outcome = if is_folder {
+            Outcome::FolderDeleted
+        } else {
+            Outcome::Deleted
+        };
+        let removed = writer
+            .remove(path, is_folder)
+            .map(|()| observer.record(path, outcome));
+        removed
+            .map_err(|error| observer.problem(path, &Failure::Write(error)))
+            .is_ok()
     }
 }

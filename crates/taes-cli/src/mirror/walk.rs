@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use taes::Direction;
-use taes_file::atomic::sweep;
 use taes_terminal::Kind;
 use walkdir::DirEntry;
 
@@ -16,7 +15,7 @@ use super::names;
 use super::prune::Place;
 use crate::failure::Failure;
 use crate::os::{self, Identity};
-use crate::tree::folders::{self, Made};
+use crate::tree::folders::{self, OutputFolder};
 use crate::tree::{self, MAX_DEPTH, clash};
 
 /// One regular file to convert.
@@ -30,7 +29,7 @@ pub(super) struct Task<'a> {
 /// attributes only when the last task within it lets go.
 pub(super) struct Folder<'a> {
     mirror: &'a Mirror<'a>,
-    pub made: Made,
+    pub made: OutputFolder,
     original: Metadata,
     /// The entries of its source whose outputs it could not tell from another's.
     clashing: BTreeSet<OsString>,
@@ -41,10 +40,11 @@ impl Drop for Folder<'_> {
     fn drop(&mut self) {
         let (mirror, parent) = (self.mirror, self.parent.as_ref());
         let copy = |folder: &_, mode| mirror.copy_attributes(&self.original, mode, folder);
-        if !mirror.tally.dry_run
-            && let Err(failure) = self.made.finish(parent.map(|it| it.made.device), copy)
+        if let Err(failure) = self
+            .made
+            .finish(mirror.writer, parent.map(|it| it.made.device), copy)
         {
-            mirror.tally.problem(&self.made.path, &failure);
+            mirror.observer.problem(&self.made.path, &failure);
         }
     }
 }
@@ -64,7 +64,7 @@ impl<'a> Walk<'a> {
     pub fn start(mirror: &'a Mirror<'a>, may_remove: bool) -> Result<Walk<'a>, Failure> {
         fs::read_dir(mirror.source).map_err(Failure::Read)?;
         let original = fs::metadata(mirror.source).map_err(Failure::Read)?;
-        let made = folders::make_root(mirror.target, os::mode(&original), mirror.tally.dry_run)?;
+        let made = folders::make_root(mirror.target, os::mode(&original), mirror.writer)?;
         let mut walk = Walk {
             mirror,
             may_remove,
@@ -73,11 +73,16 @@ impl<'a> Walk<'a> {
             source_root: Identity::at(mirror.source),
             target_root: Identity::at(mirror.target),
         };
-        walk.take_up(mirror.source, original, made).map(|()| walk)
+        walk.prepare(mirror.source, original, made).map(|()| walk)
     }
 
     /// Starts on the entries of `source`, whose outputs go to `made`.
-    fn take_up(&mut self, source: &Path, original: Metadata, made: Made) -> Result<(), Failure> {
+    fn prepare(
+        &mut self,
+        source: &Path,
+        original: Metadata,
+        made: OutputFolder,
+    ) -> Result<(), Failure> {
         let mirror = self.mirror;
         let mut folder = Folder {
             mirror,
@@ -86,14 +91,18 @@ impl<'a> Walk<'a> {
             clashing: BTreeSet::new(),
             parent: self.open.last().cloned(),
         };
-        if !mirror.tally.dry_run {
-            sweep(&folder.made.path, usize::MAX);
-            let list = || Ok(fs::read_dir(source)?.map(|entry| Ok(entry?.file_name())));
-            let output = |name: &OsStr| self.output_name(&source.join(name));
-            folder.clashing = clash::find(&folder.made.path, mirror.suffix, list, output)?;
-        }
+        folder.made.sweep(mirror.writer);
+        let list = || Ok(fs::read_dir(source)?.map(|entry| Ok(entry?.file_name())));
+        let output = |name: &OsStr| self.output_name(&source.join(name));
+        folder.clashing = clash::find(
+            mirror.writer,
+            &folder.made.path,
+            mirror.suffix,
+            list,
+            output,
+        )?;
         // A source that cannot be listed has lost nothing.
-        if mirror.sync.deletes()
+        if mirror.deletion.deletes()
             && self.may_remove
             && folder.made.existed
             && fs::read_dir(source).is_ok()
@@ -155,16 +164,14 @@ impl<'a> Walk<'a> {
             ));
         }
         self.make_way(entry, parent)?;
-        let made = folders::make(path, os::mode(&original), self.mirror.tally.dry_run)?;
-        self.take_up(entry.path(), original, made)
+        let made = folders::make(path, os::mode(&original), self.mirror.writer)?;
+        self.prepare(entry.path(), original, made)
     }
 
     /// A file and a folder of one name have outputs of two, and a mirror that held both would not decrypt.
     fn make_way(&self, entry: &DirEntry, parent: &Folder<'a>) -> Result<(), Failure> {
         let (mirror, is_folder) = (self.mirror, entry.file_type().is_dir());
-        // What a dry run has only listed as deleted is still there.
-        let is_pruned = mirror.tally.dry_run && mirror.sync.deletes() && self.may_remove;
-        if mirror.direction == Direction::Decrypt || !parent.made.existed || is_pruned {
+        if mirror.direction == Direction::Decrypt || !parent.made.existed {
             return Ok(());
         }
         let source = entry.path().parent().unwrap_or(mirror.source);
@@ -173,6 +180,7 @@ impl<'a> Walk<'a> {
         name.push(if is_folder { mirror.suffix } else { "" });
         let (old, place) = (target.join(&name), self.place(source, target));
         let (was, option) = match fs::symlink_metadata(&old) {
+            _ if mirror.writer.has_removed(&old) => return Ok(()),
             Ok(found) if !is_folder && found.is_dir() => ("folder", "--delete"),
             Ok(found) if is_folder && found.is_file() => {
                 if mirror.update
@@ -186,7 +194,7 @@ impl<'a> Walk<'a> {
             }
             _ => return Ok(()),
         };
-        let remedy = match mirror.sync.deletes() {
+        let remedy = match mirror.deletion.deletes() {
             true => "move that away".into(),
             false => format!("pass {option} to remove that"),
         };
@@ -233,13 +241,13 @@ impl<'a> Iterator for Walk<'a> {
     type Item = Task<'a>;
 
     fn next(&mut self) -> Option<Task<'a>> {
-        let tally = self.mirror.tally;
+        let observer = self.mirror.observer;
         loop {
             let entry = match self.entries.next()? {
                 Ok(entry) => entry,
                 Err(error) => {
                     let (path, failure) = tree::unlisted(error, self.mirror.source);
-                    tally.problem(&path, &failure);
+                    observer.problem(&path, &failure);
                     continue;
                 }
             };
@@ -249,7 +257,7 @@ impl<'a> Iterator for Walk<'a> {
                 match self.visit(&entry, folder) {
                     Ok(None) => continue,
                     Ok(task) => return task,
-                    Err(failure) => tally.problem(entry.path(), &failure),
+                    Err(failure) => observer.problem(entry.path(), &failure),
                 }
             }
             if is_folder {

@@ -8,11 +8,8 @@ use std::path::{Path, PathBuf};
 use taes_terminal::{Error, Kind, Result, streams};
 
 use crate::files::Stream;
-use crate::files::{name_of, named};
-use crate::text::{self, SecretBytes};
-
-/// The name under which standard input can be compared with other files.
-pub const STANDARD_INPUT: &str = "/dev/stdin";
+use crate::files::{STANDARD_INPUT, name_of, named};
+use taes_file::text::{self, SecretBytes};
 
 /// The file that an argument stands for.
 pub fn path_of(argument: &Path) -> PathBuf {

@@ -1,104 +1,127 @@
 //! Keys, and the slips that make another key than the one that was meant.
 
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
-use taes::Direction;
+use taes_file::text::{self, SecretBytes};
 use taes_terminal::{Error, Result};
 
-use super::file::{is_typed, read_file, read_variable};
+use super::file::{is_typed, path_of, read_file, read_variable};
 use super::prompt::Terminal;
-use crate::args::{KeyArgs, ReportArgs};
+use super::request::Request;
 use crate::files::name_of;
-use crate::text::{self, SecretBytes};
 
 const LONE_DIGIT: &str = "the key has a hex digit that stands alone, and is paired with its neighbour. If each group is \
     meant as a byte, give it two digits, as in 01:02:03; if not, remove what separates the digits";
 
-/// The key, which is `parts` AES keys of one size in a row. One that was probably meant otherwise only decrypts.
-pub fn key(
-    args: &KeyArgs,
-    parts: usize,
-    direction: Direction,
-    report: &ReportArgs,
-) -> Result<SecretBytes> {
-    if args.key_file.len() > 1 {
-        return Err(Error::usage(
-            "only a sealed file takes several keys; give one --key-file",
-        ));
-    }
-    let from_hex = |text: &[u8], subject: String, file: Option<&Path>| {
-        let key = text::hex_file(text).map_err(|cause| {
-            Error::usage(format_args!(
-                "{subject} hex, and {cause}{}",
-                remedy_for_other_than_hex(text, file)
-            ))
-        })?;
-        Ok::<_, Error>((key, text::has_lone_digit(text).then_some(LONE_DIGIT)))
-    };
-    let (key, doubt) = if let Some(value) = &args.key {
-        from_hex(value.as_encoded_bytes(), "--key takes".into(), None)?
-    } else if let Some(name) = &args.key_env {
-        let value = read_variable(name, "--key-env")?;
-        from_hex(&value, "the variable of --key-env must hold".into(), None)?
-    } else if let Some(path) = args.key_file.first() {
-        let subject = format!("{}: a key file holds", name_of(Some(path), "input"));
-        let text = match is_typed(path) {
-            true => Terminal::take_turn()
-                .and_then(|terminal| terminal.ask("Key: "))
-                .map_err(|error| Error::about("cannot read the key from the terminal", error))?,
-            false => read_file(path, "key")?,
-        };
-        from_hex(&text, subject, Some(path))?
-    } else if let Some(path) = &args.raw_key_file {
-        let key = read_file(path, "key")?;
-        let doubt = text::is_text(&key).then_some(
-            "the file of --raw-key-file is text, and its characters are taken as the key's bytes. If it holds hex, use \
-             --key-file; if base64, decode it first; if a password, use --password-file. If the characters are the key, give their \
-             hex (`xxd -p`) to --key-file",
-);
-        (key, doubt)
-    } else {
-        return Err(Error::usage(
-            "this needs a key: pass --key-file, --key-env, --raw-key-file or --key. `taes keygen` makes one",
-        ));
-    };
+const IS_TEXT: &str = "the file of --raw-key-file is text, and its characters are taken as the key's bytes. If it holds \
+    hex, use --key-file; if base64, decode it first; if a password, use --password-file. If the characters are the key, \
+    give their hex (`xxd -p`) to --key-file";
 
-    let length = key.len();
-    let (lengths, rule, keygen): (&[usize], _, _) = match parts {
-        1 => (
-            &[16, 24, 32],
-            "AES takes 16, 24 or 32 (32, 48 or 64 hex digits)",
-            "taes keygen",
-        ),
-        _ => (
-            &[32, 64],
-            "XTS takes 32 or 64 (two AES keys of 128 or 256 bits)",
-            "taes keygen --mode xts",
-        ),
-    };
-    if !lengths.contains(&length) {
-        let make = format!("make one with `{keygen}`");
-        let remedy = args
-            .raw_key_file
-            .as_ref()
-            .and_then(|_| remedy_for_other_than_bytes(&key));
-        let remedy = remedy.unwrap_or(make);
-        return Err(Error::usage(format_args!(
-            "the key has {length} bytes, and {rule}; {remedy}"
-        )));
+pub enum KeySource {
+    Hex(OsString),
+    Variable(OsString),
+    File(PathBuf),
+    RawFile(PathBuf),
+}
+
+impl KeySource {
+    pub fn file(&self) -> Option<PathBuf> {
+        match self {
+            KeySource::File(path) | KeySource::RawFile(path) => Some(path_of(path)),
+            _ => None,
+        }
     }
-    match args.bits {
-        Some(bits) if bits * parts != 8 * length => Err(Error::usage(format_args!(
-            "--bits {bits} needs a key of {} bytes, and this has {length}; drop --bits, or check the key",
-            bits * parts / 8
-        ))),
-        _ => match doubt {
-            Some(doubt) if direction == Direction::Encrypt => Err(Error::usage(doubt)),
-            doubt => {
-                doubt.inspect(|doubt| report.warn(doubt));
-                Ok(key)
+
+    /// The key, which is `parts` AES keys of one size in a row. One that was probably meant otherwise only decrypts.
+    pub fn read(
+        &self,
+        parts: usize,
+        bits: Option<usize>,
+        request: &Request,
+    ) -> Result<SecretBytes> {
+        let (key, doubt) = self.bytes()?;
+        self.check_length(&key, parts, bits)?;
+        match doubt {
+            Some(doubt) if request.is_encryption() => return Err(Error::usage(doubt)),
+            Some(doubt) => request.warn(doubt),
+            None => {}
+        }
+        Ok(key)
+    }
+
+    /// The bytes, and why they may not be the ones that were meant.
+    fn bytes(&self) -> Result<(SecretBytes, Option<&'static str>)> {
+        let from_hex = |text: &[u8], subject: &str, file: Option<&Path>| {
+            let key = text::hex_file(text).map_err(|cause| {
+                Error::usage(format_args!(
+                    "{subject} hex, and {cause}{}",
+                    remedy_for_other_than_hex(text, file)
+                ))
+            })?;
+            Ok((key, text::has_lone_digit(text).then_some(LONE_DIGIT)))
+        };
+        match self {
+            KeySource::Hex(value) => from_hex(value.as_encoded_bytes(), "--key takes", None),
+            KeySource::Variable(name) => from_hex(
+                &read_variable(name, "--key-env")?,
+                "the variable of --key-env must hold",
+                None,
+            ),
+            KeySource::File(path) => {
+                let text = match is_typed(path) {
+                    true => Terminal::take_turn()
+                        .and_then(|terminal| terminal.ask("Key: "))
+                        .map_err(|error| {
+                            Error::about("cannot read the key from the terminal", error)
+                        })?,
+                    false => read_file(path, "key")?,
+                };
+                from_hex(
+                    &text,
+                    &format!("{}: a key file holds", name_of(Some(path), "input")),
+                    Some(path),
+                )
             }
-        },
+            KeySource::RawFile(path) => {
+                let key = read_file(path, "key")?;
+                let doubt = text::is_text(&key).then_some(IS_TEXT);
+                Ok((key, doubt))
+            }
+        }
+    }
+
+    fn check_length(&self, key: &[u8], parts: usize, bits: Option<usize>) -> Result {
+        let length = key.len();
+        let (lengths, rule, keygen): (&[usize], _, _) = match parts {
+            1 => (
+                &[16, 24, 32],
+                "AES takes 16, 24 or 32 (32, 48 or 64 hex digits)",
+                "taes keygen",
+            ),
+            _ => (
+                &[32, 64],
+                "XTS takes 32 or 64 (two AES keys of 128 or 256 bits)",
+                "taes keygen --mode xts",
+            ),
+        };
+        if !lengths.contains(&length) {
+            let remedy =
+                matches!(self, KeySource::RawFile(_)).then(|| remedy_for_other_than_bytes(key));
+            let remedy = remedy
+                .flatten()
+                .unwrap_or(format!("make one with `{keygen}`"));
+            return Err(Error::usage(format_args!(
+                "the key has {length} bytes, and {rule}; {remedy}"
+            )));
+        }
+        match bits {
+            Some(bits) if bits * parts != 8 * length => Err(Error::usage(format_args!(
+                "--bits {bits} needs a key of {} bytes, and this has {length}; drop --bits, or check the key",
+                bits * parts / 8
+            ))),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Keys and passwords: from arguments, files, the environment or the terminal.
+//! Keys, passwords and public keys: from arguments, files, the environment or the terminal.
 
 mod file;
 mod key;
@@ -6,29 +6,12 @@ mod openssl;
 mod password;
 mod prompt;
 mod public_keys;
-mod sealed;
+mod request;
+mod sources;
 
-use std::ffi::OsStr;
-
-use taes_terminal::values::hex_option;
-use taes_terminal::{Error, Result};
-
-pub use self::file::{STANDARD_INPUT, path_of};
-pub use self::key::key;
-pub use self::openssl::Pass;
+pub use self::key::KeySource;
 #[cfg(feature = "internals")]
 pub use self::openssl::{kfile_password, pass_password};
-pub use self::password::{Occasion, Password, password, take_leading_line};
-pub use self::sealed::Given;
-
-/// The bytes that an option's hex stands for, where only one length is right.
-pub fn hex_array<const N: usize>(option: &str, value: &OsStr) -> Result<[u8; N]> {
-    let bytes = hex_option(option, value)?;
-    bytes[..].try_into().map_err(|_| {
-        Error::usage(format_args!(
-            "{option} needs {N} bytes ({} hex digits), and this has {}",
-            2 * N,
-            bytes.len()
-        ))
-    })
-}
+pub use self::password::{Password, PasswordSource};
+pub use self::request::{Doubt, Request};
+pub use self::sources::{CostSettings, Sources};

@@ -1,60 +1,21 @@
 //! Passwords as `openssl` reads them on Unix: `-pass SOURCE` and `-kfile F`.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::Path;
 
-use clap_lex::OsStrExt;
 use taes_terminal::{Error, Kind, Result, streams};
 use zeroize::Zeroizing;
 
-use super::file::{STANDARD_INPUT, open_file};
-use crate::text::SecretBytes;
+use super::file::open_file;
+use taes_file::text::SecretBytes;
 
 /// The most of a line that `-pass` and `-kfile` read.
 const PASS_LINE: usize = 1023;
 const KFILE_LINE: usize = 127;
 
-pub enum Pass<'a> {
-    Text(&'a OsStr),
-    Variable(&'a OsStr),
-    File(PathBuf),
-    Descriptor(i32),
-}
-
-impl Pass<'_> {
-    /// An error does not quote `source`: without its `pass:` it would be the password.
-    pub fn parse(source: &OsStr) -> Result<Pass<'_>> {
-        let pass = match source.split_once(":") {
-            None if source == "stdin" => Some(Pass::Descriptor(0)),
-            Some((kind, text)) if kind == "pass" => Some(Pass::Text(text)),
-            Some((kind, name)) if kind == "env" => Some(Pass::Variable(name)),
-            Some((kind, path)) if kind == "file" => Some(Pass::File(path.into())),
-            Some((kind, number)) if kind == "fd" => {
-                let number = number
-                    .to_str()
-                    .and_then(|number| number.parse::<u16>().ok());
-                number.map(|number| Pass::Descriptor(number.into()))
-            }
-            _ => None,
-        };
-        pass.ok_or_else(|| Error::usage("--pass takes pass:TEXT, env:VAR, file:F, fd:N or stdin"))
-    }
-
-    /// The file that it is read from.
-    pub fn path(&self) -> Option<PathBuf> {
-        match self {
-            Pass::Text(_) | Pass::Variable(_) => None,
-            Pass::File(path) => Some(path.clone()),
-            Pass::Descriptor(0) => Some(STANDARD_INPUT.into()),
-            Pass::Descriptor(number) => Some(format!("/dev/fd/{number}").into()),
-        }
-    }
-}
-
 /// Enough of a file to find its password, and to see whether that is all it holds.
-pub fn start_of_file(path: &std::path::Path) -> Result<SecretBytes> {
+pub fn start_of_file(path: &Path) -> Result<SecretBytes> {
     read_start(&open_file(path, "password")?)
         .map_err(|error| Error::about(path.display(), error).of_kind(Kind::Read))
 }
@@ -70,7 +31,7 @@ fn read_start(mut file: &File) -> io::Result<SecretBytes> {
     Ok(start)
 }
 
-pub fn line_of_descriptor(number: i32) -> Result<SecretBytes> {
+pub fn start_of_descriptor(number: i32) -> Result<SecretBytes> {
     let start = match number {
         // The data may follow the line.
         0 => streams::input().and_then(|file| read_line(&file, PASS_LINE)),

@@ -5,7 +5,7 @@ use std::io;
 use zeroize::Zeroizing;
 
 pub use self::imp::Terminal;
-use crate::text::SecretBytes;
+use taes_file::text::SecretBytes;
 
 fn into_secret(line: String) -> SecretBytes {
     Zeroizing::new(line.into_bytes())

@@ -10,7 +10,7 @@ use taes_terminal::{Error, Result, escape, say};
 use super::file::{open_file, read_file};
 use super::prompt::Terminal;
 use crate::files::Stream;
-use crate::text;
+use taes_file::text;
 
 /// More than the public keys that fill a header take.
 const MAX_RECIPIENTS_FILE: u64 = 2 << 20;
@@ -45,8 +45,8 @@ pub fn recipients_file(path: &Path) -> Result<Secret> {
 }
 
 pub fn identity_file(path: &Path) -> Result<Secret> {
-    let text = text::decode(&read_file(path, "identity")?).map_err(|error| refusal(path, error))?;
-    Secret::identities_named(&text, &path.to_string_lossy()).map_err(|error| refusal(path, error))
+    let file = read_file(path, "identity")?;
+    Secret::identities_named(&file, &path.to_string_lossy()).map_err(|error| refusal(path, error))
 }
 
 fn refusal(path: &Path, why: impl std::fmt::Display) -> Error {
@@ -54,11 +54,17 @@ fn refusal(path: &Path, why: impl std::fmt::Display) -> Error {
 }
 
 /// Whoever is at the terminal.
-pub struct User;
+pub struct User {
+    pub quiet: bool,
+}
 
 impl Prompt for User {
     fn tell(&self, message: &str) {
         say(message);
+    }
+
+    fn warn(&self, message: &str) {
+        taes_terminal::warn(self.quiet, message);
     }
 
     fn ask(&self, question: &str) -> Option<String> {

@@ -9,10 +9,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use taes_file::atomic::NameTrial;
 use taes_terminal::Kind;
 use unicode_normalization::UnicodeNormalization;
 
+use super::writer::Writer;
 use crate::failure::Failure;
 
 /// How many hashes are held at once. A wider folder is listed again for each further share.
@@ -21,6 +21,7 @@ const SHARE: usize = if cfg!(test) { 16 } else { 1 << 20 };
 /// Those of a folder's entries whose outputs in `target` would be taken for those of earlier ones. `list` gives their
 /// names as often as it is asked, and `output` the name of an entry's output, which may gain or lose `suffix`.
 pub fn find<Names: Iterator<Item = io::Result<OsString>>>(
+    writer: &dyn Writer,
     target: &Path,
     suffix: &str,
     list: impl Fn() -> io::Result<Names>,
@@ -33,17 +34,8 @@ pub fn find<Names: Iterator<Item = io::Result<OsString>>>(
     if repeated.is_empty() {
         return Ok(clashing);
     }
-    let trial = match NameTrial::start(target) {
-        // Nothing else will be written here either.
-        Err(error)
-            if matches!(
-                error.kind(),
-                ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
-            ) =>
-        {
-            return Ok(clashing);
-        }
-        made => made.map_err(Failure::Write)?,
+    let Some(trial) = writer.try_names(target).map_err(Failure::Write)? else {
+        return Ok(clashing);
     };
     for name in list().map_err(Failure::Read)? {
         let name = name.map_err(Failure::Read)?;

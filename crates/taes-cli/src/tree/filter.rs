@@ -2,23 +2,29 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use taes_terminal::{Error, Result};
 
-use crate::args::ExcludeArgs;
 use crate::failure::Failure;
-use crate::text;
+use taes_file::text;
 
 /// The most that a file of patterns may hold. The name could be `/dev/zero`.
 const MAX_FILE: usize = 1 << 20;
+
+/// Patterns as in `.gitignore`.
+pub struct Patterns {
+    /// Files with one on each line.
+    pub files: Vec<PathBuf>,
+    pub given: Vec<String>,
+}
 
 pub struct Filter(Gitignore);
 
 impl Filter {
     /// For the tree at `root`. As in Git the last match decides, and the options come after the files.
-    pub fn new(args: &ExcludeArgs, root: &Path) -> Result<Filter> {
+    pub fn new(patterns: &Patterns, root: &Path) -> Result<Filter> {
         let mut builder = GitignoreBuilder::new(".");
         let mut add = |origin: &dyn std::fmt::Display, pattern: &str| {
             if is_given_from_outside(pattern, root) {
@@ -31,12 +37,12 @@ impl Filter {
             let refuse = |error| Error::usage(format_args!("{origin}: {error}"));
             builder.add_line(None, pattern).map(drop).map_err(refuse)
         };
-        for path in &args.exclude_from {
+        for path in &patterns.files {
             for (number, line) in (1..).zip(read(path)?.replace("\r\n", "\n").split(['\r', '\n'])) {
                 add(&format_args!("{}, line {number}", path.display()), line)?;
             }
         }
-        for pattern in &args.exclude {
+        for pattern in &patterns.given {
             // Only a file has comments.
             let escape = if pattern.starts_with('#') { "\\" } else { "" };
             add(&"--exclude", &[escape, pattern].concat())?;

@@ -4,9 +4,10 @@ use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use taes_file::atomic::{disk, open_entry};
+use taes_file::atomic::{disk, open_entry, sweep};
 use taes_terminal::Kind;
 
+use super::writer::Writer;
 use crate::failure::Failure;
 use crate::os;
 
@@ -16,8 +17,8 @@ pub const WORKABLE: u32 = 0o700;
 /// Keeps users from removing each other's files.
 const STICKY: u32 = 0o1000;
 
-/// A folder that is ready to be written in, or would be but for a dry run.
-pub struct Made {
+/// A folder that is ready to be written in.
+pub struct OutputFolder {
     pub path: PathBuf,
     pub device: u64,
     /// Whether it may have entries already.
@@ -29,20 +30,20 @@ pub struct Made {
 }
 
 /// Makes or takes over the top of a tree. The user has named it, so it may be a link.
-pub fn make_root(target: &Path, mode: u32, dry_run: bool) -> Result<Made, Failure> {
+pub fn make_root(target: &Path, mode: u32, writer: &dyn Writer) -> Result<OutputFolder, Failure> {
     let path = fs::canonicalize(target).unwrap_or_else(|_| target.to_owned());
     // A folder that was in use before, such as /tmp, keeps its own permissions. One left by an interrupted run has the
     // bits that it was made with.
     let in_use = fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_some());
     match fs::metadata(&path) {
-        Ok(found) if in_use && os::mode(&found) | WORKABLE != mode | WORKABLE => Ok(Made {
+        Ok(found) if in_use && os::mode(&found) | WORKABLE != mode | WORKABLE => Ok(OutputFolder {
             path,
             device: os::device(&found),
             existed: true,
             was_in_use: true,
             mode: None,
         }),
-        _ => make(path, mode, dry_run).map(|made| Made {
+        _ => make(path, mode, writer).map(|made| OutputFolder {
             was_in_use: in_use,
             ..made
         }),
@@ -50,32 +51,26 @@ pub fn make_root(target: &Path, mode: u32, dry_run: bool) -> Result<Made, Failur
 }
 
 /// Makes or takes over a folder. It is to end with `mode`, but if it was there, is opened to no more users.
-pub fn make(path: PathBuf, mut mode: u32, dry_run: bool) -> Result<Made, Failure> {
-    let existed = match dry_run {
-        true => fs::symlink_metadata(&path).is_ok(),
-        false => match fs::create_dir(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => true,
-            made => made.map(|()| false).map_err(Failure::Write)?,
-        },
+pub fn make(path: PathBuf, mut mode: u32, writer: &dyn Writer) -> Result<OutputFolder, Failure> {
+    let existed = writer.make_folder(&path).map_err(Failure::Write)?;
+    let found = match existed {
+        true => Some(folder_at(&path)?),
+        false => fs::symlink_metadata(&path).ok(),
     };
-    let mut device = 0;
-    if existed || !dry_run {
-        let found = folder_at(&path)?;
-        device = os::device(&found);
-        if existed {
-            mode &= os::mode(&found) | WORKABLE | STICKY;
-            mode |= os::mode(&found) & STICKY;
-        }
+    let device = found.as_ref().map_or(0, os::device);
+    if let Some(found) = found.filter(|_| existed) {
+        mode &= os::mode(&found) | WORKABLE | STICKY;
+        mode |= os::mode(&found) & STICKY;
     }
-    if !dry_run {
-        unlock(&path, mode).map_err(Failure::Write)?;
-    }
-    Ok(Made {
+    writer
+        .alter(&|| unlock(&path, mode))
+        .map_err(Failure::Write)?;
+    Ok(OutputFolder {
         path,
         device,
         existed,
         was_in_use: false,
-        mode: (!dry_run).then_some(mode),
+        mode: Some(mode),
     })
 }
 
@@ -97,12 +92,21 @@ pub fn unlock(path: &Path, mode: u32) -> io::Result<()> {
     }
 }
 
-impl Made {
+impl OutputFolder {
+    /// Removes the temporary files that killed runs have left in it.
+    pub fn sweep(&self, writer: &dyn Writer) {
+        let _ = writer.alter(&|| {
+            sweep(&self.path, usize::MAX);
+            Ok(())
+        });
+    }
+
     /// Has `set_attributes` called with its mode, and then has the names in the folder stored. It comes after all within it.
     pub fn finish(
         &self,
+        writer: &dyn Writer,
         parent_device: Option<u64>,
-        set_attributes: impl FnOnce(&File, u32) -> io::Result<()>,
+        set_attributes: impl Fn(&File, u32) -> io::Result<()>,
     ) -> Result<(), Failure> {
         let finish = || {
             let folder = match open_entry(&self.path) {
@@ -121,7 +125,7 @@ impl Made {
                     .and_then(|()| disk::flush_folder(&self.path.join(".."))),
             }
         };
-        finish().map_err(|error| {
+        writer.alter(&finish).map_err(|error| {
             let why = format!("cannot store the folder's entries, time and permissions: {error}");
             Failure::Explained(Kind::Write, why)
         })

@@ -12,18 +12,18 @@ const MAX_WORKERS: usize = 32;
 /// A file of this size may use all the threads, since it could be all that is left to do.
 const LARGE: u64 = 32 << 20;
 
-pub struct Crew {
+pub struct WorkerPool {
     workers: usize,
     /// How many finished files each worker may hold open until they are flushed.
     pub backlog: usize,
     wide: Mutex<Pipeline>,
 }
 
-impl Crew {
-    pub fn new(threads: usize) -> Crew {
+impl WorkerPool {
+    pub fn new(threads: usize) -> WorkerPool {
         let descriptors = listing::descriptor_limit().saturating_sub(listing::open_folders() + 14);
         let workers = threads.min(MAX_WORKERS).min(descriptors / 4).max(1);
-        Crew {
+        WorkerPool {
             workers,
             backlog: (descriptors / workers).saturating_sub(3).max(1),
             wide: Mutex::new(Pipeline::new(threads)),

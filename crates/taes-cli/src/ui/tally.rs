@@ -1,4 +1,4 @@
-//! What became of each entry of a tree, for the user and for `--json`.
+//! Shows and counts what becomes of each entry of a tree.
 
 use std::fmt::Display;
 use std::io;
@@ -7,92 +7,128 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Once};
 
 use serde_json::{Value, json};
-use taes_file::atomic::disk;
+use taes_file::pipeline::{Meter, lock};
 use taes_terminal::{
     Error, HumanBytes, Kind, Progress, Result, escape, note, print, print_json, say,
 };
 
-use crate::args::ReportArgs;
+use super::report::Report;
 use crate::failure::Failure;
-use taes_file::pipeline::lock;
+use crate::tree::{Observer, Outcome, Stage};
 
 /// How many problems a report lists. Standard error has them all.
 const LISTED: usize = 10_000;
 
-#[derive(Clone, Copy)]
-pub enum Outcome {
-    /// Its output is on disk under its final name.
-    Written,
-    /// Its output was there already, and matches it.
-    UpToDate,
-    /// It has left the source, and now the output.
-    Deleted,
-    /// It was skipped or failed.
-    Problem,
-    /// The storage had damaged it, and the run has made that good.
-    Mended,
-}
-
-pub struct Tally<'a> {
-    report: &'a ReportArgs,
-    /// Whether changes are only to be listed.
-    pub dry_run: bool,
-    pub progress: Arc<Progress>,
-    counts: [AtomicU64; 5],
+pub struct Tally {
+    report: Report,
+    /// Whether it lists each change, and says at the end that none was made.
+    is_preview: bool,
+    progress: Arc<Progress>,
+    counts: [AtomicU64; Outcome::COUNT],
+    problems: AtomicU64,
     errors: Mutex<Vec<Value>>,
+    /// Why standard output did not take a line of the list.
     unprinted: Mutex<Option<Error>>,
     attributes_refused: Once,
 }
 
-impl<'a> Tally<'a> {
-    pub fn new(report: &'a ReportArgs, dry_run: bool, progress: Arc<Progress>) -> Tally<'a> {
+impl Observer for Tally {
+    fn record(&self, path: &Path, outcome: Outcome) {
+        self.counts[outcome as usize].fetch_add(1, Relaxed);
+        let (action, slash) = match outcome {
+            _ if !self.is_preview => return,
+            Outcome::Written => ("write ", ""),
+            Outcome::Deleted => ("delete", ""),
+            Outcome::FolderDeleted => ("delete", "/"),
+            Outcome::UpToDate | Outcome::Mended => return,
+        };
+        let line = escape(format_args!("{action} {}{slash}", path.display()));
+        // With a report, standard output is kept for that.
+        self.progress.interrupt(|| match self.report.json {
+            true => note(line),
+            false => drop(print(line + "\n").map_err(|error| lock(&self.unprinted).replace(error))),
+        });
+    }
+
+    fn problem(&self, path: &Path, failure: &Failure) {
+        self.error(path, &failure.about(path.display()));
+    }
+
+    /// This shows even with `--quiet`: a disk that damages files needs its owner's attention.
+    fn mended(&self, path: &Path, what: &str) {
+        self.record(path, Outcome::Mended);
+        self.progress
+            .interrupt(|| say(format_args!("{}: {what}", path.display())));
+    }
+
+    fn warn(&self, path: &Path, message: &str) {
+        self.progress.interrupt(|| {
+            self.report
+                .warn(format_args!("{}: {message}", path.display()))
+        });
+    }
+
+    /// A file system refuses them for every file, so this is said once.
+    fn attributes_refused(&self, root: &Path, error: &io::Error) {
+        self.attributes_refused.call_once(|| {
+            let message = format!("times, owners or permissions cannot be set here ({error}); the contents are written all the same");
+            self.warn(root, &message);
+        });
+    }
+
+    fn start(&self, stage: Stage) {
+        match stage {
+            Stage::Listing => self.progress.restart_in_entries(),
+            Stage::Bytes(total) => self.progress.restart_in_bytes(total),
+        }
+    }
+
+    fn advance(&self, more: u64) {
+        self.progress.advance(more);
+    }
+
+    fn meter(&self) -> Arc<dyn Meter> {
+        self.progress.clone()
+    }
+}
+
+impl Tally {
+    /// For work whose `total` of bytes can be found beforehand. That is done only if someone will see it.
+    pub fn in_bytes(report: Report, total: impl FnOnce() -> u64) -> Tally {
+        Tally::new(
+            report,
+            Progress::bytes(Progress::is_shown(report.quiet).then(total), report.quiet),
+        )
+    }
+
+    /// For work that starts with a listing.
+    pub fn in_stages(report: Report) -> Tally {
+        Tally::new(report, Progress::entries(report.quiet))
+    }
+
+    fn new(report: Report, progress: Arc<Progress>) -> Tally {
+        let (counts, problems, errors, unprinted) = Default::default();
         Tally {
             report,
-            dry_run,
+            is_preview: false,
             progress,
-            counts: Default::default(),
-            errors: Mutex::default(),
-            unprinted: Mutex::default(),
+            counts,
+            problems,
+            errors,
+            unprinted,
             attributes_refused: Once::new(),
         }
     }
 
-    pub fn record(&self, path: &Path, outcome: Outcome) {
-        self.counts[outcome as usize].fetch_add(1, Relaxed);
-        let action = match outcome {
-            Outcome::Written if self.dry_run => "write ",
-            Outcome::Deleted if self.dry_run => "delete",
-            _ => return,
-        };
-        self.print(format_args!("{action} {}", path.display()));
-    }
-
-    /// Folders are not counted, but a dry run lists their removal.
-    pub fn record_folder_deleted(&self, path: &Path) {
-        if self.dry_run {
-            self.print(format_args!("delete {}/", path.display()));
-        }
-    }
-
-    /// Writes a line to standard output, unless that is kept for a report.
-    fn print(&self, line: impl Display) {
-        self.progress.interrupt(|| match self.report.json {
-            true => note(escape(line)),
-            false => drop(
-                print(escape(line) + "\n").map_err(|error| lock(&self.unprinted).replace(error)),
-            ),
-        });
-    }
-
-    pub fn problem(&self, path: &Path, failure: &Failure) {
-        let message = format_args!("{}: {failure}", path.display());
-        self.error(path, &Error::failed(message).of_kind(failure.kind()));
+    /// The same for a run that may be a dry one.
+    pub fn previewing(self, is_preview: bool) -> Tally {
+        Tally { is_preview, ..self }
     }
 
     /// A problem whose message has the name in it.
     pub fn error(&self, path: &Path, error: &Error) {
         self.progress.interrupt(|| say(error));
-        let earlier = self.counts[Outcome::Problem as usize].fetch_add(1, Relaxed);
+        let earlier = self.problems.fetch_add(1, Relaxed);
         if self.report.json && earlier < LISTED as u64 {
             let (path, kind) = (path.to_string_lossy(), error.kind().name());
             lock(&self.errors)
@@ -100,52 +136,26 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// This shows even with `--quiet`: a disk that damages files needs its owner's attention.
-    pub fn mended(&self, path: &Path, what: impl Display) {
-        self.record(path, Outcome::Mended);
-        self.progress
-            .interrupt(|| say(format_args!("{}: {what}", path.display())));
-    }
-
-    pub fn warn(&self, path: &Path, message: impl Display) {
-        self.warning(format_args!("{}: {message}", path.display()));
-    }
-
-    /// A warning whose message has the name in it.
-    pub fn warning(&self, message: impl Display) {
-        self.progress.interrupt(|| self.report.warn(message));
-    }
-
-    /// Passes over the refusal of a time, an owner or permissions in the tree at `root`. FAT and many cloud mounts have no
-    /// such things, and the contents matter more. They refuse them for every file, so that is said once.
-    pub fn excuse_attribute(&self, root: &Path, result: io::Result<()>) -> io::Result<()> {
-        match result {
-            Err(error) if disk::is_refusal(&error) => self.attributes_refused.call_once(|| {
-                let why = format_args!("times, owners or permissions cannot be set here ({error})");
-                self.warn(
-                    root,
-                    format_args!("{why}; the contents are written all the same"),
-                );
-            }),
-            result => result?,
-        }
-        Ok(())
-    }
-
     pub fn count(&self, outcome: Outcome) -> u64 {
         self.counts[outcome as usize].load(Relaxed)
+    }
+
+    /// How many entries were skipped or failed.
+    pub fn problems(&self) -> u64 {
+        self.problems.load(Relaxed)
     }
 
     /// Ends a run that has written files, which are now `done`: "encrypted", say. `more` has counts of the caller's own,
     /// with their names in a report and their words in the summary.
     pub fn conclude(&self, done: &str, more: &[(&str, u64, &str)]) -> Result {
         use Outcome::*;
-        let [written, up_to_date, deleted, problems] =
-            [Written, UpToDate, Deleted, Problem].map(|outcome| self.count(outcome));
+        let [written, up_to_date, deleted] =
+            [Written, UpToDate, Deleted].map(|outcome| self.count(outcome));
+        let problems = self.problems();
         let files = if written == 1 { "file" } else { "files" };
         let mut summary = format!("{written} {files} {done}, {up_to_date} already up to date, ");
         let mut totals =
-            json!({ "written": written, "up_to_date": up_to_date, "dry_run": self.dry_run });
+            json!({ "written": written, "up_to_date": up_to_date, "dry_run": self.is_preview });
         for &(name, count, words) in [("deleted", deleted, "deleted")].iter().chain(more) {
             totals[name] = count.into();
             if count > 0 {
@@ -154,7 +164,7 @@ impl<'a> Tally<'a> {
         }
         summary += &format!("{problems} skipped or failed");
         let (bytes, seconds) = self.progress.finish();
-        let summary = match self.dry_run {
+        let summary = match self.is_preview {
             true => format!("nothing was changed; without --dry-run: {summary}"),
             false => format!("{summary}; {} in {seconds:.1} s", HumanBytes(bytes)),
         };
@@ -183,7 +193,7 @@ impl<'a> Tally<'a> {
         mut totals: Value,
         tell: impl FnOnce(S) -> Result,
     ) -> Result {
-        let ((bytes, seconds), problems) = (self.progress.finish(), self.count(Outcome::Problem));
+        let ((bytes, seconds), problems) = (self.progress.finish(), self.problems());
         totals["problems"] = problems.into();
         totals["errors"] = std::mem::take(&mut *lock(&self.errors)).into();
         totals["input_bytes"] = bytes.into();

@@ -8,7 +8,7 @@ use super::check::Produce;
 use super::index::{Body, Entry, Index, Outline};
 use super::scan::{Absence, Pair, Scan};
 use crate::failure::Failure;
-use crate::tree::{self, Tally};
+use crate::tree::{self, Observer};
 
 /// The files whose contents remain to be compared.
 pub struct Against<'a> {
@@ -16,11 +16,11 @@ pub struct Against<'a> {
     index: &'a Index,
     outline: &'a Outline,
     pending: Vec<bool>,
-    tally: &'a Tally<'a>,
+    observer: &'a dyn Observer,
 }
 
-fn differs(tally: &Tally<'_>, path: &Path, how: String) {
-    tally.problem(path, &Failure::Explained(Kind::Mismatch, how));
+fn differs(observer: &dyn Observer, path: &Path, how: String) {
+    observer.problem(path, &Failure::Explained(Kind::Mismatch, how));
 }
 
 impl<'a> Against<'a> {
@@ -30,7 +30,7 @@ impl<'a> Against<'a> {
         index: &'a Index,
         outline: &'a Outline,
     ) -> Result<Against<'a>, Failure> {
-        let (tally, mut pending, mut touched) = (scan.tally, Vec::new(), 0);
+        let (observer, mut pending, mut touched) = (scan.observer, Vec::new(), 0);
         scan.run(index.entries.iter(), |path, pair| {
             let difference = match &pair {
                 Pair::New(_) => Some("it is not in the vault".into()),
@@ -44,7 +44,7 @@ impl<'a> Against<'a> {
                 matches!(&pair, Pair::Both(old, _) if old.size() > 0 && difference.is_none());
             pending.extend((!matches!(pair, Pair::New(_))).then_some(is_pending));
             match (difference, pair) {
-                (Some(how), _) => differs(tally, path, how),
+                (Some(how), _) => differs(observer, path, how),
                 (None, Pair::Both(old, new)) => {
                     touched += u64::from(!old.is_folder() && old.attributes != new.attributes)
                 }
@@ -52,9 +52,9 @@ impl<'a> Against<'a> {
             }
         })?;
         if touched > 0 {
-            tally.warn(
+            observer.warn(
                 scan.root,
-                format_args!("the time or owner of {touched} of its files is not the vault's"),
+                &format!("the time or owner of {touched} of its files is not the vault's"),
             );
         }
         Ok(Against {
@@ -62,7 +62,7 @@ impl<'a> Against<'a> {
             index,
             outline,
             pending,
-            tally,
+            observer,
         })
     }
 
@@ -76,7 +76,7 @@ impl<'a> Against<'a> {
         let same = tree::has_contents(&path, produce);
         if let Ok(false) = same {
             differs(
-                self.tally,
+                self.observer,
                 &path,
                 "it cannot be read, or its contents are not the vault's".into(),
             );

@@ -10,19 +10,17 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::SystemTime;
 
-use taes::Backend;
-use taes_file::atomic::{AtomicFile, disk, sweep};
+use taes_file::atomic::{AtomicFile, sweep};
 use taes_file::sealed::Secret;
 use taes_terminal::{Error, Kind, Result};
 
 use super::copies::{self, INDEX, KEYS};
 use super::index::{Index, ObjectId};
-use super::lock::Lock;
-use super::object::{Objects, Stock};
+use super::object::{Inventory, Objects};
 use super::open::{Key, Vault};
 use crate::failure::Failure;
 use crate::formats::fill_random;
-use crate::tree::{self, Tally};
+use crate::tree::{self, Observer};
 use taes_file::pipeline::lock;
 
 /// The objects that a run has added. Unless an index comes to name them, they are removed on drop.
@@ -108,50 +106,37 @@ pub fn commit(files: impl IntoIterator<Item = AtomicFile>) -> Result {
 }
 
 impl Vault {
-    /// Makes the keys of a vault, in an empty folder that is locked.
-    pub fn create(root: &Path, secret: &Secret, backend: Backend, lock: Lock) -> Result<Vault> {
-        commit(prepare_keys(root, &draw_key()?, secret)?)?;
-        disk::flush_folder(&root.join(".."))
-            .map_err(|error| Error::writing(root.display(), error))?;
-        Vault::open(root, secret, backend, lock)
-    }
-
     /// Brings the copies into step, and then removes what killed runs have left. Tells of each of the index's objects
     /// whether it is there, with the right size.
-    pub fn tidy(&mut self, tally: &Tally<'_>) -> Result<Vec<bool>> {
-        let mut stock = Stock::of(&self.root)
+    pub fn tidy(&mut self, observer: &dyn Observer) -> Result<Vec<bool>> {
+        let mut inventory = Inventory::of(&self.root)
             .map_err(|failure| failure.about(self.objects.folder.display()))?;
-        let present = stock.claim(&self.index.objects);
-        if tally.dry_run {
-            self.flaws
-                .iter()
-                .for_each(|flaw| tally.warn(&flaw.path, &flaw.why));
-            return Ok(present);
-        }
+        let present = inventory.claim(&self.index.objects);
         sweep(&self.root, usize::MAX);
         for flaw in std::mem::take(&mut self.flaws) {
             let (good, bad) = (flaw.good.display(), flaw.path.display());
             self.index_file = None;
             copies::mend(&flaw.good, &flaw.path).map_err(|failure| failure.between(&good, &bad))?;
-            let message = format_args!("{}; it has been replaced by a copy of {good}", flaw.why);
+            let message = format!("{}; it has been replaced by a copy of {good}", flaw.why);
             match flaw.is_from_a_kill {
-                true => tally.warn(&flaw.path, message),
-                false => tally.mended(&flaw.path, message),
+                true => observer.warn(&flaw.path, &message),
+                false => observer.mended(&flaw.path, &message),
             }
             self.index_file = INDEX.look(&self.root);
         }
-        let folders = BTreeSet::from_iter(stock.strangers.iter().filter_map(|path| path.parent()));
+        let folders =
+            BTreeSet::from_iter(inventory.strangers.iter().filter_map(|path| path.parent()));
         folders
             .into_iter()
             .for_each(|folder| sweep(folder, usize::MAX));
-        remove(&self.objects, stock.sizes.keys(), tally);
+        remove(&self.objects, inventory.sizes.keys(), observer);
         Ok(present)
     }
 
     /// Lets `work` add objects and edit the index. If it says that it has, that index becomes the vault's.
     pub fn change(
         &mut self,
-        tally: &Tally<'_>,
+        observer: &dyn Observer,
         work: impl FnOnce(&Change<'_>, &mut Index) -> std::result::Result<bool, Failure>,
     ) -> Result {
         let (change, root) = (Change::new(&self.objects), self.root.display());
@@ -169,17 +154,25 @@ impl Vault {
         change.keep();
         commit([first, spare])?;
         self.index_file = INDEX.look(&self.root);
-        remove(&self.objects, unused.iter().map(|object| &object.id), tally);
+        remove(
+            &self.objects,
+            unused.iter().map(|object| &object.id),
+            observer,
+        );
         Ok(())
     }
 }
 
 /// Removes objects that neither copy of the index names.
-pub fn remove<'a>(objects: &Objects, ids: impl Iterator<Item = &'a ObjectId>, tally: &Tally<'_>) {
+pub fn remove<'a>(
+    objects: &Objects,
+    ids: impl Iterator<Item = &'a ObjectId>,
+    observer: &dyn Observer,
+) {
     for id in ids {
         if let Err(error) = objects.remove(id) {
             let why = format!("it is no longer used, but cannot be removed: {error}");
-            tally.problem(&objects.path(id), &Failure::Explained(Kind::Write, why));
+            observer.problem(&objects.path(id), &Failure::Explained(Kind::Write, why));
         }
     }
 }

@@ -10,7 +10,7 @@ use super::index::Object;
 use super::object::{Buffers, Reader};
 use super::open::Vault;
 use crate::failure::Failure;
-use crate::tree::{Crew, Pipelines, Tally};
+use crate::tree::{Observer, Pipelines, Stage, WorkerPool};
 use taes_file::pipeline::Output;
 use taes_file::pipeline::lock;
 
@@ -23,7 +23,7 @@ pub struct Damage {
 }
 
 /// What is said of a file that cannot be read from the `object` that holds it.
-pub fn casualty(object: &Path, failure: &Failure) -> Failure {
+pub fn unreadable_from(object: &Path, failure: &Failure) -> Failure {
     Failure::Explained(
         Kind::Damaged,
         format!("it cannot be read from {}: {failure}", object.display()),
@@ -38,14 +38,14 @@ pub fn check(
     vault: &Vault,
     files: &[u32],
     threads: usize,
-    tally: &Tally<'_>,
+    observer: &dyn Observer,
     examine: impl Fn(u32, Produce<'_>) -> bool + Sync,
 ) -> Vec<Damage> {
     let index = &vault.index;
-    tally.progress.restart_in_bytes(index.total(files));
-    let (crew, found) = (Crew::new(threads), Mutex::new(Vec::new()));
-    crew.share(index.by_object(files), |objects| {
-        let (mut pipelines, mut buffers) = (crew.pipelines(), Buffers::new());
+    observer.start(Stage::Bytes(index.total(files)));
+    let (pool, found) = (WorkerPool::new(threads), Mutex::new(Vec::new()));
+    pool.share(index.by_object(files), |objects| {
+        let (mut pipelines, mut buffers) = (pool.pipelines(), Buffers::new());
         for (object, files) in objects {
             let mut lost = Vec::new();
             let result = Reader::open(&vault.objects, object, &mut buffers)
@@ -54,7 +54,7 @@ pub fn check(
                     let mut object = Checking {
                         reader,
                         pipelines: &mut pipelines,
-                        tally,
+                        observer,
                         failure: None,
                     };
                     let mut reached = 0;
@@ -86,7 +86,7 @@ pub fn check(
 struct Checking<'a, 'p> {
     reader: Reader<'a>,
     pipelines: &'a mut Pipelines<'p>,
-    tally: &'a Tally<'a>,
+    observer: &'a dyn Observer,
     /// The first.
     failure: Option<Failure>,
 }
@@ -94,7 +94,7 @@ struct Checking<'a, 'p> {
 impl Checking<'_, '_> {
     fn copy(&mut self, range: (u64, u64), output: Output<'_>) -> Result<(), Failure> {
         self.reader
-            .copy(range, output, self.pipelines, &self.tally.progress)
+            .copy(range, output, self.pipelines, self.observer)
     }
 
     /// Whether a range is sound.

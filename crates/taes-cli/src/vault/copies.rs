@@ -52,6 +52,17 @@ pub fn is_vault(folder: &Path) -> bool {
         .any(|part| is_there(part.paths(folder)))
 }
 
+/// The names of those of the four files that are not there.
+pub fn missing_parts(vault: &Path) -> Vec<String> {
+    let names = [KEYS, INDEX]
+        .into_iter()
+        .flat_map(|part| part.paths(Path::new("")));
+    names
+        .filter(|name| !vault.join(name).is_file())
+        .map(|name| name.display().to_string())
+        .collect()
+}
+
 impl Part {
     /// The file and its spare.
     pub fn paths(self, vault: &Path) -> [PathBuf; 2] {

@@ -4,12 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Mutex;
 
-use taes_terminal::Result;
-
 use super::check::{Produce, check};
 use super::index::{Contents, Index, ObjectId, Outline};
 use super::open::Vault;
-use crate::tree::{self, Tally};
+use crate::tree::{self, Observer};
 use taes_file::pipeline::lock;
 
 #[derive(Default)]
@@ -22,15 +20,15 @@ pub struct Health {
 }
 
 impl Health {
-    /// Tidies the vault, and reads the objects that are missing or have the wrong size. To repair it, reads them all,
-    /// and compares them with that source.
+    /// Reads the objects that are not `present` with the right size. To repair the vault, reads them all, and compares
+    /// them with that source.
     pub fn of(
-        vault: &mut Vault,
+        vault: &Vault,
+        present: &[bool],
         repair_from: Option<&Path>,
         threads: usize,
-        tally: &Tally<'_>,
-    ) -> Result<Health> {
-        let present = vault.tidy(tally)?;
+        observer: &dyn Observer,
+    ) -> Health {
         let (index, stale) = (&vault.index, Mutex::new(BTreeSet::new()));
         let source = repair_from.map(|root| (root, Outline::of(&index.entries)));
         let compare = |number, produce: Produce<'_>| {
@@ -46,11 +44,11 @@ impl Health {
         let suspects =
             index.in_stored_order(|_, file| source.is_some() || !present[file.object as usize]);
         let mut health = Health::default();
-        for damage in check(vault, &suspects, threads, tally, compare) {
+        for damage in check(vault, &suspects, threads, observer, compare) {
             let (id, why) = (damage.object.id, damage.failure);
-            tally.mended(
+            observer.mended(
                 &vault.objects.path(&id),
-                format_args!("{why}; its files are stored anew"),
+                &format!("{why}; its files are stored anew"),
             );
             health.unsound.insert(id);
             health.lost.extend(
@@ -60,9 +58,9 @@ impl Health {
                     .map(|&number| (id, index.file(number).offset)),
             );
         }
-        tally.progress.restart_in_entries();
+        observer.start(tree::Stage::Listing);
         health.stale = std::mem::take(&mut *lock(&stale));
-        Ok(health)
+        health
     }
 
     /// Whether a file of this index cannot be read from its object.

@@ -8,29 +8,31 @@
 //!
 //! Objects never change. A run adds some, replaces the index, and only then removes those that it no longer names.
 
-mod access;
 mod against;
+mod backup;
 mod change;
 mod check;
 mod copies;
-mod describe;
+mod create;
 mod health;
 pub mod index;
-pub mod list;
 mod lock;
 mod object;
 mod open;
 mod plan;
-pub mod rekey;
-pub mod restore;
+mod rekey;
+mod restore;
 mod scan;
-mod start;
 mod store;
-pub mod update;
-pub mod verify;
+mod verify;
 
-pub use self::copies::is_vault;
-pub use self::describe::describe;
+pub use self::backup::Backup;
+pub use self::copies::{is_vault, missing_parts};
+pub use self::create::is_unused;
+pub use self::lock::Lock;
+pub use self::object::Inventory;
+pub use self::open::{Vault, slots};
+pub use self::restore::Restore;
 
 /// Why public keys alone cannot update a vault.
 pub const NEEDS_A_SECRET: &str = "updating a vault takes a key or a password, since anyone who knows a public key could \

@@ -13,8 +13,9 @@ use zeroize::Zeroizing;
 use super::copies::{self, INDEX, KEYS, Seen};
 use super::index::Index;
 use super::lock::Lock;
-use super::object::{self, Objects, Stock};
+use super::object::{self, Inventory, Objects};
 use crate::failure::Failure;
+use crate::formats::sealed::{Coverage, coverage};
 use crate::tree;
 
 pub type Key = Box<Zeroizing<[u8; 32]>>;
@@ -28,7 +29,8 @@ pub struct Vault {
     pub index: Index,
     /// The file `index.taes` as it was before it was read, if it was there.
     pub index_file: Option<Seen>,
-    /// The index's come first: once that is mended, only one key fits the vault.
+    /// The flaws of the index stand before those of the keys, and are mended first. An interrupted rekey can leave two
+    /// vault keys, and once both copies of the index agree, only one of those fits.
     pub flaws: Vec<Flaw>,
     pub _lock: Lock,
 }
@@ -128,6 +130,11 @@ impl Vault {
         })
     }
 
+    /// Whether its keys are sealed for all the readers of `secret`, which has opened it.
+    pub fn coverage(&self, secret: &Secret) -> std::result::Result<Coverage, Failure> {
+        coverage(secret, &self.slots, KEYS.label)
+    }
+
     /// Fails if its first run never finished.
     pub fn ensure_filled(&self) -> Result {
         let why =
@@ -179,7 +186,9 @@ fn read_key(path: &Path, secret: &Secret) -> std::result::Result<(Key, Slots), F
 fn read_index(root: &Path, key: &Secret) -> Result<(Index, Vec<Flaw>)> {
     let paths = INDEX.paths(root);
     let is_absent = |path: &PathBuf| matches!(fs::exists(path), Ok(false));
-    if paths.iter().all(is_absent) && Stock::of(root).is_ok_and(|stock| stock.sizes.is_empty()) {
+    if paths.iter().all(is_absent)
+        && Inventory::of(root).is_ok_and(|inventory| inventory.sizes.is_empty())
+    {
         return Ok((Index::default(), Vec::new()));
     }
     let mut generations = paths

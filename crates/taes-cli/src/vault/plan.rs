@@ -2,52 +2,55 @@
 
 use std::path::{Path, PathBuf};
 
-use taes_terminal::{Kind, Result};
+use taes_terminal::Kind;
 
 use super::change::Change;
 use super::health::Health;
-use super::index::{Body, Contents, Entry, Index};
+use super::index::{Body, Contents, Entry, Index, Outline};
 use super::scan::{Absence, Pair, Scan};
 use super::store::{Origin, Store, Wanted};
-use crate::args::SyncArgs;
 use crate::failure::Failure;
-use crate::tree::{self, Outcome, Tally};
+use crate::tree::{self, Deletion, Observer, Outcome};
 
 pub struct Plan<'a> {
-    sync: &'a SyncArgs,
-    tally: &'a Tally<'a>,
+    deletion: Deletion,
+    observer: &'a dyn Observer,
     entries: Vec<Entry>,
     /// Until one of these has been read its old entry stands, so a file that cannot be read keeps its last good state.
     wanted: Vec<Wanted>,
     /// Those of them that have no old entry.
     placeholders: Vec<u32>,
     /// The folders above the present entry that are to be dropped, unless something in them stays.
-    doomed: Vec<(PathBuf, Entry)>,
+    leaving: Vec<(PathBuf, Entry)>,
     differs: bool,
     /// Whether the folder that was last displaced stays.
     spares_displaced: bool,
     /// The depth of a folder that was not let in, while the scan is still within it.
     refused_folder: Option<u16>,
-    /// Files that stay although they have left the source, and although they are excluded.
-    kept: u64,
-    excluded: u64,
+    pub kept: Kept,
+}
+
+/// How many files stay in the vault although the source no longer gives them.
+#[derive(Clone, Copy, Default)]
+pub struct Kept {
+    pub gone: u64,
+    pub excluded: u64,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(sync: &'a SyncArgs, tally: &'a Tally<'a>) -> Plan<'a> {
-        let (entries, wanted, placeholders, doomed) = Default::default();
+    pub fn new(deletion: Deletion, observer: &'a dyn Observer) -> Plan<'a> {
+        let (entries, wanted, placeholders, leaving) = Default::default();
         Plan {
-            sync,
-            tally,
-            doomed,
+            deletion,
+            observer,
+            leaving,
             entries,
             wanted,
             placeholders,
             differs: false,
             spares_displaced: false,
             refused_folder: None,
-            kept: 0,
-            excluded: 0,
+            kept: Kept::default(),
         }
     }
 
@@ -57,7 +60,7 @@ impl<'a> Plan<'a> {
         scan: &Scan<'_>,
         mut old: Index,
         health: &Health,
-    ) -> std::result::Result<Index, Failure> {
+    ) -> Result<Index, Failure> {
         let mut number = 0;
         scan.run(draining(std::mem::take(&mut old.entries)), |path, pair| {
             let has_old = !matches!(pair, Pair::New(_));
@@ -72,7 +75,7 @@ impl<'a> Plan<'a> {
             if self.refused_folder.is_some() {
                 return;
             }
-            self.drop_doomed(entry.depth);
+            self.drop_leaving(entry.depth);
             match pair {
                 Pair::New(new) => self.add(path, None, new),
                 Pair::Both(old, new) if old.body.kind() != new.body.kind() => {
@@ -85,7 +88,7 @@ impl<'a> Plan<'a> {
                 Pair::Old(old, absence) => self.miss(path, old, absence, is_lost),
             }
         })?;
-        self.drop_doomed(0);
+        self.drop_leaving(0);
         Ok(Index {
             entries: std::mem::take(&mut self.entries),
             ..old
@@ -94,7 +97,7 @@ impl<'a> Plan<'a> {
 
     fn keep(&mut self, path: &Path, entry: Entry, outcome: Option<Outcome>) {
         if let Some(outcome) = outcome.filter(|_| !entry.is_folder()) {
-            self.tally.record(path, outcome);
+            self.observer.record(path, outcome);
         }
         self.entries.push(entry);
     }
@@ -102,7 +105,7 @@ impl<'a> Plan<'a> {
     /// Two entries cannot have one name, so the new one is stored only if the old one may be deleted.
     fn displace(&mut self, path: &Path, old: Entry, new: Entry) {
         let objection = match &new.body {
-            new if !self.sync.deletes() => {
+            new if !self.deletion.deletes() => {
                 let (was, is) = (old.body.kind(), new.kind());
                 let unfollowed = if matches!(new, Body::Link(_)) {
                     ", which is not followed"
@@ -120,7 +123,7 @@ impl<'a> Plan<'a> {
         self.spares_displaced = objection.is_some();
         self.refused_folder = (objection.is_some() && new.is_folder()).then_some(new.depth);
         if let Some(failure) = objection {
-            self.tally.problem(path, &failure);
+            self.observer.problem(path, &failure);
             return self.keep(path, old, None);
         }
         self.discard(path, &old);
@@ -130,20 +133,20 @@ impl<'a> Plan<'a> {
     fn discard(&mut self, path: &Path, old: &Entry) {
         self.differs = true;
         match old.is_folder() {
-            true => self.tally.record_folder_deleted(path),
-            false => self.tally.record(path, Outcome::Deleted),
+            true => self.observer.record(path, Outcome::FolderDeleted),
+            false => self.observer.record(path, Outcome::Deleted),
         }
     }
 
-    /// Drops the doomed folders that an entry of this depth is not in.
-    fn drop_doomed(&mut self, depth: u16) {
-        while let Some((path, folder)) = self.doomed.pop_if(|(_, folder)| folder.depth >= depth) {
+    /// Drops the leaving folders that an entry of this depth is not in.
+    fn drop_leaving(&mut self, depth: u16) {
+        while let Some((path, folder)) = self.leaving.pop_if(|(_, folder)| folder.depth >= depth) {
             self.discard(&path, &folder);
         }
     }
 
     fn add(&mut self, path: &Path, old: Option<Entry>, mut new: Entry) {
-        if new.stored().is_none() || self.tally.dry_run {
+        if new.stored().is_none() {
             self.differs = true;
             return self.keep(path, new, Some(Outcome::Written));
         }
@@ -161,25 +164,25 @@ impl<'a> Plan<'a> {
 
     fn miss(&mut self, path: &Path, old: Entry, absence: Absence, is_lost: bool) {
         let is_dropped = match absence {
-            Absence::Gone => self.sync.deletes(),
-            Absence::Excluded => self.sync.delete_excluded,
+            Absence::Gone => self.deletion.deletes(),
+            Absence::Excluded => self.deletion.deletes_excluded(),
             Absence::Displaced => !self.spares_displaced,
             Absence::Unknown => false,
         };
         if is_dropped && old.is_folder() {
-            return self.doomed.push((path.to_owned(), old));
+            return self.leaving.push((path.to_owned(), old));
         } else if is_dropped {
             return self.discard(path, &old);
         } else if is_lost {
             let why = "its copy in the vault is lost, and cannot be stored anew. Take its object from another copy \
                        of the vault, or give it up with --delete";
-            self.tally
+            self.observer
                 .problem(path, &Failure::Explained(Kind::Damaged, why.into()));
         }
         self.entries
-            .extend(self.doomed.drain(..).map(|(_, folder)| folder));
-        self.kept += u64::from(absence == Absence::Gone && !old.is_folder());
-        self.excluded += u64::from(absence == Absence::Excluded && !old.is_folder());
+            .extend(self.leaving.drain(..).map(|(_, folder)| folder));
+        self.kept.gone += u64::from(absence == Absence::Gone && !old.is_folder());
+        self.kept.excluded += u64::from(absence == Absence::Excluded && !old.is_folder());
         self.keep(path, old, None);
     }
 
@@ -190,12 +193,12 @@ impl<'a> Plan<'a> {
         change: &Change<'_>,
         index: &mut Index,
         threads: usize,
-    ) -> std::result::Result<bool, Failure> {
+    ) -> Result<bool, Failure> {
         let store = Store {
             origin: Origin::Source(source),
             change,
             threads,
-            tally: self.tally,
+            observer: self.observer,
         };
         let unread = store.run(index, &self.wanted)?;
         let is_void = |number| {
@@ -209,25 +212,15 @@ impl<'a> Plan<'a> {
         Ok(self.differs || unread.len() < self.wanted.len())
     }
 
-    pub fn conclude(self) -> Result {
-        let more = [
-            (
-                "mended",
-                self.tally.count(Outcome::Mended),
-                "of the vault's own files found damaged",
-            ),
-            (
-                "kept",
-                self.kept,
-                "kept though gone from the source (--delete drops them)",
-            ),
-            (
-                "kept_excluded",
-                self.excluded,
-                "kept though excluded (--delete-excluded drops them)",
-            ),
-        ];
-        self.tally.conclude("stored", &more)
+    /// Tells the observer of the files that would be read.
+    pub fn preview(&self, source: &Path, index: &Index) {
+        let outline = Outline::of(&index.entries);
+        for &(number, _) in &self.wanted {
+            self.observer.record(
+                &outline.path(&index.entries, source, number),
+                Outcome::Written,
+            );
+        }
     }
 }
 

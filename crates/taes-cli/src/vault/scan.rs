@@ -10,7 +10,7 @@ use std::path::Path;
 use super::index::{Attributes, Body, Contents, Entry};
 use crate::failure::Failure;
 use crate::os::Identity;
-use crate::tree::{self, Filter, MAX_DEPTH, Tally, native};
+use crate::tree::{self, Filter, MAX_DEPTH, Observer, native};
 
 /// Why a scan has nothing for an entry of the index.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub struct Scan<'a> {
     pub filter: &'a Filter,
     /// A mount can put it inside the tree.
     pub vault: Identity,
-    pub tally: &'a Tally<'a>,
+    pub observer: &'a dyn Observer,
 }
 
 /// A folder's names in order, each with whether it is a folder. Whole paths, which `walkdir` would sort, take too much
@@ -82,7 +82,7 @@ impl Scan<'_> {
         if matches!(&failure, Failure::Read(error) if error.kind() == ErrorKind::NotFound) {
             return Absence::Gone;
         }
-        self.tally.problem(path, &failure);
+        self.observer.problem(path, &failure);
         Absence::Unknown
     }
 
@@ -111,7 +111,7 @@ impl Scan<'_> {
                 Body::Link(target.as_os_str().as_encoded_bytes().into())
             }
             _ => {
-                self.tally.warn(
+                self.observer.warn(
                     path,
                     "a socket, FIFO or device has no contents to keep, and is left out",
                 );
@@ -148,7 +148,7 @@ impl<Old: Borrow<Entry>, I: Iterator<Item = Old>, V: FnMut(&Path, Pair<Old>)> Me
                 Ok(names) => self.folder(path, depth + 1, names),
                 Err(absence) => self.pass(path, depth + 1, None, absence),
             }
-            self.scan.tally.progress.advance(1);
+            self.scan.observer.advance(1);
         }
         self.pass(folder, depth, None, Absence::Gone);
     }

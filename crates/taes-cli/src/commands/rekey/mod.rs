@@ -7,155 +7,163 @@ use std::path::Path;
 
 use serde_json::json;
 use taes::Direction::{Decrypt, Encrypt};
+use taes_file::pipeline::Pipeline;
 use taes_file::sealed::{Cost, Secret};
 use taes_terminal::{Error, Progress, Result};
 
-use self::file::{Files, Rekey};
-use crate::args::{ConvertArgs, NewSecretArgs, OutputArgs, SealingArgs};
-use crate::commands::format;
-use crate::diagnose::header;
+use self::file::Files;
+use super::format::{self, Keyed};
+use super::vault;
+use crate::diagnose;
 use crate::failure::Failure;
-use crate::files::InUse;
-use crate::files::{name_of, named};
-use crate::formats::Format;
+use crate::files::{InUse, Place, name_of};
 use crate::formats::sealed::{Protection, Sealed};
-use crate::secrets::{Given, Occasion};
-use crate::vault;
+use crate::job::{Rekey, ToRekey};
+use crate::secrets::{Doubt, Request};
+use crate::tree::Observer;
+use crate::ui::Tally;
+use crate::vault::NEEDS_A_SECRET;
 
-use taes_file::pipeline::Pipeline;
+pub fn run(job: &Rekey) -> Result {
+    let secret_files = &[job.old.files(), job.new.files()].concat();
+    let in_use = InUse {
+        input: None,
+        input_is_replaceable: job.old_format.is_sealed(),
+        secret_files,
+        allowed: &job.common.allowed,
+    };
+    match &job.subject {
+        ToRekey::File { input, output } => one_file(job, input.as_deref(), output, in_use),
+        ToRekey::Vault { root, full } => whole_vault(job, root, *full),
+        ToRekey::Folder(root) => {
+            let new = NewSecrets::start(job, Some(root))?;
+            let (old, doubt) = old_format(job, Some(root))?;
+            let new = new.finish(folder::protection(root))?;
+            doubt.on(folder::run(root, &old, &new, in_use, &job.common))
+        }
+    }
+}
 
-pub fn run(
-    args: &ConvertArgs,
-    new: NewSecretArgs,
-    sealing: &SealingArgs,
-    full: bool,
-    drops_readers: bool,
-) -> Result {
-    args.check(false)?;
-    let (key, password) = &new.split();
-    let (old, new) = (
-        Given::of(args),
-        Given {
-            key,
-            password,
-            identities: &[],
-            sealing,
-            bare: false,
-        },
+fn old_format(job: &Rekey, input: Option<&Path>) -> Result<(Keyed, Doubt)> {
+    let request = format::request(&job.common, Decrypt, input, None);
+    format::with_secret(&job.old_format, None, &job.old, &request, &job.common)
+}
+
+fn one_file(job: &Rekey, input: Option<&Path>, output: &Place, in_use: InUse<'_>) -> Result {
+    let (new, report) = (NewSecrets::start(job, input)?, job.common.report);
+    let mut files = Files::open(input, output, in_use, job.armor)?;
+    if job.old_format.is_sealed() {
+        files.armored =
+            diagnose::expect_sealed(&mut files.source, &job.old, files.output.is_in_place())?;
+    }
+    let (old, doubt) = old_format(job, input)?;
+    let mut protection = Protection::default();
+    if let Some(old) = old.sealed().filter(|_| !job.old.is_bare) {
+        // A wrong secret shows now, before a new one has been typed twice.
+        let input = &mut files.source.input;
+        let slots = input
+            .slots()
+            .and_then(|slots| old.secret.open(&mut input.peeking()).map(|_| slots));
+        protection = Protection::of(
+            &doubt.on(slots.map_err(|error| Failure::reading(error).about(&files.source.name)))?,
+        );
+    }
+    let new = new.finish(protection)?;
+
+    let (name, data_on_stdout) = (files.output.name.clone(), files.output.is_standard_output);
+    let progress = Progress::bytes(files.source.input.remaining(), report.quiet);
+    doubt.on(files.reseal(
+        old.format(),
+        &new,
+        progress.clone(),
+        &mut Pipeline::new(job.common.threads),
+    ))?;
+    let (input_bytes, seconds) = progress.finish();
+    if !job.old_format.is_authenticated() {
+        report.warn(format_args!(
+            "the old format cannot prove that its password and settings were right; look at what {name} holds before you \
+             remove the old file"
+        ));
+    }
+    report.print(
+        json!({ "input_bytes": input_bytes, "seconds": seconds }),
+        data_on_stdout,
+    )
+}
+
+fn whole_vault(job: &Rekey, root: &Path, full: bool) -> Result {
+    let new = NewSecrets::start(job, Some(root))?;
+    let (mut vault, _) = vault::open(root, &job.old, &job.common, "Opening", true)?;
+    let new = new.finish(Protection::of(&vault.slots))?;
+    new.prepare()
+        .map_err(|failure| failure.about(root.display()))?;
+
+    let (tally, by_identity) = (
+        Tally::in_stages(job.common.report),
+        !job.old.identity_files.is_empty(),
     );
-    let (input, report) = (args.input.as_deref(), &args.run.report);
-    let is_folder = named(input).is_some_and(Path::is_dir);
-    let is_vault = named(input).is_some_and(vault::is_vault);
-    let in_place = args.output.path.is_none();
-    let refusal = if in_place
-        && !named(input).is_some_and(|path| is_folder || path.is_file() || !path.exists())
-    {
-        Some("name the file or folder to rekey in place, or an output with -o")
-    } else if is_folder && (!in_place || args.cipher.mode.is_some()) {
-        Some(
-            "a folder of sealed files is rekeyed in place, without -o or --mode; to keep the old one, copy it first",
-        )
-    } else if is_vault && (args.cipher.bare || args.cipher.base64 || sealing.armor) {
-        Some("a vault has one format, so drop --bare, --base64 or --armor")
-    } else if full && !is_vault && named(input).is_none_or(Path::exists) {
-        Some("--full is for a vault; anything else is always rewritten whole, so drop it")
-    } else if in_place && args.cipher.mode.is_some() {
-        Some(
-            "with --mode a wrong password may give garbage and no error, so the old file is kept: name a new one with -o",
-        )
+    if by_identity && !full {
+        tally.warn(root, "with an identity all is rewritten, as with --full: anyone who knows its public key could have planted the vault key");
+    }
+    vault.tidy(&tally)?;
+    let summary = if full || by_identity {
+        vault.rewrite(&new.secret, job.common.backend, job.common.threads, &tally)?;
+        "has a new vault key, and all in it is rewritten"
     } else {
-        None
+        vault.reseal_key(&new.secret)?;
+        "is sealed for the new secrets. Its vault key is the same, so after a leak pass --full"
     };
-    refusal.map_or(Ok(()), |why| Err(Error::usage(why)))?;
+    if new.is_blind {
+        tally.warn(root, &format!("it can now be read, but {NEEDS_A_SECRET}"));
+    }
+    tally.finish(
+        format_args!("{} {summary}", root.display()),
+        json!({ "full": full || by_identity }),
+    )
+}
 
-    let occasion = Occasion {
-        direction: Encrypt,
-        work: format!("Sealing {} under a new secret", name_of(input, "input")),
-        report,
-        allowed: &args.allow,
-    };
-    let new_keys = new.read_keys(&occasion)?;
-    let read_new = |old: Protection| {
-        let readers = new_keys.iter().map(Secret::readers).sum::<usize>() + new.passwords();
-        if readers < old.readers && !drops_readers {
+/// The new keys, which are read first so that a mistake shows early. The new passwords come last, once the old secret has
+/// proved right.
+struct NewSecrets<'a> {
+    job: &'a Rekey,
+    name: String,
+    request: Request,
+    keys: Vec<Secret>,
+}
+
+impl<'a> NewSecrets<'a> {
+    fn start(job: &'a Rekey, input: Option<&Path>) -> Result<NewSecrets<'a>> {
+        let name = name_of(input, "input");
+        let request = job
+            .common
+            .request(Encrypt, format!("Sealing {name} under a new secret"));
+        Ok(NewSecrets {
+            job,
+            name,
+            keys: job.new.read_keys(&request)?,
+            request,
+        })
+    }
+
+    /// `old` is what the secrets that it replaces gave.
+    fn finish(self, old: Protection) -> Result<Sealed> {
+        let NewSecrets {
+            job,
+            name,
+            request,
+            keys,
+        } = self;
+        let readers = keys.iter().map(Secret::readers).sum::<usize>() + job.new.passwords.len();
+        if readers < old.readers && !job.may_drop_readers {
             return Err(Error::usage(format_args!(
-                "{} opens with {} keys, passwords or public keys, and the {readers} given here would replace them all. Name each that \
-                 is to stay, with --new-key-file, --ask-password, -r or -R; or pass --drop-readers",
-                name_of(input, "input"),
+                "{name} opens with {} keys, passwords or public keys, and the {readers} given here would replace them all. Name \
+                 each that is to stay, with --new-key-file, --ask-password, -r or -R; or pass --drop-readers",
                 old.readers
             )));
         }
-        let cost = sealing.cost(old.cost.unwrap_or(Cost::DEFAULT))?;
-        let secret = new
-            .complete(new_keys, args.run.backend.get()?, &occasion)?
-            .with_cost(cost);
-        let sealed = Sealed::new(secret, sealing.armor, new.is_blind());
-        Ok::<_, Error>(sealed)
-    };
-    let secret_files = &[old.files(), new.files()].concat();
-    if let Some(root) = named(input).filter(|_| is_vault) {
-        return vault::rekey::run(args, root, full, read_new);
-    } else if let Some(root) = named(input).filter(|_| is_folder) {
-        let (old, new) = (
-            format::sealed(args, Decrypt)?,
-            read_new(folder::protection(root))?,
-        );
-        return folder::run(
-            root,
-            &Rekey::new(&old, &new),
-            &InUse {
-                secret_files,
-                allowed: &args.allow,
-                ..InUse::default()
-            },
-            &args.run,
-        );
+        let (secret, _) =
+            job.new
+                .add_passwords(keys, old.cost.unwrap_or(Cost::DEFAULT), &request)?;
+        Ok(Sealed::new(secret, job.armor, job.new.is_blind()))
     }
-
-    let output = OutputArgs {
-        path: args.output.path.clone().or(args.input.clone()),
-        force: args.output.force || in_place,
-    };
-    let authenticated = args.cipher.mode.is_none();
-    let mut files = Files::open(
-        input,
-        &output,
-        InUse {
-            input: None,
-            input_is_replaceable: authenticated,
-            secret_files,
-            allowed: &args.allow,
-        },
-        sealing.armor,
-    )?;
-    let old: Box<dyn Format> = if authenticated && !old.bare {
-        files.armored = header::expect_sealed(&mut files.source, &old, files.in_place)?;
-        // A wrong secret shows now, before a new one has been typed twice.
-        let old = format::sealed(args, Decrypt)?;
-        let opened = old.secret.open(&mut files.source.input.peeking());
-        opened.map_err(|error| Failure::reading(error).about(&files.source.name))?;
-        Box::new(old)
-    } else {
-        header::screened(args, format::format(args, Decrypt)?)
-    };
-    let slots = authenticated
-        .then(|| files.source.input.slots().ok())
-        .flatten();
-    let new = read_new(slots.as_ref().map(Protection::of).unwrap_or_default())?;
-    let rekey = Rekey::new(&*old, &new);
-    let (name, on_stdout) = (files.output.name.clone(), files.output.is_standard_output);
-    let progress = Progress::bytes(files.source.input.remaining(), report.quiet);
-    rekey.run(files, &progress, &mut Pipeline::new(args.run.threads()))?;
-    let (input_bytes, seconds) = progress.finish();
-
-    if !authenticated && !old.is_authenticated() {
-        report.warn(format_args!(
-            "the old format cannot prove that its password and settings were right; look at what {name} holds before you remove the old file"
-        ));
-    }
-    let summary = json!({ "input_bytes": input_bytes, "seconds": seconds });
-    if report.json {
-        crate::ui::report::print(summary, on_stdout)?;
-    }
-    Ok(())
 }

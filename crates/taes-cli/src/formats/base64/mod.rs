@@ -14,7 +14,7 @@ use self::spelling::{SPACES, Spelling, explain_stranger};
 pub use self::spelling::{is_hex, is_symbol};
 use crate::failure::Failure;
 use crate::formats::Format;
-use crate::text::narrowed;
+
 use taes_file::pipeline::Input;
 use taes_file::pipeline::{Output, Pipeline};
 
@@ -56,10 +56,6 @@ impl Format for Base64 {
             output,
             pipeline,
         )
-    }
-
-    fn is_authenticated(&self) -> bool {
-        self.inner.is_authenticated()
     }
 }
 
@@ -204,43 +200,4 @@ pub fn symbols_of_head(head: &[u8]) -> Vec<u8> {
     let mut symbols = Vec::new();
     let _ = Spelling::default().read(head, false, &mut symbols);
     symbols
-}
-
-/// What the start of a file decodes to, as far as it is base64.
-pub fn decode_head(head: &[u8]) -> Vec<u8> {
-    let symbols = symbols_of_head(head);
-    symbols
-        .chunks_exact(4)
-        .map_while(|group| ENGINE.decode(group).ok())
-        .flatten()
-        .collect()
-}
-
-/// What kind of bytes a file starts with.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Look {
-    Hex,
-    Base64,
-    Text,
-    Binary,
-}
-
-/// Fewer than 16 bytes are too few to tell, and count as binary.
-pub fn look_of(head: &[u8]) -> Look {
-    let symbols = symbols_of_head(head);
-    let text = narrowed(head);
-    let words = text
-        .split(u8::is_ascii_whitespace)
-        .filter(|word| !word.is_empty())
-        .count();
-    if is_hex(&symbols) {
-        Look::Hex
-    } else if symbols.len() >= 16.max(8 * words) && symbols.iter().all(|&symbol| is_symbol(symbol))
-    {
-        Look::Base64
-    } else if text.len() >= 16 && crate::text::is_text(&text) {
-        Look::Text
-    } else {
-        Look::Binary
-    }
 }

@@ -1,25 +1,20 @@
 //! The files of `openssl enc`: `Salted__`, a salt, and a ciphertext under a key and IV derived from a password.
 
 mod digests;
-mod hints;
 mod kdf;
-pub mod search;
 
 use taes::{Aes, Backend, Block, Direction};
+use taes_file::pipeline::{Input, Output, Pipeline};
+use taes_file::text::SecretBytes;
 use taes_terminal::Kind;
 
-use self::kdf::Derived;
-pub use self::kdf::{Digest, Kdf};
-use self::search::{SAMPLE, Sample};
-use crate::diagnose::foreign::{self, HEAD};
-use crate::failure::Failure;
-use crate::formats::base64::{self, Decoder};
-use crate::formats::part::Part;
-use crate::formats::raw::{Raw, Setting, Standard};
-use crate::formats::{Format, random};
-use crate::secrets::Password;
-use taes_file::pipeline::Input;
-use taes_file::pipeline::{Output, Pipeline};
+pub use self::kdf::{Derived, Digest, Kdf, pbkdf2_at_each};
+use super::base64::{self, Decoder};
+use super::part::Part;
+use super::raw::{Raw, Setting, Standard};
+use super::{Format, random};
+use crate::failure::{Failure, Sample, Suspect};
+use crate::files::HEAD;
 
 pub const MAGIC: &[u8; 8] = b"Salted__";
 
@@ -80,7 +75,8 @@ pub enum Salt {
 }
 
 /// The settings of `openssl enc`, none of which the file records.
-pub struct Openssl {
+#[derive(Clone)]
+pub struct Settings {
     pub mode: Standard,
     /// The key's length in bytes: 16, 24 or 32.
     pub key_length: usize,
@@ -88,12 +84,17 @@ pub struct Openssl {
     pub salt: Salt,
     /// OpenSSL's `-iv`, which takes the place of the derived one.
     pub iv: Option<Block>,
-    pub password: Password,
+}
+
+pub struct Openssl {
+    pub settings: Settings,
+    pub password: SecretBytes,
     pub backend: Backend,
     pub part: Option<Part>,
 }
 
-fn cipher(
+/// The cipher whose key and IV are the first bytes of `derived`.
+pub fn cipher(
     derived: &Derived,
     key_length: usize,
     mode: Standard,
@@ -110,7 +111,7 @@ fn cipher(
 
 impl Openssl {
     fn write_header(&self, output: Output<'_>) -> Result<Vec<u8>, Failure> {
-        let (salt, header) = match &self.salt {
+        let (salt, header) = match &self.settings.salt {
             Salt::None => (Vec::new(), false),
             Salt::Given { salt, header } => (salt.clone(), *header),
             Salt::Random(length) => (random(*length)?, true),
@@ -126,51 +127,34 @@ impl Openssl {
     /// Consumes the header, if there is one, and returns the salt.
     fn read_header(&self, mut input: Input) -> Result<(Vec<u8>, Input), Failure> {
         let head = input.peek(HEAD).map_err(Failure::reading)?;
-        let refuse = |message: &str| Err(Failure::Explained(Kind::WrongFormat, message.into()));
+        let refuse =
+            |suspect, cause: &str| Err(Failure::Setting(suspect, Kind::WrongFormat, cause.into()));
         let Some(header) = Header::find(&head) else {
-            return match &self.salt {
+            return match &self.settings.salt {
                 Salt::None => Ok((Vec::new(), input)),
                 Salt::Given { salt, .. } => Ok((salt.clone(), input)),
-                Salt::Random(_) => Err(explain_missing_header(&head)),
+                Salt::Random(_) if MAGIC.starts_with(&head) => Err(cut_short()),
+                Salt::Random(_) => refuse(
+                    Suspect::Header,
+                    "the input does not start with `Salted__`, as `openssl enc` files do",
+                ),
             };
         };
-        let length = match &self.salt {
-            Salt::None => return refuse("the input has a salt in its header; drop --no-salt"),
+        let length = match &self.settings.salt {
+            Salt::None => return refuse(Suspect::NoSalt, "the input has a salt in its header"),
             Salt::Given { salt, .. } => salt.len(),
             Salt::Random(length) => *length,
         };
         let mut input = header.decoded(input);
         let found = read_salt(&mut input, length)?;
-        match &self.salt {
-            Salt::Given { salt, .. } if *salt != found => {
-                refuse("the input has another salt in its header; drop --salt")
-            }
+        match &self.settings.salt {
+            Salt::Given { salt, .. } if *salt != found => refuse(
+                Suspect::GivenSalt,
+                "the input has another salt in its header",
+            ),
             _ => Ok((found, input)),
         }
     }
-}
-
-fn explain_missing_header(head: &[u8]) -> Failure {
-    if MAGIC.starts_with(head) {
-        return cut_short();
-    }
-    if let Some(found) = foreign::recognise(head) {
-        return found.failure();
-    }
-    let advice = match base64::look_of(head) {
-        base64::Look::Base64 => {
-            "It is base64, so pass --base64. If it was made with -S or -nosalt, also pass --salt HEX or --no-salt; if with a key, --key and --iv"
-        }
-        base64::Look::Hex => "It is hex, so decode it first with `xxd -r -p`",
-        base64::Look::Text => "It is text; if a message is in it, copy just that",
-        base64::Look::Binary => {
-            "If it was made with -S or -nosalt, pass --salt HEX or --no-salt; if with a key, --key and --iv"
-        }
-    };
-    Failure::Explained(
-        Kind::WrongFormat,
-        format!("the input does not start with `Salted__`, as `openssl enc` files do. {advice}"),
-    )
 }
 
 impl Format for Openssl {
@@ -185,27 +169,33 @@ impl Format for Openssl {
             Direction::Encrypt => (self.write_header(output)?, input),
             Direction::Decrypt => self.read_header(input)?,
         };
+        let Settings {
+            mode,
+            key_length,
+            kdf,
+            iv,
+            ..
+        } = self.settings;
         let start = match direction {
-            Direction::Decrypt if self.mode.is_padded() => {
-                input.peek(SAMPLE).map_err(Failure::reading)?
+            Direction::Decrypt if mode.is_padded() => {
+                input.peek(Sample::START).map_err(Failure::reading)?
             }
             _ => Vec::new(),
         };
-        let derived = self.kdf.derive(&self.password.bytes, &salt);
+        let derived = kdf.derive(&self.password, &salt);
         let cipher = Raw {
             part: self.part,
-            ..cipher(&derived, self.key_length, self.mode, self.iv, self.backend)?
+            ..cipher(&derived, key_length, mode, iv, self.backend)?
         };
-        cipher.run(direction, input, output, pipeline).map_err(|failure| match failure {
-            Failure::Padding { ending, .. } => {
-                let sample = Sample { salt, start, ending: Some(ending) };
-                Failure::Explained(Kind::Mismatch, self.explain_padding(sample))
-            }
-            Failure::Explained(Kind::Damaged, _) if direction == Direction::Decrypt => Failure::Explained(
-                Kind::Damaged,
-                format!("the ciphertext is not whole 16-byte blocks: it is cut short, or needs another --mode or --salt-len. {}", hints::GUESS),
-            ),
-            failure => failure,
-        })
+        cipher
+            .run(direction, input, output, pipeline)
+            .map_err(|failure| match failure {
+                Failure::Padding(sample) => Failure::Padding(Box::new(Sample {
+                    salt,
+                    start,
+                    ..*sample
+                })),
+                failure => failure,
+            })
     }
 }

@@ -2,10 +2,6 @@
 
 use taes::mode::{Hctr2, Mode, Xts};
 use taes::{Aes, Direction, Error};
-use zeroize::Zeroizing;
-
-use crate::diagnose::evidence;
-use taes_file::pipeline::Input;
 
 /// How a message is cut, and the pieces numbered.
 #[derive(Clone, Copy)]
@@ -41,7 +37,7 @@ impl Disk {
     }
 
     /// Transforms `data`, which starts with the sector `offset` bytes into the message.
-    pub(super) fn apply(
+    pub fn apply(
         &self,
         key: &Aes,
         sectors: Sectors,
@@ -67,35 +63,5 @@ impl Disk {
                 Direction::Decrypt => hctr2.decrypt_sectors(size, first, run),
             }),
         }
-    }
-
-    /// The two ways to number large sectors agree on the first alone, so the next few show which is right.
-    pub(super) fn doubt(
-        &self,
-        key: &Aes,
-        sectors: Sectors,
-        ciphertext: &mut Input,
-    ) -> Option<&'static str> {
-        if !matches!(sectors.size, 1024 | 2048 | 4096) {
-            return None;
-        }
-        let start = ciphertext.peek(5 * sectors.size).ok()?;
-        let looks_plain = |plain64| {
-            let sectors = Sectors { plain64, ..sectors };
-            let mut rest = Zeroizing::new(start.get(sectors.size..).unwrap_or_default().to_vec());
-            self.apply(
-                key,
-                sectors,
-                sectors.size as u64,
-                Direction::Decrypt,
-                &mut rest,
-            )
-            .is_ok()
-                && evidence::of_plaintext(&rest) >= 40.
-        };
-        (looks_plain(!sectors.plain64) && !looks_plain(sectors.plain64)).then_some(match sectors.plain64 {
-            true => "after its first sector the result would be garbage; drop --plain64",
-            false => "after its first sector the result would be garbage; pass --plain64, which numbers sectors as LUKS2 does",
-        })
     }
 }

@@ -16,8 +16,8 @@ pub use self::disk::{Disk, Sectors};
 pub use self::setting::{Setting, Standard, hash_password, tweak_from_password};
 use super::Format;
 use super::part::Part;
-use crate::diagnose::evidence;
-use crate::failure::{Ending, Failure};
+
+use crate::failure::{Ending, Failure, Sample, Suspect};
 use taes_file::pipeline::Input;
 use taes_file::pipeline::lock;
 use taes_file::pipeline::{BATCH, Batch, Output, Pipeline, Shape};
@@ -169,9 +169,12 @@ impl Raw {
             Some(Direction::Decrypt) => {
                 let ending = Ending::of(&buffer[..length], batch.previous)
                     .ok_or_else(|| self.bad_length(direction, batch))?;
-                let padding = self
-                    .padding_of(&ending)
-                    .ok_or_else(|| self.bad_padding(ending))?;
+                let padding = self.padding_of(&ending).ok_or_else(|| {
+                    Failure::Padding(Box::new(Sample {
+                        ending: Some(ending),
+                        ..Sample::default()
+                    }))
+                })?;
                 mode(direction, &mut buffer[..length]).map_err(explain)?;
                 return Ok(0..length - padding);
             }
@@ -186,21 +189,11 @@ impl Raw {
         unpad(&*self.last_block(ending)?).ok().map(|kept| 16 - kept)
     }
 
-    fn last_block(&self, ending: &Ending) -> Option<Zeroizing<Block>> {
+    /// The last block of a message with this ending, decrypted and still padded.
+    pub fn last_block(&self, ending: &Ending) -> Option<Zeroizing<Block>> {
         let mut block = Zeroizing::new(ending.last);
         self.mode_at(0, ending.previous)(Direction::Decrypt, &mut *block).ok()?;
         Some(block)
-    }
-
-    /// Under a wrong key `--no-padding` would only hide the mistake, so it is advised only where the key looks right.
-    fn bad_padding(&self, ending: Ending) -> Failure {
-        let looks_plain = self
-            .last_block(&ending)
-            .is_some_and(|block| evidence::of_plaintext(&*block) >= 12.);
-        Failure::Padding {
-            ending,
-            looks_plain,
-        }
     }
 
     fn bad_length(&self, direction: Direction, batch: &Batch) -> Failure {
@@ -210,27 +203,36 @@ impl Raw {
         } else {
             Kind::WrongFormat
         };
-        Failure::Explained(
-            kind,
-            match (&self.setting, direction) {
-                (Setting::Taes { .. }, _) => format!(
+        let (suspect, cause) = match (&self.setting, direction) {
+            (Setting::Taes { .. }, _) => {
+                let cause = format!(
                     "T-AES needs no input or at least 16 bytes, and this has {length}: there is no block to steal from. \
-                 Lengthen it, or use a sealed file"
-                ),
-                (Setting::Disk { mode, sectors }, _) => format!(
-                    "{} needs at least 16 bytes in a sector, and the last has {}. Check --sector-size, or lengthen the input",
+                     Lengthen it, or use a sealed file"
+                );
+                return Failure::Explained(kind, cause);
+            }
+            (Setting::Disk { mode, sectors }, _) => (
+                Suspect::SectorSize,
+                format!(
+                    "{} needs at least 16 bytes in a sector, and the last has {}",
                     mode.name(),
                     length % sectors.size as u64
                 ),
-                (_, Direction::Encrypt) => format!(
-                    "without padding the input must be whole 16-byte blocks, and it has {length} bytes. Drop --no-padding"
+            ),
+            (_, Direction::Encrypt) => (
+                Suspect::NoPadding,
+                format!(
+                    "without padding the input must be whole 16-byte blocks, and it has {length} bytes"
                 ),
-                (_, Direction::Decrypt) => format!(
-                    "the ciphertext has {length} bytes, where this mode writes one or more whole 16-byte blocks: it is cut \
-                 short, or in another --mode"
+            ),
+            (_, Direction::Decrypt) => (
+                Suspect::Mode,
+                format!(
+                    "the ciphertext has {length} bytes, where this mode writes one or more whole 16-byte blocks"
                 ),
-            },
-        )
+            ),
+        };
+        Failure::Setting(suspect, kind, cause)
     }
 }
 
@@ -268,12 +270,5 @@ impl Format for Raw {
                 .part
                 .map_or(result, |part| part.within(batch.offset, batch.length)))
         })
-    }
-
-    fn doubt(&self, ciphertext: &mut Input) -> Option<&'static str> {
-        match &self.setting {
-            Setting::Disk { mode, sectors } => mode.doubt(&self.key, *sectors, ciphertext),
-            _ => None,
-        }
     }
 }

@@ -19,7 +19,7 @@ pub enum Standard {
 }
 
 impl Standard {
-    /// Its value for `--mode`.
+    /// Its usual name, in small letters.
     pub fn name(self) -> &'static str {
         match self {
             Standard::Ecb { .. } => "ecb",

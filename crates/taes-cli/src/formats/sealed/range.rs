@@ -3,12 +3,11 @@
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 use taes_file::sealed::{Reader, Secret};
-use taes_terminal::Progress;
 
 use crate::failure::Failure;
 use crate::formats::part::Part;
-use taes_file::pipeline::Input;
 use taes_file::pipeline::Output;
+use taes_file::pipeline::{Input, Meter};
 
 /// Decrypts `length` bytes from `offset`, or as many as there are, reading only the chunks that hold them and the last.
 /// What was `armored` cannot seek, and is read from its start.
@@ -17,7 +16,7 @@ pub fn open_range(
     (input, armored): (Input, bool),
     output: Output<'_>,
     part: Part,
-    progress: &Progress,
+    progress: &dyn Meter,
 ) -> Result<(), Failure> {
     let Part { offset, length } = part;
     if armored {
@@ -41,7 +40,7 @@ pub fn open_range(
 fn pass_on(
     mut range: impl BufRead,
     output: Output<'_>,
-    progress: &Progress,
+    progress: &dyn Meter,
 ) -> Result<(), Failure> {
     loop {
         let piece = range.fill_buf().map_err(Failure::reading)?;

@@ -41,7 +41,7 @@ pub struct Objects {
 
 /// What is in that folder, whatever the index says.
 #[derive(Default)]
-pub struct Stock {
+pub struct Inventory {
     /// The size of each file that is named as an object.
     pub sizes: BTreeMap<ObjectId, u64>,
     pub strangers: Vec<PathBuf>,
@@ -66,11 +66,11 @@ impl Objects {
     }
 }
 
-impl Stock {
-    pub fn of(vault: &Path) -> Result<Stock, Failure> {
-        let (folder, mut stock) = (folder_in(vault), Stock::default());
+impl Inventory {
+    pub fn of(vault: &Path) -> Result<Inventory, Failure> {
+        let (folder, mut inventory) = (folder_in(vault), Inventory::default());
         if !fs::exists(&folder).map_err(Failure::Read)? {
-            return Ok(stock);
+            return Ok(inventory);
         }
         for entry in WalkDir::new(&folder).min_depth(1).max_depth(2) {
             let entry = entry.map_err(|error| Failure::Read(error.into()))?;
@@ -78,12 +78,12 @@ impl Stock {
                 .metadata()
                 .map_err(|error| Failure::Read(error.into()))?;
             match id_named(entry.path().strip_prefix(&folder).unwrap_or(&folder)) {
-                Some(id) if metadata.is_file() => drop(stock.sizes.insert(id, metadata.len())),
+                Some(id) if metadata.is_file() => drop(inventory.sizes.insert(id, metadata.len())),
                 _ if metadata.is_dir() && entry.depth() == 1 => {}
-                _ => stock.strangers.push(entry.into_path()),
+                _ => inventory.strangers.push(entry.into_path()),
             }
         }
-        Ok(stock)
+        Ok(inventory)
     }
 
     /// Crosses off the `objects`, and tells of each whether it is there with the right size. The unused ones remain.

@@ -3,17 +3,16 @@
 use std::fs::File;
 use std::io::{ErrorKind, Seek, SeekFrom};
 use std::ops::Range;
-use std::sync::Arc;
 
 use taes_file::sealed::{self, Chunks};
-use taes_terminal::{Kind, Progress};
+use taes_terminal::Kind;
 
 use super::{ALONE, Buffers, FRONT, Objects, id_in, sealed_size};
 use crate::failure::Failure;
 use crate::formats::sealed::open_chunks;
 use taes_file::pipeline::Input;
 
-use crate::tree::{self, Pipelines};
+use crate::tree::{self, Observer, Pipelines};
 use crate::vault::index::Object;
 use taes_file::pipeline::{BATCH, Output};
 
@@ -83,7 +82,7 @@ impl<'a> Reader<'a> {
         (offset, size): (u64, u64),
         output: Output<'_>,
         pipelines: &mut Pipelines<'_>,
-        progress: &Arc<Progress>,
+        observer: &dyn Observer,
     ) -> Result<(), Failure> {
         if size == self.length && size >= ALONE && self.has_its_size {
             self.file
@@ -94,7 +93,7 @@ impl<'a> Reader<'a> {
                 .try_clone()
                 .and_then(Input::file)
                 .map_err(Failure::Read)?;
-            let input = input.observed(progress.clone());
+            let input = input.observed(observer.meter());
             return pipelines.with(size, |pipeline| {
                 open_chunks(&self.chunks, input, output, pipeline)
             });
@@ -103,7 +102,7 @@ impl<'a> Reader<'a> {
         while !rest.is_empty() {
             let piece = self.piece(&rest)?;
             output.write_all(piece).map_err(Failure::Write)?;
-            progress.advance(piece.len() as u64);
+            observer.advance(piece.len() as u64);
             rest.start += piece.len() as u64;
         }
         Ok(())

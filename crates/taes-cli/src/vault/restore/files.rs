@@ -1,14 +1,15 @@
 //! Restoring files, an object at a time on each thread.
 
+use std::fs::File;
 use std::io;
 
-use taes_file::atomic::{AtomicFile, open_entry};
+use taes_file::atomic::open_entry;
 
 use super::sparse::Sparse;
-use super::{Restore, existing};
+use super::{Run, existing};
 use crate::failure::Failure;
-use crate::tree::{self, Crew, Outcome, Pipelines, Unflushed};
-use crate::vault::check::{Produce, casualty};
+use crate::tree::{self, Outcome, Pipelines, Unflushed, WorkerPool};
+use crate::vault::check::{Produce, unreadable_from};
 use crate::vault::index::{Attributes, Body};
 use crate::vault::object::{Buffers, Reader};
 use taes_file::pipeline::Output;
@@ -16,20 +17,20 @@ use taes_file::pipeline::Output;
 /// How many empty files one task makes.
 const EMPTY_FILES: usize = 512;
 
-impl Restore<'_> {
+impl Run<'_> {
     pub(super) fn write_files(&self, threads: usize) {
-        let (index, objects, progress) =
-            (&self.vault.index, &self.vault.objects, &self.tally.progress);
+        let (index, objects) = (&self.vault.index, &self.vault.objects);
         let stored = index.in_stored_order(|number, _| self.wanted[number as usize]);
         let empty = Vec::from_iter(
             self.wanted(|entry| matches!(entry.body, Body::File(_)) && entry.size() == 0),
         );
-        progress.restart_in_bytes(index.total(&stored));
+        self.observer
+            .start(tree::Stage::Bytes(index.total(&stored)));
         let tasks = index
             .by_object(&stored)
             .map(|(object, files)| (Some(object), files));
-        let crew = Crew::new(threads);
-        crew.share(
+        let pool = WorkerPool::new(threads);
+        pool.share(
             tasks.chain(empty.chunks(EMPTY_FILES).map(|files| (None, files))),
             |tasks| {
                 let settle = |number, result: io::Result<()>| {
@@ -38,8 +39,8 @@ impl Restore<'_> {
                         result.map(|()| Outcome::Written).map_err(Failure::Write),
                     )
                 };
-                let mut unflushed = Unflushed::new(crew.backlog, settle);
-                let (mut pipelines, mut buffers) = (crew.pipelines(), Buffers::new());
+                let mut unflushed = Unflushed::new(pool.backlog, settle);
+                let (mut pipelines, mut buffers) = (pool.pipelines(), Buffers::new());
                 for (object, files) in tasks {
                     let mut source = object.map(|object| {
                         (
@@ -56,13 +57,14 @@ impl Restore<'_> {
                             let Some((path, reader)) = &mut source else {
                                 return Ok(());
                             };
-                            let reader =
-                                reader.as_mut().map_err(|failure| casualty(path, failure))?;
+                            let reader = reader
+                                .as_mut()
+                                .map_err(|failure| unreadable_from(path, failure))?;
                             let range = (file.offset, file.size);
-                            let copied = reader.copy(range, output, &mut pipelines, progress);
+                            let copied = reader.copy(range, output, &mut pipelines, self.observer);
                             copied.map_err(|failure| match failure {
                                 Failure::Write(_) => failure,
-                                _ => casualty(path, &failure),
+                                _ => unreadable_from(path, &failure),
                             })
                         };
                         let result = self.write_file(number, &mut unflushed, produce);
@@ -85,31 +87,38 @@ impl Restore<'_> {
         let (entry, folder, path) = (self.entry(number), self.parent(number), self.path(number));
         let existing = existing(folder, &path)?;
         if let Some(existing) = &existing {
-            if self.guard.is_comparable(&path, existing)?
+            if self.overwrite.is_comparable(&path, existing)?
                 && existing.len() == entry.size()
                 && tree::has_contents(&path, &mut *produce)?
             {
-                if Attributes::of(existing) != entry.attributes && !self.tally.dry_run {
-                    let set =
-                        |file| self.set_attributes(&file, &entry.attributes, entry.attributes.mode);
-                    open_entry(&path).and_then(set).map_err(Failure::Write)?;
+                if Attributes::of(existing) != entry.attributes {
+                    let update = || {
+                        self.set_attributes(
+                            &open_entry(&path)?,
+                            &entry.attributes,
+                            entry.attributes.mode,
+                        )
+                    };
+                    self.writer.alter(&update).map_err(Failure::Write)?;
                 }
                 return Ok(Some(Outcome::UpToDate));
             }
-            self.guard.allow_replacing(&path)?;
+            self.overwrite.allow_replacing(&path)?;
         }
-        if self.tally.dry_run {
+        let fill = |file: &File| {
+            let mut sparse = Sparse::new(file);
+            produce(&mut sparse)?;
+            let finished = sparse
+                .finish()
+                .and_then(|()| self.set_attributes(file, &entry.attributes, entry.attributes.mode));
+            finished.map_err(Failure::Write)
+        };
+        let Some(output) = self
+            .writer
+            .create(&path, existing.is_some(), Box::new(fill))?
+        else {
             return Ok(Some(Outcome::Written));
-        }
-        let output = AtomicFile::create_in_swept(&path, 0o600, existing.is_some())
-            .map_err(Failure::Write)?;
-        let mut sparse = Sparse::new(output.file());
-        produce(&mut sparse)?;
-        let attributes = &entry.attributes;
-        sparse
-            .finish()
-            .and_then(|()| self.set_attributes(output.file(), attributes, attributes.mode))
-            .map_err(Failure::Write)?;
+        };
         unflushed.push(output, folder.device, number);
         Ok(None)
     }

@@ -1,17 +1,14 @@
 //! Restoring folders: making them first, and giving them their attributes last.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 
-use taes_file::atomic::sweep;
-
-use super::Restore;
+use super::Run;
 use crate::failure::Failure;
 use crate::os::Identity;
-use crate::tree::folders::{self, Made};
+use crate::tree::folders::{self, OutputFolder};
 use crate::tree::{clash, native};
 
-impl Restore<'_> {
+impl Run<'_> {
     fn give_up(&mut self, number: u32, failure: Failure) {
         self.report(number, Err(failure));
         self.wanted[self.outline.subtree(number)].fill(false);
@@ -28,33 +25,30 @@ impl Restore<'_> {
                 true => Err(Failure::Invalid(
                     "skipped: the vault itself has this name; choose another output".into(),
                 )),
-                false => folders::make(path, mode, self.tally.dry_run),
+                false => folders::make(path, mode, self.writer),
             };
-            if let Err(failure) = made.and_then(|made| self.take_up(number, made)) {
+            if let Err(failure) = made.and_then(|made| self.prepare(number, made)) {
                 self.give_up(number, failure);
             }
-            self.tally.progress.advance(1);
+            self.observer.advance(1);
         }
     }
 
     /// Readies a folder for its entries, and gives up those whose names it cannot hold.
-    pub(super) fn take_up(&mut self, folder: u32, made: Made) -> Result<(), Failure> {
+    pub(super) fn prepare(&mut self, folder: u32, made: OutputFolder) -> Result<(), Failure> {
         let children = || {
             self.outline
                 .children(folder)
                 .filter(|&child| self.wanted[child as usize])
         };
         let name = |child| native::name_from(&self.entry(child).name);
-        let mut clashing = BTreeSet::new();
-        if !self.tally.dry_run {
-            if made.existed {
-                sweep(&made.path, usize::MAX);
-            }
-            let list = || Ok(children().map(|child| Ok(name(child).into_owned())));
-            clashing = clash::find(&made.path, "", list, |name| {
-                native::is_plain_name(name).then(|| name.to_owned())
-            })?;
+        if made.existed {
+            made.sweep(self.writer);
         }
+        let list = || Ok(children().map(|child| Ok(name(child).into_owned())));
+        let clashing = clash::find(self.writer, &made.path, "", list, |name| {
+            native::is_plain_name(name).then(|| name.to_owned())
+        })?;
         let refusal = |child| match name(child) {
             name if !native::is_plain_name(&name) => Some((
                 child,
@@ -74,7 +68,7 @@ impl Restore<'_> {
 
     /// Innermost first, since writing in a folder changes its time and needs permission.
     pub(super) fn finish_folders(&self) {
-        for (number, made) in self.folders.iter().rev().filter(|_| !self.tally.dry_run) {
+        for (number, made) in self.folders.iter().rev() {
             let set = |folder: &File, mode| {
                 let mut attributes = self.entry(*number).attributes;
                 if made.was_in_use {
@@ -83,7 +77,7 @@ impl Restore<'_> {
                 self.set_attributes(folder, &attributes, mode)
             };
             let above = (*number > 0).then(|| self.parent(*number).device);
-            if let Err(failure) = made.finish(above, set) {
+            if let Err(failure) = made.finish(self.writer, above, set) {
                 self.report(*number, Err(failure));
             }
         }

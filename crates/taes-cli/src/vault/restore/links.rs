@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use super::{Restore, existing};
+use super::{Run, existing};
 use crate::failure::Failure;
 use crate::tree::{Outcome, native};
 use crate::vault::index::Body;
 
-impl Restore<'_> {
+impl Run<'_> {
     pub(super) fn make_links(&self) {
         for number in self.wanted(|_| true) {
             if let Body::Link(target) = &self.entry(number).body {
@@ -28,14 +28,14 @@ impl Restore<'_> {
                 Outcome::UpToDate
             }
             Some(old) => self
-                .guard
+                .overwrite
                 .is_comparable(&path, old)
-                .and_then(|_| self.guard.allow_replacing(&path))
+                .and_then(|_| self.overwrite.allow_replacing(&path))
                 .map(|()| Outcome::Written)?,
             None => Outcome::Written,
         };
         let make = || {
-            let excuse = |result| self.tally.excuse_attribute(self.target, result);
+            let excuse = |result| self.observer.excuse_attribute(self.target, result);
             if let Outcome::Written = outcome {
                 existing
                     .as_ref()
@@ -54,9 +54,7 @@ impl Restore<'_> {
                 attributes.modified.nanoseconds,
             ))
         };
-        if !self.tally.dry_run {
-            make().map_err(Failure::Write)?;
-        }
+        self.writer.alter(&make).map_err(Failure::Write)?;
         Ok(outcome)
     }
 }

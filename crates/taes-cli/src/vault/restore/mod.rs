@@ -1,4 +1,4 @@
-//! `taes decrypt VAULT -o DIR`.
+//! Restoring a tree from a vault.
 //!
 //! Folders come first, each checked to be one, then files, and links last. So nothing is ever written through a link,
 //! even where the file system takes two of the index's names for one.
@@ -13,69 +13,83 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use taes_terminal::{Progress, Result};
+use taes_terminal::Result;
 
-use super::access;
 use super::index::{Attributes, Entry, Outline};
 use super::open::Vault;
-use crate::args::ConvertArgs;
 use crate::failure::Failure;
 use crate::os;
-use crate::secrets::Given;
-use crate::tree::folders::{Made, make_root};
-use crate::tree::{Filter, Guard, Outcome, Tally, native};
+use crate::tree::folders::{OutputFolder, make_root};
+use crate::tree::{Filter, Observer, Outcome, Overwrite, Writer, native};
 
 const SET_ID: u32 = 0o6000;
 
-pub fn run(args: &ConvertArgs, root: &Path, target: &Path, filter: &Filter) -> Result {
-    let given = Given::of(args);
-    let vault = &access::open(root, &given, &args.run, "Restoring")?;
-    let outline = Outline::of(&vault.index.entries);
-    let wanted = select::select(vault, &outline, &args.folder.only, filter)?;
-    let tally = &Tally::new(
-        &args.run.report,
-        args.folder.dry_run,
-        Progress::entries(args.run.report.quiet),
-    );
-    let mut restore = Restore {
-        vault,
-        outline,
-        wanted,
-        target,
-        guard: Guard::new(args.output.force || args.folder.update, &given.files()),
-        folders: Vec::new(),
-        sets_owners: native::may_give_away(),
-        tally,
-    };
-    let top = make_root(target, restore.entry(0).attributes.mode, tally.dry_run);
-    top.and_then(|top| restore.take_up(0, top))
-        .map_err(|failure| failure.about(target.display()))?;
-    restore.make_folders();
-    restore.write_files(args.run.threads());
-    restore.make_links();
-    restore.finish_folders();
-    tally.conclude("restored", &[])
+pub struct Restore<'a> {
+    pub vault: &'a Vault,
+    pub target: &'a Path,
+    pub overwrite: Overwrite,
+    pub threads: usize,
+    pub writer: &'a dyn Writer,
+    pub observer: &'a dyn Observer,
 }
 
-struct Restore<'a> {
+impl Restore<'_> {
+    /// Restores `only` these paths, or all if there are none, less what `filter` excludes.
+    pub fn run(self, only: &[PathBuf], filter: &Filter) -> Result {
+        let Restore {
+            vault,
+            target,
+            overwrite,
+            threads,
+            writer,
+            observer,
+        } = self;
+        let outline = Outline::of(&vault.index.entries);
+        let wanted = select::select(vault, &outline, only, filter)?;
+        let sets_owners = native::may_give_away();
+        let mut run = Run {
+            vault,
+            outline,
+            wanted,
+            target,
+            overwrite,
+            folders: Vec::new(),
+            sets_owners,
+            writer,
+            observer,
+        };
+        let top = make_root(target, run.entry(0).attributes.mode, writer);
+        top.and_then(|top| run.prepare(0, top))
+            .map_err(|failure| failure.about(target.display()))?;
+        run.make_folders();
+        run.write_files(threads);
+        run.make_links();
+        run.finish_folders();
+        Ok(())
+    }
+}
+
+/// A restore that is under way.
+struct Run<'a> {
     vault: &'a Vault,
     outline: Outline,
     /// For each entry, whether it is to be restored and still can be.
     wanted: Vec<bool>,
     target: &'a Path,
-    guard: Guard,
+    overwrite: Overwrite,
     /// In the order of their numbers.
-    folders: Vec<(u32, Made)>,
+    folders: Vec<(u32, OutputFolder)>,
     sets_owners: bool,
-    tally: &'a Tally<'a>,
+    writer: &'a dyn Writer,
+    observer: &'a dyn Observer,
 }
 
-impl Restore<'_> {
+impl Run<'_> {
     fn entry(&self, number: u32) -> &Entry {
         &self.vault.index.entries[number as usize]
     }
 
-    fn parent(&self, number: u32) -> &Made {
+    fn parent(&self, number: u32) -> &OutputFolder {
         let place = self
             .folders
             .binary_search_by_key(&self.outline.parent(number), |&(number, _)| number);
@@ -96,9 +110,8 @@ impl Restore<'_> {
 
     fn report(&self, number: u32, result: std::result::Result<Outcome, Failure>) {
         match result {
-            Ok(outcome) if self.tally.dry_run => self.tally.record(&self.shown(number), outcome),
-            Ok(outcome) => self.tally.record(self.target, outcome),
-            Err(failure) => self.tally.problem(&self.shown(number), &failure),
+            Ok(outcome) => self.observer.record(&self.shown(number), outcome),
+            Err(failure) => self.observer.problem(&self.shown(number), &failure),
         }
     }
 
@@ -114,7 +127,7 @@ impl Restore<'_> {
         attributes: &Attributes,
         mut mode: u32,
     ) -> io::Result<()> {
-        let excuse = |result| self.tally.excuse_attribute(self.target, result);
+        let excuse = |result| self.observer.excuse_attribute(self.target, result);
         let owner = (attributes.user, attributes.group);
         let is_anothers = || file.metadata().map(|now| native::owner(&now) != owner);
         if self.sets_owners && is_anothers()? {
@@ -136,7 +149,10 @@ impl Restore<'_> {
 }
 
 /// What has this name already.
-fn existing(folder: &Made, path: &Path) -> std::result::Result<Option<fs::Metadata>, Failure> {
+fn existing(
+    folder: &OutputFolder,
+    path: &Path,
+) -> std::result::Result<Option<fs::Metadata>, Failure> {
     match folder
         .existed
         .then(|| fs::symlink_metadata(path))

@@ -1,18 +1,18 @@
 //! Putting files into new objects, from the source or from old objects.
 
-mod ledger;
+mod shared;
 mod worker;
 
 use std::io;
 
-use self::ledger::Ledger;
-pub use self::ledger::{Origin, Wanted};
+use self::shared::SharedIndex;
+pub use self::shared::{Origin, Wanted};
 use self::worker::Worker;
 use super::change::Change;
 use super::index::Index;
 use super::object::{ALONE, Buffers};
 use crate::failure::Failure;
-use crate::tree::{Crew, Tally, Unflushed, native};
+use crate::tree::{Observer, Stage, Unflushed, WorkerPool, native};
 
 /// Small files share an object up to about this size.
 const SHARED: u64 = 4 << 20;
@@ -24,7 +24,7 @@ pub struct Store<'a> {
     pub origin: Origin<'a>,
     pub change: &'a Change<'a>,
     pub threads: usize,
-    pub tally: &'a Tally<'a>,
+    pub observer: &'a dyn Observer,
 }
 
 impl Store<'_> {
@@ -35,8 +35,8 @@ impl Store<'_> {
             .iter()
             .map(|&(_, size)| size)
             .fold(0, u64::saturating_add);
-        self.tally.progress.restart_in_bytes(total);
-        let ledger = Ledger::new(index, self.origin, self.tally);
+        self.observer.start(Stage::Bytes(total));
+        let shared = SharedIndex::new(index, self.origin, self.observer);
         let (large, small): (Vec<_>, Vec<_>) = files.iter().partition(|&&(_, size)| size >= ALONE);
         let mut filled = 0;
         let is_full = |&(_, size): &Wanted| {
@@ -44,32 +44,32 @@ impl Store<'_> {
             filled >= SHARED
         };
         let groups = Vec::from_iter(large.chunks(1).chain(small.split_inclusive(is_full)));
-        let crew = Crew::new(self.threads);
-        crew.share(groups.into_iter(), |groups| {
+        let pool = WorkerPool::new(self.threads);
+        pool.share(groups.into_iter(), |groups| {
             let settle = |id, result: io::Result<()>| match result {
                 Ok(()) => self.change.add(id),
-                Err(error) => drop(ledger.fatal.set(Failure::Write(error))),
+                Err(error) => drop(shared.fatal.set(Failure::Write(error))),
             };
-            let mut unflushed = Unflushed::new(crew.backlog, settle);
+            let mut unflushed = Unflushed::new(pool.backlog, settle);
             let mut worker = Worker {
-                ledger: &ledger,
+                shared: &shared,
                 objects: self.change.objects,
-                pipelines: crew.pipelines(),
+                pipelines: pool.pipelines(),
                 reading: Buffers::new(),
             };
             let mut writing = Buffers::new();
-            for group in groups.take_while(|_| ledger.fatal.get().is_none()) {
+            for group in groups.take_while(|_| shared.fatal.get().is_none()) {
                 match worker.fill(group, &mut writing) {
                     Ok(None) => {}
                     Ok(Some((object, output))) => {
                         native::start_writing_back(output.file());
                         unflushed.push(output, 0, object.id);
                     }
-                    Err(failure) => drop(ledger.fatal.set(failure)),
+                    Err(failure) => drop(shared.fatal.set(failure)),
                 }
             }
         });
-        ledger.close()
+        shared.close()
     }
 
     /// The same for files that are in the vault already. Returns how many have moved.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use taes_file::atomic::{AtomicFile, last_change};
 
-use super::ledger::{Ledger, Origin, Stored, Wanted};
+use super::shared::{Origin, SharedIndex, Stored, Wanted};
 use crate::failure::Failure;
 use crate::tree::{self, Outcome, Pipelines};
 use crate::vault::index::{Attributes, Contents, Object, Time};
@@ -15,7 +15,7 @@ use taes_file::atomic::ensure_unchanged;
 use taes_file::pipeline::Input;
 
 pub struct Worker<'a, 's> {
-    pub ledger: &'a Ledger<'s>,
+    pub shared: &'a SharedIndex<'s>,
     /// Where the new objects go.
     pub objects: &'a Objects,
     pub pipelines: Pipelines<'a>,
@@ -29,17 +29,17 @@ impl Worker<'_, '_> {
         group: &[Wanted],
         buffers: &mut Buffers,
     ) -> Result<Option<(Object, AtomicFile)>, Failure> {
-        let (ledger, mut stored) = (self.ledger, Vec::with_capacity(group.len()));
+        let (shared, mut stored) = (self.shared, Vec::with_capacity(group.len()));
         let mut writer = Writer::create(self.objects, buffers)?;
-        let finished = match (ledger.origin, group) {
+        let finished = match (shared.origin, group) {
             (Origin::Source(root), &[(number, size)]) if size >= ALONE => {
                 let whole = self.read(root, number, 0, |file, size, pipelines| {
                     let input = Input::file(file.try_clone().map_err(Failure::Read)?)
                         .map_err(Failure::Read)?;
-                    let input = input.observed(ledger.tally.progress.clone());
+                    let input = input.observed(shared.observer.meter());
                     pipelines.with(size, |pipeline| writer.finish_with(input, size, pipeline))
                 });
-                let Some((file, finished)) = ledger.excuse(number, whole)? else {
+                let Some((file, finished)) = shared.excuse(number, whole)? else {
                     return Ok(None);
                 };
                 stored.push(file);
@@ -48,13 +48,13 @@ impl Worker<'_, '_> {
             (Origin::Source(root), _) => {
                 for &(number, _) in group {
                     let appended = self.read(root, number, writer.offset(), |file, size, _| {
-                        ledger.tally.progress.advance(size);
+                        shared.observer.advance(size);
                         let is_whole = writer.append(file, size)? == size;
                         is_whole
                             .then_some(())
                             .ok_or_else(|| Failure::Read(taes_file::atomic::changed()))
                     });
-                    stored.extend(ledger.excuse(number, appended)?.map(|(file, ())| file));
+                    stored.extend(shared.excuse(number, appended)?.map(|(file, ())| file));
                 }
                 writer.finish()?
             }
@@ -63,7 +63,7 @@ impl Worker<'_, '_> {
                 writer.finish()?
             }
         };
-        Ok(ledger.enter(finished.0, &stored).then_some(finished))
+        Ok(shared.enter(finished.0, &stored).then_some(finished))
     }
 
     /// Has a file of the source passed to `consume`, and checks that it did not change meanwhile.
@@ -74,14 +74,14 @@ impl Worker<'_, '_> {
         offset: u64,
         consume: impl FnOnce(&File, u64, &mut Pipelines<'_>) -> Result<T, Failure>,
     ) -> Result<(Stored, T), Failure> {
-        let path = self.ledger.path(root, number);
+        let path = self.shared.path(root, number);
         let (file, metadata) = tree::open_file(&path)?;
         wait_for_next_tick(&metadata);
         let result = consume(&file, metadata.len(), &mut self.pipelines)?;
         file.metadata()
             .and_then(|now| ensure_unchanged(&metadata, &now))
             .map_err(Failure::Read)?;
-        self.ledger.tally.record(&path, Outcome::Written);
+        self.shared.observer.record(&path, Outcome::Written);
         let contents = Contents {
             offset,
             ..Contents::of(&metadata)
@@ -103,11 +103,11 @@ impl Worker<'_, '_> {
         writer: &mut Writer<'_>,
         stored: &mut Vec<Stored>,
     ) -> Result<(), Failure> {
-        let ledger = self.ledger;
+        let shared = self.shared;
         let places = Vec::from_iter(
             group
                 .iter()
-                .map(|&(number, _)| (number, ledger.place(number))),
+                .map(|&(number, _)| (number, shared.place(number))),
         );
         for run in places.chunk_by(|(_, (a, _)), (_, (b, _))| a == b) {
             let mut reader = Reader::open(objects, run[0].1.0, &mut self.reading);
@@ -121,11 +121,11 @@ impl Worker<'_, '_> {
                         (old.offset, old.size),
                         writer,
                         &mut self.pipelines,
-                        &ledger.tally.progress,
+                        shared.observer,
                     ),
                     Err(failure) => Err(Failure::Explained(failure.kind(), failure.to_string())),
                 };
-                stored.extend(ledger.excuse(number, copied)?.map(|()| Stored {
+                stored.extend(shared.excuse(number, copied)?.map(|()| Stored {
                     number,
                     attributes: None,
                     contents,

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use crate::failure::Failure;
-use crate::tree::Tally;
-use crate::vault::check::casualty;
+use crate::tree::Observer;
+use crate::vault::check::unreadable_from;
 use crate::vault::index::{Attributes, Body, Contents, Index, Object, Outline};
 use crate::vault::object::Objects;
 use taes_file::pipeline::lock;
@@ -30,9 +30,9 @@ pub struct Stored {
     pub contents: Contents,
 }
 
-pub struct Ledger<'a> {
+pub struct SharedIndex<'a> {
     pub origin: Origin<'a>,
-    pub tally: &'a Tally<'a>,
+    pub observer: &'a dyn Observer,
     outline: Outline,
     index: Mutex<&'a mut Index>,
     unread: Mutex<Vec<u32>>,
@@ -40,11 +40,15 @@ pub struct Ledger<'a> {
     pub fatal: OnceLock<Failure>,
 }
 
-impl<'a> Ledger<'a> {
-    pub fn new(index: &'a mut Index, origin: Origin<'a>, tally: &'a Tally<'a>) -> Ledger<'a> {
-        Ledger {
+impl<'a> SharedIndex<'a> {
+    pub fn new(
+        index: &'a mut Index,
+        origin: Origin<'a>,
+        observer: &'a dyn Observer,
+    ) -> SharedIndex<'a> {
+        SharedIndex {
             origin,
-            tally,
+            observer,
             outline: Outline::of(&index.entries),
             index: Mutex::new(index),
             unread: Mutex::default(),
@@ -65,24 +69,24 @@ impl<'a> Ledger<'a> {
 
     /// Notes a file that could not be read. Only a failure to write ends the run.
     pub fn excuse<T>(&self, number: u32, result: Result<T, Failure>) -> Result<Option<T>, Failure> {
-        let tally = self.tally;
+        let observer = self.observer;
         match (result, self.origin) {
             (Ok(value), _) => return Ok(Some(value)),
             (Err(fatal @ Failure::Write(_)), _) => return Err(fatal),
             (Err(Failure::Read(error)), Origin::Source(root))
                 if error.kind() == ErrorKind::NotFound =>
             {
-                tally.warn(
+                observer.warn(
                     &self.path(root, number),
                     "it vanished before it could be read",
                 );
             }
             (Err(failure), Origin::Source(root)) => {
-                tally.problem(&self.path(root, number), &failure)
+                observer.problem(&self.path(root, number), &failure)
             }
             (Err(failure), Origin::Vault(objects)) => {
                 let (path, id) = (self.path(Path::new(""), number), self.place(number).0.id);
-                tally.problem(&path, &casualty(&objects.path(&id), &failure));
+                observer.problem(&path, &unreadable_from(&objects.path(&id), &failure));
             }
         }
         lock(&self.unread).push(number);

@@ -1,49 +1,16 @@
 //! All that is sound in a damaged sealed file. Each chunk is authenticated with its number, so none depends on another.
 
-use std::fmt;
 use std::io::{self, Read};
 
-use serde_json::{Value, json};
 use taes_file::sealed::Chunks;
 use zeroize::Zeroizing;
 
-use super::sealed::{Sealed, open_chunks};
-use crate::failure::Failure;
+use super::{Sealed, open_chunks};
+use crate::failure::{Failure, Losses};
 use taes_file::pipeline::Input;
 use taes_file::pipeline::{Output, Pipeline};
 
 const PLAIN: u64 = Chunks::PLAIN as u64;
-
-/// What could not be had of a plaintext.
-#[derive(Debug)]
-pub struct Losses {
-    /// The first thing that went wrong.
-    pub cause: Failure,
-    /// Each range's start and its end, which is unknown where the end of the file is lost.
-    ranges: Vec<(u64, Option<u64>)>,
-    /// The bytes of plaintext that are sound.
-    pub sound: u64,
-}
-
-impl Losses {
-    pub fn to_json(&self) -> Value {
-        let range = |&(start, end): &(u64, Option<u64>)| json!({ "offset": start, "length": end.map(|end| end - start) });
-        json!({ "lost": Value::from_iter(self.ranges.iter().map(range)), "sound_bytes": self.sound })
-    }
-}
-
-impl fmt::Display for Losses {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let range = |&(start, end): &(u64, Option<u64>)| match end {
-            Some(end) => format!("bytes {start} to {} ({} bytes)", end - 1, end - start),
-            None => format!("byte {start} to the end"),
-        };
-        match Vec::from_iter(self.ranges.iter().map(range)).join(", ") {
-            lost if lost.is_empty() => write!(f, "{}. All of the plaintext is sound", self.cause),
-            lost => write!(f, "{}. Lost from the plaintext: {lost}", self.cause),
-        }
-    }
-}
 
 impl Sealed {
     /// Writes each sound chunk at its place, with zeros in the gaps. Any loss ends in [`Failure::Lost`].

@@ -9,15 +9,11 @@ use std::sync::Mutex;
 use taes::{Backend, Direction};
 use zeroize::Zeroizing;
 
-use super::kdf::{Derived, Digest, Kdf, pbkdf2_at_each};
-use super::{DEFAULT_SALT, cipher};
-use crate::diagnose::evidence;
-use crate::failure::Ending;
+use super::evidence;
+use crate::failure::Sample;
+use crate::formats::openssl::{DEFAULT_SALT, Derived, Digest, Kdf, cipher, pbkdf2_at_each};
 use crate::formats::raw::Standard::{self, *};
 use taes_file::pipeline::{lock, run_on_threads};
-
-/// How much of a ciphertext's start is tried.
-pub const SAMPLE: usize = 1024;
 
 /// The counts of iterations that people choose.
 pub const COUNTS: [u32; 28] = [
@@ -33,18 +29,6 @@ pub const SURE: f64 = 20.;
 /// Lower scores are dropped. One byte of padding under rare settings is about here.
 const POSSIBLE: f64 = -5.;
 
-/// The two ends of a ciphertext, and its salt.
-pub struct Sample {
-    pub salt: Vec<u8>,
-    /// All of it, if that is less than [`SAMPLE`].
-    pub start: Vec<u8>,
-    /// Absent unless it is whole blocks.
-    pub ending: Option<Ending>,
-}
-
-/// A password, and the option that reads it from its file if the one that was given does not.
-pub type Reading<'a> = (&'a [u8], Option<&'static str>);
-
 /// One digest: its legacy derivation if there are no counts, or else PBKDF2 at each of them, which rise.
 pub type Derivations = (Digest, Vec<u32>);
 
@@ -53,7 +37,7 @@ pub struct Fit {
     pub key_length: usize,
     pub kdf: Kdf,
     pub salt_length: usize,
-    pub reading: Option<&'static str>,
+
     pub score: f64,
     /// Whether the plaintext itself, padding aside, does not look random.
     pub looks_plain: bool,
@@ -63,7 +47,7 @@ pub struct Fit {
 
 pub struct Search<'a> {
     pub samples: &'a [Sample],
-    pub readings: &'a [Reading<'a>],
+    pub password: &'a [u8],
     pub backend: Backend,
     pub threads: usize,
 }
@@ -71,24 +55,14 @@ pub struct Search<'a> {
 impl Search<'_> {
     /// Adds the settings that fit to `fits`, and sorts them: the best first.
     pub fn run(&self, derivations: &[Derivations], fits: &mut Vec<Fit>) {
-        let mut jobs = Vec::new();
-        for derivation in derivations {
-            for sample in self.samples {
-                jobs.extend(
-                    self.readings
-                        .iter()
-                        .map(|reading| (derivation, sample, reading)),
-                );
-            }
-        }
-        let (jobs, found) = (
-            Mutex::new(jobs.into_iter().enumerate()),
-            Mutex::new(Vec::new()),
-        );
+        let jobs = derivations
+            .iter()
+            .flat_map(|derivation| self.samples.iter().map(move |sample| (derivation, sample)));
+        let (jobs, found) = (Mutex::new(jobs.enumerate()), Mutex::new(Vec::new()));
         let next = || lock(&jobs).next();
         run_on_threads(self.threads, || {
-            while let Some((number, (derivation, sample, reading))) = next() {
-                let fits = self.try_derivations(derivation, sample, reading);
+            while let Some((number, (derivation, sample))) = next() {
+                let fits = self.try_derivations(derivation, sample);
                 lock(&found).push((number, fits));
             }
         });
@@ -99,12 +73,8 @@ impl Search<'_> {
         fits.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
 
-    fn try_derivations(
-        &self,
-        (digest, counts): &Derivations,
-        sample: &Sample,
-        &(password, reading): &Reading<'_>,
-    ) -> Vec<Fit> {
+    fn try_derivations(&self, (digest, counts): &Derivations, sample: &Sample) -> Vec<Fit> {
+        let password = self.password;
         let legacy = Kdf::Legacy(*digest);
         let derived: Vec<_> = if !counts.is_empty() {
             let kdfs = counts.iter().map(|&count| Kdf::Pbkdf2(*digest, count));
@@ -131,7 +101,6 @@ impl Search<'_> {
                         key_length,
                         kdf: *kdf,
                         salt_length: sample.salt.len(),
-                        reading,
                         score: 0.,
                         looks_plain: false,
                         starts_garbled: false,
@@ -155,11 +124,13 @@ impl Search<'_> {
         if fit.mode.is_padded() {
             padding = raw.padding_of(sample.ending.as_ref()?).unwrap_or(0);
             // The padding must not count twice.
-            let kept = plain.len().saturating_sub(if sample.start.len() < SAMPLE {
-                padding
-            } else {
-                16
-            });
+            let kept = plain
+                .len()
+                .saturating_sub(if sample.start.len() < Sample::START {
+                    padding
+                } else {
+                    16
+                });
             plain.truncate(kept);
             if padding == 0 {
                 fit.mode = fit.mode.without_padding();
@@ -195,7 +166,7 @@ fn without_repeats(plain: &[u8], ciphertext: &[u8]) -> Zeroizing<Vec<u8>> {
 impl Fit {
     /// The bits that it takes to name these settings: the shares of each choice add up to 1 at most.
     fn rarity(&self) -> f64 {
-        let shares: [f64; 6] = [
+        let shares: [f64; 5] = [
             match self.mode {
                 Cbc { padding: true } => 0.5,
                 Ctr => 0.2,
@@ -219,7 +190,6 @@ impl Fit {
                 Kdf::Pbkdf2(..) => 0.006,
             },
             if self.salt_length == 16 { 0.1 } else { 0.9 },
-            if self.reading.is_some() { 0.1 } else { 0.7 },
         ];
         -shares.iter().product::<f64>().log2()
     }

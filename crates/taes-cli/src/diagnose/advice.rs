@@ -5,23 +5,24 @@ use std::path::Path;
 use os_display::Quotable;
 use serde_json::{Value, json};
 
-use crate::args::{InspectArgs, PasswordArgs};
+use super::openssl::kdf_options;
+use super::search::{Fit, LIKELY, SURE};
 use crate::files::named;
-use crate::formats::openssl::search::{Fit, LIKELY, SURE};
 use crate::formats::openssl::{DEFAULT_SALT, Kdf};
 use crate::os;
-use crate::secrets::Pass;
+use crate::secrets::PasswordSource;
 
 /// A fit, in words.
 pub struct Guess {
-    options: Vec<String>,
-    command: String,
+    options: String,
+    /// Whether it is worth a try.
+    pub is_likely: bool,
     is_strong: bool,
     reasons: Vec<&'static str>,
 }
 
 impl Guess {
-    pub fn new(fit: &Fit, all: &[Fit], is_base64: bool, args: &InspectArgs) -> Guess {
+    pub fn new(fit: &Fit, all: &[Fit], is_base64: bool) -> Guess {
         let is_unpadded = fit.mode.lacks_padding();
         let options = [
             Some(format!(
@@ -29,7 +30,7 @@ impl Guess {
                 fit.mode.name(),
                 8 * fit.key_length
             )),
-            Some(fit.kdf.options_instead_of(Kdf::DEFAULT)),
+            Some(kdf_options(fit.kdf, Kdf::DEFAULT)),
             match fit.salt_length {
                 0 => Some("--no-salt".into()),
                 DEFAULT_SALT => None,
@@ -64,12 +65,8 @@ impl Guess {
             ),
         ];
         Guess {
-            command: format!(
-                "taes decrypt {} {options}{}",
-                quoted_input(&args.file),
-                password_option(&args.password, fit.reading)
-            ),
-            options: options.split(' ').map(String::from).collect(),
+            options,
+            is_likely: fit.score >= LIKELY,
             is_strong: fit.score >= SURE && !has_rival,
             reasons: Vec::from_iter(
                 reasons
@@ -83,17 +80,30 @@ impl Guess {
         if self.is_strong { "strong" } else { "weak" }
     }
 
-    pub fn to_text(&self) -> String {
+    fn command(&self, file: &Path, password: &PasswordSource) -> String {
+        format!(
+            "taes decrypt {} {}{}",
+            quoted_input(file),
+            self.options,
+            password_option(password)
+        )
+    }
+
+    pub fn to_text(&self, file: &Path, password: &PasswordSource) -> String {
         format!(
             "{}\n    # {} evidence: {}\n",
-            self.command,
+            self.command(file, password),
             self.evidence(),
             self.reasons.join("; ")
         )
     }
 
-    pub fn to_json(&self) -> Value {
-        json!({ "command": self.command, "options": self.options, "evidence": self.evidence(), "reasons": self.reasons })
+    pub fn to_json(&self, file: &Path, password: &PasswordSource) -> Value {
+        let (command, options) = (
+            self.command(file, password),
+            Vec::from_iter(self.options.split(' ')),
+        );
+        json!({ "command": command, "options": options, "evidence": self.evidence(), "reasons": self.reasons })
     }
 }
 
@@ -107,27 +117,19 @@ fn quoted_input(path: &Path) -> String {
 }
 
 /// The option that gives the password again, with a space before it. A password itself is left out, and will be asked for.
-fn password_option(args: &PasswordArgs, reading: Option<&str>) -> String {
-    let pass = args
-        .pass
-        .as_deref()
-        .and_then(|source| Pass::parse(source).ok());
-    let (option, value) = match (&args.password_env, pass, args.files().first()) {
-        (Some(name), ..) => ("--password-env", name.clone()),
-        (_, Some(Pass::Variable(name)), _) => ("--password-env", name.into()),
+fn password_option(source: &PasswordSource) -> String {
+    use PasswordSource::*;
+    let file = source.file().unwrap_or_default();
+    let (option, value) = match source {
+        Variable { name, .. } => ("--password-env", name.as_os_str()),
         // A descriptor such as that of `<(…)` is gone by then.
-        (_, _, Some(file)) if os::descriptor_named(file).is_some_and(|number| number > 0) => {
-            return String::new();
-        }
-        (_, Some(_), Some(file)) => ("--pass file:", file.into()),
-        (_, _, Some(file)) if args.kfile.is_some() => ("--kfile", file.into()),
-        (_, _, Some(file)) if args.raw_password_file.is_some() => {
-            ("--raw-password-file", file.into())
-        }
-        (_, _, Some(file)) => ("--password-file", file.into()),
-        (_, _, None) => return String::new(),
+        _ if os::descriptor_named(&file).is_some_and(|number| number > 0) => return String::new(),
+        File(_) => ("--password-file", file.as_os_str()),
+        RawFile(_) => ("--raw-password-file", file.as_os_str()),
+        Kfile(_) => ("--kfile", file.as_os_str()),
+        PassFile(_) | Descriptor(_) => ("--pass file:", file.as_os_str()),
+        Text(_) | Line(_) | Terminal => return String::new(),
     };
-    let option = reading.unwrap_or(option);
     let gap = if option.ends_with(':') {
         ""
     } else if value.as_encoded_bytes().starts_with(b"-") {

@@ -1,23 +1,49 @@
-//! Slips with secrets that the parser would let through, or quote. They are looked for before it runs.
+//! Wrong calls that the parser would let through or quote, and the report of a call that it refuses.
 
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::CommandFactory;
+use clap::Command;
 use taes_terminal::{Error, Result};
 
-use super::Cli;
+use super::common;
+use crate::ui::FailureReport;
 
-pub fn refuse_slips(args: &[OsString]) -> Result {
-    refuse_option_as_password(args)?;
+/// How to report a command line that does not parse. The parser stops at the first mistake, so it is shown each option on
+/// its own, with the word that follows.
+pub fn failure_report(cli: Command, args: &[OsString]) -> FailureReport {
+    let (mut cli, (start, rest)) = (cli.ignore_errors(true), args.split_at(args.len().min(2)));
+    let options = rest.split(|word| word == "--").next().unwrap_or(rest);
+    let output_at = |at: usize| {
+        let matches = cli
+            .try_get_matches_from_mut(start.iter().chain(options[at..].iter().take(2)))
+            .ok()?;
+        common::output_in(matches.subcommand()?.1).map(Path::to_owned)
+    };
+    let is_option = |&at: &usize| options[at].as_encoded_bytes().starts_with(b"-");
+    let output = (0..options.len()).filter(is_option).find_map(output_at);
+    let command = start
+        .get(1)
+        .and_then(|name| name.to_str())
+        .unwrap_or_default();
+    common::failure_report(
+        command,
+        options.iter().any(|word| word == "--json"),
+        output.as_deref(),
+    )
+}
+
+/// Looks for slips with secrets, before the parser runs.
+pub fn refuse_slips(cli: fn() -> Command, args: &[OsString]) -> Result {
+    refuse_option_as_password(cli, args)?;
     refuse_private_key(args)
 }
 
 /// A password may start with a hyphen, but `--password $UNSET --force` must not encrypt under "--force".
-fn refuse_option_as_password(args: &[OsString]) -> Result {
+fn refuse_option_as_password(cli: fn() -> Command, args: &[OsString]) -> Result {
     let is_option = |word: &str| {
         let name = word.split('=').next().unwrap_or(word);
-        let cli = Cli::command();
+        let cli = cli();
         let mut options = cli
             .get_subcommands()
             .flat_map(|command| command.get_arguments());

@@ -1,32 +1,18 @@
-//! `taes list`.
+//! A vault's entries, as `ls` would show them or as JSON.
 
 use std::path::Path;
 
 use serde_json::{Value, json};
-use taes_terminal::{Error, Kind, Result, escape, escape_json, print};
+use taes_terminal::{Result, escape, escape_json, print};
 
-use super::access;
-use super::copies::is_vault;
-use super::index::{Body, Entry, Outline, Time};
-use crate::args::ListArgs;
-use crate::failure::Failure;
-use crate::secrets::Given;
 use crate::tree::native;
+use crate::vault::index::{Body, Entry, Index, Outline, Time};
 
 /// How much of a listing is printed at a time.
 const PAGE: usize = 64 << 10;
 
-pub fn run(args: &ListArgs) -> Result {
-    let root = &args.vault;
-    if !is_vault(root) {
-        root.metadata()
-            .map_err(|error| Failure::Read(error).about(root.display()))?;
-        let why = "it is no vault, which `taes encrypt DIR -o VAULT --vault` makes; `ls` lists a mirrored folder";
-        return Err(Error::about(root.display(), why).of_kind(Kind::WrongFormat));
-    }
-    let given = Given::of_reader(&args.secrets, false);
-    let index = access::open(root, &given, &args.run, "Listing")?.index;
-    let (json, outline) = (args.run.report.json, Outline::of(&index.entries));
+pub fn print_listing(index: &Index, json: bool) -> Result {
+    let outline = Outline::of(&index.entries);
     let ((files, size), written) = (index.files_and_bytes(), date(index.written));
     let mut page = match json {
         true => format!(r#"{{"written":"{written}","files":{files},"size":{size},"entries":["#),

@@ -1,4 +1,4 @@
-//! What may be done to a file that has an output's name already.
+//! What a run may replace and remove in its output.
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,27 @@ use taes_terminal::Kind;
 use crate::failure::Failure;
 use crate::os::Identity;
 
-pub struct Guard {
+/// What a run removes from its output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Deletion {
+    Never,
+    /// What has left the source.
+    Gone,
+    GoneAndExcluded,
+}
+
+impl Deletion {
+    pub fn deletes(self) -> bool {
+        self != Deletion::Never
+    }
+
+    pub fn deletes_excluded(self) -> bool {
+        self == Deletion::GoneAndExcluded
+    }
+}
+
+/// What may be done to a file that has an output's name already.
+pub struct Overwrite {
     pub force: bool,
     /// The files that hold the secrets, which not even `force` replaces.
     protected: Vec<Identity>,
@@ -21,10 +41,10 @@ fn in_the_way<T>(path: &Path, why: &str) -> Result<T, Failure> {
     ))
 }
 
-impl Guard {
-    pub fn new(force: bool, secret_files: &[PathBuf]) -> Guard {
+impl Overwrite {
+    pub fn new(force: bool, secret_files: &[PathBuf]) -> Overwrite {
         let protected = secret_files.iter().map(Identity::at).collect();
-        Guard { force, protected }
+        Overwrite { force, protected }
     }
 
     /// Whether it is a regular file, rather than a link that may be replaced. Fails if it is neither.

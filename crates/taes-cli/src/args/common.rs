@@ -1,0 +1,102 @@
+//! The options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::{ArgMatches, Args};
+use taes_file::pipeline::cores;
+use taes_terminal::values::BackendArg;
+use taes_terminal::{Error, Result};
+
+use crate::failure::Risk;
+use crate::files::{Place, named};
+use crate::job::Common;
+use crate::os;
+use crate::ui::{FailureReport, Report};
+
+#[derive(Args)]
+pub struct OutputArgs {
+    /// Where to write; none, or `-`, is standard output
+    #[arg(short = 'o', long = "output", value_name = "OUTPUT")]
+    pub path: Option<PathBuf>,
+    /// Replace an existing output
+    #[arg(short, long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub backend: BackendArg,
+    /// At most this many threads, 1 to 256; the bytes never depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    pub report: ReportArgs,
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// No progress, warnings or summary
+    #[arg(short, long)]
+    quiet: bool,
+    /// Print a report for programs
+    #[arg(long)]
+    json: bool,
+}
+
+impl From<OutputArgs> for Place {
+    fn from(args: OutputArgs) -> Place {
+        Place {
+            path: args.path,
+            may_replace: args.force,
+        }
+    }
+}
+
+impl RunArgs {
+    pub fn common(self, allowed: Vec<Risk>) -> Result<Common> {
+        let threads = self.threads.map_or_else(cores, usize::from);
+        Ok(Common {
+            backend: self.backend.get()?,
+            threads,
+            report: self.report.into(),
+            allowed,
+        })
+    }
+}
+
+impl From<ReportArgs> for Report {
+    fn from(ReportArgs { quiet, json }: ReportArgs) -> Report {
+        Report { quiet, json }
+    }
+}
+
+/// Refuses the call for the first of these reasons that applies.
+pub fn refuse_if<'a>(reasons: impl IntoIterator<Item = (bool, &'a str)>) -> Result {
+    first_that_applies(reasons).map_or(Ok(()), |why| Err(Error::usage(why)))
+}
+
+pub fn first_that_applies<T>(cases: impl IntoIterator<Item = (bool, T)>) -> Option<T> {
+    cases
+        .into_iter()
+        .find_map(|(applies, case)| applies.then_some(case))
+}
+
+/// The value of `-o`, whichever command these options belong to.
+pub fn output_in(options: &ArgMatches) -> Option<&Path> {
+    options
+        .try_get_one::<PathBuf>("path")
+        .ok()?
+        .map(PathBuf::as_path)
+}
+
+/// How a failure of `command` is to be reported.
+pub fn failure_report(command: &str, json: bool, output: Option<&Path>) -> FailureReport {
+    let is_stdout =
+        |path: &Path| named(Some(path)).is_none() || os::descriptor_named(path) == Some(1);
+    let data_on_stdout = output.map_or(matches!(command, "encrypt" | "decrypt"), is_stdout);
+    FailureReport {
+        json,
+        data_on_stdout,
+    }
+}

@@ -1,0 +1,89 @@
+//! A file that an output is to replace, and the cases in which it must not.
+
+use std::fs::Metadata;
+use std::path::PathBuf;
+
+use taes_file::atomic::{AtomicFile, HardLinked, open_entry};
+use taes_file::pipeline::Input;
+use taes_terminal::{Error, Kind, Result};
+
+use super::in_use::InUse;
+use crate::failure::Risk;
+use crate::os;
+
+/// The file that the output will take the place of.
+pub struct Replaced {
+    pub metadata: Metadata,
+    pub is_input: bool,
+    pub path: PathBuf,
+}
+
+impl Replaced {
+    /// Starts the file that is to take its place, unless that would lose or leak something.
+    pub fn start_successor(
+        &self,
+        name: &str,
+        is_private: bool,
+        in_use: &InUse<'_>,
+    ) -> Result<AtomicFile> {
+        self.refuse_writer(name)?;
+        let mut file = AtomicFile::create(&self.path, 0o600, true)
+            .map_err(|error| Error::writing(name, error))?;
+        match in_use.input {
+            Some(input) if self.is_input => file.replace_only(input.metadata.clone()),
+            // A pipe may come from this very file, as in `taes decrypt f | taes encrypt -o f --force`.
+            Some(input) if !input.metadata.is_file() => file.replace_only(self.metadata.clone()),
+            _ => {}
+        }
+        if self.is_input && !is_private && !in_use.allowed.contains(&Risk::HardLinks) {
+            file.forbid_other_names()
+                .map_err(|HardLinked| hard_linked(name))?;
+        }
+        // A secret does not go to whoever happened to own the name.
+        let inherits = self.is_input || !is_private;
+        if inherits && !file.inherit(is_private) {
+            return Err(refusal(
+                name,
+                "the new file cannot be given its owner, group, permissions or attributes. Run this as its owner, or write to a new name and rename that",
+            ));
+        }
+        Ok(file)
+    }
+
+    /// A program that has the file open would go on writing to the old one, which no name leads to. An empty file that
+    /// is not the input is a place that the caller has reserved, as with `mkstemp`.
+    pub fn refuse_writer(&self, name: &str) -> Result {
+        let is_in_use = self.is_input || self.metadata.len() > 0;
+        match is_in_use && open_entry(&self.path).is_ok_and(|file| os::has_writer(&file)) {
+            true => Err(refusal(
+                name,
+                "it is open for writing in another program, whose further writes would be lost. Stop that program, or write to another name",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether it has no bytes, or is a sealed file that holds none.
+    pub fn is_empty(&self) -> bool {
+        let plaintext = || {
+            open_entry(&self.path)
+                .and_then(Input::file)?
+                .unverified_size()
+        };
+        self.metadata.len() == 0 || plaintext().is_ok_and(|size| size == 0)
+    }
+}
+
+pub fn refusal(name: &str, why: impl std::fmt::Display) -> Error {
+    Error::failed(format_args!("{name} is not replaced: {why}")).of_kind(Kind::Exists)
+}
+
+pub fn hard_linked(name: &str) -> Error {
+    refusal(
+        name,
+        format_args!(
+            "it has another hard link, which would keep its present contents. Remove that link, or pass {}",
+            Risk::HardLinks
+        ),
+    )
+}

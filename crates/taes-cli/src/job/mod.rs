@@ -1,0 +1,207 @@
+//! What a call asks for, as plain data. `args` has checked that its parts go together, and no secret has been read yet.
+
+mod format;
+
+use std::path::PathBuf;
+
+use taes::{Backend, Block, Direction};
+use taes_file::text::SecretBytes;
+
+pub use self::format::{FormatChoice, Iv, Mode, Unsealed};
+use crate::failure::Risk;
+use crate::files::Place;
+use crate::formats::part::Part;
+use crate::formats::raw::Setting;
+use crate::secrets::{PasswordSource, Request, Sources};
+use crate::tree::{Deletion, Patterns};
+use crate::ui::Report;
+
+pub enum Job {
+    Convert(Convert),
+    Mirror(Mirror),
+    Backup(Backup),
+    Restore(Restore),
+    Rekey(Rekey),
+    Verify(Verify),
+    List(List),
+    Inspect {
+        file: PathBuf,
+        json: bool,
+    },
+    Guess {
+        file: PathBuf,
+        password: PasswordSource,
+        json: bool,
+    },
+    Key {
+        output: Place,
+        length: usize,
+    },
+    Identity {
+        output: Place,
+    },
+    Mac(Mac),
+    Rand(Rand),
+    Schedule(Schedule),
+    Speed(taes_lab::speed::Args),
+    Stat(taes_lab::stat::Args),
+    Trace(taes_lab::trace::Args),
+    Backends {
+        json: bool,
+    },
+    /// A completion script or the manual page.
+    Print(Vec<u8>),
+}
+
+/// What most jobs have.
+pub struct Common {
+    pub backend: Backend,
+    pub threads: usize,
+    pub report: Report,
+    pub allowed: Vec<Risk>,
+}
+
+impl Common {
+    pub fn allows(&self, risk: Risk) -> bool {
+        self.allowed.contains(&risk)
+    }
+
+    /// The request for a secret. A prompt will say that it is for this `work`.
+    pub fn request(&self, direction: Direction, work: String) -> Request {
+        Request {
+            direction,
+            work,
+            backend: self.backend,
+            quiet: self.report.quiet,
+            allows_odd_password: self.allows(Risk::OddPassword),
+        }
+    }
+}
+
+/// Encrypts or decrypts one file or stream.
+pub struct Convert {
+    pub direction: Direction,
+    pub input: Option<PathBuf>,
+    pub output: Place,
+    pub portion: Portion,
+    pub format: FormatChoice,
+    pub secrets: Sources,
+    pub common: Common,
+}
+
+/// What is wanted of a plaintext.
+#[derive(Clone, Copy)]
+pub enum Portion {
+    /// All or nothing.
+    Whole,
+    Range(Part),
+    /// Whatever is sound.
+    Salvage,
+}
+
+/// What the jobs that read one folder and write another have.
+pub struct Folders {
+    pub source: PathBuf,
+    pub target: PathBuf,
+    pub patterns: Patterns,
+    pub deletion: Deletion,
+    pub dry_run: bool,
+    pub secrets: Sources,
+    pub common: Common,
+}
+
+/// Encrypts or decrypts a folder, file by file.
+pub struct Mirror {
+    pub direction: Direction,
+    pub format: FormatChoice,
+    pub force: bool,
+    pub update: bool,
+    pub folders: Folders,
+}
+
+/// Makes or updates a vault.
+pub struct Backup {
+    pub repair: bool,
+    pub folders: Folders,
+}
+
+/// Restores from a vault.
+pub struct Restore {
+    /// All of it, if this is empty.
+    pub only: Vec<PathBuf>,
+    pub may_replace: bool,
+    pub folders: Folders,
+}
+
+pub struct Rekey {
+    pub subject: ToRekey,
+    pub old_format: FormatChoice,
+    pub old: Sources,
+    pub new: Sources,
+    pub armor: bool,
+    pub may_drop_readers: bool,
+    pub common: Common,
+}
+
+pub enum ToRekey {
+    File {
+        input: Option<PathBuf>,
+        output: Place,
+    },
+    Folder(PathBuf),
+    Vault {
+        root: PathBuf,
+        full: bool,
+    },
+}
+
+pub struct Verify {
+    pub subject: ToVerify,
+    pub secrets: Sources,
+    pub common: Common,
+}
+
+pub enum ToVerify {
+    File(PathBuf),
+    /// Files, and folders of them.
+    Several(Vec<PathBuf>),
+    Vault {
+        root: PathBuf,
+        against: Option<(PathBuf, Patterns)>,
+    },
+}
+
+pub struct List {
+    pub vault: PathBuf,
+    pub secrets: Sources,
+    pub common: Common,
+}
+
+pub struct Mac {
+    pub input: Option<PathBuf>,
+    /// The tag to check, instead of printing one.
+    pub expected: Option<Block>,
+    pub secrets: Sources,
+    pub common: Common,
+}
+
+pub struct Rand {
+    pub bytes: u64,
+    pub seed: Option<SecretBytes>,
+    pub output: Place,
+    pub quiet: bool,
+}
+
+pub struct Schedule {
+    pub tweak: Block,
+    pub output: Place,
+    pub secrets: Sources,
+}
+
+/// The job of a classic program: T-AES from standard input to standard output.
+pub struct Classic {
+    pub key_length: usize,
+    pub password: SecretBytes,
+    pub setting: Setting,
+    pub needs_hardware: bool,
+}

@@ -1,0 +1,103 @@
+//! Brings a vault up to date with its source.
+
+use std::path::Path;
+
+use taes_terminal::Result;
+
+use super::health::Health;
+use super::index::Index;
+use super::object::Inventory;
+use super::open::Vault;
+use super::plan::{Kept, Plan};
+use super::scan::Scan;
+use super::store::{Origin, Store};
+use crate::os::Identity;
+use crate::tree::{Deletion, Filter, Observer};
+
+pub struct Backup<'a> {
+    pub source: &'a Path,
+    /// The vault's folder.
+    pub root: &'a Path,
+    pub filter: &'a Filter,
+    pub deletion: Deletion,
+    /// Whether to read both sides whole, and store anew what is damaged or differs.
+    pub repair: bool,
+    pub threads: usize,
+    pub observer: &'a dyn Observer,
+}
+
+impl Backup<'_> {
+    pub fn run(&self, vault: &mut Vault) -> Result<Kept> {
+        let Backup {
+            source,
+            threads,
+            observer,
+            ..
+        } = *self;
+        let present = vault.tidy(observer)?;
+        let health = &self.health(vault, &present);
+        if vault.index.generation == 0 {
+            // Objects without any index would look like a vault that has lost it.
+            vault.change(observer, |_, _| Ok(true))?;
+        }
+        let plan = self.plan(&mut vault.index, health)?;
+        vault.change(observer, |change, index| {
+            plan.carry_out(source, change, index, threads)
+        })?;
+        // This comes second, so that deleting files frees room even on a disk that can take no more than the index.
+        vault.change(observer, |change, index| {
+            let (files, origin) = (health.files_to_move(index), Origin::Vault(change.objects));
+            let store = Store {
+                origin,
+                change,
+                threads,
+                observer,
+            };
+            Ok(!files.is_empty() && store.move_files(index, &files)? > 0)
+        })?;
+        Ok(plan.kept)
+    }
+
+    /// Tells the observer what [`run`](Self::run) would do to a vault, or to a new one.
+    pub fn preview(&self, vault: Option<&mut Vault>) -> Result<Kept> {
+        let (mut index, mut health) = (Index::default(), Health::default());
+        if let Some(vault) = vault {
+            let mut inventory = Inventory::of(self.root)
+                .map_err(|failure| failure.about(vault.objects.folder.display()))?;
+            vault
+                .flaws
+                .iter()
+                .for_each(|flaw| self.observer.warn(&flaw.path, &flaw.why));
+            health = self.health(vault, &inventory.claim(&vault.index.objects));
+            index = std::mem::take(&mut vault.index);
+        }
+        let plan = self.plan(&mut index, &health)?;
+        plan.preview(self.source, &index);
+        Ok(plan.kept)
+    }
+
+    fn health(&self, vault: &Vault, present: &[bool]) -> Health {
+        Health::of(
+            vault,
+            present,
+            self.repair.then_some(self.source),
+            self.threads,
+            self.observer,
+        )
+    }
+
+    /// Scans the source, and turns `index` into the next one, but for the files that must be read.
+    fn plan(&self, index: &mut Index, health: &Health) -> Result<Plan<'_>> {
+        let scan = Scan {
+            root: self.source,
+            filter: self.filter,
+            vault: Identity::at(self.root),
+            observer: self.observer,
+        };
+        let mut plan = Plan::new(self.deletion, self.observer);
+        *index = plan
+            .draw_up(&scan, std::mem::take(index), health)
+            .map_err(|failure| failure.about(self.source.display()))?;
+        Ok(plan)
+    }
+}
