@@ -7,8 +7,8 @@ use std::io::{ErrorKind, Read};
 
 use base64::prelude::*;
 use libfuzzer_sys::fuzz_target;
-use taes_cli::internals::base64::{Decoder, look_of};
-use taes_cli::internals::recognise;
+use taes_cli::internals::base64::Decoder;
+use taes_cli::internals::{look_of, recognise};
 use taes_fuzz::{Trickle, base64_of, text_of};
 
 /// How much text the decoder takes at a time.
@@ -29,7 +29,7 @@ fuzz_target!(|input: (u8, u8, &[u8])| {
     let lead: &[u8] = match placement {
         1..8 => b"Zm9v",
         8..16 => b" ",
-        16..24 => b"Q\0",
+        16..24 => b"\n",
         _ => b"",
     };
     let mut file = lead.repeat(PIECE / lead.len().max(1));
@@ -37,7 +37,7 @@ fuzz_target!(|input: (u8, u8, &[u8])| {
     file.extend(text);
 
     let _ = (recognise(text), look_of(text));
-    let is_doubt = |problem: &str| problem.contains("is hex") || problem.contains("spaces and no");
+    let is_doubt = |problem: &str| problem.contains("is hex") || problem.contains("has spaces");
     match (decode(&file, step), base64_of(&file)) {
         (Ok(decoded), Some(model)) => assert_eq!(decoded, model),
         (Err(problem), Some(_)) => assert!(is_doubt(&problem), "{problem}"),

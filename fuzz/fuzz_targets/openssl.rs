@@ -10,9 +10,9 @@ use libfuzzer_sys::fuzz_target;
 use md5::Md5;
 use sha2::{Digest, Sha256};
 use taes::Backend;
-use taes_cli::internals::openssl::{self, Header, Kdf, Openssl, Salt};
+use taes_cli::internals::openssl::{self, Header, Kdf, Openssl, Salt, Settings};
 use taes_cli::internals::raw::Standard::{self, Cbc, Cfb, Cfb8, Ctr, Ecb, Ofb};
-use taes_cli::internals::{HEAD, Password, base64::Decoder};
+use taes_cli::internals::{HEAD, base64::Decoder};
 use taes_fuzz::{decrypt, padded};
 use taes_reference::{Block, Cipher, mode};
 
@@ -33,18 +33,17 @@ struct Case<'a> {
 fn derive(format: &Openssl, salt: &[u8]) -> (Cipher, Block) {
     let (mut bytes, mut digest) = (Vec::new(), Vec::new());
     while bytes.len() < 48 {
-        let input = [&digest, &format.password.bytes[..], salt].concat();
-        digest = match format.kdf {
+        let input = [&digest, &format.password[..], salt].concat();
+        digest = match format.settings.kdf {
             Kdf::Legacy(openssl::Digest::Md5) => Md5::digest(input).to_vec(),
             Kdf::Legacy(_) => Sha256::digest(input).to_vec(),
             Kdf::Pbkdf2(_, rounds) => {
-                pbkdf2::pbkdf2_hmac_array::<Sha256, 48>(&format.password.bytes, salt, rounds)
-                    .to_vec()
+                pbkdf2::pbkdf2_hmac_array::<Sha256, 48>(&format.password, salt, rounds).to_vec()
             }
         };
         bytes.extend(&digest);
     }
-    let (key, rest) = bytes.split_at(format.key_length);
+    let (key, rest) = bytes.split_at(format.settings.key_length);
     (Cipher::new(key).unwrap(), *rest.first_chunk().unwrap())
 }
 
@@ -109,7 +108,7 @@ fn encrypt(standard: Standard, cipher: &Cipher, iv: &Block, plaintext: &[u8]) ->
 
 fuzz_target!(|case: Case<'_>| {
     let padding = case.padding;
-    let format = Openssl {
+    let settings = Settings {
         mode: [Cbc { padding }, Ecb { padding }, Cfb, Cfb8, Ofb, Ctr][usize::from(case.mode % 6)],
         key_length: 16 + 8 * usize::from(case.key_size % 3),
         kdf: [
@@ -127,27 +126,31 @@ fuzz_target!(|case: Case<'_>| {
         ][usize::from(case.salt % 3)]
         .clone(),
         iv: None,
+    };
+    let format = Openssl {
+        settings,
         part: None,
-        password: Password {
-            bytes: case.password.to_vec().into(),
-            other_readings: Vec::new(),
-        },
+        password: case.password.to_vec().into(),
         backend: Backend::auto(),
     };
     let run = || decrypt(&format, case.file, case.step);
-    let Some((salt, ciphertext)) = take_apart(case.file, &format.salt) else {
+    let Some((salt, ciphertext)) = take_apart(case.file, &format.settings.salt) else {
         return assert!(run().1.is_err());
     };
     let (cipher, iv) = derive(&format, &salt);
     let (blocks, tail) = ciphertext.as_chunks();
-    if matches!(format.mode, Ecb { .. } | Cbc { .. }) && !tail.is_empty() {
+    if matches!(format.settings.mode, Ecb { .. } | Cbc { .. }) && !tail.is_empty() {
         assert!(run().1.is_err());
-    } else if format.mode.is_padded() && !has_padding(format.mode, &cipher, &iv, blocks) {
-        // The hint for bad padding runs 10,000 rounds of PBKDF2, so only a sample goes that far.
-        assert!(Md5::digest(case.file)[0] > 3 || run().1.is_err());
+    } else if format.settings.mode.is_padded()
+        && !has_padding(format.settings.mode, &cipher, &iv, blocks)
+    {
+        assert!(run().1.is_err());
     } else {
         let (plaintext, result) = run();
         result.unwrap();
-        assert_eq!(encrypt(format.mode, &cipher, &iv, &plaintext), ciphertext);
+        assert_eq!(
+            encrypt(format.settings.mode, &cipher, &iv, &plaintext),
+            ciphertext
+        );
     }
 });

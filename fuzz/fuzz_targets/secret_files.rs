@@ -80,7 +80,7 @@ fuzz_target!(|file: &[u8]| {
         file.split(|&byte| byte == b'\n').next().unwrap()
     );
 
-    if let Some(text) = text_of(file) {
+    if let Some(text) = text_of(file).filter(|_| password_of(file).is_some()) {
         let mut later = text.split(|byte| b"\r\n".contains(byte)).skip(1);
         assert_eq!(
             has_more_lines(file),

@@ -26,7 +26,8 @@ pub mod internals {
     pub use crate::diagnose::{look_of, recognise};
     pub use crate::failure::Failure;
     pub use crate::files::HEAD;
-    pub use crate::formats::{Format, base64, openssl, raw, sealed::Sealed};
+    pub use crate::formats::sealed::Sealed;
+    pub use crate::formats::{Format, base64, openssl, raw};
     pub use crate::secrets::{kfile_password, pass_password};
     pub use crate::vault::index::{Index, Outline};
 }

@@ -10,7 +10,7 @@ use crate::text::{escape_json, say_as};
 use taes_file::Kind;
 
 /// What a command returns.
-pub type Result<T = ()> = std::result::Result<T, Error>;
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// Why a command failed. Its message names the cause and the remedy.
 #[derive(Debug)]

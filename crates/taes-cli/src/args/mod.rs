@@ -100,14 +100,14 @@ pub struct Call {
 
 /// Parses the arguments, the program's name first. If that fails or they ask for help, they have been answered, and the
 /// error is the exit status.
-pub fn parse(args: &[OsString]) -> std::result::Result<Call, u8> {
+pub fn parse(args: &[OsString]) -> Result<Call, u8> {
     let on_mistake = || mistakes::failure_report(Cli::command(), args);
     mistakes::refuse_slips(Cli::command, args).map_err(|error| on_mistake().tell(error))?;
     let add_report = |mistake: &Error| on_mistake().print_json(mistake);
     taes_terminal::parse(Cli::command(), args, add_report, read_call)
 }
 
-fn read_call(matches: &ArgMatches) -> std::result::Result<Call, clap::Error> {
+fn read_call(matches: &ArgMatches) -> Result<Call, clap::Error> {
     let (name, mut options) = matches.subcommand().unwrap_or(("", matches));
     while let Some((_, inner)) = options.subcommand() {
         options = inner;

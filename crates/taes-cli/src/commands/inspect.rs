@@ -56,11 +56,7 @@ fn describe_file(path: &Path) -> Result<(Value, String)> {
     described.map_err(|failure| failure.about(&source.name))
 }
 
-fn describe_sealed(
-    slots: &Slots,
-    armored: bool,
-    input: Input,
-) -> std::result::Result<(Value, String), Failure> {
+fn describe_sealed(slots: &Slots, armored: bool, input: Input) -> Result<(Value, String), Failure> {
     let header = slots.header();
     let size = header.unverified_size(input.length().map_err(Failure::reading)?)?;
     let (version, form) = (header.version(), if armored { ", armored" } else { "" });
@@ -80,10 +76,7 @@ fn describe_sealed(
     Ok((report, text))
 }
 
-fn describe_openssl(
-    header: &openssl::Header,
-    input: Input,
-) -> std::result::Result<(Value, String), Failure> {
+fn describe_openssl(header: &openssl::Header, input: Input) -> Result<(Value, String), Failure> {
     let mut input = header.decoded(input);
     let salt =
         base16ct::lower::encode_string(&openssl::read_salt(&mut input, openssl::DEFAULT_SALT)?);

@@ -153,7 +153,7 @@ fn check_file(
     sealed: &Sealed,
     pipelines: &mut Pipelines<'_>,
     tally: &Tally,
-) -> std::result::Result<(), Failure> {
+) -> Result<(), Failure> {
     let input = fs::File::open(path)
         .and_then(Input::file)
         .map_err(Failure::Read)?;
@@ -163,11 +163,7 @@ fn check_file(
 }
 
 /// Returns the size of the plaintext.
-fn check(
-    sealed: &Sealed,
-    mut input: Input,
-    pipeline: &mut Pipeline,
-) -> std::result::Result<u64, Failure> {
+fn check(sealed: &Sealed, mut input: Input, pipeline: &mut Pipeline) -> Result<u64, Failure> {
     let head = input.peek(HEAD).map_err(Failure::reading)?;
     sealed
         .verify(input, pipeline)

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use taes_file::text::decode;
 use taes_terminal::Kind;
 
 use crate::failure::Failure;
@@ -139,7 +140,7 @@ pub fn signature(bytes: &[u8]) -> Option<Found> {
     })
 }
 
-/// The form of a file that starts with `head`, perhaps after white space.
+/// The form of a file that starts with `head`, perhaps after a byte-order mark or white space.
 pub fn recognise(head: &[u8]) -> Option<Found> {
     match signature(head) {
         Some(found) if (found.is(&SEALED) || found.is(&OPENSSL)) && has_lost_bytes(head) => {
@@ -148,7 +149,7 @@ pub fn recognise(head: &[u8]) -> Option<Found> {
                 ..found
             })
         }
-        None => signature(head.trim_ascii_start()).filter(Found::is_certain),
+        None => signature(decode(head).ok()?.trim_ascii_start()).filter(Found::is_certain),
         found => found,
     }
 }

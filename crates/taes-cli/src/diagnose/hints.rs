@@ -42,7 +42,9 @@ impl<F: Diagnosis> Format for Diagnosed<F> {
                 .run(direction, input, output, pipeline)
                 .map_err(with_hint);
         }
-        let head = input.peek(HEAD).map_err(Failure::reading)?;
+        let head = input
+            .peek(HEAD)
+            .map_err(|error| with_hint(Failure::reading(error)))?;
         if !self.allows_odd_input
             && let Some(why) = self.format.objection(&head, &mut input)
         {
@@ -76,6 +78,7 @@ fn with_hint(failure: Failure) -> Failure {
         return failure;
     };
     let hint = match suspect {
+        Suspect::Base64 => ". If it is binary, drop --base64",
         Suspect::Gcm => ". Check the IV, --aad, --tag-len and --iv-len",
         Suspect::NoSalt => "; drop --no-salt",
         Suspect::GivenSalt => "; drop --salt",

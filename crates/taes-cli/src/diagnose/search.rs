@@ -7,13 +7,13 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use taes::{Backend, Direction};
+use taes_file::pipeline::{lock, run_on_threads};
 use zeroize::Zeroizing;
 
 use super::evidence;
 use crate::failure::Sample;
 use crate::formats::openssl::{DEFAULT_SALT, Derived, Digest, Kdf, cipher, pbkdf2_at_each};
 use crate::formats::raw::Standard::{self, *};
-use taes_file::pipeline::{lock, run_on_threads};
 
 /// The counts of iterations that people choose.
 pub const COUNTS: [u32; 28] = [

@@ -43,6 +43,8 @@ pub enum Failure {
 /// The settings that a format can suspect. `diagnose` knows the options that change them.
 #[derive(Clone, Copy, Debug)]
 pub enum Suspect {
+    /// The call expects base64.
+    Base64,
     /// GCM's IV, associated data or lengths.
     Gcm,
     /// The call expects no salt, and the input has one.

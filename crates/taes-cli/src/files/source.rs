@@ -118,7 +118,7 @@ impl Original {
                 .is_some_and(|path| Identity::at(path).is(other))
     }
 
-    pub fn ensure_unchanged(&self) -> std::result::Result<(), Failure> {
+    pub fn ensure_unchanged(&self) -> Result<(), Failure> {
         self.file
             .metadata()
             .and_then(|now| ensure_unchanged(&self.metadata, &now))

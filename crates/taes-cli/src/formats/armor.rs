@@ -1,9 +1,9 @@
 //! Sealed files as text.
 
+use taes_file::pipeline::Output;
+
 use super::base64;
 use crate::failure::Failure;
-
-use taes_file::pipeline::Output;
 
 /// Passes all that `work` writes to `output`, armored if that is `wanted`.
 pub fn put_on(
@@ -17,7 +17,7 @@ pub fn put_on(
     output
         .write_all(b"-----BEGIN TAES SEALED FILE-----\n")
         .map_err(Failure::Write)?;
-    base64::encoded(output, work)?;
+    base64::encode(output, "\n", work)?;
     output
         .write_all(b"-----END TAES SEALED FILE-----\n")
         .map_err(Failure::Write)

@@ -5,13 +5,11 @@ use std::sync::{Mutex, PoisonError};
 
 use taes::Direction;
 use taes::mode::{Gcm, GcmEncryptor, GcmVerifier};
+use taes_file::pipeline::{Input, Output, Pipeline, Shape, lock};
 use taes_terminal::Kind;
 
 use super::Format;
 use crate::failure::{Failure, Suspect};
-use taes_file::pipeline::Input;
-use taes_file::pipeline::lock;
-use taes_file::pipeline::{Output, Pipeline, Shape};
 
 /// Ciphertext past this size waits for its check in a temporary file.
 const IN_MEMORY: usize = 4 << 20;

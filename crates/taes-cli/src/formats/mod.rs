@@ -11,10 +11,9 @@ pub mod raw;
 pub mod sealed;
 
 use taes::Direction;
+use taes_file::pipeline::{Input, Output, Pipeline};
 
 use crate::failure::Failure;
-use taes_file::pipeline::Input;
-use taes_file::pipeline::{Output, Pipeline};
 
 /// A kind of ciphertext, together with its secret and settings.
 pub trait Format: Sync {

@@ -1,12 +1,11 @@
 //! A ciphertext with its IV in front, as most programs that call a crypto library write it.
 
 use taes::Direction;
+use taes_file::pipeline::{Input, Output, Pipeline};
 use taes_terminal::Kind;
 
 use super::{Format, random};
 use crate::failure::Failure;
-use taes_file::pipeline::Input;
-use taes_file::pipeline::{Output, Pipeline};
 
 /// The format that `with_iv` makes, after an IV of `length` bytes that is drawn for each message.
 pub struct Prefixed<M> {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use taes::Direction;
 use taes_file::atomic::open_entry;
+use taes_file::pipeline::{Input, Pipeline};
 use taes_terminal::Kind;
 
 use super::job::Mirror;
@@ -14,8 +15,6 @@ use crate::failure::Failure;
 use crate::formats::sealed::Sealed;
 use crate::os::Identity;
 use crate::tree;
-use taes_file::pipeline::Input;
-use taes_file::pipeline::Pipeline;
 
 /// A damaged header looks like another secret, so several outputs are asked. Each may cost a password hash.
 const SAMPLES: usize = 8;

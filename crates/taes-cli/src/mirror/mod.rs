@@ -10,19 +10,16 @@ use std::fs::{self, Metadata};
 use std::io;
 
 use taes::Direction;
-use taes_file::atomic::{AtomicFile, open_entry};
+use taes_file::atomic::{AtomicFile, ensure_unchanged, open_entry};
+use taes_file::pipeline::{Input, Pipeline, SMALL};
 use taes_terminal::Kind;
 
 pub use self::job::Mirror;
 use self::walk::{Task, Walk};
-use crate::failure::Failure;
-use crate::failure::Risk;
+use crate::failure::{Failure, Risk};
 use crate::formats::sealed::Sealed;
 use crate::os;
 use crate::tree::{self, Outcome, Pipelines, Unflushed, WorkerPool};
-use taes_file::atomic::ensure_unchanged;
-use taes_file::pipeline::Input;
-use taes_file::pipeline::{Pipeline, SMALL};
 
 /// What opening and naming a file costs, in bytes' worth of work.
 const FILE_COST: u64 = 64 << 10;

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use taes::Direction;
 use taes_file::atomic::open_entry;
+use taes_file::pipeline::Input;
 
 use super::job::Mirror;
 use super::names;
@@ -18,7 +19,6 @@ use crate::files::HEAD;
 use crate::formats::openssl;
 use crate::os::{self, Identity};
 use crate::tree::{MAX_DEPTH, Outcome, SYSTEM_FOLDER, folders};
-use taes_file::pipeline::Input;
 
 /// A folder of the target, and the path that its source has or had.
 pub(super) struct Place<'a> {

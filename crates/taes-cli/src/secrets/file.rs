@@ -5,11 +5,10 @@ use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use taes_file::text::{self, SecretBytes};
 use taes_terminal::{Error, Kind, Result, streams};
 
-use crate::files::Stream;
-use crate::files::{STANDARD_INPUT, name_of, named};
-use taes_file::text::{self, SecretBytes};
+use crate::files::{STANDARD_INPUT, Stream, name_of, named};
 
 /// The file that an argument stands for.
 pub fn path_of(argument: &Path) -> PathBuf {

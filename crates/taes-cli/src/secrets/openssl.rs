@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+use taes_file::text::SecretBytes;
 use taes_terminal::{Error, Kind, Result, streams};
 use zeroize::Zeroizing;
 
 use super::file::open_file;
-use taes_file::text::SecretBytes;
 
 /// The most of a line that `-pass` and `-kfile` read.
 const PASS_LINE: usize = 1023;

@@ -2,10 +2,10 @@
 
 use std::io;
 
+use taes_file::text::SecretBytes;
 use zeroize::Zeroizing;
 
 pub use self::imp::Terminal;
-use taes_file::text::SecretBytes;
 
 fn into_secret(line: String) -> SecretBytes {
     Zeroizing::new(line.into_bytes())

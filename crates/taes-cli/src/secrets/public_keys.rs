@@ -5,12 +5,12 @@ use std::io::Read;
 use std::path::Path;
 
 use taes_file::sealed::{Prompt, Secret};
+use taes_file::text;
 use taes_terminal::{Error, Result, escape, say};
 
 use super::file::{open_file, read_file};
 use super::prompt::Terminal;
 use crate::files::Stream;
-use taes_file::text;
 
 /// More than the public keys that fill a header take.
 const MAX_RECIPIENTS_FILE: u64 = 2 << 20;

@@ -5,11 +5,10 @@ use std::path::Path;
 
 use subtle::ConstantTimeEq;
 use taes_file::atomic::open_entry;
+use taes_file::pipeline::{Input, Output};
 use zeroize::Zeroizing;
 
 use crate::failure::Failure;
-use taes_file::pipeline::Input;
-use taes_file::pipeline::Output;
 
 /// Whether the file at `path` holds exactly what `produce` writes. One that cannot be read does not. Fails only if
 /// `produce` does, for a reason of its own.

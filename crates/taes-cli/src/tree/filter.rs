@@ -5,10 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use taes_file::text;
 use taes_terminal::{Error, Result};
 
 use crate::failure::Failure;
-use taes_file::text;
 
 /// The most that a file of patterns may hold. The name could be `/dev/zero`.
 const MAX_FILE: usize = 1 << 20;

@@ -23,13 +23,12 @@ pub fn start_writing_back(_file: &File) {
 #[cfg(unix)]
 mod imp {
     use std::os::unix::ffi::OsStrExt;
+    pub use std::os::unix::fs::symlink;
     use std::os::unix::fs::{MetadataExt, fchown, lchown};
 
     use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
 
     use super::*;
-
-    pub use std::os::unix::fs::symlink;
 
     pub fn name_from(bytes: &[u8]) -> Cow<'_, OsStr> {
         OsStr::from_bytes(bytes).into()

@@ -2,9 +2,9 @@
 
 use std::sync::Mutex;
 
+use taes_file::pipeline::{Pipeline, lock, run_on_threads};
+
 use super::listing;
-use taes_file::pipeline::Pipeline;
-use taes_file::pipeline::{lock, run_on_threads};
 
 /// Each has its own buffers, so this bounds the memory.
 const MAX_WORKERS: usize = 32;

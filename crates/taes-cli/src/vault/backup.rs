@@ -40,7 +40,8 @@ impl Backup<'_> {
             // Objects without any index would look like a vault that has lost it.
             vault.change(observer, |_, _| Ok(true))?;
         }
-        let plan = self.plan(&mut vault.index, health)?;
+        let mut plan = Plan::new(self.deletion, false, observer);
+        self.draw_up(&mut plan, &mut vault.index, health)?;
         vault.change(observer, |change, index| {
             plan.carry_out(source, change, index, threads)
         })?;
@@ -71,8 +72,8 @@ impl Backup<'_> {
             health = self.health(vault, &inventory.claim(&vault.index.objects));
             index = std::mem::take(&mut vault.index);
         }
-        let plan = self.plan(&mut index, &health)?;
-        plan.preview(self.source, &index);
+        let mut plan = Plan::new(self.deletion, true, self.observer);
+        self.draw_up(&mut plan, &mut index, &health)?;
         Ok(plan.kept)
     }
 
@@ -87,17 +88,17 @@ impl Backup<'_> {
     }
 
     /// Scans the source, and turns `index` into the next one, but for the files that must be read.
-    fn plan(&self, index: &mut Index, health: &Health) -> Result<Plan<'_>> {
+    fn draw_up(&self, plan: &mut Plan<'_>, index: &mut Index, health: &Health) -> Result {
         let scan = Scan {
             root: self.source,
             filter: self.filter,
             vault: Identity::at(self.root),
             observer: self.observer,
         };
-        let mut plan = Plan::new(self.deletion, self.observer);
+
         *index = plan
             .draw_up(&scan, std::mem::take(index), health)
             .map_err(|failure| failure.about(self.source.display()))?;
-        Ok(plan)
+        Ok(())
     }
 }

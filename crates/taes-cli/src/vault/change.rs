@@ -11,6 +11,7 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 use taes_file::atomic::{AtomicFile, sweep};
+use taes_file::pipeline::lock;
 use taes_file::sealed::Secret;
 use taes_terminal::{Error, Kind, Result};
 
@@ -21,7 +22,6 @@ use super::open::{Key, Vault};
 use crate::failure::Failure;
 use crate::formats::fill_random;
 use crate::tree::{self, Observer};
-use taes_file::pipeline::lock;
 
 /// The objects that a run has added. Unless an index comes to name them, they are removed on drop.
 pub struct Change<'a> {
@@ -42,11 +42,7 @@ impl<'a> Change<'a> {
     }
 
     /// Has the names of the new objects stored, and writes the two copies of an `index` that comes after the vault's.
-    pub fn prepare(
-        &self,
-        root: &Path,
-        index: &mut Index,
-    ) -> std::result::Result<[AtomicFile; 2], Failure> {
+    pub fn prepare(&self, root: &Path, index: &mut Index) -> Result<[AtomicFile; 2], Failure> {
         if !index.is_sound() {
             return Err(Failure::Invalid(
                 "a folder listed one name twice; try again when it is not in use".into(),
@@ -137,7 +133,7 @@ impl Vault {
     pub fn change(
         &mut self,
         observer: &dyn Observer,
-        work: impl FnOnce(&Change<'_>, &mut Index) -> std::result::Result<bool, Failure>,
+        work: impl FnOnce(&Change<'_>, &mut Index) -> Result<bool, Failure>,
     ) -> Result {
         let (change, root) = (Change::new(&self.objects), self.root.display());
         let failed = |failure: Failure| failure.about(&root);

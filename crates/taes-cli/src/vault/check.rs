@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 
+use taes_file::pipeline::{Output, lock};
 use taes_terminal::Kind;
 
 use super::index::Object;
@@ -11,8 +12,6 @@ use super::object::{Buffers, Reader};
 use super::open::Vault;
 use crate::failure::Failure;
 use crate::tree::{Observer, Pipelines, Stage, WorkerPool};
-use taes_file::pipeline::Output;
-use taes_file::pipeline::lock;
 
 /// An object that is not as it was written.
 pub struct Damage {

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Mutex;
 
+use taes_file::pipeline::lock;
+
 use super::check::{Produce, check};
 use super::index::{Contents, Index, ObjectId, Outline};
 use super::open::Vault;
 use crate::tree::{self, Observer};
-use taes_file::pipeline::lock;
 
 #[derive(Default)]
 pub struct Health {

@@ -131,7 +131,7 @@ impl Vault {
     }
 
     /// Whether its keys are sealed for all the readers of `secret`, which has opened it.
-    pub fn coverage(&self, secret: &Secret) -> std::result::Result<Coverage, Failure> {
+    pub fn coverage(&self, secret: &Secret) -> Result<Coverage, Failure> {
         coverage(secret, &self.slots, KEYS.label)
     }
 
@@ -168,7 +168,7 @@ pub fn objects(root: &Path, key: &Key, backend: Backend) -> Objects {
     }
 }
 
-fn read_key(path: &Path, secret: &Secret) -> std::result::Result<(Key, Slots), Failure> {
+fn read_key(path: &Path, secret: &Secret) -> Result<(Key, Slots), Failure> {
     let (mut file, _) = tree::open_file(path)?;
     let mut read = || {
         let slots = Slots::read(&mut file)?;

@@ -6,7 +6,7 @@ use taes_terminal::Kind;
 
 use super::change::Change;
 use super::health::Health;
-use super::index::{Body, Contents, Entry, Index, Outline};
+use super::index::{Body, Contents, Entry, Index};
 use super::scan::{Absence, Pair, Scan};
 use super::store::{Origin, Store, Wanted};
 use crate::failure::Failure;
@@ -14,6 +14,8 @@ use crate::tree::{self, Deletion, Observer, Outcome};
 
 pub struct Plan<'a> {
     deletion: Deletion,
+    /// Whether no file will be read, so that each is to be told of at once.
+    is_preview: bool,
     observer: &'a dyn Observer,
     entries: Vec<Entry>,
     /// Until one of these has been read its old entry stands, so a file that cannot be read keeps its last good state.
@@ -38,10 +40,11 @@ pub struct Kept {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(deletion: Deletion, observer: &'a dyn Observer) -> Plan<'a> {
+    pub fn new(deletion: Deletion, is_preview: bool, observer: &'a dyn Observer) -> Plan<'a> {
         let (entries, wanted, placeholders, leaving) = Default::default();
         Plan {
             deletion,
+            is_preview,
             observer,
             leaving,
             entries,
@@ -146,7 +149,7 @@ impl<'a> Plan<'a> {
     }
 
     fn add(&mut self, path: &Path, old: Option<Entry>, mut new: Entry) {
-        if new.stored().is_none() {
+        if new.stored().is_none() || self.is_preview {
             self.differs = true;
             return self.keep(path, new, Some(Outcome::Written));
         }
@@ -210,17 +213,6 @@ impl<'a> Plan<'a> {
             .entries
             .retain(|_| !numbers.next().is_some_and(is_void));
         Ok(self.differs || unread.len() < self.wanted.len())
-    }
-
-    /// Tells the observer of the files that would be read.
-    pub fn preview(&self, source: &Path, index: &Index) {
-        let outline = Outline::of(&index.entries);
-        for &(number, _) in &self.wanted {
-            self.observer.record(
-                &outline.path(&index.entries, source, number),
-                Outcome::Written,
-            );
-        }
     }
 }
 

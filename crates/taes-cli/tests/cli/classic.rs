@@ -6,8 +6,9 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::common::*;
 use taes_reference::{Cipher, mode};
+
+use crate::common::*;
 
 /// `cargo test` builds the examples, unless it is asked for one test file.
 fn program(name: &str) -> PathBuf {

@@ -2,8 +2,9 @@
 
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
-use crate::common::*;
 use taes_reference::{Cipher, mode};
+
+use crate::common::*;
 
 /// Checks that the CPU model's automatic choice computes T-AES and opens a sealed file, and returns `taes backends`.
 fn backends_on(cpu: &str) -> Run {

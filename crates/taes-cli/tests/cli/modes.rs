@@ -2,8 +2,9 @@
 
 #![cfg(unix)]
 
-use crate::common::*;
 use taes_reference::{Block, Cipher, mode};
+
+use crate::common::*;
 
 fn cipher(key: &str) -> Cipher {
     Cipher::new(&hex(key)).unwrap()

@@ -5,9 +5,10 @@
 use std::io::Write;
 use std::process::{Child, Stdio};
 
+use rustix::process::{Pid, Signal, kill_process};
+
 use crate::common::*;
 use crate::mount::{Habits, Mount};
-use rustix::process::{Pid, Signal, kill_process};
 
 /// A sandbox with the mount `mnt`, the file `p`, and a folder `in` of eight files.
 fn mounted(set: impl FnOnce(&mut Habits)) -> Option<(Sandbox, Mount)> {

@@ -199,7 +199,7 @@ fn a_password_file_with_crlf() {
         .gives("hello");
     sandbox
         .pipe("decrypt --mode cbc --raw-password-file pw", PBKDF2_FILE)
-        .fails(1, "fits with --password-file");
+        .fails(1, "a line end");
     // From `openssl enc -aes-256-cbc -pbkdf2 -a -pass file:pw`.
     let theirs = "U2FsdGVkX18VWNw4QK468F6MTH3CILLsTsISVlXtCco=";
     sandbox
@@ -207,10 +207,10 @@ fn a_password_file_with_crlf() {
         .gives("hello");
     sandbox
         .pipe("decrypt --mode cbc --base64 --password-file pw", theirs)
-        .fails(1, "fits with --raw-password-file");
+        .fails(1, "use --pass file:F");
     let _ = sandbox
         .pipe("decrypt --mode ctr --password-file pw", theirs)
-        .ends(0, "--raw-password-file");
+        .ends(0, "use --pass file:F");
 }
 
 #[test]
@@ -338,7 +338,7 @@ fn a_guess_is_a_command_that_opens_the_file() {
             ))
             .ok();
         let answer = sandbox
-            .sh("taes inspect \"it's made\" --guess --password-file pw")
+            .sh("taes inspect \"it's made\" --guess --pass file:pw")
             .text();
         assert!(
             answer.contains("# strong") && !answer.contains("stormy"),

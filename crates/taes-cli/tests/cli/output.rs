@@ -8,8 +8,9 @@ use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 
-use crate::common::*;
 use rustix::process::{Pid, Signal, kill_process};
+
+use crate::common::*;
 
 /// Mounts in a private namespace, which any user may do on most Linux systems.
 const PRIVATE_MOUNTS: &str = "unshare -Urm mount -t tmpfs none /proc";

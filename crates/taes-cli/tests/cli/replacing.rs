@@ -5,8 +5,9 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use crate::common::*;
 use rustix::fs::{XattrFlags, getxattr, setxattr};
+
+use crate::common::*;
 
 const IN_PLACE: &str = "taes encrypt f -o f --force --key-file key";
 

@@ -1,7 +1,8 @@
 //! What `--json` says when the work fails.
 
-use crate::common::*;
 use serde_json::Value;
+
+use crate::common::*;
 
 fn kind(line: &[u8]) -> String {
     let report: Value = serde_json::from_slice(line).unwrap();

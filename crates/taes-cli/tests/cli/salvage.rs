@@ -1,7 +1,8 @@
 //! What `--salvage` keeps of a damaged sealed file, and what `verify` says is lost.
 
-use crate::common::*;
 use serde_json::{Value, json};
+
+use crate::common::*;
 
 const PLAIN: usize = 16 << 10;
 const SEALED: usize = PLAIN + 16;

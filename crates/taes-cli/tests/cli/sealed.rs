@@ -4,8 +4,9 @@
 
 use std::io::{Read, Write};
 
-use crate::common::*;
 use taes_file::sealed::{Reader, Secret, Writer};
+
+use crate::common::*;
 
 const CHUNK: usize = 16384;
 const SEALED_CHUNK: usize = CHUNK + 16;

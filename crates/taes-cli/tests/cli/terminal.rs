@@ -6,11 +6,11 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::process::Child;
 
+use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+use rustix::termios::{LocalModes, tcgetattr};
 use taes_file::sealed::{Secret, Writer};
 
 use crate::common::*;
-use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
-use rustix::termios::{LocalModes, tcgetattr};
 
 /// A shell's background jobs ignore SIGINT, and the tests may run as one.
 const SETSID: &str = "setsid --wait env --default-signal=INT true";

@@ -2,8 +2,9 @@
 
 #![cfg(unix)]
 
-use crate::common::*;
 use base64::prelude::*;
+
+use crate::common::*;
 
 fn ctr() -> String {
     format!("--mode ctr --key-file key --iv {IV}")

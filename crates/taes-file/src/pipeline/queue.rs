@@ -6,7 +6,6 @@ use std::ops::Range;
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::buffer::Buffer;
-
 use super::threads::lock;
 
 /// Where the results go.

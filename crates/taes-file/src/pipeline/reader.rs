@@ -4,13 +4,13 @@ use std::io;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::read::fill;
 use zeroize::Zeroizing;
 
 use super::batch::{Batch, Shape};
 use super::buffer::{Buffer, HISTORY};
 use super::input::Input;
 use super::threads::lock;
+use crate::read::fill;
 
 pub(super) struct Reader {
     shape: Shape,

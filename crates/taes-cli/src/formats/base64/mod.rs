@@ -8,15 +8,13 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use base64::{DecodeError, Engine};
 use taes::Direction;
 use taes_file::fill;
+use taes_file::pipeline::{Input, Output, Pipeline};
 use taes_terminal::Kind;
 
 use self::spelling::{SPACES, Spelling, explain_stranger};
 pub use self::spelling::{is_hex, is_symbol};
-use crate::failure::Failure;
+use crate::failure::{Failure, Suspect};
 use crate::formats::Format;
-
-use taes_file::pipeline::Input;
-use taes_file::pipeline::{Output, Pipeline};
 
 const ENGINE: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -28,6 +26,10 @@ const LINE: usize = 48;
 
 /// The text decoded at a time.
 const PIECE: usize = 64 << 10;
+
+const AFTER_PADDING: &str = "the base64 text goes on after its closing `=`; give one message at a time. If it is a mail's \
+    quoted-printable, with `=3D`, save it with a mail program";
+const CUT_SHORT: &str = "the base64 text is cut short or damaged at its end; copy it again";
 
 /// Another format, with its ciphertext in base64.
 pub struct Base64 {
@@ -60,14 +62,7 @@ impl Format for Base64 {
 }
 
 /// Passes all that `work` writes to `output`, as lines of base64.
-pub fn encoded(
-    output: Output<'_>,
-    work: impl FnOnce(Output<'_>) -> Result<(), Failure>,
-) -> Result<(), Failure> {
-    encode(output, "\n", work)
-}
-
-fn encode(
+pub fn encode(
     output: Output<'_>,
     line_end: &'static str,
     work: impl FnOnce(Output<'_>) -> Result<(), Failure>,
@@ -145,12 +140,6 @@ impl<R: Read> Decoder<R> {
         self.ended = length < PIECE;
         let piece = &self.piece[..length];
 
-        let refuse = |kind, problem| {
-            io::Error::new(
-                io::ErrorKind::InvalidData,
-                Failure::Explained(kind, problem),
-            )
-        };
         let spelled = self.spelling.read(piece, self.ended, &mut self.symbols);
 
         // Only the last group may be padded, so one is kept back until the text has ended.
@@ -165,24 +154,21 @@ impl<R: Read> Decoder<R> {
         decoded.clear();
         let result = ENGINE.decode_vec(symbols, decoded);
         let stranger = result.is_err().then(|| explain_stranger(symbols)).flatten();
-        let problem = match (result, stranger.or(spelled.err().map(String::from))) {
-            (_, Some(problem)) => Some((Kind::WrongFormat, problem)),
-            (Err(_), _) if symbols.iter().any(u8::is_ascii_whitespace) => Some((Kind::WrongFormat, SPACES.into())),
-            (Ok(()), _) if self.ended || symbols.last() != Some(&b'=') => None,
-            (Ok(()) | Err(DecodeError::InvalidByte(..)), _) => Some((
-                Kind::WrongFormat,
-                "the base64 text goes on after its closing `=`; give one message at a time. If it is a mail's \
-                 quoted-printable, with `=3D`, save it with a mail program"
-                    .into(),
-            )),
-            (Err(_), _) => Some((Kind::Damaged, "the base64 text is cut short or damaged at its end; copy it again".into())),
+        let unfit = |problem: &str| Failure::Explained(Kind::WrongFormat, problem.into());
+        let failure = match (result, stranger, spelled) {
+            (_, Some(problem), _) if symbols.iter().all(u8::is_ascii_graphic) => unfit(&problem),
+            (_, Some(problem), _) => Failure::Setting(Suspect::Base64, Kind::WrongFormat, problem),
+            (_, _, Err(problem)) => unfit(problem),
+            (Err(_), ..) if symbols.iter().any(u8::is_ascii_whitespace) => unfit(SPACES),
+            (Ok(()), ..) if self.ended || symbols.last() != Some(&b'=') => {
+                self.symbols.drain(..ready);
+                return Ok(());
+            }
+            (Ok(()) | Err(DecodeError::InvalidByte(..)), ..) => unfit(AFTER_PADDING),
+            (Err(_), ..) => Failure::Explained(Kind::Damaged, CUT_SHORT.into()),
         };
-        if let Some((kind, problem)) = problem {
-            decoded.clear();
-            return Err(refuse(kind, problem));
-        }
-        self.symbols.drain(..ready);
-        Ok(())
+        decoded.clear();
+        Err(io::Error::new(io::ErrorKind::InvalidData, failure))
     }
 }
 

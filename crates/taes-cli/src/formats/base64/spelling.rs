@@ -266,8 +266,7 @@ pub fn explain_stranger(symbols: &[u8]) -> Option<String> {
         }
         b' '..=b'~' => "copy just the message",
         _ => {
-            "if it is binary, decrypt it as such. If it is text, save it as UTF-8, and remove what is not ASCII, such as a \
-              no-break space"
+            "if it is text, save it as UTF-8, and remove what is not ASCII, such as a no-break space"
         }
     };
     Some(format!(

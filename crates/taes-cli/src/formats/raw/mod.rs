@@ -9,6 +9,7 @@ use std::sync::Mutex;
 
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Taes, pad, unpad};
 use taes::{Aes, Block, Direction};
+use taes_file::pipeline::{BATCH, Batch, Input, Output, Pipeline, Shape, lock};
 use taes_terminal::Kind;
 use zeroize::Zeroizing;
 
@@ -16,11 +17,7 @@ pub use self::disk::{Disk, Sectors};
 pub use self::setting::{Setting, Standard, hash_password, tweak_from_password};
 use super::Format;
 use super::part::Part;
-
 use crate::failure::{Ending, Failure, Sample, Suspect};
-use taes_file::pipeline::Input;
-use taes_file::pipeline::lock;
-use taes_file::pipeline::{BATCH, Batch, Output, Pipeline, Shape};
 
 /// A mode at some point in a message. Each call goes on where the last one stopped.
 type Running<'k> = Box<dyn FnMut(Direction, &mut [u8]) -> Result<(), taes::Error> + Send + 'k>;

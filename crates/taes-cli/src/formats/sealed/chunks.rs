@@ -1,10 +1,9 @@
 //! A sealed file's chunks through the pipeline.
 
+use taes_file::pipeline::{BATCH, Input, Output, Pipeline, Shape};
 use taes_file::sealed::{Chunks, Error, Sealer};
 
 use crate::failure::Failure;
-use taes_file::pipeline::Input;
-use taes_file::pipeline::{BATCH, Output, Pipeline, Shape};
 
 const CHUNKS_PER_BATCH: usize = BATCH / Chunks::PLAIN;
 

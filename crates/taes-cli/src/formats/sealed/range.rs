@@ -2,12 +2,11 @@
 
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
+use taes_file::pipeline::{Input, Meter, Output};
 use taes_file::sealed::{Reader, Secret};
 
 use crate::failure::Failure;
 use crate::formats::part::Part;
-use taes_file::pipeline::Output;
-use taes_file::pipeline::{Input, Meter};
 
 /// Decrypts `length` bytes from `offset`, or as many as there are, reading only the chunks that hold them and the last.
 /// What was `armored` cannot seek, and is read from its start.

@@ -2,13 +2,12 @@
 
 use std::io::{self, Read};
 
+use taes_file::pipeline::{Input, Output, Pipeline};
 use taes_file::sealed::Chunks;
 use zeroize::Zeroizing;
 
 use super::{Sealed, open_chunks};
 use crate::failure::{Failure, Losses};
-use taes_file::pipeline::Input;
-use taes_file::pipeline::{Output, Pipeline};
 
 const PLAIN: u64 = Chunks::PLAIN as u64;
 

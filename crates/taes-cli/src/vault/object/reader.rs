@@ -4,17 +4,15 @@ use std::fs::File;
 use std::io::{ErrorKind, Seek, SeekFrom};
 use std::ops::Range;
 
+use taes_file::pipeline::{BATCH, Input, Output};
 use taes_file::sealed::{self, Chunks};
 use taes_terminal::Kind;
 
 use super::{ALONE, Buffers, FRONT, Objects, id_in, sealed_size};
 use crate::failure::Failure;
 use crate::formats::sealed::open_chunks;
-use taes_file::pipeline::Input;
-
 use crate::tree::{self, Observer, Pipelines};
 use crate::vault::index::Object;
-use taes_file::pipeline::{BATCH, Output};
 
 const CHUNK: u64 = Chunks::PLAIN as u64;
 

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 
 use taes_file::atomic::AtomicFile;
 use taes_file::fill;
+use taes_file::pipeline::{BATCH, Input, Pipeline};
 use taes_file::sealed::{Chunks, Sealer};
 use zeroize::Zeroizing;
 
@@ -12,8 +13,6 @@ use super::{Objects, id_in};
 use crate::failure::Failure;
 use crate::formats::sealed::seal_chunks;
 use crate::vault::index::{Object, ObjectId};
-use taes_file::pipeline::Input;
-use taes_file::pipeline::{BATCH, Pipeline};
 
 /// One batch in both its forms. A thread keeps them from one object to the next.
 pub struct Buffers {

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io;
 
 use taes_file::atomic::open_entry;
+use taes_file::pipeline::Output;
 
 use super::sparse::Sparse;
 use super::{Run, existing};
@@ -12,7 +13,6 @@ use crate::tree::{self, Outcome, Pipelines, Unflushed, WorkerPool};
 use crate::vault::check::{Produce, unreadable_from};
 use crate::vault::index::{Attributes, Body};
 use crate::vault::object::{Buffers, Reader};
-use taes_file::pipeline::Output;
 
 /// How many empty files one task makes.
 const EMPTY_FILES: usize = 512;

@@ -108,7 +108,7 @@ impl Run<'_> {
             .path(&self.vault.index.entries, self.target, number)
     }
 
-    fn report(&self, number: u32, result: std::result::Result<Outcome, Failure>) {
+    fn report(&self, number: u32, result: Result<Outcome, Failure>) {
         match result {
             Ok(outcome) => self.observer.record(&self.shown(number), outcome),
             Err(failure) => self.observer.problem(&self.shown(number), &failure),
@@ -149,10 +149,7 @@ impl Run<'_> {
 }
 
 /// What has this name already.
-fn existing(
-    folder: &OutputFolder,
-    path: &Path,
-) -> std::result::Result<Option<fs::Metadata>, Failure> {
+fn existing(folder: &OutputFolder, path: &Path) -> Result<Option<fs::Metadata>, Failure> {
     match folder
         .existed
         .then(|| fs::symlink_metadata(path))

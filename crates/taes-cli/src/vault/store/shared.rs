@@ -4,12 +4,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
+use taes_file::pipeline::lock;
+
 use crate::failure::Failure;
 use crate::tree::Observer;
 use crate::vault::check::unreadable_from;
 use crate::vault::index::{Attributes, Body, Contents, Index, Object, Outline};
 use crate::vault::object::Objects;
-use taes_file::pipeline::lock;
 
 /// Where the bytes come from.
 #[derive(Clone, Copy)]

@@ -4,15 +4,14 @@ use std::fs::{File, Metadata};
 use std::path::Path;
 use std::time::Duration;
 
-use taes_file::atomic::{AtomicFile, last_change};
+use taes_file::atomic::{AtomicFile, ensure_unchanged, last_change};
+use taes_file::pipeline::Input;
 
 use super::shared::{Origin, SharedIndex, Stored, Wanted};
 use crate::failure::Failure;
 use crate::tree::{self, Outcome, Pipelines};
 use crate::vault::index::{Attributes, Contents, Object, Time};
 use crate::vault::object::{ALONE, Buffers, Objects, Reader, Writer};
-use taes_file::atomic::ensure_unchanged;
-use taes_file::pipeline::Input;
 
 pub struct Worker<'a, 's> {
     pub shared: &'a SharedIndex<'s>,

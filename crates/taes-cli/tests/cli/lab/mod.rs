@@ -2,8 +2,9 @@
 
 mod trace_views;
 
-use crate::common::{KEY, KEY_128, Sandbox};
 use serde_json::{Value, json};
+
+use crate::common::{KEY, KEY_128, Sandbox};
 
 const BLOCK: &str = "00112233445566778899aabbccddeeff";
 

@@ -10,9 +10,10 @@ mod updating;
 
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use crate::common::*;
 use crate::snapshot::*;
-use serde_json::Value;
 
 const UPDATE: &str = "encrypt in -o v --vault --key-file key";
 const VERIFY: &str = "verify v --key-file key";

@@ -1,6 +1,7 @@
+use serde_json::{Value, json};
+
 use super::{NIST_KEY, assert_shows, column, json_of, page, to_hex};
 use crate::common::{self, KEY_128, Sandbox, data};
-use serde_json::{Value, json};
 
 const PLAINTEXT: [&str; 4] = [
     "6bc1bee22e409f96e93d7e117393172a",

@@ -1,7 +1,8 @@
+use serde_json::{Value, json};
+
 use super::{NIST_KEY, assert_shows, column, json_of, page};
 use crate::common::{KEY, KEY_128, Sandbox};
 use crate::lab::{BLOCK, trace};
-use serde_json::{Value, json};
 
 const ONE: &str = "00000000000000000000000000000001";
 

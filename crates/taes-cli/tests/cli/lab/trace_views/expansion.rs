@@ -1,7 +1,8 @@
+use serde_json::{Value, json};
+
 use super::{NIST_KEY, assert_shows, json_of, page, to_hex};
 use crate::common::{KEY_128, Sandbox, data};
 use crate::lab::trace;
-use serde_json::{Value, json};
 
 const FIELDS: [&str; 7] = [
     "temp",

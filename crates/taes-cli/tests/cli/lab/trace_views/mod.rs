@@ -4,8 +4,9 @@ mod chain;
 mod compare;
 mod expansion;
 
-use crate::common::Sandbox;
 use serde_json::Value;
+
+use crate::common::Sandbox;
 
 /// The key of the examples in FIPS 197's appendices A.1 and B, and in SP 800-38A.
 const NIST_KEY: &str = "2b7e151628aed2a6abf7158809cf4f3c";
