@@ -20,7 +20,7 @@ use crate::{Backend, Block, Error};
 #[derive(Clone)]
 pub struct Aes {
     pub(crate) schedule: Schedule,
-    backend: Backend,
+    pub(crate) backend: Backend,
 }
 
 impl Aes {
@@ -113,26 +113,10 @@ impl Aes {
 }
 
 #[inline]
-fn check_length(key: &[u8]) -> Result<(), Error> {
+pub(crate) fn check_length(key: &[u8]) -> Result<(), Error> {
     match key.len() {
         16 | 24 | 32 => Ok(()),
         len => Err(Error::KeyLength(len)),
-    }
-}
-
-#[cfg(any(test, feature = "internals"))]
-impl crate::mode::internals::Rekey for Aes {
-    #[inline(always)]
-    fn blank(backend: Backend) -> Self {
-        let schedule = Schedule::new(16);
-        Self { schedule, backend }
-    }
-
-    #[inline]
-    fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
-        check_length(key)?;
-        self.engine().replace_schedule(key, &mut self.schedule);
-        Ok(())
     }
 }
 

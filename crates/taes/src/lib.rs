@@ -38,6 +38,7 @@ mod error;
 #[cfg(feature = "limit")]
 #[doc(hidden)]
 pub mod limit;
+mod messages;
 pub mod mode;
 mod rng;
 mod secret;

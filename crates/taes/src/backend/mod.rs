@@ -8,7 +8,8 @@ mod engine;
 mod ghash;
 #[cfg(simd)]
 mod hardware;
-mod portable;
+#[cfg(all(feature = "cipher", simd = "x86"))]
+pub(crate) mod lone;
 mod schedule;
 mod self_check;
 mod soft;
@@ -17,10 +18,7 @@ mod table;
 
 pub use buffer::InOut;
 pub use choice::Backend;
-pub(crate) use engine::{Chain, Counter32, Engine, GcmJob, GcmPart, XctrJob, XtsJob};
+pub(crate) use engine::{Chain, Counter32, Engine, GcmJob, GcmPart, XctrJob, XtsJob, double};
 pub(crate) use ghash::{HashKey, lengths};
-#[cfg(all(feature = "cipher", simd = "x86"))]
-pub(crate) use hardware::lone;
-pub(crate) use portable::double;
 pub(crate) use schedule::{MIDDLE, Schedule};
 pub(crate) use steady::Steady;

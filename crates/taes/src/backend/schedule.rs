@@ -1,8 +1,7 @@
-//! Round keys, and FIPS 197's key expansion.
+//! The round keys of an expanded key.
 
 use core::ops::RangeInclusive;
 
-use super::Engine;
 use crate::Block;
 use crate::secret::wrapping_add;
 
@@ -17,7 +16,7 @@ pub(crate) const MIDDLE: usize = 7;
 pub(crate) struct Schedule {
     /// As FIPS 197 gives them.
     pub keys: [Block; 15],
-    /// The same keys in the backend's own form: see [`Engine::prepare`].
+    /// The same keys in the backend's own form: see [`Engine::prepare`](super::Engine::prepare).
     ///
     /// The hardware backends keep the first and last keys in slots 0 and 14, whatever the size.
     pub prepared: [Block; 15],
@@ -44,47 +43,11 @@ impl Schedule {
         MIDDLE - half..=MIDDLE + half
     }
 
-    /// FIPS 197, section 5.2, on little-endian words. `sub_word` is the engine's own, so that a
-    /// constant-time backend stays one while it expands a key.
-    #[inline(always)]
-    pub fn expand(engine: &impl Engine, sub_word: impl Fn(u32) -> u32, key: &[u8]) -> Self {
-        let mut this = Self::new(key.len());
-        let slots = this.slots();
-        let bytes = this.keys[slots.clone()].as_flattened_mut();
-        bytes[..key.len()].copy_from_slice(key);
-        let (words, _) = bytes.as_chunks_mut::<4>();
-
-        let nk = key.len() / 4;
-        let mut word = u32::from_le_bytes(words[nk - 1]);
-        let mut rcon = 1;
-        for (i, place) in (nk..words.len()).zip((0..nk).cycle()) {
-            if place == 0 {
-                word = sub_word(word).rotate_right(8) ^ rcon;
-                rcon = (rcon << 1) ^ ((rcon >> 7) * 0x11b);
-            } else if place == 4 && nk == 8 {
-                word = sub_word(word);
-            }
-            word ^= u32::from_le_bytes(words[i - nk]);
-            words[i] = word.to_le_bytes();
-        }
-        for (round, slot) in slots.enumerate() {
-            this.prepared[slot] = engine.prepare(&this.keys[slot], round);
-        }
-        this
-    }
-
     /// T-AES's middle round key. The tweak counts big-endian, but is added little-endian.
     #[inline(always)]
     pub fn middle_key(&self, tweak: u128) -> Block {
         let key = u128::from_le_bytes(self.keys[MIDDLE]);
         wrapping_add(key, tweak.swap_bytes()).to_le_bytes()
-    }
-
-    /// Adds a fixed tweak to the middle round key.
-    #[cfg_attr(small, inline(always))]
-    pub fn add_tweak(&mut self, engine: &dyn Engine, tweak: u128) {
-        self.keys[MIDDLE] = self.middle_key(tweak);
-        self.prepared[MIDDLE] = engine.prepare(&self.keys[MIDDLE], self.rounds / 2);
     }
 }
 

@@ -1,7 +1,10 @@
 //! What OpenSSL's interface demands, and ours leaves out because it is easy to misuse.
 //! Nothing here is stable.
 
+use super::Gcm;
 pub use super::gcm::one_pass::GcmOnePass;
+use crate::aes::check_length;
+use crate::backend::{HashKey, Schedule};
 use crate::{Aes, Backend, Block, Direction, Error, InOut};
 
 /// The block that a mode carries from one step to the next.
@@ -35,4 +38,49 @@ pub trait Behind {
         held: &mut Block,
         data: InOut<'_>,
     ) -> Result<(), Error>;
+}
+
+impl Rekey for Aes {
+    #[inline(always)]
+    fn blank(backend: Backend) -> Self {
+        let schedule = Schedule::new(16);
+        Self { schedule, backend }
+    }
+
+    #[inline]
+    fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
+        check_length(key)?;
+        self.engine().replace_schedule(key, &mut self.schedule);
+        Ok(())
+    }
+}
+
+impl Adopt for Gcm {
+    #[inline]
+    fn adopt(&mut self, aes: &Aes) {
+        assert_eq!(aes.backend(), self.aes.backend());
+        let (from, to) = (&aes.schedule, &mut self.aes.schedule);
+        aes.engine().replace_hash_key(from, &mut self.hash_key);
+        (to.keys, to.prepared, to.rounds) = (from.keys, from.prepared, from.rounds);
+    }
+}
+
+impl Rekey for Gcm {
+    #[inline(always)]
+    fn blank(backend: Backend) -> Self {
+        Self {
+            aes: Aes::blank(backend),
+            hash_key: HashKey::BLANK,
+            tag_len: 16,
+        }
+    }
+
+    #[inline]
+    fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
+        let aes = &mut self.aes;
+        aes.rekey(key)?;
+        aes.engine()
+            .replace_hash_key(&aes.schedule, &mut self.hash_key);
+        Ok(())
+    }
 }

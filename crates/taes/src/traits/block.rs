@@ -22,7 +22,13 @@ impl Batches<'_> {
     fn one(&self, direction: Direction, block: Block<Self>) -> Block<Self> {
         let by_engine = |block| self.by_engine(direction, block);
         #[cfg(simd = "x86")]
-        let output = crate::backend::lone::block(self.0, direction, block.0, by_engine);
+        let output = crate::backend::lone::block(
+            &self.0.backend,
+            &self.0.schedule,
+            direction,
+            block.0,
+            by_engine,
+        );
         #[cfg(not(simd = "x86"))]
         let output = by_engine(block.0);
         Array(output)

@@ -11,8 +11,6 @@ mod partial;
 #[cfg(simd = "x86")]
 mod x86;
 
-#[cfg(all(feature = "cipher", simd = "x86"))]
-pub(crate) use x86::lone;
 #[cfg(all(test, simd = "x86"))]
 pub(super) use x86::quad;
 #[cfg(simd = "x86")]

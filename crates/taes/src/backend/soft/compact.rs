@@ -1,5 +1,6 @@
 //! The rounds of [`crate::compact`] as a backend. Its S-box lookups leak through caches.
 
+use super::expand::expand;
 use crate::backend::{Engine, InOut, MIDDLE, Schedule};
 use crate::compact::rows::{Rows, decrypt, encrypt, transpose};
 use crate::compact::sbox::sub_word;
@@ -10,7 +11,7 @@ pub(crate) struct Compact;
 
 impl Engine for Compact {
     fn expand(&self, key: &[u8]) -> Schedule {
-        Schedule::expand(self, sub_word, key)
+        expand(self, sub_word, key)
     }
 
     fn prepare(&self, round_key: &Block, _round: usize) -> Block {

@@ -3,6 +3,7 @@
 #[cfg_attr(small, allow(dead_code, reason = "only `Pair` runs there"))]
 mod bitsliced;
 mod compact;
+mod expand;
 mod table;
 
 #[cfg(any(test, not(small)))]

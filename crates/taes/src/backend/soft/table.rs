@@ -1,6 +1,7 @@
 //! The classic T-tables: a round is sixteen lookups. Their addresses depend on the key and the
 //! data, so this backend leaks through caches.
 
+use super::expand::expand;
 use crate::backend::{Engine, InOut, MIDDLE, Schedule};
 use crate::compact::sbox::{INV_SBOX, SBOX, multiply, sub_word};
 use crate::words::{add, from_columns, to_columns};
@@ -41,7 +42,7 @@ pub(crate) struct Table;
 
 impl Engine for Table {
     fn expand(&self, key: &[u8]) -> Schedule {
-        Schedule::expand(self, sub_word, key)
+        expand(self, sub_word, key)
     }
 
     /// InvMixColumns, for the equivalent inverse cipher. The S-box cancels the tables' inverse.

@@ -38,9 +38,9 @@ const MAX_OTHER: u64 = (1 << 61) - 1;
 /// ```
 #[derive(Clone)]
 pub struct Gcm {
-    aes: Aes,
-    hash_key: HashKey,
-    tag_len: usize,
+    pub(super) aes: Aes,
+    pub(super) hash_key: HashKey,
+    pub(super) tag_len: usize,
 }
 
 impl Gcm {
@@ -171,38 +171,6 @@ fn check_lengths(iv: &[u8], aad: &[u8], text_len: usize) -> Result<(), Error> {
     } else if iv.len().max(aad.len()) as u64 > MAX_OTHER || text_len as u64 > MAX_TEXT {
         Err(Error::TooLong)
     } else {
-        Ok(())
-    }
-}
-
-#[cfg(any(test, feature = "internals"))]
-impl super::internals::Adopt for Gcm {
-    #[inline]
-    fn adopt(&mut self, aes: &Aes) {
-        assert_eq!(aes.backend(), self.aes.backend());
-        let (from, to) = (&aes.schedule, &mut self.aes.schedule);
-        aes.engine().replace_hash_key(from, &mut self.hash_key);
-        (to.keys, to.prepared, to.rounds) = (from.keys, from.prepared, from.rounds);
-    }
-}
-
-#[cfg(any(test, feature = "internals"))]
-impl super::internals::Rekey for Gcm {
-    #[inline(always)]
-    fn blank(backend: crate::Backend) -> Self {
-        Self {
-            aes: Aes::blank(backend),
-            hash_key: HashKey::BLANK,
-            tag_len: 16,
-        }
-    }
-
-    #[inline]
-    fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
-        let aes = &mut self.aes;
-        aes.rekey(key)?;
-        aes.engine()
-            .replace_hash_key(&aes.schedule, &mut self.hash_key);
         Ok(())
     }
 }

@@ -6,8 +6,6 @@
 #![allow(unsafe_code)]
 
 pub mod aesni;
-#[cfg(feature = "cipher")]
-pub mod lone;
 #[cfg(test)]
 pub mod quad;
 pub mod vaes256;

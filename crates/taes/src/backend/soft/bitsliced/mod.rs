@@ -25,6 +25,7 @@ use self::batch::Job;
 #[cfg(any(small, test, feature = "internals"))]
 pub(crate) use self::pair::Pair;
 use self::word::eight;
+use crate::backend::soft::expand::expand;
 use crate::backend::{Engine, InOut, Schedule};
 use crate::{Block, Direction};
 
@@ -40,7 +41,7 @@ fn sub_word(word: u32) -> u32 {
 
 impl Engine for Bitsliced {
     fn expand(&self, key: &[u8]) -> Schedule {
-        Schedule::expand(self, sub_word, key)
+        expand(self, sub_word, key)
     }
 
     /// A sliced round key is up to 256 bytes long, so each call slices the keys for itself.

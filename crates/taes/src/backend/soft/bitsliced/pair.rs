@@ -9,6 +9,7 @@ use super::batch::middle_keys;
 use super::rounds::{self, RoundKeys};
 use super::sub_word;
 use super::word::{Planes, eight, slice, unslice};
+use crate::backend::soft::expand::expand;
 use crate::backend::{Engine, InOut, Schedule};
 use crate::words::{from_columns, to_columns};
 use crate::{Block, Direction};
@@ -20,7 +21,7 @@ const FIRST: u32 = 0x5555_5555;
 
 impl Engine for Pair {
     fn expand(&self, key: &[u8]) -> Schedule {
-        Schedule::expand(self, sub_word, key)
+        expand(self, sub_word, key)
     }
 
     /// Both blocks have the same key, so its eight planes fit in four words.

@@ -1,6 +1,10 @@
 //! What a backend does for the modes.
 
-use super::{HashKey, InOut, Schedule, ghash, portable};
+mod portable;
+
+pub(crate) use portable::double;
+
+use super::{HashKey, InOut, MIDDLE, Schedule, ghash};
 use crate::{Block, Direction};
 
 /// A mode in which each block waits for the one before it. `state` is the chaining value.
@@ -168,6 +172,15 @@ impl dyn Engine {
     #[inline(always)]
     pub fn xctr(&self, keys: &Schedule, job: XctrJob<'_>, data: InOut<'_>) {
         portable::xctr(self, keys, job, data);
+    }
+}
+
+impl Schedule {
+    /// Adds a fixed tweak to the middle round key.
+    #[cfg_attr(small, inline(always))]
+    pub fn add_tweak(&mut self, engine: &dyn Engine, tweak: u128) {
+        self.keys[MIDDLE] = self.middle_key(tweak);
+        self.prepared[MIDDLE] = engine.prepare(&self.keys[MIDDLE], self.rounds / 2);
     }
 }
 

@@ -4,18 +4,21 @@
 //! costs more than the block does, and a function with `#[target_feature]` cannot be inlined into
 //! theirs, which have none. Assembly needs no feature, so this is inlined anywhere.
 
+#![allow(unsafe_code)]
+
 use core::arch::asm;
 use core::arch::x86_64::__m128i;
 use core::mem::transmute;
 
+use super::{Backend, MIDDLE, Schedule};
 use crate::Direction::{Decrypt, Encrypt};
-use crate::backend::{MIDDLE, Schedule};
-use crate::{Aes, Block, Direction};
+use crate::{Block, Direction};
 
 /// `block` through the cipher; by `otherwise` if the key is on a software backend.
 #[inline(always)]
 pub(crate) fn block(
-    aes: &Aes,
+    backend: &Backend,
+    schedule: &Schedule,
     direction: Direction,
     block: Block,
     otherwise: impl FnOnce(Block) -> Block,
@@ -23,9 +26,9 @@ pub(crate) fn block(
     // SAFETY: both types are any 16 bytes.
     let load = |block| unsafe { transmute::<Block, __m128i>(block) };
     // The two paths meet in a register, where a chain of blocks then stays.
-    let state = match aes.backend().is_hardware() {
+    let state = match backend.is_hardware() {
         // SAFETY: every hardware backend has AES-NI.
-        true => unsafe { rounds(&aes.schedule, direction, load(block)) },
+        true => unsafe { rounds(schedule, direction, load(block)) },
         false => load(otherwise(block)),
     };
     // SAFETY: both types are any 16 bytes.

@@ -1,8 +1,9 @@
 //! Every mode in terms of [`Engine::ecb`]: what a backend gets unless it has something faster.
 
-use super::{Chain, Engine, GcmJob, GcmPart, InOut, Schedule, XctrJob, XtsJob, ghash, lengths};
+use super::{Chain, Engine, GcmJob, GcmPart, XctrJob, XtsJob};
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
+use crate::backend::{InOut, Schedule, ghash, lengths};
 use crate::secret::{Secret, wrapping_add, xor};
 
 /// Bytes per call of the cipher: enough to repay a bitsliced backend's work per call.
