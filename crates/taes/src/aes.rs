@@ -43,7 +43,7 @@ impl Aes {
         Ok(Self::expanded(key, backend))
     }
 
-    // Out of line, it has the schedule written straight into its result, and not copied there.
+    // Not inlined, so that the engine writes the schedule straight into the result, with no copy.
     #[inline(never)]
     fn expanded(key: &[u8], backend: Backend) -> Self {
         let schedule = backend.engine().expand(key);

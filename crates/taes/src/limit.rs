@@ -1,4 +1,4 @@
-//! The yardstick of `taes speed`. Not part of the public interface.
+//! The peak rate of the CPU's AES unit, for the benchmarks. Not part of the public interface.
 
 use crate::{Backend, Direction};
 

@@ -1,4 +1,4 @@
-//! Bytes that must not linger.
+//! Secret bytes: wiping them, and arithmetic that does not branch on them.
 
 use core::ops::{Deref, DerefMut};
 
@@ -32,7 +32,7 @@ pub(crate) fn xor_bytes(target: &mut [u8], other: &[u8]) {
     }
 }
 
-/// A sum of secrets. RV32 has no carry flag, and there `u128::wrapping_add` branches on its words.
+/// Adds in constant time. RV32 has no carry flag, and there `u128::wrapping_add` branches.
 #[inline(always)]
 pub(crate) fn wrapping_add(a: u128, b: u128) -> u128 {
     if !cfg!(target_arch = "riscv32") {

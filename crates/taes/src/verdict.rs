@@ -1,14 +1,14 @@
-//! The places where a fact about secrets becomes public: "the tag is right", and its like.
+//! Constant-time comparisons, and the declassifying of their results, such as "the tag is right".
 
 use core::hint::black_box;
 
 use crate::Error;
 use crate::backend::Steady;
 
-/// Lets the program branch on whether `doubt`, which was gathered without branching, is zero.
+/// Makes public whether `doubt`, a secret that was computed without branching, is zero.
 ///
 /// This is the only branch on a secret, and the only one that `make test-constant-time` excuses.
-/// It must be a real one, so that what comes back is a constant and not the secret bit itself.
+/// It must be a real branch, so that the result is a constant that valgrind no longer tracks.
 #[inline(never)]
 pub(crate) fn declassify(doubt: u64) -> bool {
     black_box(doubt) == 0 && black_box(true)

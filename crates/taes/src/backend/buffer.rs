@@ -23,8 +23,8 @@ use crate::Error;
 /// assert_eq!(data, copy);
 /// # Ok::<(), taes::Error>(())
 /// ```
-// The length parts the pointers, so that they are never copied as one vector. Such a load must wait
-// for the two stores that it reads, and that takes as long as a short message does.
+// `len` lies between the pointers, so that they are never copied as one vector. Such a load cannot
+// be forwarded from the two stores that it reads, and the stall lasts as long as a short message.
 #[repr(C)]
 pub struct InOut<'a> {
     // Both point to `len` initialised bytes that are borrowed for 'a, the output exclusively.
@@ -92,7 +92,8 @@ impl<'a> InOut<'a> {
         self.output()
     }
 
-    /// As [`copy`](Self::copy) of whole blocks, but `held` goes first, and the last takes its place.
+    /// As [`copy`](Self::copy) of whole blocks, but one block later: the output starts with `held`,
+    /// and the input's last block becomes the new `held`.
     #[cfg(any(test, feature = "internals"))]
     #[inline]
     pub(crate) fn copy_behind(&mut self, held: &mut crate::Block) -> &mut [u8] {

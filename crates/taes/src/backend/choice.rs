@@ -120,7 +120,7 @@ impl Backend {
         self.row.hardware.is_some()
     }
 
-    /// The only way to an engine, so that every call of one is [`Steady`].
+    /// The only way to an engine, so that every call runs with ARM's DIT bit set: see [`Steady`].
     #[inline(always)]
     pub(crate) fn engine(self) -> Steady<&'static dyn Engine> {
         Steady::new(self.engine)
@@ -138,7 +138,8 @@ impl Backend {
         rows.iter().filter_map(|row| Self::of(row).ok())
     }
 
-    /// They are not checked first, so that a fault in one fails the tests.
+    /// The test-only backends. They skip the self-check, so that a faulty one fails the tests instead
+    /// of being left out of them.
     #[cfg(test)]
     pub(crate) fn stand_ins() -> impl Iterator<Item = Self> {
         let find = |row: &'static Row| (row.detect)().map(|engine| Self { row, engine });

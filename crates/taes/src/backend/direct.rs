@@ -1,7 +1,7 @@
 //! Dispatch for microcontrollers, where flash is scarce.
 //!
-//! A `dyn Engine` keeps every mode of its backend, in both directions, from the linker. So one
-//! engine is built in, and called by name. The others take an indirect call for each run of blocks.
+//! The vtable of a `dyn Engine` keeps the linker from dropping any mode or direction. So one engine
+//! is built in, and called directly. The others take an indirect call for each run of blocks.
 
 use super::soft::{Compact, Pair, Table};
 use super::{Engine, InOut, Schedule};

@@ -17,7 +17,7 @@ pub(super) const POWERS: usize = if cfg!(simd = "x86") {
     1
 };
 
-/// A register that holds H may reach three places past it.
+/// Three spare entries, since a four-block register may be loaded starting at H.
 const PLACES: usize = POWERS + 3;
 
 /// The modulus's terms x^127 + x^126 + x^121, divided by x^64.
@@ -31,8 +31,9 @@ pub(super) const FOLD: u64 = 0xc2 << 56;
 pub(crate) struct HashKey {
     /// Descending, so that the last `n` serve a run of `n` blocks. H, the last, is always there.
     pub(super) powers: [Block; PLACES],
-    /// For Karatsuba: the XOR of each power's halves, beside that of the power one register on.
-    /// Only pairs of registers read the second, so a lone one may be narrower.
+    /// For Karatsuba. The low half of an entry is the XOR of that power's two halves. The high half is
+    /// the same for the power one register further on. Only pairs of registers read the high half,
+    /// so a single register may be narrower than those that the key was made for.
     pub(super) added: [Block; PLACES],
 }
 
@@ -43,7 +44,7 @@ impl HashKey {
         added: [[0; 16]; PLACES],
     };
 
-    /// Sets the first power alone.
+    /// Sets H from GCM's hash subkey, and none of its powers.
     #[inline(always)]
     pub(super) fn set_h(&mut self, h: &Block) {
         let h = u128::from_be_bytes(*h);
@@ -51,7 +52,7 @@ impl HashKey {
         self.powers[POWERS - 1] = ((h << 1) ^ (carry & (u128::from(FOLD) << 64 | 1))).to_le_bytes();
     }
 
-    /// The same for POLYVAL, whose key is an element as it stands.
+    /// The same for POLYVAL, whose key needs no conversion.
     #[inline(always)]
     pub fn set_polyval_h(&mut self, h: &Block) {
         self.powers[POWERS - 1] = *h;
@@ -77,8 +78,8 @@ pub(crate) fn lengths(first: u64, second: u64) -> Block {
     (u128::from(8 * first) << 64 | u128::from(8 * second)).to_be_bytes()
 }
 
-/// A carry-less product. Each operand is dealt into four, with three zeros between its bits, where
-/// the carries of an ordinary product (a sum of at most eight ones) do no harm.
+/// A carry-less product from integer ones. Each operand is split into four parts that keep every
+/// fourth bit. The gaps absorb the carries, since at most eight ones are summed in any place.
 fn clmul32(a: u32, b: u32) -> u64 {
     const COMB: u64 = 0x1111_1111_1111_1111;
     let (a, b) = (u64::from(a), u64::from(b));

@@ -1,4 +1,4 @@
-//! One block, within the caller's own loop.
+//! One block through AES-NI, inlined into the caller's own loop.
 //!
 //! The mode crates for CCM, OCB, IGE and key wrap ask for a block at a time. A call of an engine
 //! costs more than the block does, and a function with `#[target_feature]` cannot be inlined into
@@ -14,7 +14,7 @@ use super::{Backend, MIDDLE, Schedule};
 use crate::Direction::{Decrypt, Encrypt};
 use crate::{Block, Direction};
 
-/// `block` through the cipher; by `otherwise` if the key is on a software backend.
+/// Encrypts or decrypts `block`. On a software backend, `otherwise` does it.
 #[inline(always)]
 pub(crate) fn block(
     backend: &Backend,

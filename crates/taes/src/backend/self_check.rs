@@ -6,7 +6,7 @@ use core::array::from_fn;
 use super::{Counter32, Engine, GcmJob, GcmPart};
 use crate::Direction::{Decrypt, Encrypt};
 
-/// Two of the widest batches, the second of which straddles a window, and a partial register.
+/// Two of the widest batches and a partial register. The tweak's last byte wraps in the second batch.
 const LEN: usize = 16 * 99;
 const KEY: &[u8; 16] = b"taes self-check.";
 const IV: &[u8; 12] = b"known answer";
@@ -22,7 +22,7 @@ fn plaintext() -> [u8; LEN] {
     from_fn(|i| (i % 251) as u8)
 }
 
-/// Every bit of every block counts, and so does its place. It uses no instruction under test.
+/// A checksum that depends on every bit and on its position. It uses no instruction under test.
 fn digest(data: &[u8]) -> u128 {
     let (blocks, _) = data.as_chunks();
     blocks.iter().fold(0, |sum: u128, block| {

@@ -1,9 +1,9 @@
-//! ARM's data-independent-timing bit. Only while it is set does the architecture promise that an
-//! instruction takes the same time whatever its operands.
+//! ARM's data-independent timing (DIT) bit. Only while it is set does the architecture promise that
+//! an instruction takes the same time whatever its operands.
 
 use core::ops::Deref;
 
-/// A value for work on secrets. While it lives, this thread's bit is set, if the CPU has one.
+/// A guard around a value. While it lives, this thread's DIT bit is set, if the CPU has one.
 pub(crate) struct Steady<T> {
     value: T,
     #[cfg(simd = "arm")]
@@ -57,7 +57,7 @@ mod bit {
         has_dit::get()
     }
 
-    /// The register goes by its number, for which the assembler needs no feature.
+    /// The DIT register is named by its encoding, for which the assembler needs no target feature.
     #[inline(always)]
     fn read() -> Option<u64> {
         is_present().then(|| {
@@ -78,7 +78,7 @@ mod bit {
         unsafe { asm!("msr s3_3_c4_c2_5, {}", in(reg) bits, options(nostack, preserves_flags)) };
     }
 
-    /// Sets the bit, unless it is set already: then it is the caller's, and stays.
+    /// Sets the bit. If it was set already, this returns `None`, so that nothing here clears it.
     #[inline(always)]
     pub fn raise() -> Option<Raised> {
         (read()? & DIT == 0).then(|| {

@@ -13,7 +13,7 @@ pub(super) type Held = &'static super::direct::Direct;
 
 pub(super) struct Row {
     pub name: &'static str,
-    /// For one that runs on AES instructions, where the result of its self-check is kept.
+    /// The result of its self-check, if it runs on AES instructions.
     pub hardware: Option<&'static Checked>,
     pub constant_time: bool,
     /// The engine, if this CPU claims to run it.

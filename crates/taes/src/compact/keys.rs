@@ -14,7 +14,7 @@ use super::sbox::{SBOX, sub_word};
 use crate::Block;
 use crate::words::{from_columns, to_columns};
 
-/// For keys of one or two whole round keys, which need no transposition after those.
+/// For 128- and 256-bit keys, which fill whole round keys: transpose first, then expand by rows.
 #[inline(never)]
 pub(super) fn expand_by_rows<const BYTES: usize, const N: usize>(key: &[u8; BYTES]) -> [Rows; N] {
     let (blocks, _) = key.as_chunks();

@@ -13,7 +13,7 @@ use crate::{Aes, Block, Error, InOut};
 #[derive(Clone)]
 pub struct Cfb<K> {
     key: K,
-    /// Ciphertext takes the place of spent keystream, so a spent block is the next one's input.
+    /// Ciphertext overwrites the keystream as that is used, and so becomes the next block's input.
     keystream: Keystream,
     heading: Heading,
 }

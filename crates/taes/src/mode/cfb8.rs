@@ -28,7 +28,7 @@ impl<K: Borrow<Aes>> Cfb8<K> {
         }
     }
 
-    /// The engine decrypts whole blocks. A byte depends on none after it, so zeros can fill one.
+    /// The engine decrypts whole blocks. No byte depends on later ones, so zeros can fill the block.
     fn decrypt_partial(&mut self, mut data: InOut<'_>) {
         let (aes, len) = (self.key.borrow(), data.len());
         let mut block = Secret([0; 16]);

@@ -28,7 +28,7 @@ pub struct Ctr<K> {
     first: u128,
     /// The counter of the next block whose keystream is to be made.
     next: u128,
-    /// The bytes of that block that are behind us.
+    /// How many bytes of that block's keystream to skip.
     skip: usize,
     keystream: Keystream,
     heading: Heading,

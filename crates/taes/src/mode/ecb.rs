@@ -6,8 +6,8 @@ use super::private::{Inside, Pieces};
 use super::{Mode, opaque_debug, whole_blocks};
 use crate::{Aes, Direction, Error, InOut};
 
-/// ECB (SP 800-38A): each block alone. Equal blocks show, so it is a part to build with, and no
-/// way to protect a message.
+/// ECB (SP 800-38A): each block on its own. Equal blocks give equal ciphertexts, so it is a building
+/// block, and no way to protect a message.
 #[derive(Clone)]
 pub struct Ecb<K>(K);
 

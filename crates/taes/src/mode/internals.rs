@@ -1,5 +1,5 @@
-//! What OpenSSL's interface demands, and ours leaves out because it is easy to misuse.
-//! Nothing here is stable.
+//! Calls that the OpenSSL provider and the C interface need, and that the public interface leaves
+//! out because they are easy to misuse. Nothing here is stable.
 
 use super::Gcm;
 pub use super::gcm::one_pass::GcmOnePass;
@@ -9,12 +9,12 @@ use crate::{Aes, Backend, Block, Direction, Error, InOut};
 
 /// The block that a mode carries from one step to the next.
 pub trait Register {
-    /// Between blocks, the IV that would go on with the message, and 0. Within a block, the bytes
-    /// done of it; CTR then gives the counter after it, and CFB and OFB **unspent keystream**.
+    /// The running IV, and the offset within the current block. At offset 0, that IV would continue
+    /// the message. At any other, CTR gives the next counter, and CFB and OFB **unused keystream**.
     fn register(&self) -> (Block, usize);
 }
 
-/// A key that can be replaced where it lies. Moving one costs time, and leaves a copy.
+/// A key that can be replaced in place. Moving one costs time, and leaves a copy.
 pub trait Rekey {
     /// Room for a key. **Until it is given one, it encrypts under zeros.**
     fn blank(backend: Backend) -> Self;
@@ -23,7 +23,7 @@ pub trait Rekey {
     fn rekey(&mut self, key: &[u8]) -> Result<(), Error>;
 }
 
-/// A mode's own key that can be made from an expanded one, where it lies.
+/// A mode's own key that can be made in place from an expanded one.
 pub trait Adopt {
     /// Writes a copy of `aes`, which is on the same backend, over the old key.
     fn adopt(&mut self, aes: &Aes);
@@ -31,7 +31,8 @@ pub trait Adopt {
 
 /// A mode whose output can run a block behind its input, even in place.
 pub trait Behind {
-    /// Works on `held` and then on `data`, which is whole blocks. Its last one is held instead.
+    /// Processes `held` and all of `data` but its last block, which becomes the new `held`. `data`
+    /// is whole blocks.
     fn apply_behind(
         &mut self,
         direction: Direction,

@@ -100,8 +100,8 @@ pub trait Mode: private::Pieces {
     }
 }
 
-/// The direction that a message has taken, if any. Going on in the other would give garbage, and
-/// is what someone gets who encrypts and then decrypts with one value.
+/// The direction of the current message, once it has begun. It catches a caller who encrypts and then
+/// decrypts with the same value, which would give garbage.
 #[derive(Clone, Default)]
 struct Heading(Option<Direction>);
 
@@ -126,8 +126,8 @@ mod private {
             false
         }
 
-        /// How many of the next `available` bytes can go now, wherever after them the message
-        /// ends. It leaves at most 31.
+        /// How many of the next `available` bytes can be processed now, however many more follow.
+        /// It leaves at most 31.
         fn ready(&self, _: Inside, available: usize) -> usize {
             match self.needs_padding(Inside) {
                 true => available & !15,

@@ -21,8 +21,8 @@ pub fn pad(message: &[u8]) -> Block {
 
 /// How many bytes of a decrypted last block belong to the message.
 ///
-/// Nothing in the check branches on the block. Its verdict is enough, though, for someone who
-/// can submit ciphertexts to decrypt them: authenticate first.
+/// Nothing in the check branches on the block. But its result is a padding oracle, with which someone
+/// who can submit ciphertexts can decrypt them: authenticate first.
 ///
 /// # Errors
 /// [`Error::Padding`] unless every byte of the padding is right.

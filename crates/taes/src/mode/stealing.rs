@@ -21,8 +21,8 @@ pub(super) fn safe_from_stealing(available: usize) -> usize {
     available.saturating_sub(16) & !15
 }
 
-/// Does the last 17 to 31 bytes of a message. `cipher(0, _)` must be the cipher of the last whole
-/// block, and `cipher(1, _)` that of the partial one after it.
+/// Processes the last 17 to 31 bytes of a message. `cipher(0, _)` must be the cipher of the last
+/// whole block, and `cipher(1, _)` that of the partial one after it.
 pub(super) fn steal(
     direction: Direction,
     stealing: Stealing,

@@ -6,8 +6,8 @@ use crate::Direction::{self, Decrypt, Encrypt};
 use crate::secret::Secret;
 use crate::{Error, InOut};
 
-/// Held bytes are joined to new ones in a buffer of this size. A mode leaves at most 31 bytes of
-/// it, so it gets past those that were held, which are at most 31 too.
+/// Held bytes are joined to new ones in a buffer of this size. At most 31 are held, and a mode leaves
+/// at most 31 unprocessed, so one call on a full buffer consumes all the held ones.
 const JOINT: usize = 64;
 
 /// One message through any [`Mode`], in pieces of any size. It holds back at most 31 bytes, until

@@ -61,8 +61,8 @@ impl<K: Borrow<Aes>> Taes<K> {
         }
     }
 
-    /// The same tweak for every block, so that equal blocks show. Santos and Freitas's programs do
-    /// this, with [`Stealing::Cs1`]. A zero tweak gives T-AES without a tweak: ECB with stealing.
+    /// The same tweak for every block, so equal blocks give equal ciphertexts. Santos and Freitas's
+    /// programs do this, with [`Stealing::Cs1`]. A zero tweak gives ECB with ciphertext stealing.
     pub fn fixed(key: K, tweak: &Block) -> Self {
         let mut mode = Self::new(key, tweak);
         mode.counts = false;
@@ -83,7 +83,7 @@ impl<K: Borrow<Aes>> Taes<K> {
         self.finished = false;
     }
 
-    /// Whole blocks, the first of which is `ahead` of the next one.
+    /// Processes whole blocks, starting at block number `self.block + ahead`.
     #[inline]
     fn blocks(&self, direction: Direction, ahead: usize, data: InOut<'_>) {
         let aes = self.key.borrow();

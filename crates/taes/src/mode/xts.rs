@@ -17,7 +17,8 @@ const GROUP: usize = 16;
 /// is dm-crypt's `plain64` for sectors of 512 bytes, and for larger ones with `iv_large_sectors`.
 ///
 /// The last sector may be short, but not shorter than 16 bytes. A call that stops inside a sector
-/// may be taken for that end, and steal. So give whole sectors, or use a [`Stream`](super::Stream).
+/// may be taken for that last sector, and end the message with ciphertext stealing. So give whole
+/// sectors, or use a [`Stream`](super::Stream).
 ///
 /// ```
 /// use taes::Aes;
@@ -103,7 +104,7 @@ impl<K: Borrow<Aes>> Xts<K> {
         }
     }
 
-    /// Does as much of `data` as lies in this sector. A `fresh` sector has no mask yet.
+    /// Processes as much of `data` as lies in this sector. A `fresh` sector has no mask yet.
     #[inline]
     fn within_sector(&mut self, direction: Direction, fresh: bool, data: &mut InOut<'_>) {
         let mut part = data.take(self.sector_size - self.offset);
@@ -126,7 +127,7 @@ impl<K: Borrow<Aes>> Xts<K> {
         }
     }
 
-    /// Does up to a group of sectors, from the start of one.
+    /// Processes up to [`GROUP`] sectors, from the start of one.
     fn group(&mut self, direction: Direction, data: &mut InOut<'_>) {
         let mut masks = Secret([0; 16 * GROUP]);
         let sectors = data.len().div_ceil(self.sector_size).min(GROUP);

@@ -14,7 +14,7 @@ use crate::backend::Steady;
 use crate::mode::{Ecb, Mode};
 use crate::{Aes, Direction, Error};
 
-/// What a mode crate drives. Each call is dispatched anew, so the batches are large.
+/// The backend that RustCrypto's modes call. Each call is dispatched anew, so the batches are large.
 struct Batches<'a>(&'a Aes);
 
 impl Batches<'_> {

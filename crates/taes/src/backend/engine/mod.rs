@@ -25,16 +25,17 @@ pub(crate) trait Engine: Sync {
     /// The schedule of a key of 16, 24 or 32 bytes.
     fn expand(&self, key: &[u8]) -> Schedule;
 
-    /// The key of this round, in the form that this backend wants beside the standard one.
+    /// A round key in this backend's own form, which the schedule keeps beside the standard one.
     fn prepare(&self, round_key: &Block, round: usize) -> Block;
 
-    /// Each block alone.
+    /// Encrypts or decrypts each block on its own.
     fn ecb(&self, keys: &Schedule, direction: Direction, data: InOut<'_>);
 
-    /// Block `i` alone, under the T-AES tweak `tweak + i`.
+    /// As [`ecb`](Self::ecb), with block `i` under the T-AES tweak `tweak + i`.
     fn tweaked(&self, keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>);
 
-    /// [`tweaked`](Self::tweaked) over `held` and then `data`, whose last block is held instead.
+    /// [`tweaked`](Self::tweaked) over `held` and all of `data` but its last block, which becomes the
+    /// new `held`.
     #[cfg(any(test, feature = "internals"))]
     fn tweaked_behind(
         &self,
@@ -58,7 +59,7 @@ pub(crate) trait Engine: Sync {
         portable::ctr(self, keys, counter, u128::MAX, data);
     }
 
-    /// As [`ctr`](Self::ctr), but only the last 32 bits count, and the counter may be secret.
+    /// As [`ctr`](Self::ctr), but only the last 32 bits are incremented, and they may be secret.
     fn ctr32(&self, keys: &Schedule, counter: Counter32<'_>, data: InOut<'_>) {
         let counter = u128::from_be_bytes(counter.block());
         portable::ctr(self, keys, counter, u32::MAX.into(), data);
@@ -99,7 +100,7 @@ pub(crate) trait Engine: Sync {
         portable::xts(self, keys, direction, job, data);
     }
 
-    /// The last 17 to 31 bytes of an XTS data unit. The mask is not moved on.
+    /// Ciphertext stealing in the last 17 to 31 bytes of an XTS data unit. The mask is not advanced.
     fn xts_steal(&self, keys: &Schedule, direction: Direction, job: XtsJob<'_>, end: InOut<'_>) {
         portable::xts_steal(self, keys, direction, job, end);
     }
@@ -112,7 +113,7 @@ pub(crate) trait Engine: Sync {
         key
     }
 
-    /// The same, written over all that this engine has put in `key` before.
+    /// [`hash_key`](Self::hash_key) in place. It overwrites all that this engine wrote there before.
     #[cfg(any(test, feature = "internals"))]
     fn replace_hash_key(&self, keys: &Schedule, key: &mut HashKey) {
         key.set_h(&portable::hash_subkey(self, keys));
@@ -195,17 +196,17 @@ pub(crate) struct XctrJob<'a> {
 pub(crate) struct XtsJob<'a> {
     /// The first block's mask, which becomes that of the block after the last.
     pub mask: &'a mut Block,
-    /// The tweak key, of this same engine, and the sector number to make the first mask from
-    /// instead. A short sector would feel the wait for a mask that came through memory.
+    /// If present, the engine makes the first mask itself, from this tweak key (of the same engine)
+    /// and sector number. Passing that mask through memory would slow a short sector down.
     pub start: Option<(&'a Schedule, &'a u128)>,
 }
 
-/// A GCM counter, of which only the last 32 bits count.
+/// A GCM counter, of which only the last 32 bits are incremented.
 #[derive(Clone, Copy)]
 pub(crate) struct Counter32<'a> {
     pub fixed: &'a [u8; 12],
     pub count: u32,
-    /// It is secret if it came from the hash key.
+    /// False if J0 was made by hashing the IV, since it then depends on the hash key.
     pub public: bool,
 }
 

@@ -6,7 +6,7 @@ use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::{InOut, Schedule, ghash, lengths};
 use crate::secret::{Secret, wrapping_add, xor};
 
-/// Bytes per call of the cipher: enough to repay a bitsliced backend's work per call.
+/// Bytes per call of the cipher: enough to amortise a bitsliced backend's set-up in each call.
 const BATCH: usize = if cfg!(small) { 128 } else { 512 };
 
 /// Adds `n` to the bits of `counter` that are set in `counting`, and keeps the others.
@@ -200,7 +200,7 @@ pub(super) fn xts_steal<E: Engine + ?Sized>(
     run(&mut masks[1], None, block);
 }
 
-/// The standard's H.
+/// GCM's H: the encryption of a zero block.
 pub(super) fn hash_subkey<E: Engine + ?Sized>(engine: &E, keys: &Schedule) -> Secret<16> {
     let mut h = Secret([0; 16]);
     engine.ecb(keys, Encrypt, (&mut *h).into());

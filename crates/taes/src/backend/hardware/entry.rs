@@ -44,7 +44,7 @@ macro_rules! hardware_engine {
             }
 
             entries! { [$($feature),+], this;
-                // Apart, so that other calls do not pay for its table's room on the stack.
+                // Not inlined, so that other calls do not reserve stack space for its table.
                 #[inline(never)]
                 fn ctr_cached(keys: &Schedule, counter: u128, data: InOut<'_>) {
                     kernel::ctr::cached(this.wide(), keys, counter, data.reborrow())
@@ -79,7 +79,7 @@ macro_rules! hardware_engine {
                 }
                 #[cfg(any(test, feature = "internals"))]
                 fn replace_schedule(key: &[u8], keys: &mut Schedule) {
-                    // The new rounds go straight over the old, which then need no wiping.
+                    // The new round keys overwrite the old in place, which then need no wiping.
                     core::mem::forget(core::mem::replace(keys, kernel::expand::run(this.one(), key)))
                 }
                 fn prepare(round_key: &Block, _round: usize) -> Block {
@@ -125,7 +125,7 @@ macro_rules! hardware_engine {
                 fn xts(keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>)
                     [is_short(&data)]
                 {
-                    // A lone block would wait for the masks of the other lanes.
+                    // One block takes a narrow register, or it would wait for the other lanes' masks.
                     if const { SHORT && <$wide>::BLOCKS > 1 } && data.len() == 16 {
                         let (cpu, block) = (this.one(), data.take(16));
                         return both_ways!(
@@ -201,7 +201,8 @@ macro_rules! hardware_engine {
                 {
                     use kernel::gcm::{is_short, run};
                     let (wide, one) = (this.wide(), this.one());
-                    // A lone block is multiplied alone, so the key that was made for `wide` serves.
+                    // One block takes a narrow register. It is never multiplied in a pair, so the hash
+                    // key that was made for `wide` serves: see `HashKey::added`.
                     if const { SHORT && <$wide>::BLOCKS > 1 }
                         && data.len() <= 16
                         && is_short::<$one>(job, &data)
@@ -239,8 +240,9 @@ macro_rules! hardware_engine {
 /// A body gives its kernel a reborrowed `InOut`, which can live in registers. The caller's is in
 /// memory, and would be written back at every step.
 ///
-/// One with a `[condition]` is compiled twice. In the copy for calls that meet it `SHORT` is true.
-/// With no batch loop it has few registers to save, which would cost as much as a few blocks.
+/// A method with a `[condition]` is compiled twice, and calls that meet it run the copy in which
+/// `SHORT` is true. That copy has no batch loop, and so avoids saving many registers, which would
+/// cost as much as a few blocks.
 macro_rules! entries {
     ($features:tt, $this:ident; $(
         $(#[$attribute:meta])*

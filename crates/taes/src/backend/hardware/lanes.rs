@@ -48,11 +48,11 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
         }
     }
 
-    /// Tells the cache that the bytes some way after these will be written soon.
+    /// Prefetches the bytes some way after these, which will be written soon.
     #[inline(always)]
     fn look_ahead(self, _bytes: &[u8]) {}
 
-    /// The same value, but computed by this point. It costs no instruction.
+    /// An optimisation barrier: the value must be computed by this point. It costs no instruction.
     fn settled(self) -> Self;
 
     /// A whole round, of the cipher or the equivalent inverse cipher. It ends by adding `key`.
@@ -62,7 +62,7 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     /// InvMixColumns, and then adding `key`.
     #[inline(always)]
     fn inv_mix(self, key: Self) -> Self {
-        // The second instruction begins by undoing the first.
+        // The decrypting round first undoes the SubBytes and ShiftRows of the last encrypting round.
         self.last_round(Direction::Encrypt, self.zero())
             .round(Direction::Decrypt, key)
     }
@@ -76,7 +76,7 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     /// Byte `i` becomes byte `order[i]`, or zero where that is 0xff.
     fn shuffle(self, order: &Block) -> Self;
     /// Shifts each 64-bit half left by 0 to 63 bits, as both halves of that lane of `bits` say.
-    /// Returns the result, and what fell out.
+    /// Returns the result, and the bits that were shifted out.
     fn shift_halves(self, bits: Self) -> (Self, Self);
     /// Drops the first byte, and appends the first byte of `next`.
     fn push_byte(self, next: Self) -> Self;
@@ -116,7 +116,7 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
         self.shuffle(&IN_ORDER.rotate_left(64).to_le_bytes())
     }
 
-    /// Word `index` in all four places, turned by `bytes`.
+    /// Word `index` in all four places, rotated right by `bytes`.
     #[inline(always)]
     fn spread(self, index: u32, bytes: u32) -> Self {
         let order = (0x0302_0100 + index * 0x0404_0404).rotate_right(8 * bytes);

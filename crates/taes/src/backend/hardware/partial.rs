@@ -1,7 +1,7 @@
-//! Less than a block, for CPUs that cannot mask a load or a store.
+//! Loads and stores of less than a block, for CPUs that cannot mask them.
 //!
-//! Two accesses that overlap cover any length from one to two times their width. Through a buffer
-//! of 16 bytes it would be simpler, but a load must wait for the narrower stores that it reads.
+//! Two accesses that overlap cover any length from one to two times their width. A 16-byte buffer
+//! would be simpler, but a load stalls when it reads from narrower stores.
 
 use crate::Block;
 

@@ -45,7 +45,7 @@ impl Engine for Table {
         expand(self, sub_word, key)
     }
 
-    /// InvMixColumns, for the equivalent inverse cipher. The S-box cancels the tables' inverse.
+    /// InvMixColumns, for the equivalent inverse cipher. The S-box cancels the tables' InvSubBytes.
     #[inline]
     fn prepare(&self, round_key: &Block, _round: usize) -> Block {
         let mut columns = to_columns(round_key);

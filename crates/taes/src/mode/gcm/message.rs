@@ -14,7 +14,7 @@ pub(super) struct Counter {
     first: Secret<16>,
     /// Whether J0 is a 12-byte IV and a 1. Otherwise it comes from the hash key, and is secret.
     public: bool,
-    /// Counters used after it.
+    /// How many counters after J0 have been used.
     blocks: u32,
     keystream: Keystream,
 }
@@ -88,7 +88,7 @@ impl Hash {
         }
     }
 
-    /// Fills the block with zeros.
+    /// Hashes any partial block, filled with zeros.
     #[inline]
     pub fn pad(&mut self, gcm: &Gcm) {
         if core::mem::take(&mut self.held) > 0 {

@@ -130,7 +130,7 @@ impl Gcm {
         };
         let hashed;
         Ok(run(match iv.try_into() {
-            // Read where it lies: a copy, stored in pieces, would be slow to load.
+            // The IV is read in place: a copy, stored in pieces, would be slow to load.
             Ok(iv) => Counter32::after(iv),
             Err(_) => {
                 hashed = self.first_counter(iv);

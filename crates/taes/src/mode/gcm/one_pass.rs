@@ -1,11 +1,11 @@
-//! GCM in pieces, associated data included, and in one pass either way.
+//! GCM with both text and associated data in pieces, which decrypts in one pass.
 
 use super::message::Message;
 use super::{Gcm, MAX_OTHER};
 use crate::{Block, Direction, Error, InOut, verdict};
 
-/// One message, each call of which takes the same key. **It gives out plaintext before the tag is
-/// checked.** It serves nothing after its tag or its verdict.
+/// One message. Every call must be given the same key. **It gives out plaintext before the tag is
+/// checked.** It must not be used after `tag` or `verify`.
 #[derive(Clone)]
 pub struct GcmOnePass(Message);
 

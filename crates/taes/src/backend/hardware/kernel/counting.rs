@@ -1,4 +1,4 @@
-//! Blocks that count in their last byte: CTR's counters, and T-AES's middle keys.
+//! Blocks whose last byte goes up by one each time: CTR's counters, and T-AES's middle keys.
 //!
 //! A tweak counts big-endian but is added little-endian. So what changes from block to block is
 //! byte 15 of the key, and its carry falls off the end. Within a *window*, 256 blocks whose counts
@@ -18,18 +18,18 @@ pub(super) const STEP: u128 = 1 << 120;
 /// The most blocks in a batch.
 const MOST: usize = 4 * WIDE;
 
-/// Read from block `MOST - n`, a mask that passes over `n` blocks and selects the rest.
+/// Read from block `MOST - n` on, this is a mask of zeros for `n` blocks and of ones for the rest.
 static MASKS: [[Block; MOST]; 2] = [[[0; 16]; MOST], [[0xff; 16]; MOST]];
 
 pub(super) struct Counting<'k, L> {
     cpu: Cpu<L>,
-    /// The schedule whose middle key is counted, or none for a bare counter.
+    /// The schedule to whose middle key the count is added, or none for a bare counter.
     keys: Option<&'k Schedule>,
     /// The count at the start of this window.
     window: u128,
-    /// The blocks of this window that are behind us, up to all of them.
+    /// How many blocks of this window are done: 0 to 256.
     used: usize,
-    /// The next register's blocks, as they are if the window holds them.
+    /// The next register's blocks, assuming that they all lie in this window.
     next: L,
 }
 
@@ -107,7 +107,7 @@ impl<L: Lanes> Within<L> {
 /// two would leave the AES unit half idle.
 pub(super) struct Across<L> {
     old: Within<L>,
-    /// What turns the old window's first register into the new one's.
+    /// The XOR of the old window's first register and the new one's.
     change: L,
     masks: &'static [u8],
 }

@@ -1,8 +1,8 @@
 //! CTR, which on long buffers skips two rounds of each block (Park and Lee's FACE).
 //!
-//! After two rounds, a counter's last byte has passed through two S-boxes beside bytes 0, 5 and
-//! 10 alone. So that state is a term in those four bytes, XORed with a term in the other twelve:
-//! a table of 256 states serves every later window until byte 10 changes.
+//! Up to the second round's S-boxes, a counter's last byte mixes only with bytes 0, 5 and 10. So the
+//! state after two rounds is a function of those four bytes, XORed with one of the other twelve. A
+//! table of 256 states then serves every later window (see `counting`) until byte 10 changes.
 
 use super::counting::{Counting, WINDOW};
 use super::rounds::Rounds;
@@ -14,7 +14,7 @@ use crate::secret::Secret;
 
 const WINDOW_BYTES: usize = 16 * WINDOW;
 
-/// The length from which the table repays the making of it.
+/// The length from which the table saves more time than it takes to make.
 const LONG: usize = 4 * WINDOW_BYTES;
 
 /// Bytes 0, 5 and 10 of a counter stay as they are for this many blocks.
@@ -59,7 +59,7 @@ pub fn cached<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: u128, mut data: I
             states,
             change,
         };
-        // The next window's is started now, so that it is ready in time.
+        // The next window's `change` is started now, so that it is ready in time.
         (window, start) = (window.wrapping_add(WINDOW as u128), 0);
         change = origin ^ two_rounds(&rounds, cpu.splat(&window.to_be_bytes()));
         kernel.run::<false>(data.take(states.len()));
@@ -119,7 +119,7 @@ struct Cached<'k, L> {
     rounds: Rounds<'k, L>,
     /// The part of the table that is still to come in this window.
     states: &'k [u8],
-    /// What sets this window's states apart from the table's.
+    /// The XOR of this window's states and the table's.
     change: L,
 }
 

@@ -1,4 +1,4 @@
-//! Each block alone.
+//! ECB.
 
 use super::Batched;
 use super::rounds::Rounds;

@@ -84,7 +84,7 @@ pub fn ctr32<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: Counter32<'_>, dat
     Ctr32::new(cpu, keys, counter).run::<false>(data);
 }
 
-/// Whether this is a whole message that fills no batch. One run of the hash then holds it.
+/// Whether this is a whole message that fills no batch. Its hash then needs only one reduction.
 #[inline(always)]
 pub fn is_short<L: Lanes>(job: &GcmJob<'_>, data: &InOut<'_>) -> bool {
     super::is_short::<L>(data.len())

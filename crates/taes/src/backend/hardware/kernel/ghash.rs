@@ -1,8 +1,9 @@
 //! GHASH and POLYVAL by carry-less multiplication. The field is as in `backend::ghash`.
 //!
 //! A *run* of `n` blocks is multiplied by H^n down to H, and the sum of those products is reduced
-//! once. Each product is Karatsuba's, of three multiplications: on AMD's cores one of them takes as
-//! long as four rounds of AES, and elsewhere the fourth costs what the extra XORs do.
+//! once (aggregated reduction). Each product takes Karatsuba's three multiplications, not the
+//! schoolbook's four: on AMD's cores one takes as long as four rounds of AES, and elsewhere the
+//! fourth would cost as much as Karatsuba's extra XORs do.
 
 use super::rounds::Rounds;
 use super::{NARROW, unrolled};
@@ -17,7 +18,8 @@ pub(super) const REVERSE: Block = [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 
 /// The registers in the longest run.
 const RUN: usize = 2 * NARROW;
 
-/// The XOR of the halves of `a`, beside that of `b`. One register thus serves two products.
+/// The XOR of the halves of `a` in the low half, and that of `b` in the high half. One register thus
+/// serves two products.
 #[inline(always)]
 fn halves_added<L: Lanes>(a: L, b: L) -> L {
     let (low, high) = a.interleave(b);
@@ -99,11 +101,11 @@ pub fn derive<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, key: &mut HashKey) {
 /// wait for each other.
 #[inline(always)]
 pub fn powers<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey) {
-    // `top` has the highest power so far in every lane, and `first` its register's powers.
+    // `top` has the highest power so far in every lane. `first` gets the lowest, one to a lane.
     let mut top = cpu.splat(key.h());
     let mut first = top;
     unrolled!(for step in 0..L::BLOCKS.ilog2() => {
-        // Of each group of 2 or 4 lanes, those in the first half go up.
+        // Of each group of 2 or 4 lanes, those in the first half are multiplied by `top`.
         let (up, stay) = ([0xff; 16], [0; 16]);
         let higher = if step == 0 { [up, stay, up, stay] } else { [up, up, stay, stay] };
         let change = multiply(cpu, first, top) ^ first;
@@ -154,7 +156,7 @@ pub(super) struct Hash<'k, L> {
     product: Product<L>,
     /// Between runs, the hash so far, in the first lane. Within one, zero.
     sum: L,
-    /// The blocks still to come, in this run and after it.
+    /// The blocks still to come: `left` in this run, and `later` after it.
     left: usize,
     later: usize,
     /// Whether one run holds all blocks. Its products then wait for [`sum`](Self::sum).

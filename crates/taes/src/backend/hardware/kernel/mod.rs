@@ -48,7 +48,7 @@ macro_rules! unrolled {
     };
     ($i:ident, $end:expr, $body:expr, $($turn:literal)*) => {$(
         if const { $turn < $end } {
-            // Not a plain constant, or the turns that are left out would be taken for mistakes.
+            // With a plain constant, the compiler would reject the unused turns as out of bounds.
             let $i: usize = core::convert::identity($turn);
             $body;
         }
@@ -74,7 +74,7 @@ trait Batched<L: Lanes> {
     /// `WIDE` or `NARROW`.
     const FULL: usize = WIDE;
 
-    /// Does `N` registers of `data`. When `N` is below `NARROW`, the last may be partly filled.
+    /// Processes `N` registers of `data`. When `N` is below `NARROW`, the last may be partly filled.
     fn batch<const N: usize>(&mut self, data: InOut<'_>);
 
     /// `SHORT` says that `data` [`is_short`].

@@ -4,7 +4,8 @@ use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::hardware::lanes::{Cpu, Lanes, opaque};
 use crate::backend::{MIDDLE, Schedule};
 
-/// A schedule as one direction meets it: positions rise as the rounds go by, and 7 is the middle.
+/// A schedule in the order in which one direction uses it. A round's *position* rises as the rounds
+/// go by, and is 7 for the middle round of every key size.
 #[derive(Clone, Copy)]
 pub(super) struct Rounds<'k, L> {
     pub cpu: Cpu<L>,
@@ -24,8 +25,8 @@ impl<'k, L: Lanes> Rounds<'k, L> {
         }
     }
 
-    /// The same, for one batch. Left to itself, the compiler loads every key ahead of the loop,
-    /// runs out of registers, and leaves a copy of the schedule on the stack.
+    /// A copy for one batch, whose keys the compiler must load anew. Left to itself, it loads every
+    /// key ahead of the loop, runs out of registers, and leaves a copy of the schedule on the stack.
     #[inline(always)]
     pub fn afresh(&self) -> Self {
         Self {
@@ -72,7 +73,8 @@ impl<'k, L: Lanes> Rounds<'k, L> {
         }
     }
 
-    /// The rounds before position 3, which only longer keys have; or those `skip` places later.
+    /// The rounds before position 3, which only longer keys have. If the first `skip` rounds are done
+    /// already, it runs as many rounds, but `skip` positions later.
     #[inline(always)]
     pub fn extra_first<const N: usize>(&self, skip: usize, state: &mut [L; N]) {
         if self.count > 10 {
@@ -83,7 +85,7 @@ impl<'k, L: Lanes> Rounds<'k, L> {
         }
     }
 
-    /// The rounds after position 11, but for the last.
+    /// The rounds after position 11, except the last. Only longer keys have them.
     #[inline(always)]
     pub fn extra_last<const N: usize>(&self, state: &mut [L; N]) {
         if self.count > 10 {

@@ -1,8 +1,8 @@
 //! The modes in which each block waits for the one before it, on registers of one block.
 //!
-//! Latency is all that counts here. So the last round has the next block's input and whitening key
-//! already in its key, and the output is got by taking them off again. Then nothing but AES
-//! instructions lies on the path from one block to the next.
+//! Latency is all that counts here. So the next block's input and the whitening key are XORed into
+//! the last round's key, and XORed off again to give the output. Then the critical path from one
+//! block to the next holds nothing but AES instructions.
 
 use super::rounds::Rounds;
 use crate::Block;

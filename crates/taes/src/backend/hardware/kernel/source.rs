@@ -44,7 +44,7 @@ impl<L: Lanes> Source<L> for Predecessors<L> {
         let registers = cpu.load_all::<N>(input);
         let mut blocks = [registers[0].preceded_by(self.before); N];
         for i in 1..N {
-            // A load spares the shuffle, but waits long for data that has only just been stored.
+            // A load saves the shuffle, but stalls on data that has only just been stored.
             blocks[i] = match N >= NARROW {
                 true => cpu.load(&input[i * L::BYTES - 16..]),
                 false => registers[i].preceded_by(registers[i - 1]),

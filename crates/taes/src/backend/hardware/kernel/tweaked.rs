@@ -1,9 +1,9 @@
-//! The T-AES mode: ECB, but for one round whose key differs from block to block.
+//! The T-AES mode: ECB, except that the middle round's key differs from block to block.
 //!
-//! To decrypt, that key must go through InvMixColumns. Within a window the keys differ in their
-//! last columns alone, so one InvMixColumns serves four registers. It is done a batch ahead and
-//! left in a table, from where loads at odd addresses bring each column into place. Done on the
-//! spot and in registers, its latency and its shuffles cost another tenth of the speed.
+//! To decrypt, that key must go through InvMixColumns. Within a window (see `counting`) the keys
+//! differ in their last columns alone, so one InvMixColumns serves four registers. It is done a batch
+//! ahead and left in a table, from where unaligned loads bring each column into place. Done on the
+//! spot and in registers, its latency and its shuffles would cost another tenth of the speed.
 //! `tweaked_gfni` has a faster way, for CPUs that allow it.
 
 use super::counting::Counting;
@@ -99,7 +99,7 @@ impl<L: Lanes, M: Middle<L>, S: Source<L>> Batched<L> for Tweaked<'_, L, M, S> {
     }
 }
 
-/// One round under the sum `key`, of which the equivalent inverse cipher takes InvMixColumns.
+/// One round under a tweaked `key`. To decrypt, the key first goes through InvMixColumns.
 #[inline(always)]
 fn under<L: Lanes>(direction: Direction, state: L, key: L) -> L {
     match direction {
@@ -153,7 +153,7 @@ impl<L: Lanes> Mixed<'_, L> {
         self.fill_table();
     }
 
-    /// For the next batch, in case this window holds it.
+    /// Prepares the next batch's last columns, which are used only if this window holds it.
     #[inline(always)]
     fn fill_table(&mut self) {
         let column = self.sums.within(0).first.spread(3, 0);

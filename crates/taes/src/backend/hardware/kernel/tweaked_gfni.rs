@@ -1,4 +1,4 @@
-//! T-AES decryption where bytes can be multiplied, so that its keys take no AES instruction.
+//! T-AES decryption with GFNI's byte multiplication, so that its middle keys take no AES instruction.
 //!
 //! Only a key's last byte changes within a window, and InvMixColumns takes the column (0, 0, 0, x)
 //! to x times (9, 13, 11, 14). One multiplication gives that column for four registers. One for
@@ -42,7 +42,7 @@ pub fn decrypt<L: ByteField>(
     kernel.run::<false>(data.take_blocks());
 }
 
-/// What the 15 bytes that do not change in a window give.
+/// InvMixColumns of a middle key without its last byte: the part that a whole window shares.
 #[inline(always)]
 fn shared<L: Lanes>(cpu: Cpu<L>, sums: L) -> L {
     (sums & cpu.number(u128::MAX >> 8)).inv_mix(sums.zero())
@@ -57,10 +57,10 @@ struct Multiplied<'k, L, S> {
 }
 
 impl<L: ByteField, S> Multiplied<'_, L, S> {
-    /// For `N` registers of this window, the first of which has the sums `first`.
+    /// The keys for `N` registers of this window. `first` is the first one's before InvMixColumns.
     ///
-    /// This comes before the first round. A CPU serves the oldest instruction first, so at the
-    /// middle round it would wait for all the earlier rounds, and the later ones for it.
+    /// This runs before the first round. A CPU serves the oldest instruction first, so at the middle
+    /// round this work would queue behind all the earlier rounds, and hold up the later ones.
     #[inline(always)]
     fn keys<const N: usize>(&self, first: L) -> Keys<L> {
         let (cpu, shared) = (self.rounds.cpu, self.shared);

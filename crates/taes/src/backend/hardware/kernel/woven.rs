@@ -1,5 +1,5 @@
-//! A counter mode with a hash woven between its rounds, so that the multiplier and the AES unit
-//! work at once. It serves GCM and HCTR2.
+//! A counter mode with a hash interleaved ("stitched") between its rounds, so that the multiplier and
+//! the AES unit work at once. It serves GCM and HCTR2.
 
 use super::ghash::Hash;
 use super::rounds::Rounds;
@@ -8,7 +8,7 @@ use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::InOut;
 use crate::backend::hardware::lanes::{Lanes, store_all};
 
-/// A way to count.
+/// A source of counter blocks: GCM's or XCTR's.
 pub(super) trait Keystream<'k, L: Lanes> {
     fn rounds(&self) -> Rounds<'k, L>;
 
@@ -40,8 +40,8 @@ pub(super) struct Woven<'k, L, K> {
 }
 
 impl<'k, L: Lanes, K: Keystream<'k, L>> Woven<'k, L, K> {
-    /// A full batch of keystream but for its last round, while a batch of `ciphertext` is hashed.
-    /// Every key size has the nine rounds from position 3: two for each quarter, and one over.
+    /// Runs a full batch of counters through all rounds but the last, while it hashes a batch of
+    /// `ciphertext`. Every key size has positions 3 to 11: two rounds for each quarter, and one more.
     #[inline(always)]
     fn woven(&mut self, ciphertext: &[u8]) -> [L; NARROW] {
         let ciphertext = &ciphertext[..NARROW * L::BYTES];

@@ -1,4 +1,4 @@
-//! HCTR2's second pass: XCTR, with POLYVAL of its output woven in.
+//! HCTR2's second pass: XCTR, interleaved with POLYVAL of its output.
 //!
 //! The seed is secret. It is only XORed with a public count, so nothing ever carries through it.
 

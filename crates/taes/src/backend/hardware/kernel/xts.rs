@@ -6,7 +6,7 @@ use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
 use crate::backend::{InOut, Schedule, XtsJob};
 
-/// What leaves at the top of a mask comes back as a multiple of x^7 + x^2 + x + 1.
+/// Bits that are shifted out of a mask are reduced by multiplying them by x^7 + x^2 + x + 1.
 const MODULUS: u128 = 0x87;
 
 const BOTH_HALVES: u128 = 1 | 1 << 64;
@@ -79,21 +79,22 @@ fn first_mask<L: Lanes>(cpu: Cpu<L>, job: &XtsJob<'_>) -> L {
     let Some((tweak_keys, sector)) = job.start else {
         return cpu.splat(job.mask);
     };
-    // The number was stored in halves. Loaded whole, it would wait for all earlier work to end.
+    // The number was stored in halves. Loading it whole would defeat store forwarding, and stall.
     let (low, high) = (*opaque(sector) as u64, *opaque(sector) >> 64);
     let mut mask = [cpu.number(low.into()).interleave(cpu.number(high)).0];
     Rounds::new(cpu, tweak_keys, Encrypt).all(&mut mask);
     mask[0]
 }
 
-/// Multiplies each lane by x to the power, below 64, that both halves of that lane of `bits` give.
+/// Multiplies each lane by x^n, where n is below 64 and stands in both halves of that lane of `bits`.
 #[inline(always)]
 fn times_x<L: Lanes>(cpu: Cpu<L>, masks: L, bits: L) -> L {
     let (kept, spilled) = masks.shift_halves(bits);
     kept ^ spilled.shift_up(8) ^ spilled.clmul::<0x01>(cpu.number(MODULUS))
 }
 
-/// The masks that come 1 to 32 `blocks` after these. Whole bytes take one instruction less.
+/// The masks that come 1 to 32 `blocks` after these. A multiple of 8 is a shift by whole bytes,
+/// which takes one instruction less.
 #[inline(always)]
 fn ahead<L: Lanes>(cpu: Cpu<L>, masks: L, blocks: usize) -> L {
     let (modulus, bytes) = (cpu.number(MODULUS), blocks / 8);
@@ -115,7 +116,7 @@ fn spread_out<L: Lanes>(cpu: Cpu<L>, first: L, last: usize) -> [L; NARROW] {
         if i * L::BLOCKS > last {
             return masks;
         }
-        // Counting from a mask that lies a whole number of bytes back, where there is one.
+        // Where possible, start from a mask that lies a multiple of 8 blocks back.
         let near = i % (8 / L::BLOCKS);
         let from = if near == i { 0 } else { near };
         masks[i] = ahead(cpu, masks[from], (i - from) * L::BLOCKS);
@@ -130,7 +131,7 @@ fn batches<L: Lanes>(rounds: Rounds<'_, L>, masks: &mut [L; NARROW], data: &mut 
     align_stack();
     let (cpu, last_key) = (rounds.cpu, rounds.last_key());
     let whitening = rounds.first_key() ^ last_key;
-    // Moving on multiplies that key too, and this puts it right.
+    // Advancing a mask multiplies the key in it too. XORing this restores the key.
     let repair = last_key ^ ahead(cpu, last_key, NARROW * L::BLOCKS);
     for i in 0..NARROW {
         masks[i] = masks[i] ^ last_key;
@@ -141,7 +142,7 @@ fn batches<L: Lanes>(rounds: Rounds<'_, L>, masks: &mut [L; NARROW], data: &mut 
         for i in 0..NARROW {
             state[i] = state[i] ^ masks[i] ^ whitening;
         }
-        // A mask moves on beside each round, so that neither kind of work waits for the other.
+        // One mask is advanced beside each round, so that neither kind of work waits for the other.
         let now = *masks;
         rounds.extra_first(0, &mut state);
         unrolled!(for i in 0..NARROW => {
@@ -163,7 +164,7 @@ fn batches<L: Lanes>(rounds: Rounds<'_, L>, masks: &mut [L; NARROW], data: &mut 
 /// What is left after the full batches.
 struct Rest<'k, L> {
     rounds: Rounds<'k, L>,
-    /// The first is that of the register which holds the next block.
+    /// `masks[0]` belongs to the register that holds the next block.
     masks: &'k mut [L; NARROW],
 }
 

@@ -6,7 +6,7 @@ use core::arch::x86_64::*;
 use super::same_at_every_width;
 use crate::backend::hardware::entry::hardware_engine;
 
-// AVX's encoding spares the copies that instructions of two operands need.
+// AVX's three-operand encoding avoids the register copies that SSE's two operands need.
 hardware_engine! { wide: Xmm, one: Xmm, features: ["aes", "pclmulqdq", "avx"] }
 
 /// The same backend where AES-NI comes without AVX.

@@ -51,8 +51,8 @@ impl Lanes for Zmm {
         unsafe { _mm512_storeu_si512(bytes[..Self::BYTES].as_mut_ptr().cast(), self.0) }
     }
 
-    // A masked access does not forward from a store or to a load, which short calls would feel.
-    // So one or two blocks go by a plain narrow access.
+    // Masked accesses get no store forwarding, which would slow short calls down. So one or two
+    // blocks use a plain narrow access.
     #[inline(always)]
     fn load_part(_: Cpu<Self>, bytes: &[u8]) -> Self {
         let from = bytes.as_ptr();

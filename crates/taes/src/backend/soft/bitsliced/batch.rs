@@ -74,14 +74,14 @@ pub(super) fn middle_keys<W: Word>(
 }
 
 /// Whether the tweaks of the batch that starts at `tweak`, and of the batch before it, all
-/// differ in their fastest byte alone.
+/// differ in their last byte alone.
 #[inline(always)]
 fn same_window<W: Word>(tweak: u128) -> bool {
     (W::BLOCKS..=256 - W::BLOCKS).contains(&usize::from(tweak as u8))
 }
 
-/// Moves sliced middle keys on by one batch within a window. Only byte 15 of the key
-/// changes there, so this is a ripple-carry adder of a few gates, in that one cell.
+/// Advances sliced middle keys by one batch, where [`same_window`] holds. Only byte 15 of the key
+/// changes then, so this is a ripple-carry adder of a few gates, in that one cell.
 #[inline(always)]
 fn advance<W: Word>(keys: &mut Planes<W>, lag: usize) {
     let [mut carry, ..] = slice::<W>(&[1u128.to_be_bytes()], lag);

@@ -1,4 +1,4 @@
-//! Plain integers as words. Cells lie row by row, so that turning rows is one rotation.
+//! Plain integers as words. Cells lie row by row, so that moving by whole rows is one rotation.
 
 use super::word::{Word, eight, nth};
 use crate::Block;

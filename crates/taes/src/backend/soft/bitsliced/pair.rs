@@ -50,7 +50,7 @@ impl Engine for Pair {
 /// The round keys as [`Pair::prepare`] leaves them.
 struct Packed<'a> {
     keys: &'a [Block],
-    /// A round whose two blocks have keys of their own, or one that never comes.
+    /// The round that takes `tweaked_keys`, or `usize::MAX` if there is no tweak.
     tweaked_round: usize,
     tweaked_keys: Planes<u32>,
 }

@@ -19,7 +19,7 @@ macro_rules! eight {
 pub(super) use eight;
 
 /// A word that has a cell for each of the 16 bytes of the AES state, and in each cell one bit
-/// for each block of the batch. Where the cells lie is the word's own affair.
+/// for each block of the batch. Each word type chooses where its cells lie.
 pub(super) trait Word: Copy + BitAnd<Output = Self> + BitXor<Output = Self> {
     /// Blocks in a batch: a power of two.
     const BLOCKS: usize;
