@@ -1,4 +1,4 @@
-//! Tables and sizes as the reports print them.
+//! Tables, sizes and bytes as the reports print them.
 
 /// Aligns rows under a header: the first `labels` columns to the left, and figures to the right.
 pub fn table(header: &[impl AsRef<str>], labels: usize, rows: &[Vec<String>]) -> String {
@@ -7,32 +7,34 @@ pub fn table(header: &[impl AsRef<str>], labels: usize, rows: &[Vec<String>]) ->
     let widths: Vec<usize> = (0..header.len())
         .map(|column| lines().map(|line| line[column].len()).max().unwrap_or(0))
         .collect();
-    let align = |(column, (cell, &width)): (usize, (&String, &usize))| {
-        if column < labels {
-            format!("{cell:<width$}  ")
-        } else {
-            format!("{cell:>width$}  ")
-        }
+    let aligned = |row: &Vec<String>| {
+        let cell = |(column, &width): (usize, &usize)| match column < labels {
+            true => format!("{:<width$}  ", row[column]),
+            false => format!("{:>width$}  ", row[column]),
+        };
+        line(String::from_iter(widths.iter().enumerate().map(cell)))
     };
-    lines()
-        .map(|line| {
-            line.iter()
-                .zip(&widths)
-                .enumerate()
-                .map(align)
-                .collect::<String>()
-        })
-        .map(|line| format!("{}\n", line.trim_end()))
-        .collect()
+    lines().map(aligned).collect()
+}
+
+/// CSV, from rows whose fields have been joined.
+pub fn csv(header: &str, rows: impl Iterator<Item = String>) -> String {
+    line(header) + &String::from_iter(rows.map(line))
+}
+
+/// Ends a line, without the blanks of its empty columns.
+pub fn line(text: impl AsRef<str>) -> String {
+    format!("{}\n", text.as_ref().trim_end())
+}
+
+pub fn hex(bytes: impl AsRef<[u8]>) -> String {
+    String::from_iter(bytes.as_ref().iter().map(|byte| format!("{byte:02x}")))
 }
 
 /// A size in the largest binary unit that divides it.
 pub fn size(bytes: usize) -> String {
-    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
-    match units
-        .into_iter()
-        .find(|&(shift, _)| bytes.trailing_zeros() >= shift)
-    {
+    let mut units = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter();
+    match units.find(|&(shift, _)| bytes.trailing_zeros() >= shift) {
         Some((shift, unit)) => format!("{} {unit}", bytes >> shift),
         None => format!("{bytes} B"),
     }

@@ -1,6 +1,8 @@
 //! Groups of horizontal bars, each with its figure.
 
-use super::panel::{Area, Drawn, FONT, GRID, Panel, colour, draw_legend, legend_height, text};
+use super::panel::{
+    Area, Drawn, FONT, GRID, Panel, colour, draw_legend, legend_height, text, tick,
+};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
@@ -20,26 +22,20 @@ impl Bars {
 
     /// One line for each bar, and one between groups.
     fn lines(&self) -> usize {
-        self.groups
-            .iter()
-            .map(|(_, values)| values.iter().flatten().count() + 1)
-            .sum()
+        let bars = self.groups.iter().flat_map(|(_, values)| values).flatten();
+        bars.count() + self.groups.len()
     }
 }
 
 impl Panel for Bars {
     fn size(&self) -> (u32, u32) {
-        (
-            520 + self.names_width(),
-            13 * self.lines() as u32 + 70 + legend_height(self.series.len()),
-        )
+        let height = 13 * self.lines() as u32 + 70 + legend_height(self.series.len());
+        (520 + self.names_width(), height)
     }
 
     fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
-        let area = draw_legend(
-            area,
-            &self.series.iter().map(String::as_str).collect::<Vec<_>>(),
-        )?;
+        let labels = Vec::from_iter(self.series.iter().map(String::as_str));
+        let area = draw_legend(area, &labels)?;
         let top = self.lines() as f64;
         let mut chart = ChartBuilder::on(&area)
             .margin(10)
@@ -52,7 +48,7 @@ impl Panel for Bars {
             .max_light_lines(0)
             .bold_line_style(GRID))
         .x_labels(8)
-        .x_label_formatter(&|x| format!("{}", (x * 1e3).round() / 1e3))
+        .x_label_formatter(&tick)
         .x_desc(&self.axis)
         .label_style((FONT, 15))
         .draw()?;
@@ -66,25 +62,15 @@ impl Panel for Bars {
             let start = y;
             for (series, value) in values.iter().enumerate() {
                 let Some(value) = *value else { continue };
-                canvas.draw(&Rectangle::new(
-                    [(0.0, y), (value, y - 0.9)],
-                    colour(series).filled(),
-                ))?;
+                let bar = [(0.0, y), (value, y - 0.9)];
+                canvas.draw(&Rectangle::new(bar, colour(series).filled()))?;
                 let decimals = if value < 10.0 { 2 } else { 1 };
-                write(
-                    format!("{value:.decimals$}"),
-                    (value, y - 0.5),
-                    4,
-                    text(13, HPos::Left),
-                )?;
+                let figure = format!("{value:.decimals$}");
+                write(figure, (value, y - 0.5), 4, text(13, HPos::Left))?;
                 y -= 1.0;
             }
-            write(
-                name.clone(),
-                (0.0, (start + y) / 2.0),
-                -8,
-                text(15, HPos::Right),
-            )?;
+            let middle = (0.0, (start + y) / 2.0);
+            write(name.clone(), middle, -8, text(15, HPos::Right))?;
             y -= 1.0;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Curves, perhaps over the columns of a histogram.
 
-use super::panel::{Area, Drawn, FONT, GRID, Panel, colour, draw_legend, legend_height};
+use super::panel::{Area, Drawn, FONT, GRID, Panel, colour, draw_legend, legend_height, tick};
 use plotters::prelude::*;
 
 pub struct Series {
@@ -30,16 +30,11 @@ impl Panel for Curves {
     }
 
     fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
-        let area = draw_legend(
-            area,
-            &self.all().map(|series| &*series.label).collect::<Vec<_>>(),
-        )?;
-        let xs = || {
-            self.all()
-                .flat_map(|series| &series.points)
-                .map(|point| point.0)
-        };
-        let (left, right) = (xs().fold(f64::MAX, f64::min), xs().fold(f64::MIN, f64::max));
+        let labels = Vec::from_iter(self.all().map(|series| &*series.label));
+        let area = draw_legend(area, &labels)?;
+        let points = self.all().flat_map(|series| &series.points);
+        let widen = |(left, right), &(x, _): &(f64, f64)| (x.min(left), x.max(right));
+        let (left, right) = points.fold((f64::MAX, f64::MIN), widen);
         let mut chart = ChartBuilder::on(&area)
             .margin(10)
             .margin_right(25)
@@ -53,7 +48,7 @@ impl Panel for Curves {
             .bold_line_style(GRID))
         .x_labels(((right - left) as usize + 2).min(11))
         .x_label_formatter(&|&x| (self.x_label)(x))
-        .y_label_formatter(&|y| format!("{}", (y * 1e3).round() / 1e3))
+        .y_label_formatter(&tick)
         .x_desc(&self.x_axis)
         .y_desc(&self.y_axis)
         .label_style((FONT, 15))

@@ -19,11 +19,8 @@ const SCALE: u32 = 130;
 
 /// The colour of a value from -1 to 1.
 fn shade(value: f64) -> RGBColor {
-    let full = if value < 0.0 {
-        [33, 102, 172]
-    } else {
-        [178, 24, 43]
-    };
+    let (blue, red) = ([33, 102, 172], [178, 24, 43]);
+    let full = if value < 0.0 { blue } else { red };
     let [r, g, b] = full.map(|level| (255.0 - f64::from(255 - level) * value.abs().min(1.0)) as u8);
     RGBColor(r, g, b)
 }
@@ -31,10 +28,8 @@ fn shade(value: f64) -> RGBColor {
 impl Panel for HeatMap {
     fn size(&self) -> (u32, u32) {
         // The margins leave room for a title wider than the map.
-        (
-            CELL * self.rows[0].len() as u32 + AXES + SCALE + 61,
-            CELL * self.rows.len() as u32 + AXES + 11,
-        )
+        let width = CELL * self.rows[0].len() as u32 + AXES + SCALE + 61;
+        (width, CELL * self.rows.len() as u32 + AXES + 11)
     }
 
     fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
@@ -62,10 +57,8 @@ impl Panel for HeatMap {
 
         for step in -20..=20 {
             let (value, y) = (f64::from(step) / 20.0, 266 - 8 * step);
-            scale.draw(&Rectangle::new(
-                [(25, y - 4), (45, y + 4)],
-                shade(value).filled(),
-            ))?;
+            let band = [(25, y - 4), (45, y + 4)];
+            scale.draw(&Rectangle::new(band, shade(value).filled()))?;
             if step % 10 == 0 {
                 let label = format!("{:.3}", self.middle + value * self.reach);
                 scale.draw(&Text::new(label, (52, y), text(15, HPos::Left)))?;

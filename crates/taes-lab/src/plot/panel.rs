@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 pub type Area<B> = DrawingArea<B, Shift>;
-pub type Drawn<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
+pub type Drawn<B, T = ()> = Result<T, DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
 
 pub trait Panel {
     /// Width and height in pixels.
@@ -18,6 +18,11 @@ pub const FONT: &str = "sans-serif";
 /// Text that is centred on its point vertically.
 pub fn text(size: u32, align: HPos) -> TextStyle<'static> {
     TextStyle::from((FONT, size)).pos(Pos::new(align, VPos::Center))
+}
+
+/// The label of a tick, without the noise of floating point.
+pub fn tick(value: &f64) -> String {
+    format!("{}", (value * 1e3).round() / 1e3)
 }
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -45,19 +50,14 @@ pub fn legend_height(series: usize) -> u32 {
 
 /// Draws the legend in two columns at the foot of the area, where it can hide no data, and returns
 /// the area that is left.
-pub fn draw_legend<B: DrawingBackend>(
-    area: &Area<B>,
-    labels: &[&str],
-) -> Result<Area<B>, DrawingAreaErrorKind<B::ErrorType>> {
+pub fn draw_legend<B: DrawingBackend>(area: &Area<B>, labels: &[&str]) -> Drawn<B, Area<B>> {
     let (width, height) = area.dim_in_pixel();
     let (rest, legend) = area.split_vertically(height - legend_height(labels.len()));
     for (index, &label) in labels.iter().enumerate() {
         let x = 40 + (index % 2) as i32 * (width as i32 - 40) / 2;
         let y = 10 + (index / 2) as i32 * LEGEND_LINE as i32;
-        legend.draw(&Rectangle::new(
-            [(x, y - 6), (x + 12, y + 6)],
-            colour(index).filled(),
-        ))?;
+        let swatch = [(x, y - 6), (x + 12, y + 6)];
+        legend.draw(&Rectangle::new(swatch, colour(index).filled()))?;
         legend.draw(&Text::new(label, (x + 18, y), text(15, HPos::Left)))?;
     }
     Ok(rest)

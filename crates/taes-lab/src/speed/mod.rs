@@ -24,7 +24,7 @@ use taes_terminal::{Error, note, print};
 /// another runs. So in a process with other threads, even the software backends are compared with
 /// OpenSSL's default code.
 pub fn run(args: Args) -> Result<(), Error> {
-    let plot = args.plot.file()?;
+    args.plot.check()?;
     let plan = Plan::new(&args)?;
     let setting = report::setting(&plan);
     if !(args.json || args.csv) {
@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<(), Error> {
         (_, true) => report::csv(&results),
         _ => report::tables(&results),
     });
-    plot.map_or(Ok(()), |file| picture::save(&file, &results))?;
+    picture::save(&args.plot, &results)?;
     printed
 }
 

@@ -71,13 +71,10 @@ impl Plan {
             if is_hardware(backend) && !case.task.is_setup() {
                 rows.push((case, Who::Limit(backend)));
             }
-            let library = libraries
-                .iter()
-                .find(|library| library.code() == matching_code(backend));
-            rows.extend(
-                case.counterpart()
-                    .zip(library.map(|&library| Who::OpenSsl(library))),
-            );
+            let code = matching_code(backend);
+            let library = libraries.iter().find(|library| library.code() == code);
+            let openssl = library.map(|&library| Who::OpenSsl(library));
+            rows.extend(case.counterpart().zip(openssl));
         }
 
         let effort = match (args.iterations, args.seconds) {

@@ -5,7 +5,7 @@ use super::plan::unique;
 use super::results::{Results, Row};
 use super::who::{Who, is_hardware};
 use crate::output::{size, table};
-use taes::Direction;
+use taes::Direction::{Decrypt, Encrypt};
 use taes_terminal::values::KEY_BITS;
 
 /// One figure, with the label of its table row and the case that it was measured on.
@@ -33,38 +33,25 @@ pub fn round_trips(results: &Results) -> Option<String> {
 
 pub fn comparisons(results: &Results) -> Option<String> {
     let mut entries = Vec::new();
-    for (row, backend) in results
-        .ours()
-        .filter(|(row, _)| row.case.task == Task::Taes)
-    {
+    let is_taes = |(row, _): &(&Row, _)| row.case.task == Task::Taes;
+    for (row, backend) in results.ours().filter(is_taes) {
         let (case, name) = (row.case, backend.name());
-        let mut compare = |line: String, other: Option<&Row>| {
-            entries.extend(other.map(|other| Entry {
-                line,
-                case,
-                figure: row.against(other),
-            }));
+        let mut compare = |line: String, other: &Row| {
+            let figure = row.against(other);
+            entries.push(Entry { line, case, figure });
         };
-        let plain = results.find(
-            Case {
-                task: Task::Ecb,
-                ..case
-            },
-            row.who,
-        );
-        compare(format!("Tweak against none, {name}"), plain);
+        let task = Task::Ecb;
+        if let Some(plain) = results.find(Case { task, ..case }, row.who) {
+            compare(format!("Tweak against none, {name}"), plain);
+        }
         if let Some(xts) = results.openssl(case, backend) {
-            compare(
-                format!("T-AES against XTS, {name} : {}", xts.who.label()),
-                Some(xts),
-            );
+            let rival = xts.who.label();
+            compare(format!("T-AES against XTS, {name} : {rival}"), xts);
         }
         for (other, software) in results.ours().filter(|(other, _)| other.case == case) {
             if is_hardware(backend) && !is_hardware(software) {
-                compare(
-                    format!("Hardware against software, {name} : {}", software.name()),
-                    Some(other),
-                );
+                let line = format!("Hardware against software, {name} : {}", software.name());
+                compare(line, other);
             }
         }
     }
@@ -79,29 +66,15 @@ fn by_key_size(entries: &[Entry], join: fn(f64, f64) -> String) -> Option<String
     let lines = unique(entries.iter().map(|entry| (&entry.line, entry.case.bytes)));
     let cells = |&(line, bytes): &(&String, usize)| {
         let figure = |bits, direction| {
-            let here = |entry: &&Entry| {
-                entry.line == *line
-                    && entry.case
-                        == Case {
-                            bits,
-                            direction,
-                            bytes,
-                            ..entry.case
-                        }
-            };
-            Some(entries.iter().find(here)?.figure)
+            let is_here =
+                |case: Case| (case.bits, case.direction, case.bytes) == (bits, direction, bytes);
+            let mut in_line = entries.iter().filter(|entry| entry.line == *line);
+            Some(in_line.find(|entry| is_here(entry.case))?.figure)
         };
-        let cell = |bits| {
-            Some(join(
-                figure(bits, Direction::Encrypt)?,
-                figure(bits, Direction::Decrypt)?,
-            ))
-        };
-        let figures = KEY_BITS.map(|bits| cell(bits).unwrap_or("-".into()));
-        [line.clone(), size(bytes)]
-            .into_iter()
-            .chain(figures)
-            .collect()
+        let cell = |bits| Some(join(figure(bits, Encrypt)?, figure(bits, Decrypt)?));
+        let mut cells = vec![line.clone(), size(bytes)];
+        cells.extend(KEY_BITS.map(|bits| cell(bits).unwrap_or("-".into())));
+        cells
     };
     let rows: Vec<_> = lines.iter().map(cells).collect();
     (!rows.is_empty()).then(|| table(&["", "size", "128 bits", "192 bits", "256 bits"], 2, &rows))

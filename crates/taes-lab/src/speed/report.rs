@@ -5,7 +5,7 @@ use super::plan::{Plan, unique};
 use super::ratios;
 use super::results::{Results, Row};
 use super::who::Who;
-use crate::output::{direction, size, table};
+use crate::output::{self, direction, size, table};
 use serde_json::{Value, json};
 
 /// What the figures were measured on.
@@ -19,20 +19,15 @@ pub fn setting(plan: &Plan) -> String {
             Who::Limit(_) => {}
         }
     }
-    format!(
-        "CPU:     {}\nBackend: {}\nOpenSSL: {openssl}",
-        cpu(),
-        backends.join(", ")
-    )
+    let (cpu, backends) = (cpu(), backends.join(", "));
+    format!("CPU:     {cpu}\nBackend: {backends}\nOpenSSL: {openssl}")
 }
 
 pub fn cpu() -> String {
     let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let field = |name| {
         let mut fields = info.lines().filter_map(|line| line.split_once(':'));
-        fields
-            .find(|(key, _)| key.trim() == name)
-            .map(|(_, value)| value.trim())
+        Some(fields.find(|(key, _)| key.trim() == name)?.1.trim())
     };
     // A virtual machine often gives only a brand, and then the numbers tell the generation.
     match ["model name", "cpu family", "model"].map(field) {
@@ -82,50 +77,32 @@ pub fn json(results: &Results) -> String {
 
 pub fn csv(results: &Results) -> String {
     let cell = |value: Value| value.as_str().map_or(value.to_string(), String::from);
-    let lines = results
-        .rows
-        .iter()
-        .map(|row| values(row).map(cell).join(","));
-    [FIELDS.join(",")]
-        .into_iter()
-        .chain(lines)
-        .map(|line| line + "\n")
-        .collect()
+    let line = |row| values(row).map(cell).join(",");
+    output::csv(&FIELDS.join(","), results.rows.iter().map(line))
 }
 
 pub fn tables(results: &Results) -> String {
-    let sections = [
-        (
-            "One call (GB/s and ratios are from the minimum)",
-            buffers(results),
-        ),
-        (
-            "Making a key schedule (ours serves both directions, OpenSSL's one)",
-            setups(results),
-        ),
-        (
-            "Best encryption plus best decryption, ns",
-            ratios::round_trips(results),
-        ),
-        (
-            "Ratios of speed, encrypting and decrypting",
-            ratios::comparisons(results),
-        ),
-    ];
-    let section = |(title, table): (&str, Option<String>)| Some(format!("\n{title}\n{}", table?));
-    sections.into_iter().filter_map(section).collect()
+    let mut text = String::new();
+    if let Some(table) = buffers(results) {
+        text += &format!("\nOne call (GB/s and ratios are from the minimum)\n{table}");
+    }
+    if let Some(table) = setups(results) {
+        text += "\nMaking a key schedule (ours serves both directions, OpenSSL's one)\n";
+        text += &table;
+    }
+    if let Some(table) = ratios::round_trips(results) {
+        text += &format!("\nBest encryption plus best decryption, ns\n{table}");
+    }
+    if let Some(table) = ratios::comparisons(results) {
+        text += &format!("\nRatios of speed, encrypting and decrypting\n{table}");
+    }
+    text
 }
 
 fn buffers(results: &Results) -> Option<String> {
-    let first = results
-        .ours()
-        .map(|(row, _)| row.case.task)
-        .find(|task| !task.is_setup())?;
     // The limit differs little between modes, so its rows are shown for the first mode only.
-    let shown = |row: &&Row| match row.who {
-        Who::Limit(_) => row.case.task == first,
-        _ => !row.case.task.is_setup(),
-    };
+    let first = results.buffers().next()?.case.task;
+    let shown = |row: &&Row| !matches!(row.who, Who::Limit(_)) || row.case.task == first;
     let line = |row: &Row| {
         let (limit, openssl) = match row.who {
             Who::Taes(backend) => (
@@ -137,18 +114,12 @@ fn buffers(results: &Results) -> Option<String> {
         let ratio = |other: Option<&Row>| {
             other.map_or(String::new(), |other| format!("{:.3}", row.against(other)))
         };
-        let mut cells = vec![
-            row.case.task.name(),
-            row.case.bits.to_string(),
-            size(row.case.bytes),
-        ];
-        cells.extend([direction(row.case.direction).into(), row.who.label()]);
+        let case = row.case;
+        let mut cells = vec![case.task.name(), case.bits.to_string(), size(case.bytes)];
+        cells.extend([direction(case.direction).into(), row.who.label()]);
         cells.extend(times(row));
-        cells.extend([
-            format!("{:.3}", row.gb_per_s()),
-            ratio(limit),
-            ratio(openssl),
-        ]);
+        cells.push(format!("{:.3}", row.gb_per_s()));
+        cells.extend([limit, openssl].map(ratio));
         cells
     };
     let header = [
@@ -164,35 +135,21 @@ fn buffers(results: &Results) -> Option<String> {
         "/limit",
         "/OpenSSL",
     ];
-    Some(table(
-        &header,
-        5,
-        &results
-            .rows
-            .iter()
-            .filter(shown)
-            .map(line)
-            .collect::<Vec<_>>(),
-    ))
+    let lines = Vec::from_iter(results.buffers().filter(shown).map(line));
+    Some(table(&header, 5, &lines))
 }
 
 fn setups(results: &Results) -> Option<String> {
     let line = |row: &Row| {
-        let from = if row.case.task == Task::KeySetup {
-            "a key"
-        } else {
-            "a tweak"
+        let from = match row.case.task {
+            Task::KeySetup => "a key",
+            _ => "a tweak",
         };
         let mut cells = vec![from.into(), row.case.bits.to_string(), row.who.label()];
         cells.extend(times(row));
         cells
     };
-    let lines: Vec<_> = results
-        .rows
-        .iter()
-        .filter(|row| row.case.task.is_setup())
-        .map(line)
-        .collect();
+    let lines = Vec::from_iter(results.setups().map(line));
     let header = ["from", "bits", "code", "min ns", "mean ns", "max ns"];
     (!lines.is_empty()).then(|| table(&header, 3, &lines))
 }

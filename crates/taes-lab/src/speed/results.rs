@@ -1,7 +1,6 @@
 //! The measured rows, and how they pair up.
 
 use super::case::Case;
-use super::plan::unique;
 use super::who::{Who, matching_code};
 use taes::Backend;
 
@@ -16,11 +15,8 @@ pub struct Times {
 
 impl Times {
     pub fn add(&mut self, time: f64) {
-        self.min = if self.count == 0 {
-            time
-        } else {
-            self.min.min(time)
-        };
+        let is_first = self.count == 0;
+        self.min = if is_first { time } else { self.min.min(time) };
         self.max = self.max.max(time);
         self.count += 1;
         self.mean += (time - self.mean) / self.count as f64;
@@ -82,11 +78,13 @@ impl Results {
             .find(|row| row.case == case && is_match(row.who))
     }
 
-    /// The buffer sizes, in rising order.
-    pub fn sizes(&self) -> Vec<usize> {
-        let buffers = self.rows.iter().filter(|row| !row.case.task.is_setup());
-        let mut sizes = unique(buffers.map(|row| row.case.bytes));
-        sizes.sort();
-        sizes
+    /// The rows that work on a buffer.
+    pub fn buffers(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| !row.case.task.is_setup())
+    }
+
+    /// The rows that make a key schedule.
+    pub fn setups(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.case.task.is_setup())
     }
 }

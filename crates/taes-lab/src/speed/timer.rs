@@ -126,11 +126,8 @@ pub fn measure(plan: &Plan, quiet: bool) -> Result<Results, Error> {
         }
     }
     let mut batch = Batch::new(fastrand::u64(..));
-    let jobs = unique(
-        plan.rows
-            .iter()
-            .flat_map(|&(case, who)| Job::behind(case, who).0),
-    );
+    let behind = |&(case, who): &(Case, Who)| Job::behind(case, who).0;
+    let jobs = unique(plan.rows.iter().flat_map(behind));
     let enter = |&job| Contender::new(job, plan.effort, jobs.len(), &mut batch);
     let mut contenders = jobs.iter().map(enter).collect::<Result<Vec<_>, _>>()?;
     // The counts were planned from the best times, so a busy machine needs a deadline too.
@@ -140,21 +137,13 @@ pub fn measure(plan: &Plan, quiet: bool) -> Result<Results, Error> {
 
     let row = |&(case, who): &(Case, Who)| {
         let (jobs, factor) = Job::behind(case, who);
-        let entrants = contenders
-            .iter()
-            .filter(|contender| jobs.contains(&contender.job));
-        let fastest = entrants
-            .map(|entrant| entrant.times)
-            .min_by(|a, b| a.min.total_cmp(&b.min));
-        Some(Row {
-            case,
-            who,
-            times: fastest?.scaled(factor),
-        })
+        let entrants = contenders.iter().filter(|each| jobs.contains(&each.job));
+        let fastest = entrants.min_by(|a, b| a.times.min.total_cmp(&b.times.min))?;
+        let times = fastest.times.scaled(factor);
+        Some(Row { case, who, times })
     };
-    Ok(Results {
-        rows: plan.rows.iter().filter_map(row).collect(),
-    })
+    let rows = plan.rows.iter().filter_map(row).collect();
+    Ok(Results { rows })
 }
 
 /// Spreads each contender's measurements over the whole run, so that other load, a change of clock
@@ -165,10 +154,7 @@ fn take_turns(
     is_late: impl Fn() -> bool,
     quiet: bool,
 ) -> Result<(), Error> {
-    let most = contenders
-        .iter()
-        .map(|contender| contender.measurements)
-        .max();
+    let most = contenders.iter().map(|each| each.measurements).max();
     let turns = most.unwrap_or(0).div_ceil(TURN);
     let progress = Progress::steps("Timing", turns, quiet);
     for turn in (1..=turns).take_while(|_| !is_late()) {

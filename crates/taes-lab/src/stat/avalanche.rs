@@ -1,7 +1,8 @@
 //! The strict avalanche criterion: each input bit should flip each output bit half of the time.
 
 use super::common::{Common, Engine, Report, count, is_flagged, verdict};
-use super::subject::{Keyed, Random, Subject, difference};
+use super::subject::{Input, Keyed, Random, Subject, difference, flipped};
+use crate::output::csv;
 use crate::plot::HeatMap;
 use serde_json::json;
 use statrs::distribution::{Binomial, DiscreteCDF};
@@ -26,13 +27,6 @@ pub struct Options {
     common: Common,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Input {
-    Tweak,
-    Key,
-    Plaintext,
-}
-
 struct Matrix {
     trials: u32,
     /// A row for each input bit, a column for each output bit.
@@ -54,21 +48,15 @@ pub fn run(options: &Options) -> Result<(), Error> {
     let matrix = Matrix::measure(subject, options.flip, options.keys, &mut random)?;
 
     let input = format!("{:?}", options.flip).to_lowercase();
-    let (rates, worst, sigma) = (matrix.rates(), matrix.worst(), matrix.sigma());
-    let cells = 128 * rates.len();
-    let line = |(input_bit, row): (usize, &Vec<f64>)| {
-        let cell = |(output_bit, rate)| format!("{input_bit},{output_bit},{rate}\n");
-        row.iter().enumerate().map(cell).collect::<String>()
-    };
+    let (name, rates, worst) = (subject.name(), matrix.rates(), matrix.worst());
+    let (cells, bias) = (128 * rates.len(), (worst.rate - 0.5).abs());
+    // The standard deviation of an ideal cell's rate.
+    let sigma = 0.5 / f64::from(matrix.trials).sqrt();
+    let line = |(cell, rate)| format!("{},{},{rate}", cell / 128, cell % 128);
+    let lines = (0_usize..).zip(rates.iter().flatten()).map(line);
     let report = Report {
-        title: format!(
-            "{}: how often a {input} bit flips an output bit",
-            subject.name()
-        ),
-        csv: format!(
-            "input_bit,output_bit,flip_rate\n{}",
-            rates.iter().enumerate().map(line).collect::<String>()
-        ),
+        title: format!("{name}: how often a {input} bit flips an output bit"),
+        csv: csv("input_bit,output_bit,flip_rate", lines),
         summary: [
             format!("Cells:      {cells}, of {} trials each", matrix.trials),
             format!(
@@ -77,7 +65,7 @@ pub fn run(options: &Options) -> Result<(), Error> {
             ),
             format!(
                 "Distance:   {:.1} deviations from 1/2; the worst of so many by chance is near 4",
-                (worst.rate - 0.5).abs() / sigma
+                bias / sigma
             ),
             format!("Verdict:    {}", verdict(Some(worst.p))),
         ]
@@ -95,7 +83,7 @@ pub fn run(options: &Options) -> Result<(), Error> {
             y_axis: format!("{input} bit"),
             middle: 0.5,
             // The scale spans at least six deviations, so that mere noise stays pale.
-            reach: (worst.rate - 0.5).abs().max(6.0 * sigma).min(0.5),
+            reach: bias.max(6.0 * sigma).min(0.5),
             rows: rates,
         }],
     };
@@ -113,14 +101,10 @@ impl Matrix {
             let mut blocks = [block];
             cipher.encrypt(tweak, &mut blocks).map(|()| blocks[0])
         };
-        let mut flips = vec![
-            [0; 128];
-            if input == Input::Key {
-                subject.bits
-            } else {
-                128
-            }
-        ];
+        let mut flips = match input {
+            Input::Key => vec![[0; 128]; subject.bits],
+            Input::Tweak | Input::Plaintext => vec![[0; 128]; 128],
+        };
         for _ in 0..trials {
             let (key, tweak, block) = (random.key(subject.bits), random.block(), random.block());
             let cipher = subject.keyed(&key)?;
@@ -147,15 +131,8 @@ impl Matrix {
     }
 
     fn rates(&self) -> Vec<Vec<f64>> {
-        self.flips
-            .iter()
-            .map(|row| row.map(|flips| self.rate(flips)).into())
-            .collect()
-    }
-
-    /// The standard deviation of an ideal cell's rate.
-    fn sigma(&self) -> f64 {
-        0.5 / f64::from(self.trials).sqrt()
+        let rates = |row: &[u32; 128]| row.map(|flips| self.rate(flips)).into();
+        self.flips.iter().map(rates).collect()
     }
 
     fn worst(&self) -> Cell {
@@ -173,11 +150,6 @@ impl Matrix {
             p,
         }
     }
-}
-
-pub fn flipped<T: AsMut<[u8]>>(mut bytes: T, bit: usize) -> T {
-    bytes.as_mut()[bit / 8] ^= 1 << (bit % 8);
-    bytes
 }
 
 #[cfg(test)]

@@ -58,7 +58,7 @@ pub struct Report<P> {
 impl Common {
     /// Checks that the picture may be written, and seeds the random inputs.
     pub fn begin(&self) -> Result<Random, Error> {
-        self.plot.file()?;
+        self.plot.check()?;
         let fresh = || fastrand::u32(..).to_string();
         Ok(Random::new(&self.seed.clone().unwrap_or_else(fresh)))
     }
@@ -72,16 +72,11 @@ impl Common {
             print(&report.csv)
         };
         if printed.is_ok() && !self.json && !self.quiet {
-            note(format_args!(
-                "\n{} (seed {})\n{}",
-                report.title,
-                escape(random.seed()),
-                report.summary
-            ));
+            let (title, seed) = (&report.title, escape(random.seed()));
+            note(format_args!("\n{title} (seed {seed})\n{}", report.summary));
         }
-        self.plot
-            .file()?
-            .map_or(Ok(()), |file| file.save(&report.title, &report.panels))?;
+        self.plot.check()?;
+        self.plot.save(&report.title, &report.panels)?;
         printed
     }
 }

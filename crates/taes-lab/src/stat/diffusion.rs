@@ -1,9 +1,8 @@
 //! How far a small change of one input has spread, from the round where it enters to the output.
 
-use super::avalanche::{Input, flipped};
 use super::common::{Common, Report, count, is_flagged, verdict};
 use super::histogram::Histogram;
-use super::subject::{Random, after, difference, reference, states};
+use super::subject::{Input, Random, after, difference, flipped, reference, states};
 use crate::output;
 use crate::plot::{Curves, Series};
 use serde_json::{Value, json};
@@ -52,20 +51,18 @@ pub fn run(options: &Options) -> Result<(), Error> {
 
     let csv = |round: &Round| {
         let p = round.bits.p().map(|p| format!("{p:e}")).unwrap_or_default();
-        format!(
-            "{},{},{},{p}\n",
-            round.number,
-            round.bits.mean(),
-            round.mean_bytes()
-        )
+        let (bits, bytes) = (round.bits.mean(), round.mean_bytes());
+        format!("{},{bits},{bytes},{p}", round.number)
     };
     let line = |round: &Round| {
-        let figures = [round.bits.mean(), round.mean_bytes()].map(|mean| format!("{mean:7.3}"));
-        [round.number.to_string()]
-            .into_iter()
-            .chain(figures)
-            .chain([verdict(round.bits.p())])
-            .collect()
+        let means = [round.bits.mean(), round.mean_bytes()];
+        let [bits, bytes] = means.map(|mean| format!("{mean:7.3}"));
+        vec![
+            round.number.to_string(),
+            bits,
+            bytes,
+            verdict(round.bits.p()),
+        ]
     };
     let object = |round: &Round| {
         json!({
@@ -85,15 +82,10 @@ pub fn run(options: &Options) -> Result<(), Error> {
         json["flip"] = input.clone().into();
         format!("when a {input} bit flips")
     };
+    let (bits, lines) = (common.bits, rounds.iter().map(csv));
     let report = Report {
-        title: format!(
-            "T-AES-{}: what differs {change}, round by round",
-            common.bits
-        ),
-        csv: format!(
-            "round,mean_bits,mean_bytes,chi_square_p\n{}",
-            rounds.iter().map(csv).collect::<String>()
-        ),
+        title: format!("T-AES-{bits}: what differs {change}, round by round"),
+        csv: output::csv("round,mean_bits,mean_bytes,chi_square_p", lines),
         summary: format!("{table}Two random blocks differ in 64 bits and {RANDOM_BYTES} bytes."),
         json,
         panels: vec![picture(&input, &rounds)],
@@ -147,29 +139,23 @@ fn measure(bits: usize, input: Input, keys: u32, random: &mut Random) -> Vec<Rou
 }
 
 fn picture(input: &str, rounds: &[Round]) -> Curves {
-    let series = |label: &str, value: fn(&Round) -> f64| Series {
-        label: label.into(),
-        points: rounds
-            .iter()
-            .map(|round| (round.number as f64, value(round)))
-            .collect(),
+    let series = |label: &str, percent: fn(&Round) -> f64| {
+        let point = |round: &Round| (round.number as f64, percent(round));
+        let (label, points) = (label.into(), rounds.iter().map(point).collect());
+        Series { label, points }
     };
+    let bits = |round: &Round| round.bits.mean() / 1.28;
+    let bytes = |round: &Round| round.mean_bytes() / 0.16;
+    let first = rounds[0].number;
     Curves {
-        x_axis: format!(
-            "end of round (the {input} enters in round {})",
-            rounds[0].number
-        ),
+        x_axis: format!("end of round (the {input} enters in round {first})"),
         x_label: |round| format!("{round:.0}"),
         y_axis: "% that differ".into(),
         highest: 100.0,
         columns: None,
         series: vec![
-            series("bits (random blocks: 50%)", |round| {
-                round.bits.mean() / 1.28
-            }),
-            series("bytes (random blocks: 99.6%)", |round| {
-                round.mean_bytes() / 0.16
-            }),
+            series("bits (random blocks: 50%)", bits),
+            series("bytes (random blocks: 99.6%)", bytes),
         ],
     }
 }

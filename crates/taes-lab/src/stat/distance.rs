@@ -3,6 +3,7 @@
 use super::common::{Common, Engine, Report, count, is_flagged, verdict};
 use super::histogram::{Histogram, IDEAL_DEVIATION};
 use super::subject::{Random, Subject, after, difference};
+use crate::output::csv;
 use crate::plot::{Curves, Series};
 use serde_json::json;
 use std::io::{IsTerminal, stderr};
@@ -32,17 +33,11 @@ pub fn run(options: &Options) -> Result<(), Error> {
     let subject = options.engine.subject(common.bits)?;
     let mut random = common.begin()?;
     let histogram = measure(subject, options.keys, options.tweaks, &mut random)?;
-    let rows = histogram
-        .counts
-        .iter()
-        .enumerate()
-        .map(|(distance, count)| format!("{distance},{count}\n"));
+    let row = |(distance, count)| format!("{distance},{count}");
+    let (name, rows) = (subject.name(), histogram.counts.iter().enumerate().map(row));
     let report = Report {
-        title: format!(
-            "{}: distance between outputs under consecutive tweaks",
-            subject.name()
-        ),
-        csv: format!("hamming_distance,count\n{}", rows.collect::<String>()),
+        title: format!("{name}: distance between outputs under consecutive tweaks"),
+        csv: csv("hamming_distance,count", rows),
         summary: summary(&histogram),
         json: json!({
             "samples": histogram.samples(),
@@ -83,31 +78,18 @@ fn measure(
 }
 
 fn summary(histogram: &Histogram) -> String {
-    let test = histogram.chi_square().map(|test| {
-        format!(
+    let chart = stderr().is_terminal().then(|| text_chart(histogram));
+    let (samples, mean, deviation) = (histogram.samples(), histogram.mean(), histogram.deviation());
+    let mut text = chart.unwrap_or_default();
+    text += &format!("Samples:    {samples}\nMean:       {mean:.4} (ideal 64)\n");
+    text += &format!("Deviation:  {deviation:.4} (ideal {IDEAL_DEVIATION:.4})\nChi-square: ");
+    if let Some(test) = histogram.chi_square() {
+        text += &format!(
             "{:.1} on {} degrees of freedom, ",
             test.statistic, test.degrees
-        )
-    });
-    [
-        if stderr().is_terminal() {
-            text_chart(histogram)
-        } else {
-            String::new()
-        },
-        format!("Samples:    {}\n", histogram.samples()),
-        format!("Mean:       {:.4} (ideal 64)\n", histogram.mean()),
-        format!(
-            "Deviation:  {:.4} (ideal {IDEAL_DEVIATION:.4})\n",
-            histogram.deviation()
-        ),
-        format!(
-            "Chi-square: {}{}",
-            test.unwrap_or_default(),
-            verdict(histogram.p())
-        ),
-    ]
-    .concat()
+        );
+    }
+    text + &verdict(histogram.p())
 }
 
 /// The distances to chart: all that are common enough to show, measured or ideal.
@@ -122,10 +104,8 @@ fn visible(histogram: &Histogram) -> RangeInclusive<usize> {
 fn text_chart(histogram: &Histogram) -> String {
     const WIDTH: usize = 60;
     let expected = histogram.expected();
-    let longest = histogram
-        .counts
-        .iter()
-        .fold(expected[64], |most, &count| most.max(count as f64));
+    let counts = histogram.counts.map(|count| count as f64);
+    let longest = counts.into_iter().fold(expected[64], f64::max);
     let place = |count: f64| (count / longest * WIDTH as f64).round() as usize;
     let line = |distance: usize| {
         let count = histogram.counts[distance];
@@ -138,33 +118,21 @@ fn text_chart(histogram: &Histogram) -> String {
 }
 
 fn picture(histogram: &Histogram) -> Curves {
+    let samples = histogram.samples();
     let series = |label: String, counts: [f64; 129]| {
-        let point = |distance| {
-            (
-                distance as f64,
-                100.0 * counts[distance] / histogram.samples() as f64,
-            )
-        };
-        Series {
-            label,
-            points: visible(histogram).map(point).collect(),
-        }
+        let point = |distance| (distance as f64, 100.0 * counts[distance] / samples as f64);
+        let points = visible(histogram).map(point).collect();
+        Series { label, points }
     };
-    let seen = series(
-        format!("{} samples", histogram.samples()),
-        histogram.counts.map(|count| count as f64),
-    );
+    let counts = histogram.counts.map(|count| count as f64);
+    let seen = series(format!("{samples} samples"), counts);
     let ideal = series("Binomial(128, 1/2)".into(), histogram.expected());
+    let points = seen.points.iter().chain(&ideal.points);
     Curves {
         x_axis: "output bits that differ".into(),
         x_label: |bits| format!("{bits:.0}"),
         y_axis: "% of samples".into(),
-        highest: seen
-            .points
-            .iter()
-            .chain(&ideal.points)
-            .map(|point| point.1)
-            .fold(0.0, f64::max),
+        highest: points.map(|point| point.1).fold(0.0, f64::max),
         columns: Some(seen),
         series: vec![ideal],
     }

@@ -73,39 +73,21 @@ pub fn run(options: &Options) -> Result<(), Error> {
     let findings = measure(common.bits, options.backend.get()?, keys, &mut random)?;
 
     let counts = |held: &[u32]| Vec::from_iter(held.iter().map(u32::to_string));
+    let (bits, names) = (common.bits, Kind::ALL.map(Kind::name));
     let csv = |(property, held): &Finding| {
-        format!("{},{keys},{}\n", property.name(), counts(held).join(","))
+        format!("{},{keys},{}", property.name(), counts(held).join(","))
     };
     let line = |(property, held): &Finding| [vec![property.label()], counts(held)].concat();
-    let object = |(property, held): &Finding| {
-        let names = Kind::ALL.map(Kind::name);
-        (
-            property.name(),
-            Value::from_iter(names.into_iter().zip(*held)),
-        )
-    };
-    let bars = |(property, held): &Finding| {
-        (
-            property.label(),
-            held.map(|held| Some(100.0 * f64::from(held) / f64::from(keys)))
-                .into(),
-        )
-    };
-    let table = output::table(
-        &[&[""], &Kind::ALL.map(Kind::label)[..]].concat(),
-        1,
-        &findings.iter().map(line).collect::<Vec<_>>(),
-    );
+    let object =
+        |(property, held): &Finding| (property.name(), Value::from_iter(names.iter().zip(*held)));
+    let percent = |held: u32| Some(100.0 * f64::from(held) / f64::from(keys));
+    let bars = |(property, held): &Finding| (property.label(), held.map(percent).into());
+    let labels = [&[""], &Kind::ALL.map(Kind::label)[..]].concat();
+    let table = output::table(&labels, 1, &Vec::from_iter(findings.iter().map(line)));
+    let header = format!("property,keys,{}", names.join(","));
     let report = Report {
-        title: format!(
-            "T-AES-{}: structure that holds, of {keys} random keys",
-            common.bits
-        ),
-        csv: format!(
-            "property,keys,{}\n{}",
-            Kind::ALL.map(Kind::name).join(","),
-            findings.iter().map(csv).collect::<String>()
-        ),
+        title: format!("T-AES-{bits}: structure that holds, of {keys} random keys"),
+        csv: output::csv(&header, findings.iter().map(csv)),
         summary: format!(
             "{table}A zero sum is the XOR of one block's states under 256 aligned tweaks.\n\
              An ideal cipher for sectors has the last property, and each other for at most one key in 2^128."
@@ -128,15 +110,11 @@ fn measure(
     random: &mut Random,
 ) -> Result<Vec<Finding>, Error> {
     let last = crate::rounds(bits);
-    let properties = [Property::RelatedTweaks]
-        .into_iter()
-        .chain((last / 2 + 1..=last).map(Property::ZeroSum))
-        .chain([
-            Property::Overlap,
-            Property::Reach(1),
-            Property::Reach(SECTOR),
-        ]);
-    let mut findings = Vec::from_iter(properties.map(|property| (property, Kind::ALL.map(|_| 0))));
+    let mut properties = vec![Property::RelatedTweaks];
+    properties.extend((last / 2 + 1..=last).map(Property::ZeroSum));
+    properties.push(Property::Overlap);
+    properties.extend([1, SECTOR].map(Property::Reach));
+    let mut findings = Vec::from_iter(properties.iter().map(|&each| (each, Kind::ALL.map(|_| 0))));
     for _ in 0..keys {
         let (a, b, block) = (random.block(), random.block(), random.block());
         for (column, kind) in Kind::ALL.into_iter().enumerate() {

@@ -35,6 +35,18 @@ impl Random {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Input {
+    Tweak,
+    Key,
+    Plaintext,
+}
+
+pub fn flipped<T: AsMut<[u8]>>(mut bytes: T, bit: usize) -> T {
+    bytes.as_mut()[bit / 8] ^= 1 << (bit % 8);
+    bytes
+}
+
 /// T-AES as the library runs it, or the reference cipher stopped after some round.
 #[derive(Clone, Copy)]
 pub struct Subject {

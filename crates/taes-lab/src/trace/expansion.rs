@@ -1,7 +1,9 @@
 //! `taes trace expansion`: the key schedule word by word, as in FIPS 197's appendix A.
 
-use super::options::{Key, TextOutput, optional_block};
-use super::writing::{hex, line, tweak_enters};
+use super::options::{TextOutput, key, optional_block};
+use super::steps::Key;
+use super::writing::tweak_enters;
+use crate::output::{hex, line};
 use serde_json::{Value, json};
 use taes_reference::{Block, KeyWord};
 use taes_terminal::Error;
@@ -22,7 +24,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<(), Error> {
-    let key = Key::parse("--key", &options.key)?;
+    let key = key("--key", &options.key)?;
     let tweak = optional_block("--tweak", &options.tweak)?;
     options
         .output

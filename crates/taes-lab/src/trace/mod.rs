@@ -63,9 +63,8 @@ pub fn run(args: Args) -> Result<(), Error> {
 }
 
 fn one_block(call: &Call, output: &Output) -> Result<(), Error> {
-    let inputs = call.inputs()?;
-    let trace = inputs.trace();
-    let plain = Trace::new(&inputs.key.cipher, None, inputs.direction, inputs.block);
+    let trace = call.trace()?;
+    let plain = Trace::new(trace.key.clone(), None, trace.direction, trace.input);
     let picture = States {
         trace: &trace,
         other: &plain,

@@ -1,11 +1,11 @@
 //! The options that the views share. The comments on them are the help text.
 
-use super::steps::Trace;
+use super::steps::{Key, Trace};
 use super::writing::counted;
 use crate::plot::{Panel, PlotOptions};
 use serde_json::Value;
 use taes::Direction;
-use taes_reference::{Block, Cipher, KeyWord};
+use taes_reference::{Block, Cipher};
 use taes_terminal::{Error, escape_json, print, values::hex_option};
 
 // One call of the block cipher.
@@ -28,58 +28,26 @@ pub struct Call {
     decrypt: bool,
 }
 
-/// A [`Call`], decoded.
-#[derive(Clone)]
-pub struct Inputs {
-    pub key: Key,
-    pub block: Block,
-    pub tweak: Option<Block>,
-    pub direction: Direction,
-}
-
 impl Call {
-    pub fn inputs(&self) -> Result<Inputs, Error> {
-        Ok(Inputs {
-            key: Key::parse("--key", &self.key)?,
-            block: block("--block", &self.block)?,
-            tweak: optional_block("--tweak", &self.tweak)?,
-            direction: direction(self.decrypt),
-        })
+    pub fn trace(&self) -> Result<Trace, Error> {
+        let (key, input) = (key("--key", &self.key)?, block("--block", &self.block)?);
+        let tweak = optional_block("--tweak", &self.tweak)?;
+        Ok(Trace::new(key, tweak, direction(self.decrypt), input))
     }
 }
 
-impl Inputs {
-    pub fn trace(&self) -> Trace {
-        Trace::new(&self.key.cipher, self.tweak, self.direction, self.block)
-    }
-}
-
-#[derive(Clone)]
-pub struct Key {
-    pub bytes: Vec<u8>,
-    pub cipher: Cipher,
-    /// How each word after the key's own was made.
-    pub expansion: Vec<KeyWord>,
-}
-
-impl Key {
-    pub fn parse(option: &str, text: &str) -> Result<Key, Error> {
-        let bytes = hex_option(option, text.as_ref())?.to_vec();
-        let mut expansion = Vec::new();
-        let cipher = Cipher::new_traced(&bytes, |word| expansion.push(*word)).ok_or_else(|| {
-            let length = counted(bytes.len(), "byte");
-            Error::usage(format!("{option} has {length}; give 16, 24 or 32"))
-        })?;
-        Ok(Key {
-            bytes,
-            cipher,
-            expansion,
-        })
-    }
-
-    pub fn bits(&self) -> usize {
-        8 * self.bytes.len()
-    }
+pub fn key(option: &str, text: &str) -> Result<Key, Error> {
+    let bytes = hex_option(option, text.as_ref())?.to_vec();
+    let mut expansion = Vec::new();
+    let cipher = Cipher::new_traced(&bytes, |word| expansion.push(*word)).ok_or_else(|| {
+        let length = counted(bytes.len(), "byte");
+        Error::usage(format!("{option} has {length}; give 16, 24 or 32"))
+    })?;
+    Ok(Key {
+        bytes,
+        cipher,
+        expansion,
+    })
 }
 
 pub fn block(option: &str, text: &str) -> Result<Block, Error> {
@@ -121,9 +89,9 @@ impl Output {
         title: &str,
         picture: impl Panel,
     ) -> Result<(), Error> {
-        let plot = self.plot.file()?;
+        self.plot.check()?;
         let printed = print_report(self.json, text, json);
-        plot.map_or(Ok(()), |file| file.save(title, &[picture]))?;
+        self.plot.save(title, &[picture])?;
         printed
     }
 }

@@ -1,6 +1,7 @@
 //! A trace as a sheet of matrices: a column for each round, a row for each step.
 
 use super::steps::Trace;
+use crate::output::hex;
 use crate::plot::{Area, Drawn, Panel, text};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -44,11 +45,8 @@ impl Panel for States<'_> {
         for (number, (round, other)) in (0..).zip(self.trace.rounds.iter().zip(&self.other.rounds))
         {
             let x = LEFT + number * PITCH;
-            area.draw(&Text::new(
-                format!("Round {number}"),
-                (x + 2 * CELL, TOP / 2),
-                text(15, HPos::Center),
-            ))?;
+            let (heading, place) = (format!("Round {number}"), (x + 2 * CELL, TOP / 2));
+            area.draw(&Text::new(heading, place, text(15, HPos::Center)))?;
             self.matrix(area, (x, TOP), round.key, other.key)?;
             for (line, step) in (1..).zip(self.trace.columns()) {
                 if let Some((state, other)) = round.state_after(step).zip(other.state_after(step)) {
@@ -56,28 +54,19 @@ impl Panel for States<'_> {
                 }
             }
         }
-        if let Some(caption) = self.caption() {
-            area.draw(&Text::new(
-                caption,
-                (LEFT, TOP + 5 * PITCH + 6),
-                text(15, HPos::Left),
-            ))?;
-        }
-        Ok(())
+        let caption = match self.cells {
+            Cells::Values if self.trace.tweak.is_none() => return Ok(()),
+            Cells::Values => {
+                "Orange bytes differ from those of plain AES on the same key and block."
+            }
+            Cells::Differences => "Each cell is A xor B. Orange bytes differ.",
+        };
+        let place = (LEFT, TOP + 5 * PITCH + 6);
+        area.draw(&Text::new(caption, place, text(15, HPos::Left)))
     }
 }
 
 impl States<'_> {
-    fn caption(&self) -> Option<&'static str> {
-        match self.cells {
-            Cells::Values => self
-                .trace
-                .tweak
-                .map(|_| "Orange bytes differ from those of plain AES on the same key and block."),
-            Cells::Differences => Some("Each cell is A xor B. Orange bytes differ."),
-        }
-    }
-
     fn matrix<B: DrawingBackend>(
         &self,
         area: &Area<B>,
@@ -92,15 +81,10 @@ impl States<'_> {
                 Cells::Values => byte,
                 Cells::Differences => byte ^ other,
             };
-            area.draw(&Rectangle::new(
-                [(x, y), (x + CELL - 1, y + CELL - 1)],
-                ink.filled(),
-            ))?;
-            area.draw(&Text::new(
-                format!("{shown:02x}"),
-                (x + CELL / 2, y + CELL / 2),
-                text(13, HPos::Center),
-            ))?;
+            let square = [(x, y), (x + CELL - 1, y + CELL - 1)];
+            area.draw(&Rectangle::new(square, ink.filled()))?;
+            let middle = (x + CELL / 2, y + CELL / 2);
+            area.draw(&Text::new(hex([shown]), middle, text(13, HPos::Center)))?;
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! A trace as matrices, or as JSON.
 
 use super::steps::{Round, Trace};
-use super::writing::{hex, line, row, spaced_hex, tweak_enters};
-use crate::output::direction;
+use super::writing::{row, spaced_hex, tweak_enters};
+use crate::output::{direction, hex, line};
 use serde_json::{Value, json};
 use taes::Direction;
 use taes_reference::{Block, Step};
@@ -19,11 +19,8 @@ pub fn text(trace: &Trace) -> String {
         }
         // Each step keeps its column in every round, and the first round has room for the input.
         let mut columns = vec![Some(("Round key".to_string(), round.key))];
-        columns.extend(
-            trace
-                .columns()
-                .map(|step| Some((format!("{step:?}"), round.state_after(step)?))),
-        );
+        let column = |step| Some((format!("{step:?}"), round.state_after(step)?));
+        columns.extend(trace.columns().map(column));
         if number == 0 {
             columns[1] = Some(("Input".into(), trace.input));
         }
@@ -59,7 +56,7 @@ pub fn json(trace: &Trace) -> Value {
         round_keys.reverse();
     }
     json!({
-        "bits": trace.bits(),
+        "bits": trace.key.bits(),
         "direction": direction(trace.direction),
         "tweak": trace.tweak.as_ref().map(hex),
         "input": hex(trace.input),

@@ -1,10 +1,25 @@
-//! The record of one block: every round key and every state.
+//! The record of one block: its key, every round key and every state.
 
 use crate::output;
 use taes::Direction;
-use taes_reference::{Block, Cipher, Step};
+use taes_reference::{Block, Cipher, KeyWord, Step};
+
+#[derive(Clone)]
+pub struct Key {
+    pub bytes: Vec<u8>,
+    pub cipher: Cipher,
+    /// How each word after the key's own was made.
+    pub expansion: Vec<KeyWord>,
+}
+
+impl Key {
+    pub fn bits(&self) -> usize {
+        8 * self.bytes.len()
+    }
+}
 
 pub struct Trace {
+    pub key: Key,
     pub direction: Direction,
     pub tweak: Option<Block>,
     pub input: Block,
@@ -21,8 +36,8 @@ pub struct Round {
 }
 
 impl Trace {
-    pub fn new(plain: &Cipher, tweak: Option<Block>, direction: Direction, input: Block) -> Trace {
-        let cipher = plain.tweaked(&tweak.unwrap_or_default());
+    pub fn new(key: Key, tweak: Option<Block>, direction: Direction, input: Block) -> Trace {
+        let cipher = key.cipher.tweaked(&tweak.unwrap_or_default());
         let round = |&key| Round {
             key,
             untweaked_key: None,
@@ -30,7 +45,7 @@ impl Trace {
         };
         let mut rounds: Vec<Round> = cipher.round_keys().iter().map(round).collect();
         let middle = cipher.rounds() / 2;
-        rounds[middle].untweaked_key = tweak.map(|_| plain.round_keys()[middle]);
+        rounds[middle].untweaked_key = tweak.map(|_| key.cipher.round_keys()[middle]);
         if direction == Direction::Decrypt {
             rounds.reverse();
         }
@@ -40,6 +55,7 @@ impl Trace {
             Direction::Decrypt => cipher.decrypt_traced(input, record),
         };
         Trace {
+            key,
             direction,
             tweak,
             input,
@@ -48,17 +64,10 @@ impl Trace {
         }
     }
 
-    pub fn bits(&self) -> usize {
-        32 * (self.rounds.len() - 7)
-    }
-
     pub fn title(&self) -> String {
         let cipher = if self.tweak.is_some() { "T-AES" } else { "AES" };
-        format!(
-            "{cipher}-{} {}ion",
-            self.bits(),
-            output::direction(self.direction)
-        )
+        let direction = output::direction(self.direction);
+        format!("{cipher}-{} {direction}ion", self.key.bits())
     }
 
     /// The steps of a full round, which are the columns of a report.
@@ -69,9 +78,6 @@ impl Trace {
 
 impl Round {
     pub fn state_after(&self, wanted: Step) -> Option<Block> {
-        self.steps
-            .iter()
-            .find(|&&(step, _)| step == wanted)
-            .map(|&(_, state)| state)
+        Some(self.steps.iter().find(|&&(step, _)| step == wanted)?.1)
     }
 }

@@ -1,27 +1,15 @@
 //! How the views write bytes and counts.
 
+use crate::output::hex;
 use taes_reference::Block;
 
-pub fn hex(bytes: impl AsRef<[u8]>) -> String {
-    hex_with("", bytes)
-}
-
 pub fn spaced_hex(bytes: impl AsRef<[u8]>) -> String {
-    hex_with(" ", bytes)
-}
-
-fn hex_with(gap: &str, bytes: impl AsRef<[u8]>) -> String {
-    Vec::from_iter(bytes.as_ref().iter().map(|byte| format!("{byte:02x}"))).join(gap)
+    Vec::from_iter(bytes.as_ref().chunks(1).map(hex)).join(" ")
 }
 
 /// One row of a state, which its block fills column by column.
 pub fn row(state: &Block, r: usize) -> [u8; 4] {
     [0, 4, 8, 12].map(|c| state[r + c])
-}
-
-/// Ends a line, without the blanks of its empty columns.
-pub fn line(text: impl AsRef<str>) -> String {
-    format!("{}\n", text.as_ref().trim_end())
 }
 
 /// "1 bit", or "2 bits".
@@ -31,10 +19,6 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// Two lines that show the tweak being added to the middle round key.
 pub fn tweak_enters(key: &Block, tweak: &Block) -> String {
-    format!(
-        "  * The tweak enters here: {}\n{:25}+ {}, little-endian\n",
-        hex(key),
-        "",
-        hex(tweak)
-    )
+    let (key, tweak, indent) = (hex(key), hex(tweak), "");
+    format!("  * The tweak enters here: {key}\n{indent:25}+ {tweak}, little-endian\n")
 }

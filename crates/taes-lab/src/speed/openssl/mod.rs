@@ -3,6 +3,7 @@
 mod calls;
 
 use libloading::Library;
+use std::error::Error as _;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -184,10 +185,7 @@ impl OpenSsl {
 }
 
 fn open(path: &Path, code: Code) -> Result<&'static OpenSsl, Error> {
-    let explain = |error: libloading::Error| match std::error::Error::source(&error) {
-        Some(cause) => Error::failed(cause),
-        None => Error::failed(error),
-    };
+    let explain = |error: libloading::Error| Error::failed(error.source().unwrap_or(&error));
     // SAFETY: this runs the start-up code of a library that the user named as OpenSSL's, or that
     // the system keeps under OpenSSL's name.
     let library = unsafe { Library::new(path) }.map_err(explain)?;

@@ -99,10 +99,10 @@ impl Search<'_> {
             let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
             let others = Vec::from_iter((1..cores).filter_map(spawn));
             let join = |other: thread::ScopedJoinHandle<_>| other.join().expect("no job panics");
-            (work()
+            let found = work()
                 .into_iter()
-                .chain(others.into_iter().filter_map(join)))
-            .min_by_key(|&(job, _)| job)
+                .chain(others.into_iter().filter_map(join));
+            found.min_by_key(|&(job, _)| job)
         });
         progress.finish();
         let of = jobs << 16;

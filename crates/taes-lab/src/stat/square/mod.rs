@@ -13,12 +13,11 @@ mod trial;
 use super::common::{Common, Report};
 use super::subject::Random;
 use super::tweakable::Kind;
-use crate::output;
+use crate::output::{self, hex};
 use crate::plot::Bars;
 use attack::{BLOCKS, MOST_GIVEN};
 use clap::ValueEnum;
 use serde_json::{Value, json};
-use taes::Block;
 use taes_terminal::values::BackendArg;
 use taes_terminal::{Error, note};
 use trial::{Terms, Trial};
@@ -124,12 +123,10 @@ pub fn run(options: &Options) -> Result<(), Error> {
         rows.push((target, trial));
     }
 
+    let header = "cipher,blocks,given_bytes,guesses,drawn_key,found_key,broken";
     let report = Report {
         title: "The Square attack on random 128-bit keys".into(),
-        csv: format!(
-            "cipher,blocks,given_bytes,guesses,drawn_key,found_key,broken\n{}",
-            rows.iter().map(csv).collect::<String>()
-        ),
+        csv: output::csv(header, rows.iter().map(csv)),
         summary: summary(&rows, terms),
         json: json!({
             "secret_tweak": terms.secret_tweak,
@@ -152,13 +149,9 @@ fn verdict(trial: &Trial) -> String {
     }
 }
 
-fn hex(key: Block) -> String {
-    format!("{:032x}", u128::from_be_bytes(key))
-}
-
 fn csv((target, trial): &Row) -> String {
     format!(
-        "{},{},{},{},{},{},{}\n",
+        "{},{},{},{},{},{},{}",
         target.name(),
         trial.blocks,
         trial.given,
@@ -186,16 +179,13 @@ fn object((target, trial): &Row) -> (String, Value) {
 fn summary(rows: &[Row], terms: Terms) -> String {
     let line = |(target, trial): &Row| {
         let first = trial.outcome.searches[0];
+        let percent = 100.0 * first.tried as f64 / first.of as f64;
         vec![
             target.label(),
             verdict(trial),
             trial.given.to_string(),
             format!("2^{:.1}", (trial.guesses() as f64).log2()),
-            format!(
-                "{:.1}% of 2^{}",
-                100.0 * first.tried as f64 / first.of as f64,
-                first.of.ilog2()
-            ),
+            format!("{percent:.1}% of 2^{}", first.of.ilog2()),
         ]
     };
     let header = ["", "key", "bytes given", "guesses", "first search"];
@@ -218,11 +208,8 @@ fn summary(rows: &[Row], terms: Terms) -> String {
 
 fn picture(rows: &[Row]) -> Bars {
     let bars = |(target, trial): &Row| {
-        let found = if trial.is_broken() {
-            16 - trial.given
-        } else {
-            0
-        };
+        let unknown = 16 - trial.given;
+        let found = if trial.is_broken() { unknown } else { 0 };
         let bytes = [trial.given, found].map(|bytes| Some(bytes as f64));
         (target.label(), bytes.into())
     };

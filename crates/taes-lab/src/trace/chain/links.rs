@@ -1,6 +1,6 @@
 //! The four modes as SP 800-38A defines them, with a record of each block.
 
-use crate::trace::options::Key;
+use crate::trace::steps::Key;
 use taes::Direction;
 use taes_reference::Block;
 

@@ -3,9 +3,9 @@
 mod links;
 mod text;
 
-use super::options::{Key, TextOutput, block, direction};
-use super::writing::{counted, hex};
-use crate::output;
+use super::options::{TextOutput, block, direction, key};
+use super::writing::counted;
+use crate::output::{self, hex};
 use links::{Chain, Link, Mode};
 use serde_json::{Value, json};
 use std::ffi::OsString;
@@ -60,7 +60,7 @@ struct Message {
 }
 
 pub fn run(options: &Options) -> Result<(), Error> {
-    let key = Key::parse("--key", &options.key)?;
+    let key = key("--key", &options.key)?;
     let iv = block("--iv", &options.iv)?;
     let direction = direction(options.decrypt);
     let mut chain = Chain::new(options.mode, key, iv, direction, &options.blocks()?);

@@ -1,8 +1,8 @@
 //! A chain as a worked calculation: each value under its name and its formula.
 
 use super::links::{Chain, Link, Mode};
-use crate::output::direction;
-use crate::trace::writing::{counted, hex, line, spaced_hex};
+use crate::output::{direction, hex, line};
+use crate::trace::writing::{counted, spaced_hex};
 use taes::Direction::{Decrypt, Encrypt};
 use taes_terminal::escape;
 

@@ -3,10 +3,11 @@
 mod pair;
 mod text;
 
-use super::options::{Call, Inputs, Key, Output, optional_block};
+use super::options::{Call, Output, key, optional_block};
 use super::picture::{Cells, States};
 use super::report;
-use super::writing::hex;
+use super::steps::Trace;
+use crate::output::hex;
 use pair::{Comparison, Pair, RoundPair};
 use serde_json::{Value, json};
 use taes_terminal::Error;
@@ -41,9 +42,9 @@ struct Other {
 }
 
 impl Other {
-    fn inputs(&self, a: &Inputs) -> Result<Inputs, Error> {
+    fn trace(&self, a: &Trace) -> Result<Trace, Error> {
         let key = match &self.other_key {
-            Some(text) => Key::parse("--other-key", text)?,
+            Some(text) => key("--other-key", text)?,
             None => a.key.clone(),
         };
         if key.bits() != a.key.bits() {
@@ -53,31 +54,23 @@ impl Other {
                 key.bytes.len()
             )));
         }
-        Ok(Inputs {
-            key,
-            block: optional_block("--other-block", &self.other_block)?.unwrap_or(a.block),
-            tweak: optional_block("--other-tweak", &self.other_tweak)?.or(a.tweak),
-            direction: a.direction,
-        })
+        let input = optional_block("--other-block", &self.other_block)?.unwrap_or(a.input);
+        let tweak = optional_block("--other-tweak", &self.other_tweak)?.or(a.tweak);
+        Ok(Trace::new(key, tweak, a.direction, input))
     }
 }
 
 pub fn run(options: &Options) -> Result<(), Error> {
-    let a = options.call.inputs()?;
-    let b = options.other.inputs(&a)?;
-    let both = Comparison {
-        a: a.trace(),
-        b: b.trace(),
-    };
+    let a = options.call.trace()?;
+    let b = options.other.trace(&a)?;
+    let both = Comparison { a, b };
     let picture = States {
         trace: &both.a,
         other: &both.b,
         cells: Cells::Differences,
     };
-    let text = text::report(&a, &b, &both);
-    options
-        .output
-        .publish(&text, &json(&both), &both.title(), picture)
+    let (text, json) = (text::report(&both), json(&both));
+    options.output.publish(&text, &json, &both.title(), picture)
 }
 
 fn json(both: &Comparison) -> Value {

@@ -1,15 +1,15 @@
 //! A comparison as matrices, each pair beside a map of the bits that differ.
 
 use super::pair::{Comparison, Pair, RoundPair};
-use crate::output::table;
-use crate::trace::options::Inputs;
-use crate::trace::writing::{counted, hex, line, row, spaced_hex};
+use crate::output::{hex, line, table};
+use crate::trace::writing::{counted, row, spaced_hex};
 use taes_reference::Step;
 
-pub fn report(a: &Inputs, b: &Inputs, both: &Comparison) -> String {
+pub fn report(both: &Comparison) -> String {
+    let Comparison { a, b } = both;
     let mut text = line(both.title());
     text += &input("Key", &a.key.bytes, &b.key.bytes);
-    text += &input("Input", &a.block, &b.block);
+    text += &input("Input", &a.input, &b.input);
     if let Some(tweak) = b.tweak {
         // Plain AES is T-AES with a tweak of zero.
         text += &input("Tweak", &a.tweak.unwrap_or_default(), &tweak);
