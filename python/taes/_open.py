@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import io
 import os
-from typing import Any, Literal, overload
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 from . import _native
 from ._errors import ParameterError
@@ -18,59 +18,44 @@ from ._writer import TextWriter, Writer
 _MODES = {action + form for action in "rwx" for form in ("", "b", "t")}
 
 
+class _Options(TypedDict, total=False):
+    password: str | None
+    key: Buffer | None
+    key_file: Path | None
+    secret: Secret | None
+    bare: bool
+    context: Buffer
+
+
+class _TextOptions(_Options, total=False):
+    encoding: str | None
+    errors: str | None
+    newline: str | None
+
+
 @overload
 def open(
     file: Path | Readable,
     mode: Literal["r", "rb"] = "rb",
-    *,
-    password: str | None = None,
-    key: Buffer | None = None,
-    key_file: Path | None = None,
-    secret: Secret | None = None,
-    bare: bool = False,
-    context: Buffer = b"",
+    **options: Unpack[_Options],
 ) -> io.BufferedReader: ...
 @overload
 def open(
     file: Path | Writable,
     mode: Literal["w", "wb", "x", "xb"],
-    *,
-    password: str | None = None,
-    key: Buffer | None = None,
-    key_file: Path | None = None,
-    secret: Secret | None = None,
-    bare: bool = False,
-    context: Buffer = b"",
+    **options: Unpack[_Options],
 ) -> Writer: ...
 @overload
 def open(
     file: Path | Writable,
     mode: Literal["wt", "xt"],
-    *,
-    password: str | None = None,
-    key: Buffer | None = None,
-    key_file: Path | None = None,
-    secret: Secret | None = None,
-    bare: bool = False,
-    context: Buffer = b"",
-    encoding: str | None = None,
-    errors: str | None = None,
-    newline: str | None = None,
+    **options: Unpack[_TextOptions],
 ) -> TextWriter: ...
 @overload
 def open(
     file: Path | Readable | Writable,
     mode: Literal["rt", "wt", "xt"],
-    *,
-    password: str | None = None,
-    key: Buffer | None = None,
-    key_file: Path | None = None,
-    secret: Secret | None = None,
-    bare: bool = False,
-    context: Buffer = b"",
-    encoding: str | None = None,
-    errors: str | None = None,
-    newline: str | None = None,
+    **options: Unpack[_TextOptions],
 ) -> io.TextIOWrapper: ...
 def open(
     file: Path | Readable | Writable,

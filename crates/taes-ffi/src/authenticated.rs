@@ -89,11 +89,8 @@ pub unsafe extern "C" fn taes_gcm_decrypt(
 ) -> Status {
     // SAFETY: the contract.
     guard(|| unsafe {
-        let (iv, aad, tag) = (
-            Span::new(iv, iv_len)?,
-            Span::new(aad, aad_len)?,
-            Span::new(tag, tag_len)?,
-        );
+        let (iv, aad) = (Span::new(iv, iv_len)?, Span::new(aad, aad_len)?);
+        let tag = Span::new(tag, tag_len)?;
         // Two passes, since the output may be mapped or shared, and seen before the call returns.
         let (Gcm(gcm), input) = (shared(gcm)?, Span::new(input, len)?);
         let mut verifier = mode::GcmVerifier::new(gcm, iv.read(), aad.read())?;
@@ -122,15 +119,11 @@ pub unsafe extern "C" fn taes_gcm_open(
 ) -> Status {
     // SAFETY: the contract. The output is zeroed after the last use of `data`.
     guard(|| unsafe {
-        let (iv, aad, tag) = (
-            Span::new(iv, iv_len)?,
-            Span::new(aad, aad_len)?,
-            Span::new(tag, tag_len)?,
-        );
+        let (iv, aad) = (Span::new(iv, iv_len)?, Span::new(aad, aad_len)?);
+        let tag = Span::new(tag, tag_len)?;
         let data = Span::new(input, len)?.onto(output, &[iv, aad, tag])?;
-        let opened = shared(gcm)?
-            .0
-            .decrypt(iv.read(), aad.read(), data, tag.read());
+        let Gcm(gcm) = shared(gcm)?;
+        let opened = gcm.decrypt(iv.read(), aad.read(), data, tag.read());
         if opened.is_err_and(|error| error != Error::TooLong) {
             Span::new(output, len)?.write(&[])?.fill(0);
         }

@@ -55,10 +55,8 @@ pub unsafe extern "C" fn taes_gcm_encryptor_update(
 ) -> Status {
     // SAFETY: the contract.
     guard(|| unsafe {
-        let encryptor = exclusive(encryptor)?
-            .state()?
-            .as_mut()
-            .ok_or(TAES_ERROR_FINISHED)?;
+        let encryptor = exclusive(encryptor)?.state()?.as_mut();
+        let encryptor = encryptor.ok_or(TAES_ERROR_FINISHED)?;
         Ok(encryptor.update(Span::new(input, len)?.onto(output, &[])?)?)
     })
 }
@@ -72,10 +70,8 @@ pub unsafe extern "C" fn taes_gcm_encryptor_finish(
     // SAFETY: the contract.
     guard(|| unsafe {
         not_null(tag)?;
-        let encryptor = exclusive(encryptor)?
-            .state()?
-            .take()
-            .ok_or(TAES_ERROR_FINISHED)?;
+        let encryptor = exclusive(encryptor)?.state()?.take();
+        let encryptor = encryptor.ok_or(TAES_ERROR_FINISHED)?;
         store(tag.cast(), encryptor.finish())
     })
 }

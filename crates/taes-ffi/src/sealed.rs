@@ -125,10 +125,8 @@ unsafe fn in_memory(
     // SAFETY: as the caller promises.
     unsafe {
         store(written, 0)?;
-        let (context, input) = (
-            Span::new(context.0, context.1)?,
-            Span::new(input.0, input.1)?,
-        );
+        let context = Span::new(context.0, context.1)?;
+        let input = Span::new(input.0, input.1)?;
         let output = Span::new(output, capacity)?.write(&[context, input])?;
         let mut room = &mut *output;
         let result = work(&shared(secret)?.0, context.read(), input.read(), &mut room);

@@ -139,10 +139,9 @@ impl Param {
 
     /// For `tlsivgen` alone: gives the end of `iv`, or all of it if the size is 0.
     pub fn set_end_of_iv(&mut self, iv: &[u8]) -> Result {
-        let len = if self.size == 0 {
-            iv.len()
-        } else {
-            self.size.min(iv.len())
+        let len = match self.size {
+            0 => iv.len(),
+            size => size.min(iv.len()),
         };
         let (end, data) = (&iv[iv.len() - len..], self.data(OCTETS, len)?);
         // SAFETY: the data has at least that size or, by that convention, the IV's.

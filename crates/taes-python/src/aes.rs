@@ -9,6 +9,7 @@ use taes::Backend;
 use crate::buffer::Input;
 use crate::error::{self, unshared};
 use crate::gil::run;
+use crate::memory::Bytes;
 
 /// The names of the backends that this CPU runs, the automatic choice first.
 #[pyfunction]
@@ -48,22 +49,14 @@ impl Aes {
     }
 
     /// Encrypts one block of 16 bytes.
-    fn encrypt_block<'py>(
-        &self,
-        py: Python<'py>,
-        block: Input<'_>,
-    ) -> PyResult<Bound<'py, PyBytes>> {
+    fn encrypt_block<'py>(&self, py: Python<'py>, block: Input<'_>) -> Bytes<'py> {
         let mut block = block.block("block")?;
         self.0.encrypt_block(&mut block);
         Ok(PyBytes::new(py, &block))
     }
 
     /// Decrypts one block of 16 bytes.
-    fn decrypt_block<'py>(
-        &self,
-        py: Python<'py>,
-        block: Input<'_>,
-    ) -> PyResult<Bound<'py, PyBytes>> {
+    fn decrypt_block<'py>(&self, py: Python<'py>, block: Input<'_>) -> Bytes<'py> {
         let mut block = block.block("block")?;
         self.0.decrypt_block(&mut block);
         Ok(PyBytes::new(py, &block))
@@ -71,11 +64,8 @@ impl Aes {
 
     /// The 11, 13 or 15 round keys in FIPS 197's order. They are as secret as the key.
     fn round_keys<'py>(&self, py: Python<'py>) -> Vec<Bound<'py, PyBytes>> {
-        self.0
-            .round_keys()
-            .iter()
-            .map(|key| PyBytes::new(py, key))
-            .collect()
+        let keys = self.0.round_keys();
+        keys.iter().map(|key| PyBytes::new(py, key)).collect()
     }
 
     fn __repr__(&self) -> String {
@@ -93,9 +83,13 @@ impl FromPyObject<'_, '_> for Key {
         if let Ok(aes) = object.cast::<Aes>() {
             return Ok(Key(aes.get().0.clone()));
         }
-        let aes = taes::Aes::new(&object.extract::<Input<'_>>()?).map_err(error::cipher)?;
-        Ok(Key(Arc::new(aes)))
+        Ok(Key(Arc::new(expand(&object.extract::<Input<'_>>()?)?)))
     }
+}
+
+#[inline]
+pub fn expand(key: &[u8]) -> PyResult<taes::Aes> {
+    taes::Aes::new(key).map_err(error::cipher)
 }
 
 /// The AES-CMAC of `data` and of all that `update` adds.
@@ -126,7 +120,7 @@ impl Cmac {
     }
 
     /// The 16-byte tag of the message so far.
-    fn digest<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyBytes>> {
+    fn digest<'py>(this: &Bound<'py, Self>) -> Bytes<'py> {
         Ok(PyBytes::new(this.py(), &unshared(this)?.0.clone().finish()))
     }
 

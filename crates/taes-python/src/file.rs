@@ -76,21 +76,14 @@ fn would_block() -> PyErr {
 impl Read for File {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.unread() == 0 {
-            let count = self
-                .hint
-                .take()
-                .max(buffer.len())
-                .max(self.ahead.unwrap_or(0));
+            let needed = self.hint.take().max(buffer.len());
+            let count = needed.max(self.ahead.unwrap_or(0));
             self.ahead = self.ahead.map(|ahead| MOST_AHEAD.min(2 * ahead));
             attached(|py| {
-                let data = call_method(
-                    self.object.bind(py),
-                    "read",
-                    &[count.into_bound_py_any(py)?],
-                )?;
-                let data = data
-                    .extract::<Option<Input<'_>>>()?
-                    .ok_or_else(would_block)?;
+                let count = count.into_bound_py_any(py)?;
+                let data = call_method(self.object.bind(py), "read", &[count])?;
+                let data: Option<Input<'_>> = data.extract()?;
+                let data = data.ok_or_else(would_block)?;
                 let fetched = self.forget_fetched();
                 memory::reserve(fetched, data.len())?;
                 fetched.extend_from_slice(&data);
@@ -112,11 +105,8 @@ impl Seek for File {
         self.forget_fetched();
         attached(|py| {
             let file = self.object.bind(py);
-            call_method(
-                file,
-                "seek",
-                &[offset.into_bound_py_any(py)?, whence.into_bound_py_any(py)?],
-            )?;
+            let arguments = [offset.into_bound_py_any(py)?, whence.into_bound_py_any(py)?];
+            call_method(file, "seek", &arguments)?;
             // Not every file object returns its position from `seek`.
             call_method(file, "tell", &[])?.extract()
         })

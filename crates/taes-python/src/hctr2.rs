@@ -6,7 +6,7 @@ use taes::Direction::{self, Decrypt, Encrypt};
 use crate::aes::Key;
 use crate::buffer::Input;
 use crate::memory;
-use crate::output::{Buffers, transform};
+use crate::output::{Buffers, Outcome, transform};
 
 /// HCTR2: each bit of a message or its tweak changes all of the ciphertext. Unauthenticated.
 ///
@@ -23,7 +23,7 @@ impl Hctr2 {
         data: Input<'py>,
         tweak: &[u8],
         out: Option<&Bound<'py, PyAny>>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    ) -> Outcome<'py> {
         // The tweak may lie within `out`.
         let (tweak, length) = (memory::copy(tweak)?, data.len());
         transform(py, data, out, length, |mut buffers: Buffers<'_>| {
@@ -44,22 +44,12 @@ impl Hctr2 {
     }
 
     /// Encrypts a whole message.
-    fn encrypt<'py>(
-        &self,
-        py: Python<'py>,
-        data: Input<'py>,
-        tweak: Input<'_>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    fn encrypt<'py>(&self, py: Python<'py>, data: Input<'py>, tweak: Input<'_>) -> Outcome<'py> {
         self.apply(py, Encrypt, data, &tweak, None)
     }
 
     /// Decrypts a whole message.
-    fn decrypt<'py>(
-        &self,
-        py: Python<'py>,
-        data: Input<'py>,
-        tweak: Input<'_>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    fn decrypt<'py>(&self, py: Python<'py>, data: Input<'py>, tweak: Input<'_>) -> Outcome<'py> {
         self.apply(py, Decrypt, data, &tweak, None)
     }
 
@@ -70,7 +60,7 @@ impl Hctr2 {
         data: Input<'py>,
         tweak: Input<'_>,
         out: &Bound<'py, PyAny>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    ) -> Outcome<'py> {
         self.apply(py, Encrypt, data, &tweak, Some(out))
     }
 
@@ -81,7 +71,7 @@ impl Hctr2 {
         data: Input<'py>,
         tweak: Input<'_>,
         out: &Bound<'py, PyAny>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    ) -> Outcome<'py> {
         self.apply(py, Decrypt, data, &tweak, Some(out))
     }
 }

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use taes::traits::cipher::{BlockModeDecrypt, BlockModeEncrypt, InOutBuf, InnerIvInit, IvState};
 use taes::{Aes, Block, Direction, Error};
 use zeroize::Zeroizing;
 
-use crate::aes::Key;
+use crate::aes::{Key, expand};
 use crate::buffer::Input;
 use crate::error::{self, ParameterError};
-use crate::memory::new_bytes;
+use crate::memory::{Bytes, new_bytes};
 use crate::output::Buffers;
 
 /// The last block of ciphertext, and then the last of plaintext.
@@ -66,12 +65,8 @@ impl Ige {
 
     /// One whole message.
     pub fn apply(&self, direction: Direction, buffers: Buffers<'_>) -> Result<usize, Error> {
-        whole(
-            &self.aes,
-            &self.previous,
-            direction,
-            buffers.for_mode_crate(),
-        )
+        let data = buffers.for_mode_crate();
+        whole(&self.aes, &self.previous, direction, data)
     }
 }
 
@@ -125,8 +120,8 @@ fn once<'py>(
     data: &[u8],
     key: &[u8],
     iv: &[u8],
-) -> PyResult<Bound<'py, PyBytes>> {
-    let (aes, iv) = (Aes::new(key).map_err(error::cipher)?, read_iv(iv)?);
+) -> Bytes<'py> {
+    let (aes, iv) = (expand(key)?, read_iv(iv)?);
     let fill = |out: &mut [u8]| {
         let data = InOutBuf::new(data, out).expect("the lengths are equal");
         whole(&aes, &iv, direction, data).map(drop)
@@ -142,7 +137,7 @@ pub fn encrypt_ige<'py>(
     plain: Input<'_>,
     key: Input<'_>,
     iv: Input<'_>,
-) -> PyResult<Bound<'py, PyBytes>> {
+) -> Bytes<'py> {
     once(py, Direction::Encrypt, &plain, &key, &iv)
 }
 
@@ -153,6 +148,6 @@ pub fn decrypt_ige<'py>(
     cipher: Input<'_>,
     key: Input<'_>,
     iv: Input<'_>,
-) -> PyResult<Bound<'py, PyBytes>> {
+) -> Bytes<'py> {
     once(py, Direction::Decrypt, &cipher, &key, &iv)
 }

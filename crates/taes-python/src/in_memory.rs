@@ -3,12 +3,11 @@
 use std::io::Read;
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use taes_file::sealed::{Armored, Chunks, PREAMBLE, Sealer, Slots, plaintext_size};
 use zeroize::Zeroize;
 
 use crate::buffer::Input;
-use crate::memory::{self, new_bytes};
+use crate::memory::{self, Bytes, new_bytes};
 use crate::secret::Secret;
 use crate::{error, gil};
 
@@ -18,7 +17,7 @@ pub fn seal<'py>(
     data: Input<'py>,
     secret: &Secret,
     context: Input<'py>,
-) -> PyResult<Bound<'py, PyBytes>> {
+) -> Bytes<'py> {
     let (secret, context) = (secret.for_sealing()?, memory::copy(&context)?);
     let (sealer, front) =
         gil::detach(py, || Sealer::with_context(secret, &context)).map_err(error::io)?;
@@ -39,7 +38,7 @@ pub fn unseal<'py>(
     data: Input<'py>,
     secret: &Secret,
     context: Input<'py>,
-) -> PyResult<Bound<'py, PyBytes>> {
+) -> Bytes<'py> {
     let mut unarmored = Vec::new();
     let mut data = &*data;
     if !secret.bare && Armored::is(data) {
@@ -55,10 +54,8 @@ pub fn unseal<'py>(
     // Copies, as other threads run while a password is hashed.
     let front = data[..data.len().min(header + PREAMBLE)].to_vec();
     let context = memory::copy(&context)?;
-    let chunks = gil::detach(py, || {
-        secret.sealed.open_with_context(&mut &front[..], &context)
-    })
-    .map_err(error::io)?;
+    let open = || secret.sealed.open_with_context(&mut &front[..], &context);
+    let chunks = gil::detach(py, open).map_err(error::io)?;
     let body = &data[front.len()..];
     let length = plaintext_size(data.len() as u64, chunks.start()).map_err(error::sealed)? as usize;
     let fill = |out: &mut [u8]| {

@@ -2,17 +2,15 @@
 
 use aes_kw::{AesKw, AesKwp};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use taes::Aes;
 use taes::traits::cipher::common::InnerInit;
 use zeroize::Zeroizing;
 
+use crate::aes::expand;
 use crate::buffer::Input;
-use crate::error::{self, InvalidUnwrap, LengthError};
+use crate::error::{InvalidUnwrap, LengthError};
 use crate::gil::run;
-use crate::memory;
-
-type Bytes<'py> = PyResult<Bound<'py, PyBytes>>;
+use crate::memory::{self, Bytes};
 
 /// Each half of a block goes through the cipher six times.
 const EFFORT: usize = 12;
@@ -45,7 +43,7 @@ fn for_unwrapping(key: &[u8], wrapped: &[u8], least: usize) -> PyResult<Aes> {
             wrapped.len()
         )));
     }
-    Aes::new(key).map_err(error::cipher)
+    expand(key)
 }
 
 /// Wraps a key of 16, 24, 32 or more bytes, in steps of 8 (RFC 3394). `backend` is ignored.
@@ -57,8 +55,7 @@ pub fn aes_key_wrap<'py>(
     key_to_wrap: Input<'_>,
     #[allow(unused_variables)] backend: Option<Bound<'_, PyAny>>,
 ) -> Bytes<'py> {
-    let aes = Aes::new(&wrapping_key).map_err(error::cipher)?;
-    let key = &*key_to_wrap;
+    let (aes, key) = (expand(&wrapping_key)?, &*key_to_wrap);
     if key.len() < 16 || !key.len().is_multiple_of(8) {
         return Err(LengthError::new_err(format!(
             "the key to wrap must be at least 16 bytes and a multiple of 8, not {}; \
@@ -96,8 +93,7 @@ pub fn aes_key_wrap_with_padding<'py>(
     key_to_wrap: Input<'_>,
     #[allow(unused_variables)] backend: Option<Bound<'_, PyAny>>,
 ) -> Bytes<'py> {
-    let aes = Aes::new(&wrapping_key).map_err(error::cipher)?;
-    let key = &*key_to_wrap;
+    let (aes, key) = (expand(&wrapping_key)?, &*key_to_wrap);
     if !(1..=LONGEST_PADDED).contains(&key.len()) {
         return Err(LengthError::new_err(format!(
             "the key to wrap must be between 1 and {LONGEST_PADDED} bytes, not {}",

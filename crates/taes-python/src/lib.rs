@@ -39,33 +39,23 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::aead::{AesCcm, AesGcm, AesGcmSiv, AesOcb3, AesSiv};
-    #[pymodule_export]
-    use crate::aes::{Aes, Cmac, backends};
-    #[pymodule_export]
-    use crate::atomic::AtomicFile;
-    #[pymodule_export]
-    use crate::fork::leak;
-    #[pymodule_export]
-    use crate::hctr2::Hctr2;
-    #[pymodule_export]
-    use crate::ige::{decrypt_ige, encrypt_ige};
-    #[pymodule_export]
-    use crate::in_memory::{seal, unseal};
-    #[pymodule_export]
-    use crate::keywrap::{
-        aes_key_unwrap, aes_key_unwrap_with_padding, aes_key_wrap, aes_key_wrap_with_padding,
+    use crate::{
+        aead::{AesCcm, AesGcm, AesGcmSiv, AesOcb3, AesSiv},
+        aes::{Aes, Cmac, backends},
+        atomic::AtomicFile,
+        fork::leak,
+        hctr2::Hctr2,
+        ige::{decrypt_ige, encrypt_ige},
+        in_memory::{seal, unseal},
+        keywrap::{
+            aes_key_unwrap, aes_key_unwrap_with_padding, aes_key_wrap, aes_key_wrap_with_padding,
+        },
+        mode::Mode,
+        pyaes::xor,
+        sealed::{Reader, Writer, chunks_size, plaintext_size},
+        secret::{Secret, decode_text, read_key_file},
+        stream::Stream,
     };
-    #[pymodule_export]
-    use crate::mode::Mode;
-    #[pymodule_export]
-    use crate::pyaes::xor;
-    #[pymodule_export]
-    use crate::sealed::{Reader, Writer, chunks_size, plaintext_size};
-    #[pymodule_export]
-    use crate::secret::{Secret, decode_text, read_key_file};
-    #[pymodule_export]
-    use crate::stream::Stream;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

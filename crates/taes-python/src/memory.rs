@@ -12,6 +12,9 @@ use pyo3::types::PyBytes;
 
 use crate::gil::run;
 
+/// The result of a call that returns `bytes`.
+pub type Bytes<'py> = PyResult<Bound<'py, PyBytes>>;
+
 /// Makes room for `more` bytes.
 pub fn reserve(bytes: &mut Vec<u8>, more: usize) -> PyResult<()> {
     bytes
@@ -27,7 +30,7 @@ pub fn copy(bytes: &[u8]) -> PyResult<Vec<u8>> {
 }
 
 /// The `pieces` joined.
-pub fn bytes<'py>(py: Python<'py>, pieces: &[&[u8]]) -> PyResult<Bound<'py, PyBytes>> {
+pub fn bytes<'py>(py: Python<'py>, pieces: &[&[u8]]) -> Bytes<'py> {
     let length = pieces.iter().map(|piece| piece.len()).sum();
     let fill = |mut rest: &mut [u8]| pieces.iter().try_for_each(|piece| rest.write_all(piece));
     // SAFETY: the pieces make up `length`.

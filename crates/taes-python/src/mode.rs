@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use taes::mode::{self, Cbc, Cfb, Cfb8, Ctr, Ecb, Gcm, GcmVerifier, Ofb, Stealing, Taes, Xts};
-use taes::{Direction, Error};
+use taes::mode::{self, Cbc, Cfb, Cfb8, Ctr, Ecb, Ofb, Stealing, Taes, Xts};
+use taes::mode::{Gcm, GcmEncryptor, GcmVerifier};
+use taes::{Aes, Block, Direction, Error};
 use taes_file::Origin;
 
 use crate::aes::Key;
@@ -14,7 +15,7 @@ use crate::fork;
 use crate::gcm::Message;
 use crate::ige::{Ige, IgeStream};
 use crate::memory;
-use crate::output::transform;
+use crate::output::{Outcome, transform};
 use crate::stream::{Running, State, Stream};
 
 /// Puts a mode at the start of a message.
@@ -47,13 +48,16 @@ impl Mode {
     }
 
     fn with_iv<M: mode::Mode + Send + Sync + 'static>(
+        Key(aes): Key,
+        iv: Input<'_>,
         padded: bool,
-        start: impl Fn() -> Result<M, Error> + Send + Sync + 'static,
-    ) -> Self {
-        Mode {
+        new: impl Fn(Arc<Aes>, &Block) -> M + Send + Sync + 'static,
+    ) -> PyResult<Self> {
+        let iv = iv.block("IV")?;
+        Ok(Mode {
             encrypts_in: Some(Origin::here()),
-            ..Self::plain(padded, start)
-        }
+            ..Self::plain(padded, move || Ok(new(aes.clone(), &iv)))
+        })
     }
 
     /// The process that a message in this direction is bound to, if any. It must be this one.
@@ -94,44 +98,31 @@ impl Mode {
 
     #[staticmethod]
     fn cbc(key: Key, iv: Input<'_>, padded: bool) -> PyResult<Self> {
-        let iv = iv.block("IV")?;
-        Ok(Self::with_iv(padded, move || {
-            Ok(Cbc::new(key.0.clone(), &iv))
-        }))
+        Self::with_iv(key, iv, padded, Cbc::new)
     }
 
     #[staticmethod]
     fn cfb(key: Key, iv: Input<'_>) -> PyResult<Self> {
-        let iv = iv.block("IV")?;
-        Ok(Self::with_iv(false, move || {
-            Ok(Cfb::new(key.0.clone(), &iv))
-        }))
+        Self::with_iv(key, iv, false, Cfb::new)
     }
 
     #[staticmethod]
     fn cfb8(key: Key, iv: Input<'_>) -> PyResult<Self> {
-        let iv = iv.block("IV")?;
-        Ok(Self::with_iv(false, move || {
-            Ok(Cfb8::new(key.0.clone(), &iv))
-        }))
+        Self::with_iv(key, iv, false, Cfb8::new)
     }
 
     #[staticmethod]
     fn ofb(key: Key, iv: Input<'_>) -> PyResult<Self> {
-        let iv = iv.block("IV")?;
-        Ok(Self::with_iv(false, move || {
-            Ok(Ofb::new(key.0.clone(), &iv))
-        }))
+        Self::with_iv(key, iv, false, Ofb::new)
     }
 
     #[staticmethod]
     fn ctr(key: Key, iv: Input<'_>, offset: u128) -> PyResult<Self> {
-        let iv = iv.block("IV")?;
-        Ok(Self::with_iv(false, move || {
-            let mut ctr = Ctr::new(key.0.clone(), &iv);
+        Self::with_iv(key, iv, false, move |aes, iv| {
+            let mut ctr = Ctr::new(aes, iv);
             ctr.seek(offset);
-            Ok(ctr)
-        }))
+            ctr
+        })
     }
 
     #[staticmethod]
@@ -187,32 +178,26 @@ impl Mode {
         decrypt: bool,
         data: Input<'py>,
         out: Option<&Bound<'py, PyAny>>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    ) -> Outcome<'py> {
         self.origin(decrypt)?;
         let length = data.len();
         match &self.kind {
             Kind::Gcm(message) if !decrypt => {
-                transform(py, data, out, length + message.tag_len, |buffers| {
-                    message.encrypt(buffers)
-                })
+                let room = length + message.tag_len;
+                transform(py, data, out, room, |buffers| message.encrypt(buffers))
             }
             Kind::Gcm(message) => {
-                let open = if out.is_some() {
-                    Message::decrypt_in_view
-                } else {
-                    Message::decrypt_in_private
+                let open = match out {
+                    Some(_) => Message::decrypt_in_view,
+                    None => Message::decrypt_in_private,
                 };
-                transform(py, data, out, message.plain_len(length), |buffers| {
-                    open(message, buffers)
-                })
+                let room = message.plain_len(length);
+                transform(py, data, out, room, |buffers| open(message, buffers))
             }
             Kind::Ige(ige) => transform(py, data, out, length, |buffers| {
                 ige.apply(direction(decrypt), buffers)
             }),
-            Kind::Plain {
-                start,
-                padded: true,
-            } if !decrypt => {
+            Kind::Plain { start, padded } if *padded && !decrypt => {
                 let whole = length - length % 16;
                 transform(py, data, out, whole + 16, |mut buffers| {
                     let mut mode = start()?;
@@ -228,23 +213,25 @@ impl Mode {
                 if !padded {
                     return Ok(length);
                 }
-                let last = buffers.output[..length]
-                    .last_chunk()
-                    .ok_or(Error::Padding)?;
-                Ok(length - 16 + mode::unpad(last)?)
+                let last = buffers.output[..length].last_chunk();
+                let kept = mode::unpad(last.ok_or(Error::Padding)?)?;
+                Ok(length - 16 + kept)
             }),
         }
     }
 
     /// One message in pieces.
     fn stream(&self, decrypt: bool) -> PyResult<Stream> {
-        let origin = self.origin(decrypt)?;
+        let (origin, direction) = (self.origin(decrypt)?, direction(decrypt));
         let state = match &self.kind {
-            Kind::Gcm(message) => State::gcm(message, decrypt),
-            Kind::Ige(ige) => Ok(State::Ige(IgeStream::new(ige.clone(), direction(decrypt)))),
-            Kind::Plain { start, padded } => {
-                start().map(|mode| State::plain(mode, direction(decrypt), *padded))
-            }
+            Kind::Gcm(message) if decrypt => Ok(State::GcmDecrypt(message.clone(), Vec::new())),
+            Kind::Gcm(message) => GcmEncryptor::new(message.gcm.clone(), &message.iv, &message.aad)
+                .map(|encryptor| State::GcmEncrypt(encryptor, message.tag_len)),
+            Kind::Ige(ige) => Ok(State::Ige(IgeStream::new(ige.clone(), direction))),
+            Kind::Plain { start, padded } => start().map(|mode| match padded {
+                true => State::Plain(mode::Stream::padded(mode, direction)),
+                false => State::Plain(mode::Stream::new(mode, direction)),
+            }),
         };
         Ok(Stream::new(state.map_err(error::cipher)?, origin))
     }

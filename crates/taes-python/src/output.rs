@@ -1,7 +1,6 @@
 //! Where a call's result goes: into the caller's buffer, or into new `bytes`.
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use taes::InOut;
 use taes::traits::cipher::InOutBuf;
 use zeroize::Zeroizing;
@@ -9,7 +8,10 @@ use zeroize::Zeroizing;
 use crate::buffer::{Input, View};
 use crate::error::{self, LengthError};
 use crate::gil::run;
-use crate::memory::{self, new_bytes};
+use crate::memory::{self, Bytes, new_bytes};
+
+/// The count of the bytes that went into the caller's buffer or, if there is none, new `bytes`.
+pub type Outcome<'py> = PyResult<Bound<'py, PyAny>>;
 
 /// An input and an output that are either apart or start at the same byte.
 pub struct Buffers<'a> {
@@ -54,7 +56,7 @@ pub fn transform<'py>(
     out: Option<&Bound<'py, PyAny>>,
     room: usize,
     work: impl Work,
-) -> PyResult<Bound<'py, PyAny>> {
+) -> Outcome<'py> {
     arrange(py, input, out, room, true, work)
 }
 
@@ -65,7 +67,7 @@ pub fn transform_apart<'py>(
     out: Option<&Bound<'py, PyAny>>,
     room: usize,
     work: impl Send + FnOnce(&[u8], &mut [u8]) -> Result<usize, taes::Error>,
-) -> PyResult<Bound<'py, PyAny>> {
+) -> Outcome<'py> {
     arrange(py, input, out, room, false, |buffers| {
         work(buffers.apart.expect("it was copied"), buffers.output)
     })
@@ -78,7 +80,7 @@ fn arrange<'py>(
     room: usize,
     can_work_in_place: bool,
     work: impl Work,
-) -> PyResult<Bound<'py, PyAny>> {
+) -> Outcome<'py> {
     let Some(out) = out else {
         return Ok(to_bytes(py, &input, room, work)?.into_any());
     };
@@ -108,12 +110,7 @@ fn arrange<'py>(
 }
 
 /// Runs `work` into new `bytes`, which no other thread can see yet.
-pub fn to_bytes<'py>(
-    py: Python<'py>,
-    input: &[u8],
-    room: usize,
-    work: impl Work,
-) -> PyResult<Bound<'py, PyBytes>> {
+pub fn to_bytes<'py>(py: Python<'py>, input: &[u8], room: usize, work: impl Work) -> Bytes<'py> {
     let (length, mut count) = (input.len(), 0);
     // `PyBytes::new_with` would clear the memory, and so fault in every page, under the GIL.
     let fill = |output: &mut [u8]| {

@@ -8,11 +8,9 @@ use taes::{Aes, Block};
 
 use crate::block;
 use crate::buffer::Input;
-use crate::memory;
+use crate::memory::{self, Bytes};
 use crate::mode::direction;
 use crate::output::to_bytes;
-
-type Bytes<'py> = PyResult<Bound<'py, PyBytes>>;
 
 /// The AES block cipher, on sequences of 16 integers.
 #[pyclass(module = "taes.pyaes.aes", name = "AES", subclass, dict, weakref)]
@@ -85,9 +83,8 @@ impl PyaesAes {
         if !matches!(key.len()?, 16 | 24 | 32) {
             return Err(invalid());
         }
-        self.0 = Some(Box::new(
-            Aes::new(&key.extract::<Input<'_>>()?).map_err(|_| invalid())?,
-        ));
+        let aes = Aes::new(&key.extract::<Input<'_>>()?).map_err(|_| invalid())?;
+        self.0 = Some(Box::new(aes));
         Ok(())
     }
 
@@ -134,21 +131,13 @@ impl PyaesAes {
     }
 
     fn _cbc<'py>(&self, iv: &Bound<'py, PyAny>, decrypt: bool, data: &[u8]) -> Bytes<'py> {
-        apply(
-            iv.py(),
-            Cbc::new(self.aes()?, &block::read(iv)?),
-            decrypt,
-            data,
-        )
+        let mode = Cbc::new(self.aes()?, &block::read(iv)?);
+        apply(iv.py(), mode, decrypt, data)
     }
 
     fn _ofb<'py>(&self, iv: &Bound<'py, PyAny>, data: &[u8]) -> Bytes<'py> {
-        apply(
-            iv.py(),
-            Ofb::new(self.aes()?, &block::read(iv)?),
-            false,
-            data,
-        )
+        let mode = Ofb::new(self.aes()?, &block::read(iv)?);
+        apply(iv.py(), mode, false, data)
     }
 
     fn _cfb<'py>(
@@ -197,11 +186,8 @@ impl PyaesAes {
             return Ok((output, memory::bytes(py, &[start, &spare[head.len()..]])?));
         }
         let blocks = body.len().div_ceil(16) as u128;
-        end.copy_from_slice(
-            &u128::from_be_bytes(*start)
-                .wrapping_add(blocks)
-                .to_be_bytes(),
-        );
+        let counter = u128::from_be_bytes(*start).wrapping_add(blocks);
+        end.copy_from_slice(&counter.to_be_bytes());
         let length = 16 + unused.len();
         Ok((output, PyBytes::new(py, &next[..length])))
     }

@@ -61,16 +61,11 @@ impl Reader {
                 .read_to_end(&mut bytes)
                 .map_err(error::io)?;
             let bytes = memory::bytes(py, &[&bytes])?;
-            file = File::new(
-                py.import("io")?.call_method1("BytesIO", (bytes,))?.unbind(),
-                true,
-            )
-            .into();
+            let in_memory = py.import("io")?.call_method1("BytesIO", (bytes,))?;
+            file = File::new(in_memory.unbind(), true).into();
         }
-        let reader = detach(py, || {
-            sealed::Reader::with_context(file, &secret.sealed, &context)
-        })
-        .map_err(error::io)?;
+        let open = || sealed::Reader::with_context(file, &secret.sealed, &context);
+        let reader = detach(py, open).map_err(error::io)?;
         Ok(Reader { reader, hint })
     }
 
@@ -82,13 +77,12 @@ impl Reader {
         let result = run(py, wanted, || {
             let mut filled = 0;
             while filled < wanted {
-                match out.put(self.reader.fill_buf()?) {
-                    0 => break,
-                    count => {
-                        self.reader.consume(count);
-                        filled += count;
-                    }
+                let count = out.put(self.reader.fill_buf()?);
+                if count == 0 {
+                    break;
                 }
+                self.reader.consume(count);
+                filled += count;
             }
             io::Result::Ok(filled)
         });
@@ -123,11 +117,9 @@ impl Writer {
     #[new]
     fn new(py: Python<'_>, sink: Py<PyAny>, secret: &Secret, context: Input<'_>) -> PyResult<Self> {
         let (secret, context) = (secret.for_sealing()?, memory::copy(&context)?);
-        let writer = detach(py, || {
-            sealed::Writer::with_context(Sink(sink), secret, &context)
-        });
+        let start = || sealed::Writer::with_context(Sink(sink), secret, &context);
         Ok(Writer {
-            writer: Some(writer.map_err(error::io)?),
+            writer: Some(detach(py, start).map_err(error::io)?),
             piece: Zeroizing::default(),
         })
     }

@@ -46,17 +46,14 @@ impl Secret {
     #[staticmethod]
     #[pyo3(signature = (key, bare, is_ambiguous = false))]
     fn key(key: Input<'_>, bare: bool, is_ambiguous: bool) -> PyResult<Self> {
-        let new = if bare {
-            sealed::Secret::bare_key
-        } else {
-            sealed::Secret::key
+        let (sealed, header) = match bare {
+            true => (sealed::Secret::bare_key(&key), 0),
+            false => (sealed::Secret::key(&key), KEY_HEADER),
         };
-        let sealed = new(&key).map_err(error::sealed)?;
-        let front = Some(PREAMBLE + if bare { 0 } else { KEY_HEADER });
         Ok(Secret {
-            sealed,
+            sealed: sealed.map_err(error::sealed)?,
             bare,
-            front,
+            front: Some(header + PREAMBLE),
             is_ambiguous,
         })
     }
@@ -76,32 +73,29 @@ impl Secret {
             (Some(_), None, 0) => Some(PASSWORD_HEADER + PREAMBLE),
             _ => None,
         };
-        let default = Cost::DEFAULT;
-        let (memory, passes) = (
-            cost.0.unwrap_or(default.memory_kib()),
-            cost.1.unwrap_or(default.passes()),
-        );
-        let cost = Cost::new(memory, passes, cost.2.unwrap_or(default.lanes()))
-            .map_err(error::parameter)?;
-        let parts = (key
-            .iter()
-            .map(|key| sealed::Secret::key(key).map_err(error::sealed)))
-        .chain(password.map(from_password))
-        .chain(
-            recipients
-                .iter()
-                .map(|text| sealed::Secret::recipients(text).map_err(error::key)),
-        )
-        .chain(identities.iter().map(|(file, name)| match name {
-            Some(name) => sealed::Secret::identities_named(file, name).map_err(error::key),
-            None => sealed::Secret::identities(file).map_err(error::key),
-        }));
-        let all = parts.reduce(|a, b| Ok(a?.or(b?)));
-        let all =
-            all.ok_or_else(|| error::parameter("there is no secret; give at least one"))??;
-        let sealed = all.with_cost(cost).with_prompt(User(user));
+        let memory = cost.0.unwrap_or(Cost::DEFAULT.memory_kib());
+        let passes = cost.1.unwrap_or(Cost::DEFAULT.passes());
+        let lanes = cost.2.unwrap_or(Cost::DEFAULT.lanes());
+        let cost = Cost::new(memory, passes, lanes).map_err(error::parameter)?;
+        let mut parts = Vec::new();
+        if let Some(key) = key {
+            parts.push(sealed::Secret::key(&key).map_err(error::sealed)?);
+        }
+        parts.extend(password.map(from_password).transpose()?);
+        for text in recipients {
+            parts.push(sealed::Secret::recipients(&text).map_err(error::key)?);
+        }
+        for (file, name) in identities {
+            let identities = match name {
+                Some(name) => sealed::Secret::identities_named(&file, &name),
+                None => sealed::Secret::identities(&file),
+            };
+            parts.push(identities.map_err(error::key)?);
+        }
+        let all = parts.into_iter().reduce(sealed::Secret::or);
+        let all = all.ok_or_else(|| error::parameter("there is no secret; give at least one"))?;
         Ok(Secret {
-            sealed,
+            sealed: all.with_cost(cost).with_prompt(User(user)),
             bare: false,
             front,
             is_ambiguous,

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use taes::mode::{self, Gcm, GcmEncryptor};
-use taes::{Direction, Error};
 use taes_file::Origin;
 
 use crate::buffer::Input;
@@ -13,8 +12,8 @@ use crate::error::{self, unshared};
 use crate::fork;
 use crate::gcm::Message;
 use crate::ige::IgeStream;
-use crate::memory;
-use crate::output::{to_bytes, transform, transform_apart};
+use crate::memory::{self, Bytes};
+use crate::output::{Outcome, to_bytes, transform, transform_apart};
 
 pub type Running = Box<dyn mode::Mode + Send + Sync>;
 
@@ -25,25 +24,6 @@ pub enum State {
     GcmEncrypt(GcmEncryptor<Arc<Gcm>>, usize),
     /// No plaintext may leave before the tag is checked, so the ciphertext waits here.
     GcmDecrypt(Arc<Message>, Vec<u8>),
-}
-
-impl State {
-    pub fn plain(mode: Running, direction: Direction, padded: bool) -> Self {
-        let new = if padded {
-            mode::Stream::padded
-        } else {
-            mode::Stream::new
-        };
-        State::Plain(new(mode, direction))
-    }
-
-    pub fn gcm(message: &Arc<Message>, decrypt: bool) -> Result<Self, Error> {
-        if decrypt {
-            return Ok(State::GcmDecrypt(message.clone(), Vec::new()));
-        }
-        let encryptor = GcmEncryptor::new(message.gcm.clone(), &message.iv, &message.aad)?;
-        Ok(State::GcmEncrypt(encryptor, message.tag_len))
-    }
 }
 
 /// One message in pieces of any size, from a mode's `encryptor()` or `decryptor()`.
@@ -70,7 +50,7 @@ impl Stream {
         py: Python<'py>,
         data: Input<'py>,
         out: Option<&Bound<'py, PyAny>>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    ) -> Outcome<'py> {
         let length = data.len();
         match &mut **self.state()?.as_mut().ok_or_else(error::finished)? {
             State::Plain(stream) => {
@@ -102,7 +82,7 @@ impl Stream {
 #[pymethods]
 impl Stream {
     /// Takes the next piece, and returns the output that is ready.
-    fn update<'py>(this: &Bound<'py, Self>, data: Input<'py>) -> PyResult<Bound<'py, PyAny>> {
+    fn update<'py>(this: &Bound<'py, Self>, data: Input<'py>) -> Outcome<'py> {
         unshared(this)?.feed(this.py(), data, None)
     }
 
@@ -111,12 +91,12 @@ impl Stream {
         this: &Bound<'py, Self>,
         data: Input<'py>,
         out: &Bound<'py, PyAny>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    ) -> Outcome<'py> {
         unshared(this)?.feed(out.py(), data, Some(out))
     }
 
     /// Ends the message, and returns the rest of the output.
-    fn finalize<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyBytes>> {
+    fn finalize<'py>(this: &Bound<'py, Self>) -> Bytes<'py> {
         let (py, state) = (this.py(), unshared(this)?.state()?.take());
         match *state.ok_or_else(error::finished)? {
             State::Plain(stream) => to_bytes(py, &[], 32, |buffers| stream.finish(buffers.output)),

@@ -100,14 +100,10 @@ impl<R: Read> Armored<R> {
     }
 
     fn read_piece(&mut self) -> io::Result<()> {
-        let mut piece = vec![
-            0;
-            if self.state == State::Start {
-                Armored::HEAD
-            } else {
-                PIECE
-            }
-        ];
+        let mut piece = match self.state {
+            State::Start => vec![0; Armored::HEAD],
+            _ => vec![0; PIECE],
+        };
         let length = fill(&mut self.text, &mut piece)?;
         self.symbols
             .extend(piece[..length].iter().copied().filter(is_symbol));

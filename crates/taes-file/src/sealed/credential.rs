@@ -23,13 +23,6 @@ impl Credential {
         }
     }
 
-    /// The lock that it puts on new files.
-    pub fn lock(&self) -> Result<Lock, Error> {
-        self.password().map_or(Ok(Lock::Key), |password| {
-            password.hashing().map(Lock::Password)
-        })
-    }
-
     /// Its key for `lock`, if it is of that kind.
     pub fn key_for(&self, lock: Lock) -> Result<Option<MasterKey>, Error> {
         match (self, lock) {
@@ -48,8 +41,13 @@ impl Credential {
         mark: &[u8],
         backend: Backend,
     ) -> Result<(Chunks, Vec<u8>), Error> {
-        let lock = self.lock()?;
-        let key = self.key_for(lock)?.expect("it is its own lock");
+        let (lock, key) = match self {
+            Credential::Key(key) => (Lock::Key, key.clone()),
+            Credential::Password(password) => {
+                let hashing = password.hashing()?;
+                (Lock::Password(hashing), password.master_key(hashing)?)
+            }
+        };
         Chunks::create(&key, &lock.to_bytes(), context, mark, backend)
     }
 

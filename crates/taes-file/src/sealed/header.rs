@@ -173,11 +173,8 @@ impl Slots {
     }
 
     fn check_room(&self, length: usize) -> Result<(), Error> {
-        within(
-            "bytes",
-            length.saturating_add(self.bytes.len() + 4),
-            MAX_BYTES,
-        )
+        let total = length.saturating_add(self.bytes.len() + 4);
+        within("bytes", total, MAX_BYTES)
     }
 
     pub(super) fn push(&mut self, body: &[u8]) -> Result<(), Error> {

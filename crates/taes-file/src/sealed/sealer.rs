@@ -27,16 +27,12 @@ impl Sealer {
     /// The same for a file that is bound to `context`.
     pub fn with_context(secret: &Secret, context: &[u8]) -> io::Result<(Sealer, Vec<u8>)> {
         let (chunks, front) = secret.create(Context::new(context)?)?;
-        let unused = Mutex::new(Vec::from_iter(Some(0..u64::MAX)));
-        let origin = Origin::here();
-        Ok((
-            Sealer {
-                chunks,
-                unused,
-                origin,
-            },
-            front,
-        ))
+        let sealer = Sealer {
+            chunks,
+            unused: Mutex::new(Vec::from_iter(Some(0..u64::MAX))),
+            origin: Origin::here(),
+        };
+        Ok((sealer, front))
     }
 
     /// Seals the batch that starts with chunk `first` into `out`, and returns its length there. In the child

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int};
 use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
-use taes::Direction;
+use taes::Direction::{Decrypt, Encrypt};
 
 use super::Provider;
 use super::queue::Queue;
@@ -58,11 +58,7 @@ pub unsafe extern "C" fn init<C: Cipher, const ENCRYPT: bool>(
     iv_len: usize,
     params: *const Param,
 ) -> c_int {
-    let direction = if ENCRYPT {
-        Direction::Encrypt
-    } else {
-        Direction::Decrypt
-    };
+    let direction = if ENCRYPT { Encrypt } else { Decrypt };
     // SAFETY: the contract. A negative length, as from a failed `EVP_CIPHER_CTX_get_iv_length`,
     // becomes an empty one, which is refused.
     let given = |bytes: *const u8, len: usize| unsafe {
@@ -115,13 +111,8 @@ pub unsafe extern "C" fn update<C: Cipher>(
 ) -> c_int {
     // SAFETY: the contract.
     unsafe {
-        step(
-            context,
-            c"update",
-            Buffers::new(input, len, output, room),
-            written,
-            C::update,
-        )
+        let buffers = Buffers::new(input, len, output, room);
+        step(context, c"update", buffers, written, C::update)
     }
 }
 
@@ -133,13 +124,8 @@ pub unsafe extern "C" fn finish<C: Cipher>(
 ) -> c_int {
     // SAFETY: the contract.
     unsafe {
-        step(
-            context,
-            c"final",
-            Buffers::new(ptr::null(), 0, output, room),
-            written,
-            C::finish,
-        )
+        let buffers = Buffers::new(ptr::null(), 0, output, room);
+        step(context, c"final", buffers, written, C::finish)
     }
 }
 
@@ -153,13 +139,8 @@ pub unsafe extern "C" fn raw<C: Cipher>(
 ) -> c_int {
     // SAFETY: the contract.
     unsafe {
-        step(
-            context,
-            c"cipher",
-            Buffers::new(input, len, output, room),
-            written,
-            C::raw,
-        )
+        let buffers = Buffers::new(input, len, output, room);
+        step(context, c"cipher", buffers, written, C::raw)
     }
 }
 

@@ -3,10 +3,8 @@
 mod tls;
 
 use taes::Direction::{self, Decrypt, Encrypt};
-use taes::mode::{
-    self,
-    internals::{GcmOnePass, Rekey},
-};
+use taes::mode;
+use taes::mode::internals::{GcmOnePass, Rekey};
 use taes::{Aes, Backend, Block, Error};
 
 use self::tls::TlsHeader;

@@ -54,10 +54,8 @@ impl Gcm {
     }
 
     fn count(&mut self) -> Result {
-        let counter = self
-            .end_of_iv(COUNTER)?
-            .first_chunk_mut()
-            .ok_or(Reason::Internal)?;
+        let counter = self.end_of_iv(COUNTER)?.first_chunk_mut();
+        let counter = counter.ok_or(Reason::Internal)?;
         *counter = u64::from_be_bytes(*counter).wrapping_add(1).to_be_bytes();
         Ok(())
     }
@@ -87,10 +85,8 @@ impl Gcm {
             Encrypt => counter.copy_from_slice(self.end_of_iv(COUNTER)?),
             Decrypt => self.end_of_iv(COUNTER)?.copy_from_slice(counter),
         }
-        let (key, iv) = (
-            self.key.as_ref().ok_or(Reason::NoKey)?,
-            &self.iv[..self.iv_len],
-        );
+        let key = self.key.as_ref().ok_or(Reason::NoKey)?;
+        let iv = &self.iv[..self.iv_len];
         if self.direction == Decrypt {
             key.decrypt(iv, header, &mut *text, tag)?;
             return Ok(text.len());

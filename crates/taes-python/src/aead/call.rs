@@ -1,7 +1,6 @@
 //! What every class of `taes.aead` does with a call's arguments and its result.
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use taes::Direction::{self, Decrypt, Encrypt};
 use taes::Error;
 
@@ -9,7 +8,7 @@ use crate::buffer::View;
 use crate::error::{self, LengthError, ParameterError};
 use crate::gcm::TAG;
 use crate::gil::run;
-use crate::memory::{self, new_bytes};
+use crate::memory::{self, Bytes, new_bytes};
 
 /// The arguments of one call.
 #[derive(Clone, Copy)]
@@ -59,14 +58,9 @@ impl Call<'_> {
 
     /// The result as new `bytes`.
     #[inline(always)]
-    pub fn answer<'py>(
-        self,
-        py: Python<'py>,
-        scheme: &impl Scheme,
-    ) -> PyResult<Bound<'py, PyBytes>> {
-        let (length, fill) = (self.result_len(scheme)?, |out: &mut _| {
-            self.fill(scheme, out)
-        });
+    pub fn answer<'py>(self, py: Python<'py>, scheme: &impl Scheme) -> Bytes<'py> {
+        let length = self.result_len(scheme)?;
+        let fill = |out: &mut _| self.fill(scheme, out);
         // SAFETY: `Scheme` promises just what this asks.
         unsafe { new_bytes(py, length, self.effort(), fill) }?.map_err(error::aead)
     }

@@ -6,15 +6,16 @@ mod siv;
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyList};
-use taes::Aes;
+use pyo3::types::PyList;
 use taes::Direction::{Decrypt, Encrypt};
 use taes::mode::Gcm;
 
 use self::call::Call;
+use crate::aes::expand;
 use crate::buffer::Input;
 use crate::error::{self, ParameterError};
 use crate::gil::call_method;
+use crate::memory::Bytes;
 
 const AES_BITS: [usize; 3] = [128, 192, 256];
 
@@ -26,10 +27,6 @@ fn random_key(py: Python<'_>, bits: usize, sizes: [usize; 3]) -> PyResult<Bound<
     }
     let (os, length) = (py.import("os")?, (bits / 8).into_bound_py_any(py)?);
     call_method(&os, "urandom", &[length])
-}
-
-fn expand(key: &[u8]) -> PyResult<Aes> {
-    Aes::new(key).map_err(error::cipher)
 }
 
 /// The methods of a class that holds a `Scheme`. They take `$nonce`, if there is one, the data, and
@@ -54,7 +51,7 @@ macro_rules! methods {
             #[pyo3(signature = ($($nonce,)? data, $aad))]
             fn encrypt<'py>(
                 &self, py: Python<'py>, $($nonce: Input<'_>,)? data: Input<'_>, $aad: $type,
-            ) -> PyResult<Bound<'py, PyBytes>> {
+            ) -> Bytes<'py> {
                 Call { direction: Encrypt, headers: $headers, data: &data }.answer(py, &*self.0)
             }
 
@@ -62,7 +59,7 @@ macro_rules! methods {
             #[pyo3(signature = ($($nonce,)? data, $aad))]
             fn decrypt<'py>(
                 &self, py: Python<'py>, $($nonce: Input<'_>,)? data: Input<'_>, $aad: $type,
-            ) -> PyResult<Bound<'py, PyBytes>> {
+            ) -> Bytes<'py> {
                 Call { direction: Decrypt, headers: $headers, data: &data }.answer(py, &*self.0)
             }
 

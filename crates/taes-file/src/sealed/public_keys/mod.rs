@@ -132,19 +132,15 @@ pub struct Addressee {
 /// The recipients of a slot, as its writer claims them.
 #[cfg(feature = "internals")]
 pub fn addressees(slot: &[u8]) -> Vec<Addressee> {
+    let mut stanzas = age_file::stanzas(slot);
     // age adds a stanza of noise, so that readers stay tolerant.
-    let stanzas = age_file::stanzas(slot)
-        .into_iter()
-        .filter(|each| !each.tag.ends_with("-grease"));
-    let addressees = stanzas.map(
-        |Stanza {
-             tag: kind, args, ..
-         }| {
-            // The key's tag has 32 bits, which fill five characters and part of a sixth.
-            let tag = args.first().filter(|_| kind.starts_with("ssh-"));
-            let fingerprint = tag.map(|tag| format!("SHA256:{tag:.5}"));
-            Addressee { kind, fingerprint }
-        },
-    );
-    addressees.collect()
+    stanzas.retain(|each| !each.tag.ends_with("-grease"));
+    let addressee = |stanza: Stanza| {
+        let kind = stanza.tag;
+        // The key's tag has 32 bits, which fill five characters and part of a sixth.
+        let tag = stanza.args.first().filter(|_| kind.starts_with("ssh-"));
+        let fingerprint = tag.map(|tag| format!("SHA256:{tag:.5}"));
+        Addressee { kind, fingerprint }
+    };
+    stanzas.into_iter().map(addressee).collect()
 }

@@ -40,10 +40,10 @@ pub(super) fn wrap(
 ) -> Result<(Vec<Stanza>, HashSet<String>), KeyError> {
     let own = recipients.iter().filter(|each| each.plugin() == name);
     let own = Vec::from_iter(own.map(ToString::to_string));
-    let mut requests: Vec<Request<'_>> = Vec::from_iter(
-        own.iter()
-            .map(|key| ("add-recipient", vec![&**key], &[][..])),
-    );
+    let mut requests: Vec<Request<'_>> = Vec::new();
+    for recipient in &own {
+        requests.push(("add-recipient", vec![recipient], &[]));
+    }
     requests.push(("extension-labels", Vec::new(), &[]));
     requests.push(("wrap-file-key", Vec::new(), key.expose_secret()));
 
@@ -217,32 +217,24 @@ fn confirm(question: &str, choices: &[String], user: &User) -> Option<&'static s
 /// the status nor the reason, so the plugin is run once more, without input and thus without a secret to print.
 fn why_it_stopped(path: &Path, protocol: &str, error: &io::Error) -> KeyError {
     let program = path.display().to_string();
-    if !matches!(
-        error.kind(),
-        ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe
-    ) {
+    if ![ErrorKind::UnexpectedEof, ErrorKind::BrokenPipe].contains(&error.kind()) {
         return broken(&program, "broke the plugin protocol");
     }
     let mut command = Command::new(path);
     command.arg(format!("--age-plugin={protocol}"));
-    match command
-        .current_dir(env::temp_dir())
-        .stdin(Stdio::null())
-        .output()
-    {
-        Ok(output) if matches!(output.status.code(), Some(126 | 127)) => could_not_start(
-            path,
-            format!("{} ({})", one_line(&output.stderr), output.status),
-        ),
+    command.current_dir(env::temp_dir()).stdin(Stdio::null());
+    match command.output() {
+        Ok(output) if matches!(output.status.code(), Some(126 | 127)) => {
+            let why = format!("{} ({})", one_line(&output.stderr), output.status);
+            could_not_start(path, why)
+        }
         _ => broken(&program, "stopped before it had answered"),
     }
 }
 
 fn could_not_start(path: &Path, why: impl std::fmt::Display) -> KeyError {
-    KeyError::new(
-        Kind::Other,
-        format!("could not start {}: {why}", path.display()),
-    )
+    let why = format!("could not start {}: {why}", path.display());
+    KeyError::new(Kind::Other, why)
 }
 
 fn broken(program: &str, what: &str) -> KeyError {

@@ -59,10 +59,8 @@ fn openssh(bytes: &[u8]) -> Result<(Identity, Option<String>), &'static str> {
         Some((cipher?, ssh_field(&mut rest)?, ssh_field(&mut rest)?))
     };
     let (cipher, public, private) = parts().ok_or(DAMAGED)?;
-    if !matches!(
-        ssh_field(&mut { public }).ok_or(DAMAGED)?,
-        b"ssh-ed25519" | b"ssh-rsa"
-    ) {
+    let kind = ssh_field(&mut { public }).ok_or(DAMAGED)?;
+    if !matches!(kind, b"ssh-ed25519" | b"ssh-rsa") {
         return Err(ONLY_SIGNS);
     }
     if cipher != b"none" {

@@ -77,23 +77,17 @@ fn parse_ssh(line: &str) -> Result<Recipient, &'static str> {
         "this RSA key is outside the 2048 to 8192 bits that can be used; use another key";
     // OpenSSH takes any white space between the fields.
     let mut words = line.split_whitespace();
-    let (kind, base64) = (
-        words.next().unwrap_or_default(),
-        words.next().unwrap_or_default(),
-    );
-    if !kind.starts_with("ssh-ed25519") && !kind.starts_with("ssh-rsa") {
-        return Err(
-            if ["ssh-", "ecdsa-", "sk-"]
-                .iter()
-                .any(|start| kind.starts_with(start))
-            {
-                ONLY_SIGNS
-            } else if line.starts_with("---- BEGIN SSH2") {
-                "this SSH key is in RFC 4716's form; `ssh-keygen -i -f FILE` converts it"
-            } else {
-                "this is no public key: one starts with age1, ssh-ed25519 or ssh-rsa"
-            },
-        );
+    let kind = words.next().unwrap_or_default();
+    let base64 = words.next().unwrap_or_default();
+    let is_kind = |starts: &[&str]| starts.iter().any(|start| kind.starts_with(start));
+    if !is_kind(&["ssh-ed25519", "ssh-rsa"]) {
+        return Err(if is_kind(&["ssh-", "ecdsa-", "sk-"]) {
+            ONLY_SIGNS
+        } else if line.starts_with("---- BEGIN SSH2") {
+            "this SSH key is in RFC 4716's form; `ssh-keygen -i -f FILE` converts it"
+        } else {
+            "this is no public key: one starts with age1, ssh-ed25519 or ssh-rsa"
+        });
     }
     let is_age = |word: &str| word.find("age1").is_some_and(|at| word.len() - at > 60);
     if line.matches(" AAAA").count() > 1 || words.any(is_age) {

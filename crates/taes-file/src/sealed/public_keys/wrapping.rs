@@ -24,15 +24,12 @@ pub(super) fn wrap(
         user,
         is_mixed: Cell::new(false),
     };
-    let encryptor =
-        Encryptor::with_recipients([&all as _].into_iter()).map_err(|error| match error {
-            EncryptError::Io(error) => error,
-            _ => KeyError::new(
-                Kind::Other,
-                "a plugin's stanza cannot be part of an age file",
-            )
-            .into(),
-        })?;
+    let unfit = "a plugin's stanza cannot be part of an age file";
+    let encryptor = match Encryptor::with_recipients([&all as _].into_iter()) {
+        Ok(encryptor) => encryptor,
+        Err(EncryptError::Io(error)) => return Err(error),
+        Err(_) => return Err(KeyError::new(Kind::Other, unfit).into()),
+    };
     let mut writer = encryptor.wrap_output(Vec::new())?;
     writer.write_all(master)?;
     Ok((writer.finish()?, all.is_mixed.get()))

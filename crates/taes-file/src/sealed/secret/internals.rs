@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::Secret;
 use crate::sealed::chunks::Chunks;
 use crate::sealed::context::Context;
-use crate::sealed::credential::open_slot;
+use crate::sealed::credential::{Credential, open_slot};
 use crate::sealed::header::Slots;
 
 #[doc(hidden)]
@@ -28,17 +28,12 @@ impl Secret {
     /// Whether each of its keys and passwords opens one of the `slots` of a version 2 file.
     pub fn all_fit(&self, slots: &Slots, context: &[u8]) -> bool {
         let context = Context::any(context);
-        self.credentials.iter().all(|credential| {
-            slots.iter().any(|(lock, body)| {
-                let key = credential.key_for(lock).ok().flatten();
-                key.is_some_and(|key| {
-                    matches!(
-                        open_slot(&key, lock, body, context, self.backend),
-                        Ok(Some(_))
-                    )
-                })
-            })
-        })
+        let fits = |credential: &Credential, (lock, body)| {
+            let key = credential.key_for(lock).ok()??;
+            open_slot(&key, lock, body, context, self.backend).ok()?
+        };
+        let opens_one = |credential| slots.iter().any(|slot| fits(credential, slot).is_some());
+        self.credentials.iter().all(opens_one)
     }
 
     /// Seals with the Argon2id salts of `slots`, unless a file has been sealed already.

@@ -56,10 +56,8 @@ impl Secret {
             return Err(Error::KeyLength(key.len()));
         }
         boxed.copy_from_slice(key);
-        Ok(Self::new(
-            Some(Credential::Key(boxed)),
-            PublicKeys::default(),
-        ))
+        let key = Credential::Key(boxed);
+        Ok(Self::new(Some(key), PublicKeys::default()))
     }
 
     /// A key for the Cobblestone-256 stream alone, with no header and an empty
@@ -73,10 +71,8 @@ impl Secret {
 
     /// A password. It is normalised to NFC, so it does not matter how a keyboard composes accents.
     pub fn password(password: &str) -> Secret {
-        Self::new(
-            Some(Credential::Password(Password::new(password))),
-            PublicKeys::default(),
-        )
+        let password = Credential::Password(Password::new(password));
+        Self::new(Some(password), PublicKeys::default())
     }
 
     /// Public keys to seal for, one to a line: age's (`age1…`, `age1pq…`), a plugin's, or
@@ -121,17 +117,14 @@ impl Secret {
     }
 
     /// Combines two secrets. A file that the result seals opens with either, and it opens what either would.
-    /// A file has room for
-    /// 16 keys and passwords, of which 4 may be passwords; all public keys together count as one.
+    /// A file has room for 16 keys and passwords, of which 4 may be passwords; all public keys together count as one.
     #[must_use]
     pub fn or(mut self, other: Secret) -> Secret {
         self.credentials.extend(other.credentials);
         self.public_keys.extend(other.public_keys);
         self.bare |= other.bare;
-        Secret {
-            sealing: Cache::default(),
-            ..self
-        }
+        self.sealing = Cache::default();
+        self
     }
 
     /// Sets the cost of the hash of each of its passwords, in the files to be sealed.
@@ -142,10 +135,8 @@ impl Secret {
                 password.cost = cost;
             }
         }
-        Secret {
-            sealing: Cache::default(),
-            ..self
-        }
+        self.sealing = Cache::default();
+        self
     }
 
     /// Runs AES on `backend` instead of the automatic choice.

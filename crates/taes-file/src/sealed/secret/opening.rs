@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::Secret;
 use crate::sealed::chunks::Chunks;
 use crate::sealed::context::{Context, VAULT_MARK};
-use crate::sealed::credential::open_slot;
+use crate::sealed::credential::{Credential, open_slot};
 use crate::sealed::error::Error;
 use crate::sealed::header::{Lock, Slots, field};
 use crate::sealed::layout::{PREAMBLE, SLOT_MARK};
@@ -30,12 +30,10 @@ impl Secret {
     ) -> io::Result<Chunks> {
         let context = Context::any(context);
         // The commitment covers the context too, so any mismatch may be its fault.
-        let or_context = |error| {
-            if context.bytes().is_empty() || context.is_label() {
-                error
-            } else {
-                Error::WrongContext
-            }
+        let has_context = !context.bytes().is_empty() && !context.is_label();
+        let or_context = |error| match has_context {
+            true => Error::WrongContext,
+            false => error,
         };
         if self.bare {
             let key = self.bare_key_alone()?;
@@ -100,11 +98,9 @@ impl Secret {
 
     /// Whether it has a secret of a kind that one of `slots` takes.
     fn could_open(&self, slots: &Slots) -> bool {
+        let is_key = |credential| matches!(credential, &Credential::Key(_));
         slots.locks().any(|lock| match lock {
-            Lock::Key => self
-                .credentials
-                .iter()
-                .any(|credential| credential.password().is_none()),
+            Lock::Key => self.credentials.iter().any(is_key),
             Lock::Password(_) => self.passwords().next().is_some(),
             Lock::Age => self.public_keys.opens(),
         })
