@@ -82,22 +82,21 @@ fuzz_target!(|input: (u8, u64, &[u8])| {
         }
     };
     let length = input.stream_position().unwrap();
-    let header = slots.header();
     let salt = slots.locks().find_map(|lock| match lock {
         Lock::Password(hashing) => Some(hashing.salt),
         _ => None,
     });
-    let cost = header
+    let cost = slots
         .cost()
         .map(|cost| [cost.memory_kib(), cost.passes(), cost.lanes()]);
     assert_eq!(header_of(file), Some((length, cost.zip(salt))));
 
-    if let Ok(size) = header.unverified_size(file_size) {
+    if let Ok(size) = slots.unverified_size(file_size) {
         assert_eq!(length + 56 + size + 16 * (size / 16384 + 1), file_size);
     }
 
     let refusal = |secret| Error::find(&Reader::new(file, &secret).unwrap_err()).unwrap();
-    if header.version() == 2 {
+    if slots.version() == 2 {
         let key = Secret::key(&[7; 32]).unwrap();
         refusal(key.or(Secret::identities(IDENTITY).unwrap()));
         return;

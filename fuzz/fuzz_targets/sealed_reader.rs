@@ -144,7 +144,7 @@ fuzz_target!(|case: Case| {
     let intact = file == original;
     let cost = Slots::read(&mut &file[..])
         .ok()
-        .and_then(|slots| slots.header().cost());
+        .and_then(|slots| slots.cost());
     if cost.is_some_and(|cost| cost.memory_kib() * cost.passes() > 16) {
         return;
     }

@@ -23,8 +23,8 @@ fn damaged(start: usize, chunk: usize, last: bool) -> Error {
 }
 
 #[cfg(feature = "internals")]
-fn header_of(mut file: &[u8]) -> taes_file::sealed::Header {
-    taes_file::sealed::Slots::read(&mut file).unwrap().header()
+fn header_of(mut file: &[u8]) -> taes_file::sealed::Slots {
+    taes_file::sealed::Slots::read(&mut file).unwrap()
 }
 
 fn below(rng: &mut CtrDrbg, bound: usize) -> usize {

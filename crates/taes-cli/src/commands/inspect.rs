@@ -57,9 +57,8 @@ fn describe_file(path: &Path) -> Result<(Value, String)> {
 }
 
 fn describe_sealed(slots: &Slots, armored: bool, input: Input) -> Result<(Value, String), Failure> {
-    let header = slots.header();
-    let size = header.unverified_size(input.length().map_err(Failure::reading)?)?;
-    let (version, form) = (header.version(), if armored { ", armored" } else { "" });
+    let size = slots.unverified_size(input.length().map_err(Failure::reading)?)?;
+    let (version, form) = (slots.version(), if armored { ", armored" } else { "" });
     let (reports, texts): (Vec<_>, String) = slots.iter().map(describe_slot).unzip();
     let mut report = match &reports[..] {
         [only] => only.clone(),

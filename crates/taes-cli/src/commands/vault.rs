@@ -84,8 +84,8 @@ pub fn open_or_create(folders: &Folders) -> Result<Option<Vault>> {
 /// An update leaves the keys alone, so options that describe other keys must not pass in silence.
 fn check_readers(vault: &Vault, secret: &Secret, cost: CostSettings, common: &Common) -> Result {
     let root = vault.root.display();
-    let has_other_cost = cost != CostSettings::default()
-        && vault.slots.header().cost() != Some(cost.over(Cost::DEFAULT)?);
+    let has_other_cost =
+        cost != CostSettings::default() && vault.slots.cost() != Some(cost.over(Cost::DEFAULT)?);
     let why = match vault
         .coverage(secret)
         .map_err(|failure| failure.about(&root))?

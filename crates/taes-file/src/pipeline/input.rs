@@ -157,7 +157,7 @@ impl Input {
     /// The size of a sealed file's plaintext, as far as it shows without a secret.
     pub fn unverified_size(mut self) -> io::Result<u64> {
         self.take_off_armor(false)?;
-        Ok(self.slots()?.header().unverified_size(self.length()?)?)
+        Ok(self.slots()?.unverified_size(self.length()?)?)
     }
 
     /// Consumes `count` bytes that have been peeked at.

@@ -22,36 +22,6 @@ const MAX_BYTES: usize = 1 << 20;
 const MAX_SLOTS: usize = 16;
 const MAX_PASSWORDS: usize = 4;
 
-/// What a header shows without the secret. Only a [`Reader`](super::Reader) authenticates it.
-#[cfg(feature = "internals")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Header {
-    version: u8,
-    length: usize,
-    /// How the first password is hashed.
-    hashing: Option<Hashing>,
-}
-
-#[cfg(feature = "internals")]
-impl Header {
-    /// The format version: 1 for one key or one password, and 2 for anything more.
-    pub fn version(&self) -> u8 {
-        self.version
-    }
-
-    /// The settings of the hash of the first password; `None` if the file was sealed with none.
-    pub fn cost(&self) -> Option<Cost> {
-        self.hashing.map(|hashing| hashing.cost)
-    }
-
-    /// The plaintext size of a file of `file_size` bytes with this header, if the file is whole.
-    ///
-    /// Most cuts leave a plausible length; [`Reader::size`](super::Reader::size) proves the size.
-    pub fn unverified_size(&self, file_size: u64) -> Result<u64, Error> {
-        super::layout::plaintext_size(file_size, (self.length + PREAMBLE) as u64)
-    }
-}
-
 /// The kind of secret that opens a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lock {
@@ -116,6 +86,7 @@ impl Lock {
 }
 
 /// A whole header within the format's limits, as a list of slots. A version 1 header is one slot without a body.
+/// Anyone can read it, and only a [`Reader`](super::Reader) authenticates it.
 #[derive(Clone)]
 pub struct Slots {
     bytes: Vec<u8>,
@@ -223,15 +194,25 @@ impl Slots {
             identity: has(Lock::Age),
         }
     }
+}
 
-    /// The version, the cost and the length.
-    #[cfg(feature = "internals")]
-    pub fn header(&self) -> Header {
-        Header {
-            version: self.bytes[MAGIC.len()],
-            length: self.bytes.len(),
-            hashing: self.hashings().next(),
-        }
+#[cfg(feature = "internals")]
+impl Slots {
+    /// The format version: 1 for one key or one password, and 2 for anything more.
+    pub fn version(&self) -> u8 {
+        self.bytes[MAGIC.len()]
+    }
+
+    /// The settings of the hash of the first password; `None` if the file was sealed with none.
+    pub fn cost(&self) -> Option<Cost> {
+        self.hashings().next().map(|hashing| hashing.cost)
+    }
+
+    /// The plaintext size of a file of `file_size` bytes with this header, if the file is whole.
+    ///
+    /// Most cuts leave a plausible length; [`Reader::size`](super::Reader::size) proves the size.
+    pub fn unverified_size(&self, file_size: u64) -> Result<u64, Error> {
+        super::layout::plaintext_size(file_size, (self.bytes.len() + PREAMBLE) as u64)
     }
 }
 

@@ -61,7 +61,7 @@ pub use {
     chunks::Chunks,
     context::VAULT_MARK,
     cost::Hashing,
-    header::{Header, KEY_HEADER, Lock, MAGIC, PASSWORD_HEADER, Slots},
+    header::{KEY_HEADER, Lock, MAGIC, PASSWORD_HEADER, Slots},
     layout::{PREAMBLE, plaintext_size},
     peekable::Peekable,
     sealer::Sealer,

@@ -97,7 +97,7 @@ pub fn coverage(secret: &Secret, slots: &Slots, context: &[u8]) -> Result<Covera
             .map(|at| present.remove(at))
     };
     let has_secrets = wanted.keys + wanted.passwords == 1
-        || slots.header().version() > 1 && secret.all_fit(slots, context);
+        || slots.version() > 1 && secret.all_fit(slots, context);
     let has_all = has_secrets && wanted.public.iter().all(|each| take(each).is_some());
     Ok(match has_all {
         true if wanted.has_anonymous() => Coverage::Unproven,

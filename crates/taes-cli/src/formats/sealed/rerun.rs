@@ -20,7 +20,7 @@ impl Sealed {
         let Some(slots) = slots else {
             return (!self.is_blind).then_some(true);
         };
-        if slots.header().version() > 1 && !self.secret.all_fit(&slots, &[]) {
+        if slots.version() > 1 && !self.secret.all_fit(&slots, &[]) {
             return Some(false);
         }
         self.secret.share_salts(&slots);
