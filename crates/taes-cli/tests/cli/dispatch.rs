@@ -55,21 +55,15 @@ fn with_aes_ni() {
     }
 }
 
-/// QEMU 7.2 advertises VAES and computes its upper lane wrongly.
+/// QEMU 7.2 offers a faulty VAES, and no VPCLMULQDQ. Whichever backend a later one gets must give the right bytes.
 #[test]
 #[ignore = "needs qemu-x86_64"]
-fn a_faulty_vaes_is_passed_over_and_reported() {
-    let run = backends_on("max");
-    let reported = run.stderr.contains("vaes256 is passed over");
+fn with_all_that_qemu_offers() {
+    let backends = backends_on("max").text();
+    let version = Sandbox::new().sh("qemu-x86_64 --version").text();
     assert!(
-        reported
-            || !Sandbox::new()
-                .sh("qemu-x86_64 --version")
-                .text()
-                .contains("version 7.2.")
-    );
-    assert!(
-        run.text()
-            .starts_with(if reported { "aesni\n" } else { "vaes256\n" })
+        backends.starts_with("aesni\n")
+            || (backends.starts_with("vaes256\n") && !version.contains("version 7.2.")),
+        "{backends}"
     );
 }

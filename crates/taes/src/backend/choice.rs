@@ -11,7 +11,7 @@ use crate::Error;
 /// | Name | Needs | Constant time |
 /// |---|---|---|
 /// | `vaes512` | x86-64 with VAES and AVX-512 | yes |
-/// | `vaes256` | x86-64 with VAES and AVX2 | yes |
+/// | `vaes256` | x86-64 with VAES, VPCLMULQDQ and AVX2 | yes |
 /// | `aesni` | x86-64 with AES-NI | yes |
 /// | `armv8` | AArch64 with the AES and PMULL instructions | yes |
 /// | `bitsliced` | nothing | yes |

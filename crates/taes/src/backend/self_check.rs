@@ -133,4 +133,24 @@ mod tests {
             assert_eq!(ROWS[0].engine().err(), Some(Error::FaultyBackend("Lane")));
         }
     }
+
+    /// QEMU 7.2 advertises VAES and computes its upper lane wrongly.
+    #[test]
+    #[cfg(simd = "x86")]
+    #[ignore = "`make test-dispatch` runs it under `qemu-x86_64 -cpu max`"]
+    fn an_emulators_faulty_vaes_is_passed_over() {
+        let [_, row, _] = crate::backend::table::STAND_INS;
+        let engine = (row.detect)().expect("this CPU has VAES");
+        let (mut ours, mut right) = (plaintext(), plaintext());
+        engine.ecb(&engine.expand(KEY), Encrypt, (&mut ours).into());
+        Bitsliced.ecb(&Bitsliced.expand(KEY), Encrypt, (&mut right).into());
+        let verdict = (ours != right).then_some(Error::FaultyBackend("narrow_clmul"));
+        assert_eq!(row.engine().err(), verdict);
+
+        let qemu = std::process::Command::new("qemu-x86_64")
+            .arg("--version")
+            .output();
+        let version = std::string::String::from_utf8(qemu.unwrap().stdout).unwrap();
+        assert!(verdict.is_some() || !version.contains("version 7.2."));
+    }
 }

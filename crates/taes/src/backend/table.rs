@@ -57,7 +57,7 @@ macro_rules! software {
 /// In order of preference.
 pub(super) const ROWS: [&Row; 7] = [
     hardware!("vaes512" on "x86": vaes512),
-    hardware!("vaes256" on "x86": vaes256, vaes256::narrow_clmul),
+    hardware!("vaes256" on "x86": vaes256),
     hardware!("aesni" on "x86": aesni, aesni::sse),
     hardware!("armv8" on "arm": armv8),
     software!("bitsliced": Bitsliced or PAIR, constant_time: true),

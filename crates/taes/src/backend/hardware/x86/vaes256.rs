@@ -15,7 +15,9 @@ hardware_engine! {
     optional: "gfni" by Gfni
 }
 
-/// The same backend where VAES comes without VPCLMULQDQ, as under QEMU.
+/// The same kernels without VPCLMULQDQ and GFNI, for the tests. QEMU offers VAES without those, so
+/// this lets the self-check meet its faulty VAES. Outside the tests, such a CPU gets `aesni`.
+#[cfg(test)]
 pub mod narrow_clmul {
     use super::{Xmm, Ymm, hardware_engine};
 
