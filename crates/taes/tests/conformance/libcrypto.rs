@@ -30,22 +30,32 @@ pub struct Libcrypto(&'static Library);
 impl Libcrypto {
     /// The library that `TAES_LIBCRYPTO` names, or else the system's. `None` skips the test.
     pub fn load(test: &str) -> Option<Self> {
-        let path = std::env::var("TAES_LIBCRYPTO").unwrap_or("libcrypto.so.3".into());
-        // SAFETY: libcrypto's initialisers ask nothing of the program that loads it.
-        let error = match unsafe { Library::new(&path) } {
-            Ok(library) => return Some(Self(Box::leak(Box::new(library)))),
-            Err(error) => error,
+        let loaded = match std::env::var("TAES_LIBCRYPTO") {
+            Ok(path) => Self::open(&path),
+            Err(_) => Self::open("libcrypto.so.4").or_else(|_| Self::open("libcrypto.so.3")),
         };
-        let (what, why) = (
-            format!("{test} against OpenSSL"),
-            format!("{path}: {error}"),
-        );
+        let why = match loaded {
+            Ok(libcrypto) => return Some(libcrypto),
+            Err(why) => why,
+        };
+        let what = format!("{test} against OpenSSL");
         // CI emulates the other architectures, and has no libcrypto for them.
         match cfg!(target_arch = "x86_64") {
             true => skip(&what, &why),
             false => announce(&format!("SKIPPED {what}: {why}")),
         }
         None
+    }
+
+    fn open(path: &str) -> Result<Self, String> {
+        // SAFETY: libcrypto's initialisers ask nothing of the program that loads it.
+        let library = unsafe { Library::new(path) }.map_err(|error| format!("{path}: {error}"))?;
+        let library = Box::leak(Box::new(library));
+        // SAFETY: the symbol is only looked up.
+        match unsafe { library.get::<Pointer>("EVP_Q_mac") } {
+            Ok(_) => Ok(Self(library)),
+            Err(_) => Err(format!("{path} is not of OpenSSL 3 or later")),
+        }
     }
 
     /// Encrypts `plain` in one call of the cipher `name`, padded if `pad` is set.
