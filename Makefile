@@ -1,23 +1,33 @@
 # `make` builds the command and the classic programs; `make test` tests them.
 # The other targets are in make/, a file to a topic.
 
-# Where .ci/run puts the tools that the slower checks need.
+# Where CI puts the tools that the slower checks need.
 TOOLS ?= $(HOME)/.cache/taes-tools
 VENV ?= .venv
-# Where cargo puts a release build.
+# Where cargo puts what it builds.
+DEBUG = $(or $(CARGO_TARGET_DIR),target)/debug
 RELEASE = $(or $(CARGO_TARGET_DIR),target)/release
+# Cargo chooses every dependency's features from the packages that it is asked for. So all tests ask for the same
+# ones, and share one build.
+WORKSPACE = --locked --workspace --all-features
 
 .DELETE_ON_ERROR:
-.PHONY: all test test-rust test-arm lint lint-rust clean
+.PHONY: all test test-build test-rust test-arm clean
 
 all:
 
 include make/*.mk
 
-test: test-rust test-python
+# pytest keeps only one core busy, so the two suites run at once. Each prints its report when it ends.
+test: $(VENV)/installed
+	$(MAKE) --jobs=2 --output-sync --keep-going --assume-old=test-build test-rust test-python
 
+test-build:
+	cargo build $(WORKSPACE) --lib --bins --tests --examples
+
+# Without MAKEFLAGS, cargo does not look for make's job server.
 test-rust:
-	cargo test --locked --workspace --all-features
+	MAKEFLAGS= cargo test $(WORKSPACE)
 
 # The library's tests for AArch64, under QEMU. The toolchain is also the oldest that we support.
 test-arm:
@@ -27,15 +37,6 @@ test-arm:
 	TAES_EXPECT_BACKEND=armv8 \
 	cargo test --locked -p taes --all-features --lib --tests \
 	    --target aarch64-unknown-linux-gnu --target-dir target/cross
-
-lint: lint-rust lint-python
-
-lint-rust:
-	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-features --all-targets -- -D warnings
-	cargo clippy --locked -p taes -- -D warnings
-	cargo fmt --check --manifest-path crates/taes-checks/avx512/Cargo.toml
-	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features -p taes -p taes-file
 
 clean:
 	rm -rf bin

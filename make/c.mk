@@ -30,7 +30,7 @@ c-library:
 	cargo build --locked --release -p taes-ffi
 
 header:
-	TAES_WRITE_HEADER=1 cargo test --locked -p taes-ffi --test header
+	TAES_WRITE_HEADER=1 cargo test $(WORKSPACE) --test header
 
 install: install-command install-library
 

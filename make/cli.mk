@@ -21,17 +21,19 @@ $(CLASSIC:%=bin/%): bin/%: classic
 
 # The choice of backend under QEMU's CPU models. Needs qemu-x86_64.
 test-dispatch:
-	cargo test --locked --workspace --all-features --test dispatch -- --ignored
+	cargo test $(WORKSPACE) --test cli -- --ignored dispatch::
+	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="qemu-x86_64 -cpu max" \
+	    cargo test $(WORKSPACE) --lib -- --ignored an_emulators_faulty_vaes
 
 # Fails each system call of a run in turn. Needs strace.
 test-faults:
-	cargo test --locked --workspace --all-features --test faults -- --ignored
+	cargo test $(WORKSPACE) --test cli -- --ignored faults::
 
 # Whole processes beside cat, cp, age and openssl: see docs/performance.md.
 bench-files: taes
 	PATH="$(TOOLS)/age/bin:$$PATH" python3 benches/files.py
 
 # Files exchanged with OpenSSL 4, Node's WebCrypto, Python's cryptography and cryptsetup.
-test-foreign: $(VENV)/installed
+test-foreign: $(VENV)/requirements
 	TAES_OPENSSL="$(TOOLS)/peers/bin/openssl" TAES_PYTHON="$(abspath $(VENV))/bin/python" \
-	    cargo test --locked --workspace --all-features --test foreign -- --ignored
+	    cargo test $(WORKSPACE) --test cli -- --ignored foreign::

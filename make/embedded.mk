@@ -13,7 +13,7 @@ CIPHER = bitsliced
 FIRMWARE = target/firmware/$(TARGET)/$(CIPHER)
 FIRMWARE_TARGETS = $(THUMB) riscv32imac-unknown-none-elf
 
-.PHONY: embedded firmware-library test-firmware lint-embedded bench-compact
+.PHONY: embedded firmware-library test-firmware lint-embedded lint-firmware bench-compact
 
 firmware-library:
 	$(if $(filter bitsliced compact,$(CIPHER)),,$(error CIPHER is bitsliced or compact, not '$(CIPHER)'))
@@ -38,6 +38,8 @@ embedded:
 lint-embedded:
 	cd embedded && cargo fmt --check
 	cd embedded && cargo clippy --locked -p cases -p columns --all-targets -- -D warnings
+
+lint-firmware:
 	$(THUMB_CARGO) clippy $(THUMB_FLAGS) -p taes-firmware -- -D warnings
 
 # The claim is about 32-bit arithmetic, and the vectoriser makes the control slower.

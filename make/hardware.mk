@@ -3,7 +3,7 @@
 # A name that ends in -full has the inverse cipher and key expansion.
 
 TOOLS ?= $(HOME)/.cache/taes-tools
-HW_PATH = PATH="$(TOOLS)/hardware/bin:$$PATH"
+HW_PATH = PATH="$(TOOLS)/hardware/bin:$(TOOLS)/verilator/bin:$$PATH"
 HW_BUILD = hardware/build
 HW_SOC = $(HW_BUILD)/soc
 HW_RISCV ?= riscv64-unknown-elf-
@@ -19,11 +19,13 @@ HW_FUSESOC = $(HW_PATH) $(VENV)/bin/fusesoc --cores-root hardware run --clean --
 # The parameters that a name such as 4-full stands for.
 hw_parameters = LANES=$(subst -full, $(HW_FULL),$1)
 
-.PHONY: test-hardware test-soc lint-hardware synth
+.PHONY: test-hardware test-soc lint-verilog lint-hardware synth
 
 test-hardware: lint-hardware $(HW_SIMS)
 
-lint-hardware: $(addprefix lint-core-,$(HW_FIGURES) 1-full) $(VENV)/hardware-installed
+lint-verilog: $(addprefix lint-core-,$(HW_FIGURES) 1-full)
+
+lint-hardware: lint-verilog $(VENV)/hardware-installed
 	$(HW_FUSESOC) --target lint taes $(HW_FULL:%=--%)
 	$(HW_FUSESOC) --target lint_pcpi taes
 

@@ -1,35 +1,48 @@
-# The Python package: its environment, tests, lint and benchmark.
+# The Python package: its environments, tests and benchmark.
 
 PYTHON ?= python3
-VENV ?= .venv
 
-PYTHON_SOURCES := pyproject.toml Cargo.toml Cargo.lock $(shell find python/taes \
-	$(wildcard crates/taes crates/taes-file crates/taes-terminal crates/taes-lab crates/taes-cli crates/taes-python crates/reference) \
-	-name '*.rs' -o -name '*.py' -o -name '*.pyi' -o -name Cargo.toml)
-# Tests need no annotations, so mypy gets all other Python.
-PYTHON_TYPED = python/taes $(shell git ls-files '*.py' | grep -Ev '^python/|(^|/)(tests/|tb/|test_|conftest)')
+PYTHON_SOURCES := pyproject.toml $(shell find python/taes -name '*.py' -o -name '*.pyi')
+DEBUG_WHEEL = target/debug-wheel
+# It has the release wheel, and sees the other packages of $(VENV).
+RELEASE_VENV = target/release-venv
+SITE_PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
-.PHONY: wheel test-python test-python-versions test-oldest-fsspec lint-python test-wheel bench-python
+.PHONY: wheel $(RELEASE_VENV) test-python test-python-versions test-oldest-fsspec test-wheel bench-python
 
 $(VENV)/requirements: python/requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet -r $<
 	touch $@
 
-$(VENV)/installed: $(VENV)/requirements $(PYTHON_SOURCES)
-	rm -f dist/taes-*.whl
-	$(VENV)/bin/maturin build --release --interpreter $(VENV)/bin/python --out dist
-	$(VENV)/bin/pip install --quiet --force-reinstall --no-deps dist/taes-*.whl
+$(DEBUG)/libtaes_native.so: test-build ;
+
+# The tests install the module that was built with the Rust tests. `maturin build` would ask cargo for one package
+# alone, and compile its dependencies again, so maturin writes only the wheel's metadata.
+$(VENV)/installed: $(VENV)/requirements $(DEBUG)/libtaes_native.so $(PYTHON_SOURCES)
+	rm -rf $(DEBUG_WHEEL)
+	mkdir -p $(DEBUG_WHEEL)/files
+	cp -R python/taes $(DEBUG_WHEEL)/files
+	cp $(DEBUG)/libtaes_native.so $(DEBUG_WHEEL)/files/taes/_native.abi3.so
+	$(VENV)/bin/maturin pep517 write-dist-info --interpreter $(VENV)/bin/python --metadata-directory $(DEBUG_WHEEL)/files
+	$(VENV)/bin/wheel pack --dest-dir $(DEBUG_WHEEL) $(DEBUG_WHEEL)/files
+	$(VENV)/bin/pip install --quiet --force-reinstall --no-deps $(DEBUG_WHEEL)/*.whl
 	touch $@
 
 wheel: $(VENV)/requirements
+	rm -f dist/taes-*.whl
 	$(VENV)/bin/maturin build --release --interpreter $(VENV)/bin/python --out dist
+
+$(RELEASE_VENV): wheel
+	$(VENV)/bin/python -m venv --clear $@
+	$@/bin/pip install --quiet --no-deps dist/taes-*.whl
+	$(VENV)/bin/python $(SITE_PACKAGES) > "$$($@/bin/python $(SITE_PACKAGES))/others.pth"
 
 test-python: $(VENV)/installed
 	$(VENV)/bin/pytest
 
-# The tests that depend on the interpreter's bytecode or on how it exits, with the same wheel.
-test-python-versions: $(VENV)/installed
+# The tests that depend on the interpreter's bytecode or on how it exits, with the release wheel.
+test-python-versions: wheel
 	for python in python3.13 python3.15; do \
 	    $(TOOLS)/$$python/bin/python -m venv target/$$python && \
 	    target/$$python/bin/pip install --quiet --force-reinstall dist/taes-*.whl \
@@ -48,13 +61,9 @@ test-oldest-fsspec: $(VENV)/installed target/fsspec-2025.12.0 target/fsspec-2025
 	    'import fsspec; fsspec.open("taes::memory://f", key=bytes(32))' 2>&1 | \
 	    tail -n 1 | grep 'RuntimeError: taes needs fsspec 2025.12 or later, and this is 2025.10.0'
 
-lint-python: $(VENV)/installed
-	$(VENV)/bin/ruff check .
-	$(VENV)/bin/ruff format --check .
-	$(VENV)/bin/mypy --strict $(PYTHON_TYPED)
-
-test-wheel: wheel
+test-wheel: $(RELEASE_VENV)
+	$(RELEASE_VENV)/bin/python -m pytest --quiet
 	PYTHON=$(PYTHON) sh python/tests/install.sh dist/taes-*.whl
 
-bench-python: $(VENV)/installed
-	$(VENV)/bin/python benches/python_package.py
+bench-python: $(RELEASE_VENV)
+	$(RELEASE_VENV)/bin/python benches/python_package.py

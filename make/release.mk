@@ -1,11 +1,12 @@
 # What a stranger would do with a release. docs/testing.md explains these checks.
 
-.PHONY: test-readme test-package check-platforms test-interfaces record-interfaces
+.PHONY: test-manual test-manual-slow test-package check-platforms
 
 PUBLISHED := taes taes-reference taes-file taes-terminal taes-lab taes-cli
 
-test-readme:
-	python3 tests/readme.py
+# The examples of README.md and docs/. The second target also runs those that are marked as slow.
+test-manual test-manual-slow: all $(VENV)/installed
+	TOOLS="$(TOOLS)" $(VENV)/bin/pytest tests/manual $(if $(filter %-slow,$@),--slow)
 
 # In a build folder that it has used before, cargo would verify each crate against the packages of that earlier run.
 test-package:
@@ -19,13 +20,3 @@ check-platforms:
 	    PATH="$(TOOLS)/cross/bin:$$PATH" cargo check --locked -p taes-cli -p taes-ffi -p taes-provider \
 	        --target $$target --target-dir target/cross || exit; \
 	done
-
-# rustdoc's JSON changes between versions of Rust, so this takes the one toolchain that is pinned.
-test-interfaces record-interfaces: PINNED = PATH="$(TOOLS)/cross/bin:$$PATH"
-
-test-interfaces: all $(VENV)/installed
-	$(PINNED) $(VENV)/bin/python tests/interfaces/listing.py $(PUBLISHED)
-	$(PINNED) $(VENV)/bin/pytest --quiet tests/interfaces
-
-record-interfaces: all $(VENV)/installed
-	$(PINNED) $(VENV)/bin/python tests/interfaces/listing.py --record $(PUBLISHED)

@@ -31,7 +31,8 @@ pub struct Mount {
 }
 
 impl Mount {
-    /// Mounts at the new folder `path`. Where FUSE cannot mount it says so, in CI too: many containers do not allow it.
+    /// Mounts at the new folder `path`. Many containers do not allow that, so a failure only skips the test, unless
+    /// `TAES_FUSE_WORKS` says that this machine can mount. CI finds that out by other means.
     pub fn at(path: &Path, habits: Habits) -> Option<Mount> {
         std::fs::create_dir(path).unwrap();
         let mut state = State {
@@ -43,6 +44,10 @@ impl Mount {
         match spawn_mount(Server(state.clone()), path, &Config::default()) {
             Ok(_session) => Some(Mount { state, _session }),
             Err(error) => {
+                assert!(
+                    std::env::var_os("TAES_FUSE_WORKS").is_none(),
+                    "FUSE works here, but this mount failed: {error}"
+                );
                 let test = std::thread::current().name().unwrap_or("").to_owned();
                 let _ = writeln!(
                     std::io::stderr(),
