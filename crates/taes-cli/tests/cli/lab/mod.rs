@@ -333,7 +333,7 @@ fn the_command_and_the_lab_take_the_same_spellings() {
         let bytes = 1u64 << if size.contains(['g', 'G']) { 30 } else { 40 };
         sandbox
             .taes(&format!("decrypt sealed --key-file key --offset {size}"))
-            .fails(1, &format!("--offset {bytes} is past the end"));
+            .fails(1, &format!("the offset {bytes} is past the end"));
     }
     for (text, bits) in [("128", 128), ("0192", 192), ("+256", 256)] {
         let key = sandbox.taes(&format!("keygen --bits {text}")).text();
