@@ -39,7 +39,13 @@ fuzz_target!(|input: (u8, u8, &[u8])| {
     let _ = (recognise(text), look_of(text));
     let is_doubt = |problem: &str| problem.contains("is hex") || problem.contains("has spaces");
     match (decode(&file, step), base64_of(&file)) {
-        (Ok(decoded), Some(model)) => assert_eq!(decoded, model),
+        (Ok(decoded), Some(model)) => {
+            assert_eq!(decoded, model);
+            // The model drops all white space, but the decoder must refuse it within a line.
+            let text = text_of(&file).unwrap_or_default();
+            let mut lines = text.split(|byte| b"\r\n".contains(byte));
+            assert!(!lines.any(|line| line.trim_ascii().iter().any(u8::is_ascii_whitespace)));
+        }
         (Err(problem), Some(_)) => assert!(is_doubt(&problem), "{problem}"),
         (Ok(_), None) => {
             let characters = text_of(&file).unwrap_or(file);

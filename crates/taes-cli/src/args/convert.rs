@@ -12,7 +12,7 @@ use super::folder::{FolderArgs, SyncArgs};
 use super::sealing::SealingArgs;
 use super::secret::{IdentityArgs, SecretArgs};
 use super::values;
-use crate::failure::Risk;
+use crate::failure::Risk::{self, *};
 use crate::files::named;
 use crate::formats::part::Part;
 use crate::job::{Backup, Convert, Folders, FormatChoice, Job, Mirror, Portion, Restore};
@@ -20,7 +20,7 @@ use crate::secrets::Sources;
 use crate::tree::{Deletion, contains};
 use crate::vault::{self, NEEDS_A_SECRET};
 
-/// The two ends of the work.
+/// The two ends of the work. Each command sets its own values for `--allow`.
 #[derive(Args)]
 pub struct WorkArgs {
     /// A file or folder; none, or `-`, is standard input
@@ -28,13 +28,14 @@ pub struct WorkArgs {
     #[command(flatten)]
     pub output: OutputArgs,
     /// Do on purpose what is otherwise refused; it repeats
-    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = values::risk(&[]))]
     pub allow: Vec<Risk>,
     #[command(flatten)]
     pub run: RunArgs,
 }
 
 #[derive(Args)]
+#[command(mut_arg("allow", |arg| arg.value_parser(values::risk(&[EmptyInput, HardLinks, OddPassword, UnprovenKeys]))))]
 pub struct EncryptArgs {
     #[command(flatten)]
     work: WorkArgs,
@@ -54,6 +55,7 @@ pub struct EncryptArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("allow", |arg| arg.value_parser(values::risk(&[EmptyInput, OddPassword, OddInput, UnprovenKeys]))))]
 pub struct DecryptArgs {
     #[command(flatten)]
     work: WorkArgs,

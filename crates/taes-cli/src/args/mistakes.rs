@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::Command;
+use clap::{Command, ValueEnum};
 use taes_terminal::{Error, Result};
 
 use super::common;
+use crate::formats::openssl::Digest;
 use crate::ui::FailureReport;
 
 /// How to report a command line that does not parse. The parser stops at the first mistake, so it is shown each option on
@@ -33,10 +34,26 @@ pub fn failure_report(cli: Command, args: &[OsString]) -> FailureReport {
     )
 }
 
-/// Looks for slips with secrets, before the parser runs.
+/// Looks for slips with secrets and their settings, before the parser runs.
 pub fn refuse_slips(cli: fn() -> Command, args: &[OsString]) -> Result {
     refuse_option_as_password(cli, args)?;
+    refuse_digest_as_kdf(args)?;
     refuse_private_key(args)
+}
+
+fn refuse_digest_as_kdf(args: &[OsString]) -> Result {
+    let digest = args.windows(2).find_map(|pair| {
+        let word = pair[1].to_str()?;
+        let value = word
+            .strip_prefix("--kdf=")
+            .or((pair[0] == "--kdf").then_some(word))?;
+        Digest::from_str(value, true).ok()
+    });
+    digest.map_or(Ok(()), |digest| {
+        Err(Error::usage(format_args!(
+            "--kdf takes pbkdf2 or legacy; for openssl's old derivation with this digest, write --kdf legacy --md {digest}"
+        )))
+    })
 }
 
 /// A password may start with a hyphen, but `--password $UNSET --force` must not encrypt under "--force".

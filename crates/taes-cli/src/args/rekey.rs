@@ -10,11 +10,14 @@ use super::common::refuse_if;
 use super::convert::WorkArgs;
 use super::sealing::SealingArgs;
 use super::secret::{IdentityArgs, NewSecretArgs, SecretArgs};
+use super::values;
+use crate::failure::Risk::*;
 use crate::files::{Place, named};
 use crate::job::{Job, Rekey, ToRekey};
 use crate::vault;
 
 #[derive(Args)]
+#[command(mut_arg("allow", |arg| arg.value_parser(values::risk(&[EmptyInput, HardLinks, OddPassword, OddInput]))))]
 pub struct RekeyArgs {
     #[command(flatten)]
     work: WorkArgs,

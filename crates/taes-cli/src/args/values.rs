@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 
 use clap::ValueEnum;
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use taes::Block;
 use taes::mode::Stealing;
 use taes_terminal::Error;
@@ -41,8 +41,7 @@ pub fn tag_length(text: &str) -> Result<usize, &'static str> {
     length.ok_or("a tag has 4, 8, or 12 to 16 bytes; divide bits by 8")
 }
 
-pub fn stealing() -> impl clap::builder::TypedValueParser<Value = Stealing> {
-    use clap::builder::{PossibleValuesParser, TypedValueParser};
+pub fn stealing() -> impl TypedValueParser<Value = Stealing> {
     PossibleValuesParser::new(["cs1", "cs2"]).map(|name| {
         if name == "cs1" {
             Stealing::Cs1
@@ -63,25 +62,10 @@ impl ValueEnum for Digest {
     }
 }
 
-impl ValueEnum for Risk {
-    fn value_variants<'a>() -> &'a [Risk] {
-        use Risk::*;
-        &[EmptyInput, HardLinks, OddPassword, OddInput, UnprovenKeys]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name()).help(match self {
-            Risk::EmptyInput => {
-                "An empty input may replace a file, and an empty folder may be the input"
-            }
-            Risk::HardLinks => {
-                "A file may be replaced although another hard link keeps its old contents"
-            }
-            Risk::OddPassword => "Encrypt with a password that looks like a mistake",
-            Risk::OddInput => "Decrypt with --mode an input that looks like something else",
-            Risk::UnprovenKeys => {
-                "Trust that an existing folder or vault is for the age keys that are given"
-            }
-        }))
-    }
+/// One of the risks that a command can meet.
+pub fn risk(among: &'static [Risk]) -> impl TypedValueParser<Value = Risk> {
+    PossibleValuesParser::new(among.iter().map(|risk| risk.name())).try_map(|name| {
+        let found = among.iter().find(|risk| risk.name() == name);
+        found.copied().ok_or("it does not apply here")
+    })
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use taes::mode::{Gcm, Hctr2};
 use taes::{Aes, Direction};
+use taes_file::text::SecretBytes;
 use taes_terminal::{Error, Result};
 
 use crate::diagnose::{Diagnosed, Diagnosis};
@@ -18,7 +19,7 @@ use crate::formats::prefixed::Prefixed;
 use crate::formats::raw::{Disk, Raw, Sectors, Setting, Standard, hash_password};
 use crate::formats::sealed::Sealed;
 use crate::job::{Common, FormatChoice, Iv, Mode};
-use crate::secrets::{Doubt, Password, Request, Sources};
+use crate::secrets::{Doubt, Request, Sources};
 
 /// A format that is ready for work.
 pub enum Keyed {
@@ -206,28 +207,29 @@ impl Builder<'_> {
         self.expand(&self.secrets.key(1, self.request)?)
     }
 
-    /// Unless padding is checked, a wrong password gives garbage and no error, so a doubt is told at once.
-    fn password(
-        &mut self,
-        checks_padding: bool,
-        doubt: fn(&Password) -> Doubt,
-    ) -> Result<Password> {
+    /// No mode that takes a password is sure to notice a wrong one, so one that is in doubt is refused.
+    fn password(&mut self, for_openssl: bool) -> Result<SecretBytes> {
         let password = self.secrets.password(self.request)?;
         if password.bytes.is_empty() {
             self.request
                 .refuse_odd("the password is empty, so anyone could decrypt this")?;
         }
-        match doubt(&password) {
-            doubt if checks_padding && !self.request.is_encryption() => self.doubt = doubt,
-            Doubt(Some(reason)) => self.request.warn(reason),
-            Doubt(None) => {}
+        self.doubt = password.doubt(for_openssl);
+        if let Some(reason) = &self.doubt.0
+            && password.is_ambiguous(for_openssl)
+            && !self.request.allows_odd_password
+        {
+            return Err(Error::usage(format_args!(
+                "with --mode a wrong password can give garbage and no error. {reason}. To use it as it is read here, pass {}",
+                Risk::OddPassword
+            )));
         }
-        Ok(password)
+        Ok(password.bytes)
     }
 
     fn taes_key(&mut self) -> Result<Aes> {
         let key = if self.secrets.keys.is_empty() {
-            let hash = hash_password(&self.password(false, Password::doubt)?.bytes);
+            let hash = hash_password(&self.password(false)?);
             self.expand(&hash[..self.secrets.derived_key_length()])?
         } else {
             self.key()?
@@ -252,9 +254,7 @@ impl Builder<'_> {
     }
 
     fn openssl(&mut self, settings: &Settings) -> Result<Box<dyn Format>> {
-        let password = self
-            .password(settings.mode.is_padded(), Password::doubt_for_openssl)?
-            .bytes;
+        let password = self.password(true)?;
         Ok(self.diagnosed(Openssl {
             settings: settings.clone(),
             password,

@@ -7,6 +7,7 @@ use taes::{Backend, Direction};
 use taes_terminal::{Error, Kind, Result, print, print_json};
 
 use crate::diagnose::Specimen;
+use crate::failure::Risk;
 use crate::files::Source;
 use crate::secrets::{PasswordSource, Request};
 
@@ -20,7 +21,12 @@ pub fn run(file: &Path, password_source: &PasswordSource, json: bool) -> Result 
         quiet: false,
         allows_odd_password: true,
     })?;
-    let guesses = specimen.guesses(&password.bytes);
+    let mut guesses = specimen.guesses(&password.bytes);
+    if password.is_ambiguous(true) {
+        for guess in &mut guesses {
+            guess.options += &format!(" {}", Risk::OddPassword);
+        }
+    }
 
     let listed = Value::from_iter(
         guesses
@@ -47,9 +53,7 @@ pub fn run(file: &Path, password_source: &PasswordSource, json: bool) -> Result 
              its mode has no padding, which leaves the evidence too weak"
         ),
     };
-    password
-        .doubt_for_openssl()
-        .on(Err(Error::about(name, message)
-            .of_kind(Kind::Mismatch)
-            .with_report(report)))
+    password.doubt(true).on(Err(Error::about(name, message)
+        .of_kind(Kind::Mismatch)
+        .with_report(report)))
 }

@@ -14,7 +14,7 @@ use crate::secrets::PasswordSource;
 
 /// A fit, in words.
 pub struct Guess {
-    options: String,
+    pub options: String,
     /// Whether it is worth a try.
     pub is_likely: bool,
     is_strong: bool,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use taes_file::sealed::Armored;
 use taes_file::text::decode;
 use taes_terminal::Kind;
 
@@ -140,7 +141,7 @@ pub fn signature(bytes: &[u8]) -> Option<Found> {
     })
 }
 
-/// The form of a file that starts with `head`, perhaps after a byte-order mark or white space.
+/// The form of a file that starts with `head`, perhaps after a byte-order mark or white space. Armor may follow any text.
 pub fn recognise(head: &[u8]) -> Option<Found> {
     match signature(head) {
         Some(found) if (found.is(&SEALED) || found.is(&OPENSSL)) && has_lost_bytes(head) => {
@@ -149,6 +150,7 @@ pub fn recognise(head: &[u8]) -> Option<Found> {
                 ..found
             })
         }
+        None if Armored::is(head) => signature(ARMORED.starts[0]),
         None => signature(decode(head).ok()?.trim_ascii_start()).filter(Found::is_certain),
         found => found,
     }

@@ -36,7 +36,7 @@ impl Specimen {
         }
         let has_header = header.is_some();
         let is_base64 = header.map_or_else(
-            || matches!(look_of(&head), Look::Base64 | Look::Hex),
+            || matches!(look_of(&head), Look::Base64 | Look::Hex | Look::Utf16),
             |header| header.base64,
         );
         let input = if is_base64 {

@@ -98,6 +98,7 @@ fn advice_for_unknown(head: &[u8]) -> &'static str {
     match look_of(head) {
         _ if head.is_empty() => "It is empty",
         Look::Text => "It is plain text",
+        Look::Utf16 => "It is text in UTF-16",
         Look::Hex => {
             "It is hex: if that is a ciphertext, decode it with `xxd -r -p`, and pass the --mode that made it"
         }

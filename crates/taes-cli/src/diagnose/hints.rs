@@ -2,6 +2,7 @@
 
 use taes::Direction;
 use taes_file::pipeline::{Input, Output, Pipeline};
+use taes_file::sealed::Armored;
 use taes_terminal::Kind;
 
 use super::foreign;
@@ -9,6 +10,7 @@ use super::look::{Look, look_of};
 use crate::failure::{Failure, Risk, Suspect};
 use crate::files::HEAD;
 use crate::formats::Format;
+use crate::formats::base64::UNMARKED;
 
 /// What can be guessed about the inputs of one format. `head` is the start of an input.
 pub trait Diagnosis: Format {
@@ -42,9 +44,7 @@ impl<F: Diagnosis> Format for Diagnosed<F> {
                 .run(direction, input, output, pipeline)
                 .map_err(with_hint);
         }
-        let head = input
-            .peek(HEAD)
-            .map_err(|error| with_hint(Failure::reading(error)))?;
+        let head = head_of(&mut input).map_err(|error| with_hint(Failure::reading(error)))?;
         if !self.allows_odd_input
             && let Some(why) = self.format.objection(&head, &mut input)
         {
@@ -59,6 +59,16 @@ impl<F: Diagnosis> Format for Diagnosed<F> {
     }
 }
 
+/// The start of `input`, and more of it if that shows armor after other text.
+fn head_of(input: &mut Input) -> std::io::Result<Vec<u8>> {
+    let head = input.peek(HEAD)?;
+    let more = match look_of(&head) {
+        Look::Text | Look::Utf16 => input.peek(Armored::HEAD)?,
+        _ => Vec::new(),
+    };
+    Ok(if Armored::is(&more) { more } else { head })
+}
+
 /// Why a file that starts with `head` is no bare ciphertext.
 pub fn objection_to(head: &[u8]) -> Option<String> {
     if let Some(found) = foreign::recognise(head) {
@@ -68,6 +78,7 @@ pub fn objection_to(head: &[u8]) -> Option<String> {
         Look::Base64 => "it looks like base64 text, which needs --base64",
         Look::Hex => "it looks like hex text; decode it first with `xxd -r -p`",
         Look::Text => "it is plain text, so it may not be encrypted at all",
+        Look::Utf16 => return Some(format!("it looks like text; {UNMARKED}")),
         Look::Binary => return None,
     };
     Some(objection.into())

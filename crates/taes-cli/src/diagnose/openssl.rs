@@ -8,6 +8,7 @@ use super::hints::{Diagnosis, objection_to};
 use super::look::{Look, look_of};
 use super::search::{Derivations, Fit, LIKELY, Search};
 use crate::failure::{Failure, Sample, Suspect};
+use crate::formats::base64::UNMARKED;
 use crate::formats::openssl::{Digest, Header, Kdf, Openssl, Salt, Settings};
 
 const GUESS: &str = "`taes inspect FILE --guess` searches for the settings";
@@ -35,7 +36,8 @@ impl Diagnosis for Openssl {
                 ),
             ),
             Failure::Setting(Suspect::Header, kind, ref cause) => {
-                let explained = |advice| Failure::Explained(kind, format!("{cause}. {advice}"));
+                let explained =
+                    |advice: &str| Failure::Explained(kind, format!("{cause}. {advice}"));
                 match (foreign::recognise(head), look_of(head)) {
                     (Some(found), _) => found.failure(),
                     (_, Look::Base64) => Failure::Setting(
@@ -47,6 +49,7 @@ impl Diagnosis for Openssl {
                     (_, Look::Text) => {
                         explained("It is text; if a message is in it, copy just that")
                     }
+                    (_, Look::Utf16) => explained(&format!("It is text; {UNMARKED}")),
                     (_, Look::Binary) => failure,
                 }
             }

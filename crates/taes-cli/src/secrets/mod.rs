@@ -12,6 +12,6 @@ mod sources;
 pub use self::key::KeySource;
 #[cfg(feature = "internals")]
 pub use self::openssl::{kfile_password, pass_password};
-pub use self::password::{Password, PasswordSource};
+pub use self::password::PasswordSource;
 pub use self::request::{Doubt, Request};
 pub use self::sources::{CostSettings, Sources};

@@ -14,24 +14,33 @@ use super::file::open_file;
 const PASS_LINE: usize = 1023;
 const KFILE_LINE: usize = 127;
 
-/// Enough of a file to find its password, and to see whether that is all it holds.
-pub fn start_of_file(path: &Path) -> Result<SecretBytes> {
+/// Enough of a file to find its password, and if possible to see whether that is all it holds.
+pub struct Start {
+    pub bytes: SecretBytes,
+    /// Whether reading stopped at the first line's end, so that more lines may follow unseen.
+    pub hides_rest: bool,
+}
+
+pub fn start_of_file(path: &Path) -> Result<Start> {
     read_start(&open_file(path, "password")?)
         .map_err(|error| Error::about(path.display(), error).of_kind(Kind::Read))
 }
 
 /// The first line alone, unless it is a regular file: a pipe's writer may keep it open for ever.
-fn read_start(mut file: &File) -> io::Result<SecretBytes> {
+fn read_start(mut file: &File) -> io::Result<Start> {
     if !file.metadata()?.is_file() {
         return read_line(file, PASS_LINE);
     }
     let mut start = Zeroizing::new(vec![0; 4 * PASS_LINE]);
     let length = taes_file::fill(&mut file, &mut start)?;
     start.truncate(length);
-    Ok(start)
+    Ok(Start {
+        bytes: start,
+        hides_rest: false,
+    })
 }
 
-pub fn start_of_descriptor(number: i32) -> Result<SecretBytes> {
+pub fn start_of_descriptor(number: i32) -> Result<Start> {
     let start = match number {
         // The data may follow the line.
         0 => streams::input().and_then(|file| read_line(&file, PASS_LINE)),
@@ -43,7 +52,7 @@ pub fn start_of_descriptor(number: i32) -> Result<SecretBytes> {
 }
 
 /// A byte at a time, for the data may follow on the same descriptor.
-fn read_line(file: &File, limit: usize) -> io::Result<SecretBytes> {
+fn read_line(file: &File, limit: usize) -> io::Result<Start> {
     let mut line = Zeroizing::new(vec![0; limit]);
     let mut length = 0;
     while length < limit
@@ -53,7 +62,10 @@ fn read_line(file: &File, limit: usize) -> io::Result<SecretBytes> {
         length += 1;
     }
     line.truncate(length);
-    Ok(line)
+    Ok(Start {
+        hides_rest: line.ends_with(b"\n"),
+        bytes: line,
+    })
 }
 
 /// What `-pass file:` makes of a file that starts so: a C string without its LF. It refuses a line of nothing.

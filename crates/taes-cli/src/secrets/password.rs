@@ -8,7 +8,7 @@ use taes_file::text::{self, SecretBytes};
 use taes_terminal::{Error, Result};
 
 use super::file::{is_typed, path_of, read_file, read_variable};
-use super::openssl;
+use super::openssl::{self, Start};
 use super::prompt::Terminal;
 use super::request::{Doubt, Request};
 use crate::files::{STANDARD_INPUT, name_of};
@@ -33,34 +33,33 @@ pub enum PasswordSource {
     /// A descriptor as openssl's `-pass fd:` reads it.
     Descriptor(i32),
     /// The line that has been read from one.
-    Line(SecretBytes),
+    Line(Start),
     Terminal,
 }
 
 pub struct Password {
     pub bytes: SecretBytes,
     /// Whether `openssl -pass file:` would take another password from the same file.
-    pub differs_in_openssl: bool,
+    differs_in_openssl: bool,
+    /// Whether the user asked for a way to read a file that gives openssl's password.
+    is_as_in_openssl: bool,
 }
 
 impl Password {
-    pub const DIFFERS_IN_OPENSSL: &str = "`openssl` would read another password from this file: on Unix it keeps a CR, a \
-        byte-order mark or UTF-16, and it stops at a NUL or after 1023 bytes. To agree with it, use --pass file:F";
-
-    pub fn doubt(&self) -> Doubt {
-        Doubt(
-            text::stray_ends(&self.bytes)
+    /// Why it may not be the one that was meant, perhaps for a file of `openssl enc`.
+    pub fn doubt(&self, for_openssl: bool) -> Doubt {
+        const DIFFERS: &str = "`openssl` would read another password from this file: on Unix it keeps a CR, a byte-order \
+            mark or UTF-16, and it stops at a NUL or after 1023 bytes. To agree with it, use --pass file:F";
+        Doubt(match for_openssl && self.differs_in_openssl {
+            true => Some(DIFFERS.into()),
+            false => text::stray_ends(&self.bytes)
                 .map(|finding| format!("The password {finding}, which counts as part of it")),
-        )
+        })
     }
 
-    /// The same where the input is a file of `openssl enc`.
-    pub fn doubt_for_openssl(&self) -> Doubt {
-        Doubt(
-            self.doubt().0.or(self
-                .differs_in_openssl
-                .then(|| Password::DIFFERS_IN_OPENSSL.into())),
-        )
+    /// Whether there is such a doubt, and the user has not settled it by reading openssl's password in openssl's way.
+    pub fn is_ambiguous(&self, for_openssl: bool) -> bool {
+        self.doubt(for_openssl).0.is_some() && !(for_openssl && self.is_as_in_openssl)
     }
 }
 
@@ -139,6 +138,8 @@ impl PasswordSource {
         Ok(Password {
             bytes,
             differs_in_openssl,
+            is_as_in_openssl: !differs_in_openssl
+                && !matches!(self, Text(_) | Variable { .. } | File(_) | Terminal),
         })
     }
 }
@@ -157,22 +158,23 @@ fn first_line(name: &str, file: &[u8], raw: bool, request: &Request) -> Result<S
         return Err(empty_line(name));
     } else if request.is_encryption() {
         refuse_public(name, file, &bytes)?;
-        refuse_part_of_file(name, file, request)?;
+        refuse_part_of_file(name, file, false, request)?;
     }
     Ok(bytes)
 }
 
-/// The password that one of openssl's ways of `reading` finds in a file that starts with `file`.
+/// The password that one of openssl's ways of `reading` finds in a file with this `start`.
 fn as_in_openssl(
     name: &str,
-    file: &[u8],
+    start: &Start,
     reading: fn(&[u8]) -> Option<SecretBytes>,
     request: &Request,
 ) -> Result<SecretBytes> {
+    let file = &start.bytes;
     let bytes = reading(file).ok_or_else(|| empty_line(name))?;
     if request.is_encryption() {
         refuse_public(name, file, &bytes)?;
-        refuse_part_of_file(name, file, request)?;
+        refuse_part_of_file(name, file, start.hides_rest, request)?;
         if bytes.len() < text::raw_password_line(file).trim_ascii_end().len() {
             request.refuse_odd(format_args!(
                 "{name}: as in `openssl`, only its start would be the password, up to a NUL or a limit of length"
@@ -183,10 +185,11 @@ fn as_in_openssl(
 }
 
 /// The first line of several may be a comment, a header or a user's name, which others can guess.
-fn refuse_part_of_file(name: &str, file: &[u8], request: &Request) -> Result {
+fn refuse_part_of_file(name: &str, file: &[u8], hides_rest: bool, request: &Request) -> Result {
+    let comment: &[u8] = if hides_rest { b"#" } else { b"# " };
     let finding = if text::has_more_lines(file) {
         "only the first line would be the password, and more follow; put the password alone in a file"
-    } else if text::decode(file).is_ok_and(|text| text.starts_with(b"# ")) {
+    } else if text::decode(file).is_ok_and(|text| text.starts_with(comment)) {
         "the first line would be the password, and it looks like a comment; put the password alone in a file"
     } else {
         return Ok(());

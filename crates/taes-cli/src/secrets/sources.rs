@@ -183,7 +183,7 @@ impl Sources {
             secrets.push(Secret::password(
                 str::from_utf8(&password.bytes).map_err(not_text)?,
             ));
-            doubt = doubt.or(password.doubt().0);
+            doubt = doubt.or(password.doubt(false).0);
         }
         let secret = secrets
             .into_iter()
@@ -194,6 +194,7 @@ impl Sources {
         };
         Ok((
             secret
+                .distinct()
                 .with_cost(cost)
                 .with_backend(request.backend)
                 .with_prompt(user),

@@ -291,14 +291,43 @@ fn slips_with_secrets() {
             "--mode ofb --password -x --salt 0102030405060708",
             "share a keystream",
         ),
-        ("--mode cbc --raw-password-file long", "1023 bytes"),
     ] {
         let _ = sandbox.taes(&format!("encrypt {options}")).ends(0, warning);
     }
+    sandbox
+        .taes("encrypt -q --mode cbc --raw-password-file long")
+        .fails(2, "1023 bytes");
     sandbox
         .taes("encrypt -q --mode taes --password=")
         .fails(2, "password is empty");
     sandbox
         .taes("encrypt --mode taes --password= --allow=odd-password")
         .ok();
+}
+
+#[test]
+fn each_command_takes_only_its_own_values_of_allow_and_its_help_is_compact() {
+    let sandbox = Sandbox::new();
+    for (command, other) in [
+        ("encrypt", "odd-input"),
+        ("decrypt", "hard-links"),
+        ("rekey", "unproven-keys"),
+    ] {
+        sandbox
+            .taes(&format!(
+                "{command} key --key-file key --allow=empty-input,{other}"
+            ))
+            .fails(2, "invalid value");
+        let help = sandbox.taes(&format!("{command} --help")).text();
+        assert!(help.contains("odd-password") && !help.contains(other));
+        sandbox.taes(&format!("{command} -h")).gives(help);
+    }
+}
+
+#[test]
+fn a_digest_is_no_kdf() {
+    for (option, digest) in [("--kdf md5", "md5"), ("--kdf=sha256", "sha256")] {
+        let run = Sandbox::new().taes(&format!("decrypt key --mode cbc --password pw {option}"));
+        run.fails(2, &format!("--kdf legacy --md {digest}"));
+    }
 }

@@ -193,7 +193,7 @@ fn a_password_file_with_crlf() {
     sandbox.write("pw", "pw\r\n");
     sandbox
         .pipe(
-            "decrypt --mode cbc --base64 --password-file pw",
+            "decrypt --mode cbc --base64 --password-file pw --allow=odd-password",
             PBKDF2_FILE,
         )
         .gives("hello");
@@ -206,11 +206,45 @@ fn a_password_file_with_crlf() {
         .pipe("decrypt --mode cbc --base64 --raw-password-file pw", theirs)
         .gives("hello");
     sandbox
-        .pipe("decrypt --mode cbc --base64 --password-file pw", theirs)
-        .fails(1, "use --pass file:F");
-    let _ = sandbox
-        .pipe("decrypt --mode ctr --password-file pw", theirs)
-        .ends(0, "use --pass file:F");
+        .pipe("decrypt --mode cbc --pass file:pw", theirs)
+        .gives("hello");
+    sandbox.write("ours", PBKDF2_FILE);
+    sandbox
+        .sh("taes inspect ours --guess --password-file pw | head -1 | sh")
+        .gives("hello");
+}
+
+#[test]
+fn a_password_file_that_openssl_reads_otherwise_is_refused() {
+    if !have(OPENSSL) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    for (file, mode) in [
+        ("pw\r\n", "ctr"),
+        ("\u{feff}pw\n", "ctr"),
+        ("pw\r\n", "cbc"),
+    ] {
+        sandbox.write("pw", file);
+        let (openssl, ours) = (
+            format!("openssl enc -aes-256-{mode} -pbkdf2"),
+            format!("-q --mode {mode}"),
+        );
+        sandbox
+            .sh(&format!("{openssl} -pass file:pw -in key -out e"))
+            .ok();
+        for call in ["decrypt e", "encrypt key"] {
+            let run = sandbox.taes(&format!("{call} {ours} --password-file pw"));
+            run.ends(2, "--pass file:F")
+                .fails(2, "--allow=odd-password");
+        }
+        sandbox
+            .taes(&format!("decrypt e {ours} --pass file:pw"))
+            .gives(KEY);
+        sandbox.sh(&format!("taes encrypt key {ours} --password-file pw --allow=odd-password | {openssl} -d -k pw")).gives(KEY);
+        // Where openssl has no part, the file is as good as a clean one.
+        sandbox.sh("taes encrypt key --mode taes --password-file pw | taes decrypt --mode taes --password pw").gives(KEY);
+    }
 }
 
 #[test]

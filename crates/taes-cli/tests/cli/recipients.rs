@@ -250,7 +250,10 @@ fn mistakes_are_named_and_private_keys_never_shown() {
     sandbox.write("cut.id", &private[..private.len() - 1]);
     sandbox.taes("encrypt p -o s -R me.pub").ok();
     sandbox.taes("encrypt p -o v1 --key-file key").ok();
-    let five_passwords = "--password-file key ".repeat(5);
+    let five_passwords = String::from_iter((0..5).map(|number| {
+        sandbox.write(format!("pw{number}"), format!("sesame {number}"));
+        format!("--password-file pw{number} ")
+    }));
     for (call, status, message) in [
         (
             format!("encrypt p -o out -r {mistyped}"),
@@ -529,4 +532,85 @@ fn a_public_key_of_low_order_is_refused() {
     sandbox
         .taes("encrypt p -r age1qqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqq5cu47z")
         .fails(2, "is weak");
+}
+
+#[test]
+fn rekey_counts_each_reader_once() {
+    let sandbox = sandbox();
+    sandbox.write("pw", "gr\u{fc}n");
+    sandbox.write("same", "gru\u{308}n\r\n");
+    sandbox.write("key2", KEY.to_uppercase());
+    sandbox.sh("cat me.pub me.pub >twice.pub").ok();
+    let taes = |call: &str| {
+        let tests = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+        sandbox.sh(&format!(
+            "TOY_TWICE=1 TOY_LOG=/dev/null PATH=\"$PATH:{tests}\" taes {call}"
+        ))
+    };
+    taes(&format!(
+        "encrypt p -o s --key-file key --password pw {CHEAP}"
+    ))
+    .ok();
+    let before = sandbox.read("s");
+    for new in [
+        "-R me.pub -R me.pub",
+        "-R twice.pub",
+        "--new-key-file key --new-key-file key2",
+        "--new-password-file pw --new-password-file same",
+        &format!("-r {TOY}"),
+    ] {
+        taes(&format!("rekey s --key-file key {new}")).fails(2, "--drop-readers");
+        assert_eq!(sandbox.read("s"), before);
+    }
+    taes("rekey s --key-file key -R twice.pub --new-key-file key").ok();
+    let slots = &taes("inspect s --json").json()["slots"];
+    assert_eq!(slots[0]["recipients"].as_array().unwrap().len(), 1);
+
+    // The plugin writes two stanzas for its one key.
+    let both = format!("rekey s --key-file key -r {TOY} --new-key-file key");
+    taes(&both).ok();
+    taes(&both).ok();
+    taes(&format!("rekey s --key-file key -r {TOY}")).fails(2, "--drop-readers");
+}
+
+#[test]
+fn every_key_in_an_identity_file_counts() {
+    if !have("command -v ssh-keygen") || !have(OPENSSL) {
+        return;
+    }
+    let sandbox = sandbox();
+    let make = "for key in a b; do ssh-keygen -q -N '' -t ed25519 -f $key; done; ssh-keygen -q -N '' -t ecdsa -f ec; \
+                openssl genpkey -algorithm ed25519 -aes-128-cbc -pass pass:word -out locked; \
+                openssl genpkey -algorithm ed25519 -outform DER -out der; cat me.id a a.pub b other.id >all";
+    sandbox.sh(make).ok();
+    for name in ["me", "a", "b", "other"] {
+        sandbox
+            .sh(&format!(
+                "taes encrypt key -o s -f -R {name}.pub && taes decrypt s -i all"
+            ))
+            .gives(KEY);
+    }
+    for (file, why) in [
+        ("cat a ec", "can only sign"),
+        ("printf %s \"$(cat a)\" | cat - b", "shares a line"),
+        ("printf %s \"$(cat a)\"; tail -1 me.id", "shares a line"),
+        ("printf %s \"$(cat me.id)\" | cat - b", "shares a line"),
+        (
+            "echo '-----BEGIN AGE ENCRYPTED FILE-----'; cat a",
+            "a file of its own",
+        ),
+        ("cat a locked", "`openssl pkey -in FILE`"),
+        ("cat der", "`openssl pkey -inform DER -in FILE`"),
+    ] {
+        sandbox
+            .sh(&format!("({file}) >id; taes decrypt s -i id"))
+            .fails(2, why);
+    }
+    for remedy in ["-inform DER -in der", "-in locked -passin pass:word"] {
+        sandbox
+            .sh(&format!(
+                "openssl pkey {remedy} | taes decrypt s -i - -i other.id"
+            ))
+            .gives(KEY);
+    }
 }

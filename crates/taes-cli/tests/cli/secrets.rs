@@ -184,3 +184,15 @@ fn keys_that_were_probably_meant_otherwise_only_decrypt() {
         }
     }
 }
+
+#[test]
+fn a_comment_is_no_password_where_the_rest_is_unseen() {
+    let sandbox = Sandbox::new();
+    let encrypt = "printf '#backup password\\nreal\\n' | taes encrypt key -q --argon2-memory 1M";
+    for source in ["--pass stdin", "--pass fd:3 3<&0", "--kfile /dev/stdin"] {
+        sandbox
+            .sh(&format!("{encrypt} {source}"))
+            .fails(2, "looks like a comment");
+        sandbox.sh(&format!("{encrypt} {source} --allow=odd-password | taes decrypt --password '#backup password'")).gives(KEY);
+    }
+}

@@ -165,17 +165,15 @@ fn text_that_is_not_quite_base64_is_named() {
 #[test]
 fn a_bare_mode_refuses_what_looks_like_no_ciphertext_of_its_own() {
     let sandbox = Sandbox::new();
+    let armored = sandbox
+        .pipe("encrypt --key-file key --armor", data(50))
+        .text();
     for (file, remedy) in [
         (
             sandbox.pipe("encrypt --key-file key", data(50)).ok(),
             "needs no --mode",
         ),
-        (
-            sandbox
-                .pipe("encrypt --key-file key --armor", data(50))
-                .ok(),
-            "needs no --mode",
-        ),
+        (armored.clone().into(), "needs no --mode"),
         (
             sandbox
                 .pipe("encrypt --mode cbc --password pw", data(50))
@@ -183,6 +181,22 @@ fn a_bare_mode_refuses_what_looks_like_no_ciphertext_of_its_own() {
             "needs a password",
         ),
         (BASE64_STANDARD.encode(data(40)).into(), "needs --base64"),
+        (b"+4H+pHu1dtY=\n".into(), "needs --base64"),
+        (utf16("+4H+pHu1dtY=\n")[2..].into(), "iconv -f UTF-16LE"),
+        (
+            utf16(&BASE64_STANDARD.encode(data(900)))[3..].into(),
+            "iconv -f UTF-16LE",
+        ),
+        (utf16(&armored)[2..].into(), "needs no --mode"),
+        (format!("Gr\u{fc}ezi,\n{armored}").into(), "needs no --mode"),
+        (
+            ("Dear reader,\n".repeat(99) + &armored).into(),
+            "needs no --mode",
+        ),
+        (
+            String::from_iter((1..1000).map(|n| format!("{n}\n"))).into(),
+            "plain text",
+        ),
         (KEY.into(), "xxd -r -p"),
         (b"Dear reader, this is no secret.".into(), "plain text"),
         ([&b"\x89PNG\r\n\x1a\n"[..], &data(9)].concat(), "a picture"),
@@ -416,9 +430,6 @@ fn a_stray_space_in_a_password_is_refused_or_mentioned() {
     sandbox
         .taes("encrypt key -o s --password pw --argon2-memory 1M")
         .ok();
-    sandbox
-        .taes("encrypt key -o c --password pw --mode cbc --salt 0102030405060708 --salt-header")
-        .ok();
     for (password, finding) in [
         ("pw ", "ends in a space"),
         (" pw", "starts with a space"),
@@ -426,14 +437,19 @@ fn a_stray_space_in_a_password_is_refused_or_mentioned() {
         ("pw\u{a0}", "invisible space"),
         ("\"pw\"", "a quote"),
     ] {
-        for call in ["decrypt s", "verify s", "decrypt c --mode cbc"] {
+        for call in ["decrypt s", "verify s"] {
             sandbox
                 .sh(&format!("taes {call} -q --password '{password}'"))
                 .fails(1, finding);
         }
         let with_password =
             |call: &str| sandbox.sh(&format!("taes {call} --password '{password}'"));
-        let _ = with_password("decrypt c --mode ctr").ends(0, finding);
+        for mode in ["cbc", "ctr", "taes"] {
+            let options = format!("-q --mode {mode} --allow=odd-password");
+            with_password(&format!("encrypt key -o old -f {options}")).ok();
+            with_password(&format!("decrypt old -q --mode {mode}")).fails(2, finding);
+            with_password(&format!("decrypt old {options}")).gives(KEY);
+        }
         with_password("encrypt key -q").fails(2, finding);
         with_password("encrypt key -o odd -f --argon2-memory 1M --allow=odd-password").ok();
         with_password("decrypt odd").gives(KEY);
@@ -498,4 +514,21 @@ fn standard_streams_that_do_not_block_are_waited_for() {
     });
     assert!(child.wait().unwrap().success());
     sandbox.pipe(&call, data(THREADED)).gives(result);
+}
+
+#[test]
+fn an_openssl_file_in_utf_16_without_a_mark_is_sent_to_iconv() {
+    let sandbox = Sandbox::new();
+    let text = sandbox
+        .taes("encrypt key --mode cbc --password pw --base64")
+        .text();
+    for call in [
+        "decrypt --mode cbc",
+        "decrypt --mode cbc --base64",
+        "inspect - --guess",
+    ] {
+        let run = sandbox.pipe(&format!("{call} --password pw"), &utf16(&text)[2..]);
+        assert!(!run.stderr.contains("--salt"));
+        run.fails(1, "iconv -f UTF-16LE");
+    }
 }

@@ -12,7 +12,7 @@ use super::error::Error;
 use super::master::{MasterKey, random};
 
 pub(super) struct Password {
-    text: Zeroizing<String>,
+    pub text: Zeroizing<String>,
     pub cost: Cost,
     /// The salt of every file sealed with this password.
     pub salt: OnceLock<[u8; 16]>,

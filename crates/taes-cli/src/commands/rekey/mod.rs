@@ -153,17 +153,28 @@ impl<'a> NewSecrets<'a> {
             request,
             keys,
         } = self;
-        let readers = keys.iter().map(Secret::readers).sum::<usize>() + job.new.passwords.len();
-        if readers < old.readers && !job.may_drop_readers {
-            return Err(Error::usage(format_args!(
-                "{name} opens with {} keys, passwords or public keys, and the {readers} given here would replace them all. Name \
-                 each that is to stay, with --new-key-file, --ask-password, -r or -R; or pass --drop-readers",
+        let too_few = || {
+            Err(Error::usage(format_args!(
+                "{name} has {} entries for keys, passwords or public keys, and fewer different ones would replace them all. \
+                 Name each that is to stay, with --new-key-file, --ask-password, -r or -R; or pass --drop-readers",
                 old.readers
-            )));
+            )))
+        };
+        // What is sure already is said before a password is typed.
+        let given = keys.iter().map(Secret::readers).sum::<usize>() + job.new.passwords.len();
+        if !job.may_drop_readers && old.stanzas.is_none() && given < old.readers {
+            return too_few();
         }
         let (secret, _) =
             job.new
                 .add_passwords(keys, old.cost.unwrap_or(Cost::DEFAULT), &request)?;
+        if !job.may_drop_readers
+            && !old
+                .is_kept_by(&secret)
+                .map_err(|failure| failure.about(&name))?
+        {
+            return too_few();
+        }
         Ok(Sealed::new(secret, job.armor, job.new.is_blind()))
     }
 }

@@ -12,7 +12,7 @@ use taes_file::pipeline::{Input, Output, Pipeline};
 use taes_terminal::Kind;
 
 use self::spelling::{SPACES, Spelling, explain_stranger};
-pub use self::spelling::{is_hex, is_symbol};
+pub use self::spelling::{UNMARKED, is_hex, is_symbol};
 use crate::failure::{Failure, Suspect};
 use crate::formats::Format;
 

@@ -17,6 +17,8 @@ const TWO_MESSAGES: &str =
 pub const SPACES: &str = "the base64 text has spaces among its symbols. If it came through a URL or a form, each was a `+`: \
     put them back with `tr ' ' +`. If they are only layout, remove them";
 
+pub const UNMARKED: &str = "if it is UTF-16 without a byte-order mark, convert it with `iconv -f UTF-16LE -t UTF-8` (or UTF-16BE)";
+
 /// Turns a text, a piece at a time, into the symbols of standard base64.
 #[derive(Default)]
 pub struct Spelling {
@@ -258,6 +260,7 @@ pub fn explain_stranger(symbols: &[u8]) -> Option<String> {
         .iter()
         .find(|&&byte| !is_symbol(byte) && !byte.is_ascii_whitespace())?;
     let advice = match byte {
+        0 => UNMARKED,
         b'%' => "it may be percent-encoded twice, or cut inside an escape; decode it once",
         b'&' => "if it has HTML entities such as `&#43;`, decode them",
         b'>' => "if it was quoted in a mail, remove the marks",

@@ -1,5 +1,7 @@
 //! What a header shows of who can open its file.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use taes_file::sealed::{Addressee, Cost, Lock, Sealer, Secret, Slots, addressees};
 
 use crate::failure::Failure;
@@ -45,7 +47,10 @@ pub(super) fn slots_of(secret: &Secret) -> Result<Slots, Failure> {
 /// What a rekeying keeps of the headers that it replaces, unless it is told otherwise.
 #[derive(Clone, Copy, Default)]
 pub struct Protection {
+    /// Each stanza counts as one, though a plugin may write several for one key.
     pub readers: usize,
+    /// A hash of what the stanzas show, if there are any and all headers agree in them.
+    pub stanzas: Option<u64>,
     /// That of the costliest password.
     pub cost: Option<Cost>,
 }
@@ -56,16 +61,33 @@ impl Protection {
             Lock::Password(hashing) => Some(hashing.cost),
             _ => None,
         });
+        let (readers, hasher) = (
+            Readers::of(slots),
+            BuildHasherDefault::<DefaultHasher>::new(),
+        );
         Protection {
-            readers: Readers::of(slots).count(),
+            readers: readers.count(),
+            stanzas: (!readers.public.is_empty()).then(|| hasher.hash_one(&readers.public)),
             cost: costliest(costs),
         }
+    }
+
+    /// Whether `secret` has as many readers, or else writes the same stanzas and as many other slots.
+    pub fn is_kept_by(self, secret: &Secret) -> Result<bool, Failure> {
+        Ok(secret.readers() >= self.readers || {
+            let new = Protection::of(&slots_of(secret)?);
+            new.stanzas == self.stanzas && new.readers >= self.readers
+        })
     }
 
     /// The greater of each measure.
     pub fn max(self, other: Protection) -> Protection {
         Protection {
             readers: self.readers.max(other.readers),
+            stanzas: match (self.readers, other.readers) {
+                (0, _) | (_, 0) => self.stanzas.or(other.stanzas),
+                _ => self.stanzas.filter(|_| self.stanzas == other.stanzas),
+            },
             cost: costliest([self.cost, other.cost]),
         }
     }

@@ -7,6 +7,7 @@ use age::armor::ArmoredReader;
 use age::secrecy::SecretString;
 use age::ssh;
 use age_core::format::{FileKey, Stanza};
+use pkcs8::der::{Decode, asn1::SequenceRef};
 use zeroize::Zeroizing;
 
 use super::key_text::{is_private, lines};
@@ -45,26 +46,47 @@ pub(super) enum Failure {
 
 /// The identities in a `file`, whose `name`, if it has one, is shown when a passphrase is asked for.
 pub(super) fn parse(file: &[u8], name: Option<&str>) -> Result<Vec<Identity>, KeyError> {
-    let locked = |key, kind: &str| {
-        Ok(vec![Identity::Locked {
-            key: Box::new(key),
-            name: name.map_or(kind.into(), |name| format!("{kind} {name}")),
-            unlocked: Cache::default(),
-        }])
+    let locked = |key, kind: &str| Identity::Locked {
+        key: Box::new(key),
+        name: name.map_or(kind.into(), |name| format!("{kind} {name}")),
+        unlocked: Cache::default(),
     };
+    if <&SequenceRef>::from_der(file).is_ok() {
+        let why = "this is in DER; `openssl pkey -inform DER -in FILE` prints a private key in PEM, which can be used";
+        return Err(KeyError::usage(why));
+    }
     let file = decode(file).map_err(KeyError::usage)?;
     if let Some(binary) = encrypted_by_age(&file) {
-        return locked(Locked::Age(binary), "the identity file");
+        return Ok(vec![locked(Locked::Age(binary), "the identity file")]);
     }
     let text = str::from_utf8(&file).map_err(|_| {
         KeyError::usage("this is not text in UTF-8, so it is no age identity or SSH private key")
     })?;
-    if !text.contains("PRIVATE KEY-----") {
-        return parse_lines(text);
+    let (mut lines, mut identities) = (lines(text), Vec::new());
+    let is_pem = text.contains("PRIVATE KEY-----");
+    while let Some((number, line)) = lines.next() {
+        let identity = if let Some(label) = private_key::label(line) {
+            private_key::parse(label, lines.by_ref().map(|(_, line)| line)).map(|key| match key {
+                (key, Some(tag)) => locked(Locked::Ssh(key, tag), "the SSH key"),
+                (key, None) => Identity::Ready(Box::new(key)),
+            })
+        } else if line.starts_with("-----BEGIN AGE") {
+            Err(
+                "this is encrypted by age; only an identity that `age -p` has locked can be used, whole and in a file of its own",
+            )
+        } else if is_pem && !is_private(line) {
+            // Certificates and descriptions often stand beside a key in PEM.
+            continue;
+        } else {
+            parse_line(line)
+        };
+        identities.push(identity.map_err(|why| KeyError::usage(format!("line {number}: {why}")))?);
     }
-    match private_key::parse(text).map_err(KeyError::usage)? {
-        (key, Some(tag)) => locked(Locked::Ssh(key, tag), "the SSH key"),
-        (key, None) => Ok(vec![Identity::Ready(Box::new(key))]),
+    match identities.is_empty() {
+        true => Err(KeyError::usage(
+            "there is no identity; give an age identity or an SSH private key",
+        )),
+        false => Ok(identities),
     }
 }
 
@@ -80,32 +102,25 @@ fn encrypted_by_age(file: &[u8]) -> Option<Vec<u8>> {
     has_passphrase.then_some(binary)
 }
 
-fn parse_lines(text: &str) -> Result<Vec<Identity>, KeyError> {
-    let identities = lines(text).map(|(number, line)| {
-        let upper = Zeroizing::new(line.to_ascii_uppercase());
-        let why = if let Ok(key) = upper.parse::<age::pq::Identity>() {
-            return Ok(Identity::Ready(Box::new(key)));
-        } else if let Ok(key) = upper.parse::<age::x25519::Identity>() {
-            return Ok(Identity::Ready(Box::new(key)));
-        } else if let Ok(key) = upper.parse() {
-            return Ok(Identity::Plugin(key));
-        } else if line.starts_with("PuTTY") {
-            "this key is in PuTTY's format; export it from PuTTYgen as an OpenSSH key"
-        } else if is_private(line) {
-            "this identity is mistyped or cut short: its checksum does not match. Copy it again"
-        } else if recipient::parse(line).is_ok() {
-            "this is a public key, which cannot open anything; give the private key that belongs to it"
-        } else {
-            "this is no age identity (AGE-SECRET-KEY-…) or SSH private key"
-        };
-        Err(KeyError::usage(format!("line {number}: {why}")))
-    });
-    match identities.collect::<Result<Vec<_>, _>>()? {
-        none if none.is_empty() => Err(KeyError::usage(
-            "there is no identity; give an age identity or an SSH private key",
-        )),
-        identities => Ok(identities),
-    }
+fn parse_line(line: &str) -> Result<Identity, &'static str> {
+    let upper = Zeroizing::new(line.to_ascii_uppercase());
+    Err(if let Ok(key) = upper.parse::<age::pq::Identity>() {
+        return Ok(Identity::Ready(Box::new(key)));
+    } else if let Ok(key) = upper.parse::<age::x25519::Identity>() {
+        return Ok(Identity::Ready(Box::new(key)));
+    } else if let Ok(key) = upper.parse() {
+        return Ok(Identity::Plugin(key));
+    } else if line.starts_with("PuTTY") {
+        "this key is in PuTTY's format; export it from PuTTYgen as an OpenSSH key"
+    } else if line.contains("PRIVATE KEY-----") {
+        private_key::DAMAGED
+    } else if is_private(line) {
+        "this identity is mistyped or cut short: its checksum does not match. Copy it again"
+    } else if recipient::parse(line).is_ok() {
+        "this is a public key, which cannot open anything; give the private key that belongs to it"
+    } else {
+        "this is no age identity (AGE-SECRET-KEY-…) or SSH private key"
+    })
 }
 
 /// The file key, if one of `identities` opens one of `stanzas`. Those that may ask the user go last. A plugin that is

@@ -62,6 +62,17 @@ impl PublicKeys {
         self.unwrapped = Cache::default();
     }
 
+    #[cfg(any(test, feature = "internals"))]
+    pub fn drop_repeats(&mut self) {
+        let mut seen = std::collections::HashSet::new();
+        self.recipients.retain(|recipient| {
+            seen.insert(match recipient {
+                Recipient::Native(key) => key.to_string(),
+                Recipient::Plugin(key) => key.to_string(),
+            })
+        });
+    }
+
     pub fn set_prompt(&mut self, prompt: Arc<dyn Prompt>) {
         self.user.0 = Some(prompt);
     }
@@ -121,7 +132,7 @@ fn has_weak_share(stanza: &Stanza) -> bool {
 
 /// What a slot shows of one of its recipients.
 #[cfg(feature = "internals")]
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Addressee {
     /// The type of its stanza, such as `X25519`. It is printable ASCII.
     pub kind: String,

@@ -8,7 +8,7 @@ use pkcs8::{ObjectIdentifier, PrivateKeyInfoRef};
 use sha2::{Digest, Sha256, Sha512};
 use zeroize::Zeroizing;
 
-use super::key_text::{ONLY_SIGNS, lines, ssh_field};
+use super::key_text::{ONLY_SIGNS, is_private, ssh_field};
 
 const OPENSSH: &str = "OPENSSH PRIVATE KEY";
 const OPENSSH_MAGIC: &[u8] = b"openssh-key-v1\0";
@@ -19,25 +19,34 @@ const ED25519: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.101.112");
 /// Several times the longest RSA key. The time that age's parser takes grows with the square of the length.
 const LONGEST: usize = 64 << 10;
 
-const DAMAGED: &str = "this private key is damaged or cut short; copy it again";
+pub(super) const DAMAGED: &str =
+    "this private key is damaged or cut short, or shares a line with other text; copy it again";
 const ENCRYPTED: &str = "this private key has a passphrase, which is supported only in OpenSSH's form; \
-                         `ssh-keygen -p -f COPY` converts a copy, and `openssl pkey -in FILE` removes the passphrase";
+                         `openssl pkey -in FILE` prints it without one";
 
 type Bytes = Zeroizing<Vec<u8>>;
 
-/// The first private key in `text`. One that has a passphrase comes with the tag that marks its stanzas.
-pub(super) fn parse(text: &str) -> Result<(Identity, Option<String>), &'static str> {
-    let mut lines = lines(text).map(|(_, line)| line);
-    let label = lines.find_map(|line| {
-        let label = line.strip_prefix("-----BEGIN ")?.strip_suffix("-----")?;
-        label.ends_with("PRIVATE KEY").then_some(label)
-    });
-    let label = label.ok_or(DAMAGED)?;
-    if label == "ENCRYPTED PRIVATE KEY" || text.contains("Proc-Type: 4,ENCRYPTED") {
+/// The label of the private key that `line` opens.
+pub(super) fn label(line: &str) -> Option<&str> {
+    let label = line.strip_prefix("-----BEGIN ")?.strip_suffix("-----")?;
+    label.ends_with("PRIVATE KEY").then_some(label)
+}
+
+/// Takes the rest of a key off `lines`. One that has a passphrase comes with the tag that marks its stanzas.
+pub(super) fn parse<'a>(
+    label: &str,
+    lines: impl Iterator<Item = &'a str>,
+) -> Result<(Identity, Option<String>), &'static str> {
+    // An END line that runs into the next key does not end this one, so that key is not lost unseen.
+    let is_end = |line: &str| {
+        line.starts_with("-----END ")
+            && !is_private(line.splitn(3, "-----").nth(2).unwrap_or_default())
+    };
+    let body = Vec::from_iter(lines.take_while(|line| !is_end(line)));
+    if label == "ENCRYPTED PRIVATE KEY" || body.contains(&"Proc-Type: 4,ENCRYPTED") {
         return Err(ENCRYPTED);
     }
-    let mut base64 = Zeroizing::new(String::with_capacity(text.len()));
-    base64.extend(lines.take_while(|line| !line.starts_with("-----END ")));
+    let base64 = Zeroizing::new(body.concat());
     let mut bytes = Bytes::new(Vec::with_capacity(base64.len() + 3));
     if base64.len() > LONGEST || BASE64_STANDARD.decode_vec(&*base64, &mut bytes).is_err() {
         return Err(DAMAGED);

@@ -16,8 +16,13 @@ use crate::sealed::error::KeyError;
 const WEAK: &str = "this public key is weak, and could let anyone open the file. It may be a placeholder, or mistyped; \
                     get the real key from its owner";
 
+/// A key that age handles itself. It is displayed in its one standard spelling.
+pub(super) trait Native: age::Recipient + std::fmt::Display + Send + Sync {}
+
+impl<T: age::Recipient + std::fmt::Display + Send + Sync> Native for T {}
+
 pub(super) enum Recipient {
-    Native(Box<dyn age::Recipient + Send + Sync>),
+    Native(Box<dyn Native>),
     /// Also `age1tag…`, for hardware. The crate's own code for those writes stanzas of a newer kind
     /// than age 1.3 does, which a user's plugin may be unable to open.
     Plugin(age::plugin::Recipient),
@@ -120,6 +125,6 @@ fn parse_ssh(line: &str) -> Result<Recipient, &'static str> {
     }
 }
 
-fn native(key: impl age::Recipient + Send + Sync + 'static) -> Recipient {
+fn native(key: impl Native + 'static) -> Recipient {
     Recipient::Native(Box::new(key))
 }

@@ -2,11 +2,26 @@
 
 use std::io::{self, Read};
 
+use subtle::ConstantTimeEq;
+
 use super::Secret;
 use crate::sealed::chunks::Chunks;
 use crate::sealed::context::Context;
 use crate::sealed::credential::{Credential, open_slot};
 use crate::sealed::header::Slots;
+
+impl Credential {
+    /// In constant time, but for the lengths of passwords.
+    fn equals(&self, other: &Credential) -> bool {
+        match (self, other) {
+            (Self::Key(one), Self::Key(other)) => one[..].ct_eq(&other[..]).into(),
+            (Self::Password(one), Self::Password(other)) => {
+                one.text.as_bytes().ct_eq(other.text.as_bytes()).into()
+            }
+            _ => false,
+        }
+    }
+}
 
 #[doc(hidden)]
 impl Secret {
@@ -18,6 +33,20 @@ impl Secret {
     /// The same for a file that is bound to `context`.
     pub fn open_with_context(&self, input: &mut impl Read, context: &[u8]) -> io::Result<Chunks> {
         self.resume(input, context)
+    }
+
+    /// Keeps only the first of equal keys, passwords and recipients.
+    #[must_use]
+    pub fn distinct(mut self) -> Secret {
+        for credential in std::mem::take(&mut self.credentials) {
+            if !self.credentials.iter().any(|kept| kept.equals(&credential)) {
+                self.credentials.push(credential);
+            }
+        }
+        #[cfg(feature = "age")]
+        self.public_keys.drop_repeats();
+        self.sealing = Default::default();
+        self
     }
 
     /// How many keys, passwords and recipients it seals for.
