@@ -125,7 +125,7 @@ impl Builder<'_> {
                 })
             }
             Mode::Xts(sectors) => {
-                let both = self.secrets.key(2, self.request)?;
+                let both = self.secrets.key(2, None)?;
                 let (data_key, tweak_key) = both.split_at(both.len() / 2);
                 self.disk(
                     self.expand(data_key)?,
@@ -204,7 +204,7 @@ impl Builder<'_> {
     }
 
     fn key(&self) -> Result<Aes> {
-        self.expand(&self.secrets.key(1, self.request)?)
+        self.expand(&self.secrets.key(1, None)?)
     }
 
     /// No mode that takes a password is sure to notice a wrong one, so one that is in doubt is refused.

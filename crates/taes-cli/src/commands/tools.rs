@@ -13,7 +13,6 @@ use crate::failure::Failure;
 use crate::files::{Content, Destination, InUse, Place, Source};
 use crate::formats::fill_random;
 use crate::job::{Mac, Rand, Schedule};
-use crate::secrets::Request;
 
 pub fn key(output: &Place, length: usize) -> Result {
     let mut key = Zeroizing::new(vec![0; length]);
@@ -42,14 +41,7 @@ pub fn schedule(job: &Schedule) -> Result {
             "round keys reveal the key, so they are not shown on a terminal; pass -o FILE, or `-o -` to insist",
         ));
     }
-    let request = Request {
-        direction: Direction::Encrypt,
-        work: String::new(),
-        backend: Backend::auto(),
-        quiet: false,
-        allows_odd_password: false,
-    };
-    let aes = Aes::new(&job.secrets.key(1, &request)?)
+    let aes = Aes::new(&job.secrets.key(1, None)?)
         .map_err(Error::usage)?
         .tweaked(&job.tweak);
     let in_use = InUse {
@@ -80,13 +72,10 @@ fn write_secret_lines<'a>(
 pub fn mac(job: &Mac) -> Result {
     let report = job.common.report;
     let source = Source::open(job.input.as_deref(), &job.secrets.files())?;
-    // Like a decryption, a check must work with whatever key made the tag.
-    let direction = job
+    let trial = job
         .expected
-        .map_or(Direction::Encrypt, |_| Direction::Decrypt);
-    let key = job
-        .secrets
-        .key(1, &job.common.request(direction, String::new()))?;
+        .map(|_| job.common.request(Direction::Decrypt, String::new()));
+    let key = job.secrets.key(1, trial.as_ref())?;
     let mut cmac = Cmac::new(Aes::with_backend(&key, job.common.backend).map_err(Error::usage)?);
     let progress = Progress::bytes(source.input.remaining(), report.quiet);
     let mut input = source.input.observed(progress.clone());

@@ -33,19 +33,18 @@ impl KeySource {
         }
     }
 
-    /// The key, which is `parts` AES keys of one size in a row. One that was probably meant otherwise only decrypts.
+    /// The key, which is `parts` AES keys of one size in a row. One that was probably meant otherwise is only tried, and
+    /// only where a wrong key is sure to show.
     pub fn read(
         &self,
         parts: usize,
         bits: Option<usize>,
-        request: &Request,
+        trial: Option<&Request>,
     ) -> Result<SecretBytes> {
         let (key, doubt) = self.bytes()?;
         self.check_length(&key, parts, bits)?;
-        match doubt {
-            Some(doubt) if request.is_encryption() => return Err(Error::usage(doubt)),
-            Some(doubt) => request.warn(doubt),
-            None => {}
+        if let Some(doubt) = doubt {
+            trial.ok_or_else(|| Error::usage(doubt))?.warn(doubt);
         }
         Ok(key)
     }

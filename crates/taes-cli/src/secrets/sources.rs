@@ -114,9 +114,9 @@ impl Sources {
     }
 
     /// The one key of a bare mode, which is `parts` AES keys of one size in a row.
-    pub fn key(&self, parts: usize, request: &Request) -> Result<SecretBytes> {
+    pub fn key(&self, parts: usize, trial: Option<&Request>) -> Result<SecretBytes> {
         match &self.keys[..] {
-            [only] => only.read(parts, self.bits, request),
+            [only] => only.read(parts, self.bits, trial),
             [] => Err(Error::usage(
                 "this needs a key: pass --key-file, --key-env, --raw-key-file or --key. `taes keygen` makes one",
             )),
@@ -146,8 +146,9 @@ impl Sources {
         } else {
             Secret::key
         };
+        let trial = (!request.is_encryption()).then_some(request);
         let key =
-            |source: &KeySource| new(&source.read(1, self.bits, request)?).map_err(Error::usage);
+            |source: &KeySource| new(&source.read(1, self.bits, trial)?).map_err(Error::usage);
         let recipient = |(number, value): (usize, &OsString)| public_keys::recipient(value, number);
         (self.keys.iter().map(key))
             .chain((1..).zip(&self.recipients).map(recipient))

@@ -134,7 +134,7 @@ fn utf_16_without_a_mark_is_refused_and_opens_once_converted() {
 }
 
 #[test]
-fn keys_that_were_probably_meant_otherwise_only_decrypt() {
+fn keys_that_were_probably_meant_otherwise_are_only_tried_where_a_wrong_one_shows() {
     let sandbox = Sandbox::new();
     let encrypt =
         |options: &str| sandbox.pipe(&format!("encrypt --mode ctr --iv {IV} {options}"), [0; 16]);
@@ -168,18 +168,25 @@ fn keys_that_were_probably_meant_otherwise_only_decrypt() {
         ),
     ] {
         let ciphertext = encrypt(&format!("--key {same_as}")).ok();
+        let tag = sandbox.taes(&format!("mac --key {same_as}")).text();
         let run = sandbox
-            .pipe(
-                &format!("decrypt --mode ctr --iv {IV} {options}"),
-                &ciphertext,
-            )
+            .taes(&format!("mac {options} --verify {tag}"))
             .ends(0, warning);
-        assert_eq!(run.stderr.is_empty(), warning.is_empty(), "{options}");
-        run.gives([0; 16]);
+        assert_eq!(
+            run.stderr.contains("warning"),
+            !warning.is_empty(),
+            "{options}"
+        );
         if warning.is_empty() {
             encrypt(&options).gives(ciphertext);
         } else {
             encrypt(&format!("-q {options}")).fails(2, warning);
+            sandbox
+                .pipe(
+                    &format!("decrypt -q --mode ctr --iv {IV} {options}"),
+                    ciphertext,
+                )
+                .fails(2, warning);
             sandbox.taes(&format!("mac {options}")).fails(2, warning);
         }
     }
