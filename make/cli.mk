@@ -4,7 +4,7 @@ CLASSIC := encrypt decrypt encrypt_aesni decrypt_aesni speed stat
 
 all: taes $(CLASSIC)
 
-.PHONY: taes target/release/taes classic $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-faults test-foreign bench-files
+.PHONY: taes target/release/taes classic $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-access test-faults test-foreign bench-files
 
 # Cargo knows what is stale, so it is always asked.
 taes: target/release/taes
@@ -24,6 +24,10 @@ test-dispatch:
 	cargo test $(WORKSPACE) --test cli -- --ignored dispatch::
 	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="qemu-x86_64 -cpu max" \
 	    cargo test $(WORKSPACE) --lib -- --ignored an_emulators_faulty_vaes
+
+# Restores thousands of random trees, and asks the kernel who can use them. Needs root.
+test-access:
+	cargo test $(WORKSPACE) --test cli -- --ignored trees::
 
 # Fails each system call of a run in turn. Needs strace.
 test-faults:

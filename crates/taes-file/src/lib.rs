@@ -6,6 +6,9 @@
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod atomic;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod folder;
 mod fork;
 mod kind;
 #[cfg(feature = "internals")]

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgMatches, Args};
 use taes_file::pipeline::cores;
 use taes_terminal::values::BackendArg;
@@ -16,11 +17,33 @@ use crate::ui::{FailureReport, Report};
 #[derive(Args)]
 pub struct OutputArgs {
     /// Where to write; none, or `-`, is standard output
-    #[arg(short = 'o', long = "output", value_name = "OUTPUT")]
+    #[arg(short = 'o', long = "output", value_name = "OUTPUT", value_parser = PathBufValueParser::new().try_map(local))]
     pub path: Option<PathBuf>,
     /// Replace an existing output
     #[arg(short, long)]
     pub force: bool,
+}
+
+/// Refuses `host:path`. Taken as a local name, it would leave a backup on the very disk that it was to be kept away from.
+fn local(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let name = path.to_string_lossy();
+    let is_remote = name.split_once(':').is_some_and(|(host, rest)| {
+        let is_drive = cfg!(windows) && host.len() == 1;
+        let is_time = host.ends_with(|c: char| c.is_ascii_digit())
+            && rest.starts_with(|c: char| c.is_ascii_digit());
+        !host.is_empty()
+            && !is_drive
+            && !is_time
+            && host
+                .chars()
+                .all(|c| c.is_alphanumeric() || "@.-_".contains(c))
+    });
+    match is_remote {
+        true => Err(
+            "it looks like a place on another machine, and taes writes only to local or mounted disks. Mount that, or write ./ in front if this name is meant",
+        ),
+        false => Ok(path),
+    }
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use taes::Direction::{Decrypt, Encrypt};
 use taes_terminal::{Error, Result};
+use taes_tree::{Deletion, Replace};
 
 use super::cipher::CipherArgs;
 use super::common::{OutputArgs, RunArgs, first_that_applies, refuse_if};
@@ -17,7 +18,7 @@ use crate::files::named;
 use crate::formats::part::Part;
 use crate::job::{Backup, Convert, Folders, FormatChoice, Job, Mirror, Portion, Restore};
 use crate::secrets::Sources;
-use crate::tree::{Deletion, contains};
+use crate::tree::path_within;
 use crate::vault::{self, NEEDS_A_SECRET};
 
 /// The two ends of the work. Each command sets its own values for `--allow`.
@@ -55,7 +56,7 @@ pub struct EncryptArgs {
 }
 
 #[derive(Args)]
-#[command(mut_arg("allow", |arg| arg.value_parser(values::risk(&[EmptyInput, OddPassword, OddInput, UnprovenKeys]))))]
+#[command(mut_arg("allow", |arg| arg.value_parser(values::risk(&[EmptyInput, OddPassword, OddInput]))))]
 pub struct DecryptArgs {
     #[command(flatten)]
     work: WorkArgs,
@@ -140,7 +141,9 @@ impl EncryptArgs {
                     ONE_FORMAT,
                 ),
                 (
-                    sync.vault && !contains(&source, &target) && contains(&target, &source),
+                    sync.vault
+                        && path_within(&source, &target).is_none()
+                        && path_within(&target, &source).is_some(),
                     "it is inside the vault; choose another output",
                 ),
                 (
@@ -149,14 +152,14 @@ impl EncryptArgs {
                 ),
             ],
         )?;
-        check_folders(&source, &target, &cipher, &secrets, &folder)?;
+        check_folders(&source, &cipher, &secrets, &folder)?;
         refuse_if([(
             sync.vault && secrets.is_blind(),
             &*format!("{NEEDS_A_SECRET}, so add --key-file or --ask-password"),
         )])?;
 
         let (format, secrets) = cipher.choose(secrets, armor)?;
-        let (force, update) = (work.output.force, folder.update);
+
         let folders = work.folders((source, target), folder, sync.deletion(), secrets)?;
         Ok(match sync.vault {
             true => Job::Backup(Backup {
@@ -166,8 +169,6 @@ impl EncryptArgs {
             false => Job::Mirror(Mirror {
                 direction: Encrypt,
                 format,
-                force,
-                update,
                 folders,
             }),
         })
@@ -221,6 +222,10 @@ impl DecryptArgs {
                     "--offset and --length are for one file",
                 ),
                 (
+                    path_within(&source, &target).is_some(),
+                    "the output is inside the input; choose one outside it",
+                ),
+                (
                     is_vault && (cipher.mode.is_some() || cipher.bare),
                     ONE_FORMAT,
                 ),
@@ -230,22 +235,16 @@ impl DecryptArgs {
                 ),
             ],
         )?;
-        check_folders(&source, &target, &cipher, &secrets, &folder)?;
+        check_folders(&source, &cipher, &secrets, &folder)?;
 
         let (format, secrets) = cipher.choose(secrets, false)?;
-        let (force, update) = (work.output.force, folder.update);
+
         let folders = work.folders((source, target), folder, Deletion::Never, secrets)?;
         Ok(match is_vault {
-            true => Job::Restore(Restore {
-                only,
-                may_replace: force || update,
-                folders,
-            }),
+            true => Job::Restore(Restore { only, folders }),
             false => Job::Mirror(Mirror {
                 direction: Decrypt,
                 format,
-                force,
-                update,
                 folders,
             }),
         })
@@ -304,6 +303,11 @@ impl WorkArgs {
         deletion: Deletion,
         secrets: Sources,
     ) -> Result<Folders> {
+        let replace = match (self.output.force, folder.update) {
+            (true, _) => Replace::Always,
+            (false, true) => Replace::Older,
+            (false, false) => Replace::Never,
+        };
         let (patterns, dry_run, common) = (
             folder.exclude.patterns(),
             folder.dry_run,
@@ -313,6 +317,7 @@ impl WorkArgs {
             source,
             target,
             patterns,
+            replace,
             deletion,
             dry_run,
             secrets,
@@ -324,7 +329,6 @@ impl WorkArgs {
 /// What both directions refuse.
 fn check_folders(
     source: &Path,
-    target: &Path,
     cipher: &CipherArgs,
     secrets: &Sources,
     folder: &FolderArgs,
@@ -336,10 +340,6 @@ fn check_folders(
                 cipher.repeats_across_files(!secrets.keys.is_empty()),
                 "these options would use one key and IV or tweak for many files. Drop --mode for sealed files, or use a \
              password and random salts with a mode of `openssl enc`",
-            ),
-            (
-                contains(source, target),
-                "the output is inside the input; choose one outside it",
             ),
             (
                 folder.update && cipher.mode.is_some(),

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use taes_tree::Deletion;
 
 use super::common::first_that_applies;
-use crate::tree::{Deletion, Patterns};
+use crate::tree::Patterns;
 
 /// Those of `encrypt` and `decrypt`.
 #[derive(Args)]
 #[command(next_help_heading = "Folders")]
 pub struct FolderArgs {
-    /// Replace the outputs of changed files; unlike --force, never under another secret
+    /// Replace the outputs of changed files; unlike --force, never under another secret, nor a newer plaintext
     #[arg(long)]
     pub update: bool,
     /// List what would be written or deleted, and change nothing
@@ -79,7 +80,7 @@ impl SyncArgs {
     pub fn any_given(&self) -> Option<&'static str> {
         first_that_applies([
             (self.vault, "--vault"),
-            (self.deletion().deletes(), "--delete"),
+            (self.deletion() != Deletion::Never, "--delete"),
         ])
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use taes::Direction;
-use taes_file::atomic::links;
+use taes_file::folder::Stat;
 use taes_file::pipeline::Pipeline;
 use taes_file::sealed::{Armored, Chunks, MAGIC};
 use taes_terminal::{Kind, Progress, Result};
@@ -86,14 +86,18 @@ pub fn run(job: Convert) -> Result {
         }
         Err(failure) => return doubt.on(Err(failure.between(&source.name, &output.name))),
     }
-    if is_whole && progress.done() == 0 {
+    let plaintext = match direction {
+        Direction::Encrypt => progress.done(),
+        Direction::Decrypt => output.written,
+    };
+    if plaintext == 0 {
         output.refuse_emptying(&common.allowed)?;
     }
 
     // Only an overlay lets such a file pass: see `AtomicFile::forbid_other_names`.
     let has_lower_link = output.is_in_place()
         && *direction == Direction::Encrypt
-        && links(&source.original.metadata) > 1
+        && Stat::from(&source.original.metadata).links > 1
         && !common.allows(Risk::HardLinks);
     let (output_bytes, data_on_stdout) = (output.written, output.is_standard_output);
     output.finish()?;

@@ -2,31 +2,42 @@
 
 use taes::Direction;
 use taes_terminal::{Error, Result};
+use taes_tree::{Deletion, Disk, DryRun, Policy, Stat, Target, Writer, total_size};
 
 use super::{format, vault};
 use crate::failure::Risk;
 use crate::job::{self, Folders};
 use crate::mirror::Mirror;
-use crate::tree::{self, Disk, DryRun, Filter, Outcome, Overwrite, Writer, contains};
+use crate::tree::{self, Observer, Outcome, SourceTree, path_within};
 use crate::ui::Tally;
 use crate::vault::{Backup, Restore};
 
 pub fn mirror(job: &job::Mirror) -> Result {
     let Folders {
-        source,
         target,
         secrets,
         common,
+        dry_run,
         ..
     } = &job.folders;
-    let filter = &check_source(&job.folders, job.direction)?;
-    let request = format::request(common, job.direction, Some(source), Some(target));
+    let (source, encrypts) = (
+        &open_source(&job.folders, job.direction)?,
+        job.direction == Direction::Encrypt,
+    );
+    let request = format::request(common, job.direction, Some(source.path()), Some(target));
     let (keyed, doubt) = format::with_secret(&job.format, None, secrets, &request, common)?;
-    let tally = Tally::in_bytes(common.report, || tree::total_size(source, filter))
-        .previewing(job.folders.dry_run);
+    let tally = Tally::in_bytes(common.report, || total_size(&source.top, &source.filter))
+        .previewing(*dry_run);
+    let policy = Policy {
+        gives_owners: false,
+        is_ciphertext: encrypts,
+        ..policy(&job.folders)
+    };
+    let on_refusal = |error: &_| tally.attributes_refused(target, error);
     let mirror = Mirror {
         source,
-        target,
+        root: target,
+        target: Target::new(policy, writer(&job.folders), &on_refusal),
         direction: job.direction,
         format: keyed.format(),
         sealed: keyed.sealed(),
@@ -36,42 +47,27 @@ pub fn mirror(job: &job::Mirror) -> Result {
         } else {
             ".enc"
         },
-        overwrite: Overwrite::new(job.force, &secrets.files()),
-        update: job.update,
         trusts_keys: common.allows(Risk::UnprovenKeys),
-        deletion: job.folders.deletion,
-        filter,
         threads: common.threads,
-        writer: &*writer(&job.folders),
         observer: &tally,
     };
-    mirror
-        .run()
-        .map_err(|failure| failure.between(source.display(), target.display()))?;
-    let done = match job.direction {
-        Direction::Encrypt => "encrypted",
-        Direction::Decrypt => "decrypted",
-    };
-    doubt.on(tally.conclude(done, &[]))
+    mirror.run()?;
+    doubt.on(tally.conclude(if encrypts { "encrypted" } else { "decrypted" }, &[]))
 }
 
 pub fn back_up(job: &job::Backup) -> Result {
     let Folders {
-        source,
         target,
-        deletion,
         dry_run,
         common,
         ..
     } = &job.folders;
-    let filter = &check_source(&job.folders, Direction::Encrypt)?;
+    let source = &open_source(&job.folders, Direction::Encrypt)?;
     let mut vault = vault::open_or_create(&job.folders)?;
     let tally = Tally::in_stages(common.report).previewing(*dry_run);
     let backup = Backup {
         source,
         root: target,
-        filter,
-        deletion: *deletion,
         repair: job.repair,
         threads: common.threads,
         observer: &tally,
@@ -110,39 +106,63 @@ pub fn restore(job: &job::Restore) -> Result {
         common,
         ..
     } = &job.folders;
-    let filter = &Filter::new(&job.folders.patterns, source)?;
+    let filter = &job.folders.patterns.filter(source)?;
     let vault = &vault::open_to_read(source, secrets, common, "Restoring")?;
     vault::warn_of_flaws(vault, common);
     let tally = Tally::in_stages(common.report).previewing(job.folders.dry_run);
+    let on_refusal = |error: &_| tally.attributes_refused(target, error);
     let restore = Restore {
         vault,
-        target,
-        overwrite: Overwrite::new(job.may_replace, &secrets.files()),
+        root: target,
+        target: Target::new(policy(&job.folders), writer(&job.folders), &on_refusal),
         threads: common.threads,
-        writer: &*writer(&job.folders),
         observer: &tally,
     };
     restore.run(&job.only, filter)?;
     tally.conclude("restored", &[])
 }
 
-fn writer(folders: &Folders) -> Box<dyn Writer> {
-    match folders.dry_run {
-        true => Box::new(DryRun::default()),
-        false => Box::new(Disk),
+fn writer(folders: &Folders) -> &'static dyn Writer {
+    if folders.dry_run { &DryRun } else { &Disk }
+}
+
+/// That of a restore from a vault.
+fn policy(folders: &Folders) -> Policy {
+    let protected = folders
+        .secrets
+        .files()
+        .iter()
+        .filter_map(|file| Stat::at(file).ok())
+        .collect();
+    Policy {
+        replace: folders.replace,
+        protected,
+        gives_owners: true,
+        is_ciphertext: false,
     }
 }
 
-/// Refuses a source that looks like a missing disk. Returns the filter for it.
-fn check_source(folders: &Folders, direction: Direction) -> Result<Filter> {
+/// Refuses a source that holds the output, or looks like a missing disk.
+fn open_source(folders: &Folders, direction: Direction) -> Result<SourceTree> {
     let Folders {
         source,
+        target,
         secrets,
         common,
+        deletion,
         ..
     } = folders;
-    let filter = Filter::new(&folders.patterns, source)?;
-    if tree::is_empty(source, &filter) {
+    let (top, filter) = (tree::open_folder(source)?, folders.patterns.filter(source)?);
+    if path_within(source, target).is_some_and(|output| !filter.excludes_all_of(&output)) {
+        let why =
+            "the output is inside the input; choose one outside it, or leave it out with --exclude";
+        return Err(Error::usage(format_args!(
+            "{} is a folder: {why}",
+            source.display()
+        )));
+    }
+    let allows_emptying = common.allows(Risk::EmptyInput);
+    if filter.leaves_nothing(&top, "".as_ref()) {
         let but = if filter.is_empty() {
             ""
         } else {
@@ -152,12 +172,12 @@ fn check_source(folders: &Folders, direction: Direction) -> Result<Filter> {
             "{} is empty{but}, as when its disk is not mounted",
             source.display()
         );
-        if folders.deletion.deletes() {
+        if *deletion != Deletion::Never {
             let remedy = "Mount it, or remove the backup yourself";
             return Err(Error::failed(format_args!(
                 "{empty}, so --delete would remove the whole backup. {remedy}"
             )));
-        } else if !common.allows(Risk::EmptyInput) {
+        } else if !allows_emptying {
             return Err(Error::failed(format_args!(
                 "{empty}. Mount it, or if it is meant to be empty, pass {}",
                 Risk::EmptyInput
@@ -168,9 +188,14 @@ fn check_source(folders: &Folders, direction: Direction) -> Result<Filter> {
         && secrets
             .private_files()
             .iter()
-            .any(|file| contains(source, file))
+            .any(|file| path_within(source, file).is_some())
     {
         common.report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
     }
-    Ok(filter)
+    Ok(SourceTree {
+        top,
+        filter,
+        deletion: *deletion,
+        allows_emptying,
+    })
 }

@@ -11,8 +11,8 @@ use crate::failure::{Failure, Risk};
 use crate::formats::sealed::Coverage;
 use crate::job::{Common, Folders, List};
 use crate::secrets::{CostSettings, Sources};
-use crate::ui;
-use crate::vault::{self, Lock, Vault};
+use crate::vault::{self, Vault};
+use crate::{tree, ui};
 
 /// Reads the secrets, if they are of a kind that the vault takes, and opens it. `doing` is for a prompt: "Restoring", say.
 pub fn open(
@@ -29,7 +29,7 @@ pub fn open(
         root,
         &secret,
         common.backend,
-        Lock::take(root, to_change)?,
+        tree::lock(root, to_change)?,
     ))?;
     Ok((vault, secret))
 }

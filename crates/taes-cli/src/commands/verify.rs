@@ -1,12 +1,13 @@
 //! `taes verify`. Several files, or those of a mirrored folder, share one secret, and so one password hash.
 
-use std::fs;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use taes::Direction;
 use taes_file::pipeline::{Input, Pipeline};
 use taes_terminal::{Error, Kind, Progress, Result, escape, print, print_json};
+use taes_tree::{Entry, EntryKind, Filter, Folder, Order, entries, total_size};
 
 use super::vault;
 use crate::diagnose;
@@ -15,7 +16,7 @@ use crate::files::{HEAD, Source};
 use crate::formats::sealed::Sealed;
 use crate::job::{ToVerify, Verify};
 use crate::secrets::Doubt;
-use crate::tree::{self, Filter, MAX_DEPTH, Observer, Outcome, Patterns, Pipelines, WorkerPool};
+use crate::tree::{self, Observer, Outcome, Patterns, Pipelines, WorkerPool};
 use crate::ui::Tally;
 
 pub fn run(job: &Verify) -> Result {
@@ -28,7 +29,7 @@ pub fn run(job: &Verify) -> Result {
 
 fn whole_vault(job: &Verify, root: &Path, against: Option<&(PathBuf, Patterns)>) -> Result {
     let against = match against {
-        Some((folder, patterns)) => Some((&**folder, &Filter::new(patterns, folder)?)),
+        Some((folder, patterns)) => Some((&tree::open_folder(folder)?, &patterns.filter(folder)?)),
         None => None,
     };
     let vault = vault::open_to_read(root, &job.secrets, &job.common, "Verifying")?;
@@ -93,16 +94,17 @@ fn several(job: &Verify, paths: &[PathBuf]) -> Result {
         paths => format!("{} and {} more", paths[0].display(), paths.len() - 1),
     };
     let (sealed, doubt) = unlock(job, &subject)?;
+    let all = &Filter::default();
     let size = |path: &PathBuf| match path.metadata() {
         Ok(found) if found.is_file() => found.len(),
-        _ => tree::total_size(path, &Filter::none()),
+        _ => Folder::open(path).map_or(0, |top| total_size(&top, all)),
     };
     let tally = &Tally::in_bytes(job.common.report, || paths.iter().map(size).sum());
     let pool = WorkerPool::new(job.common.threads);
-    pool.share(paths.iter().flat_map(|path| files(path, tally)), |files| {
+    pool.share(paths.iter().flat_map(|path| files(path, all)), |files| {
         let mut pipelines = pool.pipelines();
-        for path in files {
-            match check_file(&path, &sealed, &mut pipelines, tally) {
+        for (path, entry) in files {
+            match entry.and_then(|entry| check_file(&path, entry, &sealed, &mut pipelines, tally)) {
                 Ok(()) => tally.record(&path, Outcome::UpToDate),
                 Err(failure) => tally.problem(&path, &failure),
             }
@@ -124,39 +126,40 @@ fn several(job: &Verify, paths: &[PathBuf]) -> Result {
     }
 }
 
-/// A file that the user has named, or all the files below a folder.
-fn files<'a>(path: &'a Path, tally: &'a Tally) -> impl Iterator<Item = PathBuf> + Send + 'a {
-    let below = path
-        .is_dir()
-        .then(|| tree::entries(path))
-        .into_iter()
-        .flatten()
-        .filter_map(move |entry| {
-            let (path, failure) = match entry {
-                Ok(entry) if entry.file_type().is_file() => return Some(entry.into_path()),
-                Ok(entry) if !entry.file_type().is_dir() => (
-                    entry.into_path(),
-                    Failure::Explained(Kind::WrongFormat, "it is not a regular file".into()),
-                ),
-                Ok(entry) if entry.depth() > MAX_DEPTH => (entry.into_path(), tree::too_deep()),
-                Ok(_) => return None,
-                Err(error) => tree::unlisted(error, path),
-            };
-            tally.problem(&path, &failure);
-            None
-        });
-    below.chain((!path.is_dir()).then(|| path.to_owned()))
+/// A file that the user has named, which has no entry, or all the files below a folder.
+fn files<'a>(
+    path: &Path,
+    filter: &'a Filter,
+) -> impl Iterator<Item = (PathBuf, Result<Option<Entry>, Failure>)> + Send + 'a {
+    let top = Folder::open(path).ok();
+    let below = top
+        .as_ref()
+        .map(|top| entries(top, Order::Listed, filter, |_| true));
+    let below = below.into_iter().flatten().map(|entry| match entry {
+        Ok(entry) => (entry.path(), Ok(Some(entry))),
+        Err((path, error)) => (path, Err(error.into())),
+    });
+    below.chain(top.is_none().then(|| (path.to_owned(), Ok(None))))
 }
 
 fn check_file(
     path: &Path,
+    entry: Option<Entry>,
     sealed: &Sealed,
     pipelines: &mut Pipelines<'_>,
     tally: &Tally,
 ) -> Result<(), Failure> {
-    let input = fs::File::open(path)
-        .and_then(Input::file)
-        .map_err(Failure::Read)?;
+    let file = match entry {
+        None => File::open(path).map_err(Failure::Read)?,
+        Some(entry) if entry.kind == EntryKind::File => entry.open()?.0,
+        Some(_) => {
+            return Err(Failure::Explained(
+                Kind::WrongFormat,
+                "it is not a regular file".into(),
+            ));
+        }
+    };
+    let input = Input::file(file).map_err(Failure::Read)?;
     pipelines.with(input.remaining().unwrap_or(0), |pipeline| {
         check(sealed, input.observed(tally.meter()), pipeline).map(drop)
     })

@@ -67,6 +67,24 @@ impl From<Fault> for Failure {
     }
 }
 
+impl From<taes_tree::Error> for Failure {
+    fn from(error: taes_tree::Error) -> Failure {
+        use taes_tree::{Error::*, Obstacle};
+        let remedy = match error {
+            Read(error) => return Failure::Read(error),
+            Write(error) => return Failure::Write(error),
+            InTheWay(_, Obstacle::Different) => "; pass --force to replace it".into(),
+            InTheWay(_, Obstacle::Link) => "; pass --force to replace the link".into(),
+            Emptied => format!(
+                ". Mount it, or if it is meant to be empty, pass {}",
+                Risk::EmptyInput
+            ),
+            _ => String::new(),
+        };
+        Failure::Explained(error.kind(), format!("{error}{remedy}"))
+    }
+}
+
 impl Failure {
     /// Sorts an error met in reading into a fault of the sealed file and one of the medium.
     pub fn reading(error: io::Error) -> Failure {

@@ -1,16 +1,18 @@
 //! The output: what may be written where, and a file that is whole or absent.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
 
-use taes_file::atomic::{AtomicFile, HardLinked, disk};
+use taes_file::atomic::{AtomicFile, HardLinked, SWEPT, disk, sweep};
+use taes_file::folder::Folder;
 use taes_terminal::{Error, Kind, Result, streams};
 
 use super::in_use::InUse;
 use super::replaced::{Replaced, hard_linked, refusal};
 use super::screen::Screen;
-use super::source::{name_of, named};
+use super::source::{Source, name_of, named};
 use crate::failure::Risk;
 use crate::os::{self, Identity};
 
@@ -120,8 +122,12 @@ impl Destination {
                     if !place.may_replace {
                         return Err(failed(ErrorKind::AlreadyExists.into()));
                     }
+                    let path = fs::canonicalize(path).map_err(failed)?;
+                    let (folder, entry) = Folder::containing(&path);
+                    sweep(&folder, SWEPT);
                     let old = Replaced {
-                        path: fs::canonicalize(path).map_err(failed)?,
+                        folder,
+                        name: entry.into(),
                         metadata: found,
                         is_input,
                     };
@@ -152,6 +158,41 @@ impl Destination {
             written: 0,
             replaced,
             target,
+        })
+    }
+
+    /// The ciphertext that is to replace `source`, which is this `entry` of a swept `folder`.
+    pub fn in_place_of(
+        source: &Source,
+        folder: &Folder,
+        entry: &OsStr,
+        in_use: InUse<'_>,
+    ) -> Result<Destination> {
+        let Source { name, original, .. } = source;
+        let in_use = &InUse {
+            input: Some(original),
+            ..in_use
+        };
+        let is_input = in_use.check(
+            name,
+            &original.metadata,
+            &Identity::of(&original.file),
+            true,
+        )?;
+        let old = Replaced {
+            metadata: original.metadata.clone(),
+            is_input,
+            folder: folder.clone(),
+            name: entry.into(),
+        };
+        let target = Target::Atomic(old.start_successor(name, false, in_use)?.into());
+        Ok(Destination {
+            name: name.clone(),
+            is_standard_output: false,
+            written: 0,
+            replaced: Some(old),
+            target,
+            screen: None,
         })
     }
 
@@ -191,16 +232,20 @@ impl Destination {
         })
     }
 
-    /// For a run whose input turned out to be empty. That is how a dump looks when the program that makes it has failed.
+    /// For a run whose plaintext turned out to be empty. That is how a dump looks when the program that makes it has failed.
     pub fn refuse_emptying(&self, allowed: &[Risk]) -> Result {
         match &self.replaced {
-            Some(old) if !old.is_empty() && !allowed.contains(&Risk::EmptyInput) => Err(refusal(
-                &self.name,
-                format_args!(
-                    "the input is empty, so the program that was to supply it has probably failed. If it is meant to be empty, pass {}",
-                    Risk::EmptyInput
-                ),
-            )),
+            Some(old)
+                if !old.is_input && !old.is_empty() && !allowed.contains(&Risk::EmptyInput) =>
+            {
+                Err(refusal(
+                    &self.name,
+                    format_args!(
+                        "the input holds no data, so the program that was to supply it has probably failed. If it is meant to be empty, pass {}",
+                        Risk::EmptyInput
+                    ),
+                ))
+            }
             _ => Ok(()),
         }
     }

@@ -1,9 +1,10 @@
 //! A file that an output is to replace, and the cases in which it must not.
 
+use std::ffi::OsString;
 use std::fs::Metadata;
-use std::path::PathBuf;
 
-use taes_file::atomic::{AtomicFile, HardLinked, open_entry};
+use taes_file::atomic::{AtomicFile, HardLinked};
+use taes_file::folder::Folder;
 use taes_file::pipeline::Input;
 use taes_terminal::{Error, Kind, Result};
 
@@ -15,7 +16,8 @@ use crate::os;
 pub struct Replaced {
     pub metadata: Metadata,
     pub is_input: bool,
-    pub path: PathBuf,
+    pub folder: Folder,
+    pub name: OsString,
 }
 
 impl Replaced {
@@ -27,21 +29,24 @@ impl Replaced {
         in_use: &InUse<'_>,
     ) -> Result<AtomicFile> {
         self.refuse_writer(name)?;
-        let mut file = AtomicFile::create(&self.path, 0o600, true)
+        let mut file = AtomicFile::create_in(&self.folder, &self.name, 0o600, true)
             .map_err(|error| Error::writing(name, error))?;
         match in_use.input {
-            Some(input) if self.is_input => file.replace_only(input.metadata.clone()),
+            Some(input) if self.is_input => file.replace_only((&input.metadata).into()),
             // A pipe may come from this very file, as in `taes decrypt f | taes encrypt -o f --force`.
-            Some(input) if !input.metadata.is_file() => file.replace_only(self.metadata.clone()),
+            Some(input) if !input.metadata.is_file() => file.replace_only((&self.metadata).into()),
             _ => {}
         }
         if self.is_input && !is_private && !in_use.allowed.contains(&Risk::HardLinks) {
             file.forbid_other_names()
                 .map_err(|HardLinked| hard_linked(name))?;
         }
-        // A secret does not go to whoever happened to own the name.
-        let inherits = self.is_input || !is_private;
-        if inherits && !file.inherit(is_private) {
+        let has_inherited = match in_use.input {
+            Some(input) if self.is_input => file.inherit_from(&input.file, is_private),
+            // A secret does not go to whoever happened to own the name.
+            _ => is_private || file.inherit(false),
+        };
+        if !has_inherited {
             return Err(refusal(
                 name,
                 "the new file cannot be given its owner, group, permissions or attributes. Run this as its owner, or write to a new name and rename that",
@@ -54,7 +59,12 @@ impl Replaced {
     /// is not the input is a place that the caller has reserved, as with `mkstemp`.
     pub fn refuse_writer(&self, name: &str) -> Result {
         let is_in_use = self.is_input || self.metadata.len() > 0;
-        match is_in_use && open_entry(&self.path).is_ok_and(|file| os::has_writer(&file)) {
+        match is_in_use
+            && self
+                .folder
+                .file(&self.name)
+                .is_ok_and(|file| os::has_writer(&file))
+        {
             true => Err(refusal(
                 name,
                 "it is open for writing in another program, whose further writes would be lost. Stop that program, or write to another name",
@@ -66,7 +76,8 @@ impl Replaced {
     /// Whether it has no bytes, or is a sealed file that holds none.
     pub fn is_empty(&self) -> bool {
         let plaintext = || {
-            open_entry(&self.path)
+            self.folder
+                .file(&self.name)
                 .and_then(Input::file)?
                 .unverified_size()
         };

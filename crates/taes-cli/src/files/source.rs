@@ -4,6 +4,8 @@ use std::fs::{File, Metadata};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
+use taes_file::folder::Stat;
+use taes_file::pipeline::Input;
 use taes_terminal::{Error, Result, streams};
 
 use super::stream::Stream;
@@ -14,8 +16,6 @@ use crate::os::{self, Identity};
 pub const STANDARD_INPUT: &str = "/dev/stdin";
 /// Enough of a file to recognise it, even as escaped base64 in UTF-16.
 pub const HEAD: usize = 512;
-use taes_file::atomic::ensure_unchanged;
-use taes_file::pipeline::Input;
 
 /// The path that an argument names, unless it stands for a standard stream.
 pub fn named(argument: Option<&Path>) -> Option<&Path> {
@@ -74,6 +74,18 @@ impl Source {
         })
     }
 
+    /// One that is open already.
+    pub fn of(file: File, name: String) -> Result<Source> {
+        let opened =
+            Original::of(file, None).and_then(|original| Ok((original.input()?, original)));
+        let (input, original) = opened.map_err(|error| Failure::Read(error).about(&name))?;
+        Ok(Source {
+            name,
+            input,
+            original,
+        })
+    }
+
     /// The start of the input, which is not consumed.
     pub fn head(&mut self) -> Result<Vec<u8>> {
         self.input
@@ -88,7 +100,10 @@ impl Original {
         if let Some(number @ 0..3) = path.and_then(os::descriptor_named) {
             streams::descriptor(number, false)?;
         }
-        let mut file = path.map_or_else(streams::input, File::open)?;
+        Original::of(path.map_or_else(streams::input, File::open)?, path)
+    }
+
+    fn of(mut file: File, path: Option<&Path>) -> io::Result<Original> {
         let metadata = file.metadata()?;
         Ok(Original {
             is_read_from_start: !metadata.is_file()
@@ -119,9 +134,8 @@ impl Original {
     }
 
     pub fn ensure_unchanged(&self) -> Result<(), Failure> {
-        self.file
-            .metadata()
-            .and_then(|now| ensure_unchanged(&self.metadata, &now))
+        Stat::of(&self.file)
+            .and_then(|now| Stat::from(&self.metadata).ensure_unchanged(&now))
             .map_err(Failure::Read)
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use taes::{Backend, Block, Direction};
 use taes_file::text::SecretBytes;
+use taes_tree::{Deletion, Replace};
 
 pub use self::format::{FormatChoice, Iv, Mode, Unsealed};
 use crate::failure::Risk;
@@ -13,7 +14,7 @@ use crate::files::Place;
 use crate::formats::part::Part;
 use crate::formats::raw::Setting;
 use crate::secrets::{PasswordSource, Request, Sources};
-use crate::tree::{Deletion, Patterns};
+use crate::tree::Patterns;
 use crate::ui::Report;
 
 pub enum Job {
@@ -104,6 +105,7 @@ pub struct Folders {
     pub source: PathBuf,
     pub target: PathBuf,
     pub patterns: Patterns,
+    pub replace: Replace,
     pub deletion: Deletion,
     pub dry_run: bool,
     pub secrets: Sources,
@@ -114,8 +116,7 @@ pub struct Folders {
 pub struct Mirror {
     pub direction: Direction,
     pub format: FormatChoice,
-    pub force: bool,
-    pub update: bool,
+
     pub folders: Folders,
 }
 
@@ -129,7 +130,6 @@ pub struct Backup {
 pub struct Restore {
     /// All of it, if this is empty.
     pub only: Vec<PathBuf>,
-    pub may_replace: bool,
     pub folders: Folders,
 }
 

@@ -1,20 +1,21 @@
 //! What is to be mirrored.
 
-use std::fs::{File, Metadata};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use taes::Direction;
+use taes_tree::{Attributes, Folder, Replace, Stat, Target};
 
 use crate::formats::Format;
 use crate::formats::sealed::Sealed;
-use crate::os;
-use crate::tree::{Deletion, Filter, Observer, Overwrite, Writer};
+use crate::tree::{Observer, SourceTree};
 
 /// A tree to encrypt or decrypt.
 pub struct Mirror<'a> {
-    pub source: &'a Path,
-    pub target: &'a Path,
+    pub source: &'a SourceTree,
+    /// The path of the target.
+    pub root: &'a Path,
+    pub target: Target<'a>,
     pub direction: Direction,
     /// Must give each file its own key or IV.
     pub format: &'a dyn Format,
@@ -24,39 +25,43 @@ pub struct Mirror<'a> {
     pub is_authenticated: bool,
     /// Added to each file's name by encryption, and removed by decryption.
     pub suffix: &'a str,
-    pub overwrite: Overwrite,
-    pub update: bool,
-    pub deletion: Deletion,
-    pub filter: &'a Filter,
-    pub threads: usize,
-    pub writer: &'a dyn Writer,
-    pub observer: &'a dyn Observer,
     /// Whether the user vouches that existing outputs are for these age keys.
     pub trusts_keys: bool,
+    pub threads: usize,
+    pub observer: &'a dyn Observer,
 }
 
 impl Mirror<'_> {
-    /// Whether the patterns leave out the entry that has this `path` in the source, but with its plaintext's name.
-    pub(super) fn excludes(&self, path: &Path, is_folder: bool) -> bool {
-        let relative = path.strip_prefix(self.source).unwrap_or(path);
-        self.filter.excludes(relative, is_folder)
+    pub(super) fn encrypts(&self) -> bool {
+        self.direction == Direction::Encrypt
     }
 
-    /// The path in the target that stands for one in the source.
-    pub(super) fn mirrored(&self, source: &Path) -> PathBuf {
-        self.target
-            .join(source.strip_prefix(self.source).unwrap_or(source))
+    pub(super) fn is_forced(&self) -> bool {
+        self.target.policy().replace == Replace::Always
     }
 
-    /// Gives `file` the modification time of `original` and the permission bits `mode`.
-    pub(super) fn copy_attributes(
-        &self,
-        original: &Metadata,
-        mode: u32,
-        file: &File,
-    ) -> io::Result<()> {
-        let excuse = |result| self.observer.excuse_attribute(self.target, result);
-        excuse(file.set_modified(original.modified()?))?;
-        excuse(os::set_mode(file, mode))
+    pub(super) fn updates(&self) -> bool {
+        self.target.policy().replace == Replace::Older
     }
+
+    /// Whether this is the top of the source, which may lie inside the target.
+    pub(super) fn is_source(&self, found: io::Result<Stat>) -> bool {
+        is_folder(&self.source.top, found)
+    }
+}
+
+/// Whether a look has `found` this very folder.
+pub(super) fn is_folder(folder: &Folder, found: io::Result<Stat>) -> bool {
+    found.is_ok_and(|found| folder.own_stat().is_ok_and(|own| own.is_same_file(&found)))
+}
+
+/// What a file's output is to get. Nothing authenticates a mirror's permissions, so none makes a set-ID program.
+pub(super) fn file_attributes(file: &std::fs::File, stat: &Stat) -> io::Result<Attributes> {
+    Attributes::of(
+        file,
+        &Stat {
+            mode: stat.mode & 0o777,
+            ..*stat
+        },
+    )
 }

@@ -1,28 +1,29 @@
 //! The name of a file's counterpart. Decryption undoes encryption for every name, and no two files get the same one.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
+
 use std::path::Path;
 
 use taes::Direction;
+use taes_tree::{EntryKind, Folder};
 
 /// The longest name that common file systems take, in bytes.
 const MAX_NAME: usize = 255;
 
-/// The name that the output of `source` gets, or why it can have none.
+/// The name that the output of a file in `folder` gets, or why it can have none.
 pub(super) fn counterpart(
-    source: &Path,
+    folder: &Folder,
+    name: &OsStr,
     direction: Direction,
     suffix: &str,
 ) -> Result<OsString, String> {
-    let name = source.file_name().unwrap_or_default();
     let mut suffixed = name.to_owned();
     suffixed.push(suffix);
-    let sibling = || fs::symlink_metadata(source.with_file_name(&suffixed));
+    let has_sibling = |kind| folder.stat(&suffixed).is_ok_and(|found| found.kind == kind);
     match (direction, without_suffix(name, suffix)) {
         // Folders keep their names, so one may hold the name that this file would get.
         (Direction::Encrypt, _)
-            if suffixed.len() <= MAX_NAME && !sibling().is_ok_and(|entry| entry.is_dir()) =>
+            if suffixed.len() <= MAX_NAME && !has_sibling(EntryKind::Folder) =>
         {
             Ok(suffixed)
         }
@@ -31,11 +32,26 @@ pub(super) fn counterpart(
             "skipped: with another {suffix} its name would be too long, or that of a folder; rename it"
         )),
         (Direction::Decrypt, Some(stem)) => Ok(stem.to_owned()),
-        (Direction::Decrypt, None) if sibling().is_ok_and(|entry| entry.is_file()) => Err(format!(
+        (Direction::Decrypt, None) if has_sibling(EntryKind::File) => Err(format!(
             "skipped: {} decrypts to the same name; rename one of them",
             suffixed.display()
         )),
         (Direction::Decrypt, None) => Ok(name.to_owned()),
+    }
+}
+
+/// The name of the output for an entry of any kind, if it is to have one.
+pub(super) fn output(
+    folder: &Folder,
+    name: &OsStr,
+    kind: EntryKind,
+    direction: Direction,
+    suffix: &str,
+) -> Option<OsString> {
+    match kind {
+        EntryKind::Folder => Some(name.to_owned()),
+        EntryKind::File => counterpart(folder, name, direction, suffix).ok(),
+        EntryKind::Link | EntryKind::Other => None,
     }
 }
 

@@ -1,178 +1,282 @@
-//! `--delete`: removes the outputs whose sources are gone, and nothing that `taes` would not have written.
-//!
-//! A folder is pruned before anything is written in it. Afterwards, on a disk that ignores case, the output of a file
-//! that was renamed from `README` to `readme` would look like a leftover.
+//! The outputs whose sources are gone. Only what `taes` would have written is ever removed.
 
-use std::ffi::OsStr;
-use std::fs::{self, FileType};
-use std::io::ErrorKind;
+use std::cell::OnceCell;
+use std::ffi::{OsStr, OsString};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use taes::Direction;
-use taes_file::atomic::open_entry;
+use taes::Direction::Encrypt;
 use taes_file::pipeline::Input;
+use taes_terminal::Kind;
+use taes_tree::{
+    Aliases, Backup, Cursor, Deletion, Entry, EntryKind, Error, Folder, Item, OutputFolder,
+    SYSTEM_FOLDER, open_file, relative,
+};
 
 use super::job::Mirror;
 use super::names;
 use crate::failure::Failure;
 use crate::files::HEAD;
 use crate::formats::openssl;
-use crate::os::{self, Identity};
-use crate::tree::{MAX_DEPTH, Outcome, SYSTEM_FOLDER, folders};
+use crate::tree::Outcome;
 
-/// A folder of the target, and the path that its source has or had.
-pub(super) struct Place<'a> {
-    pub mirror: &'a Mirror<'a>,
-    pub source: &'a Path,
-    pub target: &'a Path,
-    /// Whether `source` is no longer a folder. It may be a link now, which must not be followed.
-    pub is_gone: bool,
+pub(super) struct Leftovers<'a> {
+    mirror: &'a Mirror<'a>,
+    /// Whether outputs may be removed, which a wrong secret forbids.
+    may_remove: bool,
+    /// The outputs of entries that have changed their kind, each with its folder's path below the top. A file and a folder of
+    /// one name have outputs of two, and a mirror that held both would not decrypt.
+    superseded: Vec<(PathBuf, Item<OsString>)>,
 }
 
-impl Place<'_> {
-    pub fn prune(&self) {
-        self.prune_within(0, &mut Vec::new());
-    }
+/// A folder of the target.
+pub(super) struct Place {
+    folder: Folder,
+    aliases: OnceCell<io::Result<Aliases>>,
+}
 
-    /// Returns whether no file remains. The folders below that are then empty are added to `emptied`, innermost first.
-    fn prune_within(&self, depth: usize, emptied: &mut Vec<PathBuf>) -> bool {
-        let observer = self.mirror.observer;
-        let (mut is_empty, mut folders) = (true, Vec::new());
-        let listed = fs::read_dir(self.target).and_then(|entries| {
-            for entry in entries {
-                let (kind, name) =
-                    entry.and_then(|entry| Ok((entry.file_type()?, entry.file_name())))?;
-                match kind.is_dir() {
-                    true if self.is_stale_folder(&name) && depth < MAX_DEPTH => folders.push(name),
-                    _ => {
-                        is_empty &=
-                            kind.is_file() && self.is_stale_file(&name) && self.remove(&name)
-                    }
-                }
-            }
-            Ok(())
-        });
-        if let Err(error) = listed {
-            observer.problem(self.target, &Failure::Read(error));
-            return false;
+impl From<Folder> for Place {
+    fn from(folder: Folder) -> Place {
+        Place {
+            folder,
+            aliases: OnceCell::new(),
         }
-        for name in folders {
-            let (source, target) = (&self.source.join(&name), &self.target.join(&name));
-            let inner = Place {
-                source,
-                target,
-                is_gone: true,
-                ..*self
-            };
-            let is_emptied = inner.unlocked(|| inner.prune_within(depth + 1, emptied));
-            is_empty &= is_emptied;
-            if is_emptied {
-                emptied.push(target.clone());
-            }
-            // A tree with a stranger's file in it, such as .git, may need its empty folders.
-            if !self.is_gone {
-                let folders = emptied.drain(..).filter(|_| is_emptied);
-                folders.for_each(|folder| _ = self.remove_entry(&folder, true));
-            }
+    }
+}
+
+impl<'a> Leftovers<'a> {
+    pub fn new(mirror: &'a Mirror<'a>, may_remove: bool) -> Leftovers<'a> {
+        Leftovers {
+            mirror,
+            may_remove,
+            superseded: Vec::new(),
         }
-        is_empty
     }
 
-    /// Runs `work` with the right to write in the folder, which is taken back unless `work` has emptied it.
-    fn unlocked(&self, work: impl FnOnce() -> bool) -> bool {
-        let mode =
-            fs::symlink_metadata(self.target).map_or(folders::WORKABLE, |found| os::mode(&found));
-        let is_locked = mode & folders::WORKABLE != folders::WORKABLE;
-        let writer = self.mirror.writer;
-        let unlocked = is_locked && writer.alter(&|| folders::unlock(self.target, mode)).is_ok();
-        let emptied = work();
-        if unlocked && !emptied {
-            let _ = writer.alter(&|| os::set_path_mode(self.target, mode));
-        }
-        emptied
-    }
-
-    /// Whether the source is known to have no entry of this name and kind. One that cannot be looked at may be there.
-    fn source_lacks(&self, name: &OsStr, is_kind: fn(&FileType) -> bool) -> bool {
-        self.is_gone
-            || match fs::symlink_metadata(self.source.join(name)) {
-                Ok(found) => !is_kind(&found.file_type()),
-                Err(error) => error.kind() == ErrorKind::NotFound,
-            }
-    }
-
-    /// Whether an output goes because its source is excluded, or `None` if it is not excluded.
-    fn goes_as_excluded(&self, name: &OsStr, is_folder: bool) -> Option<bool> {
-        let excluded = self.mirror.excludes(&self.source.join(name), is_folder);
-        excluded.then_some(self.mirror.deletion.deletes_excluded())
-    }
-
-    fn is_stale_folder(&self, name: &OsStr) -> bool {
-        let is_gone = || self.source_lacks(name, FileType::is_dir);
-        self.goes_as_excluded(name, true).unwrap_or_else(is_gone)
-            && name != SYSTEM_FOLDER
-            // The source may lie inside the target.
-            && !Identity::at(self.target.join(name)).is(&Identity::at(self.mirror.source))
-    }
-
-    /// Whether a regular file of the target is an output of ours that no source has now.
-    pub fn is_stale_file(&self, name: &OsStr) -> bool {
-        let (mirror, path) = (self.mirror, self.target.join(name));
-        let output_for = |path: &Path| names::counterpart(path, Direction::Encrypt, mirror.suffix);
-        let plain = match names::without_suffix(name, mirror.suffix) {
-            Some(stem) => stem,
-            None if output_for(&path).is_ok_and(|output| output == name) => name,
-            None => return false,
-        };
-        let is_gone = || {
-            self.source_lacks(plain, FileType::is_file)
-                || output_for(&self.source.join(plain)).is_ok_and(|output| output != name)
-        };
-        self.goes_as_excluded(plain, false).unwrap_or_else(is_gone) && self.is_ours(&path)
-    }
-
-    fn is_ours(&self, path: &Path) -> bool {
+    /// Looks for an output from when `entry` was of the other kind. Fails if there is one that this run cannot remove.
+    pub fn note(&mut self, entry: &Entry, parent: &OutputFolder) -> Result<(), Failure> {
         let mirror = self.mirror;
-        let Ok(mut input) = open_entry(path).and_then(Input::file) else {
-            return false;
+        if !mirror.encrypts() || !parent.state.existed {
+            return Ok(());
+        }
+        let (kind, suffix, option) = match entry.kind {
+            EntryKind::Folder => (EntryKind::File, mirror.suffix, "--update"),
+            _ => (EntryKind::Folder, "", "--delete"),
         };
-        let is_ours = match mirror.sealed {
+        let key = OsString::from_iter([&entry.name, OsStr::new(suffix)]);
+        if !parent
+            .folder
+            .stat(&key)
+            .is_ok_and(|found| found.kind == kind)
+        {
+            return Ok(());
+        }
+        let old = Item {
+            key,
+            name: entry.name.clone(),
+            kind,
+        };
+        if mirror.source.deletion == Deletion::Never
+            && !(kind == EntryKind::File && (mirror.updates() || mirror.is_forced()))
+        {
+            return Err(left_over(
+                "skipped: ",
+                &parent.folder,
+                &old,
+                &format!("pass {option} to remove that"),
+            ));
+        }
+        self.superseded
+            .push((relative(&mirror.source.top, &entry.folder).to_owned(), old));
+        Ok(())
+    }
+
+    /// Ends a run, whose target has this `top`.
+    pub fn remove_all(&self, top: &Folder) {
+        let Mirror {
+            source,
+            observer,
+            target,
+            ..
+        } = self.mirror;
+        let (may_remove, mut cursor) = (
+            self.may_remove && observer.problems() == 0,
+            Cursor::new(top),
+        );
+        if self.may_remove {
+            source.prune(self, &top.clone().into(), *observer);
+        }
+        for (path, old) in &self.superseded {
+            let Ok(place) = cursor.folder(path).cloned().map(Place::from) else {
+                continue;
+            };
+            let replaces = may_remove && source.deletion == Deletion::Never;
+            if replaces && self.owns(&place, old, None) {
+                self.remove(&place, old);
+            }
+            // A dry run has removed nothing, and so cannot tell.
+            if target.writer().writes() && place.folder.stat(&old.key).is_ok() {
+                let remedy = if may_remove {
+                    "move that away"
+                } else {
+                    "it goes once a run has no other failure"
+                };
+                let failure = left_over("", &place.folder, old, remedy);
+                observer.problem(&source.path().join(path).join(&old.name), &failure);
+            }
+        }
+    }
+
+    /// Whether a file is one that these options and secrets are known to have written.
+    fn is_ours(&self, folder: &Folder, name: &OsStr) -> Option<bool> {
+        let (mirror, (file, stat)) = (self.mirror, open_file(folder, name).ok()?);
+        mirror.target.spare_protected(folder, name, &stat).ok()?;
+        let mut input = Input::file(file).ok()?;
+        Some(match mirror.sealed {
+            Some(sealed)
+                if sealed.is_blind && sealed.has_anonymous_readers() && !mirror.trusts_keys =>
+            {
+                false
+            }
             Some(sealed) => sealed.resume_from(input) == Some(true),
             None => {
-                !mirror.is_authenticated
-                    && input
-                        .peek(HEAD)
-                        .is_ok_and(|head| openssl::Header::find(&head).is_some())
+                !mirror.is_authenticated && openssl::Header::find(&input.peek(HEAD).ok()?).is_some()
             }
+        })
+    }
+
+    /// Whether the target's file system takes `name` for the output of something that is still in `source`.
+    fn is_alias(&self, place: &Place, name: &OsStr, source: &Folder) -> bool {
+        let output = |(name, kind): (OsString, Option<EntryKind>)| {
+            let kind = kind.or_else(|| Some(source.stat(&name).ok()?.kind))?;
+            names::output(source, &name, kind, Encrypt, self.mirror.suffix)
         };
-        if !is_ours {
-            mirror.observer.warn(
-                path,
-                "it has no source, but is not deleted: these options and secrets did not write it",
-            );
+        let find = || {
+            Aliases::find(
+                &place.folder,
+                source
+                    .names()?
+                    .filter_map(|entry| entry.map(output).transpose()),
+            )
+        };
+        place
+            .aliases
+            .get_or_init(find)
+            .as_ref()
+            .map_or(true, |aliases| aliases.contains(name))
+    }
+
+    /// What an entry stands for. One that can be no output is of no known kind.
+    fn item(&self, folder: &Folder, key: OsString, kind: Option<EntryKind>) -> Item<OsString> {
+        let suffix = self.mirror.suffix;
+        let keeps_its_name =
+            || names::counterpart(folder, &key, Encrypt, suffix).is_ok_and(|output| output == key);
+        let (name, kind) = match (
+            kind.or_else(|| Some(folder.stat(&key).ok()?.kind)),
+            names::without_suffix(&key, suffix),
+        ) {
+            (Some(EntryKind::Folder), _) => (&*key, EntryKind::Folder),
+            (Some(EntryKind::File), Some(stem)) => (stem, EntryKind::File),
+            (Some(EntryKind::File), None) if keeps_its_name() => (&*key, EntryKind::File),
+            _ => (&*key, EntryKind::Other),
+        };
+        Item {
+            name: name.to_owned(),
+            key,
+            kind,
         }
-        is_ours && mirror.overwrite.spare_secrets(path).is_ok()
+    }
+}
+
+fn left_over(verdict: &str, folder: &Folder, old: &Item<OsString>, remedy: &str) -> Failure {
+    let (path, was) = (
+        folder.path().join(&old.key),
+        if old.kind == EntryKind::File {
+            "file"
+        } else {
+            "folder"
+        },
+    );
+    let why = format!(
+        "{verdict}{} is left from when it was a {was}, and only one of them could be decrypted; {remedy}",
+        path.display()
+    );
+    Failure::Explained(Kind::Exists, why)
+}
+
+impl Backup for Leftovers<'_> {
+    type Folder = Place;
+    type Key = OsString;
+
+    fn items(&self, Place { folder, .. }: &Place) -> impl Iterator<Item = Item<OsString>> {
+        let (names, failure) = folder.names().map_or_else(
+            |error| (None, Some(Err(error))),
+            |names| (Some(names), None),
+        );
+        names
+            .into_iter()
+            .flatten()
+            .chain(failure)
+            .map(|entry| match entry {
+                Ok((name, kind)) => self.item(folder, name, kind),
+                // What cannot be listed counts as a stranger's, so that its folder stays.
+                Err(error) => {
+                    self.problem(folder.path(), Error::Read(error));
+                    self.item(folder, OsString::new(), Some(EntryKind::Other))
+                }
+            })
     }
 
-    /// Returns whether the file is gone.
-    pub fn remove(&self, name: &OsStr) -> bool {
-        self.remove_entry(&self.target.join(name), false)
+    fn enter(&self, parent: &Place, name: &OsString) -> Option<Place> {
+        let opened = parent
+            .folder
+            .folder(name)
+            .map_err(|error| self.problem(&parent.folder.path().join(name), Error::Read(error)));
+        opened
+            .ok()
+            .filter(|folder| !self.mirror.is_source(folder.own_stat()))
+            .map(Place::from)
     }
 
-    fn remove_entry(&self, path: &Path, is_folder: bool) -> bool {
-        let Mirror {
-            writer, observer, ..
-        } = self.mirror;
+    fn owns(&self, parent: &Place, item: &Item<OsString>, source: Option<&Folder>) -> bool {
+        match item.kind {
+            EntryKind::Link | EntryKind::Other => false,
+            _ if source.is_some_and(|source| self.is_alias(parent, &item.key, source)) => false,
+            EntryKind::Folder => item.key != SYSTEM_FOLDER,
+            EntryKind::File => {
+                let is_ours = self.is_ours(&parent.folder, &item.key);
+                if is_ours == Some(false) {
+                    let why = "it has no source, but is not deleted: nothing shows that these options and secrets wrote it";
+                    self.mirror
+                        .observer
+                        .warn(&parent.folder.path().join(&item.key), why);
+                }
+                is_ours == Some(true)
+            }
+        }
+    }
+
+    fn remove(&self, parent: &Place, item: &Item<OsString>) -> bool {
+        let (path, is_folder) = (
+            parent.folder.path().join(&item.key),
+            item.kind == EntryKind::Folder,
+        );
         let outcome = if is_folder {
             Outcome::FolderDeleted
         } else {
             Outcome::Deleted
         };
-        let removed = writer
-            .remove(path, is_folder)
-            .map(|()| observer.record(path, outcome));
+        let removed = self
+            .mirror
+            .target
+            .remove(&parent.folder, &item.key, is_folder);
         removed
-            .map_err(|error| observer.problem(path, &Failure::Write(error)))
+            .map(|()| self.mirror.observer.record(&path, outcome))
+            .map_err(|error| self.problem(&path, error))
             .is_ok()
+    }
+
+    fn problem(&self, path: &Path, error: Error) {
+        self.mirror.observer.problem(path, &error.into());
     }
 }

@@ -2,7 +2,7 @@
 
 pub mod interrupt;
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -30,8 +30,8 @@ impl Identity {
 
 #[cfg(unix)]
 mod imp {
-    use std::fs::{self, Permissions};
-    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::fs;
+    use std::os::unix::fs::MetadataExt;
 
     use super::*;
 
@@ -50,24 +50,6 @@ mod imp {
 
     pub fn path_id(path: &Path) -> io::Result<FileId> {
         path.metadata().map(|found| (found.dev(), found.ino()))
-    }
-
-    /// The file system that holds a file.
-    pub fn device(metadata: &Metadata) -> u64 {
-        metadata.dev()
-    }
-
-    /// The permission bits worth copying. The owner is not copied, so a program must not keep its set-ID bits.
-    pub fn mode(metadata: &Metadata) -> u32 {
-        metadata.mode() & if metadata.is_dir() { 0o7777 } else { 0o777 }
-    }
-
-    pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
-        file.set_permissions(Permissions::from_mode(mode))
-    }
-
-    pub fn set_path_mode(path: &Path, mode: u32) -> io::Result<()> {
-        fs::set_permissions(path, Permissions::from_mode(mode))
     }
 
     /// The descriptor of this process that a path such as /dev/fd/3 or /dev/stderr stands for. Opening the path would
@@ -91,12 +73,6 @@ mod imp {
         }
         None
     }
-
-    /// How many files the process may hold open.
-    pub fn descriptor_limit() -> u64 {
-        use nix::sys::resource::{Resource, getrlimit};
-        getrlimit(Resource::RLIMIT_NOFILE).map_or(256, |(soft, _)| soft as _)
-    }
 }
 
 #[cfg(windows)]
@@ -118,29 +94,8 @@ mod imp {
         FileId::from_path(path)
     }
 
-    pub fn device(_: &Metadata) -> u64 {
-        0
-    }
-
-    /// Windows has no permission bits: new files inherit their folder's access list.
-    pub fn mode(_: &Metadata) -> u32 {
-        0o700
-    }
-
-    pub fn set_mode(_: &File, _: u32) -> io::Result<()> {
-        Ok(())
-    }
-
-    pub fn set_path_mode(_: &Path, _: u32) -> io::Result<()> {
-        Ok(())
-    }
-
     pub fn descriptor_named(_: &Path) -> Option<i32> {
         None
-    }
-
-    pub fn descriptor_limit() -> u64 {
-        u64::MAX
     }
 }
 

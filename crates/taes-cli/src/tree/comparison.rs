@@ -1,22 +1,28 @@
 //! Comparing what is decrypted with a file, without writing it anywhere.
 
-use std::io::{self, Read, Write};
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
 
 use subtle::ConstantTimeEq;
-use taes_file::atomic::open_entry;
+
 use taes_file::pipeline::{Input, Output};
 use zeroize::Zeroizing;
 
 use crate::failure::Failure;
 
-/// Whether the file at `path` holds exactly what `produce` writes. One that cannot be read does not. Fails only if
-/// `produce` does, for a reason of its own.
+/// An input that reads a file from its start, however much has been read of it.
+pub fn reread(mut file: &File) -> Result<Input, Failure> {
+    let input = file.rewind().and_then(|()| Input::file(file.try_clone()?));
+    input.map_err(Failure::Read)
+}
+
+/// Whether `file` holds exactly what `produce` writes. One that cannot be read does not. Fails only if `produce` does,
+/// for a reason of its own.
 pub fn has_contents(
-    path: &Path,
+    file: Option<&File>,
     produce: impl FnOnce(Output<'_>) -> Result<(), Failure>,
 ) -> Result<bool, Failure> {
-    let Ok(expected) = open_entry(path).and_then(Input::file) else {
+    let Some(Ok(expected)) = file.map(reread) else {
         return Ok(false);
     };
     let mut comparison = Comparison {

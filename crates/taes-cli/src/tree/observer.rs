@@ -4,7 +4,6 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use taes_file::atomic::disk;
 use taes_file::pipeline::Meter;
 
 use crate::failure::Failure;
@@ -16,6 +15,8 @@ pub enum Outcome {
     Written,
     /// Its output was there already, and matches it.
     UpToDate,
+    /// Its output differs, and stays because it is the newer of the two.
+    Newer,
     /// It has left the source, and now the output.
     Deleted,
     FolderDeleted,
@@ -39,6 +40,8 @@ pub trait Observer: Sync {
     fn record(&self, path: &Path, outcome: Outcome);
     /// An entry was skipped or failed. The others go on.
     fn problem(&self, path: &Path, failure: &Failure);
+    /// How many there have been.
+    fn problems(&self) -> u64;
     fn mended(&self, path: &Path, what: &str);
     fn warn(&self, path: &Path, message: &str);
     /// The file system of the tree at `root` has refused a time, an owner or permissions.
@@ -47,13 +50,4 @@ pub trait Observer: Sync {
     fn advance(&self, more: u64);
     /// A handle to [`advance`](Self::advance), for an input to keep.
     fn meter(&self) -> Arc<dyn Meter>;
-
-    /// Passes over such a refusal. FAT and many cloud mounts have no such attributes, and the contents matter more.
-    fn excuse_attribute(&self, root: &Path, result: io::Result<()>) -> io::Result<()> {
-        match result {
-            Err(error) if disk::is_refusal(&error) => self.attributes_refused(root, &error),
-            result => result?,
-        }
-        Ok(())
-    }
 }

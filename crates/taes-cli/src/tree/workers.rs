@@ -4,28 +4,32 @@ use std::sync::Mutex;
 
 use taes_file::pipeline::{Pipeline, lock, run_on_threads};
 
-use super::listing;
-
 /// Each has its own buffers, so this bounds the memory.
 const MAX_WORKERS: usize = 32;
+
+/// The descriptors that the file in a worker's hand may take: two files, their folders, and copies for comparing.
+const IN_HAND: usize = 6;
 
 /// A file of this size may use all the threads, since it could be all that is left to do.
 const LARGE: u64 = 32 << 20;
 
 pub struct WorkerPool {
     workers: usize,
-    /// How many finished files each worker may hold open until they are flushed.
+    /// How many descriptors each worker's finished files may hold until they are flushed.
     pub backlog: usize,
     wide: Mutex<Pipeline>,
 }
 
 impl WorkerPool {
     pub fn new(threads: usize) -> WorkerPool {
-        let descriptors = listing::descriptor_limit().saturating_sub(listing::open_folders() + 14);
-        let workers = threads.min(MAX_WORKERS).min(descriptors / 4).max(1);
+        let descriptors = taes_tree::spare_descriptors();
+        let workers = threads
+            .min(MAX_WORKERS)
+            .min(descriptors / (IN_HAND + 2))
+            .max(1);
         WorkerPool {
             workers,
-            backlog: (descriptors / workers).saturating_sub(3).max(1),
+            backlog: (descriptors / workers).saturating_sub(IN_HAND).max(1),
             wide: Mutex::new(Pipeline::new(threads)),
         }
     }

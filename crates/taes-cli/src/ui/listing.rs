@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 use taes_terminal::{Result, escape, escape_json, print};
 
-use crate::tree::native;
 use crate::vault::index::{Body, Entry, Index, Outline, Time};
+use taes_tree::name_from;
 
 /// How much of a listing is printed at a time.
 const PAGE: usize = 64 << 10;
@@ -49,7 +49,7 @@ fn line(path: &Path, entry: &Entry) -> String {
     let (kind, after) = match &entry.body {
         Body::File(_) => ('-', String::new()),
         Body::Folder => ('d', "/".into()),
-        Body::Link(target) => ('l', format!(" -> {}", native::name_from(target).display())),
+        Body::Link(target) => ('l', format!(" -> {}", name_from(target).display())),
     };
     let (mode, size, modified) = (
         permissions(entry.attributes.mode),

@@ -37,6 +37,14 @@ impl Observer for Tally {
     fn record(&self, path: &Path, outcome: Outcome) {
         self.counts[outcome as usize].fetch_add(1, Relaxed);
         let (action, slash) = match outcome {
+            // This shows even with `--quiet`: the user may have wanted just that file back.
+            Outcome::Newer => {
+                let why =
+                    "it differs from its backup and is no older, so it stays; --force replaces it";
+                return self
+                    .progress
+                    .interrupt(|| say(format_args!("{}: {why}", path.display())));
+            }
             _ if !self.is_preview => return,
             Outcome::Written => ("write ", ""),
             Outcome::Deleted => ("delete", ""),
@@ -53,6 +61,10 @@ impl Observer for Tally {
 
     fn problem(&self, path: &Path, failure: &Failure) {
         self.error(path, &failure.about(path.display()));
+    }
+
+    fn problems(&self) -> u64 {
+        self.problems.load(Relaxed)
     }
 
     /// This shows even with `--quiet`: a disk that damages files needs its owner's attention.
@@ -141,11 +153,6 @@ impl Tally {
         self.counts[outcome as usize].load(Relaxed)
     }
 
-    /// How many entries were skipped or failed.
-    pub fn problems(&self) -> u64 {
-        self.problems.load(Relaxed)
-    }
-
     /// Ends a run that has written files, which are now `done`: "encrypted", say. `more` has counts of the caller's own,
     /// with their names in a report and their words in the summary.
     pub fn conclude(&self, done: &str, more: &[(&str, u64, &str)]) -> Result {
@@ -157,7 +164,13 @@ impl Tally {
         let mut summary = format!("{written} {files} {done}, {up_to_date} already up to date, ");
         let mut totals =
             json!({ "written": written, "up_to_date": up_to_date, "dry_run": self.is_preview });
-        for &(name, count, words) in [("deleted", deleted, "deleted")].iter().chain(more) {
+        for &(name, count, words) in [
+            ("deleted", deleted, "deleted"),
+            ("newer", self.count(Newer), "left as newer"),
+        ]
+        .iter()
+        .chain(more)
+        {
             totals[name] = count.into();
             if count > 0 {
                 summary += &format!("{count} {words}, ");

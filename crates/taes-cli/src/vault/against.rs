@@ -1,8 +1,11 @@
 //! `--against`: how a folder differs from what a vault would restore.
 
 use std::path::Path;
+use std::sync::Mutex;
 
+use taes_file::pipeline::lock;
 use taes_terminal::Kind;
+use taes_tree::Cursor;
 
 use super::check::Produce;
 use super::index::{Body, Entry, Index, Outline};
@@ -13,6 +16,7 @@ use crate::tree::{self, Observer};
 /// The files whose contents remain to be compared.
 pub struct Against<'a> {
     root: &'a Path,
+    cursor: Mutex<Cursor>,
     index: &'a Index,
     outline: &'a Outline,
     pending: Vec<bool>,
@@ -53,12 +57,13 @@ impl<'a> Against<'a> {
         })?;
         if touched > 0 {
             observer.warn(
-                scan.root,
+                scan.top.path(),
                 &format!("the time or owner of {touched} of its files is not the vault's"),
             );
         }
         Ok(Against {
-            root: scan.root,
+            root: scan.top.path(),
+            cursor: Mutex::new(Cursor::new(scan.top)),
             index,
             outline,
             pending,
@@ -71,13 +76,16 @@ impl<'a> Against<'a> {
         if !self.pending[number as usize] {
             return false;
         }
-        let path = self.outline.path(&self.index.entries, self.root, number);
+        let path = self
+            .outline
+            .path(&self.index.entries, Path::new(""), number);
+        let file = lock(&self.cursor).file(&path).ok().map(|(file, _)| file);
         // Damage to the vault's copy is for the caller to find.
-        let same = tree::has_contents(&path, produce);
+        let same = tree::has_contents(file.as_ref(), produce);
         if let Ok(false) = same {
             differs(
                 self.observer,
-                &path,
+                &self.root.join(path),
                 "it cannot be read, or its contents are not the vault's".into(),
             );
         }

@@ -3,23 +3,23 @@
 use std::path::Path;
 
 use taes_terminal::Result;
+use taes_tree::Stat;
 
 use super::health::Health;
 use super::index::Index;
 use super::object::Inventory;
 use super::open::Vault;
-use super::plan::{Kept, Plan};
+use super::plan::Plan;
+use super::prune::Kept;
 use super::scan::Scan;
 use super::store::{Origin, Store};
-use crate::os::Identity;
-use crate::tree::{Deletion, Filter, Observer};
+use crate::tree::{Observer, SourceTree};
 
 pub struct Backup<'a> {
-    pub source: &'a Path,
+    pub source: &'a SourceTree,
     /// The vault's folder.
     pub root: &'a Path,
-    pub filter: &'a Filter,
-    pub deletion: Deletion,
+
     /// Whether to read both sides whole, and store anew what is damaged or differs.
     pub repair: bool,
     pub threads: usize,
@@ -40,10 +40,10 @@ impl Backup<'_> {
             // Objects without any index would look like a vault that has lost it.
             vault.change(observer, |_, _| Ok(true))?;
         }
-        let mut plan = Plan::new(self.deletion, false, observer);
+        let mut plan = Plan::new(source, false, observer);
         self.draw_up(&mut plan, &mut vault.index, health)?;
         vault.change(observer, |change, index| {
-            plan.carry_out(source, change, index, threads)
+            plan.carry_out(change, index, threads)
         })?;
         // This comes second, so that deleting files frees room even on a disk that can take no more than the index.
         vault.change(observer, |change, index| {
@@ -72,8 +72,9 @@ impl Backup<'_> {
             health = self.health(vault, &inventory.claim(&vault.index.objects));
             index = std::mem::take(&mut vault.index);
         }
-        let mut plan = Plan::new(self.deletion, true, self.observer);
+        let mut plan = Plan::new(self.source, true, self.observer);
         self.draw_up(&mut plan, &mut index, &health)?;
+        plan.prune(&index);
         Ok(plan.kept)
     }
 
@@ -81,7 +82,7 @@ impl Backup<'_> {
         Health::of(
             vault,
             present,
-            self.repair.then_some(self.source),
+            self.repair.then_some(&self.source.top),
             self.threads,
             self.observer,
         )
@@ -90,15 +91,16 @@ impl Backup<'_> {
     /// Scans the source, and turns `index` into the next one, but for the files that must be read.
     fn draw_up(&self, plan: &mut Plan<'_>, index: &mut Index, health: &Health) -> Result {
         let scan = Scan {
-            root: self.source,
-            filter: self.filter,
-            vault: Identity::at(self.root),
+            top: &self.source.top,
+            filter: &self.source.filter,
+            vault: Stat::at(self.root).ok(),
+            is_thorough: self.repair,
             observer: self.observer,
         };
 
         *index = plan
             .draw_up(&scan, std::mem::take(index), health)
-            .map_err(|failure| failure.about(self.source.display()))?;
+            .map_err(|failure| failure.about(self.source.path().display()))?;
         Ok(())
     }
 }

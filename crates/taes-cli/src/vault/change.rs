@@ -14,6 +14,7 @@ use taes_file::atomic::{AtomicFile, sweep};
 use taes_file::pipeline::lock;
 use taes_file::sealed::Secret;
 use taes_terminal::{Error, Kind, Result};
+use taes_tree::{Folder, flush_folders};
 
 use super::copies::{self, INDEX, KEYS};
 use super::index::{Index, ObjectId};
@@ -21,7 +22,7 @@ use super::object::{Inventory, Objects};
 use super::open::{Key, Vault};
 use crate::failure::Failure;
 use crate::formats::fill_random;
-use crate::tree::{self, Observer};
+use crate::tree::Observer;
 
 /// The objects that a run has added. Unless an index comes to name them, they are removed on drop.
 pub struct Change<'a> {
@@ -58,7 +59,10 @@ impl<'a> Change<'a> {
             }
             folders.extend(path.ancestors().skip(1).take(3).map(Path::to_owned));
         }
-        tree::flush_folders(&Vec::from_iter(folders)).map_err(Failure::Write)?;
+        flush_folders(&Vec::from_iter(
+            folders.iter().map(|path| Folder::named(path)),
+        ))
+        .map_err(Failure::Write)?;
         index.generation = index.generation.saturating_add(1);
         index.written = SystemTime::now().into();
         INDEX.prepare(root, &self.objects.key, |output| {
@@ -95,7 +99,7 @@ pub fn prepare_keys(root: &Path, key: &Key, secret: &Secret) -> Result<[AtomicFi
 /// Gives files their names, one after the other.
 pub fn commit(files: impl IntoIterator<Item = AtomicFile>) -> Result {
     files.into_iter().try_for_each(|file| {
-        let path = file.target().to_owned();
+        let path = file.target();
         file.commit()
             .map_err(|error| Error::writing(path.display(), error))
     })
@@ -108,7 +112,7 @@ impl Vault {
         let mut inventory = Inventory::of(&self.root)
             .map_err(|failure| failure.about(self.objects.folder.display()))?;
         let present = inventory.claim(&self.index.objects);
-        sweep(&self.root, usize::MAX);
+        sweep(&Folder::named(&self.root), usize::MAX);
         for flaw in std::mem::take(&mut self.flaws) {
             let (good, bad) = (flaw.good.display(), flaw.path.display());
             self.index_file = None;
@@ -124,7 +128,7 @@ impl Vault {
             BTreeSet::from_iter(inventory.strangers.iter().filter_map(|path| path.parent()));
         folders
             .into_iter()
-            .for_each(|folder| sweep(folder, usize::MAX));
+            .for_each(|folder| sweep(&Folder::named(folder), usize::MAX));
         remove(&self.objects, inventory.sizes.keys(), observer);
         Ok(present)
     }
@@ -145,7 +149,7 @@ impl Vault {
             .prepare(&self.root, &mut self.index)
             .map_err(failed)?;
         if let Some(read) = self.index_file.take() {
-            first.replace_only(read.metadata);
+            first.replace_only(read.stat);
         }
         change.keep();
         commit([first, spare])?;

@@ -1,10 +1,11 @@
 //! The keys and the index. All else depends on them, so each has a spare with the same bytes.
 
-use std::fs::{self, File, Metadata};
+use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use taes_file::atomic::{AtomicFile, disk, open_entry};
+use taes_file::atomic::{AtomicFile, disk};
+use taes_file::folder::{Folder, Stat};
 use taes_file::sealed::{Reader, Secret, Slots, VAULT_MARK, Writer};
 
 use crate::failure::Failure;
@@ -31,7 +32,7 @@ pub const INDEX: Part = Part {
 /// A file as it was, to tell later whether it has been replaced. It is held open, since FAT and FUSE renumber a file
 /// that nobody holds. Some mounts do not replace one that is open, so this must be dropped by then.
 pub struct Seen {
-    pub metadata: Metadata,
+    pub stat: Stat,
     _held: Option<File>,
 }
 
@@ -74,10 +75,12 @@ impl Part {
 
     /// How the first copy stands, if it is there.
     pub fn look(self, vault: &Path) -> Option<Seen> {
-        let [first, _] = self.paths(vault);
-        let _held = open_entry(&first).ok();
-        let metadata = fs::symlink_metadata(&first).ok()?;
-        Some(Seen { metadata, _held })
+        let (vault, name) = (Folder::named(vault), self.name.as_ref());
+        let _held = vault.file(name).ok();
+        Some(Seen {
+            stat: vault.stat(name).ok()?,
+            _held,
+        })
     }
 
     /// The plaintext of the copy at `path`.
@@ -117,12 +120,13 @@ fn start(path: &Path) -> io::Result<AtomicFile> {
 
 /// Whether two files have the same bytes.
 pub fn are_alike(good: &Path, other: &Path) -> bool {
+    let other = tree::open_file(other).ok().map(|(file, _)| file);
     let read = |output: taes_file::pipeline::Output<'_>| {
         io::copy(&mut tree::open_file(good)?.0, output)
             .map(drop)
             .map_err(Failure::Write)
     };
-    matches!(tree::has_contents(other, read), Ok(true))
+    matches!(tree::has_contents(other.as_ref(), read), Ok(true))
 }
 
 /// Replaces one copy by the other.

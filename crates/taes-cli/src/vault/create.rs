@@ -8,13 +8,14 @@ use taes::Backend;
 use taes_file::atomic::disk;
 use taes_file::sealed::Secret;
 use taes_terminal::{Error, Kind, Result};
+use taes_tree::{Folder, SYSTEM_FOLDER};
 
 use super::change::{commit, draw_key, prepare_keys};
 use super::copies::is_vault;
-use super::lock::Lock;
+
 use super::open::Vault;
 use crate::failure::Failure;
-use crate::tree::SYSTEM_FOLDER;
+use crate::tree;
 
 impl Vault {
     /// Makes the keys of a vault, in a folder that is new or unused.
@@ -24,7 +25,7 @@ impl Vault {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(failed(error)),
             _ => {}
         }
-        let lock = Lock::take(root, true)?;
+        let lock = tree::lock(root, true)?;
         if !is_unused(root)? {
             return Err(Error::about(
                 root.display(),
@@ -32,7 +33,7 @@ impl Vault {
             ));
         }
         commit(prepare_keys(root, &draw_key()?, secret)?)?;
-        disk::flush_folder(&root.join("..")).map_err(failed)?;
+        disk::flush_folder(&Folder::named(&root.join(".."))).map_err(failed)?;
         Vault::open(root, secret, backend, lock)
     }
 }
@@ -43,12 +44,12 @@ pub fn is_unused(root: &Path) -> Result<bool> {
     if is_vault(root) {
         return Ok(false);
     }
-    let entries = match fs::read_dir(root) {
+    let entries = match Folder::open(root).and_then(|top| top.names()) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(true),
         entries => entries.map_err(failed)?,
     };
     for entry in entries {
-        let name = entry.map_err(failed)?.file_name();
+        let (name, _) = entry.map_err(failed)?;
         if name != SYSTEM_FOLDER && !name.as_encoded_bytes().starts_with(b".") {
             let why = "it holds other files and is no vault, or one whose keys and index are all lost; \
                        name a new or empty folder";

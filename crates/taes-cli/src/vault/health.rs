@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use taes_file::pipeline::lock;
+use taes_tree::{Cursor, Folder};
 
 use super::check::{Produce, check};
 use super::index::{Contents, Index, ObjectId, Outline};
@@ -26,19 +27,23 @@ impl Health {
     pub fn of(
         vault: &Vault,
         present: &[bool],
-        repair_from: Option<&Path>,
+        repair_from: Option<&Folder>,
         threads: usize,
         observer: &dyn Observer,
     ) -> Health {
         let (index, stale) = (&vault.index, Mutex::new(BTreeSet::new()));
-        let source = repair_from.map(|root| (root, Outline::of(&index.entries)));
+        let source =
+            repair_from.map(|top| (Mutex::new(Cursor::new(top)), Outline::of(&index.entries)));
         let compare = |number, produce: Produce<'_>| {
-            let path = source
+            let open = |(cursor, outline): &(Mutex<Cursor>, Outline)| {
+                lock(cursor)
+                    .file(&outline.path(&index.entries, Path::new(""), number))
+                    .ok()
+            };
+            let same = source
                 .as_ref()
-                .map(|(root, outline)| outline.path(&index.entries, root, number));
-            let same = path
-                .filter(|path| path.is_file())
-                .and_then(|path| tree::has_contents(&path, produce).ok());
+                .and_then(open)
+                .and_then(|(file, _)| tree::has_contents(Some(&file), produce).ok());
             lock(&stale).extend((same == Some(false)).then_some(number));
             same == Some(true)
         };

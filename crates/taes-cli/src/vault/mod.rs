@@ -16,10 +16,11 @@ mod copies;
 mod create;
 mod health;
 pub mod index;
-mod lock;
+
 mod object;
 mod open;
 mod plan;
+mod prune;
 mod rekey;
 mod restore;
 mod scan;
@@ -29,7 +30,7 @@ mod verify;
 pub use self::backup::Backup;
 pub use self::copies::{is_vault, missing_parts};
 pub use self::create::is_unused;
-pub use self::lock::Lock;
+
 pub use self::object::Inventory;
 pub use self::open::{Vault, slots};
 pub use self::restore::Restore;

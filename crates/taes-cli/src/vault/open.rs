@@ -8,11 +8,12 @@ use taes::Backend;
 use taes_file::fill;
 use taes_file::sealed::{self, Reader, Secret, Slots};
 use taes_terminal::{Error, Kind, Result};
+use taes_tree::Lock;
 use zeroize::Zeroizing;
 
 use super::copies::{self, INDEX, KEYS, Seen};
 use super::index::Index;
-use super::lock::Lock;
+
 use super::object::{self, Inventory, Objects};
 use crate::failure::Failure;
 use crate::formats::sealed::{Coverage, coverage};

@@ -1,19 +1,22 @@
 //! What an update is to change: the new index, and the files that must be read for it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use taes_terminal::Kind;
+use taes_tree::{Cursor, Deletion, Visited};
 
 use super::change::Change;
 use super::health::Health;
 use super::index::{Body, Contents, Entry, Index};
+use super::prune::{Kept, Missing, prune};
 use super::scan::{Absence, Pair, Scan};
 use super::store::{Origin, Store, Wanted};
 use crate::failure::Failure;
-use crate::tree::{self, Deletion, Observer, Outcome};
+use crate::tree::{Observer, Outcome, SourceTree};
 
 pub struct Plan<'a> {
-    deletion: Deletion,
+    source: &'a SourceTree,
     /// Whether no file will be read, so that each is to be told of at once.
     is_preview: bool,
     observer: &'a dyn Observer,
@@ -22,8 +25,9 @@ pub struct Plan<'a> {
     wanted: Vec<Wanted>,
     /// Those of them that have no old entry.
     placeholders: Vec<u32>,
-    /// The folders above the present entry that are to be dropped, unless something in them stays.
-    leaving: Vec<(PathBuf, Entry)>,
+    /// The entries that the source no longer gives. They stand until the rest has been stored.
+    missing: Vec<Missing>,
+    visited: Arc<Visited>,
     differs: bool,
     /// Whether the folder that was last displaced stays.
     spares_displaced: bool,
@@ -32,21 +36,15 @@ pub struct Plan<'a> {
     pub kept: Kept,
 }
 
-/// How many files stay in the vault although the source no longer gives them.
-#[derive(Clone, Copy, Default)]
-pub struct Kept {
-    pub gone: u64,
-    pub excluded: u64,
-}
-
 impl<'a> Plan<'a> {
-    pub fn new(deletion: Deletion, is_preview: bool, observer: &'a dyn Observer) -> Plan<'a> {
-        let (entries, wanted, placeholders, leaving) = Default::default();
+    pub fn new(source: &'a SourceTree, is_preview: bool, observer: &'a dyn Observer) -> Plan<'a> {
+        let (entries, wanted, placeholders, missing, visited) = Default::default();
         Plan {
-            deletion,
+            source,
             is_preview,
             observer,
-            leaving,
+            missing,
+            visited,
             entries,
             wanted,
             placeholders,
@@ -65,7 +63,7 @@ impl<'a> Plan<'a> {
         health: &Health,
     ) -> Result<Index, Failure> {
         let mut number = 0;
-        scan.run(draining(std::mem::take(&mut old.entries)), |path, pair| {
+        let visited = scan.run(draining(std::mem::take(&mut old.entries)), |path, pair| {
             let has_old = !matches!(pair, Pair::New(_));
             let is_stale = has_old && health.stale.contains(&number);
             number += u32::from(has_old);
@@ -78,7 +76,7 @@ impl<'a> Plan<'a> {
             if self.refused_folder.is_some() {
                 return;
             }
-            self.drop_leaving(entry.depth);
+
             match pair {
                 Pair::New(new) => self.add(path, None, new),
                 Pair::Both(old, new) if old.body.kind() != new.body.kind() => {
@@ -91,7 +89,8 @@ impl<'a> Plan<'a> {
                 Pair::Old(old, absence) => self.miss(path, old, absence, is_lost),
             }
         })?;
-        self.drop_leaving(0);
+
+        self.visited = visited.into();
         Ok(Index {
             entries: std::mem::take(&mut self.entries),
             ..old
@@ -108,7 +107,7 @@ impl<'a> Plan<'a> {
     /// Two entries cannot have one name, so the new one is stored only if the old one may be deleted.
     fn displace(&mut self, path: &Path, old: Entry, new: Entry) {
         let objection = match &new.body {
-            new if !self.deletion.deletes() => {
+            new if self.source.deletion == Deletion::Never => {
                 let (was, is) = (old.body.kind(), new.kind());
                 let unfollowed = if matches!(new, Body::Link(_)) {
                     ", which is not followed"
@@ -120,7 +119,13 @@ impl<'a> Plan<'a> {
                 );
                 Some(Failure::Explained(Kind::Exists, why))
             }
-            Body::File(_) => tree::open_file(path).err(),
+            Body::File(_) => {
+                let relative = path.strip_prefix(self.source.path()).unwrap_or(path);
+                Cursor::new(&self.source.top)
+                    .file(relative)
+                    .err()
+                    .map(Failure::from)
+            }
             _ => None,
         };
         self.spares_displaced = objection.is_some();
@@ -138,13 +143,6 @@ impl<'a> Plan<'a> {
         match old.is_folder() {
             true => self.observer.record(path, Outcome::FolderDeleted),
             false => self.observer.record(path, Outcome::Deleted),
-        }
-    }
-
-    /// Drops the leaving folders that an entry of this depth is not in.
-    fn drop_leaving(&mut self, depth: u16) {
-        while let Some((path, folder)) = self.leaving.pop_if(|(_, folder)| folder.depth >= depth) {
-            self.discard(&path, &folder);
         }
     }
 
@@ -166,53 +164,51 @@ impl<'a> Plan<'a> {
     }
 
     fn miss(&mut self, path: &Path, old: Entry, absence: Absence, is_lost: bool) {
-        let is_dropped = match absence {
-            Absence::Gone => self.deletion.deletes(),
-            Absence::Excluded => self.deletion.deletes_excluded(),
-            Absence::Displaced => !self.spares_displaced,
-            Absence::Unknown => false,
-        };
-        if is_dropped && old.is_folder() {
-            return self.leaving.push((path.to_owned(), old));
-        } else if is_dropped {
+        if absence == Absence::Displaced && !self.spares_displaced {
             return self.discard(path, &old);
-        } else if is_lost {
-            let why = "its copy in the vault is lost, and cannot be stored anew. Take its object from another copy \
-                       of the vault, or give it up with --delete";
-            self.observer
-                .problem(path, &Failure::Explained(Kind::Damaged, why.into()));
         }
-        self.entries
-            .extend(self.leaving.drain(..).map(|(_, folder)| folder));
-        self.kept.gone += u64::from(absence == Absence::Gone && !old.is_folder());
-        self.kept.excluded += u64::from(absence == Absence::Excluded && !old.is_folder());
-        self.keep(path, old, None);
+        self.missing.push(Missing {
+            number: self.entries.len() as u32,
+            absence,
+            is_lost,
+        });
+        self.entries.push(old);
     }
 
-    /// Reads the files. Returns whether the index differs from the vault's.
+    /// Reads the files, and then drops what has left the source. Returns whether the index differs from the vault's.
     pub fn carry_out(
-        &self,
-        source: &Path,
+        &mut self,
         change: &Change<'_>,
         index: &mut Index,
         threads: usize,
     ) -> Result<bool, Failure> {
         let store = Store {
-            origin: Origin::Source(source),
+            origin: Origin::Source(&self.source.top, &self.visited),
             change,
             threads,
             observer: self.observer,
         };
-        let unread = store.run(index, &self.wanted)?;
-        let is_void = |number| {
-            unread.binary_search(&number).is_ok()
-                && self.placeholders.binary_search(&number).is_ok()
-        };
+        let mut unread = store.run(index, &self.wanted)?;
+        let has_stored = unread.len() < self.wanted.len();
+        let mut dropped = self.prune(index);
+        let differs = self.differs || has_stored || !dropped.is_empty();
+        unread.retain(|number| self.placeholders.binary_search(number).is_ok());
+        dropped.extend(unread);
+        dropped.sort_unstable();
         let mut numbers = 0..;
-        index
-            .entries
-            .retain(|_| !numbers.next().is_some_and(is_void));
-        Ok(self.differs || unread.len() < self.wanted.len())
+        index.entries.retain(|_| {
+            numbers
+                .next()
+                .is_none_or(|number| dropped.binary_search(&number).is_err())
+        });
+        Ok(differs)
+    }
+
+    /// The numbers of the entries that are to leave the index.
+    pub fn prune(&mut self, index: &Index) -> Vec<u32> {
+        let dropped;
+        (dropped, self.kept) = prune(self.source, &index.entries, &self.missing, self.observer);
+        dropped
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sealing a vault for new secrets.
 
 use taes::Backend;
-use taes_file::atomic::is_unchanged;
+
 use taes_file::sealed::Secret;
 use taes_terminal::{Error, Kind, Result};
 
@@ -48,7 +48,7 @@ impl Vault {
         let stands = |read: Seen| {
             INDEX
                 .look(root)
-                .is_some_and(|now| is_unchanged(&read.metadata, &now.metadata))
+                .is_some_and(|now| read.stat.is_unchanged(&now.stat))
         };
         if !self.index_file.take().is_none_or(stands) {
             let why = "it changed during the work, so it is left as it is; try again when it is not in use";

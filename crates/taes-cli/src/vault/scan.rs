@@ -1,16 +1,15 @@
 //! Lists a tree in the order of an index, and pairs each entry with the index's.
 
 use std::borrow::Borrow;
-use std::ffi::OsStr;
-use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::iter::Peekable;
 use std::path::Path;
 
+use taes_tree::{EntryKind, Error, Filter, Folder, Order, Stat, Visited, Walk, name_from};
+
 use super::index::{Attributes, Body, Contents, Entry};
 use crate::failure::Failure;
-use crate::os::Identity;
-use crate::tree::{self, Filter, MAX_DEPTH, Observer, native};
+use crate::tree::Observer;
 
 /// Why a scan has nothing for an entry of the index.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,24 +30,13 @@ pub enum Pair<Old> {
 }
 
 pub struct Scan<'a> {
-    pub root: &'a Path,
+    pub top: &'a Folder,
     pub filter: &'a Filter,
     /// A mount can put it inside the tree.
-    pub vault: Identity,
+    pub vault: Option<Stat>,
+    /// Whether to look for an access list even on a file whose permissions are those in the index.
+    pub is_thorough: bool,
     pub observer: &'a dyn Observer,
-}
-
-/// A folder's names in order, each with whether it is a folder. Whole paths, which `walkdir` would sort, take too much
-/// memory in a folder of a million files.
-type Listing = Vec<(Box<OsStr>, bool)>;
-
-fn list(folder: &Path) -> io::Result<Listing> {
-    let name = |entry: fs::DirEntry| Ok((entry.file_name().into(), entry.file_type()?.is_dir()));
-    let mut names: Listing = fs::read_dir(folder)?
-        .map(|entry| name(entry?))
-        .collect::<io::Result<_>>()?;
-    names.sort_unstable_by(|(a, _), (b, _)| a.as_encoded_bytes().cmp(b.as_encoded_bytes()));
-    Ok(names)
 }
 
 impl Scan<'_> {
@@ -57,118 +45,174 @@ impl Scan<'_> {
         &self,
         old: impl Iterator<Item = Old>,
         visit: impl FnMut(&Path, Pair<Old>),
-    ) -> Result<(), Failure> {
-        let names = list(self.root).map_err(Failure::Read)?;
-        let metadata = fs::metadata(self.root).map_err(Failure::Read)?;
+    ) -> Result<Visited, Failure> {
+        let (attributes, stat) =
+            taes_tree::Attributes::of_folder(self.top).map_err(Failure::Read)?;
+        let walk = Walk::new(self.top, Order::Sorted)?;
         let mut merge = Merge {
             scan: self,
+            walk,
+            visited: Visited::default(),
             old: old.peekable(),
             visit,
         };
-        merge.meet(self.root, 0, b"", Ok((metadata, Body::Folder)));
-        merge.folder(self.root, 1, names);
-        Ok(())
+        merge.visited.add(self.top, &stat);
+        let old = merge.old.next();
+        merge.meet(
+            self.top.path(),
+            old,
+            Ok(Entry {
+                depth: 0,
+                name: [].into(),
+                attributes: attributes.into(),
+                body: Body::Folder,
+            }),
+        );
+        merge.folder(self.top.path(), 1);
+        Ok(merge.visited)
     }
 
     fn excludes(&self, path: &Path, is_folder: bool) -> bool {
         !self.filter.is_empty()
-            && self
-                .filter
-                .excludes(path.strip_prefix(self.root).unwrap_or(path), is_folder)
+            && self.filter.excludes(
+                path.strip_prefix(self.top.path()).unwrap_or(path),
+                is_folder,
+            )
     }
 
     /// What vanishes while a tree is in use is no fault.
-    fn report(&self, path: &Path, failure: Failure) -> Absence {
-        if matches!(&failure, Failure::Read(error) if error.kind() == ErrorKind::NotFound) {
+    fn report(&self, path: &Path, error: Error) -> Absence {
+        if matches!(&error, Error::Read(error) if error.kind() == ErrorKind::NotFound) {
             return Absence::Gone;
         }
-        self.observer.problem(path, &failure);
+        self.observer.problem(path, &error.into());
         Absence::Unknown
     }
 
+    /// Looks at anything but a folder. `old` is what the index has under its name.
     fn look_at(
         &self,
-        path: &Path,
-        depth: u16,
-        is_folder: bool,
-    ) -> Result<(Metadata, Body), Absence> {
-        if self.excludes(path, is_folder) || is_folder && self.vault.is(&Identity::at(path)) {
-            return Err(Absence::Excluded);
-        }
-        let unreadable = |error| self.report(path, Failure::Read(error));
-        let metadata = fs::symlink_metadata(path).map_err(unreadable)?;
-        let body = match metadata.file_type() {
-            kind if kind.is_dir() != is_folder => {
-                return Err(unreadable(taes_file::atomic::changed()));
-            }
-            kind if kind.is_dir() && usize::from(depth) > MAX_DEPTH => {
-                return Err(self.report(path, tree::too_deep()));
-            }
-            kind if kind.is_dir() => Body::Folder,
-            kind if kind.is_file() => Body::File(Contents::of(&metadata)),
-            kind if kind.is_symlink() => {
-                let target = fs::read_link(path).map_err(unreadable)?;
-                Body::Link(target.as_os_str().as_encoded_bytes().into())
-            }
-            _ => {
-                self.observer.warn(
-                    path,
-                    "a socket, FIFO or device has no contents to keep, and is left out",
-                );
-                return Err(Absence::Gone);
+        found: &taes_tree::Entry,
+        old: Option<&Entry>,
+    ) -> io::Result<Option<(Attributes, Body)>> {
+        let stat = found.stat()?;
+        let mut attributes = Attributes::new((&stat).into(), stat.modified);
+        let body = match stat.kind {
+            EntryKind::Folder => return Err(Stat::changed_error()),
+            EntryKind::Other => return Ok(None),
+            EntryKind::Link => Body::Link(
+                found
+                    .folder
+                    .read_link(&found.name)?
+                    .as_encoded_bytes()
+                    .into(),
+            ),
+            EntryKind::File => {
+                // An access list narrows the permissions that are stored. A new file's is read along with its contents.
+                if old.is_some_and(|old| self.is_thorough || old.attributes.mode != stat.mode)
+                    && let Ok((file, _)) = found.open()
+                {
+                    attributes = taes_tree::Attributes::of(&file, &stat)?.into();
+                }
+                Body::File(Contents::of(&stat))
             }
         };
-        Ok((metadata, body))
+        Ok(Some((attributes, body)))
     }
 }
 
 /// Keeps the index's entries in step with the listing.
 struct Merge<'a, I: Iterator, V> {
     scan: &'a Scan<'a>,
+    walk: Walk,
+    visited: Visited,
     old: Peekable<I>,
     visit: V,
 }
 
 impl<Old: Borrow<Entry>, I: Iterator<Item = Old>, V: FnMut(&Path, Pair<Old>)> Merge<'_, I, V> {
-    /// Visits all within a folder, whose entries have this `depth`.
-    fn folder(&mut self, folder: &Path, depth: u16, names: Listing) {
-        for (name, is_folder) in names {
-            let (path, name) = (&folder.join(&*name), name.as_encoded_bytes());
-            self.pass(folder, depth, Some(name), Absence::Gone);
-            let found = self.scan.look_at(path, depth, is_folder);
-            let within = match &found {
-                Ok((_, Body::Folder)) => {
-                    list(path).map_err(|error| self.scan.report(path, Failure::Read(error)))
-                }
-                Ok(_) => Err(Absence::Displaced),
-                Err(absence) => Err(*absence),
-            };
-            self.meet(path, depth, name, found);
-            match within {
-                Ok(names) => self.folder(path, depth + 1, names),
-                Err(absence) => self.pass(path, depth + 1, None, absence),
+    /// Visits all within the folder that the walk has just entered, whose entries have this `depth`.
+    fn folder(&mut self, folder: &Path, depth: u16) {
+        let mut rest = Absence::Gone;
+        while let Some(found) = self.walk.next_in_folder() {
+            match found {
+                Ok(found) => self.entry(folder, depth, found),
+                Err((path, error)) => rest = self.scan.report(&path, error),
             }
             self.scan.observer.advance(1);
         }
-        self.pass(folder, depth, None, Absence::Gone);
+        self.pass(folder, depth, None, rest);
     }
 
-    fn meet(
-        &mut self,
-        path: &Path,
-        depth: u16,
-        name: &[u8],
-        found: Result<(Metadata, Body), Absence>,
-    ) {
+    fn entry(&mut self, folder: &Path, depth: u16, found: taes_tree::Entry) {
+        let (scan, path, name) = (
+            self.scan,
+            &found.path(),
+            Box::from(found.name.as_encoded_bytes()),
+        );
+        self.pass(folder, depth, Some(&name), Absence::Gone);
         let old = self
             .old
-            .next_if(|old| old.borrow().depth == depth && *old.borrow().name == *name);
-        let new = found.map(|(metadata, body)| Entry {
-            depth,
-            name: name.into(),
-            attributes: Attributes::of(&metadata),
-            body,
-        });
+            .next_if(|old| old.borrow().depth == depth && old.borrow().name == name);
+        let seen = match found.kind == EntryKind::Folder {
+            is_folder if scan.excludes(path, is_folder) => Err(Absence::Excluded),
+            true => self
+                .enter(&found)
+                .map_err(|error| scan.report(path, error))
+                .and_then(|seen| seen.ok_or(Absence::Excluded)),
+            false => scan
+                .look_at(&found, old.as_ref().map(Old::borrow))
+                .map_err(|error| scan.report(path, Error::Read(error)))
+                .and_then(|seen| {
+                    seen.ok_or_else(|| {
+                        scan.observer.warn(
+                            path,
+                            "a socket, FIFO or device has no contents to keep, and is left out",
+                        );
+                        Absence::Gone
+                    })
+                }),
+        };
+        // The walk decides how many folders stay open.
+        drop(found);
+        let within = match &seen {
+            Ok((_, Body::Folder)) => None,
+            Ok(_) => Some(Absence::Displaced),
+            Err(absence) => Some(*absence),
+        };
+        self.meet(
+            path,
+            old,
+            seen.map(|(attributes, body)| Entry {
+                depth,
+                name,
+                attributes,
+                body,
+            }),
+        );
+        match within {
+            None => self.folder(path, depth + 1),
+            Some(absence) => self.pass(path, depth + 1, None, absence),
+        }
+    }
+
+    /// Has the walk enter a folder, unless that is the vault.
+    fn enter(&mut self, found: &taes_tree::Entry) -> Result<Option<(Attributes, Body)>, Error> {
+        let folder = self.walk.open(found)?;
+        let (attributes, stat) = taes_tree::Attributes::of_folder(&folder).map_err(Error::Read)?;
+        if self
+            .scan
+            .vault
+            .is_some_and(|vault| vault.is_same_file(&stat))
+        {
+            return Ok(None);
+        }
+        self.visited.add(&folder, &stat);
+        self.walk.enter(found, &folder)?;
+        Ok(Some((attributes.into(), Body::Folder)))
+    }
+
+    fn meet(&mut self, path: &Path, old: Option<Old>, new: Result<Entry, Absence>) {
         let pair = match (old, new) {
             (None, Ok(new)) => Pair::New(new),
             (Some(old), Ok(new)) => Pair::Both(old, new),
@@ -183,7 +227,7 @@ impl<Old: Borrow<Entry>, I: Iterator<Item = Old>, V: FnMut(&Path, Pair<Old>)> Me
         let is_due =
             |old: &Entry| old.depth == depth && before.is_none_or(|name| *old.name < *name);
         while let Some(old) = self.old.next_if(|old| is_due(old.borrow())) {
-            let path = &folder.join(native::name_from(&old.borrow().name));
+            let path = &folder.join(name_from(&old.borrow().name));
             let is_spared =
                 absence == Absence::Gone && self.scan.excludes(path, old.borrow().is_folder());
             let absence = if is_spared {

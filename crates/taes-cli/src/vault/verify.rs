@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use taes_terminal::{Kind, Result};
+use taes_tree::{Filter, Folder, Stat};
 
 use super::against::Against;
 use super::check::{check, unreadable_from};
@@ -11,15 +12,14 @@ use super::object::Inventory;
 use super::open::Vault;
 use super::scan::Scan;
 use crate::failure::Failure;
-use crate::os::Identity;
-use crate::tree::{Filter, Observer};
+use crate::tree::Observer;
 
 impl Vault {
     /// Tells the observer of all that is wrong, and of each difference from a `folder`. If any object is damaged, returns
     /// how many files that costs.
     pub fn verify(
         &self,
-        folder: Option<(&Path, &Filter)>,
+        folder: Option<(&Folder, &Filter)>,
         threads: usize,
         observer: &dyn Observer,
     ) -> Result<Option<usize>> {
@@ -54,14 +54,15 @@ impl Vault {
         let mut against = None;
         if let Some((folder, filter)) = folder {
             let scan = Scan {
-                root: folder,
+                top: folder,
                 filter,
-                vault: Identity::at(root),
+                vault: Stat::at(root).ok(),
+                is_thorough: true,
                 observer,
             };
             against = Some(
                 Against::start(&scan, index, &outline)
-                    .map_err(|failure| failure.about(folder.display()))?,
+                    .map_err(|failure| failure.about(folder.path().display()))?,
             );
         }
         let all = index.in_stored_order(|_, _| true);

@@ -71,7 +71,7 @@ fn everything_comes_back() {
         sandbox
             .taes(&format!("decrypt {out}/ -o {out}.back {options}"))
             .ok();
-        assert_same(&sandbox, "in", &format!("{out}.back"));
+        assert_decrypted(&sandbox, "in", &format!("{out}.back"));
     }
     sandbox
         .taes("decrypt sealed/x.taes.taes --key-file key")
@@ -116,7 +116,7 @@ fn a_rerun_checks_what_it_skips() {
         .ok();
     assert_eq!(counts(decrypt("").ends(1, "--force")), [0, 1, 2]);
     assert_eq!(counts(decrypt("--force")), [2, 1, 0]);
-    assert_same(&sandbox, "in", "back");
+    assert_decrypted(&sandbox, "in", "back");
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn a_killed_run_leaves_whole_files_and_can_be_finished() {
         counts(sandbox.taes("encrypt in -o out --key-file key --json"));
     assert!(written + up_to_date == 60 && up_to_date > 0 && problems == 0);
     sandbox.taes("decrypt out -o back --key-file key").ok();
-    assert_same(&sandbox, "in", "back");
+    assert_decrypted(&sandbox, "in", "back");
 }
 
 #[test]
@@ -156,9 +156,13 @@ fn links_are_not_followed_on_either_side() {
         .ends(1, "3 skipped or failed")
         .stderr;
     assert!(
-        ["in/link: skipped", "in/fifo: skipped", "in/sub: its output"]
-            .iter()
-            .all(|line| stderr.contains(line)),
+        [
+            "in/link: skipped",
+            "in/fifo: skipped",
+            "in/sub: out/sub is a symbolic link"
+        ]
+        .iter()
+        .all(|line| stderr.contains(line)),
         "{stderr}"
     );
     assert_eq!(
@@ -186,7 +190,7 @@ fn one_bad_file_does_not_stop_the_others() {
     let _ = run(&mut command, b"")
         .ends(1, "in/a: cannot read")
         .ends(1, "in/closed: cannot read");
-    assert_eq!(sandbox.list("out"), "b.taes closed sub");
+    assert_eq!(sandbox.list("out"), "b.taes sub");
 
     sandbox
         .sh("chmod -R u+rwX in out && printf x >>out/b.taes")
@@ -196,7 +200,7 @@ fn one_bad_file_does_not_stop_the_others() {
         .ends(1, "out/b.taes: cut short or damaged");
     assert_eq!(
         (sandbox.list("back"), sandbox.read("back/sub/c")),
-        ("closed sub".into(), b"sub/c".to_vec())
+        ("sub".into(), b"sub/c".to_vec())
     );
 }
 
@@ -462,19 +466,21 @@ fn a_file_and_a_folder_never_share_a_name_in_a_mirror() {
     sandbox
         .sh("rm -r in/a in/sub && mkdir in/a && echo f >in/a/f && echo now a file >in/sub")
         .ok();
-    let _ = encrypt("--force")
+    let _ = encrypt("")
         .ends(
             1,
             "was a folder, and only one of them could be decrypted; pass --delete",
         )
         .ends(1, "pass --update");
-    let _ = encrypt("--update").ends(1, "1 skipped");
+    assert_eq!(sandbox.list("out"), "a.taes b.taes sub");
+    encrypt("--update").fails(1, "it goes once a run has no other failure");
+    encrypt("--update --exclude /sub").ok();
     assert_eq!(sandbox.list("out"), "a b.taes sub");
     sandbox.taes("decrypt out -o between --key-file key").ok();
-    encrypt("--delete --dry-run").gives("delete out/sub/c.taes\ndelete out/sub/\nwrite  in/sub\n");
+    encrypt("--delete --dry-run").gives("write  in/sub\ndelete out/sub/c.taes\ndelete out/sub/\n");
     encrypt("--delete").ok();
     sandbox.taes("decrypt out -o back --key-file key").ok();
-    assert_same(&sandbox, "in", "back");
+    assert_decrypted(&sandbox, "in", "back");
 }
 
 #[test]
@@ -496,7 +502,7 @@ fn exclude_and_dry_run_work_in_both_directions() {
         .gives("write  out/sub/c.taes\n");
     sandbox
         .sh(&format!(
-            "[ ! -e back ] && taes {decrypt} && echo edited >back/sub/c && taes {decrypt} --update"
+            "[ ! -e back ] && taes {decrypt} && echo edited >back/sub/c && touch -t 200001010000 back/sub/c && taes {decrypt} --update"
         ))
         .ok();
     assert_eq!(

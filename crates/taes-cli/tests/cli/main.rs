@@ -24,4 +24,5 @@ mod snapshot;
 mod streams;
 mod terminal;
 mod travelled;
+mod trees;
 mod vault;

@@ -321,3 +321,25 @@ fn a_vault_that_another_machine_updates_meanwhile_keeps_that_update() {
         sandbox.taes("verify v --against in --key-file key").ok();
     }
 }
+
+#[test]
+fn an_empty_plaintext_replaces_no_data_however_it_was_wrapped() {
+    let sandbox = Sandbox::new();
+    sandbox.write("good", "precious");
+    sandbox
+        .sh("taes encrypt --key-file key -o nothing </dev/null")
+        .ok();
+    for script in [
+        ": | taes decrypt --mode taes --password a --length 100",
+        &format!("echo | taes decrypt --mode ctr --iv {IV} --key-file key --base64"),
+        "taes decrypt nothing --key-file key",
+        "taes rekey nothing --key-file key --new-key-file key",
+    ] {
+        sandbox
+            .sh(&format!("{script} -o good --force"))
+            .fails(1, "--allow=empty-input");
+        assert_eq!(sandbox.read("good"), b"precious");
+    }
+    sandbox.sh("taes encrypt --armor --key-file key -o own </dev/null && taes decrypt own -o own --force --key-file key").ok();
+    assert_eq!(sandbox.read("own"), b"");
+}

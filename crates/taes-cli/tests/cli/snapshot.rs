@@ -66,6 +66,14 @@ pub fn assert_equal(a: &Snapshot, b: &Snapshot, context: &str) {
     }
 }
 
+/// The same where `b` is a decrypted mirror, whose top is private.
+#[track_caller]
+pub fn assert_decrypted(sandbox: &Sandbox, a: &str, b: &str) {
+    let mut expected = snapshot(&sandbox.path(a));
+    expected.get_mut(Path::new("")).unwrap().mode = 0o40700;
+    assert_equal(&expected, &snapshot(&sandbox.path(b)), b);
+}
+
 #[track_caller]
 pub fn assert_same(sandbox: &Sandbox, a: &str, b: &str) {
     assert_equal(&snapshot(&sandbox.path(a)), &snapshot(&sandbox.path(b)), b);

@@ -5,7 +5,8 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+
+use crate::folder::Folder;
 
 pub use imp::*;
 
@@ -40,8 +41,8 @@ pub fn flush(file: &File) -> io::Result<()> {
 }
 
 /// Waits until the names in a folder are stored, where the system has a way to ask.
-pub fn flush_folder(folder: &Path) -> io::Result<()> {
-    match File::open(folder).and_then(|folder| folder.sync_all()) {
+pub fn flush_folder(folder: &Folder) -> io::Result<()> {
+    match folder.with_file(File::sync_all) {
         Err(error) if is_refusal(&error) => Ok(()),
         result => result,
     }

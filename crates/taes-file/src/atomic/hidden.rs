@@ -2,17 +2,18 @@
 //!
 //! A writer locks its file for as long as it lives. So a hidden file that can be locked has no writer.
 
-use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::fs::{self, File, TryLockError};
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-use super::{attributes, disk, names};
+use super::disk;
+use crate::folder::{Folder, Stat};
 
 const PREFIX: &str = ".taes-";
 const FILE: &str = ".tmp";
@@ -26,9 +27,9 @@ const RANDOM_DIGITS: usize = 16;
 const REST: Duration = Duration::from_secs(24 * 60 * 60);
 
 static WATCHER: OnceLock<fn()> = OnceLock::new();
-static IN_USE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static IN_USE: Mutex<BTreeMap<OsString, Folder>> = Mutex::new(BTreeMap::new());
 
-type Hold = Option<MutexGuard<'static, BTreeSet<PathBuf>>>;
+type Hold = Option<MutexGuard<'static, BTreeMap<OsString, Folder>>>;
 
 /// Has `watcher` called before a hidden name is made, and again before its file takes the final one. The first is the
 /// time to start catching signals, and the second the last chance to obey one.
@@ -49,45 +50,39 @@ pub fn hold() -> Hold {
 /// Removes every hidden file of this process, and calls `end` before any thread can make another.
 pub fn abandon_all(end: impl FnOnce()) {
     let in_use = hold();
-    for path in in_use.iter().flat_map(|paths| paths.iter()) {
-        let _ = remove(path);
+    for (name, folder) in in_use.iter().flat_map(|names| names.iter()) {
+        let _ = remove(folder, name);
     }
     end();
 }
 
 /// Goes by the name, so that no folder is emptied which is not ours.
-fn remove(path: &Path) -> io::Result<()> {
-    match path
-        .as_os_str()
-        .as_encoded_bytes()
-        .ends_with(FOLDER.as_bytes())
-    {
-        true => fs::remove_dir_all(path),
-        false => fs::remove_file(path),
+fn remove(folder: &Folder, name: &OsStr) -> io::Result<()> {
+    if !name.as_encoded_bytes().ends_with(FOLDER.as_bytes()) {
+        return folder.remove(name);
     }
+    let trial = folder.folder(name)?;
+    for entry in trial.names()? {
+        trial.remove(&entry?.0)?;
+    }
+    folder.remove_folder(name)
 }
 
 /// A hidden name, which is removed on drop.
 pub struct Hidden {
-    path: PathBuf,
+    folder: Folder,
+    name: OsString,
     /// The process that must remove it, if any must. A forked child does not.
     owner: Option<u32>,
 }
 
 impl Hidden {
     /// Makes an empty file in `folder`.
-    #[cfg_attr(not(unix), allow(unused_variables))]
-    pub fn create(folder: &Path, mode: u32) -> io::Result<(Hidden, File)> {
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
-        options.write(true).create_new(true);
+    pub fn create(folder: &Folder, mode: u32) -> io::Result<(Hidden, File)> {
         for _ in 0..8 {
-            let (hidden, file) = Hidden::make(folder, FILE, |path| options.open(path))?;
+            let (hidden, file) = Hidden::make(folder, FILE, |name| folder.create(name, mode))?;
             // Another run's sweep may have come between the making and the locking.
-            if !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
-                && fs::exists(&hidden.path)?
-            {
+            if !matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && hidden.exists()? {
                 return Ok((hidden, file));
             }
         }
@@ -95,34 +90,51 @@ impl Hidden {
     }
 
     /// Gives a nameless file a name in `folder`.
-    pub fn link(folder: &Path, file: &File) -> io::Result<Hidden> {
+    pub fn link(folder: &Folder, file: &File) -> io::Result<Hidden> {
         let _ = file.try_lock();
-        Ok(Hidden::make(folder, FILE, |path| names::link(file, path))?.0)
+        Ok(Hidden::make(folder, FILE, |name| folder.give_name(file, name))?.0)
     }
 
     fn make<T>(
-        folder: &Path,
+        folder: &Folder,
         suffix: &str,
-        make: impl FnOnce(&Path) -> io::Result<T>,
+        make: impl FnOnce(&OsStr) -> io::Result<T>,
     ) -> io::Result<(Hidden, T)> {
         let random = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
-        let name = format!("{PREFIX}{}{random:0RANDOM_DIGITS$x}{suffix}", this_host());
-        // The process may change its working folder before the drop.
-        let path = std::path::absolute(folder)?.join(name);
+        let name = OsString::from(format!(
+            "{PREFIX}{}{random:0RANDOM_DIGITS$x}{suffix}",
+            this_host()
+        ));
         call_watcher();
         let mut in_use = hold();
-        let made = make(&path)?;
-        in_use.as_mut().map(|paths| paths.insert(path.clone()));
-        let owner = Some(std::process::id());
-        Ok((Hidden { path, owner }, made))
+        let made = make(&name)?;
+        in_use
+            .as_mut()
+            .map(|names| names.insert(name.clone(), folder.clone()));
+        let (folder, owner) = (folder.clone(), Some(std::process::id()));
+        Ok((
+            Hidden {
+                folder,
+                name,
+                owner,
+            },
+            made,
+        ))
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
+    pub fn name(&self) -> &OsStr {
+        &self.name
+    }
+
+    pub fn exists(&self) -> io::Result<bool> {
+        match self.folder.stat(&self.name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+            found => found.map(|_| true),
+        }
     }
 
     pub fn remove(&self) -> io::Result<()> {
-        remove(&self.path).or_else(|error| match error.kind() {
+        remove(&self.folder, &self.name).or_else(|error| match error.kind() {
             ErrorKind::NotFound => Ok(()),
             _ => Err(error),
         })
@@ -136,74 +148,70 @@ impl Hidden {
     /// Saves the file from every removal, and returns where it is.
     pub fn keep(mut self, mut in_use: Hold) -> PathBuf {
         self.owner = None;
-        in_use.as_mut().map(|paths| paths.remove(&self.path));
+        in_use.as_mut().map(|names| names.remove(&self.name));
         drop(in_use);
-        let kept = self.path.with_extension("kept");
-        fs::rename(&self.path, &kept).map_or_else(|_| self.path.clone(), |()| kept)
+        let kept = PathBuf::from(&self.name)
+            .with_extension("kept")
+            .into_os_string();
+        let renamed = self.folder.rename(&self.name, &kept);
+        self.folder
+            .path()
+            .join(renamed.map_or(&self.name, |()| &kept))
     }
 }
 
 impl Drop for Hidden {
     fn drop(&mut self) {
-        if self.owner.is_some_and(|owner| owner == std::process::id()) && self.remove().is_err() {
-            empty(&self.path);
+        if self.owner == Some(std::process::id()) && self.remove().is_err() {
+            // A file that cannot be removed need not keep its plaintext.
+            let _ = self.folder.empty(&self.name);
         }
-        hold().map(|mut paths| paths.remove(&self.path));
+        hold().map(|mut names| names.remove(&self.name));
     }
 }
 
 /// A hidden folder, in which to learn which names its file system tells apart.
 pub struct NameTrial {
-    hidden: Hidden,
-    _lock: Option<File>,
+    trial: Folder,
+    _hidden: Hidden,
 }
 
 impl NameTrial {
     /// Starts a trial in `folder`.
-    pub fn start(folder: &Path) -> io::Result<NameTrial> {
-        let (hidden, ()) = Hidden::make(folder, FOLDER, |path| fs::create_dir(path))?;
-        let _lock = File::open(&hidden.path)
-            .ok()
-            .filter(|folder| folder.try_lock().is_ok());
-        Ok(NameTrial { hidden, _lock })
+    pub fn start(folder: &Folder) -> io::Result<NameTrial> {
+        let (_hidden, ()) = Hidden::make(folder, FOLDER, |name| folder.make_folder(name, 0o700))?;
+        let trial = folder.folder(_hidden.name())?;
+        let _ = trial.with_file(|file| Ok(file.try_lock()));
+        Ok(NameTrial { trial, _hidden })
     }
 
     /// Makes an empty file. Fails with `AlreadyExists` if `name` is taken for an earlier one.
     pub fn add(&self, name: &OsStr) -> io::Result<()> {
         let _not_abandoned = hold();
-        File::create_new(self.hidden.path.join(name)).map(drop)
+        self.trial.create(name, 0o600).map(drop)
     }
-}
-
-/// A file that cannot be removed need not keep its plaintext, unless it has another name.
-fn empty(path: &Path) {
-    #[cfg(unix)]
-    if !fs::symlink_metadata(path)
-        .is_ok_and(|found| found.is_file() && std::os::unix::fs::MetadataExt::nlink(&found) == 1)
-    {
-        return;
-    }
-    let _ = File::options().write(true).truncate(true).open(path);
 }
 
 /// Removes the hidden files that killed processes left among the first `entries` of `folder`.
-pub fn sweep(folder: &Path, entries: usize) {
-    for name in names::list(folder).into_iter().flatten().take(entries) {
+pub fn sweep(folder: &Folder, entries: usize) {
+    for (name, _) in folder
+        .names()
+        .into_iter()
+        .flatten()
+        .map_while(Result::ok)
+        .take(entries)
+    {
         let _ = remove_if_abandoned(folder, &name);
     }
 }
 
-fn remove_if_abandoned(folder: &Path, name: &OsStr) -> Option<()> {
-    let (host, path) = (host_in(name.to_str()?)?, folder.join(name));
-    let file = names::open_entry(&path).ok()?;
+fn remove_if_abandoned(folder: &Folder, name: &OsStr) -> Option<()> {
+    let host = host_in(name.to_str()?)?;
+    let file = folder.file(name).ok()?;
     file.try_lock_shared().ok()?;
-    let has_rested = || {
-        attributes::last_change(&file.metadata().ok()?)?
-            .elapsed()
-            .ok()
-    };
-    (host == this_host() || disk::is_local(&file) || has_rested()? > REST).then_some(())?;
-    remove(&path).ok()
+    let rest = || Stat::of(&file).ok()?.changed.elapsed();
+    (host == this_host() || disk::is_local(&file) || rest()? > REST).then_some(())?;
+    remove(folder, name).ok()
 }
 
 /// The host's part of a name, if the name is one of ours.

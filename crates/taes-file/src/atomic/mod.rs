@@ -6,29 +6,30 @@
 mod attributes;
 pub mod disk;
 mod hidden;
-mod names;
 
-use std::fs::{self, File, Metadata};
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::{self, ErrorKind, Seek};
 use std::path::{Path, PathBuf};
 
-pub use self::attributes::{changed, ensure_unchanged, is_unchanged, last_change, links};
+use self::attributes::Old;
 use self::hidden::Hidden;
 pub use self::hidden::{NameTrial, abandon_all, sweep, watch_hidden_names};
-pub use self::names::open_entry;
+use crate::folder::{EntryKind, Folder, Stat};
 
 /// How many entries of its folder one file looks through for what killed runs left. All of them would make filling a
 /// folder take quadratic time.
-const SWEPT: usize = 10_000;
+pub const SWEPT: usize = 10_000;
 
 /// A file being written. Dropping it leaves no trace.
 pub struct AtomicFile {
     hidden: Option<Hidden>,
     file: File,
-    target: PathBuf,
+    folder: Folder,
+    name: OsString,
     replace: bool,
     /// The only file that may be replaced. It is held open, since FAT and FUSE renumber a file that nobody holds.
-    expected: Option<(Metadata, Option<File>)>,
+    expected: Option<(Stat, Option<File>)>,
     forbids_other_names: bool,
 }
 
@@ -47,21 +48,33 @@ impl std::error::Error for HardLinked {}
 impl AtomicFile {
     /// Starts a file that will be called `target`, with permission bits `mode` less the umask.
     pub fn create(target: &Path, mode: u32, replace: bool) -> io::Result<AtomicFile> {
-        sweep(folder_of(target), SWEPT);
+        sweep(&Folder::containing(target).0, SWEPT);
         AtomicFile::create_in_swept(target, mode, replace)
     }
 
-    /// The same, in a folder that the caller has given to [`sweep`].
+    /// The same, in a folder that has been swept lately.
     pub fn create_in_swept(target: &Path, mode: u32, replace: bool) -> io::Result<AtomicFile> {
-        let folder = folder_of(target);
-        let (hidden, file) = match names::create_nameless(folder, mode) {
+        let (folder, name) = Folder::containing(target);
+        AtomicFile::create_in(&folder, name, mode, replace)
+    }
+
+    /// The same, in a folder that the caller has given to [`sweep`].
+    pub fn create_in(
+        folder: &Folder,
+        name: &OsStr,
+        mode: u32,
+        replace: bool,
+    ) -> io::Result<AtomicFile> {
+        let (hidden, file) = match folder.create_nameless(mode) {
             Some(file) => (None, file),
             None => Hidden::create(folder, mode).map(|(hidden, file)| (Some(hidden), file))?,
         };
+        let (folder, name) = (folder.clone(), name.to_owned());
         Ok(AtomicFile {
             hidden,
             file,
-            target: target.to_owned(),
+            folder,
+            name,
             replace,
             expected: None,
             forbids_other_names: false,
@@ -73,14 +86,25 @@ impl AtomicFile {
         &self.file
     }
 
-    /// The name that it is to get.
-    pub fn target(&self) -> &Path {
-        &self.target
+    /// The folder in which it is to get its name.
+    pub fn folder(&self) -> &Folder {
+        &self.folder
     }
 
-    /// Makes [`commit`](Self::commit) fail unless the target is still the file that `expected` describes, unchanged.
-    pub fn replace_only(&mut self, expected: Metadata) {
-        self.expected = Some((expected, File::open(&self.target).ok()));
+    /// The path that it is to get.
+    pub fn target(&self) -> PathBuf {
+        self.folder.path().join(&self.name)
+    }
+
+    /// Makes the naming fail unless the target is still the file that `expected` describes, unchanged.
+    pub fn replace_only(&mut self, expected: Stat) {
+        self.expected = Some((expected, self.folder.file(&self.name).ok()));
+    }
+
+    /// The same as [`replace_only`](Self::replace_only), for a caller that cannot spare a descriptor for each file.
+    pub fn replace_only_unheld(&mut self, expected: Stat) {
+        // Where files are renumbered, the comparison would fail for no reason.
+        self.expected = disk::is_local(&self.file).then_some((expected, None));
     }
 
     /// Refuses to replace a file whose contents would live on under another name.
@@ -91,40 +115,48 @@ impl AtomicFile {
         self.forbids_other_names = true;
         match disk::is_overlay(&self.file) {
             true => Ok(()),
-            false => self.ensure_only_name(&fs::symlink_metadata(&self.target)),
+            false => self.ensure_only_name(&self.folder.stat(&self.name)),
         }
     }
 
-    fn ensure_only_name(&self, old: &io::Result<Metadata>) -> Result<(), HardLinked> {
+    fn ensure_only_name(&self, old: &io::Result<Stat>) -> Result<(), HardLinked> {
         match old {
-            Ok(old) if self.forbids_other_names && attributes::links(old) > 1 => Err(HardLinked),
+            Ok(old) if self.forbids_other_names && old.links > 1 => Err(HardLinked),
             _ => Ok(()),
         }
     }
 
-    /// Takes the owner, group and extended attributes of the file that is to be replaced, and its permissions too
-    /// unless this one is `private`. Returns whether the system allowed all of that.
+    /// Takes the owner, group and extended attributes of the file that is to be replaced, and its permissions too unless
+    /// this one is `private`. Returns whether the system allowed all of that.
     pub fn inherit(&self, private: bool) -> bool {
-        attributes::inherit(&self.file, &self.target, private)
+        attributes::inherit(&self.file, Old::At(&self.target()), private)
+    }
+
+    /// The same where the caller has that file open.
+    pub fn inherit_from(&self, old: &File, private: bool) -> bool {
+        attributes::inherit(&self.file, Old::Open(old), private)
     }
 
     /// Flushes the file, gives it its name, and flushes the name. After an error the target is as it was, unless the
     /// error says otherwise.
     pub fn commit(mut self) -> io::Result<()> {
         disk::flush(&self.file)?;
-        let (target, folder) = (self.target.clone(), folder_of(&self.target).to_owned());
         if !self.link_if_free()? {
             let hidden = self.hide()?;
-            let old = fs::symlink_metadata(&target);
-            self.ensure_expected(&old, is_unchanged)?;
+            let old = self.folder.stat(&self.name);
+            self.ensure_expected(&old, Stat::is_unchanged)?;
             // Some mounts do not replace a file that is open.
             self.expected.as_mut().map(|(_, held)| held.take());
-            if self.replace && !old.as_ref().is_err_and(|e| e.kind() == ErrorKind::NotFound) {
-                return self.supplant(hidden, old?.is_file());
+            if self.replace
+                && !old
+                    .as_ref()
+                    .is_err_and(|error| error.kind() == ErrorKind::NotFound)
+            {
+                return self.supplant(hidden, old?.kind == EntryKind::File);
             }
             self.rename(hidden)?;
         }
-        disk::flush_folder(&folder).inspect_err(|_| drop(fs::remove_file(&target)))
+        disk::flush_folder(&self.folder).inspect_err(|_| drop(self.folder.remove(&self.name)))
     }
 
     /// Gives the file its name. The caller has flushed the file, and will flush the folder.
@@ -133,6 +165,10 @@ impl AtomicFile {
             return Ok(());
         }
         let hidden = self.hide()?;
+        if self.expected.is_some() {
+            self.ensure_expected(&self.folder.stat(&self.name), Stat::is_unchanged)?;
+        }
+        self.expected = None;
         self.rename(hidden)
     }
 
@@ -141,7 +177,7 @@ impl AtomicFile {
         if self.hidden.is_some() || self.expected.is_some() {
             return Ok(false);
         }
-        match names::link(&self.file, &self.target) {
+        match self.folder.give_name(&self.file, &self.name) {
             Ok(()) => Ok(true),
             Err(error) if self.replace && error.kind() == ErrorKind::AlreadyExists => Ok(false),
             Err(error) if disk::is_refusal(&error) => Ok(false),
@@ -153,7 +189,7 @@ impl AtomicFile {
     fn hide(&mut self) -> io::Result<Hidden> {
         let hidden = match self.hidden.take() {
             Some(hidden) => hidden,
-            None => match Hidden::link(folder_of(&self.target), &self.file) {
+            None => match Hidden::link(&self.folder, &self.file) {
                 Err(error) if disk::is_refusal(&error) => self.copy_to_hidden()?,
                 linked => linked?,
             },
@@ -164,11 +200,11 @@ impl AtomicFile {
 
     /// The way out where a file can be made without a name but not linked, as under Android's security policy.
     fn copy_to_hidden(&mut self) -> io::Result<Hidden> {
-        let (hidden, mut copy) = Hidden::create(folder_of(&self.target), 0o600)?;
+        let (hidden, mut copy) = Hidden::create(&self.folder, 0o600)?;
         self.file.rewind()?;
         io::copy(&mut self.file, &mut copy)?;
         copy.set_modified(self.file.metadata()?.modified()?)?;
-        attributes::inherit(&copy, &names::alias(&self.file), false);
+        attributes::inherit(&copy, Old::Open(&self.file), false);
         disk::flush(&copy)?;
         self.file = copy;
         Ok(hidden)
@@ -176,39 +212,38 @@ impl AtomicFile {
 
     fn rename(&self, hidden: Hidden) -> io::Result<()> {
         match self.replace {
-            true => fs::rename(hidden.path(), &self.target)?,
-            false => names::rename_if_free(hidden.path(), &self.target)?,
+            true => self.folder.rename(hidden.name(), &self.name)?,
+            false => rename_if_free(&self.folder, hidden.name(), &self.name)?,
         }
         hidden.release();
         Ok(())
     }
 
-    /// Replaces the target. Where two names can be exchanged, the old file stays within reach until the new one is
-    /// known to be right and on disk, and so not even a save in the last instant is lost.
+    /// Replaces the target. Where two names can be exchanged, the old file stays within reach until the new one is known
+    /// to be right and on disk, and so not even a save in the last instant is lost.
     fn supplant(&self, hidden: Hidden, old_is_file: bool) -> io::Result<()> {
-        let folder = folder_of(&self.target);
+        let (folder, name) = (&self.folder, &*self.name);
         // A FUSE server that ignores flags would take an exchange for a plain rename.
         if old_is_file && disk::is_local(&self.file) {
-            let old = File::open(&self.target);
+            let old = folder.file(name);
             let _not_swept = old.as_ref().map(File::try_lock);
             let not_abandoned = hidden::hold();
-            // An overlay copies a lower file up in order to rename it, which can give it a new number. An open
-            // descriptor shows the number before and after.
-            let number = || Some(attributes::number(&old.as_ref().ok()?.metadata().ok()?));
-            let number_before = number();
-            if names::exchange(hidden.path(), &self.target).is_ok() {
-                let is_same = |expected: &Metadata, found: &Metadata| {
-                    let (was, is) = (attributes::number(expected), attributes::number(found));
-                    (was == is || (Some(was), Some(is)) == (number_before, number()))
-                        && attributes::look_alike(expected, found)
+            // An overlay copies a lower file up in order to rename it, which can give it a new number. An open descriptor
+            // shows the number before and after.
+            let id = || Some(Stat::of(old.as_ref().ok()?).ok()?.id);
+            let id_before = id();
+            if folder.exchange(hidden.name(), name).is_ok() {
+                let is_same = |was: &Stat, is: &Stat| {
+                    (was.id == is.id || (Some(was.id), Some(is.id)) == (id_before, id()))
+                        && was.looks_like(is)
                 };
-                let displaced = fs::symlink_metadata(hidden.path());
+                let displaced = folder.stat(hidden.name());
                 let settled = self
                     .ensure_expected(&displaced, is_same)
                     .and_then(|()| self.ensure_only_name(&displaced).map_err(io::Error::other))
                     .and_then(|()| disk::flush_folder(folder))
                     .and_then(|()| hidden.remove());
-                if settled.is_err() && names::exchange(hidden.path(), &self.target).is_err() {
+                if settled.is_err() && folder.exchange(hidden.name(), name).is_err() {
                     let kept = hidden.keep(not_abandoned);
                     return settled.map_err(|error| {
                         noting(error, format!("the old file is now {}", kept.display()))
@@ -217,10 +252,12 @@ impl AtomicFile {
                 return settled;
             }
         }
-        if let Err(error) = fs::rename(hidden.path(), &self.target) {
+        if let Err(error) = folder.rename(hidden.name(), name) {
             // Some mounts remove the old file and then fail to move the new one, which is now the only copy.
-            let is_gone = |error: io::Error| error.kind() == ErrorKind::NotFound;
-            if fs::symlink_metadata(&self.target).is_err_and(is_gone) && hidden.path().exists() {
+            let is_gone = folder
+                .stat(name)
+                .is_err_and(|error| error.kind() == ErrorKind::NotFound);
+            if is_gone && hidden.exists().unwrap_or(false) {
                 let kept = hidden.keep(hidden::hold());
                 return Err(noting(
                     error,
@@ -243,8 +280,8 @@ impl AtomicFile {
 
     fn ensure_expected(
         &self,
-        found: &io::Result<Metadata>,
-        same: impl Fn(&Metadata, &Metadata) -> bool,
+        found: &io::Result<Stat>,
+        same: impl Fn(&Stat, &Stat) -> bool,
     ) -> io::Result<()> {
         match (&self.expected, found) {
             (None, _) => Ok(()),
@@ -259,12 +296,25 @@ impl AtomicFile {
     }
 }
 
-fn noting(error: io::Error, consequence: String) -> io::Error {
-    io::Error::new(error.kind(), format!("{error}; {consequence}"))
+/// Renames `from`, unless `to` is taken. Cloud mounts have neither atomic way to do that, so there a file that appears
+/// between a last look and the rename is replaced.
+fn rename_if_free(folder: &Folder, from: &OsStr, to: &OsStr) -> io::Result<()> {
+    let by_link = || {
+        folder.hard_link(from, folder, to)?;
+        folder.remove(from).inspect_err(|_| drop(folder.remove(to)))
+    };
+    let after_a_look = || match folder.stat(to) {
+        Ok(_) => Err(ErrorKind::AlreadyExists.into()),
+        Err(error) if error.kind() == ErrorKind::NotFound => folder.rename(from, to),
+        Err(error) => Err(error),
+    };
+    match folder.rename_without_replacing(from, to) {
+        // Mounts say in many ways that they have no links. Whatever else is wrong will stop the rename too.
+        Err(error) if disk::is_refusal(&error) => by_link().or_else(|_| after_a_look()),
+        result => result,
+    }
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+fn noting(error: io::Error, consequence: String) -> io::Error {
+    io::Error::new(error.kind(), format!("{error}; {consequence}"))
 }

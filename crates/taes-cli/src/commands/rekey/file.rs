@@ -6,6 +6,7 @@ use std::sync::Arc;
 use taes_file::atomic::disk;
 use taes_file::pipeline::{Meter, Pipeline};
 use taes_terminal::{Error, Result};
+use taes_tree::Entry;
 
 use crate::failure::{Failure, Risk};
 use crate::files::{Content, Destination, InUse, Place, Source};
@@ -44,6 +45,26 @@ impl<'a> Files<'a> {
         })
     }
 
+    /// The same for a file of a tree, which is replaced where it stands.
+    pub fn in_place(entry: &Entry, in_use: InUse<'a>) -> Result<Files<'a>> {
+        let name = entry.path().display().to_string();
+        let (file, _) = entry
+            .open()
+            .map_err(|error| Failure::from(error).about(&name))?;
+        let mut source = Source::of(file, name)?;
+        let output = Destination::in_place_of(&source, &entry.folder, &entry.name, in_use)?;
+        let armored = source
+            .input
+            .take_off_armor(true)
+            .map_err(|error| Failure::reading(error).about(&source.name))?;
+        Ok(Files {
+            source,
+            output,
+            armored,
+            allowed: in_use.allowed,
+        })
+    }
+
     /// The output takes its name only once all of the input has been authenticated.
     pub fn reseal(
         self,
@@ -60,13 +81,9 @@ impl<'a> Files<'a> {
         } = self;
         let Source {
             name,
-            mut input,
+            input,
             original,
         } = source;
-        let is_empty = input
-            .peek(1)
-            .map_err(|error| Failure::reading(error).about(&name))?
-            .is_empty();
         let result = new.reseal(
             old,
             armored,
@@ -74,9 +91,8 @@ impl<'a> Files<'a> {
             &mut output,
             pipeline,
         );
-        let result = result.and_then(|()| original.ensure_unchanged());
-        result.map_err(|failure| failure.between(&name, &output.name))?;
-        if is_empty {
+        let result = result.and_then(|has_data| original.ensure_unchanged().map(|()| has_data));
+        if !result.map_err(|failure| failure.between(&name, &output.name))? {
             output.refuse_emptying(allowed)?;
         }
         if output.is_in_place() {

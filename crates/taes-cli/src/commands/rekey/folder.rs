@@ -1,62 +1,52 @@
 //! Rekeying every file of a mirrored folder. Each is replaced on its own, so a rerun finishes an interrupted run.
 
-use std::path::Path;
-
 use serde_json::json;
-use taes_file::atomic::{open_entry, sweep};
+use taes_file::atomic::sweep;
 use taes_file::pipeline::{Input, Pipeline};
 use taes_terminal::{Error, Result};
-use walkdir::{DirEntry, WalkDir};
+use taes_tree::{Entry, EntryKind, Filter, Folder, Order, entries, total_size};
 
 use super::file::Files;
 use crate::commands::format::Keyed;
-use crate::failure::Failure;
-use crate::files::{InUse, Place};
+use crate::files::InUse;
 use crate::formats::Format;
 use crate::formats::sealed::{Protection, Sealed};
 use crate::job::Common;
-use crate::tree::{self, Filter, Observer, Outcome, WorkerPool};
+use crate::tree::{Observer, Outcome, WorkerPool};
 use crate::ui::Tally;
 
-fn open(path: &Path) -> Option<Input> {
-    open_entry(path).and_then(Input::file).ok()
+fn open(entry: &Entry) -> Option<Input> {
+    Input::file(entry.open().ok()?.0).ok()
 }
 
 /// The most that any of its files has. One that cannot be read is reported when its turn comes.
-pub fn protection(root: &Path) -> Protection {
-    let of_file = |entry: DirEntry| {
-        let mut input = open(entry.path())?;
+pub fn protection(top: &Folder) -> Protection {
+    let of_file = |entry: Entry| {
+        let mut input = open(&entry)?;
         input.take_off_armor(false).ok()?;
         Some(Protection::of(&input.slots().ok()?))
     };
-    let files = WalkDir::new(root)
-        .into_iter()
+    let all = &Filter::default();
+    let files = entries(top, Order::Listed, all, |_| true)
         .flatten()
-        .filter(|entry| entry.file_type().is_file());
+        .filter(|entry| entry.kind == EntryKind::File);
     files
         .filter_map(of_file)
         .fold(Protection::default(), Protection::max)
 }
 
-pub fn run(root: &Path, old: &Keyed, new: &Sealed, in_use: InUse<'_>, common: &Common) -> Result {
-    let tally = &Tally::in_bytes(common.report, || tree::total_size(root, &Filter::none()));
+pub fn run(top: &Folder, old: &Keyed, new: &Sealed, in_use: InUse<'_>, common: &Common) -> Result {
+    let all = &Filter::default();
+    let tally = &Tally::in_bytes(common.report, || total_size(top, all));
     new.prepare()
-        .map_err(|failure| failure.about(root.display()))?;
+        .map_err(|failure| failure.about(top.path().display()))?;
     // What a killed run has left is no file to rekey.
-    let folders = tree::entries(root)
-        .flatten()
-        .filter(|entry| entry.file_type().is_dir());
-    for folder in folders.map(DirEntry::into_path).chain([root.to_owned()]) {
-        sweep(&folder, usize::MAX);
-    }
+    let entering = |folder: &Folder| {
+        sweep(folder, usize::MAX);
+        true
+    };
     // Sorting lists each folder before anything in it is replaced, so no file is met twice.
-    let entries = WalkDir::new(root)
-        .min_depth(1)
-        .sort_by_file_name()
-        .into_iter();
-    let entries =
-        entries.filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()));
-
+    let entries = entries(top, Order::Sorted, all, entering);
     let work = Work {
         old,
         new,
@@ -66,11 +56,11 @@ pub fn run(root: &Path, old: &Keyed, new: &Sealed, in_use: InUse<'_>, common: &C
     WorkerPool::new(common.threads).share(entries, |entries| {
         let pipeline = &mut Pipeline::new(1);
         for entry in entries {
-            match entry.map_err(|error| tree::unlisted(error, root)) {
-                Err((path, failure)) => tally.problem(&path, &failure),
+            match entry {
+                Err((path, error)) => tally.problem(&path, &error.into()),
                 Ok(entry) => match work.rekey(&entry, pipeline) {
-                    Ok(outcome) => tally.record(entry.path(), outcome),
-                    Err(error) => tally.error(entry.path(), &error),
+                    Ok(outcome) => tally.record(&entry.path(), outcome),
+                    Err(error) => tally.error(&entry.path(), &error),
                 },
             }
         }
@@ -101,41 +91,32 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    fn rekey(&self, entry: &DirEntry, pipeline: &mut Pipeline) -> Result<Outcome> {
-        let path = entry.path();
-        if !entry.file_type().is_file() {
+    fn rekey(&self, entry: &Entry, pipeline: &mut Pipeline) -> Result<Outcome> {
+        if entry.kind != EntryKind::File {
             return Err(Error::about(
-                path.display(),
+                entry.path().display(),
                 "skipped: it is not a regular file",
             ));
         }
-        match self.reseal(path, self.old.format(), pipeline) {
-            Err(_) if self.is_done(path) => match self.new.has_anonymous_readers() {
+        match self.reseal(entry, self.old.format(), pipeline) {
+            Err(_) if self.is_done(entry) => match self.new.has_anonymous_readers() {
                 // The earlier run may have been for other public keys.
-                true => self.reseal(path, self.new, pipeline),
+                true => self.reseal(entry, self.new, pipeline),
                 false => Ok(Outcome::UpToDate),
             },
             outcome => outcome,
         }
     }
 
-    fn reseal(&self, path: &Path, old: &dyn Format, pipeline: &mut Pipeline) -> Result<Outcome> {
-        let mut files = Files::open(
-            Some(path),
-            &Place::of_input(path.into()),
-            self.in_use,
-            false,
-        )?;
-        let armored = files.source.input.take_off_armor(true);
-        files.armored = armored.map_err(|error| Failure::reading(error).about(path.display()))?;
-        files
+    fn reseal(&self, entry: &Entry, old: &dyn Format, pipeline: &mut Pipeline) -> Result<Outcome> {
+        Files::in_place(entry, self.in_use)?
             .reseal(old, self.new, self.tally.meter(), pipeline)
             .map(|()| Outcome::Written)
     }
 
     /// Whether a file is sealed for all the new secrets, and for none of the old.
-    fn is_done(&self, path: &Path) -> bool {
-        let fits = |format: &Sealed| format.resume_from(open(path)?);
+    fn is_done(&self, entry: &Entry) -> bool {
+        let fits = |format: &Sealed| format.resume_from(open(entry)?);
         !self.new.is_blind
             && fits(self.new) == Some(true)
             && self.old.sealed().and_then(fits) == Some(false)

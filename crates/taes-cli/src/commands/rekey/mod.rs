@@ -20,7 +20,7 @@ use crate::files::{InUse, Place, name_of};
 use crate::formats::sealed::{Protection, Sealed};
 use crate::job::{Rekey, ToRekey};
 use crate::secrets::{Doubt, Request};
-use crate::tree::Observer;
+use crate::tree::{self, Observer};
 use crate::ui::Tally;
 use crate::vault::NEEDS_A_SECRET;
 
@@ -36,10 +36,11 @@ pub fn run(job: &Rekey) -> Result {
         ToRekey::File { input, output } => one_file(job, input.as_deref(), output, in_use),
         ToRekey::Vault { root, full } => whole_vault(job, root, *full),
         ToRekey::Folder(root) => {
+            let (top, _lock) = (&tree::open_folder(root)?, tree::lock(root, true)?);
             let new = NewSecrets::start(job, Some(root))?;
             let (old, doubt) = old_format(job, Some(root))?;
-            let new = new.finish(folder::protection(root))?;
-            doubt.on(folder::run(root, &old, &new, in_use, &job.common))
+            let new = new.finish(folder::protection(top))?;
+            doubt.on(folder::run(top, &old, &new, in_use, &job.common))
         }
     }
 }

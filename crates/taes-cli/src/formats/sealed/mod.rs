@@ -53,7 +53,7 @@ impl Sealed {
             .map_err(Failure::writing)
     }
 
-    /// Seals what `old` decrypts, a piece at a time in memory.
+    /// Seals what `old` decrypts, a piece at a time in memory. Returns whether that was anything at all.
     pub fn reseal(
         &self,
         old: &dyn Format,
@@ -61,12 +61,33 @@ impl Sealed {
         input: Input,
         output: Output<'_>,
         pipeline: &mut Pipeline,
-    ) -> Result<(), Failure> {
+    ) -> Result<bool, Failure> {
+        let mut has_data = false;
         armor::put_on(armor || self.armor, output, |output| {
             let mut writer = Writer::new(output, &self.secret).map_err(Failure::writing)?;
-            old.run(Direction::Decrypt, input, &mut writer, pipeline)?;
+            old.run(
+                Direction::Decrypt,
+                input,
+                &mut Noting(&mut writer, &mut has_data),
+                pipeline,
+            )?;
             writer.finish().map(drop).map_err(Failure::writing)
-        })
+        })?;
+        Ok(has_data)
+    }
+}
+
+/// An output that notes whether it is given any byte.
+struct Noting<'a>(Output<'a>, &'a mut bool);
+
+impl std::io::Write for Noting<'_> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        *self.1 |= !bytes.is_empty();
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.0.flush()
     }
 }
 

@@ -4,7 +4,8 @@ use std::io::{self, ErrorKind, Read, Write};
 
 use taes_terminal::Kind;
 
-use super::entry::{Attributes, Body, Contents, Entry, Time};
+use super::Time;
+use super::entry::{Attributes, Body, Contents, Entry};
 use super::{Index, Object};
 use crate::failure::Failure;
 

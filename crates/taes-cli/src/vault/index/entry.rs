@@ -1,9 +1,6 @@
 //! One file, folder or link of the tree.
 
-use std::fs::Metadata;
-use std::time::{Duration, SystemTime};
-
-use crate::tree::native;
+use taes_tree::{Access, Stat, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -40,13 +37,6 @@ pub struct Contents {
     /// The object's number in the index, and where the bytes start in its plaintext. An empty file has neither.
     pub object: u32,
     pub offset: u64,
-}
-
-/// Since 1970.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Time {
-    pub seconds: i64,
-    pub nanoseconds: u32,
 }
 
 impl Entry {
@@ -88,54 +78,46 @@ impl Body {
 }
 
 impl Attributes {
-    pub fn of(metadata: &Metadata) -> Attributes {
-        let (user, group) = native::owner(metadata);
+    /// The format has no room for an access list, so `access` must be right without one.
+    pub fn new(Access { user, group, mode }: Access, modified: Time) -> Attributes {
         Attributes {
-            mode: native::full_mode(metadata),
+            mode,
             user,
             group,
-            modified: metadata.modified().map(Time::from).unwrap_or_default(),
+            modified,
         }
+    }
+
+    /// What a restore is to give.
+    pub fn original(self) -> taes_tree::Attributes {
+        let Attributes {
+            mode,
+            user,
+            group,
+            modified,
+        } = self;
+        taes_tree::Attributes {
+            access: Access { user, group, mode },
+            modified,
+            extended: Vec::new(),
+        }
+    }
+}
+
+impl From<taes_tree::Attributes> for Attributes {
+    fn from(found: taes_tree::Attributes) -> Attributes {
+        Attributes::new(found.access, found.modified)
     }
 }
 
 impl Contents {
     /// Those of a file that is not in any object yet.
-    pub fn of(metadata: &Metadata) -> Contents {
+    pub fn of(stat: &Stat) -> Contents {
         Contents {
-            size: metadata.len(),
-            changed: taes_file::atomic::last_change(metadata)
-                .map(Time::from)
-                .unwrap_or_default(),
-            inode: native::inode(metadata),
+            size: stat.size,
+            changed: stat.changed,
+            inode: stat.id.1,
             ..Contents::default()
-        }
-    }
-}
-
-impl Time {
-    pub const NANOSECONDS: u32 = 1_000_000_000;
-
-    /// `None` if the system's clock cannot show it.
-    pub fn to_system(self) -> Option<SystemTime> {
-        let whole = Duration::from_secs(self.seconds.unsigned_abs());
-        let whole = match self.seconds {
-            0.. => SystemTime::UNIX_EPOCH.checked_add(whole),
-            _ => SystemTime::UNIX_EPOCH.checked_sub(whole),
-        };
-        whole?.checked_add(Duration::new(0, self.nanoseconds))
-    }
-}
-
-impl From<SystemTime> for Time {
-    fn from(time: SystemTime) -> Time {
-        let since = match time.duration_since(SystemTime::UNIX_EPOCH) {
-            Ok(after) => after.as_nanos() as i128,
-            Err(before) => -(before.duration().as_nanos() as i128),
-        };
-        Time {
-            seconds: since.div_euclid(Time::NANOSECONDS.into()) as i64,
-            nanoseconds: since.rem_euclid(Time::NANOSECONDS.into()) as u32,
         }
     }
 }

@@ -4,9 +4,11 @@ mod codec;
 mod entry;
 mod outline;
 
-pub use self::entry::{Attributes, Body, Contents, Entry, Time};
+use taes_tree::MAX_DEPTH;
+pub use taes_tree::Time;
+
+pub use self::entry::{Attributes, Body, Contents, Entry};
 pub use self::outline::Outline;
-use crate::tree::MAX_DEPTH;
 
 /// The salt of an object's stream.
 pub type ObjectId = [u8; 24];

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use taes_tree::name_from;
+
 use super::entry::Entry;
-use crate::tree::native;
 
 pub struct Outline {
     /// The root is its own.
@@ -47,7 +48,7 @@ impl Outline {
             return root.to_owned();
         }
         let mut path = self.path(entries, root, self.parent(number));
-        path.push(native::name_from(&entries[number as usize].name));
+        path.push(name_from(&entries[number as usize].name));
         path
     }
 }

@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use taes_file::sealed::{Chunks, KEY_HEADER, PREAMBLE, Secret};
-use walkdir::WalkDir;
+use taes_tree::{EntryKind, Folder, Order, Walk};
 
 pub use self::reader::Reader;
 pub use self::writer::{Buffers, Writer};
@@ -68,19 +68,23 @@ impl Objects {
 
 impl Inventory {
     pub fn of(vault: &Path) -> Result<Inventory, Failure> {
-        let (folder, mut inventory) = (folder_in(vault), Inventory::default());
-        if !fs::exists(&folder).map_err(Failure::Read)? {
-            return Ok(inventory);
-        }
-        for entry in WalkDir::new(&folder).min_depth(1).max_depth(2) {
-            let entry = entry.map_err(|error| Failure::Read(error.into()))?;
-            let metadata = entry
-                .metadata()
-                .map_err(|error| Failure::Read(error.into()))?;
-            match id_named(entry.path().strip_prefix(&folder).unwrap_or(&folder)) {
-                Some(id) if metadata.is_file() => drop(inventory.sizes.insert(id, metadata.len())),
-                _ if metadata.is_dir() && entry.depth() == 1 => {}
-                _ => inventory.strangers.push(entry.into_path()),
+        let mut inventory = Inventory::default();
+        let mut walk = match Folder::open(&folder_in(vault)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(inventory),
+            opened => Walk::new(&opened.map_err(Failure::Read)?, Order::Listed)?,
+        };
+        while let Some(entry) = walk.next() {
+            let entry = entry.map_err(|(_, error)| error)?;
+            match (entry.kind, id_named(&walk.relative(&entry))) {
+                (EntryKind::File, Some(id)) => drop(
+                    inventory
+                        .sizes
+                        .insert(id, entry.stat().map_err(Failure::Read)?.size),
+                ),
+                (EntryKind::Folder, _) if entry.depth == 1 => {
+                    walk.enter(&entry, &walk.open(&entry)?)?
+                }
+                _ => inventory.strangers.push(entry.path()),
             }
         }
         Ok(inventory)

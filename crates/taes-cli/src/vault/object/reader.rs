@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
         object: Object,
         buffers: &'a mut Buffers,
     ) -> Result<Reader<'a>, Failure> {
-        let (file, metadata) =
+        let (file, stat) =
             tree::open_file(&objects.path(&object.id)).map_err(|failure| match failure {
                 Failure::Read(error) if error.kind() == ErrorKind::NotFound => {
                     damaged("it is missing")
@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
             file,
             chunks,
             length: object.length,
-            has_its_size: metadata.len() == sealed_size(object.length),
+            has_its_size: stat.size == sealed_size(object.length),
             buffers,
             held: 0..0,
         })

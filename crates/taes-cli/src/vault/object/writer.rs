@@ -126,7 +126,7 @@ impl<'a> Writer<'a> {
                 },
                 self.output,
             )),
-            false => Err(Failure::Read(taes_file::atomic::changed())),
+            false => Err(Failure::Read(taes_tree::Stat::changed_error())),
         }
     }
 }

@@ -3,15 +3,14 @@
 use std::fs::File;
 use std::io;
 
-use taes_file::atomic::open_entry;
 use taes_file::pipeline::Output;
+use taes_tree::{Sparse, Unflushed};
 
-use super::sparse::Sparse;
-use super::{Run, existing};
+use super::{Position, Run};
 use crate::failure::Failure;
-use crate::tree::{self, Outcome, Pipelines, Unflushed, WorkerPool};
+use crate::tree::{self, Outcome, Pipelines, WorkerPool};
 use crate::vault::check::{Produce, unreadable_from};
-use crate::vault::index::{Attributes, Body};
+use crate::vault::index::Body;
 use crate::vault::object::{Buffers, Reader};
 
 /// How many empty files one task makes.
@@ -20,7 +19,7 @@ const EMPTY_FILES: usize = 512;
 impl Run<'_> {
     pub(super) fn write_files(&self, threads: usize) {
         let (index, objects) = (&self.vault.index, &self.vault.objects);
-        let stored = index.in_stored_order(|number, _| self.wanted[number as usize]);
+        let stored = index.in_stored_order(|number, _| self.roles[number as usize].is_some());
         let empty = Vec::from_iter(
             self.wanted(|entry| matches!(entry.body, Body::File(_)) && entry.size() == 0),
         );
@@ -40,7 +39,8 @@ impl Run<'_> {
                     )
                 };
                 let mut unflushed = Unflushed::new(pool.backlog, settle);
-                let (mut pipelines, mut buffers) = (pool.pipelines(), Buffers::new());
+                let (mut pipelines, mut buffers, mut position) =
+                    (pool.pipelines(), Buffers::new(), self.position());
                 for (object, files) in tasks {
                     let mut source = object.map(|object| {
                         (
@@ -67,7 +67,8 @@ impl Run<'_> {
                                 _ => unreadable_from(path, &failure),
                             })
                         };
-                        let result = self.write_file(number, &mut unflushed, produce);
+                        let result =
+                            self.write_file(&mut position, number, &mut unflushed, produce);
                         if let Some(result) = result.transpose() {
                             self.report(number, result);
                         }
@@ -80,46 +81,35 @@ impl Run<'_> {
     /// Returns the outcome, unless the file now waits to be flushed.
     fn write_file(
         &self,
+        position: &mut Position,
         number: u32,
         unflushed: &mut Unflushed<'_, u32>,
         produce: Produce<'_>,
     ) -> Result<Option<Outcome>, Failure> {
-        let (entry, folder, path) = (self.entry(number), self.parent(number), self.path(number));
-        let existing = existing(folder, &path)?;
+        let (target, parent) = (
+            &self.target,
+            self.hold(position, self.outline.parent(number))?,
+        );
+        let (entry, name) = (self.entry(number), &self.name(number));
+        let (original, existing) = (&entry.attributes.original(), target.existing(parent, name)?);
         if let Some(existing) = &existing {
-            if self.overwrite.is_comparable(&path, existing)?
-                && existing.len() == entry.size()
-                && tree::has_contents(&path, &mut *produce)?
-            {
-                if Attributes::of(existing) != entry.attributes {
-                    let update = || {
-                        self.set_attributes(
-                            &open_entry(&path)?,
-                            &entry.attributes,
-                            entry.attributes.mode,
-                        )
-                    };
-                    self.writer.alter(&update).map_err(Failure::Write)?;
-                }
+            let is_same = existing.stat.size == entry.size()
+                && tree::has_contents(existing.file.as_ref(), &mut *produce)?;
+            if is_same && target.keep(parent, existing, original)? {
                 return Ok(Some(Outcome::UpToDate));
+            } else if !target.replaces(parent, name, existing, original)? {
+                return Ok(Some(Outcome::Newer));
             }
-            self.overwrite.allow_replacing(&path)?;
         }
         let fill = |file: &File| {
             let mut sparse = Sparse::new(file);
             produce(&mut sparse)?;
-            let finished = sparse
-                .finish()
-                .and_then(|()| self.set_attributes(file, &entry.attributes, entry.attributes.mode));
-            finished.map_err(Failure::Write)
+            sparse.finish().map_err(Failure::Write)
         };
-        let Some(output) = self
-            .writer
-            .create(&path, existing.is_some(), Box::new(fill))?
-        else {
+        let Some(output) = target.create(parent, name, original, existing, fill)? else {
             return Ok(Some(Outcome::Written));
         };
-        unflushed.push(output, folder.device, number);
+        unflushed.push(output, parent.state.device, number);
         Ok(None)
     }
 }

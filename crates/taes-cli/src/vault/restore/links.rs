@@ -1,60 +1,44 @@
 //! Restoring symbolic links.
 
-use std::fs;
-use std::path::Path;
+use taes_tree::{Error, name_from};
 
-use super::{Run, existing};
+use super::{Position, Run};
 use crate::failure::Failure;
-use crate::tree::{Outcome, native};
+use crate::tree::Outcome;
 use crate::vault::index::Body;
 
 impl Run<'_> {
     pub(super) fn make_links(&self) {
+        let mut position = self.position();
         for number in self.wanted(|_| true) {
-            if let Body::Link(target) = &self.entry(number).body {
-                self.report(number, self.make_link(number, target));
+            if let Body::Link(to) = &self.entry(number).body {
+                self.report(
+                    number,
+                    self.make_link(&mut position, number, to)
+                        .map_err(Failure::from),
+                );
             }
         }
     }
 
-    fn make_link(&self, number: u32, target: &[u8]) -> Result<Outcome, Failure> {
-        let (path, attributes) = (self.path(number), &self.entry(number).attributes);
-        let (target, existing) = (
-            native::name_from(target),
-            existing(self.parent(number), &path)?,
+    fn make_link(&self, position: &mut Position, number: u32, to: &[u8]) -> Result<Outcome, Error> {
+        let (target, parent) = (
+            &self.target,
+            self.hold(position, self.outline.parent(number))?,
         );
-        let outcome = match &existing {
-            Some(_) if fs::read_link(&path).is_ok_and(|old| old.as_os_str() == target) => {
-                Outcome::UpToDate
-            }
-            Some(old) => self
-                .overwrite
-                .is_comparable(&path, old)
-                .and_then(|_| self.overwrite.allow_replacing(&path))
-                .map(|()| Outcome::Written)?,
-            None => Outcome::Written,
-        };
-        let make = || {
-            let excuse = |result| self.observer.excuse_attribute(self.target, result);
-            if let Outcome::Written = outcome {
-                existing
-                    .as_ref()
-                    .map_or(Ok(()), |_| fs::remove_file(&path))?;
-                native::symlink(Path::new(&target), &path)?;
-            }
-            if self.sets_owners {
-                excuse(native::set_link_owner(
-                    &path,
-                    (attributes.user, attributes.group),
-                ))?;
-            }
-            excuse(native::set_link_time(
-                &path,
-                attributes.modified.seconds,
-                attributes.modified.nanoseconds,
-            ))
-        };
-        self.writer.alter(&make).map_err(Failure::Write)?;
-        Ok(outcome)
+        let (name, to, original) = (
+            &self.name(number),
+            name_from(to),
+            &self.entry(number).attributes.original(),
+        );
+        match target.existing(parent, name)? {
+            Some(_) if parent.folder.read_link(name).is_ok_and(|old| old == to) => target
+                .keep_link(parent, name, original, false)
+                .map(|()| Outcome::UpToDate),
+            Some(old) if !target.replaces(parent, name, &old, original)? => Ok(Outcome::Newer),
+            old => target
+                .link(parent, name, &to, original, old.is_some())
+                .map(|()| Outcome::Written),
+        }
     }
 }

@@ -1,35 +1,28 @@
-//! Restoring a tree from a vault.
-//!
-//! Folders come first, each checked to be one, then files, and links last. So nothing is ever written through a link,
-//! even where the file system takes two of the index's names for one.
+//! Restoring a tree from a vault: folders first, then files, and links last.
 
 mod files;
 mod folders;
 mod links;
 mod select;
-mod sparse;
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use taes_terminal::Result;
+use taes_tree::{Cursor, Filter, Folder, FolderState, OutputFolder, Role, Target, name_from};
 
-use super::index::{Attributes, Entry, Outline};
+use super::index::{Entry, Outline};
 use super::open::Vault;
 use crate::failure::Failure;
-use crate::os;
-use crate::tree::folders::{OutputFolder, make_root};
-use crate::tree::{Filter, Observer, Outcome, Overwrite, Writer, native};
-
-const SET_ID: u32 = 0o6000;
+use crate::tree::{Observer, Outcome};
 
 pub struct Restore<'a> {
     pub vault: &'a Vault,
-    pub target: &'a Path,
-    pub overwrite: Overwrite,
+    /// The path of the target.
+    pub root: &'a Path,
+    pub target: Target<'a>,
     pub threads: usize,
-    pub writer: &'a dyn Writer,
     pub observer: &'a dyn Observer,
 }
 
@@ -38,29 +31,31 @@ impl Restore<'_> {
     pub fn run(self, only: &[PathBuf], filter: &Filter) -> Result {
         let Restore {
             vault,
+            root,
             target,
-            overwrite,
             threads,
-            writer,
             observer,
         } = self;
+        let failed = |error| Failure::from(error).about(root.display());
         let outline = Outline::of(&vault.index.entries);
-        let wanted = select::select(vault, &outline, only, filter)?;
-        let sets_owners = native::may_give_away();
+        let roles = select::select(vault, &outline, only, filter)?;
+        let top = target
+            .top(
+                root,
+                &vault.index.entries[0].attributes.original(),
+                roles[0].unwrap_or(Role::OnTheWay),
+            )
+            .map_err(failed)?;
         let mut run = Run {
             vault,
             outline,
-            wanted,
+            roles,
             target,
-            overwrite,
+            top: top.folder.clone(),
             folders: Vec::new(),
-            sets_owners,
-            writer,
             observer,
         };
-        let top = make_root(target, run.entry(0).attributes.mode, writer);
-        top.and_then(|top| run.prepare(0, top))
-            .map_err(|failure| failure.about(target.display()))?;
+        run.prepare(0, &top).map_err(failed)?;
         run.make_folders();
         run.write_files(threads);
         run.make_links();
@@ -73,15 +68,19 @@ impl Restore<'_> {
 struct Run<'a> {
     vault: &'a Vault,
     outline: Outline,
-    /// For each entry, whether it is to be restored and still can be.
-    wanted: Vec<bool>,
-    target: &'a Path,
-    overwrite: Overwrite,
+    /// For each entry, why it is to be restored, if it is and still can be.
+    roles: Vec<Option<Role>>,
+    target: Target<'a>,
+    top: Folder,
     /// In the order of their numbers.
-    folders: Vec<(u32, OutputFolder)>,
-    sets_owners: bool,
-    writer: &'a dyn Writer,
+    folders: Vec<(u32, FolderState)>,
     observer: &'a dyn Observer,
+}
+
+/// Where one thread is in the target. There can be more folders than descriptors, so it holds one at a time.
+struct Position {
+    cursor: Cursor,
+    held: Option<(u32, OutputFolder)>,
 }
 
 impl Run<'_> {
@@ -89,73 +88,56 @@ impl Run<'_> {
         &self.vault.index.entries[number as usize]
     }
 
-    fn parent(&self, number: u32) -> &OutputFolder {
+    fn name(&self, number: u32) -> Cow<'_, OsStr> {
+        name_from(&self.entry(number).name)
+    }
+
+    fn position(&self) -> Position {
+        Position {
+            cursor: Cursor::new(&self.top),
+            held: None,
+        }
+    }
+
+    fn state(&self, folder: u32) -> FolderState {
         let place = self
             .folders
-            .binary_search_by_key(&self.outline.parent(number), |&(number, _)| number);
-        &self.folders[place.expect("an entry is wanted only if its folder was made")].1
+            .binary_search_by_key(&folder, |&(number, _)| number);
+        self.folders[place.expect("an entry is wanted only if its folder was made")].1
     }
 
-    fn path(&self, number: u32) -> PathBuf {
-        self.parent(number)
-            .path
-            .join(native::name_from(&self.entry(number).name))
-    }
-
-    /// The path as the user would write it.
-    fn shown(&self, number: u32) -> PathBuf {
-        self.outline
-            .path(&self.vault.index.entries, self.target, number)
+    /// Moves to a folder that has been made.
+    fn hold<'p>(
+        &self,
+        position: &'p mut Position,
+        folder: u32,
+    ) -> Result<&'p OutputFolder, taes_tree::Error> {
+        let held = match position.held.take() {
+            Some((number, held)) if number == folder => held,
+            _ => {
+                let path = self
+                    .outline
+                    .path(&self.vault.index.entries, Path::new(""), folder);
+                self.target
+                    .reopen(&mut position.cursor, &path, self.state(folder))?
+            }
+        };
+        Ok(&position.held.insert((folder, held)).1)
     }
 
     fn report(&self, number: u32, result: Result<Outcome, Failure>) {
+        let path = self
+            .outline
+            .path(&self.vault.index.entries, self.top.path(), number);
         match result {
-            Ok(outcome) => self.observer.record(&self.shown(number), outcome),
-            Err(failure) => self.observer.problem(&self.shown(number), &failure),
+            Ok(outcome) => self.observer.record(&path, outcome),
+            Err(failure) => self.observer.problem(&path, &failure),
         }
     }
 
     fn wanted(&self, is_kind: impl Fn(&Entry) -> bool) -> impl Iterator<Item = u32> {
-        (0..self.wanted.len() as u32)
-            .filter(move |&number| self.wanted[number as usize] && is_kind(self.entry(number)))
-    }
-
-    /// Gives a file or folder its time, `mode` and, as root, its owner.
-    fn set_attributes(
-        &self,
-        file: &File,
-        attributes: &Attributes,
-        mut mode: u32,
-    ) -> io::Result<()> {
-        let excuse = |result| self.observer.excuse_attribute(self.target, result);
-        let owner = (attributes.user, attributes.group);
-        let is_anothers = || file.metadata().map(|now| native::owner(&now) != owner);
-        if self.sets_owners && is_anothers()? {
-            excuse(native::set_owner(file, owner))?;
-        }
-        // A program must not come to run as someone else than it did.
-        if mode & SET_ID != 0 && !file.metadata()?.is_dir() && is_anothers()? {
-            mode &= !SET_ID;
-        }
-        excuse(
-            attributes
-                .modified
-                .to_system()
-                .ok_or(ErrorKind::InvalidInput.into())
-                .and_then(|time| file.set_modified(time)),
-        )?;
-        excuse(os::set_mode(file, mode))
-    }
-}
-
-/// What has this name already.
-fn existing(folder: &OutputFolder, path: &Path) -> Result<Option<fs::Metadata>, Failure> {
-    match folder
-        .existed
-        .then(|| fs::symlink_metadata(path))
-        .transpose()
-    {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        found => found.map_err(Failure::Write),
+        (0..self.roles.len() as u32).filter(move |&number| {
+            self.roles[number as usize].is_some() && is_kind(self.entry(number))
+        })
     }
 }

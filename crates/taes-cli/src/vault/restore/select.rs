@@ -1,55 +1,61 @@
 //! Which entries of a vault `--only` and `--exclude` leave.
 
+use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use taes_terminal::{Error, Kind, Result};
+use taes_tree::{Filter, Role, name_from};
 
-use crate::tree::Filter;
-use crate::vault::index::{Entry, Outline};
+use crate::vault::index::Outline;
 use crate::vault::open::Vault;
 
-/// For each entry, whether it is wanted. The folders above one that is, are too.
+/// For each entry, why it is to be written, if it is.
 pub fn select(
     vault: &Vault,
     outline: &Outline,
     only: &[PathBuf],
     filter: &Filter,
-) -> Result<Vec<bool>> {
+) -> Result<Vec<Option<Role>>> {
     let entries = &vault.index.entries;
-    let mut wanted = vec![only.is_empty(); entries.len()];
-    for path in only {
-        let mut number = find(entries, outline, path).ok_or_else(|| {
-            let why = format_args!(
-                "it holds no {}; `taes list` shows the paths that it does",
-                path.display()
-            );
-            Error::about(vault.root.display(), why).of_kind(Kind::NotFound)
-        })?;
-        wanted[outline.subtree(number)].fill(true);
-        while number > 0 {
-            number = outline.parent(number);
-            wanted[number as usize] = true;
+    if only.is_empty() && filter.is_empty() {
+        return Ok(vec![Some(Role::Wanted); entries.len()]);
+    }
+    let mut unfound = HashSet::<PathBuf>::from_iter(only.iter().map(|path| below_top(path)));
+    let mut roles = vec![None; entries.len()];
+    roles[0] = Some(if only.is_empty() || unfound.remove(Path::new("")) {
+        Role::Wanted
+    } else {
+        Role::OnTheWay
+    });
+    let (mut path, mut depth, mut excluded) = (PathBuf::new(), 0, 0..0);
+    for (number, entry) in (0..).zip(entries).skip(1) {
+        (entry.depth..=depth).for_each(|_| _ = path.pop());
+        path.push(name_from(&entry.name));
+        depth = entry.depth;
+        let (is_named, mut above) = (unfound.remove(&path), outline.parent(number));
+        if excluded.contains(&(number as usize)) {
+            continue;
+        } else if filter.excludes(&path, entry.is_folder()) {
+            excluded = outline.subtree(number);
+        } else if is_named || roles[above as usize] == Some(Role::Wanted) {
+            roles[number as usize] = Some(Role::Wanted);
+            while roles[above as usize].is_none() {
+                (roles[above as usize], above) = (Some(Role::OnTheWay), outline.parent(above));
+            }
         }
     }
-    for (number, entry) in (0..).zip(entries).skip(1).filter(|_| !filter.is_empty()) {
-        if wanted[number as usize]
-            && filter.excludes(
-                &outline.path(entries, Path::new(""), number),
-                entry.is_folder(),
-            )
-        {
-            wanted[outline.subtree(number)].fill(false);
-        }
-    }
-    Ok(wanted)
+    let Some(path) = only.iter().find(|path| unfound.contains(&below_top(path))) else {
+        return Ok(roles);
+    };
+    let why = format_args!(
+        "it holds no {}; `taes list` shows the paths that it does",
+        path.display()
+    );
+    Err(Error::about(vault.root.display(), why).of_kind(Kind::NotFound))
 }
 
-fn find(entries: &[Entry], outline: &Outline, path: &Path) -> Option<u32> {
-    path.components().try_fold(0, |folder, step| match step {
-        Component::Normal(name) => outline
-            .children(folder)
-            .find(|&child| *entries[child as usize].name == *name.as_encoded_bytes()),
-        Component::CurDir | Component::RootDir => Some(folder),
-        _ => None,
-    })
+fn below_top(path: &Path) -> PathBuf {
+    path.components()
+        .filter(|step| !matches!(step, Component::CurDir | Component::RootDir))
+        .collect()
 }

@@ -5,6 +5,8 @@ mod worker;
 
 use std::io;
 
+use taes_tree::{Unflushed, start_writing_back};
+
 use self::shared::SharedIndex;
 pub use self::shared::{Origin, Wanted};
 use self::worker::Worker;
@@ -12,7 +14,7 @@ use super::change::Change;
 use super::index::Index;
 use super::object::{ALONE, Buffers};
 use crate::failure::Failure;
-use crate::tree::{Observer, Stage, Unflushed, WorkerPool, native};
+use crate::tree::{Observer, Stage, WorkerPool};
 
 /// Small files share an object up to about this size.
 const SHARED: u64 = 4 << 20;
@@ -56,13 +58,14 @@ impl Store<'_> {
                 objects: self.change.objects,
                 pipelines: pool.pipelines(),
                 reading: Buffers::new(),
+                cursor: None,
             };
             let mut writing = Buffers::new();
             for group in groups.take_while(|_| shared.fatal.get().is_none()) {
                 match worker.fill(group, &mut writing) {
                     Ok(None) => {}
                     Ok(Some((object, output))) => {
-                        native::start_writing_back(output.file());
+                        start_writing_back(output.file());
                         unflushed.push(output, 0, object.id);
                     }
                     Err(failure) => drop(shared.fatal.set(failure)),

@@ -2,9 +2,10 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use taes_file::pipeline::lock;
+use taes_tree::{Folder, Visited};
 
 use crate::failure::Failure;
 use crate::tree::Observer;
@@ -15,8 +16,8 @@ use crate::vault::object::Objects;
 /// Where the bytes come from.
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
-    /// The tree at this path.
-    Source(&'a Path),
+    /// The tree with this top, in which a scan has been through these folders.
+    Source(&'a Folder, &'a Arc<Visited>),
     /// The objects that hold them now.
     Vault(&'a Objects),
 }
@@ -74,16 +75,16 @@ impl<'a> SharedIndex<'a> {
         match (result, self.origin) {
             (Ok(value), _) => return Ok(Some(value)),
             (Err(fatal @ Failure::Write(_)), _) => return Err(fatal),
-            (Err(Failure::Read(error)), Origin::Source(root))
+            (Err(Failure::Read(error)), Origin::Source(top, _))
                 if error.kind() == ErrorKind::NotFound =>
             {
                 observer.warn(
-                    &self.path(root, number),
+                    &self.path(top.path(), number),
                     "it vanished before it could be read",
                 );
             }
-            (Err(failure), Origin::Source(root)) => {
-                observer.problem(&self.path(root, number), &failure)
+            (Err(failure), Origin::Source(top, _)) => {
+                observer.problem(&self.path(top.path(), number), &failure)
             }
             (Err(failure), Origin::Vault(objects)) => {
                 let (path, id) = (self.path(Path::new(""), number), self.place(number).0.id);

@@ -1,16 +1,18 @@
 //! One thread's part in storing: it fills one object at a time.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use taes_file::atomic::{AtomicFile, ensure_unchanged, last_change};
+use taes_file::atomic::AtomicFile;
 use taes_file::pipeline::Input;
+use taes_tree::{Cursor, Folder, Stat, Time, Visited};
 
 use super::shared::{Origin, SharedIndex, Stored, Wanted};
 use crate::failure::Failure;
-use crate::tree::{self, Outcome, Pipelines};
-use crate::vault::index::{Attributes, Contents, Object, Time};
+use crate::tree::{Outcome, Pipelines};
+use crate::vault::index::{Contents, Object};
 use crate::vault::object::{ALONE, Buffers, Objects, Reader, Writer};
 
 pub struct Worker<'a, 's> {
@@ -19,6 +21,8 @@ pub struct Worker<'a, 's> {
     pub objects: &'a Objects,
     pub pipelines: Pipelines<'a>,
     pub reading: Buffers,
+    /// Where it is in the source.
+    pub cursor: Option<Cursor>,
 }
 
 impl Worker<'_, '_> {
@@ -31,8 +35,8 @@ impl Worker<'_, '_> {
         let (shared, mut stored) = (self.shared, Vec::with_capacity(group.len()));
         let mut writer = Writer::create(self.objects, buffers)?;
         let finished = match (shared.origin, group) {
-            (Origin::Source(root), &[(number, size)]) if size >= ALONE => {
-                let whole = self.read(root, number, 0, |file, size, pipelines| {
+            (Origin::Source(top, visited), &[(number, size)]) if size >= ALONE => {
+                let whole = self.read((top, visited), number, 0, |file, size, pipelines| {
                     let input = Input::file(file.try_clone().map_err(Failure::Read)?)
                         .map_err(Failure::Read)?;
                     let input = input.observed(shared.observer.meter());
@@ -44,15 +48,16 @@ impl Worker<'_, '_> {
                 stored.push(file);
                 finished
             }
-            (Origin::Source(root), _) => {
+            (Origin::Source(top, visited), _) => {
                 for &(number, _) in group {
-                    let appended = self.read(root, number, writer.offset(), |file, size, _| {
-                        shared.observer.advance(size);
-                        let is_whole = writer.append(file, size)? == size;
-                        is_whole
-                            .then_some(())
-                            .ok_or_else(|| Failure::Read(taes_file::atomic::changed()))
-                    });
+                    let appended =
+                        self.read((top, visited), number, writer.offset(), |file, size, _| {
+                            shared.observer.advance(size);
+                            let is_whole = writer.append(file, size)? == size;
+                            is_whole
+                                .then_some(())
+                                .ok_or_else(|| Failure::Read(Stat::changed_error()))
+                        });
                     stored.extend(shared.excuse(number, appended)?.map(|(file, ())| file));
                 }
                 writer.finish()?
@@ -68,28 +73,37 @@ impl Worker<'_, '_> {
     /// Has a file of the source passed to `consume`, and checks that it did not change meanwhile.
     fn read<T>(
         &mut self,
-        root: &Path,
+        (top, visited): (&Folder, &Arc<Visited>),
         number: u32,
         offset: u64,
         consume: impl FnOnce(&File, u64, &mut Pipelines<'_>) -> Result<T, Failure>,
     ) -> Result<(Stored, T), Failure> {
-        let path = self.shared.path(root, number);
-        let (file, metadata) = tree::open_file(&path)?;
-        wait_for_next_tick(&metadata);
-        let result = consume(&file, metadata.len(), &mut self.pipelines)?;
-        file.metadata()
-            .and_then(|now| ensure_unchanged(&metadata, &now))
+        let path = self.shared.path(Path::new(""), number);
+        let (file, stat) = self
+            .cursor
+            .get_or_insert_with(|| Cursor::among(top, visited))
+            .file(&path)?;
+        let attributes = Some(
+            taes_tree::Attributes::of(&file, &stat)
+                .map_err(Failure::Read)?
+                .into(),
+        );
+        wait_for_next_tick(stat.changed);
+        let result = consume(&file, stat.size, &mut self.pipelines)?;
+        Stat::of(&file)
+            .and_then(|now| stat.ensure_unchanged(&now))
             .map_err(Failure::Read)?;
-        self.shared.observer.record(&path, Outcome::Written);
-        let contents = Contents {
-            offset,
-            ..Contents::of(&metadata)
-        };
+        self.shared
+            .observer
+            .record(&top.path().join(path), Outcome::Written);
         Ok((
             Stored {
                 number,
-                attributes: Some(Attributes::of(&metadata)),
-                contents,
+                attributes,
+                contents: Contents {
+                    offset,
+                    ..Contents::of(&stat)
+                },
             },
             result,
         ))
@@ -137,15 +151,12 @@ impl Worker<'_, '_> {
 
 /// A file system's clock moves in ticks. A write in the tick of a file's last change would leave its times as they are,
 /// and no later run would read it again. So that tick must end before the file is read.
-fn wait_for_next_tick(file: &Metadata) {
-    let Some(changed) = last_change(file) else {
-        return;
-    };
-    let tick = match Time::from(changed).nanoseconds {
+fn wait_for_next_tick(changed: Time) {
+    let tick = match changed.nanoseconds {
         0 => Duration::from_secs(2),
         _ => Duration::from_millis(20),
     };
-    if let Some(rest) = changed.elapsed().ok().and_then(|age| tick.checked_sub(age)) {
+    if let Some(rest) = changed.elapsed().and_then(|age| tick.checked_sub(age)) {
         std::thread::sleep(rest);
     }
 }

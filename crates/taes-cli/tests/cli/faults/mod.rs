@@ -58,7 +58,7 @@ fn calls_in(trace: &str) -> Vec<(String, usize)> {
             .entry(name)
             .and_modify(|count| *count += 1)
             .or_insert(1);
-        has_begun |= arguments.contains("\"w/");
+        has_begun |= arguments.contains("\"w/") || arguments.contains("\"w\"");
         // A debug build asks for F_GETFD before each close.
         if has_begun && !arguments.contains("F_GETFD") {
             calls.push((name.to_owned(), number));

@@ -5,7 +5,7 @@ use super::*;
 use crate::snapshot::{Snapshot, snapshot};
 
 /// The calls that change what is on a disk, or make it last.
-const STEPS: &str = "write fsync syncfs mkdir linkat rename renameat2 unlink rmdir";
+const STEPS: &str = "write fsync syncfs mkdir mkdirat linkat renameat renameat2 unlink unlinkat";
 
 const UPDATE: &str = "encrypt in -o w/v --vault --delete --threads 1";
 

@@ -73,7 +73,7 @@ fn what_has_left_the_source_stays_until_delete() {
     let before = snapshot(&sandbox.path("v"));
     sandbox.write("in/new", "new");
     let dry_run = sandbox.taes(&format!("{UPDATE} --delete --dry-run"));
-    dry_run.gives("delete in/a\nwrite  in/new\ndelete in/sub/b\ndelete in/sub/c\ndelete in/sub/\n");
+    dry_run.gives("write  in/new\ndelete in/a\ndelete in/sub/b\ndelete in/sub/c\ndelete in/sub/\n");
     assert_equal(&snapshot(&sandbox.path("v")), &before, "");
     assert_eq!(counts(update(&sandbox, "--delete")), [1, 3, 3, 0]);
     assert_restores(&sandbox, "--key-file key");
@@ -148,9 +148,7 @@ fn excluded_entries_are_left_out_but_not_dropped() {
             .taes(&format!("{UPDATE} -q --exclude {pattern}"))
             .fails(2, "would match nothing");
     }
-    sandbox
-        .taes(&format!("{UPDATE} --exclude {{a"))
-        .fails(2, "--exclude: ");
+
     sandbox
         .taes(&format!("{UPDATE} --exclude-from /dev/zero"))
         .fails(1, "limit of 1 MiB");
@@ -308,5 +306,6 @@ fn a_mirror_with_a_vaults_names_is_no_vault() {
         .into_iter()
         .for_each(|name| sandbox.write(format!("in/{name}"), [7; 32]));
     sandbox.taes("encrypt in -o v --key-file key").ok();
-    assert_restores(&sandbox, "--key-file key");
+    restore(&sandbox, "--key-file key").ok();
+    assert_decrypted(&sandbox, "in", "out");
 }

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use taes_file::text;
 use taes_terminal::{Error, Result};
+use taes_tree::Filter;
 
 use crate::failure::Failure;
 
@@ -20,12 +20,10 @@ pub struct Patterns {
     pub given: Vec<String>,
 }
 
-pub struct Filter(Gitignore);
-
-impl Filter {
+impl Patterns {
     /// For the tree at `root`. As in Git the last match decides, and the options come after the files.
-    pub fn new(patterns: &Patterns, root: &Path) -> Result<Filter> {
-        let mut builder = GitignoreBuilder::new(".");
+    pub fn filter(&self, root: &Path) -> Result<Filter> {
+        let mut filter = Filter::default();
         let mut add = |origin: &dyn std::fmt::Display, pattern: &str| {
             if is_given_from_outside(pattern, root) {
                 return Err(Error::usage(format_args!(
@@ -34,34 +32,20 @@ impl Filter {
                     root.display()
                 )));
             }
-            let refuse = |error| Error::usage(format_args!("{origin}: {error}"));
-            builder.add_line(None, pattern).map(drop).map_err(refuse)
+            filter.add(pattern);
+            Ok(())
         };
-        for path in &patterns.files {
+        for path in &self.files {
             for (number, line) in (1..).zip(read(path)?.replace("\r\n", "\n").split(['\r', '\n'])) {
                 add(&format_args!("{}, line {number}", path.display()), line)?;
             }
         }
-        for pattern in &patterns.given {
+        for pattern in &self.given {
             // Only a file has comments.
             let escape = if pattern.starts_with('#') { "\\" } else { "" };
             add(&"--exclude", &[escape, pattern].concat())?;
         }
-        let too_many = |error| Error::usage(format_args!("{error}; use fewer patterns"));
-        builder.build().map(Filter).map_err(too_many)
-    }
-
-    pub fn none() -> Filter {
-        Filter(Gitignore::empty())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Whether the patterns leave out the entry at this path below the root. Its folder has been asked before.
-    pub fn excludes(&self, relative: &Path, is_folder: bool) -> bool {
-        self.0.matched(relative, is_folder).is_ignore()
+        Ok(filter)
     }
 }
 

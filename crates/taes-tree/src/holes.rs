@@ -1,11 +1,39 @@
-//! Writes a new file with holes where it has long runs of zeros.
+//! The holes of sparse files: finding them, and making them again.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+/// The parts of a file of this `size` that are not holes, in order. Where the system cannot tell, that is all of it. This
+/// moves the file's position.
+pub fn data_ranges(file: &File, size: u64) -> impl Iterator<Item = Range<u64>> {
+    let mut reached = 0;
+    std::iter::from_fn(move || {
+        let next = next_data(file, reached).unwrap_or(reached..size);
+        let range = next.start..next.end.min(size);
+        reached = range.end;
+        (!range.is_empty()).then_some(range)
+    })
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn next_data(file: &File, from: u64) -> Option<Range<u64>> {
+    use rustix::fs::{SeekFrom, seek};
+    match seek(file, SeekFrom::Data(from)) {
+        Err(rustix::io::Errno::NXIO) => Some(from..from),
+        start => Some(start.ok()?..seek(file, SeekFrom::Hole(start.ok()?)).ok()?),
+    }
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn next_data(_: &File, _: u64) -> Option<Range<u64>> {
+    None
+}
 
 /// The shortest hole. Shorter ones would only scatter the file.
 const BLOCK: usize = 16 << 10;
 
+/// Writes a new file, with holes where it has long runs of zeros.
 pub struct Sparse<'a> {
     file: &'a File,
     length: u64,
@@ -13,6 +41,7 @@ pub struct Sparse<'a> {
 }
 
 impl<'a> Sparse<'a> {
+    /// Starts on an empty file.
     pub fn new(file: &'a File) -> Sparse<'a> {
         Sparse {
             file,

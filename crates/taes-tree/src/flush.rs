@@ -1,12 +1,13 @@
 //! Finished files wait here, so that one flush to disk serves many.
 
 use std::collections::BTreeMap;
-use std::fs::File;
+
 use std::io;
-use std::path::PathBuf;
+
 use std::time::{Duration, Instant};
 
 use taes_file::atomic::{AtomicFile, disk};
+use taes_file::folder::Folder;
 
 /// About the most finished work that an interruption can lose.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -25,25 +26,35 @@ pub struct Unflushed<'a, T> {
     settle: Settle<'a, T>,
     capacity: usize,
     paths: usize,
+    /// How many descriptors the files and their folders hold.
+    descriptors: usize,
     last_flush: Instant,
 }
 
 impl<'a, T> Unflushed<'a, T> {
+    /// The files and their folders may hold `capacity` descriptors. `settle` hears what becomes of each.
     pub fn new(capacity: usize, settle: impl FnMut(T, io::Result<()>) + 'a) -> Unflushed<'a, T> {
         Unflushed {
             files: Vec::new(),
             settle: Box::new(settle),
             capacity: capacity.min(MAX_FILES),
             paths: 0,
+            descriptors: 0,
             last_flush: Instant::now(),
         }
     }
 
     /// Adds a file that lies on the file system `device`.
     pub fn push(&mut self, output: AtomicFile, device: u64, task: T) {
-        self.paths += output.target().as_os_str().len();
+        let folder = output.folder().path().as_os_str();
+        let shares_folder = self
+            .files
+            .last()
+            .is_some_and(|(last, ..)| last.folder().path().as_os_str() == folder);
+        self.descriptors += if shares_folder { 1 } else { 2 };
+        self.paths += folder.len();
         self.files.push((output, device, task));
-        let is_full = self.files.len() >= self.capacity || self.paths > MAX_PATHS;
+        let is_full = self.descriptors >= self.capacity || self.paths > MAX_PATHS;
         if is_full || self.last_flush.elapsed() > PATIENCE {
             self.flush();
         }
@@ -65,7 +76,7 @@ impl<'a, T> Unflushed<'a, T> {
             };
             (self.settle)(task, on_disk.and_then(|()| output.publish()));
         }
-        (self.paths, self.last_flush) = (0, Instant::now());
+        (self.paths, self.descriptors, self.last_flush) = (0, 0, Instant::now());
     }
 }
 
@@ -76,14 +87,12 @@ impl<T> Drop for Unflushed<'_, T> {
 }
 
 /// Has the names in these folders stored.
-pub fn flush_folders(folders: &[PathBuf]) -> io::Result<()> {
+pub fn flush_folders(folders: &[Folder]) -> io::Result<()> {
     if is_worth_flushing_all(folders.len()) {
         // This leaves little for each folder's own flush, which is what proves it.
-        let _ = File::open(&folders[0]).and_then(|folder| disk::flush_all(&folder));
+        let _ = folders[0].with_file(disk::flush_all);
     }
-    folders
-        .iter()
-        .try_for_each(|folder| disk::flush_folder(folder))
+    folders.iter().try_for_each(disk::flush_folder)
 }
 
 /// Flushing a whole file system also waits for other programs' data, which a few files do not justify.

@@ -3,42 +3,42 @@
 //! Every file system has its own idea of equal names, so the target is asked: names that any might confuse are made
 //! there, as empty files in a hidden folder. Most folders have no such names, and cost only a listing.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::{OsStr, OsString};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Component, Path};
 
-use taes_terminal::Kind;
+use taes_file::folder::Folder;
 use unicode_normalization::UnicodeNormalization;
 
-use super::writer::Writer;
-use crate::failure::Failure;
+use crate::error::Error;
+use crate::target::Writer;
 
 /// How many hashes are held at once. A wider folder is listed again for each further share.
 const SHARE: usize = if cfg!(test) { 16 } else { 1 << 20 };
 
 /// Those of a folder's entries whose outputs in `target` would be taken for those of earlier ones. `list` gives their
 /// names as often as it is asked, and `output` the name of an entry's output, which may gain or lose `suffix`.
-pub fn find<Names: Iterator<Item = io::Result<OsString>>>(
+pub fn clashes<Names: Iterator<Item = io::Result<OsString>>>(
     writer: &dyn Writer,
-    target: &Path,
+    target: &Folder,
     suffix: &str,
     list: impl Fn() -> io::Result<Names>,
     output: impl Fn(&OsStr) -> Option<OsString>,
-) -> Result<BTreeSet<OsString>, Failure> {
-    let hasher = BuildHasherDefault::<DefaultHasher>::new();
-    let hash = |name: &OsStr| hasher.hash_one(blur(name, suffix));
-    let repeated = repeated(&list, hash).map_err(Failure::Read)?;
+) -> Result<BTreeSet<OsString>, Error> {
+    let hash = |name: &OsStr| hash(blur(name, suffix));
+    let repeated = repeated(&list, hash).map_err(Error::Read)?;
     let mut clashing = BTreeSet::new();
     if repeated.is_empty() {
         return Ok(clashing);
     }
-    let Some(trial) = writer.try_names(target).map_err(Failure::Write)? else {
+    let Some(trial) = writer.try_names(target).map_err(Error::Write)? else {
         return Ok(clashing);
     };
-    for name in list().map_err(Failure::Read)? {
-        let name = name.map_err(Failure::Read)?;
+    for name in list().map_err(Error::Read)? {
+        let name = name.map_err(Error::Read)?;
         if repeated.binary_search(&hash(&name)).is_err() {
             continue;
         }
@@ -47,18 +47,60 @@ pub fn find<Names: Iterator<Item = io::Result<OsString>>>(
                 ErrorKind::AlreadyExists => drop(clashing.insert(name)),
                 // A name that the target refuses is reported when its turn comes.
                 ErrorKind::InvalidFilename | ErrorKind::InvalidInput => {}
-                _ => return Err(Failure::Write(error)),
+                _ => return Err(Error::Write(error)),
             }
         }
     }
     Ok(clashing)
 }
 
-/// What is said of such an entry.
-pub fn failure() -> Failure {
-    let why = "skipped: its name clashes with another here, since the output's file system ignores case or the like; \
-               rename one of them, or write to another disk";
-    Failure::Explained(Kind::Exists, why.into())
+/// The entries of a folder that stand for an output although they are spelled otherwise. On a disk that ignores case, the
+/// output for a file that was renamed from `README` to `readme` still has the old name, and would look like a leftover.
+pub struct Aliases(HashSet<u64>);
+
+impl Aliases {
+    /// Finds those of the `outputs` that `target` has, but does not list under the same name.
+    pub fn find(
+        target: &Folder,
+        outputs: impl Iterator<Item = io::Result<OsString>>,
+    ) -> io::Result<Aliases> {
+        let mut listed = target
+            .names()?
+            .map(|entry| Ok(hash(entry?.0)))
+            .collect::<io::Result<Vec<_>>>()?;
+        listed.sort_unstable();
+        let mut aliases = HashSet::new();
+        for output in outputs {
+            let output = output?;
+            if listed.binary_search(&hash(&output)).is_err() && target.stat(&output).is_ok() {
+                aliases.insert(hash(blur(&output, "")));
+            }
+        }
+        Ok(Aliases(aliases))
+    }
+
+    /// Whether the entry that is listed as `name` may be one of them.
+    pub fn contains(&self, name: &OsStr) -> bool {
+        !self.0.is_empty() && self.0.contains(&hash(blur(name, "")))
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}
+
+/// The name that these bytes of a backup stand for on this system.
+pub fn name_from(bytes: &[u8]) -> Cow<'_, OsStr> {
+    #[cfg(unix)]
+    return <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    Cow::Owned(String::from_utf8_lossy(bytes).into_owned().into())
+}
+
+/// Whether a name is one step down on this system. Windows reads more into one: `a\b`, `C:`, and the stream `a:b`.
+pub fn is_plain_name(name: &OsStr) -> bool {
+    Path::new(name).components().eq([Component::Normal(name)])
+        && !(cfg!(windows) && name.as_encoded_bytes().contains(&b':'))
 }
 
 /// A name less all that some file system overlooks: case, the composition of accents, and dots and spaces at its end.

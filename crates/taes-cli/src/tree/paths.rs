@@ -1,0 +1,46 @@
+//! From the paths that a user gives to what is held open.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use taes_terminal::Result;
+use taes_tree::{Folder, Lock, Stat};
+
+use crate::failure::Failure;
+use crate::os::Identity;
+
+/// Holds the top of a tree that is to be read.
+pub fn open_folder(path: &Path) -> Result<Folder> {
+    let listable = |folder: Folder| folder.names().map(|_| folder);
+    Folder::open(path)
+        .and_then(listable)
+        .map_err(|error| Failure::Read(error).about(path.display()))
+}
+
+/// Opens a regular file, whose own name must not be a link.
+pub fn open_file(path: &Path) -> Result<(File, Stat), Failure> {
+    let (folder, name) = Folder::containing(path);
+    Ok(taes_tree::open_file(&folder, name)?)
+}
+
+pub fn lock(top: &Path, to_change: bool) -> Result<Lock> {
+    Lock::take(top, to_change).map_err(|error| Failure::from(error).about(top.display()))
+}
+
+/// If `path`, which need not exist yet, is `folder` or lies inside it by whatever name, its path below that.
+pub fn path_within(folder: &Path, path: &Path) -> Option<PathBuf> {
+    let (folder, path) = (Identity::at(folder), std::path::absolute(path).ok()?);
+    let resolve = |start: &Path| {
+        Some(
+            start
+                .canonicalize()
+                .ok()?
+                .join(path.strip_prefix(start).ok()?),
+        )
+    };
+    let real = path.ancestors().find_map(resolve)?;
+    let top = real
+        .ancestors()
+        .find(|above| Identity::at(above).is(&folder))?;
+    Some(real.strip_prefix(top).ok()?.to_owned())
+}

@@ -1,0 +1,32 @@
+//! The lock on the top of a tree.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use crate::error::Error;
+
+/// Many runs may read a tree, or one may change it. The lock holds only within one machine.
+pub struct Lock(Option<File>);
+
+impl Lock {
+    /// Takes the lock, if the folder exists. A file system without locks must not make the tree unusable.
+    pub fn take(top: &Path, to_change: bool) -> Result<Lock, Error> {
+        let Ok(file) = crate::system::lockable(top) else {
+            return Ok(Lock(None));
+        };
+        let locked = if to_change {
+            file.try_lock()
+        } else {
+            file.try_lock_shared()
+        };
+        match locked {
+            Err(TryLockError::WouldBlock) => Err(Error::Busy),
+            _ => Ok(Lock(Some(file))),
+        }
+    }
+
+    /// Whether there was a folder to lock.
+    pub fn is_held(&self) -> bool {
+        self.0.is_some()
+    }
+}
