@@ -8,7 +8,7 @@ VENV ?= .venv
 DEBUG = $(or $(CARGO_TARGET_DIR),target)/debug
 RELEASE = $(or $(CARGO_TARGET_DIR),target)/release
 # Cargo chooses every dependency's features from the packages that it is asked for. So all tests ask for the same
-# ones, and share one build.
+# ones, and share one build. They choose by name, because `--test cli` would also compile dependencies again.
 WORKSPACE = --locked --workspace --all-features
 
 .DELETE_ON_ERROR:

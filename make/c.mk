@@ -30,7 +30,7 @@ c-library:
 	cargo build --locked --release -p taes-ffi
 
 header:
-	TAES_WRITE_HEADER=1 cargo test $(WORKSPACE) --test header
+	TAES_WRITE_HEADER=1 cargo test $(WORKSPACE) --tests the_header_is_current
 
 install: install-command install-library
 

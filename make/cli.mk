@@ -21,17 +21,17 @@ $(CLASSIC:%=bin/%): bin/%: classic
 
 # The choice of backend under QEMU's CPU models. Needs qemu-x86_64.
 test-dispatch:
-	cargo test $(WORKSPACE) --test cli -- --ignored dispatch::
+	cargo test $(WORKSPACE) --tests -- --ignored dispatch::
 	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="qemu-x86_64 -cpu max" \
-	    cargo test $(WORKSPACE) --lib -- --ignored an_emulators_faulty_vaes
+	    cargo test $(WORKSPACE) --tests -- --ignored an_emulators_faulty_vaes
 
 # Restores thousands of random trees, and asks the kernel who can use them. Needs root.
 test-access:
-	cargo test $(WORKSPACE) --test cli -- --ignored trees::
+	cargo test $(WORKSPACE) --tests -- --ignored trees::
 
 # Fails each system call of a run in turn. Needs strace.
 test-faults:
-	cargo test $(WORKSPACE) --test cli -- --ignored faults::
+	cargo test $(WORKSPACE) --tests -- --ignored faults::
 
 # Whole processes beside cat, cp, age and openssl: see docs/performance.md.
 bench-files: taes
@@ -40,4 +40,4 @@ bench-files: taes
 # Files exchanged with OpenSSL 4, Node's WebCrypto, Python's cryptography and cryptsetup.
 test-foreign: $(VENV)/requirements
 	TAES_OPENSSL="$(TOOLS)/peers/bin/openssl" TAES_PYTHON="$(abspath $(VENV))/bin/python" \
-	    cargo test $(WORKSPACE) --test cli -- --ignored foreign::
+	    cargo test $(WORKSPACE) --tests -- --ignored foreign::

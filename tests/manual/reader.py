@@ -21,7 +21,7 @@ PLAIN_FRAMES = {
     "int main(void) {\n#include EXAMPLE\n}\n",
 }
 # CI runs the `make test` targets itself, so here they are only looked up.
-SHELL = 'make() { case $1 in test*) set -- --dry-run "$@" ;; esac; command make "$@"; }; . "$1"'
+SHELL = 'make() { case ${1-} in test*) set -- --dry-run "$@" ;; esac; command make "$@"; }; . "$1"'
 C = 'cc -Wall -Wextra -Werror -DEXAMPLE="\\"$EXAMPLE\\"" "$1" $(pkg-config --cflags --libs taes)'
 
 

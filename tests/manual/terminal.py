@@ -10,7 +10,7 @@ import time
 
 PASSWORD = "correct horse battery staple"
 # The terminal may hide what is typed only after it has shown the prompt, and drop what came before.
-HIDDEN_PROMPT = re.compile(rb"pass(word|phrase)[^\n]*: \Z", re.IGNORECASE)
+HIDDEN_PROMPT = re.compile(rb"pass(word|phrase)[^\n]*: ?\Z", re.IGNORECASE)
 CRYPTSETUP_PROMPT = b"(Type 'yes' in capital letters): "
 
 
