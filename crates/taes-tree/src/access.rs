@@ -96,37 +96,54 @@ impl Access {
 pub enum Gate {
     /// The target's folders keep out all whom the originals did.
     Open,
-    /// Only this user is known to have got through.
-    Only(u32),
-    /// Nobody is known to have.
-    Shut,
+    /// Only this user and the members of this group are known to have got through.
+    Only(Option<u32>, Option<u32>),
 }
 
 impl Gate {
-    pub fn admits(self, user: u32) -> bool {
-        self == Gate::Open || self == Gate::Only(user)
+    /// Nobody is known to have got through.
+    pub(crate) const SHUT: Gate = Gate::Only(None, None);
+
+    pub(crate) fn admits(self, user: u32) -> bool {
+        matches!(self, Gate::Open)
+            || matches!(self, Gate::Only(admitted, _) if admitted == Some(user))
     }
 
-    /// `access`, less what it would give to those whom the originals kept out.
-    pub fn narrow(self, access: Access) -> Access {
-        if self == Gate::Open {
-            access
-        } else {
-            access.with_rights(0, 0)
+    /// `access`, less what its group and the others would give to those whom the originals kept out.
+    pub(crate) fn narrow(self, access: Access) -> Access {
+        match self {
+            Gate::Open => access,
+            Gate::Only(_, group) if group == Some(access.group) => {
+                access.with_rights(access.rights()[1], 0)
+            }
+            Gate::Only(..) => access.with_rights(0, 0),
         }
+    }
+
+    /// The same, and an owner whom they kept out gives way to one whom they did not.
+    pub fn confine(self, access: Access, is_folder: bool) -> Access {
+        let user = match self {
+            Gate::Only(admitted, _) if !self.admits(access.user) => admitted.unwrap_or(0),
+            _ => access.user,
+        };
+        self.narrow(access.owned_by(user, access.group, is_folder))
     }
 
     /// The gate within a folder that was `original`, and is `actual`. `None` stands for access that is not known.
     pub fn within(self, original: Access, actual: Option<Access>, this_user: u32) -> Gate {
-        let own = match original.mode & SEARCH_FOR_ALL {
-            SEARCH_FOR_ALL => Gate::Open,
-            bits if bits & 0o100 != 0 => Gate::Only(original.user),
-            _ => Gate::Shut,
+        let own = match original.rights().map(|rights| rights & 1 == 1) {
+            [true, true, true] => Gate::Open,
+            [true, members, _] => {
+                Gate::Only(Some(original.user), members.then_some(original.group))
+            }
+            _ => Gate::SHUT,
         };
         let both = match (self, own) {
             (Gate::Open, gate) | (gate, Gate::Open) => gate,
-            (outer, inner) if outer == inner => outer,
-            _ => Gate::Shut,
+            (Gate::Only(user, group), Gate::Only(next_user, next_group)) => Gate::Only(
+                user.filter(|_| user == next_user),
+                group.filter(|_| group == next_group),
+            ),
         };
         let keeps_out_as_many = actual.is_some_and(|actual| {
             let allowed = self.narrow(original.owned_by(actual.user, actual.group, true));

@@ -41,7 +41,9 @@ pub enum Error {
     #[error("it was moved or unmounted during the run, so nothing is deleted; run this again")]
     SourceMoved,
     /// A folder of the source is empty, and its backup is not.
-    #[error("it is empty, as when its disk is not mounted, so its backup is kept")]
+    #[error(
+        "it is empty, as when its disk is not mounted, or holds only what is excluded; so its backup is kept"
+    )]
     Emptied,
 }
 

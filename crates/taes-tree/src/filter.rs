@@ -17,6 +17,9 @@ pub struct Filter {
     /// The numbers of the patterns without wildcards, by their text. A long list of paths thus takes no more time
     /// than a short one.
     literal: HashMap<Vec<u8>, Vec<usize>>,
+    /// Those of the others, by three bytes that any path which they match must hold. Few are then tried on each path.
+    by_clue: HashMap<[u8; 3], Vec<usize>>,
+    /// Those that give no such clue.
     wild: Vec<usize>,
 }
 
@@ -28,8 +31,10 @@ impl Filter {
         else {
             return;
         };
+        let rarest =
+            clues(&pattern.text).min_by_key(|clue| self.by_clue.get(clue).map_or(0, Vec::len));
         match pattern.first_wildcard_pos {
-            Some(_) => &mut self.wild,
+            Some(_) => rarest.map_or(&mut self.wild, |clue| self.by_clue.entry(clue).or_default()),
             None => self.literal.entry(pattern.text.to_vec()).or_default(),
         }
         .push(self.patterns.len());
@@ -66,9 +71,13 @@ impl Filter {
             self.literal.get(&path),
             Some(&self.wild),
         ];
+        let clued = path
+            .array_windows()
+            .filter_map(|clue| self.by_clue.get(clue));
         let last = candidates
             .into_iter()
             .flatten()
+            .chain(clued)
             .filter_map(|numbers| numbers.iter().rev().find(matches))
             .max();
         last.is_some_and(|&number| !self.patterns[number].mode.contains(Mode::NEGATIVE))
@@ -93,6 +102,21 @@ impl Filter {
             })
         })
     }
+}
+
+/// Runs of three bytes that a pattern matches only as they stand. A set or an escape lies between the first `[` or `\` and
+/// the last `]` or `\`, so that part is passed over.
+fn clues(pattern: &[u8]) -> impl Iterator<Item = [u8; 3]> {
+    let is_opaque = |byte: &u8| b"[]\\".contains(byte);
+    let ends = [
+        pattern.split(is_opaque).next(),
+        pattern.rsplit(is_opaque).next(),
+    ];
+    let runs = ends
+        .into_iter()
+        .flatten()
+        .flat_map(|end| end.split(|byte| b"*?/".contains(byte)));
+    runs.flat_map(|run| run.array_windows().copied())
 }
 
 /// Git drops the spaces at the end of a line, but for one that a backslash protects.

@@ -28,7 +28,7 @@ mod walk;
 
 pub use taes_file::folder::{EntryKind, Folder, Stat, Time};
 
-pub use self::access::Access;
+pub use self::access::{Access, Gate};
 pub use self::attributes::{Attributes, Extended};
 pub use self::cursor::{Cursor, Visited, open_file};
 pub use self::error::{Error, Obstacle};

@@ -5,7 +5,7 @@ pub const MAX_DEPTH: usize = 256;
 
 /// As many descriptors as the work on a tree may use, and has use for.
 fn descriptors() -> usize {
-    crate::system::descriptor_limit().min(4096) as usize
+    crate::system::descriptor_limit(4096) as usize
 }
 
 /// How many folders a walk may hold open. To go deeper, it must read the rest of one into memory and close it.

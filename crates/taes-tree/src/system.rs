@@ -117,7 +117,7 @@ mod owners {
     use std::os::unix::fs::{PermissionsExt, fchown};
 
     use rustix::fs::{AtFlags, Gid, Timespec, Timestamps, UTIME_OMIT, Uid, chownat, utimensat};
-    use rustix::process::{Resource, geteuid, getrlimit};
+    use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit};
 
     use super::*;
 
@@ -174,9 +174,27 @@ mod owners {
         Ok(utimensat(at, &*path, &times, AtFlags::SYMLINK_NOFOLLOW)?)
     }
 
-    /// How many files the process may hold open.
-    pub fn descriptor_limit() -> u64 {
-        getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
+    /// How many files the process may hold open. It asks for `wanted`, since the usual limit is only a default.
+    pub fn descriptor_limit(wanted: u64) -> u64 {
+        let limit = getrlimit(Resource::Nofile);
+        let (current, raised) = (
+            limit.current.unwrap_or(u64::MAX),
+            limit.maximum.unwrap_or(u64::MAX).min(wanted),
+        );
+        let raise = || {
+            setrlimit(
+                Resource::Nofile,
+                Rlimit {
+                    current: Some(raised),
+                    ..limit
+                },
+            )
+        };
+        if current >= raised || raise().is_ok() {
+            raised
+        } else {
+            current
+        }
     }
 
     /// What to lock, to lock a folder.
@@ -210,8 +228,8 @@ mod owners {
         Ok(())
     }
 
-    pub fn descriptor_limit() -> u64 {
-        u64::MAX
+    pub fn descriptor_limit(wanted: u64) -> u64 {
+        wanted
     }
 
     /// Windows locks only files, so the lock is one in the temporary folder that is named after the path.

@@ -106,8 +106,11 @@ pub fn restore(job: &job::Restore) -> Result {
         common,
         ..
     } = &job.folders;
-    let filter = &job.folders.patterns.filter(source)?;
     let vault = &vault::open_to_read(source, secrets, common, "Restoring")?;
+    let filter = &job
+        .folders
+        .patterns
+        .filter_for(source, |path| vault.index.has(path))?;
     vault::warn_of_flaws(vault, common);
     let tally = Tally::in_stages(common.report).previewing(job.folders.dry_run);
     let on_refusal = |error: &_| tally.attributes_refused(target, error);

@@ -73,7 +73,9 @@ impl From<taes_tree::Error> for Failure {
         let remedy = match error {
             Read(error) => return Failure::Read(error),
             Write(error) => return Failure::Write(error),
-            InTheWay(_, Obstacle::Different) => "; pass --force to replace it".into(),
+            InTheWay(_, Obstacle::Different) => {
+                "; pass --force to replace it, or --update to do so only if it is older".into()
+            }
             InTheWay(_, Obstacle::Link) => "; pass --force to replace the link".into(),
             Emptied => format!(
                 ". Mount it, or if it is meant to be empty, pass {}",

@@ -38,6 +38,9 @@ impl Mirror<'_> {
         let _lock = early_lock.map_or_else(lock, |lock| Ok(Some(lock)))?;
         self.convert_all(&mut walk, may_change);
         walk.leftovers.remove_all(&walk.top);
+        if self.target.has_shielded() && !self.encrypts() {
+            self.observer.shielded(self.root);
+        }
         Ok(())
     }
 

@@ -246,7 +246,7 @@ impl Backup for Leftovers<'_> {
             EntryKind::File => {
                 let is_ours = self.is_ours(&parent.folder, &item.key);
                 if is_ours == Some(false) {
-                    let why = "it has no source, but is not deleted: nothing shows that these options and secrets wrote it";
+                    let why = "it has no source, but is not deleted: nothing shows that these options and secrets wrote it. With age keys, --allow=unproven-keys vouches for that";
                     self.mirror
                         .observer
                         .warn(&parent.folder.path().join(&item.key), why);

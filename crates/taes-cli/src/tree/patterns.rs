@@ -23,9 +23,16 @@ pub struct Patterns {
 impl Patterns {
     /// For the tree at `root`. As in Git the last match decides, and the options come after the files.
     pub fn filter(&self, root: &Path) -> Result<Filter> {
+        self.filter_for(root, |path| root.join(path).exists())
+    }
+
+    /// The same for a tree that is not on the disk as it stands, and `has` these paths below its top.
+    pub fn filter_for(&self, root: &Path, has: impl Fn(&Path) -> bool) -> Result<Filter> {
+        // A folder may hold another of its own name.
+        let ways_in = Vec::from_iter(ways_to(root).filter(|way| !has(way)));
         let mut filter = Filter::default();
         let mut add = |origin: &dyn std::fmt::Display, pattern: &str| {
-            if is_given_from_outside(pattern, root) {
+            if is_given_from_outside(pattern, &ways_in) {
                 return Err(Error::usage(format_args!(
                     "{origin}: {pattern} would match nothing, since patterns are taken from within {}. Write the path below \
                      that folder, with a / in front, as in /private",
@@ -66,16 +73,27 @@ fn read(path: &Path) -> Result<String> {
     text.map(str::to_owned)
 }
 
+/// The paths that lead to `root` from each folder above it, by its given name and by its real one.
+fn ways_to(root: &Path) -> impl Iterator<Item = PathBuf> {
+    [std::path::absolute(root), root.canonicalize()]
+        .into_iter()
+        .flatten()
+        .flat_map(|full| {
+            let ways = full
+                .ancestors()
+                .skip(1)
+                .filter_map(|above| full.strip_prefix(above).ok());
+            Vec::from_iter(ways.map(Path::to_owned))
+        })
+}
+
 /// Whether a pattern looks like a path as the shell would complete it, which would silently exclude nothing.
-fn is_given_from_outside(pattern: &str, root: &Path) -> bool {
-    let is_below = |root: &Path| {
-        let rest = Path::new(pattern).strip_prefix(root);
-        root.file_name().is_some() && rest.is_ok_and(|rest| !rest.as_os_str().is_empty())
-    };
-    let is_path = pattern.starts_with("~/")
-        || is_below(root)
-        || std::path::absolute(root).is_ok_and(|root| is_below(&root));
-    // A folder may hold another of its own name.
-    let is_within = || root.join(pattern.trim_start_matches('/')).exists();
-    pattern.starts_with("./") || pattern.starts_with("../") || is_path && !is_within()
+fn is_given_from_outside(pattern: &str, ways_in: &[PathBuf]) -> bool {
+    let path = Path::new(pattern.trim_start_matches('/'));
+    ["./", "../", "~/"]
+        .iter()
+        .any(|start| pattern.starts_with(start))
+        || ways_in
+            .iter()
+            .any(|way| path.starts_with(way) && path != way)
 }

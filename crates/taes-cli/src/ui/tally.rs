@@ -89,6 +89,12 @@ impl Observer for Tally {
         });
     }
 
+    fn shielded(&self, root: &Path) {
+        let why = "some entries are more private than in the backup, since a folder above them is more open than its original, \
+or a mirror does not prove otherwise. Restore into a new folder to avoid that";
+        self.warn(root, why);
+    }
+
     fn start(&self, stage: Stage) {
         match stage {
             Stage::Listing => self.progress.restart_in_entries(),

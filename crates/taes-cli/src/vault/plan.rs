@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use taes_terminal::Kind;
-use taes_tree::{Cursor, Deletion, Visited};
+use taes_tree::{Deletion, Gate, Visited};
 
 use super::change::Change;
 use super::health::Health;
-use super::index::{Body, Contents, Entry, Index};
-use super::prune::{Kept, Missing, prune};
+use super::index::{Attributes, Body, Contents, Entry, Index};
+use super::prune::{Kept, Missing, changed_kind, prune};
 use super::scan::{Absence, Pair, Scan};
 use super::store::{Origin, Store, Wanted};
 use crate::failure::Failure;
@@ -29,8 +28,8 @@ pub struct Plan<'a> {
     missing: Vec<Missing>,
     visited: Arc<Visited>,
     differs: bool,
-    /// Whether the folder that was last displaced stays.
-    spares_displaced: bool,
+    /// For each depth down to the present entry, what the folders above it let through now and did not before.
+    gates: Vec<Gate>,
     /// The depth of a folder that was not let in, while the scan is still within it.
     refused_folder: Option<u16>,
     pub kept: Kept,
@@ -49,7 +48,7 @@ impl<'a> Plan<'a> {
             wanted,
             placeholders,
             differs: false,
-            spares_displaced: false,
+            gates: vec![Gate::Open],
             refused_folder: None,
             kept: Kept::default(),
         }
@@ -77,16 +76,17 @@ impl<'a> Plan<'a> {
                 return;
             }
 
+            self.note_folder(&pair);
             match pair {
                 Pair::New(new) => self.add(path, None, new),
                 Pair::Both(old, new) if old.body.kind() != new.body.kind() => {
-                    self.displace(path, old, new)
+                    self.displace(path, old, new, is_lost)
                 }
                 Pair::Both(old, new) if is_lost || is_stale || !old.describes(&new) => {
                     self.add(path, Some(old), new)
                 }
                 Pair::Both(old, _) => self.keep(path, old, Some(Outcome::UpToDate)),
-                Pair::Old(old, absence) => self.miss(path, old, absence, is_lost),
+                Pair::Old(old, absence) => self.miss(old, absence, is_lost, None),
             }
         })?;
 
@@ -104,45 +104,36 @@ impl<'a> Plan<'a> {
         self.entries.push(entry);
     }
 
-    /// Two entries cannot have one name, so the new one is stored only if the old one may be deleted.
-    fn displace(&mut self, path: &Path, old: Entry, new: Entry) {
-        let objection = match &new.body {
-            new if self.source.deletion == Deletion::Never => {
-                let (was, is) = (old.body.kind(), new.kind());
-                let unfollowed = if matches!(new, Body::Link(_)) {
-                    ", which is not followed"
-                } else {
-                    ""
-                };
-                let why = format!(
-                    "it was a {was} and is now a {is}{unfollowed}. The vault keeps the {was} as it was, until --delete replaces it by the {is}"
-                );
-                Some(Failure::Explained(Kind::Exists, why))
+    /// Keeps `gates` in step with the scan.
+    fn note_folder(&mut self, pair: &Pair<Entry>) {
+        let (Pair::New(entry) | Pair::Both(entry, _) | Pair::Old(entry, _)) = pair;
+        self.gates.truncate(usize::from(entry.depth) + 1);
+        let within = match (pair, self.gates.last()) {
+            (Pair::Both(old, new), Some(gate)) if old.is_folder() && new.is_folder() => {
+                gate.within(old.attributes.access(), Some(new.attributes.access()), 0)
             }
-            Body::File(_) => {
-                let relative = path.strip_prefix(self.source.path()).unwrap_or(path);
-                Cursor::new(&self.source.top)
-                    .file(relative)
-                    .err()
-                    .map(Failure::from)
-            }
-            _ => None,
+            // A folder that is missing is confined itself, and a new one holds nothing old.
+            _ => Gate::Open,
         };
-        self.spares_displaced = objection.is_some();
-        self.refused_folder = (objection.is_some() && new.is_folder()).then_some(new.depth);
-        if let Some(failure) = objection {
-            self.observer.problem(path, &failure);
-            return self.keep(path, old, None);
-        }
-        self.discard(path, &old);
-        self.add(path, None, new);
+        self.gates.push(within);
     }
 
-    fn discard(&mut self, path: &Path, old: &Entry) {
-        self.differs = true;
-        match old.is_folder() {
-            true => self.observer.record(path, Outcome::FolderDeleted),
-            false => self.observer.record(path, Outcome::Deleted),
+    /// An entry has changed its kind. Both stand side by side until it is known whether the old one may go.
+    fn displace(&mut self, path: &Path, old: Entry, new: Entry, is_lost: bool) {
+        if self.source.deletion == Deletion::Never {
+            self.observer
+                .problem(path, &changed_kind(&old, &new, "--delete replaces it"));
+            self.refused_folder = new.is_folder().then_some(new.depth);
+            return self.miss(old, Absence::Displaced, is_lost, None);
+        }
+        // A folder comes second, since what is in it follows.
+        let first = self.entries.len() as u32;
+        if old.is_folder() {
+            self.add(path, None, new);
+            self.miss(old, Absence::Displaced, is_lost, Some(first));
+        } else {
+            self.miss(old, Absence::Displaced, is_lost, Some(first + 1));
+            self.add(path, None, new);
         }
     }
 
@@ -163,14 +154,16 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn miss(&mut self, path: &Path, old: Entry, absence: Absence, is_lost: bool) {
-        if absence == Absence::Displaced && !self.spares_displaced {
-            return self.discard(path, &old);
-        }
+    fn miss(&mut self, mut old: Entry, absence: Absence, is_lost: bool, successor: Option<u32>) {
+        // Its folder may be more open now, as a mount point is without its disk.
+        let access =
+            self.gates[usize::from(old.depth)].confine(old.attributes.access(), old.is_folder());
+        old.attributes = Attributes::new(access, old.attributes.modified);
         self.missing.push(Missing {
             number: self.entries.len() as u32,
             absence,
             is_lost,
+            successor,
         });
         self.entries.push(old);
     }

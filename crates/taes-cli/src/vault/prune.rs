@@ -17,6 +17,8 @@ pub struct Missing {
     pub absence: Absence,
     /// Whether its contents cannot be read from the vault either.
     pub is_lost: bool,
+    /// The entry of another kind that has its name. Only one of the two can stay.
+    pub successor: Option<u32>,
 }
 
 /// How many files stay in the vault although the source no longer gives them.
@@ -44,7 +46,7 @@ struct Marked<'a> {
     observer: &'a dyn Observer,
 }
 
-/// Returns the numbers of those of the `missing` entries that are to be dropped, and counts the others.
+/// Returns the numbers of the entries that are to be dropped, and counts the `missing` ones that stay.
 pub fn prune(
     source: &SourceTree,
     entries: &[Entry],
@@ -69,7 +71,7 @@ pub fn prune(
         observer,
     };
     for entry in missing {
-        if entry.absence == Absence::Gone || source.deletion == Deletion::GoneAndExcluded {
+        if entry.absence != Absence::Excluded || source.deletion == Deletion::GoneAndExcluded {
             index.offer(entry.number);
         }
     }
@@ -80,6 +82,7 @@ pub fn prune(
         number,
         absence,
         is_lost,
+        successor,
     } in missing
     {
         if index.mark(number).get() == Mark::Dropped {
@@ -93,11 +96,35 @@ pub fn prune(
                 &Failure::Explained(Kind::Damaged, why.into()),
             );
         }
+        if let Some(new) = successor {
+            dropped.extend(index.outline.subtree(new).map(|number| number as u32));
+            let remedy = "a run has no other failure, and --delete or --delete-excluded can remove all of it";
+            observer.problem(
+                &index.path(number),
+                &changed_kind(&entries[number as usize], &entries[new as usize], remedy),
+            );
+        }
         let is_file = !entries[number as usize].is_folder();
         kept.gone += u64::from(is_file && absence == Absence::Gone);
         kept.excluded += u64::from(is_file && absence == Absence::Excluded);
     }
     (dropped, kept)
+}
+
+/// What is said of an `old` entry that stays in the place of a `new` one, `until` something happens.
+pub fn changed_kind(old: &Entry, new: &Entry, until: &str) -> Failure {
+    let (was, is) = (old.body.kind(), new.body.kind());
+    let unfollowed = if matches!(new.body, Body::Link(_)) {
+        ", which is not followed"
+    } else {
+        ""
+    };
+    Failure::Explained(
+        Kind::Exists,
+        format!(
+            "it was a {was} and is now a {is}{unfollowed}. The vault keeps the {was} as it was, until {until}"
+        ),
+    )
 }
 
 impl Marked<'_> {

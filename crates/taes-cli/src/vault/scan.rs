@@ -108,8 +108,12 @@ impl Scan<'_> {
                     .into(),
             ),
             EntryKind::File => {
-                // An access list narrows the permissions that are stored. A new file's is read along with its contents.
-                if old.is_some_and(|old| self.is_thorough || old.attributes.mode != stat.mode)
+                // An access list narrows the permissions that are stored. Otherwise it is read along with the contents.
+                let differs = |old: &Entry| self.is_thorough || old.attributes.mode != stat.mode;
+                let is_as_it_was = old.is_some_and(
+                    |old| matches!(old.body, Body::File(was) if was.changed == stat.changed),
+                );
+                if (old.is_some_and(differs) || stat.size == 0 && !is_as_it_was)
                     && let Ok((file, _)) = found.open()
                 {
                     attributes = taes_tree::Attributes::of(&file, &stat)?.into();

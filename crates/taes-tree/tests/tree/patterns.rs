@@ -11,7 +11,10 @@ use taes_tree::{Filter, Folder, Order, entries, relative};
 const NAMES: [&str; 12] = [
     "a", "b", "ab", "a.o", "A", ".a", "{a}", "a b", "b ", "#a", "!a", "[a]",
 ];
-const PIECES: [&str; 30] = [
+const PIECES: [&str; 33] = [
+    "a.o",
+    "a b",
+    "[a]",
     "a",
     "b",
     "a",

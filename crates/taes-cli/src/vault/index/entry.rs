@@ -88,17 +88,19 @@ impl Attributes {
         }
     }
 
+    pub fn access(self) -> Access {
+        Access {
+            user: self.user,
+            group: self.group,
+            mode: self.mode,
+        }
+    }
+
     /// What a restore is to give.
     pub fn original(self) -> taes_tree::Attributes {
-        let Attributes {
-            mode,
-            user,
-            group,
-            modified,
-        } = self;
         taes_tree::Attributes {
-            access: Access { user, group, mode },
-            modified,
+            access: self.access(),
+            modified: self.modified,
             extended: Vec::new(),
         }
     }

@@ -4,6 +4,9 @@ mod codec;
 mod entry;
 mod outline;
 
+use std::ffi::OsStr;
+use std::path::Path;
+
 use taes_tree::MAX_DEPTH;
 pub use taes_tree::Time;
 
@@ -67,6 +70,17 @@ impl Index {
         object
             .zip(end)
             .is_some_and(|(object, end)| end <= object.length)
+    }
+
+    /// Whether it has an entry at this path below the top.
+    pub fn has(&self, path: &Path) -> bool {
+        let (names, mut matched) = (Vec::from_iter(path.iter().map(OsStr::as_encoded_bytes)), 0);
+        self.entries.iter().skip(1).any(|entry| {
+            let above = usize::from(entry.depth) - 1;
+            matched = matched.min(above);
+            matched += usize::from(matched == above && names.get(above) == Some(&&*entry.name));
+            matched == names.len()
+        })
     }
 
     /// How many bytes of each object belong to a file.

@@ -60,6 +60,9 @@ impl Restore<'_> {
         run.write_files(threads);
         run.make_links();
         run.finish_folders();
+        if run.target.has_shielded() {
+            observer.shielded(root);
+        }
         Ok(())
     }
 }

@@ -128,3 +128,24 @@ fn the_output_may_lie_in_an_excluded_part_of_the_source() {
         assert_eq!(backed_up(&sandbox), "f");
     }
 }
+
+#[test]
+fn a_path_from_outside_is_no_pattern_however_the_source_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("work/src/private", "x");
+    for source in ["src", "./src/", "$PWD/src", "../work/src"] {
+        for pattern in ["src/private", "work/src/private", "$PWD/src/private"] {
+            sandbox
+                .sh(&format!(
+                    "cd work && taes encrypt {source} -o b --key-file ../key --exclude {pattern}"
+                ))
+                .fails(2, "would match nothing");
+        }
+    }
+    sandbox.sh("mkdir -p b/b && touch b/b/f b/b/g.log b/b/h && mv b source && mkdir top && mv source top/b").ok();
+    sandbox
+        .taes("encrypt top/b -o b --vault --key-file key --exclude b/*.log")
+        .ok();
+    sandbox.taes(&format!("{RESTORE} --exclude b/h")).ok();
+    assert_eq!(sandbox.list("out/b"), "f");
+}

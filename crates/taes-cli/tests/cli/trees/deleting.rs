@@ -112,3 +112,25 @@ fn what_may_be_sealed_for_another_public_key_is_not_deleted() {
         .ok();
     assert_eq!(sandbox.list("b"), "f.taes g.taes photos");
 }
+
+#[test]
+fn a_vault_keeps_an_entry_that_changed_its_kind_until_all_of_it_may_go() {
+    let (sandbox, back_up) = (
+        Sandbox::new(),
+        "taes encrypt in -o b --vault --key-file key",
+    );
+    let script = format!(
+        "{PHOTOS} && {back_up} && mv in/photos in/pictures && echo file >in/photos && rm in/g && mkdir in/g && echo 2 >in/g/two \
+         && chmod 0 in/pictures/old/one && ! {back_up} --delete && chmod 600 in/pictures/old/one"
+    );
+    crate::vault::unprivileged(&sandbox, &script)
+        .ends(0, "in/photos: it was a folder and is now a file")
+        .ok();
+    assert_eq!(backed_up(&sandbox), "f g photos/old/one");
+    sandbox
+        .sh(&format!("{back_up} --delete --exclude one"))
+        .fails(1, "The vault keeps the folder");
+    assert_eq!(backed_up(&sandbox), "f g/two photos/old/one");
+    sandbox.sh(&format!("{back_up} --delete")).ok();
+    assert_eq!(backed_up(&sandbox), "f g/two photos pictures/old/one");
+}

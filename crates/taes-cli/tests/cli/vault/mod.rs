@@ -79,7 +79,7 @@ fn flip(sandbox: &Sandbox, path: &str, offset: usize) {
 }
 
 /// Runs a script as someone who is not root, in a sandbox that anyone may write to.
-fn unprivileged(sandbox: &Sandbox, script: &str) -> Run {
+pub fn unprivileged(sandbox: &Sandbox, script: &str) -> Run {
     std::fs::copy(TAES, sandbox.path("taes")).unwrap();
     sandbox.sh("chmod 777 . && chmod a+r key").ok();
     let mut command = sandbox.command("sh");

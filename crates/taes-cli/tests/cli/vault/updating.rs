@@ -183,7 +183,7 @@ fn a_change_of_kind_waits_for_delete_and_for_a_readable_file() {
         .ends(1, "in/f: it was a file and is now a folder");
     assert_eq!(sandbox.read("kept/f"), b"old\n");
     restore(&sandbox, "--key-file key").ok();
-    assert!(sandbox.read("out/d/f") == b"old\n" && sandbox.path("out/f").is_dir());
+    assert!(sandbox.read("out/d/f") == b"old\n" && sandbox.path("out/f").is_file());
 }
 
 #[test]
