@@ -346,9 +346,11 @@ fn a_luks2_image() {
                 .taes(&format!("decrypt image {xts} --plain64 {skip}"))
                 .fails(1, "cut off its header");
         }
-        let without = sandbox.taes(&format!("decrypt data {xts}")).ends(0, "");
-        assert_eq!(without.stderr.contains("pass --plain64"), sector > 512);
-        assert_eq!(without.stdout == plaintext, sector == 512);
+        let without = sandbox.taes(&format!("decrypt data {xts} -q"));
+        match sector {
+            512 => without.gives(&plaintext),
+            _ => without.fails(1, "--plain64"),
+        }
     }
 }
 
