@@ -23,8 +23,8 @@ mod lock;
 mod names;
 mod prune;
 mod system;
-mod target;
 mod walk;
+mod write;
 
 pub use taes_file::folder::{EntryKind, Folder, Stat, Time};
 
@@ -40,7 +40,7 @@ pub use self::lock::Lock;
 pub use self::names::{Aliases, clashes, is_plain_name, name_from};
 pub use self::prune::{Backup, Deletion, Item, Pruning};
 pub use self::system::{is_mount_point, start_writing_back};
-pub use self::target::{
+pub use self::walk::{Entry, Order, Walk, entries, relative, total_size};
+pub use self::write::{
     Disk, DryRun, Existing, FolderState, OutputFolder, Policy, Replace, Role, Target, Writer,
 };
-pub use self::walk::{Entry, Order, Walk, entries, relative, total_size};

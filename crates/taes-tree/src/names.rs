@@ -14,7 +14,7 @@ use taes_file::folder::Folder;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::Error;
-use crate::target::Writer;
+use crate::write::Writer;
 
 /// How many hashes are held at once. A wider folder is listed again for each further share.
 const SHARE: usize = if cfg!(test) { 16 } else { 1 << 20 };
