@@ -2,7 +2,7 @@
 
 use taes::Direction;
 use taes_file::pipeline::{Input, Output, Pipeline};
-use taes_file::sealed::Armored;
+use taes_file::sealed::{Armored, MAGIC};
 use taes_terminal::Kind;
 
 use super::foreign;
@@ -62,6 +62,9 @@ impl<F: Diagnosis> Format for Diagnosed<F> {
 /// The start of `input`, and more of it if that shows armor after other text.
 fn head_of(input: &mut Input) -> std::io::Result<Vec<u8>> {
     let head = input.peek(HEAD)?;
+    if head.starts_with(MAGIC) || head.starts_with(b"Salted__") {
+        return Ok(head);
+    }
     let more = match look_of(&head) {
         Look::Text | Look::Utf16 => input.peek(Armored::HEAD)?,
         _ => Vec::new(),

@@ -1,11 +1,9 @@
 //! `--against`: how a folder differs from what a vault would restore.
 
 use std::path::Path;
-use std::sync::Mutex;
 
-use taes_file::pipeline::lock;
 use taes_terminal::Kind;
-use taes_tree::Cursor;
+use taes_tree::{Cursor, Folder};
 
 use super::check::Produce;
 use super::index::{Body, Entry, Index, Outline};
@@ -15,8 +13,7 @@ use crate::tree::{self, Observer};
 
 /// The files whose contents remain to be compared.
 pub struct Against<'a> {
-    root: &'a Path,
-    cursor: Mutex<Cursor>,
+    pub top: &'a Folder,
     index: &'a Index,
     outline: &'a Outline,
     pending: Vec<bool>,
@@ -62,8 +59,7 @@ impl<'a> Against<'a> {
             );
         }
         Ok(Against {
-            root: scan.top.path(),
-            cursor: Mutex::new(Cursor::new(scan.top)),
+            top: scan.top,
             index,
             outline,
             pending,
@@ -72,20 +68,20 @@ impl<'a> Against<'a> {
     }
 
     /// Compares one file's contents, if that is due. Returns whether that has read them all from the vault.
-    pub fn compare(&self, number: u32, produce: Produce<'_>) -> bool {
+    pub fn compare(&self, cursor: &mut Cursor, number: u32, produce: Produce<'_>) -> bool {
         if !self.pending[number as usize] {
             return false;
         }
         let path = self
             .outline
             .path(&self.index.entries, Path::new(""), number);
-        let file = lock(&self.cursor).file(&path).ok().map(|(file, _)| file);
+        let file = cursor.file(&path).ok().map(|(file, _)| file);
         // Damage to the vault's copy is for the caller to find.
         let same = tree::has_contents(file.as_ref(), produce);
         if let Ok(false) = same {
             differs(
                 self.observer,
-                &self.root.join(path),
+                &self.top.path().join(path),
                 "it cannot be read, or its contents are not the vault's".into(),
             );
         }

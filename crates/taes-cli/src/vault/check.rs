@@ -32,19 +32,21 @@ pub fn unreadable_from(object: &Path, failure: &Failure) -> Failure {
 /// Gives a file's contents to an output.
 pub type Produce<'a> = &'a mut dyn FnMut(Output<'_>) -> Result<(), Failure>;
 
-/// Checks the objects of these `files`, which are all of theirs and in stored order. `examine` may read each file first, and tells whether it has read all of it.
-pub fn check(
+/// Checks the objects of these `files`, which are all of theirs and in stored order. Each thread gets an
+/// examiner, which may read each file first, and tells whether it has read all of it.
+pub fn check<Examine: FnMut(u32, Produce<'_>) -> bool>(
     vault: &Vault,
     files: &[u32],
     threads: usize,
     observer: &dyn Observer,
-    examine: impl Fn(u32, Produce<'_>) -> bool + Sync,
+    examiner: impl Fn() -> Examine + Sync,
 ) -> Vec<Damage> {
     let index = &vault.index;
     observer.start(Stage::Bytes(index.total(files)));
     let (pool, found) = (WorkerPool::new(threads), Mutex::new(Vec::new()));
     pool.share(index.by_object(files), |objects| {
-        let (mut pipelines, mut buffers) = (pool.pipelines(), Buffers::new());
+        let (mut pipelines, mut buffers, mut examine) =
+            (pool.pipelines(), Buffers::new(), examiner());
         for (object, files) in objects {
             let mut lost = Vec::new();
             let result = Reader::open(&vault.objects, object, &mut buffers)

@@ -32,25 +32,26 @@ impl Health {
         observer: &dyn Observer,
     ) -> Health {
         let (index, stale) = (&vault.index, Mutex::new(BTreeSet::new()));
-        let source =
-            repair_from.map(|top| (Mutex::new(Cursor::new(top)), Outline::of(&index.entries)));
-        let compare = |number, produce: Produce<'_>| {
-            let open = |(cursor, outline): &(Mutex<Cursor>, Outline)| {
-                lock(cursor)
+        let outline = &repair_from.map(|_| Outline::of(&index.entries));
+        let compare = |cursor: &mut Option<Cursor>, number, produce: Produce<'_>| {
+            let open = |(cursor, outline): (&mut Cursor, &Outline)| {
+                cursor
                     .file(&outline.path(&index.entries, Path::new(""), number))
                     .ok()
             };
-            let same = source
-                .as_ref()
-                .and_then(open)
-                .and_then(|(file, _)| tree::has_contents(Some(&file), produce).ok());
+            let file = cursor.as_mut().zip(outline.as_ref()).and_then(open);
+            let same = file.and_then(|(file, _)| tree::has_contents(Some(&file), produce).ok());
             lock(&stale).extend((same == Some(false)).then_some(number));
             same == Some(true)
         };
-        let suspects =
-            index.in_stored_order(|_, file| source.is_some() || !present[file.object as usize]);
+        let examiner = || {
+            let (mut cursor, compare) = (repair_from.map(Cursor::new), &compare);
+            move |number, produce: Produce<'_>| compare(&mut cursor, number, produce)
+        };
+        let suspects = index
+            .in_stored_order(|_, file| repair_from.is_some() || !present[file.object as usize]);
         let mut health = Health::default();
-        for damage in check(vault, &suspects, threads, observer, compare) {
+        for damage in check(vault, &suspects, threads, observer, examiner) {
             let (id, why) = (damage.object.id, damage.failure);
             observer.mended(
                 &vault.objects.path(&id),

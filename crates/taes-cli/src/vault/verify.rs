@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use taes_terminal::{Kind, Result};
-use taes_tree::{Filter, Folder, Stat};
+use taes_tree::{Cursor, Filter, Folder, Stat};
 
 use super::against::Against;
-use super::check::{check, unreadable_from};
+use super::check::{Produce, check, unreadable_from};
 use super::index::Outline;
 use super::object::Inventory;
 use super::open::Vault;
@@ -57,7 +57,7 @@ impl Vault {
                 top: folder,
                 filter,
                 vault: Stat::at(root).ok(),
-                is_thorough: true,
+                is_thorough: false,
                 observer,
             };
             against = Some(
@@ -66,10 +66,15 @@ impl Vault {
             );
         }
         let all = index.in_stored_order(|_, _| true);
-        let damages = check(self, &all, threads, observer, |number, produce| {
-            against
+        let damages = check(self, &all, threads, observer, || {
+            let mut against = against
                 .as_ref()
-                .is_some_and(|against| against.compare(number, produce))
+                .map(|against| (against, Cursor::new(against.top)));
+            move |number, produce: Produce<'_>| {
+                against
+                    .as_mut()
+                    .is_some_and(|(against, cursor)| against.compare(cursor, number, produce))
+            }
         });
         for damage in &damages {
             let object = self.objects.path(&damage.object.id);

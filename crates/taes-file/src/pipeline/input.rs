@@ -5,6 +5,8 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use zeroize::Zeroizing;
+
 use crate::atomic::disk;
 use crate::read::{fill, fill_at};
 use crate::sealed::{Armored, Slots};
@@ -36,7 +38,11 @@ struct Seekable {
     size: u64,
     /// The end of the furthest read, so that overlapping reads are observed once.
     reached: AtomicU64,
+    /// The first bytes, once they have been peeked at. A header is read in many small pieces, which this spares a call each.
+    front: Zeroizing<Vec<u8>>,
 }
+
+const FRONT: usize = 512;
 
 impl Input {
     /// Reads `file` from its current position.
@@ -56,6 +62,7 @@ impl Input {
             position,
             size,
             reached: position.into(),
+            front: Zeroizing::default(),
         });
         Ok(Input {
             source,
@@ -99,7 +106,9 @@ impl Input {
     pub fn peek(&mut self, count: usize) -> io::Result<Vec<u8>> {
         let mut head = vec![0; count];
         let length = match &mut self.source {
-            Source::File(file) => file.fill_at(0, &mut head)?,
+            Source::File(file) => file
+                .keep_front()
+                .and_then(|()| file.fill_at(0, &mut head))?,
             Source::Stream { peeked, rest } => {
                 let length = fill(&mut peeked.chain(rest), &mut head)?;
                 let mut kept = head[..length].to_vec();
@@ -184,6 +193,7 @@ impl Input {
         let source = Source::File(Seekable {
             file: file.file.try_clone().ok()?,
             reached: file.position.into(),
+            front: file.front.clone(),
             ..*file
         });
         Some(Input {
@@ -241,7 +251,25 @@ impl Read for Input {
 }
 
 impl Seekable {
+    fn keep_front(&mut self) -> io::Result<()> {
+        if self.position == 0 && self.front.is_empty() {
+            let mut front = Zeroizing::new(vec![0; self.size.min(FRONT as u64) as usize]);
+            let length = fill_at(&self.file, 0, &mut front)?;
+            front.truncate(length);
+            self.front = front;
+        }
+        Ok(())
+    }
+
     fn fill_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        fill_at(&self.file, self.position + offset, buffer)
+        let start = self.position + offset;
+        let kept = usize::try_from(start)
+            .ok()
+            .and_then(|start| self.front.get(start..)?.get(..buffer.len()));
+        let Some(kept) = kept else {
+            return fill_at(&self.file, start, buffer);
+        };
+        buffer.copy_from_slice(kept);
+        Ok(kept.len())
     }
 }
