@@ -94,7 +94,7 @@ impl Pair<'_> {
             })
         };
         let same = match mirror.sealed {
-            _ if !mirror.encrypts() => return decrypts_to(reread(source)?, existing.file.as_ref()),
+            _ if !mirror.encrypts() => return decrypts_to(reread(source)?, self.output().ok()),
             // It cannot read its own files. Their size and time are weak evidence, so a forced run does not go by them.
             Some(sealed) if sealed.is_blind => {
                 !mirror.is_forced()
@@ -104,7 +104,7 @@ impl Pair<'_> {
                         .unverified_size()
                         .is_ok_and(|size| size == stat.size)
             }
-            _ => decrypts_to(self.output()?, Some(source))?,
+            _ => decrypts_to(self.output()?, Some(reread(source)?))?,
         };
         let (true, Some(sealed)) = (same, mirror.sealed) else {
             return Ok(same);

@@ -2,10 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
+use std::path::Path;
 
 use subtle::ConstantTimeEq;
 
 use taes_file::pipeline::{Input, Output};
+use taes_tree::Cursor;
 use zeroize::Zeroizing;
 
 use crate::failure::Failure;
@@ -16,13 +18,18 @@ pub fn reread(mut file: &File) -> Result<Input, Failure> {
     input.map_err(Failure::Read)
 }
 
+/// An input for the file at this path below a cursor's top, if that can be read.
+pub fn input_at(cursor: &mut Cursor, path: &Path) -> Option<Input> {
+    Input::file(cursor.file(path).ok()?.0).ok()
+}
+
 /// Whether `file` holds exactly what `produce` writes. One that cannot be read does not. Fails only if `produce` does,
 /// for a reason of its own.
 pub fn has_contents(
-    file: Option<&File>,
+    file: Option<Input>,
     produce: impl FnOnce(Output<'_>) -> Result<(), Failure>,
 ) -> Result<bool, Failure> {
-    let Some(Ok(expected)) = file.map(reread) else {
+    let Some(expected) = file else {
         return Ok(false);
     };
     let mut comparison = Comparison {

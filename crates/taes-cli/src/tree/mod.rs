@@ -7,7 +7,7 @@ mod patterns;
 mod source;
 mod workers;
 
-pub use self::comparison::{has_contents, reread};
+pub use self::comparison::{has_contents, input_at, reread};
 pub use self::observer::{Observer, Outcome, Stage};
 pub use self::paths::{lock, open_file, open_folder, path_within};
 pub use self::patterns::Patterns;

@@ -75,9 +75,8 @@ impl<'a> Against<'a> {
         let path = self
             .outline
             .path(&self.index.entries, Path::new(""), number);
-        let file = cursor.file(&path).ok().map(|(file, _)| file);
         // Damage to the vault's copy is for the caller to find.
-        let same = tree::has_contents(file.as_ref(), produce);
+        let same = tree::has_contents(tree::input_at(cursor, &path), produce);
         if let Ok(false) = same {
             differs(
                 self.observer,

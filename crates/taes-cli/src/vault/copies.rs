@@ -120,13 +120,15 @@ fn start(path: &Path) -> io::Result<AtomicFile> {
 
 /// Whether two files have the same bytes.
 pub fn are_alike(good: &Path, other: &Path) -> bool {
-    let other = tree::open_file(other).ok().map(|(file, _)| file);
+    let other = tree::open_file(other)
+        .ok()
+        .and_then(|(file, _)| taes_file::pipeline::Input::file(file).ok());
     let read = |output: taes_file::pipeline::Output<'_>| {
         io::copy(&mut tree::open_file(good)?.0, output)
             .map(drop)
             .map_err(Failure::Write)
     };
-    matches!(tree::has_contents(other.as_ref(), read), Ok(true))
+    matches!(tree::has_contents(other, read), Ok(true))
 }
 
 /// Replaces one copy by the other.

@@ -34,13 +34,11 @@ impl Health {
         let (index, stale) = (&vault.index, Mutex::new(BTreeSet::new()));
         let outline = &repair_from.map(|_| Outline::of(&index.entries));
         let compare = |cursor: &mut Option<Cursor>, number, produce: Produce<'_>| {
-            let open = |(cursor, outline): (&mut Cursor, &Outline)| {
-                cursor
-                    .file(&outline.path(&index.entries, Path::new(""), number))
-                    .ok()
+            let open = |(cursor, outline): (_, &Outline)| {
+                tree::input_at(cursor, &outline.path(&index.entries, Path::new(""), number))
             };
             let file = cursor.as_mut().zip(outline.as_ref()).and_then(open);
-            let same = file.and_then(|(file, _)| tree::has_contents(Some(&file), produce).ok());
+            let same = file.and_then(|file| tree::has_contents(Some(file), produce).ok());
             lock(&stale).extend((same == Some(false)).then_some(number));
             same == Some(true)
         };

@@ -94,7 +94,13 @@ impl Run<'_> {
         let (original, existing) = (&entry.attributes.original(), target.existing(parent, name)?);
         if let Some(existing) = &existing {
             let is_same = existing.stat.size == entry.size()
-                && tree::has_contents(existing.file.as_ref(), &mut *produce)?;
+                && tree::has_contents(
+                    existing
+                        .file
+                        .as_ref()
+                        .and_then(|file| tree::reread(file).ok()),
+                    &mut *produce,
+                )?;
             if is_same && target.keep(parent, existing, original)? {
                 return Ok(Some(Outcome::UpToDate));
             } else if !target.replaces(parent, name, existing, original)? {
