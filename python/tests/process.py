@@ -25,7 +25,7 @@ def without_nameless_files(folder):
         "-o",
         os.devnull,
         "-P",
-        folder,
+        f"{folder}/.",
         "-e",
         fault,
         "-e",
