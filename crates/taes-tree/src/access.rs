@@ -90,8 +90,8 @@ impl Access {
 
 /// Whom the original folders above an entry let through, where the folders of the target let more.
 ///
-/// A file that anyone may read is still private inside a private folder. If it is restored into a folder that is open and
-/// must stay so, the file itself has to become private.
+/// A file that anyone may read is still private inside a private folder. If it is restored into a folder that is open
+/// and must stay so, the file itself has to become private.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gate {
     /// The target's folders keep out all whom the originals did.

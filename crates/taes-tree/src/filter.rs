@@ -104,8 +104,8 @@ impl Filter {
     }
 }
 
-/// Runs of three bytes that a pattern matches only as they stand. A set or an escape lies between the first `[` or `\` and
-/// the last `]` or `\`, so that part is passed over.
+/// Runs of three bytes that a pattern matches only as they stand. A set or an escape lies between the first `[` or `\`
+/// and the last `]` or `\`, so that part is passed over.
 fn clues(pattern: &[u8]) -> impl Iterator<Item = [u8; 3]> {
     let is_opaque = |byte: &u8| b"[]\\".contains(byte);
     let ends = [

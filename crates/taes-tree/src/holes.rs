@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-/// The parts of a file of this `size` that are not holes, in order. Where the system cannot tell, that is all of it. This
-/// moves the file's position.
+/// The parts of a file of this `size` that are not holes, in order. Where the system cannot tell, that is all of it.
+/// This moves the file's position.
 pub fn data_ranges(file: &File, size: u64) -> impl Iterator<Item = Range<u64>> {
     let mut reached = 0;
     std::iter::from_fn(move || {

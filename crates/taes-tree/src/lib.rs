@@ -1,7 +1,7 @@
 //! The one way in which `taes` reads and writes a tree of folders.
 //!
-//! Every step goes by one name within a [`Folder`] that is held open, and follows no link. So a run stays inside its trees,
-//! even while others rename what is in them, and no path is too long.
+//! Every step goes by one name within a [`Folder`] that is held open, and follows no link. So a run stays inside its
+//! trees, even while others rename what is in them, and no path is too long.
 //!
 //! | To | Use |
 //! |---|---|

@@ -13,7 +13,8 @@ pub fn open_levels() -> usize {
     (descriptors() / 4).clamp(2, MAX_DEPTH + 2)
 }
 
-/// How many descriptors are left for the threads that read and write files, beside a walk and the folders of its output.
+/// How many descriptors are left for the threads that read and write files, beside a walk and the folders of its
+/// output.
 pub fn spare_descriptors() -> usize {
     descriptors().saturating_sub(2 * open_levels() + 16)
 }

@@ -54,8 +54,9 @@ pub fn clashes<Names: Iterator<Item = io::Result<OsString>>>(
     Ok(clashing)
 }
 
-/// The entries of a folder that stand for an output although they are spelled otherwise. On a disk that ignores case, the
-/// output for a file that was renamed from `README` to `readme` still has the old name, and would look like a leftover.
+/// The entries of a folder that stand for an output although they are spelled otherwise. On a disk that ignores case,
+/// the output for a file that was renamed from `README` to `readme` still has the old name, and would look like a
+/// leftover.
 pub struct Aliases(HashSet<u64>);
 
 impl Aliases {

@@ -45,8 +45,8 @@ pub trait Backup {
     fn items(&self, folder: &Self::Folder) -> impl Iterator<Item = Item<Self::Key>>;
     /// Opens an entry that is a folder.
     fn enter(&self, parent: &Self::Folder, key: &Self::Key) -> Option<Self::Folder>;
-    /// Whether an entry that has no original is the backup's to remove. `source` is the folder that the original was in, if
-    /// that still exists.
+    /// Whether an entry that has no original is the backup's to remove. `source` is the folder that the original was
+    /// in, if that still exists.
     fn owns(&self, parent: &Self::Folder, item: &Item<Self::Key>, source: Option<&Folder>) -> bool;
     /// Removes an entry that is no folder, or an empty one. Returns whether it is gone.
     fn remove(&self, parent: &Self::Folder, item: &Item<Self::Key>) -> bool;
@@ -64,8 +64,8 @@ pub struct Pruning<'a, B> {
     pub filter: &'a Filter,
     /// What goes.
     pub deletion: Deletion,
-    /// Whether a folder below the top may lose its whole backup although it still exists. That is how a mount point looks
-    /// when its disk is absent.
+    /// Whether a folder below the top may lose its whole backup although it still exists. That is how a mount point
+    /// looks when its disk is absent.
     pub allows_emptying: bool,
 }
 
@@ -135,8 +135,8 @@ impl<B: Backup> Pruning<'_, B> {
         self.enter(parent, item, path).is_none_or(holds)
     }
 
-    /// Removes an entry that is the backup's own. Its folders go only if all its files have: a tree with a stranger's file
-    /// in it, such as `.git`, may need its empty ones.
+    /// Removes an entry that is the backup's own. Its folders go only if all its files have: a tree with a stranger's
+    /// file in it, such as `.git`, may need its empty ones.
     fn remove_all(&self, parent: &B::Folder, item: &Item<B::Key>, path: &Path) {
         if self.remove_files(parent, item, path) {
             self.remove_folders(parent, item, path);

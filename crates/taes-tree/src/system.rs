@@ -140,7 +140,8 @@ mod owners {
             (group != !0).then(|| Gid::from_raw(group)),
         );
         let (at, path) = folder.at(name);
-        // Someone could put another's file in the link's place, to be given that. So the link is held and looked at first.
+        // Someone could put another's file in the link's place, to be given that. So the link is held and looked at
+        // first.
         #[cfg(target_os = "linux")]
         {
             use rustix::fs::{FileType, Mode, OFlags, fstat, openat};

@@ -14,7 +14,8 @@ use crate::secrets::{CostSettings, Sources};
 use crate::vault::{self, Vault};
 use crate::{tree, ui};
 
-/// Reads the secrets, if they are of a kind that the vault takes, and opens it. `doing` is for a prompt: "Restoring", say.
+/// Reads the secrets, if they are of a kind that the vault takes, and opens it. `doing` is for a prompt: "Restoring",
+/// say.
 pub fn open(
     root: &Path,
     secrets: &Sources,

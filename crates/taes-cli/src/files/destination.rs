@@ -232,7 +232,8 @@ impl Destination {
         })
     }
 
-    /// For a run whose plaintext turned out to be empty. That is how a dump looks when the program that makes it has failed.
+    /// For a run whose plaintext turned out to be empty. That is how a dump looks when the program that makes it has
+    /// failed.
     pub fn refuse_emptying(&self, allowed: &[Risk]) -> Result {
         match &self.replaced {
             Some(old)

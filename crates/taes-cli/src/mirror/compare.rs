@@ -23,8 +23,8 @@ pub(super) struct Pair<'a> {
 }
 
 impl Pair<'_> {
-    /// The outcome if the existing output stays, or `None` if it is to be replaced. Fails if it is neither up to date nor
-    /// replaceable.
+    /// The outcome if the existing output stays, or `None` if it is to be replaced. Fails if it is neither up to date
+    /// nor replaceable.
     pub fn settle(
         &self,
         original: &Attributes,
@@ -76,8 +76,8 @@ impl Pair<'_> {
         )
     }
 
-    /// Whether the output stands for the source, and if it is a ciphertext, whether it is for the same readers. Fails if the
-    /// ciphertext of the two cannot be decrypted.
+    /// Whether the output stands for the source, and if it is a ciphertext, whether it is for the same readers. Fails
+    /// if the ciphertext of the two cannot be decrypted.
     fn matches(&self, pipeline: &mut Pipeline) -> Result<bool, Failure> {
         let Pair {
             mirror,

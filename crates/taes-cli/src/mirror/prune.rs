@@ -24,8 +24,8 @@ pub(super) struct Leftovers<'a> {
     mirror: &'a Mirror<'a>,
     /// Whether outputs may be removed, which a wrong secret forbids.
     may_remove: bool,
-    /// The outputs of entries that have changed their kind, each with its folder's path below the top. A file and a folder of
-    /// one name have outputs of two, and a mirror that held both would not decrypt.
+    /// The outputs of entries that have changed their kind, each with its folder's path below the top. A file and a
+    /// folder of one name have outputs of two, and a mirror that held both would not decrypt.
     superseded: Vec<(PathBuf, Item<OsString>)>,
 }
 

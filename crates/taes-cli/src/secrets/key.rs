@@ -33,8 +33,8 @@ impl KeySource {
         }
     }
 
-    /// The key, which is `parts` AES keys of one size in a row. One that was probably meant otherwise is only tried, and
-    /// only where a wrong key is sure to show.
+    /// The key, which is `parts` AES keys of one size in a row. One that was probably meant otherwise is only tried,
+    /// and only where a wrong key is sure to show.
     pub fn read(
         &self,
         parts: usize,

@@ -85,7 +85,8 @@ impl Sources {
         })
     }
 
-    /// Fails unless one of them is of a kind that opens the file called `name`. This is known before anyone has to type.
+    /// Fails unless one of them is of a kind that opens the file called `name`. This is known before anyone has to
+    /// type.
     pub fn ensure_kind_fits(&self, slots: &Slots, name: impl Display) -> Result {
         let mut remedies = Vec::new();
         for lock in slots.locks() {

@@ -46,7 +46,8 @@ pub trait Observer: Sync {
     fn warn(&self, path: &Path, message: &str);
     /// The file system of the tree at `root` has refused a time, an owner or permissions.
     fn attributes_refused(&self, root: &Path, error: &io::Error);
-    /// Entries of the tree at `root` have been made private, to make up for a folder that is more open than its original.
+    /// Entries of the tree at `root` have been made private, to make up for a folder that is more open than its
+    /// original.
     fn shielded(&self, root: &Path);
     fn start(&self, stage: Stage);
     fn advance(&self, more: u64);

@@ -20,8 +20,8 @@ impl SourceTree {
         self.top.path()
     }
 
-    /// Ends a run: removes from its `backup` what has left this tree, unless anything has failed. What failed may be the
-    /// new name of just that.
+    /// Ends a run: removes from its `backup` what has left this tree, unless anything has failed. What failed may be
+    /// the new name of just that.
     pub fn prune<B: Backup>(&self, backup: &B, top: &B::Folder, observer: &dyn Observer) {
         let SourceTree {
             top: source,

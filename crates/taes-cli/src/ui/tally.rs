@@ -159,8 +159,8 @@ impl Tally {
         self.counts[outcome as usize].load(Relaxed)
     }
 
-    /// Ends a run that has written files, which are now `done`: "encrypted", say. `more` has counts of the caller's own,
-    /// with their names in a report and their words in the summary.
+    /// Ends a run that has written files, which are now `done`: "encrypted", say. `more` has counts of the caller's
+    /// own, with their names in a report and their words in the summary.
     pub fn conclude(&self, done: &str, more: &[(&str, u64, &str)]) -> Result {
         use Outcome::*;
         let [written, up_to_date, deleted] =

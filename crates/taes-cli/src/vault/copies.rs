@@ -89,7 +89,8 @@ impl Part {
         reader.map(BufReader::new).map_err(Failure::reading)
     }
 
-    /// Writes and flushes both copies, which do not have their names yet. So a full disk shows before either is replaced.
+    /// Writes and flushes both copies, which do not have their names yet. So a full disk shows before either is
+    /// replaced.
     pub fn prepare(
         self,
         vault: &Path,

@@ -55,7 +55,8 @@ impl Vault {
             return Err(Error::about(root.display(), why));
         }
         change.keep();
-        // In this order, one copy of the keys always fits one copy of the index: first the old ones, and then the spares.
+        // In this order, one copy of the keys always fits one copy of the index: first the old ones, and then the
+        // spares.
         change::commit([spare_index, spare_keys, index, keys])?;
         change::remove(
             &self.objects,

@@ -15,8 +15,8 @@ use crate::failure::Failure;
 use crate::tree::Observer;
 
 impl Vault {
-    /// Tells the observer of all that is wrong, and of each difference from a `folder`. If any object is damaged, returns
-    /// how many files that costs.
+    /// Tells the observer of all that is wrong, and of each difference from a `folder`. If any object is damaged,
+    /// returns how many files that costs.
     pub fn verify(
         &self,
         folder: Option<(&Folder, &Filter)>,

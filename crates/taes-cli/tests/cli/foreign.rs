@@ -180,8 +180,8 @@ fn openssl_4() {
     );
 }
 
-/// Has `peer` read what we wrote, and write what we read. Its arguments are a mode, the lengths of the IV and the tag, and
-/// whether to `encrypt` or `decrypt`; it finds the key in `key`.
+/// Has `peer` read what we wrote, and write what we read. Its arguments are a mode, the lengths of the IV and the tag,
+/// and whether to `encrypt` or `decrypt`; it finds the key in `key`.
 fn exchange_prefixed(sandbox: &Sandbox, peer: &str, cases: &[(&str, usize, usize)]) {
     for (&(mode, iv, tag), length) in
         cases

@@ -126,8 +126,8 @@ impl AtomicFile {
         }
     }
 
-    /// Takes the owner, group and extended attributes of the file that is to be replaced, and its permissions too unless
-    /// this one is `private`. Returns whether the system allowed all of that.
+    /// Takes the owner, group and extended attributes of the file that is to be replaced, and its permissions too
+    /// unless this one is `private`. Returns whether the system allowed all of that.
     pub fn inherit(&self, private: bool) -> bool {
         attributes::inherit(&self.file, Old::At(&self.target()), private)
     }
@@ -219,8 +219,8 @@ impl AtomicFile {
         Ok(())
     }
 
-    /// Replaces the target. Where two names can be exchanged, the old file stays within reach until the new one is known
-    /// to be right and on disk, and so not even a save in the last instant is lost.
+    /// Replaces the target. Where two names can be exchanged, the old file stays within reach until the new one is
+    /// known to be right and on disk, and so not even a save in the last instant is lost.
     fn supplant(&self, hidden: Hidden, old_is_file: bool) -> io::Result<()> {
         let (folder, name) = (&self.folder, &*self.name);
         // A FUSE server that ignores flags would take an exchange for a plain rename.
@@ -228,8 +228,8 @@ impl AtomicFile {
             let old = folder.file(name);
             let _not_swept = old.as_ref().map(File::try_lock);
             let not_abandoned = hidden::hold();
-            // An overlay copies a lower file up in order to rename it, which can give it a new number. An open descriptor
-            // shows the number before and after.
+            // An overlay copies a lower file up in order to rename it, which can give it a new number. An open
+            // descriptor shows the number before and after.
             let id = || Some(Stat::of(old.as_ref().ok()?).ok()?.id);
             let id_before = id();
             if folder.exchange(hidden.name(), name).is_ok() {

@@ -1,7 +1,8 @@
 //! A folder that is held open, so that every step within it goes by one name and follows no link.
 //!
-//! Whoever renames the folder or those above it, or puts a link in their place, cannot lead such a step elsewhere. Nor is
-//! any path ever longer than one name. Windows has no such calls in the standard library, so there a folder is a path.
+//! Whoever renames the folder or those above it, or puts a link in their place, cannot lead such a step elsewhere. Nor
+//! is any path ever longer than one name. Windows has no such calls in the standard library, so there a folder is a
+//! path.
 
 mod stat;
 #[cfg(unix)]

@@ -38,7 +38,8 @@ struct Seekable {
     size: u64,
     /// The end of the furthest read, so that overlapping reads are observed once.
     reached: AtomicU64,
-    /// The first bytes, once they have been peeked at. A header is read in many small pieces, which this spares a call each.
+    /// The first bytes, once they have been peeked at. A header is read in many small pieces, which this spares a call
+    /// each.
     front: Zeroizing<Vec<u8>>,
 }
 

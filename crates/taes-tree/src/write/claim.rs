@@ -29,17 +29,57 @@ pub enum Claim {
     Everything,
 }
 
+/// A folder as it was found.
+struct Found {
+    stat: Stat,
+    /// Its access list. One that cannot be read is empty.
+    list: Option<Vec<u8>>,
+    /// Whether it may have a list that it gives to what is made in it.
+    has_default: bool,
+    is_local: bool,
+}
+
+impl Found {
+    fn of(folder: &Folder, may_have_lists: bool) -> io::Result<Found> {
+        let read = |list| folder.with_file(|file| system::extended(file, list));
+        let list = |list| may_have_lists.then(|| read(list).unwrap_or(Some(Vec::new())))?;
+        Ok(Found {
+            stat: folder.own_stat()?,
+            list: list(ACCESS_LIST),
+            has_default: list(DEFAULT_LIST).is_some(),
+            is_local: folder
+                .with_file(|file| Ok(disk::is_local(file)))
+                .unwrap_or(false),
+        })
+    }
+
+    fn has_owner_of(&self, access: Access) -> bool {
+        (self.stat.user, self.stat.group) == (access.user, access.group)
+    }
+
+    /// A list holds the permission bits too, so with the same one nobody's rights differ.
+    fn has_list_of(&self, original: &Attributes) -> bool {
+        self.list.is_some()
+            && self.list.as_deref() == original.list()
+            && self.has_owner_of(original.access)
+    }
+}
+
+/// What a folder is to get in the end, and the access that it will then have, if that is known.
+type Prospect = (Ending, Option<Access>);
+
 impl Target<'_> {
-    /// Gives a folder its owner and permissions now, so that an interrupted run leaves nothing too open, and the next run
-    /// finds nothing too narrow. `claim` is absent for one that has just been made.
+    /// Gives a folder its owner and permissions now, so that an interrupted run leaves nothing too open, and the next
+    /// run finds nothing too narrow. `claim` is absent for one that has just been made.
     pub(super) fn prepare(
         &self,
         folder: Folder,
         original: &Attributes,
         gate: Gate,
         claim: Option<Claim>,
-        may_have_list: bool,
+        may_have_lists: bool,
     ) -> Result<OutputFolder, Error> {
+        // This is all that a dry run knows.
         let mut state = FolderState {
             existed: claim.is_some(),
             device: 0,
@@ -49,84 +89,29 @@ impl Target<'_> {
             ending: Ending::LeftAlone,
         };
         let mut prepare = || {
-            let found = folder.own_stat()?;
-            let (list, has_default) = if may_have_list {
-                lists_of(&folder)
-            } else {
-                (None, false)
-            };
-            let is_local = folder
-                .with_file(|file| Ok(disk::is_local(file)))
-                .unwrap_or(false);
-            let is_anothers = ![self.this_user, original.access.user].contains(&found.user);
-            let has_its_list = list.is_some()
-                && list.as_deref() == original.list()
-                && (found.user, found.group) == (original.access.user, original.access.group);
-            let claim = match claim {
-                // Someone has put a folder of theirs in the place of ours.
-                None if is_local && found.user != self.this_user => Some(Claim::Nothing),
-                Some(Claim::Narrowing | Claim::Adoption) if is_anothers => Some(Claim::Nothing),
-                // Those whom a live folder's list lets in must not be shut out.
-                Some(Claim::Narrowing)
-                    if list.is_some() && !has_its_list && !self.policy.is_ciphertext =>
-                {
-                    Some(Claim::Passage)
-                }
-                claim => claim,
-            };
-            let known = Some(Access::from(&found)).filter(|_| list.is_none());
-            let (ending, actual) = match claim {
-                Some(Claim::Passage)
-                    if found.user == self.this_user && found.mode & WORKABLE != WORKABLE =>
-                {
-                    self.unlock(&folder, found.mode)?;
-                    (Ending::Relocked(found.mode), known)
-                }
-                Some(Claim::Nothing | Claim::Passage) => (Ending::LeftAlone, known),
-                // A list holds the permission bits too, so nobody's rights differ.
-                Some(Claim::Narrowing) if has_its_list => {
-                    self.unlock(&folder, found.mode)?;
-                    (Ending::Mode(found.mode), Some(original.access))
-                }
-                Some(Claim::Narrowing | Claim::Adoption) => {
-                    let had = Access::from(&found);
-                    let had = list
-                        .as_ref()
-                        .map_or(had, |list| had.without_list(list))
-                        .mode;
-                    let owner = if claim == Some(Claim::Adoption) {
-                        original.access
-                    } else {
-                        (&found).into()
-                    };
-                    let owned =
-                        self.take_over(&folder, &found, owner, Gate::Open, list.is_some())?;
-                    let mode = original.access.owned_by(owned.user, owned.group, true).mode;
-                    let mode = mode & (had | STICKY) | had & STICKY;
-                    (Ending::Mode(mode), Some(self.unlock(&folder, mode)?))
-                }
-                None | Some(Claim::Everything) => {
-                    let owned =
-                        self.take_over(&folder, &found, original.access, gate, list.is_some())?;
-                    if has_default && claim.is_none() {
-                        folder.with_file(|file| system::remove_extended(file, DEFAULT_LIST))?;
-                    }
-                    let mode = gate
-                        .narrow(original.access.owned_by(owned.user, owned.group, true))
-                        .mode;
-                    (Ending::Original(gate), Some(self.unlock(&folder, mode)?))
-                }
-            };
+            let found = &Found::of(&folder, may_have_lists)?;
+            let claim = self.limit(claim, found, original);
+            let (ending, actual) = self.apply(
+                claim.unwrap_or(Claim::Everything),
+                &folder,
+                found,
+                original,
+                gate,
+            )?;
+            if claim.is_none() && found.has_default {
+                folder.with_file(|file| system::remove_extended(file, DEFAULT_LIST))?;
+            }
+            let gate = gate.within(original.access, actual, self.this_user);
             state = FolderState {
                 existed: claim.is_some(),
-                device: found.id.0,
-                inode: is_local.then_some(found.id.1),
+                device: found.stat.id.0,
+                inode: found.is_local.then_some(found.stat.id.1),
                 gate: if self.policy.is_ciphertext {
                     Gate::Open
                 } else {
-                    gate.within(original.access, actual, self.this_user)
+                    gate
                 },
-                passes_list_on: has_default && claim.is_some(),
+                passes_list_on: found.has_default && claim.is_some(),
                 ending,
             };
             Ok(())
@@ -135,27 +120,84 @@ impl Target<'_> {
         Ok(OutputFolder { folder, state })
     }
 
+    /// What is left of a claim once the folder has been seen.
+    fn limit(&self, claim: Option<Claim>, found: &Found, original: &Attributes) -> Option<Claim> {
+        let is_ours = found.stat.user == self.this_user;
+        let is_anothers = !is_ours && found.stat.user != original.access.user;
+        let has_own_list = found.list.is_some() && !found.has_list_of(original);
+        match claim {
+            // Someone has put a folder of theirs in the place of ours.
+            None if found.is_local && !is_ours => Some(Claim::Nothing),
+            Some(Claim::Narrowing | Claim::Adoption) if is_anothers => Some(Claim::Nothing),
+            // Those whom a live folder's list lets in must not be shut out.
+            Some(Claim::Narrowing) if has_own_list && !self.policy.is_ciphertext => {
+                Some(Claim::Passage)
+            }
+            claim => claim,
+        }
+    }
+
+    fn apply(
+        &self,
+        claim: Claim,
+        folder: &Folder,
+        found: &Found,
+        original: &Attributes,
+        gate: Gate,
+    ) -> io::Result<Prospect> {
+        let (had, wanted) = (Access::from(&found.stat), original.access);
+        let as_it_is = found.list.is_none().then_some(had);
+        Ok(match claim {
+            Claim::Passage if had.user == self.this_user && had.mode & WORKABLE != WORKABLE => {
+                self.unlock(folder, had.mode)?;
+                (Ending::Relocked(had.mode), as_it_is)
+            }
+            Claim::Nothing | Claim::Passage => (Ending::LeftAlone, as_it_is),
+            Claim::Narrowing if found.has_list_of(original) => {
+                self.unlock(folder, had.mode)?;
+                (Ending::Mode(had.mode), Some(wanted))
+            }
+            Claim::Narrowing | Claim::Adoption => {
+                let most = found
+                    .list
+                    .as_ref()
+                    .map_or(had, |list| had.without_list(list))
+                    .mode;
+                let owner = if claim == Claim::Adoption {
+                    wanted
+                } else {
+                    had
+                };
+                let now = self.take_over(folder, found, owner, Gate::Open)?;
+                let mode = wanted.owned_by(now.user, now.group, true).mode;
+                let mode = mode & (most | STICKY) | most & STICKY;
+                (Ending::Mode(mode), Some(self.unlock(folder, mode)?))
+            }
+            Claim::Everything => {
+                let now = self.take_over(folder, found, wanted, gate)?;
+                let mode = gate.narrow(wanted.owned_by(now.user, now.group, true)).mode;
+                (Ending::Original(gate), Some(self.unlock(folder, mode)?))
+            }
+        })
+    }
+
     /// Gives a folder the owner and group of `wanted`, and takes away its access list. Returns how it stands then.
     fn take_over(
         &self,
         folder: &Folder,
-        found: &Stat,
+        found: &Found,
         wanted: Access,
         gate: Gate,
-        has_list: bool,
     ) -> io::Result<Stat> {
-        if !has_list
-            && (found.user, found.group) == (wanted.user, wanted.group)
-            && gate == Gate::Open
-        {
-            return Ok(*found);
+        if found.list.is_none() && found.has_owner_of(wanted) && gate == Gate::Open {
+            return Ok(found.stat);
         }
         // Its old permissions must not apply to a new owner or group, or without the list, not even for a moment.
-        if found.mode & 0o777 != WORKABLE {
+        if found.stat.mode & 0o777 != WORKABLE {
             self.excuse(folder.set_mode(WORKABLE))?;
         }
         folder.with_file(|file| {
-            if has_list {
+            if found.list.is_some() {
                 system::remove_extended(file, ACCESS_LIST)?;
             }
             self.give_owner(file, wanted, gate)
@@ -176,15 +218,4 @@ impl Target<'_> {
             found
         })
     }
-}
-
-/// A folder's access list, and whether it has one that it gives to what is made in it. If that cannot be told, it has
-/// both, and the first is empty.
-fn lists_of(folder: &Folder) -> (Option<Vec<u8>>, bool) {
-    let read = |list| {
-        folder
-            .with_file(|file| system::extended(file, list))
-            .unwrap_or(Some(Vec::new()))
-    };
-    (read(ACCESS_LIST), read(DEFAULT_LIST).is_some())
 }

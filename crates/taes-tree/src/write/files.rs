@@ -18,8 +18,8 @@ use crate::system;
 pub struct Existing {
     /// Its attributes.
     pub stat: Stat,
-    /// Present if it is a regular file that can be read. It is compared and changed only through this, so nothing else can
-    /// take its place in between.
+    /// Present if it is a regular file that can be read. It is compared and changed only through this, so nothing else
+    /// can take its place in between.
     pub file: Option<File>,
 }
 
@@ -83,8 +83,8 @@ impl Target<'_> {
         }
     }
 
-    /// Brings the attributes of a file with the right contents up to date, as far as the rules allow. Returns whether the
-    /// file can stay. One with another name cannot be changed, since that name may be outside the target.
+    /// Brings the attributes of a file with the right contents up to date, as far as the rules allow. Returns whether
+    /// the file can stay. One with another name cannot be changed, since that name may be outside the target.
     pub fn keep(
         &self,
         parent: &OutputFolder,
@@ -224,8 +224,8 @@ impl Target<'_> {
         self.writer.alter(&mut give).map_err(Error::Write)
     }
 
-    /// Gives the file `first`, which this run has written, a further name. Returns whether it has: behind a gate, a file
-    /// needs narrower permissions than it may have under its first name, and so must be written on its own.
+    /// Gives the file `first`, which this run has written, a further name. Returns whether it has: behind a gate, a
+    /// file needs narrower permissions than it may have under its first name, and so must be written on its own.
     pub fn hard_link(
         &self,
         parent: &OutputFolder,

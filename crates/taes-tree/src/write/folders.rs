@@ -88,7 +88,8 @@ impl Target<'_> {
         } = parent.state;
         let claim = match role {
             Role::OnTheWay => Claim::Passage,
-            // Behind a gate, the original's permissions would be too wide, and narrowed ones would shut out a live folder's users.
+            // Behind a gate, the original's permissions would be too wide, and narrowed ones would shut out a live
+            // folder's users.
             Role::Wanted if self.is_forced() && gate == Gate::Open => Claim::Everything,
             Role::Wanted => Claim::Narrowing,
         };

@@ -100,8 +100,8 @@ enum Ending {
 }
 
 impl<'a> Target<'a> {
-    /// `on_refusal` hears of each time, owner or permission that the file system does not take. FAT and many cloud mounts
-    /// have no such things, and the contents matter more.
+    /// `on_refusal` hears of each time, owner or permission that the file system does not take. FAT and many cloud
+    /// mounts have no such things, and the contents matter more.
     pub fn new(
         policy: Policy,
         writer: &'a dyn Writer,
@@ -170,8 +170,8 @@ impl<'a> Target<'a> {
         Stat::of(file)
     }
 
-    /// Gives a file or folder all of `original` that rule 1 allows. `may_have_list` is whether it may have an access list
-    /// that is not the original's.
+    /// Gives a file or folder all of `original` that rule 1 allows. `may_have_list` is whether it may have an access
+    /// list that is not the original's.
     fn give(
         &self,
         file: &File,
@@ -186,8 +186,8 @@ impl<'a> Target<'a> {
             system::remove_extended(file, ACCESS_LIST)?;
         }
         let is_exact = (found.user, found.group, gate) == (user, group, Gate::Open);
-        // Users' attributes take the right to write, so they come before the mode. The access list changes the mode, so it
-        // comes after.
+        // Users' attributes take the right to write, so they come before the mode. The access list changes the mode, so
+        // it comes after.
         let (notes, others): (Vec<_>, Vec<_>) = original
             .extended
             .iter()

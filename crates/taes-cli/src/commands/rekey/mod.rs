@@ -123,8 +123,8 @@ fn whole_vault(job: &Rekey, root: &Path, full: bool) -> Result {
     )
 }
 
-/// The new keys, which are read first so that a mistake shows early. The new passwords come last, once the old secret has
-/// proved right.
+/// The new keys, which are read first so that a mistake shows early. The new passwords come last, once the old secret
+/// has proved right.
 struct NewSecrets<'a> {
     job: &'a Rekey,
     name: String,

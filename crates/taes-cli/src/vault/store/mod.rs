@@ -30,8 +30,8 @@ pub struct Store<'a> {
 }
 
 impl Store<'_> {
-    /// Stores the `files`, and makes their entries say so. Returns, in order, those that could not be read, whose entries
-    /// are as they were. Fails if anything cannot be written.
+    /// Stores the `files`, and makes their entries say so. Returns, in order, those that could not be read, whose
+    /// entries are as they were. Fails if anything cannot be written.
     pub fn run(&self, index: &mut Index, files: &[Wanted]) -> Result<Vec<u32>, Failure> {
         let total = files
             .iter()

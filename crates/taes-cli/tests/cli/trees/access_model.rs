@@ -18,7 +18,8 @@ const STRANGER: u32 = 2009;
 const FOLDERS: [&str; 4] = ["", "a", "a/b", "c"];
 const FILES: [&str; 6] = ["f", "a/f", "a/g", "a/b/f", "a/b/g", "c/f"];
 
-/// Gives an entry a random owner, group, permissions and perhaps lists. Wide ones are likely, so that there is access to lose.
+/// Gives an entry a random owner, group, permissions and perhaps lists. Wide ones are likely, so that there is access
+/// to lose.
 fn scramble(random: &mut Rng, path: &Path, runner: u32) {
     let user = random.choice([0, runner, runner, USERS[1], USERS[2]]);
     chown(path, user, random.choice([0, GROUPS[0], GROUPS[1]])).unwrap();
