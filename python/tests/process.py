@@ -22,6 +22,7 @@ def without_nameless_files(folder):
         "strace",
         "-f",
         "--seccomp-bpf",
+        "--quiet=path-resolution",
         "-o",
         os.devnull,
         "-P",
