@@ -22,7 +22,7 @@ def without_nameless_files(folder):
         "strace",
         "-f",
         "--seccomp-bpf",
-        "--quiet=path-resolution",
+        "--quiet=all",
         "-o",
         os.devnull,
         "-P",
