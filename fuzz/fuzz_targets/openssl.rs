@@ -139,10 +139,9 @@ fuzz_target!(|case: Case<'_>| {
     };
     let (cipher, iv) = derive(&format, &salt);
     let (blocks, tail) = ciphertext.as_chunks();
-    if matches!(format.settings.mode, Ecb { .. } | Cbc { .. }) && !tail.is_empty() {
-        assert!(run().1.is_err());
-    } else if format.settings.mode.is_padded()
-        && !has_padding(format.settings.mode, &cipher, &iv, blocks)
+    if matches!(format.settings.mode, Ecb { .. } | Cbc { .. }) && !tail.is_empty()
+        || format.settings.mode.is_padded()
+            && !has_padding(format.settings.mode, &cipher, &iv, blocks)
     {
         assert!(run().1.is_err());
     } else {
