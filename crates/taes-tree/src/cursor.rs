@@ -74,6 +74,11 @@ impl Cursor {
     }
 }
 
+/// The kind of an entry. Where the listing has not told it, this takes a look.
+pub fn kind_of(folder: &Folder, name: &OsStr, listed: Option<EntryKind>) -> Option<EntryKind> {
+    listed.or_else(|| Some(folder.stat(name).ok()?.kind))
+}
+
 /// Opens what was a regular file when it was listed.
 pub fn open_file(folder: &Folder, name: &OsStr) -> Result<(File, Stat), Error> {
     let file = folder.file(name).map_err(Error::Read)?;

@@ -7,6 +7,8 @@ use gix_glob::pattern::{Case, Mode};
 use gix_glob::{Pattern, wildmatch};
 use taes_file::folder::{EntryKind, Folder};
 
+use crate::cursor::kind_of;
+
 /// Some file systems have this folder at their top from the start.
 pub const SYSTEM_FOLDER: &str = "lost+found";
 
@@ -95,7 +97,7 @@ impl Filter {
         folder.names().is_ok_and(|mut names| {
             names.all(|entry| {
                 entry.is_ok_and(|(name, kind)| {
-                    let kind = kind.or_else(|| Some(folder.stat(&name).ok()?.kind));
+                    let kind = kind_of(folder, &name, kind);
                     name == SYSTEM_FOLDER
                         || self.excludes(&relative.join(name), kind == Some(EntryKind::Folder))
                 })

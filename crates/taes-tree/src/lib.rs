@@ -30,7 +30,7 @@ pub use taes_file::folder::{EntryKind, Folder, Stat, Time};
 
 pub use self::access::{Access, Gate};
 pub use self::attributes::{Attributes, Extended};
-pub use self::cursor::{Cursor, Visited, open_file};
+pub use self::cursor::{Cursor, Visited, kind_of, open_file};
 pub use self::error::{Error, Obstacle};
 pub use self::filter::{Filter, SYSTEM_FOLDER};
 pub use self::flush::{Unflushed, flush_folders};

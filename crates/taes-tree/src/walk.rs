@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use taes_file::folder::{EntryKind, Folder, Names, Stat};
 
-use crate::cursor::{Cursor, open_file};
+use crate::cursor::{Cursor, kind_of, open_file};
 use crate::error::Error;
 use crate::filter::Filter;
 use crate::limits::{MAX_DEPTH, open_levels};
@@ -162,11 +162,7 @@ impl Walk {
         let entry = next.and_then(|(name, kind)| {
             let folder = self.innermost()?;
             // An entry that cannot be looked at will fail when it is opened, and be named then.
-            let kind = kind.unwrap_or_else(|| {
-                folder
-                    .stat(&name)
-                    .map_or(EntryKind::File, |found| found.kind)
-            });
+            let kind = kind_of(&folder, &name, kind).unwrap_or(EntryKind::File);
             Ok(Entry {
                 folder,
                 name: name.into(),

@@ -10,7 +10,7 @@ use taes_file::pipeline::Input;
 use taes_terminal::Kind;
 use taes_tree::{
     Aliases, Backup, Cursor, Deletion, Entry, EntryKind, Error, Folder, Item, OutputFolder,
-    SYSTEM_FOLDER, open_file, relative,
+    SYSTEM_FOLDER, kind_of, open_file, relative,
 };
 
 use super::job::Mirror;
@@ -148,7 +148,7 @@ impl<'a> Leftovers<'a> {
     /// Whether the target's file system takes `name` for the output of something that is still in `source`.
     fn is_alias(&self, place: &Place, name: &OsStr, source: &Folder) -> bool {
         let output = |(name, kind): (OsString, Option<EntryKind>)| {
-            let kind = kind.or_else(|| Some(source.stat(&name).ok()?.kind))?;
+            let kind = kind_of(source, &name, kind)?;
             names::output(source, &name, kind, Encrypt, self.mirror.suffix)
         };
         let find = || {
@@ -172,7 +172,7 @@ impl<'a> Leftovers<'a> {
         let keeps_its_name =
             || names::counterpart(folder, &key, Encrypt, suffix).is_ok_and(|output| output == key);
         let (name, kind) = match (
-            kind.or_else(|| Some(folder.stat(&key).ok()?.kind)),
+            kind_of(folder, &key, kind),
             names::without_suffix(&key, suffix),
         ) {
             (Some(EntryKind::Folder), _) => (&*key, EntryKind::Folder),
