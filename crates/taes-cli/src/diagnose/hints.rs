@@ -11,6 +11,7 @@ use crate::failure::{Failure, Risk, Suspect};
 use crate::files::HEAD;
 use crate::formats::Format;
 use crate::formats::base64::UNMARKED;
+use crate::formats::openssl;
 
 /// What can be guessed about the inputs of one format. `head` is the start of an input.
 pub trait Diagnosis: Format {
@@ -62,7 +63,7 @@ impl<F: Diagnosis> Format for Diagnosed<F> {
 /// The start of `input`, and more of it if that shows armor after other text.
 fn head_of(input: &mut Input) -> std::io::Result<Vec<u8>> {
     let head = input.peek(HEAD)?;
-    if head.starts_with(MAGIC) || head.starts_with(b"Salted__") {
+    if head.starts_with(MAGIC) || head.starts_with(openssl::MAGIC) {
         return Ok(head);
     }
     let more = match look_of(&head) {
