@@ -15,7 +15,7 @@ Calls, bytes and refusals are those of `cryptography` 51, except:
 - `InvalidTag`, like `taes.keywrap.InvalidUnwrap`, is also a `ValueError`.
 - An input that is strided, or not of unsigned bytes, is read as its bytes.
 - A strided `buf` raises `TypeError`, not `BufferError`.
-- An input of 2 GiB or more is taken: below 64 GiB in GCM and OCB, and 32 GiB in GCM-SIV.
+- An input of 2 GiB or more is taken: below 64 GiB in GCM, and 32 GiB in GCM-SIV.
 - CCM data of exactly the first length that is too long raises `LengthError`.
 - More than 126 items of associated data in SIV, which RFC 5297 forbids, raise `ParameterError`.
 """

@@ -5,7 +5,7 @@
 
 use std::hint::black_box;
 
-use taes::mode::internals::{Behind, GcmOnePass, Rekey};
+use taes::mode::internals::{Behind, CcmOnePass, GcmOnePass, Ocb, OcbOnePass, Rekey};
 use taes::mode::{
     Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Hctr2, Mode, Ofb, Stealing,
     Stream, Taes, Xts,
@@ -40,6 +40,8 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("GCM", gcm),
     ("GCM in two passes", gcm_in_two_passes),
     ("GCM in one pass", gcm_in_one_pass),
+    ("CCM", ccm),
+    ("OCB", ocb),
     ("CMAC", cmac),
     ("padding", padding),
     ("CTR_DRBG", drbg),
@@ -152,6 +154,29 @@ fn gcm_in_one_pass(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     message.apply(&gcm, Direction::Decrypt, head.into())?;
     message.apply(&gcm, Direction::Decrypt, rest.into())?;
     message.verify(&gcm, &tag[..12])
+}
+
+fn ccm(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    let (aad, len) = (data[..41].to_vec(), data.len() as u64);
+    let start = || CcmOnePass::new(aes, &IV[..12], 16, &aad, len);
+    let (mut there, mut back) = (start()?, start()?);
+    there.apply(aes, Direction::Encrypt, data.into())?;
+    let (head, rest) = data.split_at_mut(21);
+    back.apply(aes, Direction::Decrypt, head.into())?;
+    back.apply(aes, Direction::Decrypt, rest.into())?;
+    back.verify(aes, &there.tag(aes)?)
+}
+
+fn ocb(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    let (key, aad) = (&Ocb::new(aes.clone()), data[..41].to_vec());
+    let mut run = |direction| {
+        let mut message = OcbOnePass::new(key, &IV[..12], 16)?;
+        message.associate(key, &aad)?;
+        message.apply(key, direction, data.into())?;
+        Ok(message)
+    };
+    let tag = run(Direction::Encrypt)?.tag(key);
+    run(Direction::Decrypt)?.verify(key, &tag)
 }
 
 fn cmac(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyList;
 use taes::Direction::{Decrypt, Encrypt};
 use taes::mode::Gcm;
+use taes::mode::internals::Ocb;
 
 use self::call::Call;
 use crate::aes::expand;
@@ -130,12 +131,12 @@ methods! {
 
 /// AES-OCB3 (RFC 7253). A nonce must never be used twice with one key.
 #[pyclass(module = "taes.aead", name = "AESOCB3", frozen)]
-pub struct AesOcb3(Box<schemes::Ocb>);
+pub struct AesOcb3(Box<Ocb>);
 
 methods! {
     AesOcb3 with a nonce;
     fn new(key: Input<'_>) -> PyResult<Self> {
-        Ok(Self(Box::new(schemes::Ocb(expand(&key)?))))
+        Ok(Self(Box::new(Ocb::new(expand(&key)?))))
     }
 }
 

@@ -1,24 +1,15 @@
-//! The ciphers that take a nonce: our GCM, and RustCrypto's modes over our AES.
-//!
-//! Those crates have the sizes of key, nonce and tag in their types, so each call picks its type.
+//! The ciphers that take a nonce: our GCM, CCM and OCB, and RustCrypto's GCM-SIV over our AES.
 
-use std::hint::black_box;
-use std::mem::MaybeUninit;
 use std::ops::RangeInclusive;
 
 use aes_gcm_siv::AesGcmSiv;
 use aes_gcm_siv::aead::AeadInOut;
 use pyo3::prelude::*;
 use taes::mode::Gcm;
-use taes::traits::cipher::consts::{U4, U6, U7, U8, U9, U10, U11, U12, U13, U14, U15, U16};
-use taes::traits::cipher::typenum::Unsigned;
-use taes::traits::cipher::{
-    Block, BlockCipherDecClosure, BlockCipherDecrypt, BlockCipherEncClosure, BlockCipherEncrypt,
-    BlockSizeUser, InOutBuf,
-};
+use taes::mode::internals::{CcmOnePass, Ocb, OcbOnePass};
+use taes::traits::cipher::InOutBuf;
 use taes::traits::{Aes128, Aes192, Aes256};
 use taes::{Aes, Direction, Error, InOut};
-use zeroize::Zeroizing;
 
 use super::call::{Call, Scheme};
 use crate::error::{LengthError, ParameterError};
@@ -62,36 +53,43 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Runs a mode of RustCrypto's whose tag follows the ciphertext.
-    fn through(self, mode: &impl AeadInOut, out: &mut [u8]) -> Result<(), Error> {
-        let nonce = self.nonce().try_into().expect("its length chose the type");
+    /// The text's input and output, and its tag.
+    #[inline]
+    fn split(self, out: &'a mut [u8]) -> (&'a [u8], &'a mut [u8], Tag<'a>) {
         let length = self.data.len().min(out.len());
-        let ((input, given), (output, made)) =
+        let ((input, given), (output, room)) =
             (self.data.split_at(length), out.split_at_mut(length));
+        let tag = match self.direction {
+            Direction::Encrypt => Tag::Room(room),
+            Direction::Decrypt => Tag::Given(given),
+        };
+        (input, output, tag)
+    }
+
+    /// Runs a mode of RustCrypto's whose tag follows the ciphertext.
+    fn through(self, mode: &impl AeadInOut, out: &'a mut [u8]) -> Result<(), Error> {
+        let nonce = self
+            .nonce()
+            .try_into()
+            .expect("its length has been checked");
+        let (input, output, tag) = self.split(out);
         let body = InOutBuf::new(input, output).expect("the lengths are equal");
-        match self.direction {
-            Direction::Encrypt => (mode.encrypt_inout_detached(nonce, self.aad(), body))
-                .map(|tag| made.copy_from_slice(&tag))
+        match tag {
+            Tag::Room(room) => (mode.encrypt_inout_detached(nonce, self.aad(), body))
+                .map(|tag| room.copy_from_slice(&tag))
                 .or(Err(Error::TooLong)),
-            Direction::Decrypt => {
-                let tag = given.try_into().expect("its length chose the type");
+            Tag::Given(tag) => {
+                let tag = tag.try_into().expect("its length has been checked");
                 (mode.decrypt_inout_detached(nonce, self.aad(), body, tag)).or(Err(Error::Tag))
             }
         }
     }
 }
 
-/// Runs `$work` with the type `$size` set to whichever of `$choices` has the value `$number`.
-macro_rules! with_size {
-    ($size:ident = $number:expr, among [$($choices:ty),+], $work:expr) => {
-        match $number {
-            $(<$choices>::USIZE => {
-                type $size = $choices;
-                $work
-            })+
-            _ => unreachable!("the size has been checked"),
-        }
-    };
+/// What follows the text.
+enum Tag<'a> {
+    Room(&'a mut [u8]),
+    Given(&'a [u8]),
 }
 
 // SAFETY: GCM writes the whole body, and reads no output before writing it.
@@ -163,7 +161,7 @@ impl Ccm {
     }
 }
 
-// SAFETY: the crate's counter mode writes the whole body, before the MAC reads any of it.
+// SAFETY: CCM writes the whole body, and reads no output before writing it.
 unsafe impl Scheme for Ccm {
     fn tag_len(&self) -> usize {
         self.tag_len
@@ -176,67 +174,33 @@ unsafe impl Scheme for Ccm {
     }
 
     fn run(&self, call: Call<'_>, out: &mut [u8]) -> Result<(), Error> {
-        with_size!(Tag = self.tag_len, among [U4, U6, U8, U10, U12, U14, U16], {
-            with_size!(Nonce = call.nonce().len(), among [U7, U8, U9, U10, U11, U12, U13], {
-                // A copy, as the traits for a reference lack the quick path for one block.
-                call.through(&ccm::Ccm::<_, Tag, Nonce>::from(self.aes.clone()), out)
-            })
-        })
+        let (aes, (input, output, tag)) = (&self.aes, call.split(out));
+        let length = input.len() as u64;
+        let mut message = CcmOnePass::new(aes, call.nonce(), self.tag_len, call.aad(), length)?;
+        message.apply(aes, call.direction, InOut::new(input, output)?)?;
+        match tag {
+            Tag::Room(room) => room.copy_from_slice(&message.tag(aes)?[..self.tag_len]),
+            Tag::Given(tag) => message.verify(aes, tag)?,
+        }
+        Ok(())
     }
 }
 
-pub struct Ocb(pub Aes);
-
-impl Ocb {
-    /// A message of up to `2^n` blocks needs `n` masks.
-    const MASKS: usize = if usize::BITS < 64 { 27 } else { 32 };
-}
-
-// SAFETY: the crate starts on each block by writing it, as its input XORed with a mask.
+// SAFETY: OCB writes the whole body, and reads no output before writing it.
 unsafe impl Scheme for Ocb {
     fn check(&self, call: Call<'_>) -> PyResult<()> {
-        call.check_nonce(12..=15, "between 12 and 15 bytes")?;
-        call.check_lengths(self.tag_len(), Self::MASKS + 4, Self::MASKS + 4)
+        call.check_nonce(12..=15, "between 12 and 15 bytes")
     }
 
     fn run(&self, call: Call<'_>, out: &mut [u8]) -> Result<(), Error> {
-        with_size!(Nonce = call.nonce().len(), among [U12, U13, U14, U15], {
-            // The crate does not wipe its masks, which are secret, so all its memory is wiped.
-            let mut room = Zeroizing::new(MaybeUninit::uninit());
-            let mode = ocb3::Ocb3::<_, Nonce, U16, { Ocb::MASKS }>::from(InMemory(&self.0));
-            call.through(&*room.write(mode), out)
-        })
-    }
-}
-
-/// The cipher, with each result sent through memory. Otherwise the compiler takes OCB's blocks apart
-/// into bytes, and decryption takes twice as long.
-struct InMemory<'a>(&'a Aes);
-
-impl BlockSizeUser for InMemory<'_> {
-    type BlockSize = U16;
-}
-
-impl BlockCipherEncrypt for InMemory<'_> {
-    fn encrypt_with_backend(&self, f: impl BlockCipherEncClosure<BlockSize = U16>) {
-        self.0.encrypt_with_backend(f);
-    }
-
-    #[inline(always)]
-    fn encrypt_block(&self, block: &mut Block<Self>) {
-        BlockCipherEncrypt::encrypt_block(self.0, block);
-        black_box(block);
-    }
-}
-
-impl BlockCipherDecrypt for InMemory<'_> {
-    fn decrypt_with_backend(&self, f: impl BlockCipherDecClosure<BlockSize = U16>) {
-        self.0.decrypt_with_backend(f);
-    }
-
-    #[inline(always)]
-    fn decrypt_block(&self, block: &mut Block<Self>) {
-        BlockCipherDecrypt::decrypt_block(self.0, block);
-        black_box(block);
+        let (input, output, tag) = call.split(out);
+        let mut message = OcbOnePass::new(self, call.nonce(), self.tag_len())?;
+        message.associate(self, call.aad())?;
+        message.apply(self, call.direction, InOut::new(input, output)?)?;
+        match tag {
+            Tag::Room(room) => room.copy_from_slice(&message.tag(self)),
+            Tag::Given(tag) => message.verify(self, tag)?,
+        }
+        Ok(())
     }
 }

@@ -18,6 +18,8 @@ mod table;
 
 pub use buffer::InOut;
 pub use choice::Backend;
+#[cfg(all(feature = "internals", not(small)))]
+pub(crate) use engine::OcbJob;
 pub(crate) use engine::{Chain, Counter32, Engine, GcmJob, GcmPart, XctrJob, XtsJob, double};
 pub(crate) use ghash::{HashKey, lengths};
 pub(crate) use schedule::{MIDDLE, Schedule};

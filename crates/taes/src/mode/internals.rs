@@ -2,7 +2,11 @@
 //! out because they are easy to misuse. Nothing here is stable.
 
 use super::Gcm;
+#[cfg(not(small))]
+pub use super::ccm::CcmOnePass;
 pub use super::gcm::one_pass::GcmOnePass;
+#[cfg(not(small))]
+pub use super::ocb::{Ocb, OcbOnePass};
 use crate::aes::check_length;
 use crate::backend::{HashKey, Schedule};
 use crate::{Aes, Backend, Block, Direction, Error, InOut};

@@ -18,6 +18,8 @@
 //! IVs, counters, sector numbers and tweaks count as public: timing may depend on them.
 
 mod cbc;
+#[cfg(all(feature = "internals", not(small)))]
+mod ccm;
 mod cfb;
 mod cfb8;
 mod cmac;
@@ -29,6 +31,8 @@ mod hctr2;
 #[doc(hidden)]
 pub mod internals;
 mod keystream;
+#[cfg(all(feature = "internals", not(small)))]
+mod ocb;
 mod ofb;
 mod padding;
 mod stealing;

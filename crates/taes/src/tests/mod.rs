@@ -2,6 +2,7 @@
 //! they also reach `quad`, which runs the four-lane kernels on any CPU with AES-NI.
 
 mod authenticated;
+mod ccm_and_ocb;
 mod hctr2;
 mod modes;
 mod refusals;

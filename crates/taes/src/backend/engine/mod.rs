@@ -1,7 +1,11 @@
 //! What a backend does for the modes.
 
+#[cfg(all(feature = "internals", not(small)))]
+mod authenticated;
 mod portable;
 
+#[cfg(all(feature = "internals", not(small)))]
+pub(crate) use authenticated::OcbJob;
 pub(crate) use portable::double;
 
 use super::{HashKey, InOut, MIDDLE, Schedule, ghash};
@@ -151,6 +155,26 @@ pub(crate) trait Engine: Sync {
     #[cfg(not(small))]
     fn xctr(&self, keys: &Schedule, job: XctrJob<'_>, data: InOut<'_>) {
         portable::xctr(self, keys, job, data);
+    }
+
+    /// [`ctr`](Self::ctr), and [`cbc_mac`](Self::cbc_mac) over the plaintext. The counter's low half
+    /// does not wrap.
+    #[cfg(all(feature = "internals", not(small)))]
+    fn ccm(
+        &self,
+        keys: &Schedule,
+        direction: Direction,
+        counter: u128,
+        mac: &mut Block,
+        data: InOut<'_>,
+    ) {
+        authenticated::ccm(self, keys, direction, counter, mac, data);
+    }
+
+    /// [`ecb`](Self::ecb) between two XORs of each block's offset.
+    #[cfg(all(feature = "internals", not(small)))]
+    fn ocb(&self, keys: &Schedule, direction: Direction, job: OcbJob<'_>, data: InOut<'_>) {
+        authenticated::ocb(self, keys, direction, job, data);
     }
 
     /// See [`limit::run`](crate::limit::run).

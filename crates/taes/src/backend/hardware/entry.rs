@@ -225,6 +225,22 @@ macro_rules! hardware_engine {
                 fn xctr(keys: &Schedule, job: XctrJob<'_>, data: InOut<'_>) {
                     kernel::xctr::run(this.wide(), keys, job, data.reborrow())
                 }
+                #[cfg(any(test, feature = "internals"))]
+                fn ccm(
+                    keys: &Schedule, direction: Direction, counter: u128, mac: &mut Block,
+                    data: InOut<'_>
+                ) {
+                    let (cpu, data) = (this.one(), data.reborrow());
+                    both_ways!(direction, kernel::ccm::run(cpu, keys, direction, counter, mac, data))
+                }
+                #[cfg(any(test, feature = "internals"))]
+                fn ocb(
+                    keys: &Schedule, direction: Direction, job: $crate::backend::OcbJob<'_>,
+                    data: InOut<'_>
+                ) {
+                    let (cpu, data) = (this.wide(), data.reborrow());
+                    both_ways!(direction, kernel::ocb::run(cpu, keys, direction, job, data))
+                }
                 #[cfg(feature = "limit")]
                 fn limit(direction: Direction, chains: usize, rounds: u64) -> Option<u64> {
                     let cpu = this.wide();

@@ -6,6 +6,8 @@
 
 #![allow(clippy::needless_range_loop)]
 
+#[cfg(any(test, feature = "internals"))]
+pub(super) mod ccm;
 mod counting;
 pub(super) mod ctr;
 pub(super) mod ecb;
@@ -15,6 +17,8 @@ pub(super) mod gcm;
 pub(super) mod ghash;
 #[cfg(feature = "limit")]
 pub(super) mod limit;
+#[cfg(any(test, feature = "internals"))]
+pub(super) mod ocb;
 mod rounds;
 pub(super) mod serial;
 pub(super) mod source;

@@ -10,7 +10,7 @@ use crate::Direction::Encrypt;
 use crate::backend::hardware::lanes::{Cpu, Lanes};
 use crate::backend::{Chain, InOut, Schedule};
 
-struct Link<'k, L> {
+pub(super) struct Link<'k, L> {
     rounds: Rounds<'k, L>,
     /// A block that lacks only its last round.
     state: [L; 1],
@@ -19,7 +19,7 @@ struct Link<'k, L> {
 impl<'k, L: Lanes> Link<'k, L> {
     /// Starts to encrypt `block`.
     #[inline(always)]
-    fn new(cpu: Cpu<L>, keys: &'k Schedule, block: L) -> Self {
+    pub fn new(cpu: Cpu<L>, keys: &'k Schedule, block: L) -> Self {
         let rounds = Rounds::new(cpu, keys, Encrypt);
         let mut state = [block];
         rounds.whiten(&mut state);
@@ -29,7 +29,7 @@ impl<'k, L: Lanes> Link<'k, L> {
 
     /// The encrypted block, XORed with `mask`.
     #[inline(always)]
-    fn output(&self, mask: L) -> L {
+    pub fn output(&self, mask: L) -> L {
         let mut state = self.state;
         self.rounds.last_xor(&mut state, [mask]);
         state[0]
@@ -37,7 +37,7 @@ impl<'k, L: Lanes> Link<'k, L> {
 
     /// Starts to encrypt `self.output(mask)`, and returns the output with no mask.
     #[inline(always)]
-    fn feed(&mut self, mask: L) -> L {
+    pub fn feed(&mut self, mask: L) -> L {
         let mask = mask ^ self.rounds.first_key();
         let start = self.output(mask);
         self.state = [start];
