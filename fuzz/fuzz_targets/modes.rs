@@ -5,6 +5,7 @@
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
 use libfuzzer_sys::fuzz_target;
 use taes::Direction::{self, Decrypt, Encrypt};
+use taes::mode::many::{self, Message};
 use taes::mode::{
     Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Hctr2, Mode, Ofb, Stealing,
     Stream, Taes, Xts,
@@ -25,6 +26,7 @@ enum Kind {
     Xts { sector: u16 },
     Gcm { iv: u8, aad: u16 },
     Cmac,
+    Many { count: u8 },
     Hctr2 { tweak: u16, sector: u16 },
 }
 
@@ -88,7 +90,7 @@ impl Case {
                 mode.seek(self.iv());
                 Box::new(mode)
             }
-            Kind::Gcm { .. } | Kind::Cmac | Kind::Hctr2 { .. } => unreachable!(),
+            _ => unreachable!(),
         }
     }
 
@@ -117,7 +119,7 @@ impl Case {
                     });
                 sectors.collect::<Option<Vec<_>>>()?.concat()
             }
-            Kind::Gcm { .. } | Kind::Cmac | Kind::Hctr2 { .. } => unreachable!(),
+            _ => unreachable!(),
         })
     }
 
@@ -253,6 +255,37 @@ impl Case {
         }
     }
 
+    /// The messages are parts of `data`, at lengths that the key's bytes choose.
+    fn check_many(&self, cipher: &Cipher, keys: &[Aes], count: usize, data: &[u8]) {
+        let part = |i: usize| &data[..usize::from(self.key[i % 32]) % (data.len() + 1)];
+        let texts = Vec::from_iter((0..count).map(part));
+        let iv = |i: usize| self.iv().wrapping_add(i as u128).to_be_bytes();
+        let ivs = Vec::from_iter((0..count).map(iv));
+        let check = |keep: usize,
+                     ours: fn(&Aes, &mut [Message<'_>]),
+                     theirs: fn(&Cipher, &Block, &[u8]) -> Vec<u8>| {
+            let plain = Vec::from_iter(texts.iter().map(|text| text[..text.len() & keep].to_vec()));
+            let expected = Vec::from_iter((0..count).map(|i| theirs(cipher, &ivs[i], &plain[i])));
+            for aes in keys {
+                let mut buffers = plain.clone();
+                let pairs = ivs.iter().zip(&mut buffers);
+                let mut messages = Vec::from_iter(pairs.map(|(iv, text)| Message::new(iv, text)));
+                ours(aes, &mut messages);
+                assert_eq!(buffers, expected, "{}", aes.backend().name());
+            }
+        };
+        let cbc = |aes: &Aes, all: &mut [Message<'_>]| many::encrypt_cbc(aes, all).unwrap();
+        check(!15, cbc, reference::cbc_encrypt);
+        check(!0, many::encrypt_cfb, reference::cfb_encrypt);
+        check(!0, many::encrypt_ofb, reference::ofb);
+        let expected = Vec::from_iter(texts.iter().map(|text| reference::cmac(cipher, text)));
+        for aes in keys {
+            let mut tags = vec![[0; 16]; count];
+            many::cmac(aes, &texts, &mut tags).unwrap();
+            assert_eq!(tags, expected, "{}", aes.backend().name());
+        }
+    }
+
     fn check_cmac(&self, cipher: &Cipher, keys: &[Aes], data: &[u8]) {
         let tag = reference::cmac(cipher, data);
         for aes in keys {
@@ -270,8 +303,11 @@ impl Case {
 fuzz_target!(|case: Case| {
     let mut cipher = Cipher::new(case.key()).unwrap();
     let mut keys: Vec<Aes> = Backend::available()
-        .map(|backend| Aes::with_backend(case.key(), backend).unwrap())
+        .map(|backend| Aes::with_backend(&case.key, backend).unwrap())
         .collect();
+    for aes in &mut keys {
+        aes.set_key(case.key()).unwrap();
+    }
     if let Some(tweak) = &case.tweak {
         cipher = cipher.tweaked(tweak);
         keys = keys.iter().map(|aes| aes.tweaked(tweak)).collect();
@@ -298,6 +334,7 @@ fuzz_target!(|case: Case| {
             case.check_hctr2(&cipher, &keys, &tweak, 16 + usize::from(sector), &data);
         }
         Kind::Cmac => case.check_cmac(&cipher, &keys, &data),
+        Kind::Many { count } => case.check_many(&cipher, &keys, usize::from(count % 40), &data),
         Kind::Xts { .. } if case.key().len() == 24 => {}
         _ => case.check_mode(&cipher, &keys, &data),
     }

@@ -5,7 +5,8 @@
 
 use std::hint::black_box;
 
-use taes::mode::internals::{Behind, CcmOnePass, GcmOnePass, Ocb, OcbOnePass, Rekey};
+use taes::mode::internals::{Behind, CcmOnePass, GcmOnePass, Ocb, OcbOnePass};
+use taes::mode::many::{self, Message};
 use taes::mode::{
     Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Hctr2, Mode, Ofb, Stealing,
     Stream, Taes, Xts,
@@ -43,6 +44,7 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("CCM", ccm),
     ("OCB", ocb),
     ("CMAC", cmac),
+    ("many messages", many_messages),
     ("padding", padding),
     ("CTR_DRBG", drbg),
 ];
@@ -70,7 +72,8 @@ fn both_ways<M: Mode>(new: impl Fn() -> M, data: &mut [u8]) -> Result<(), Error>
 }
 
 fn key_expansion(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
-    let expanded = Aes::with_backend(&data[..aes.bits() / 8], aes.backend())?;
+    let mut expanded = Aes::with_backend(&data[..aes.bits() / 8], aes.backend())?;
+    black_box(&mut expanded).set_key(&data[1..][..aes.bits() / 8])?;
     let tweaked = black_box(expanded.tweaked(IV));
     *first_block(data) = tweaked.round_keys()[10];
     Ok(())
@@ -146,7 +149,7 @@ fn gcm_in_two_passes(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
 /// As the OpenSSL provider runs it.
 fn gcm_in_one_pass(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     let (mut gcm, aad) = (Gcm::new(aes.clone()), data[..21].to_vec());
-    gcm.rekey(&data[..aes.bits() / 8])?;
+    gcm.set_key(&data[..aes.bits() / 8])?;
     let tag = gcm.encrypt(IV, &aad, &mut *data)?;
     let (head, rest) = data.split_at_mut(21);
     let mut message = GcmOnePass::new(&gcm, IV)?;
@@ -191,6 +194,22 @@ fn cmac(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     cmac.update(&data[..21]);
     assert_eq!(cmac.verify(&forge(&tag, data)), Err(Error::Tag));
     *first_block(data) = tag;
+    Ok(())
+}
+
+fn many_messages(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    // Three lengths, so that messages end at different times and the last one runs alone.
+    fn cut(data: &mut [u8], [first, second]: [usize; 2]) -> [Message<'_>; 3] {
+        let (first, rest) = data.split_at_mut(first);
+        let (second, third) = rest.split_at_mut(second);
+        [first, second, third].map(|text| Message::new(IV, text))
+    }
+    many::encrypt_cbc(aes, &mut cut(blocks(data), [16, 32]))?;
+    many::encrypt_cfb(aes, &mut cut(data, [21, 33]));
+    many::encrypt_ofb(aes, &mut cut(data, [21, 33]));
+    let mut tags = [[0; 16]; 3];
+    many::cmac(aes, &[data, &data[..48], &data[..21]], &mut tags)?;
+    data[..48].copy_from_slice(tags.as_flattened());
     Ok(())
 }
 

@@ -159,6 +159,26 @@ typedef struct taes_stream taes_stream;
 // A sealed file being written. Once its callback has failed, every later call fails too.
 typedef struct taes_writer taes_writer;
 
+// One of many messages.
+typedef struct {
+  // Its own IV, of 16 bytes.
+  const uint8_t *iv;
+  // The `len` bytes to read.
+  const uint8_t *input;
+  // Its own `input`, or as many bytes that are apart from all else that the call is given.
+  uint8_t *output;
+  // It may differ from message to message, and may be 0.
+  size_t len;
+} taes_message;
+
+// One of many messages that are only read.
+typedef struct {
+  // The `len` bytes to read.
+  const uint8_t *input;
+  // It may differ from message to message, and may be 0.
+  size_t len;
+} taes_bytes;
+
 // Like write(): takes 1 to `len` bytes. Returns how many, or -1 on failure.
 typedef ptrdiff_t (*taes_write_fn)(void *user, const uint8_t *bytes, size_t len);
 
@@ -178,6 +198,10 @@ const char *taes_version(void);
 // Prepares a key for GCM. `tag_len` is the one length of tag that decryption accepts: 16, unless
 // your protocol fixes 12 to 15, 8 or 4.
 taes_status taes_gcm_new(const taes_key *key, size_t tag_len, taes_gcm **gcm);
+
+// Replaces the key as taes_key_set() does, and keeps the length of tags. Encryptors and decryptors
+// that were made before keep the old key.
+taes_status taes_gcm_set_key(taes_gcm *gcm, const uint8_t *bytes, size_t len);
 
 // Encrypts a message of `len` bytes. The IV is best 12 bytes long, and must never be used twice
 // with one key. `tag` covers `aad` too, and always gets 16 bytes: a shorter tag is their start.
@@ -329,6 +353,10 @@ void taes_hctr2_free(taes_hctr2 *hctr2);
 // names that `taes backends` lists.
 taes_status taes_key_new(const uint8_t *bytes, size_t len, const char *backend, taes_key **key);
 
+// Replaces the key with one of 16, 24 or 32 bytes, on the same backend. It allocates nothing.
+// Whatever was made from the old key keeps the old key. On failure the handle is as it was.
+taes_status taes_key_set(taes_key *key, const uint8_t *bytes, size_t len);
+
 // Makes the key of the T-AES block cipher under one 16-byte tweak. Every mode takes it, but that
 // is for study: a tweak is neither a nonce nor an independent key.
 taes_status taes_key_tweaked(const taes_key *key,
@@ -354,6 +382,23 @@ taes_status taes_block_encrypt(const taes_key *key, const uint8_t *input, uint8_
 
 // Decrypts one block of 16 bytes.
 taes_status taes_block_decrypt(const taes_key *key, const uint8_t *input, uint8_t *output);
+
+// Encrypts `count` whole messages in CBC, side by side, which is several times faster than one
+// after another. Each must be whole blocks. On failure no output is touched.
+taes_status taes_many_encrypt_cbc(const taes_key *key, const taes_message *messages, size_t count);
+
+// As taes_many_encrypt_cbc(), in CFB128, and for any lengths.
+taes_status taes_many_encrypt_cfb(const taes_key *key, const taes_message *messages, size_t count);
+
+// As taes_many_encrypt_cbc(), in OFB, and for any lengths. The same call decrypts.
+taes_status taes_many_encrypt_ofb(const taes_key *key, const taes_message *messages, size_t count);
+
+// Computes the CMACs of `count` messages side by side, and writes 16 bytes for each to `tags`,
+// which is apart from every input. To check a tag that you were sent, compare in constant time.
+taes_status taes_many_cmac(const taes_key *key,
+                           const taes_bytes *messages,
+                           size_t count,
+                           uint8_t *tags);
 
 // Starts the T-AES mode under a 16-byte tweak, at block number `first_block`. `flags` is 0, or
 // any of TAES_FIXED_TWEAK and TAES_STEALING_CS1. With a 128-bit key it is broken: the ciphertext
@@ -407,6 +452,23 @@ taes_status taes_mode_encrypt(taes_mode *mode, const uint8_t *input, uint8_t *ou
 
 // Decrypts `len` bytes, going on where the last call stopped.
 taes_status taes_mode_decrypt(taes_mode *mode, const uint8_t *input, uint8_t *output, size_t len);
+
+// Encrypts a whole message, as taes_mode_restart() and taes_mode_encrypt() would, but faster. Only
+// the mode's keys and flags are used, and it does not change, so threads may share it.
+taes_status taes_mode_encrypt_message(const taes_mode *mode,
+                                      const uint8_t *iv,
+                                      size_t iv_len,
+                                      const uint8_t *input,
+                                      uint8_t *output,
+                                      size_t len);
+
+// Decrypts a whole message. It is the reverse of taes_mode_encrypt_message().
+taes_status taes_mode_decrypt_message(const taes_mode *mode,
+                                      const uint8_t *iv,
+                                      size_t iv_len,
+                                      const uint8_t *input,
+                                      uint8_t *output,
+                                      size_t len);
 
 // Wipes and frees a mode. NULL is ignored.
 void taes_mode_free(taes_mode *mode);

@@ -1,24 +1,17 @@
 //! GCM and CMAC.
 
-use std::borrow::Borrow;
-
-use taes::mode::internals::{Adopt, Rekey};
-use taes::{Error, mode};
+use taes::mode::internals::{Adopt, Blank};
+use taes::{Aes, Error, mode};
 
 use crate::boundary::{
-    Share, Span, create, create_by, destroy, exclusive, guard, not_null, shared, store,
+    Span, create, create_by, destroy, exclusive, filled, guard, not_null, release, shared, store,
 };
-use crate::key::Key;
+use crate::key::{Key, loan};
+use crate::lender::{Lender, Loan};
 use crate::status::Status;
 
 /// A key prepared for GCM. One serves any number of messages.
-pub struct Gcm(mode::Gcm);
-
-impl Borrow<mode::Gcm> for Share<Gcm> {
-    fn borrow(&self) -> &mode::Gcm {
-        &self.0.0
-    }
-}
+pub struct Gcm(pub(crate) Lender<mode::Gcm>);
 
 /// Prepares a key for GCM. `tag_len` is the one length of tag that decryption accepts: 16, unless
 /// your protocol fixes 12 to 15, 8 or 4.
@@ -31,21 +24,32 @@ pub unsafe extern "C" fn taes_gcm_new(
     // SAFETY: the contract.
     unsafe {
         create_by(gcm, || {
-            let Key(aes) = shared(key)?;
+            let aes = &shared(key)?.0.own;
             let blank = || mode::Gcm::blank(aes.backend());
-            Share::filled(
-                || Gcm(blank()),
+            filled(
+                || Gcm(Lender::new(blank())),
                 |Gcm(gcm)| {
                     // Setting the length moves a large value, so it is skipped for the usual length.
                     if tag_len != 16 {
-                        *gcm = blank().tag_len(tag_len)?;
+                        gcm.own = blank().tag_len(tag_len)?;
                     }
-                    gcm.adopt(aes);
+                    gcm.own.adopt(aes);
                     Ok(())
                 },
             )
         })
     }
+}
+
+/// Replaces the key as taes_key_set() does, and keeps the length of tags. Encryptors and decryptors
+/// that were made before keep the old key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_gcm_set_key(gcm: *mut Gcm, bytes: *const u8, len: usize) -> Status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        let (Gcm(gcm), bytes) = (exclusive(gcm)?, Span::new(bytes, len)?.read());
+        gcm.replace(|gcm| Ok(gcm.set_key(bytes)?))
+    })
 }
 
 /// Encrypts a message of `len` bytes. The IV is best 12 bytes long, and must never be used twice
@@ -67,7 +71,7 @@ pub unsafe extern "C" fn taes_gcm_encrypt(
         let (iv, aad) = (Span::new(iv, iv_len)?, Span::new(aad, aad_len)?);
         not_null(tag)?;
         let data = Span::new(input, len)?.onto(output, &[iv, aad, Span::new(tag, 16)?])?;
-        let computed = shared(gcm)?.0.encrypt(iv.read(), aad.read(), data)?;
+        let computed = shared(gcm)?.0.own.encrypt(iv.read(), aad.read(), data)?;
         store(tag.cast(), computed)
     })
 }
@@ -92,7 +96,7 @@ pub unsafe extern "C" fn taes_gcm_decrypt(
         let (iv, aad) = (Span::new(iv, iv_len)?, Span::new(aad, aad_len)?);
         let tag = Span::new(tag, tag_len)?;
         // Two passes, since the output may be mapped or shared, and seen before the call returns.
-        let (Gcm(gcm), input) = (shared(gcm)?, Span::new(input, len)?);
+        let (gcm, input) = (&shared(gcm)?.0.own, Span::new(input, len)?);
         let mut verifier = mode::GcmVerifier::new(gcm, iv.read(), aad.read())?;
         verifier.update(input.read())?;
         let mut decryptor = verifier.verify(tag.read())?;
@@ -122,7 +126,7 @@ pub unsafe extern "C" fn taes_gcm_open(
         let (iv, aad) = (Span::new(iv, iv_len)?, Span::new(aad, aad_len)?);
         let tag = Span::new(tag, tag_len)?;
         let data = Span::new(input, len)?.onto(output, &[iv, aad, tag])?;
-        let Gcm(gcm) = shared(gcm)?;
+        let gcm = &shared(gcm)?.0.own;
         let opened = gcm.decrypt(iv.read(), aad.read(), data, tag.read());
         if opened.is_err_and(|error| error != Error::TooLong) {
             Span::new(output, len)?.write(&[])?.fill(0);
@@ -135,11 +139,11 @@ pub unsafe extern "C" fn taes_gcm_open(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_gcm_free(gcm: *mut Gcm) {
     // SAFETY: the contract.
-    unsafe { Share::release(gcm) }
+    unsafe { release(gcm) }
 }
 
 /// A CMAC in progress.
-pub struct Cmac(mode::Cmac<Share<Key>>);
+pub struct Cmac(mode::Cmac<Loan<Aes>>);
 
 /// Starts a CMAC. `tag_len` is the one length of tag that taes_cmac_verify() accepts: 16, unless
 /// your protocol fixes 4 to 15.
@@ -151,7 +155,7 @@ pub unsafe extern "C" fn taes_cmac_new(
 ) -> Status {
     let new = |aes| Ok(Cmac(mode::Cmac::new(aes).tag_len(tag_len)?));
     // SAFETY: the contract.
-    unsafe { create(cmac, || new(Share::of(key)?)) }
+    unsafe { create(cmac, || new(loan(key)?)) }
 }
 
 /// Takes a piece of the message.

@@ -3,7 +3,6 @@
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
-use std::sync::Arc;
 
 use taes_file::Origin;
 
@@ -62,49 +61,20 @@ pub unsafe fn destroy<T>(handle: *mut T) {
     }
 }
 
-/// A counted reference to a handle that other handles use, such as a key. C's pointer counts as one too.
-pub struct Share<T>(pub Arc<T>);
+/// Allocates a key's handle, and lets `fill` write the key over a `blank`. That saves a copy, which
+/// would stay on the stack and could not start before the key expansion had ended.
+#[inline(always)]
+pub fn filled<T>(blank: impl FnOnce() -> T, fill: impl FnOnce(&mut T) -> Result) -> Result<*mut T> {
+    let mut handle = Box::write(Box::new_uninit(), blank());
+    fill(&mut handle)?;
+    Ok(Box::into_raw(handle))
+}
 
-impl<T> Share<T> {
-    /// Makes the reference that C holds. `Arc::new` would first copy the value once more on the stack.
-    #[inline(always)]
-    pub fn handle(value: impl FnOnce() -> T) -> *mut T {
-        let handle = Arc::into_raw(Arc::<T>::new_uninit()).cast::<T>().cast_mut();
-        // SAFETY: the memory is new, so it has no other reference.
-        unsafe { handle.write(value()) };
-        handle
-    }
-
-    /// The same for a secret, which `fill` writes over a `blank`. That saves a copy, which
-    /// could not start before the key expansion had ended.
-    #[inline(always)]
-    pub fn filled(
-        blank: impl FnOnce() -> T,
-        fill: impl FnOnce(&mut T) -> Result,
-    ) -> Result<*mut T> {
-        let handle = Self::handle(blank);
-        // SAFETY: the handle is new, so this is its only reference, and nothing reads through it.
-        let (share, value) = unsafe { (Arc::from_raw(handle), &mut *handle) };
-        fill(value)?;
-        Ok(Arc::into_raw(share).cast_mut())
-    }
-
-    /// `handle` is null, or came from [`handle`](Self::handle) and is live.
-    pub unsafe fn of(handle: *const T) -> Result<Self> {
-        not_null(handle)?;
-        // SAFETY: it came from `Arc::into_raw`, and C keeps the count that it had.
-        unsafe {
-            Arc::increment_strong_count(handle);
-            Ok(Self(Arc::from_raw(handle)))
-        }
-    }
-
-    /// Drops C's reference. As for [`of`](Self::of), and `handle` is not used again.
-    pub unsafe fn release(handle: *mut T) {
-        if !handle.is_null() {
-            // SAFETY: as the caller promises.
-            drop(unsafe { Arc::from_raw(handle) });
-        }
+/// As [`destroy`], for a key. Nothing is moved out of one, so it wipes all of itself.
+pub unsafe fn release<T>(handle: *mut T) {
+    if !handle.is_null() {
+        // SAFETY: it is a boxed `T`, as the caller promises.
+        drop(unsafe { Box::from_raw(handle) });
     }
 }
 

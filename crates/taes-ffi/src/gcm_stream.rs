@@ -5,19 +5,20 @@ use taes_file::Origin;
 
 use crate::authenticated::Gcm;
 use crate::boundary::{
-    Result, Share, Span, create, destroy, exclusive, guard, not_forked, not_null, store,
+    Result, Span, create, destroy, exclusive, guard, not_forked, not_null, shared, store,
 };
+use crate::lender::Loan;
 use crate::status::Status::{self, TAES_ERROR_FINISHED, TAES_ERROR_UNVERIFIED};
 
 /// One GCM message, being encrypted in pieces of any size.
 pub struct GcmEncryptor {
     /// `None` once the message has ended.
-    state: Option<mode::GcmEncryptor<Share<Gcm>>>,
+    state: Option<mode::GcmEncryptor<Loan<mode::Gcm>>>,
     origin: Origin,
 }
 
 impl GcmEncryptor {
-    fn state(&mut self) -> Result<&mut Option<mode::GcmEncryptor<Share<Gcm>>>> {
+    fn state(&mut self) -> Result<&mut Option<mode::GcmEncryptor<Loan<mode::Gcm>>>> {
         not_forked(Some(&self.origin)).map(|()| &mut self.state)
     }
 }
@@ -36,7 +37,7 @@ pub unsafe extern "C" fn taes_gcm_encryptor_new(
     unsafe {
         create(encryptor, || {
             let (iv, aad) = (Span::new(iv, iv_len)?, Span::new(aad, aad_len)?);
-            let encryptor = mode::GcmEncryptor::new(Share::of(gcm)?, iv.read(), aad.read())?;
+            let encryptor = mode::GcmEncryptor::new(shared(gcm)?.0.lend(), iv.read(), aad.read())?;
             Ok(GcmEncryptor {
                 state: Some(encryptor),
                 origin: Origin::here(),
@@ -87,8 +88,8 @@ pub unsafe extern "C" fn taes_gcm_encryptor_free(encryptor: *mut GcmEncryptor) {
 /// unchecked, it takes the ciphertext twice: _authenticate() all of it, _verify(), then _update().
 /// Keep the bytes where nobody can change them in between. A sealed file needs only one pass.
 pub struct GcmDecryptor {
-    first_pass: Option<mode::GcmVerifier<Share<Gcm>>>,
-    second_pass: Option<mode::GcmDecryptor<Share<Gcm>>>,
+    first_pass: Option<mode::GcmVerifier<Loan<mode::Gcm>>>,
+    second_pass: Option<mode::GcmDecryptor<Loan<mode::Gcm>>>,
 }
 
 /// Starts a message.
@@ -105,7 +106,7 @@ pub unsafe extern "C" fn taes_gcm_decryptor_new(
     unsafe {
         create(decryptor, || {
             let (iv, aad) = (Span::new(iv, iv_len)?, Span::new(aad, aad_len)?);
-            let verifier = mode::GcmVerifier::new(Share::of(gcm)?, iv.read(), aad.read())?;
+            let verifier = mode::GcmVerifier::new(shared(gcm)?.0.lend(), iv.read(), aad.read())?;
             Ok(GcmDecryptor {
                 first_pass: Some(verifier),
                 second_pass: None,

@@ -2,7 +2,7 @@
 
 use taes::mode;
 
-use crate::boundary::{Share, Span, create_by, guard, shared};
+use crate::boundary::{Span, create, guard, release, shared};
 use crate::key::Key;
 use crate::status::Status;
 
@@ -15,9 +15,9 @@ pub struct Hctr2(mode::Hctr2);
 pub unsafe extern "C" fn taes_hctr2_new(key: *const Key, hctr2: *mut *mut Hctr2) -> Status {
     // SAFETY: the contract.
     unsafe {
-        create_by(hctr2, || {
-            let aes = shared(key)?.0.clone();
-            Ok(Share::handle(|| Hctr2(mode::Hctr2::new(aes))))
+        create(hctr2, || {
+            let aes = shared(key)?.0.own.clone();
+            Ok(Hctr2(mode::Hctr2::new(aes)))
         })
     }
 }
@@ -100,5 +100,5 @@ pub unsafe extern "C" fn taes_hctr2_decrypt_sectors(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_hctr2_free(hctr2: *mut Hctr2) {
     // SAFETY: the contract.
-    unsafe { Share::release(hctr2) }
+    unsafe { release(hctr2) }
 }

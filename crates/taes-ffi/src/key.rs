@@ -1,22 +1,24 @@
 //! Keys and single blocks.
 
-use std::borrow::Borrow;
 use std::ffi::{CStr, c_char};
 use std::ptr;
 
-use taes::mode::internals::Rekey;
+use taes::mode::internals::Blank;
 use taes::{Aes, Backend, Block};
 
-use crate::boundary::{Share, Span, create_by, guard, shared, store};
+use crate::boundary::{
+    Result, Span, create, create_by, exclusive, filled, guard, release, shared, store,
+};
+use crate::lender::{Lender, Loan};
 use crate::status::Status;
 
 /// An expanded key, on one backend.
-pub struct Key(pub(crate) Aes);
+pub struct Key(pub(crate) Lender<Aes>);
 
-impl Borrow<Aes> for Share<Key> {
-    fn borrow(&self) -> &Aes {
-        &self.0.0
-    }
+/// The key for a mode to keep. The contract holds for the handle.
+pub(crate) unsafe fn loan(key: *const Key) -> Result<Loan<Aes>> {
+    // SAFETY: as the caller promises.
+    Ok(unsafe { shared(key) }?.0.lend())
 }
 
 /// Expands a key of 16, 24 or 32 bytes. `backend` is NULL for the automatic choice, or one of the
@@ -36,9 +38,21 @@ pub unsafe extern "C" fn taes_key_new(
                 false => Backend::by_name(&CStr::from_ptr(backend).to_string_lossy())?,
             };
             let bytes = Span::new(bytes, len)?.read();
-            Share::filled(|| Key(Aes::blank(backend)), |key| Ok(key.0.rekey(bytes)?))
+            let blank = || Key(Lender::new(Aes::blank(backend)));
+            filled(blank, |key| Ok(key.0.own.set_key(bytes)?))
         })
     }
+}
+
+/// Replaces the key with one of 16, 24 or 32 bytes, on the same backend. It allocates nothing.
+/// Whatever was made from the old key keeps the old key. On failure the handle is as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_key_set(key: *mut Key, bytes: *const u8, len: usize) -> Status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        let (Key(key), bytes) = (exclusive(key)?, Span::new(bytes, len)?.read());
+        key.replace(|aes| Ok(aes.set_key(bytes)?))
+    })
 }
 
 /// Makes the key of the T-AES block cipher under one 16-byte tweak. Every mode takes it, but that
@@ -52,10 +66,9 @@ pub unsafe extern "C" fn taes_key_tweaked(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        create_by(tweaked, || {
+        create(tweaked, || {
             let tweak = Span::new(tweak, tweak_len)?.block()?;
-            let Key(aes) = shared(key)?;
-            Ok(Share::handle(|| Key(aes.tweaked(&tweak))))
+            Ok(Key(Lender::new(shared(key)?.0.own.tweaked(&tweak))))
         })
     }
 }
@@ -76,7 +89,7 @@ pub unsafe extern "C" fn taes_key_round_keys(
     // SAFETY: the contract.
     guard(|| unsafe {
         store(written, 0)?;
-        let keys = shared(key)?.0.round_keys().as_flattened();
+        let keys = shared(key)?.0.own.round_keys().as_flattened();
         let output = Span::new(output, capacity)?
             .write(&[])?
             .get_mut(..keys.len());
@@ -103,7 +116,7 @@ static NAMES: [[u8; 16]; Backend::NAMES.len()] = {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_key_backend(key: *const Key) -> *const c_char {
     // SAFETY: the contract.
-    let name = unsafe { shared(key) }.map(|key| key.0.backend().name());
+    let name = unsafe { shared(key) }.map(|key| key.0.own.backend().name());
     let index = Backend::NAMES
         .iter()
         .position(|&each| name.is_ok_and(|name| name == each));
@@ -114,7 +127,7 @@ pub unsafe extern "C" fn taes_key_backend(key: *const Key) -> *const c_char {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_key_free(key: *mut Key) {
     // SAFETY: the contract.
-    unsafe { Share::release(key) }
+    unsafe { release(key) }
 }
 
 /// The contract holds for the pointers, each with a length of 16.
@@ -128,7 +141,7 @@ unsafe fn one_block(
     guard(|| unsafe {
         let (key, output) = (shared(key)?, output.cast::<Block>());
         store(output, Span::new(input, 16)?.block()?)?;
-        cipher(&key.0, &mut *output);
+        cipher(&key.0.own, &mut *output);
         Ok(())
     })
 }

@@ -13,6 +13,8 @@ mod callback;
 mod gcm_stream;
 mod hctr2;
 mod key;
+mod lender;
+mod many;
 mod mode;
 mod pointers;
 mod sealed;

@@ -2,13 +2,15 @@
 
 use std::convert::identity;
 
-use taes::Block;
 use taes::Direction::{self, Decrypt, Encrypt};
+use taes::mode::internals::Whole;
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Ofb, Stealing, Taes, Xts};
+use taes::{Aes, Block};
 use taes_file::Origin;
 
-use crate::boundary::{Share, Span, create, destroy, exclusive, guard, known_flags, not_forked};
-use crate::key::Key;
+use crate::boundary::{Span, create, destroy, exclusive, guard, known_flags, not_forked, shared};
+use crate::key::{Key, loan};
+use crate::lender::Loan;
 use crate::status::Status;
 
 /// For taes_mode_taes(): every block takes the same tweak.
@@ -37,7 +39,7 @@ impl Mode {
 }
 
 /// C's calls, compiled once for each mode, so that the checks of the pointers and the mode's own are one function.
-pub(crate) trait Handle: taes::mode::Mode + Send {
+pub(crate) trait Handle: taes::mode::Mode + Whole + Send {
     /// The contract holds for the pointers.
     unsafe fn call(
         &mut self,
@@ -50,6 +52,33 @@ pub(crate) trait Handle: taes::mode::Mode + Send {
         guard(|| unsafe { Ok(self.apply(way, Span::new(input, len)?.onto(output, &[])?)?) })
     }
 
+    /// The contract holds for the pointers. Each direction has a method of its own, so that all
+    /// arguments stay in the registers in which C passed them.
+    unsafe extern "C" fn encrypt_message(
+        &self,
+        iv: *const u8,
+        iv_len: usize,
+        input: *const u8,
+        output: *mut u8,
+        len: usize,
+    ) -> Status {
+        // SAFETY: as the caller promises.
+        unsafe { message(self, Encrypt, (iv, iv_len), input, output, len) }
+    }
+
+    /// As [`encrypt_message`](Self::encrypt_message).
+    unsafe extern "C" fn decrypt_message(
+        &self,
+        iv: *const u8,
+        iv_len: usize,
+        input: *const u8,
+        output: *mut u8,
+        len: usize,
+    ) -> Status {
+        // SAFETY: as the caller promises.
+        unsafe { message(self, Decrypt, (iv, iv_len), input, output, len) }
+    }
+
     /// The contract holds for the pointer.
     unsafe fn call_restart(&mut self, iv: *const u8, iv_len: usize) -> Status {
         // SAFETY: as the caller promises.
@@ -57,21 +86,46 @@ pub(crate) trait Handle: taes::mode::Mode + Send {
     }
 }
 
-impl<M: taes::mode::Mode + Send> Handle for M {}
+impl<M: taes::mode::Mode + Whole + Send> Handle for M {}
 
 /// The contract holds for the pointers.
-unsafe fn start<M: taes::mode::Mode + Send + 'static>(
+#[inline(always)]
+unsafe fn message(
+    mode: &(impl Whole + ?Sized),
+    way: Direction,
+    (iv, iv_len): (*const u8, usize),
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+) -> Status {
+    // SAFETY: as the caller promises. The IV is copied before the output is borrowed.
+    guard(|| unsafe {
+        let copy;
+        let iv: &[u8] = match iv_len {
+            16 => {
+                copy = *shared(iv.cast::<Block>())?;
+                &copy
+            }
+            0 => &[],
+            _ => return Err(Status::TAES_ERROR_IV_LENGTH),
+        };
+        Ok(mode.whole(way, iv, Span::new(input, len)?.onto(output, &[])?)?)
+    })
+}
+
+/// The contract holds for the pointers.
+unsafe fn start<M: Handle + 'static>(
     key: *const Key,
     iv: *const u8,
     iv_len: usize,
     mode: *mut *mut Mode,
-    new: impl FnOnce(Share<Key>, &Block) -> M,
+    new: impl FnOnce(Loan<Aes>, &Block) -> M,
 ) -> Status {
     // SAFETY: as the caller promises.
     unsafe {
         create(mode, || {
             Ok(Mode {
-                handle: Box::new(new(Share::of(key)?, &Span::new(iv, iv_len)?.block()?)),
+                handle: Box::new(new(loan(key)?, &Span::new(iv, iv_len)?.block()?)),
                 origin: Some(Origin::here()),
             })
         })
@@ -97,7 +151,7 @@ pub unsafe extern "C" fn taes_mode_taes(
             let new = if fixed { Taes::fixed } else { Taes::new };
             let stealing = if cs1 { Stealing::Cs1 } else { Stealing::Cs2 };
             let tweak = Span::new(tweak, tweak_len)?.block()?;
-            let mut taes = new(Share::of(key)?, &tweak).stealing(stealing);
+            let mut taes = new(loan(key)?, &tweak).stealing(stealing);
             taes.seek(first_block.into());
             Ok(Mode::without_iv(taes))
         })
@@ -108,7 +162,7 @@ pub unsafe extern "C" fn taes_mode_taes(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_mode_ecb(key: *const Key, mode: *mut *mut Mode) -> Status {
     // SAFETY: the contract.
-    unsafe { create(mode, || Ok(Mode::without_iv(Ecb::new(Share::of(key)?)))) }
+    unsafe { create(mode, || Ok(Mode::without_iv(Ecb::new(loan(key)?)))) }
 }
 
 /// Starts CBC, with an unpredictable IV of 16 bytes.
@@ -191,7 +245,7 @@ pub unsafe extern "C" fn taes_mode_xts(
     // SAFETY: the contract.
     unsafe {
         create(mode, || {
-            let mut xts = Xts::new(Share::of(data_key)?, Share::of(tweak_key)?, sector_size)?;
+            let mut xts = Xts::new(loan(data_key)?, loan(tweak_key)?, sector_size)?;
             xts.seek(first_sector.into());
             Ok(Mode::without_iv(xts))
         })
@@ -249,6 +303,43 @@ pub unsafe extern "C" fn taes_mode_decrypt(
     unsafe {
         exclusive(mode).map_or_else(identity, |mode| {
             Handle::call(&mut *mode.handle, input, output, len, Decrypt)
+        })
+    }
+}
+
+/// Encrypts a whole message, as taes_mode_restart() and taes_mode_encrypt() would, but faster. Only
+/// the mode's keys and flags are used, and it does not change, so threads may share it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_encrypt_message(
+    mode: *const Mode,
+    iv: *const u8,
+    iv_len: usize,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        shared(mode).map_or_else(identity, |mode| {
+            mode.handle.encrypt_message(iv, iv_len, input, output, len)
+        })
+    }
+}
+
+/// Decrypts a whole message. It is the reverse of taes_mode_encrypt_message().
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn taes_mode_decrypt_message(
+    mode: *const Mode,
+    iv: *const u8,
+    iv_len: usize,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        shared(mode).map_or_else(identity, |mode| {
+            mode.handle.decrypt_message(iv, iv_len, input, output, len)
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Where C's pointers become Rust's references. The firmware library includes this file too.
 
+use core::ops::Range;
 use core::{ptr, slice};
 
 use taes::{Block, InOut};
@@ -73,6 +74,13 @@ impl Span {
             return seldom(Err(Status::TAES_ERROR_TOO_LONG));
         }
         Ok(Self(start.cast_mut(), len))
+    }
+
+    /// The addresses of its bytes.
+    #[allow(dead_code, reason = "the firmware library has no use for it")]
+    #[inline(always)]
+    pub fn addresses(self) -> Range<usize> {
+        self.0.addr()..self.0.addr() + self.1
     }
 
     /// The bytes are readable.

@@ -83,6 +83,97 @@ static void restarts(void) {
     taes_key_free(key);
 }
 
+// A whole message leaves the mode where it was.
+static void whole_messages(void) {
+    taes_key *key = key_of(KEY);
+    bytes iv = hex(COUNTING), data = hex(FIRST SECOND), output;
+    taes_mode *mode;
+    OK(taes_mode_cbc(key, iv.at, 16, &mode));
+    OK(taes_mode_encrypt(mode, data.at, output.at, 16));
+    OK(taes_mode_encrypt_message(mode, iv.at, 16, data.at, output.at, 32));
+    CHECK(equal(output.at, "7649abac8119b246cee98e9b12e9197d5086cb9b507219ee95db113a917678b2"));
+    OK(taes_mode_decrypt_message(mode, iv.at, 16, output.at, output.at, 32));
+    CHECK(equal(output.at, FIRST SECOND));
+    OK(taes_mode_encrypt(mode, data.at + 16, output.at, 16));
+    CHECK(equal(output.at, "5086cb9b507219ee95db113a917678b2"));
+    taes_mode_free(mode);
+
+    OK(taes_mode_ecb(key, &mode));
+    OK(taes_mode_encrypt_message(mode, NULL, 0, data.at, data.at, 16));
+    CHECK(equal(data.at, "3ad77bb40d7a3660a89ecaf32466ef97"));
+    taes_mode_free(mode);
+    taes_key_free(key);
+}
+
+// What was made from the old key keeps it. The GCM answers are cases 1 and 13 of its designers.
+static void replaced_keys(void) {
+    taes_key *key = key_of(KEY);
+    bytes next = hex(COUNTING "101112131415161718191a1b1c1d1e1f"), data = hex(FIRST), zeros = hex("");
+    bytes block = hex("00112233445566778899aabbccddeeff");
+    uint8_t out[16];
+    taes_mode *old, *fresh;
+    taes_cmac *cmac;
+    OK(taes_mode_ecb(key, &old));
+    OK(taes_cmac_new(key, 16, &cmac));
+    OK(taes_key_set(key, next.at, 32));
+    REFUSED(KEY_LENGTH, taes_key_set(key, zeros.at, 17));
+    OK(taes_mode_ecb(key, &fresh));
+    OK(taes_key_set(key, zeros.at, 16));
+    OK(taes_mode_encrypt(old, data.at, out, 16));
+    CHECK(equal(out, "3ad77bb40d7a3660a89ecaf32466ef97"));
+    OK(taes_cmac_finish(cmac, out));
+    CHECK(equal(out, "bb1d6929e95937287fa37d129b756746"));
+    OK(taes_mode_encrypt(fresh, block.at, out, 16));
+    CHECK(equal(out, "8ea2b7ca516745bfeafc49904b496089"));
+
+    taes_gcm *gcm;
+    taes_gcm_encryptor *before, *after;
+    OK(taes_gcm_new(key, 12, &gcm));
+    OK(taes_gcm_encryptor_new(gcm, zeros.at, 12, NULL, 0, &before));
+    OK(taes_gcm_set_key(gcm, zeros.at, 32));
+    REFUSED(KEY_LENGTH, taes_gcm_set_key(gcm, next.at, 17));
+    OK(taes_gcm_encryptor_new(gcm, zeros.at, 12, NULL, 0, &after));
+    OK(taes_gcm_encryptor_finish(before, out));
+    CHECK(equal(out, "58e2fccefa7e3061367f1d57a4e7455a"));
+    OK(taes_gcm_encryptor_finish(after, out));
+    CHECK(equal(out, "530f8afbc74536b9a963b4f1c4cb738b"));
+    OK(taes_gcm_open(gcm, zeros.at, 12, NULL, 0, NULL, NULL, 0, out, 12));
+    taes_gcm_free(gcm);
+    taes_gcm_encryptor_free(before);
+    taes_gcm_encryptor_free(after);
+    taes_key_free(key);
+    taes_cmac_free(cmac);
+    taes_mode_free(old);
+    taes_mode_free(fresh);
+}
+
+// The outputs lie in falling order, and the second message is in place.
+static void many(taes_status (*encrypt)(const taes_key *, const taes_message *, size_t), size_t len,
+                 const char *cipher) {
+    taes_key *key = key_of(KEY);
+    bytes iv = hex(COUNTING), data = hex(FIRST SECOND), output = hex(FIRST SECOND), expected = hex(cipher);
+    taes_message messages[] = {
+        {iv.at, data.at, output.at + 32, len}, {iv.at, output.at, output.at, 32}, {iv.at, NULL, NULL, 0}};
+    OK(encrypt(key, messages, 3));
+    CHECK(equal(output.at, cipher) && memcmp(output.at + 32, expected.at, len) == 0 && !output.at[32 + len]);
+    taes_key_free(key);
+}
+
+static void many_messages(void) {
+    many(taes_many_encrypt_cbc, 16, "7649abac8119b246cee98e9b12e9197d5086cb9b507219ee95db113a917678b2");
+    many(taes_many_encrypt_cfb, 21, "3b3fd92eb72dad20333449f8e83cfb4ac8a64537a0b3a93fcde3cdad9f1ce58b");
+    many(taes_many_encrypt_ofb, 21, "3b3fd92eb72dad20333449f8e83cfb4a7789508d16918f03f53c52dac54ed825");
+
+    // RFC 4493.
+    taes_key *key = key_of(KEY);
+    bytes data = hex(FIRST SECOND "30c81c46a35ce411");
+    uint8_t tags[48];
+    OK(taes_many_cmac(key, (const taes_bytes[]){{data.at, 40}, {NULL, 0}, {data.at, 16}}, 3, tags));
+    CHECK(equal(tags, "dfa66747de9ae63030ca32611497c827bb1d6929e95937287fa37d129b756746"
+                      "070a16b46b4d4144f79bdd9dd04a287c"));
+    taes_key_free(key);
+}
+
 // From NIST's XTSGenAES128.rsp.
 static void xts(void) {
     taes_key *data = key_of("a3e40d5bd4b6bbedb2d18c700ad2db22");
@@ -273,6 +364,9 @@ static void cmac(void) {
 int main(void) {
     standard_modes();
     restarts();
+    whole_messages();
+    replaced_keys();
+    many_messages();
     xts();
     hctr2();
     t_aes();

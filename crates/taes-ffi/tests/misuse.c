@@ -20,6 +20,21 @@ static void keys(const taes_key *key) {
     REFUSED(NULL, taes_block_encrypt(key, NULL, out));
     REFUSED(NULL, taes_block_decrypt(key, zeros, NULL));
     CHECK(taes_key_backend(NULL) == NULL);
+
+    taes_gcm *gcm;
+    OK(taes_key_new(zeros, 16, "bitsliced", &bad));
+    OK(taes_gcm_new(bad, 16, &gcm));
+    REFUSED(NULL, taes_key_set(NULL, zeros, 16));
+    REFUSED(NULL, taes_key_set(bad, NULL, 16));
+    REFUSED(KEY_LENGTH, taes_key_set(bad, NULL, 0));
+    REFUSED(TOO_LONG, taes_key_set(bad, zeros, (size_t)-1));
+    REFUSED(NULL, taes_gcm_set_key(NULL, zeros, 16));
+    REFUSED(NULL, taes_gcm_set_key(gcm, NULL, 16));
+    REFUSED(KEY_LENGTH, taes_gcm_set_key(gcm, zeros, 64));
+    OK(taes_key_set(bad, zeros, 24));
+    CHECK(strcmp(taes_key_backend(bad), "bitsliced") == 0);
+    taes_gcm_free(gcm);
+    taes_key_free(bad);
 }
 
 static void modes(const taes_key *key) {
@@ -56,6 +71,15 @@ static void modes(const taes_key *key) {
     REFUSED(NULL, taes_mode_restart(NULL, zeros, 16));
     REFUSED(NULL, taes_mode_restart(mode, NULL, 16));
     REFUSED(IV_LENGTH, taes_mode_restart(mode, zeros, 12));
+    REFUSED(NULL, taes_mode_encrypt_message(NULL, zeros, 16, zeros, out, 16));
+    REFUSED(NULL, taes_mode_decrypt_message(NULL, zeros, 16, zeros, out, 16));
+    REFUSED(NULL, taes_mode_encrypt_message(mode, NULL, 16, zeros, out, 16));
+    REFUSED(NULL, taes_mode_decrypt_message(mode, zeros, 16, zeros, NULL, 16));
+    REFUSED(IV_LENGTH, taes_mode_encrypt_message(mode, zeros, 12, zeros, out, 16));
+    REFUSED(IV_LENGTH, taes_mode_encrypt_message(mode, NULL, 0, zeros, out, 16));
+    REFUSED(OVERLAP, taes_mode_encrypt_message(mode, zeros, 16, out, out + 1, 16));
+    REFUSED(TOO_LONG, taes_mode_encrypt_message(mode, zeros, 16, out, out, (size_t)-16));
+    REFUSED(PARTIAL_BLOCK, taes_mode_decrypt_message(mode, zeros, 16, zeros, out, 17));
     REFUSED(DIRECTION, taes_mode_decrypt(mode, out, out, 16));
     taes_mode_free(mode);
 
@@ -200,6 +224,46 @@ static void hctr2(const taes_key *key) {
     taes_hctr2_free(cipher);
 }
 
+// A sound message comes first, and must be left alone too.
+static taes_status second_of_two(const taes_key *key, taes_message second) {
+    return taes_many_encrypt_cbc(key, (const taes_message[]){{zeros, zeros, out + 32, 32}, second}, 2);
+}
+
+static void many_messages(const taes_key *key) {
+    taes_message one = {zeros, zeros, out, 16};
+    memset(out, 0x5a, sizeof out);
+    OK(taes_many_encrypt_cbc(key, NULL, 0));
+    REFUSED(NULL, taes_many_encrypt_cbc(NULL, &one, 1));
+    REFUSED(NULL, taes_many_encrypt_cfb(key, NULL, 1));
+    REFUSED(TOO_LONG, taes_many_encrypt_ofb(key, &one, (size_t)-1));
+    REFUSED(NULL, second_of_two(key, (taes_message){NULL, zeros, out, 16}));
+    REFUSED(NULL, second_of_two(key, (taes_message){zeros, NULL, out, 16}));
+    REFUSED(NULL, second_of_two(key, (taes_message){zeros, zeros, NULL, 16}));
+    REFUSED(TOO_LONG, second_of_two(key, (taes_message){zeros, zeros, out, (size_t)-16}));
+    REFUSED(PARTIAL_BLOCK, second_of_two(key, (taes_message){zeros, zeros, out, 17}));
+    REFUSED(OVERLAP, second_of_two(key, (taes_message){zeros, zeros, out + 17, 16}));
+    REFUSED(OVERLAP, second_of_two(key, (taes_message){zeros, zeros, out + 63, 16}));
+    REFUSED(OVERLAP, second_of_two(key, (taes_message){zeros, out + 32, out + 32, 32}));
+    REFUSED(OVERLAP, second_of_two(key, (taes_message){zeros, out + 63, out, 16}));
+    REFUSED(OVERLAP, second_of_two(key, (taes_message){zeros, out + 1, out, 16}));
+    REFUSED(OVERLAP, second_of_two(key, (taes_message){out + 17, zeros, out, 16}));
+    one.output = (uint8_t *)&one;
+    REFUSED(OVERLAP, taes_many_encrypt_cbc(key, &one, 1));
+
+    taes_bytes text = {zeros, 16};
+    OK(taes_many_cmac(key, NULL, 0, NULL));
+    REFUSED(NULL, taes_many_cmac(NULL, &text, 1, out));
+    REFUSED(NULL, taes_many_cmac(key, NULL, 1, out));
+    REFUSED(NULL, taes_many_cmac(key, &text, 1, NULL));
+    REFUSED(NULL, taes_many_cmac(key, &(taes_bytes){NULL, 1}, 1, out));
+    REFUSED(TOO_LONG, taes_many_cmac(key, &text, (size_t)-1, out));
+    REFUSED(OVERLAP, taes_many_cmac(key, &(taes_bytes){out + 15, 1}, 1, out));
+    REFUSED(OVERLAP, taes_many_cmac(key, &text, 1, (uint8_t *)&text));
+    CHECK(zeroed_up_to(0));
+    // An input may lie in the gap between two outputs.
+    OK(second_of_two(key, (taes_message){out + 16, out + 16, out, 16}));
+}
+
 int main(void) {
     taes_key *key;
     OK(taes_key_new(zeros, 16, NULL, &key));
@@ -209,6 +273,7 @@ int main(void) {
     authenticators(key);
     gcm_in_pieces(key);
     hctr2(key);
+    many_messages(key);
     taes_key_free(key);
 
     taes_key_free(NULL);

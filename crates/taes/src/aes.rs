@@ -50,6 +50,18 @@ impl Aes {
         Self { schedule, backend }
     }
 
+    /// Writes a new key, of any size, over this one. The backend stays, and so does every clone of
+    /// the old key. Unlike assigning a new value, this moves no key and so leaves no copy behind.
+    ///
+    /// # Errors
+    /// [`Error::KeyLength`] unless the key has 16, 24 or 32 bytes. The old key then stays in force.
+    #[inline]
+    pub fn set_key(&mut self, key: &[u8]) -> Result<(), Error> {
+        check_length(key)?;
+        self.engine().replace_schedule(key, &mut self.schedule);
+        Ok(())
+    }
+
     /// The T-AES block cipher: this key, with `tweak` added to its middle round key. Both are read
     /// as little-endian integers, and a zero tweak changes nothing.
     ///
@@ -113,7 +125,7 @@ impl Aes {
 }
 
 #[inline]
-pub(crate) fn check_length(key: &[u8]) -> Result<(), Error> {
+fn check_length(key: &[u8]) -> Result<(), Error> {
     match key.len() {
         16 | 24 | 32 => Ok(()),
         len => Err(Error::KeyLength(len)),

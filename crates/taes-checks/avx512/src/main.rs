@@ -12,6 +12,7 @@ mod machine;
 
 use alloc::{vec, vec::Vec};
 
+use taes::mode::many::{self, Message};
 use taes::mode::{Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, Hctr2, Mode, Ofb, Taes, Xts};
 use taes::{Aes, Backend, Block, Direction, Error, InOut};
 use taes_reference::{Cipher, mode as reference};
@@ -111,6 +112,10 @@ fn check(key_len: usize, len: usize) {
     mac.update(plain);
     assert_eq!(mac.finish(), cmac(&cipher, plain), "CMAC of {len} bytes");
 
+    if len < 400 {
+        check_many(&aes, &cipher, &iv, plain);
+    }
+
     let (nonce, aad) = (&iv[..12 + len % 2], &plain[len / 3..]);
     let (expected, tag) = gcm_encrypt(&cipher, nonce, aad, plain);
     let (gcm, mut data) = (Gcm::new(aes), plain.to_vec());
@@ -118,6 +123,29 @@ fn check(key_len: usize, len: usize) {
     assert!(sealed == Ok(tag) && data == expected, "GCM of {len} bytes");
     let opened = gcm.decrypt(nonce, aad, &mut data, &tag);
     assert!(opened.is_ok() && data == plain, "GCM of {len} bytes");
+}
+
+/// Up to 25 messages, each 17 bytes shorter than the one before.
+fn check_many(aes: &Aes, cipher: &Cipher, iv: &Block, plain: &[u8]) {
+    let texts = Vec::from_iter((0..=plain.len()).step_by(17).map(|at| &plain[at..]));
+    let check = |keep: usize,
+                 ours: fn(&Aes, &mut [Message<'_>]),
+                 theirs: fn(&Cipher, &Block, &[u8]) -> Vec<u8>| {
+        let mut data = Vec::from_iter(texts.iter().map(|text| text[..text.len() & keep].to_vec()));
+        let expected = Vec::from_iter(data.iter().map(|text| theirs(cipher, iv, text)));
+        let mut messages = Vec::from_iter(data.iter_mut().map(|text| Message::new(iv, text)));
+        ours(aes, &mut messages);
+        assert!(data == expected, "{} messages", texts.len());
+    };
+    let cbc = |aes: &Aes, all: &mut [Message<'_>]| many::encrypt_cbc(aes, all).unwrap();
+    check(!15, cbc, reference::cbc_encrypt);
+    check(!0, many::encrypt_cfb, reference::cfb_encrypt);
+    check(!0, many::encrypt_ofb, reference::ofb);
+
+    let mut tags = vec![[0; 16]; texts.len()];
+    many::cmac(aes, &texts, &mut tags).unwrap();
+    let expected = texts.iter().map(|text| reference::cmac(cipher, text));
+    assert!(expected.eq(tags), "CMAC of {} messages", texts.len());
 }
 
 fn compare(

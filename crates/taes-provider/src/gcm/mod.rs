@@ -4,7 +4,7 @@ mod tls;
 
 use taes::Direction::{self, Decrypt, Encrypt};
 use taes::mode;
-use taes::mode::internals::{GcmOnePass, Rekey};
+use taes::mode::internals::GcmOnePass;
 use taes::{Aes, Backend, Block, Error};
 
 use self::tls::TlsHeader;
@@ -180,8 +180,8 @@ impl Cipher for Gcm {
         self.spec.check_key(key).inspect_err(|_| self.key = None)?;
         match &mut self.key {
             // Rekeying takes over 4 KiB of stack without AES instructions, and under 2 with them.
-            Some(old) if self.bitsliced => wiping_stack::<{ 8 << 10 }, _>(|| Ok(old.rekey(key)?)),
-            Some(old) => wiping_stack::<{ 3 << 10 }, _>(|| Ok(old.rekey(key)?)),
+            Some(old) if self.bitsliced => wiping_stack::<{ 8 << 10 }, _>(|| Ok(old.set_key(key)?)),
+            Some(old) => wiping_stack::<{ 3 << 10 }, _>(|| Ok(old.set_key(key)?)),
             none => wiping_stack::<{ 12 << 10 }, _>(|| {
                 *none = Some(mode::Gcm::new(Aes::new(key)?));
                 Ok(())

@@ -122,6 +122,12 @@ impl<'a> InOut<'a> {
         self.take(self.len & !15)
     }
 
+    /// Where the input and the output start.
+    #[inline(always)]
+    pub(super) fn into_pointers(self) -> (*const u8, *mut u8) {
+        (self.input, self.output)
+    }
+
     #[inline(always)]
     pub(crate) fn reborrow(&mut self) -> InOut<'_> {
         InOut { ..*self }

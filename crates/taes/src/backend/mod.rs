@@ -1,5 +1,6 @@
 //! The implementations of AES, and the choice among them. All `unsafe` of this crate is below here.
 
+pub(crate) mod abreast;
 mod buffer;
 mod choice;
 #[cfg(small)]

@@ -3,7 +3,7 @@
 use core::borrow::Borrow;
 
 use super::private::{Inside, Pieces};
-use super::{Heading, Mode, iv_block, opaque_debug, whole_blocks};
+use super::{Heading, Mode, iv_block, opaque_debug, whole_blocks, whole_by_new};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::Chain;
 use crate::{Aes, Block, Error, InOut};
@@ -64,4 +64,5 @@ impl<K> super::internals::Register for Cbc<K> {
     }
 }
 
+whole_by_new!(Cbc);
 opaque_debug!(Cbc<K>);

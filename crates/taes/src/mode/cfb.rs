@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 
 use super::keystream::Keystream;
 use super::private::Pieces;
-use super::{Heading, Mode, iv_block, opaque_debug};
+use super::{Heading, Mode, iv_block, opaque_debug, whole_by_new};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::Chain;
 use crate::{Aes, Block, Error, InOut};
@@ -77,4 +77,5 @@ impl<K> super::internals::Register for Cfb<K> {
     }
 }
 
+whole_by_new!(Cfb);
 opaque_debug!(Cfb<K>);

@@ -3,7 +3,7 @@
 use core::borrow::Borrow;
 
 use super::private::Pieces;
-use super::{Heading, Mode, iv_block, opaque_debug};
+use super::{Heading, Mode, iv_block, opaque_debug, whole_by_new};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::secret::Secret;
 use crate::{Aes, Block, Error, InOut};
@@ -78,4 +78,5 @@ impl<K> super::internals::Register for Cfb8<K> {
     }
 }
 
+whole_by_new!(Cfb8);
 opaque_debug!(Cfb8<K>);

@@ -76,7 +76,7 @@ impl<K: Borrow<Aes>> Cmac<K> {
             aes.engine()
                 .cbc_mac(&aes.schedule, &mut self.state, &*self.last);
         }
-        let (body, tail) = data.split_at(data.len().saturating_sub(1) & !15);
+        let (body, tail) = split_last_block(data);
         aes.engine().cbc_mac(&aes.schedule, &mut self.state, body);
         self.last[..tail.len()].copy_from_slice(tail);
         self.held = tail.len();
@@ -87,15 +87,25 @@ impl<K: Borrow<Aes>> Cmac<K> {
     pub fn finish(&mut self) -> Block {
         let _steady = Steady::new(());
         let held = core::mem::take(&mut self.held);
-        if held < 16 {
-            self.last[held..].fill(0);
-            self.last[held] = 0x80;
-        }
-        xor(&mut *self.last, &*self.subkeys[usize::from(held < 16)]);
+        let mut last = Secret([0; 16]);
+        self.mask_last_block(&self.last[..held], &mut last);
         let aes = self.key.borrow();
-        aes.engine()
-            .cbc_mac(&aes.schedule, &mut self.state, &*self.last);
+        aes.engine().cbc_mac(&aes.schedule, &mut self.state, &*last);
         core::mem::take(&mut *self.state)
+    }
+
+    /// Makes a `block` of a message's `last` 0 to 16 bytes: padded, and with its subkey added.
+    #[inline]
+    pub(super) fn mask_last_block(&self, last: &[u8], block: &mut Block) {
+        match last.try_into() {
+            Ok(whole) => *block = whole,
+            Err(_) => {
+                *block = [0; 16];
+                block[..last.len()].copy_from_slice(last);
+                block[last.len()] = 0x80;
+            }
+        }
+        xor(block, &*self.subkeys[usize::from(last.len() < 16)]);
     }
 
     /// Compares the message's tag with `tag` in constant time, and starts an empty message.
@@ -106,6 +116,12 @@ impl<K: Borrow<Aes>> Cmac<K> {
     pub fn verify(&mut self, tag: &[u8]) -> Result<(), Error> {
         verdict::tag(&Secret(self.finish())[..self.tag_len], tag)
     }
+}
+
+/// Whole blocks, and the 1 to 16 bytes after them. An empty message has neither.
+#[inline]
+pub(super) fn split_last_block(message: &[u8]) -> (&[u8], &[u8]) {
+    message.split_at(message.len().saturating_sub(1) & !15)
 }
 
 opaque_debug!(Cmac<K>);

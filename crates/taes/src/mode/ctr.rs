@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 
 use super::keystream::Keystream;
 use super::private::Pieces;
-use super::{Heading, Mode, iv_block, opaque_debug};
+use super::{Heading, Mode, iv_block, opaque_debug, whole_by_new};
 use crate::{Aes, Block, Direction, Error, InOut};
 
 /// CTR (SP 800-38A). The whole block is a big-endian counter, which wraps at 2^128.
@@ -113,4 +113,5 @@ impl<K> super::internals::Register for Ctr<K> {
     }
 }
 
+whole_by_new!(Ctr);
 opaque_debug!(Ctr<K>);

@@ -39,4 +39,14 @@ impl<K> Pieces for Ecb<K> {
     }
 }
 
+#[cfg(any(test, feature = "internals"))]
+impl<K: Borrow<Aes>> super::internals::Whole for Ecb<K> {
+    #[inline(always)]
+    fn whole(&self, direction: Direction, iv: &[u8], data: InOut<'_>) -> Result<(), Error> {
+        let mut mode = Ecb::new(self.0.borrow());
+        mode.restart(iv)?;
+        mode.apply(direction, data)
+    }
+}
+
 opaque_debug!(Ecb<K>);

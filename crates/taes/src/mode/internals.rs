@@ -7,7 +7,6 @@ pub use super::ccm::CcmOnePass;
 pub use super::gcm::one_pass::GcmOnePass;
 #[cfg(not(small))]
 pub use super::ocb::{Ocb, OcbOnePass};
-use crate::aes::check_length;
 use crate::backend::{HashKey, Schedule};
 use crate::{Aes, Backend, Block, Direction, Error, InOut};
 
@@ -18,13 +17,17 @@ pub trait Register {
     fn register(&self) -> (Block, usize);
 }
 
-/// A key that can be replaced in place. Moving one costs time, and leaves a copy.
-pub trait Rekey {
+/// A key that can be made in place. Moving one costs time, and leaves a copy.
+pub trait Blank {
     /// Room for a key. **Until it is given one, it encrypts under zeros.**
     fn blank(backend: Backend) -> Self;
+}
 
-    /// Writes a new key over the old one, on the same backend. A refused key changes nothing.
-    fn rekey(&mut self, key: &[u8]) -> Result<(), Error>;
+/// A mode that lends its keys and settings to another message.
+pub trait Whole {
+    /// What [`restart`](super::Mode::restart) and [`apply`](super::Mode::apply) would do, but the
+    /// mode stays as it is. With no state to keep, a short message takes far fewer instructions.
+    fn whole(&self, direction: Direction, iv: &[u8], data: InOut<'_>) -> Result<(), Error>;
 }
 
 /// A mode's own key that can be made in place from an expanded one.
@@ -45,18 +48,11 @@ pub trait Behind {
     ) -> Result<(), Error>;
 }
 
-impl Rekey for Aes {
+impl Blank for Aes {
     #[inline(always)]
     fn blank(backend: Backend) -> Self {
         let schedule = Schedule::new(16);
         Self { schedule, backend }
-    }
-
-    #[inline]
-    fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
-        check_length(key)?;
-        self.engine().replace_schedule(key, &mut self.schedule);
-        Ok(())
     }
 }
 
@@ -70,7 +66,7 @@ impl Adopt for Gcm {
     }
 }
 
-impl Rekey for Gcm {
+impl Blank for Gcm {
     #[inline(always)]
     fn blank(backend: Backend) -> Self {
         Self {
@@ -78,14 +74,5 @@ impl Rekey for Gcm {
             hash_key: HashKey::BLANK,
             tag_len: 16,
         }
-    }
-
-    #[inline]
-    fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
-        let aes = &mut self.aes;
-        aes.rekey(key)?;
-        aes.engine()
-            .replace_hash_key(&aes.schedule, &mut self.hash_key);
-        Ok(())
     }
 }

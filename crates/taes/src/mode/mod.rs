@@ -15,6 +15,8 @@
 //! [`Aes::tweaked`](crate::Aes::tweaked). That is for study: a tweak is neither a nonce nor an
 //! independent key.
 //!
+//! CBC, CFB and OFB encryption and CMAC are several times faster on [`many`] messages at once.
+//!
 //! IVs, counters, sector numbers and tweaks count as public: timing may depend on them.
 
 mod cbc;
@@ -31,6 +33,7 @@ mod hctr2;
 #[doc(hidden)]
 pub mod internals;
 mod keystream;
+pub mod many;
 #[cfg(all(feature = "internals", not(small)))]
 mod ocb;
 mod ofb;
@@ -197,3 +200,18 @@ macro_rules! opaque_debug {
 }
 
 use opaque_debug;
+
+/// [`internals::Whole`] for a mode that is made of its `key` and an IV.
+macro_rules! whole_by_new {
+    ($name:ident) => {
+        #[cfg(any(test, feature = "internals"))]
+        impl<K: Borrow<Aes>> super::internals::Whole for $name<K> {
+            #[inline(always)]
+            fn whole(&self, direction: Direction, iv: &[u8], data: InOut<'_>) -> Result<(), Error> {
+                $name::new(self.key.borrow(), &iv_block(iv)?).apply(direction, data)
+            }
+        }
+    };
+}
+
+use whole_by_new;

@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 
 use super::keystream::Keystream;
 use super::private::Pieces;
-use super::{Heading, Mode, iv_block, opaque_debug};
+use super::{Heading, Mode, iv_block, opaque_debug, whole_by_new};
 use crate::backend::Chain;
 use crate::{Aes, Block, Direction, Error, InOut};
 
@@ -62,4 +62,5 @@ impl<K> super::internals::Register for Ofb<K> {
     }
 }
 
+whole_by_new!(Ofb);
 opaque_debug!(Ofb<K>);

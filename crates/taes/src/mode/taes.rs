@@ -180,4 +180,14 @@ impl<K: Borrow<Aes>> super::internals::Behind for Taes<K> {
     }
 }
 
+#[cfg(any(test, feature = "internals"))]
+impl<K: Borrow<Aes>> super::internals::Whole for Taes<K> {
+    #[inline(always)]
+    fn whole(&self, direction: Direction, iv: &[u8], data: InOut<'_>) -> Result<(), Error> {
+        let mut mode = Taes::new(self.key.borrow(), &iv_block(iv)?).stealing(self.stealing);
+        mode.counts = self.counts;
+        mode.apply(direction, data)
+    }
+}
+
 opaque_debug!(Taes<K>);

@@ -179,4 +179,23 @@ impl<K> Pieces for Xts<K> {
     }
 }
 
+#[cfg(any(test, feature = "internals"))]
+impl<K: Borrow<Aes>> super::internals::Whole for Xts<K> {
+    #[inline(always)]
+    fn whole(&self, direction: Direction, iv: &[u8], data: InOut<'_>) -> Result<(), Error> {
+        let mut mode = Xts {
+            data_key: self.data_key.borrow(),
+            tweak_key: self.tweak_key.borrow(),
+            equal_keys: self.equal_keys,
+            sector_size: self.sector_size,
+            sector: u128::from_le_bytes(iv_block(iv)?),
+            offset: 0,
+            mask: Secret([0; 16]),
+            finished: false,
+            heading: Heading::default(),
+        };
+        mode.apply(direction, data)
+    }
+}
+
 opaque_debug!(Xts<K>);

@@ -8,7 +8,7 @@ use taes_reference::mode as reference;
 use super::{Key, PAST_TWO_BATCHES, bytes, pieces};
 use crate::Direction::Decrypt;
 use crate::backend::Counter32;
-use crate::mode::internals::{Adopt, GcmOnePass, Rekey};
+use crate::mode::internals::{Adopt, Blank, GcmOnePass};
 use crate::mode::{Cmac, Gcm, GcmEncryptor, GcmVerifier};
 use crate::{Aes, Error, InOut};
 
@@ -75,8 +75,8 @@ fn gcm_under_a_replaced_key() {
         let mut gcm = Gcm::new(aes.clone());
         for len in [32, 16, 24, 32] {
             let (key, mut data) = (bytes(rng, len), plain.clone());
-            assert_eq!(gcm.rekey(&key), Ok(()));
-            assert_eq!(gcm.rekey(&plain[..17]), Err(Error::KeyLength(17)));
+            assert_eq!(gcm.set_key(&key), Ok(()));
+            assert_eq!(gcm.set_key(&plain[..17]), Err(Error::KeyLength(17)));
             let tag = gcm.encrypt(&iv, &[], &mut data).unwrap();
             let cipher = taes_reference::Cipher::new(&key).unwrap();
             let expected = reference::gcm_encrypt(&cipher, &iv, &[], &plain);
@@ -93,7 +93,7 @@ fn keys_made_in_place_are_those_made_anew() {
         let (mut aes, mut gcm) = (Aes::blank(backend), Gcm::blank(backend));
         for len in [32, 16, 24] {
             let (key, mut data) = (bytes(rng, len), plain.clone());
-            aes.rekey(&key).unwrap();
+            aes.set_key(&key).unwrap();
             // No round of a longer key stays behind.
             let anew = Aes::with_backend(&key, backend).unwrap();
             assert_eq!(aes.schedule.keys, anew.schedule.keys);

@@ -4,6 +4,7 @@
 mod authenticated;
 mod ccm_and_ocb;
 mod hctr2;
+mod many;
 mod modes;
 mod refusals;
 

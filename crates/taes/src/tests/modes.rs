@@ -8,7 +8,7 @@ use taes_reference::mode as reference;
 
 use super::{Key, PAST_TWO_BATCHES, bytes, pieces};
 use crate::Direction::{self, Decrypt, Encrypt};
-use crate::mode::internals::Behind;
+use crate::mode::internals::{Behind, Whole};
 use crate::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb, Stealing, Stream, Taes, Xts};
 use crate::{Error, InOut};
 
@@ -328,8 +328,18 @@ fn xts_over_many_sectors() {
 }
 
 /// `mode` is left in the middle of a message, and has refused a restart.
-fn restarted<M: Mode>(mut mode: M, used: usize, iv: &[u8]) -> M {
+fn restarted<M: Mode + Whole + Clone>(mut mode: M, used: usize, iv: &[u8]) -> M {
     mode.decrypt(&mut vec![0; used]).unwrap();
+    // A whole message gets what a restart would give it, which the caller then checks.
+    for (len, direction) in (0..600).zip([Encrypt, Decrypt, Decrypt].into_iter().cycle()) {
+        let (mut twin, mut expected, mut data) = (mode.clone(), vec![7; len], vec![7; len]);
+        twin.restart(iv).unwrap();
+        let result = twin.apply(direction, (&mut expected).into());
+        assert_eq!(mode.whole(direction, iv, (&mut data).into()), result);
+        assert!(data == expected, "{direction:?}, {len}");
+    }
+    let refusal = mode.whole(Encrypt, &[0; 12], (&mut [0; 16]).into());
+    assert_eq!(refusal, Err(Error::IvLength(12)));
     assert_eq!(mode.restart(&[0; 12]), Err(Error::IvLength(12)));
     let refusal = mode.encrypt(&mut [0; 16]).unwrap_err();
     assert!(matches!(refusal, Error::DirectionChanged | Error::Finished));

@@ -4,6 +4,7 @@
 //! under XTS-256. These are long enough for every kernel, and arrive in pieces of any size.
 
 use fastrand::Rng;
+use taes::mode::many::{self, Message};
 use taes::mode::{Cmac, Gcm, GcmEncryptor, GcmVerifier, Mode, Stream, Xts};
 use taes::{Block, Direction};
 
@@ -189,6 +190,40 @@ fn each_piece(random: &mut Rng, input: &[u8], mut change: impl FnMut(&mut [u8]))
         change(&mut output[start..]);
     }
     output
+}
+
+#[test]
+fn many_messages() {
+    trials("many messages", |openssl, random, key, all| {
+        let texts = Vec::from_iter(all.chunks(1 + random.usize(..=all.len() / 8)).take(40));
+        let ivs = Vec::from_iter(texts.iter().map(|_| near_a_carry(random)));
+        for name in ["cbc", "cfb", "ofb"] {
+            let cipher_name = format!("aes-{}-{name}", key.len() * 8);
+            let keep = if name == "cbc" { !15 } else { !0 };
+            let plain = Vec::from_iter(texts.iter().map(|text| text[..text.len() & keep].to_vec()));
+            let encrypt = |(iv, text): (&Block, &Vec<u8>)| {
+                openssl.encrypt(&cipher_name, key, iv, text, false)
+            };
+            let expected = Vec::from_iter(ivs.iter().zip(&plain).map(encrypt));
+            for aes in on_every_backend(key) {
+                let mut data = plain.clone();
+                let pairs = ivs.iter().zip(&mut data);
+                let messages = &mut Vec::from_iter(pairs.map(|(iv, text)| Message::new(iv, text)));
+                match name {
+                    "cbc" => many::encrypt_cbc(&aes, messages).unwrap(),
+                    "cfb" => many::encrypt_cfb(&aes, messages),
+                    _ => many::encrypt_ofb(&aes, messages),
+                }
+                assert_eq!(data, expected, "{name} on {aes:?}");
+            }
+        }
+        let expected = Vec::from_iter(texts.iter().map(|text| openssl.cmac(key, text)));
+        for aes in on_every_backend(key) {
+            let mut tags = vec![[0; 16]; texts.len()];
+            many::cmac(&aes, &texts, &mut tags).unwrap();
+            assert_eq!(tags, expected, "CMAC on {aes:?}");
+        }
+    });
 }
 
 #[test]

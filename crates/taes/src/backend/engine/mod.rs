@@ -8,6 +8,7 @@ mod portable;
 pub(crate) use authenticated::OcbJob;
 pub(crate) use portable::double;
 
+use super::abreast::{Abreast, States};
 use super::{HashKey, InOut, MIDDLE, Schedule, ghash};
 use crate::{Block, Direction};
 
@@ -53,7 +54,7 @@ pub(crate) trait Engine: Sync {
     }
 
     /// [`expand`](Self::expand), written over all of an older schedule.
-    #[cfg(any(test, feature = "internals"))]
+    #[cfg(not(small))]
     fn replace_schedule(&self, key: &[u8], keys: &mut Schedule) {
         *keys = self.expand(key);
     }
@@ -72,6 +73,13 @@ pub(crate) trait Engine: Sync {
     /// One of the serial modes.
     fn chain(&self, keys: &Schedule, mode: Chain, state: &mut Block, data: InOut<'_>) {
         portable::chain(self, keys, mode, state, data);
+    }
+
+    /// A serial mode on several messages, each with its chaining value in `states`. Texts that
+    /// have no output get [`cbc_mac`](Self::cbc_mac).
+    #[cfg(not(small))]
+    fn chains(&self, keys: &Schedule, mode: Chain, states: &mut States, texts: &mut Abreast<'_>) {
+        portable::chains(self, keys, mode, states, texts);
     }
 
     /// CBC encryption that keeps only the chaining value.
@@ -118,7 +126,7 @@ pub(crate) trait Engine: Sync {
     }
 
     /// [`hash_key`](Self::hash_key) in place. It overwrites all that this engine wrote there before.
-    #[cfg(any(test, feature = "internals"))]
+    #[cfg(not(small))]
     fn replace_hash_key(&self, keys: &Schedule, key: &mut HashKey) {
         key.set_h(&portable::hash_subkey(self, keys));
     }
@@ -184,10 +192,25 @@ pub(crate) trait Engine: Sync {
     }
 }
 
-/// On a microcontroller HCTR2's calls stay out of the vtables, which would link them into
+/// On a microcontroller the less common calls stay out of the vtables, which would link them into
 /// programs that never make them.
 #[cfg(small)]
 impl dyn Engine {
+    #[inline(always)]
+    pub fn replace_schedule(&self, key: &[u8], keys: &mut Schedule) {
+        *keys = self.expand(key);
+    }
+
+    #[inline(always)]
+    pub fn replace_hash_key(&self, keys: &Schedule, key: &mut HashKey) {
+        key.set_h(&portable::hash_subkey(self, keys));
+    }
+
+    #[inline(always)]
+    pub fn chains(&self, keys: &Schedule, mode: Chain, states: &mut States, texts: &mut Abreast) {
+        portable::chains(self, keys, mode, states, texts);
+    }
+
     pub fn add_powers(&self, _key: &mut HashKey) {}
 
     pub fn polyval(&self, key: &HashKey, sum: &mut Block, data: &[u8]) {

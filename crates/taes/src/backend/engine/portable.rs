@@ -3,6 +3,7 @@
 use super::{Chain, Engine, GcmJob, GcmPart, XctrJob, XtsJob};
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
+use crate::backend::abreast::{Abreast, States};
 use crate::backend::{InOut, Schedule, ghash, lengths};
 use crate::secret::{Secret, wrapping_add, xor};
 
@@ -74,6 +75,37 @@ pub(super) fn cbc_mac<E: Engine + ?Sized>(
     for block in data.as_chunks::<16>().0 {
         xor(state, block);
         engine.ecb(keys, Encrypt, state.into());
+    }
+}
+
+pub(super) fn chains<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    mode: Chain,
+    states: &mut States,
+    texts: &mut Abreast<'_>,
+) {
+    let states = &mut states[..texts.count()];
+    for block in 0..texts.blocks() {
+        if mode == Chain::Cbc {
+            for (text, state) in states.iter_mut().enumerate() {
+                xor(state, texts.input(text, block));
+            }
+        }
+        engine.ecb(keys, Encrypt, states.as_flattened_mut().into());
+        if !texts.has_output() {
+            continue;
+        }
+        for (text, state) in states.iter_mut().enumerate() {
+            let mut output = *state;
+            if mode != Chain::Cbc {
+                xor(&mut output, texts.input(text, block));
+            }
+            if mode == Chain::Cfb {
+                *state = output;
+            }
+            *texts.output(text, block) = output;
+        }
     }
 }
 

@@ -12,6 +12,7 @@ macro_rules! hardware_engine {
         $(, optional: $gfni:tt by $token:ty)?
     ) => {
         use $crate::Direction::{Decrypt, Encrypt};
+        use $crate::backend::abreast::{Abreast, States};
         use $crate::backend::hardware::entry::{both_ways, entries};
         use $crate::backend::hardware::kernel::{self, ghash::Kind, source};
         use $crate::backend::hardware::lanes::{Cpu, Lanes};
@@ -75,12 +76,12 @@ macro_rules! hardware_engine {
         impl Engine for Hardware {
             entries! { [$($feature),+], this;
                 fn expand(key: &[u8]) -> Schedule {
-                    kernel::expand::run(this.one(), key)
+                    let mut keys = Schedule::new(key.len());
+                    kernel::expand::run(this.one(), key, &mut keys);
+                    keys
                 }
-                #[cfg(any(test, feature = "internals"))]
                 fn replace_schedule(key: &[u8], keys: &mut Schedule) {
-                    // The new round keys overwrite the old in place, which then need no wiping.
-                    core::mem::forget(core::mem::replace(keys, kernel::expand::run(this.one(), key)))
+                    kernel::expand::run(this.one(), key, keys)
                 }
                 fn prepare(round_key: &Block, _round: usize) -> Block {
                     let key = this.one().splat(round_key);
@@ -164,6 +165,18 @@ macro_rules! hardware_engine {
                         Chain::Ofb => chain(this.one(), keys, Chain::Ofb, state, data.reborrow()),
                     }
                 }
+                fn chains(
+                    keys: &Schedule, mode: Chain, states: &mut States, texts: &mut Abreast<'_>
+                ) {
+                    use kernel::chains::run;
+                    let cpu = this.wide();
+                    match mode {
+                        _ if !texts.has_output() => run::<_, false>(cpu, keys, Chain::Cbc, states, texts),
+                        Chain::Cbc => run::<_, true>(cpu, keys, Chain::Cbc, states, texts),
+                        Chain::Cfb => run::<_, true>(cpu, keys, Chain::Cfb, states, texts),
+                        Chain::Ofb => run::<_, true>(cpu, keys, Chain::Ofb, states, texts),
+                    }
+                }
                 fn cbc_mac(keys: &Schedule, state: &mut Block, data: &[u8]) {
                     kernel::serial::cbc_mac(this.one(), keys, state, data)
                 }
@@ -189,7 +202,6 @@ macro_rules! hardware_engine {
                     kernel::ghash::derive(this.wide(), keys, &mut key);
                     key
                 }
-                #[cfg(any(test, feature = "internals"))]
                 fn replace_hash_key(keys: &Schedule, key: &mut HashKey) {
                     kernel::ghash::derive(this.wide(), keys, key)
                 }

@@ -29,6 +29,13 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     /// To the start of `bytes`.
     fn store(self, bytes: &mut [u8]);
 
+    /// `block(i)` in lane `i`.
+    #[inline(always)]
+    fn gather<'a>(cpu: Cpu<Self>, block: impl Fn(usize) -> &'a Block) -> Self {
+        const { assert!(Self::BLOCKS == 1, "a wider register needs its own") };
+        cpu.load(block(0))
+    }
+
     /// From `bytes` of any length, with zeros beyond their end.
     #[inline(always)]
     fn load_part(cpu: Cpu<Self>, bytes: &[u8]) -> Self {

@@ -57,6 +57,19 @@ impl Gcm {
         }
     }
 
+    /// Writes a new key over this one, as [`Aes::set_key`] does. The length of tags stays.
+    ///
+    /// # Errors
+    /// [`Error::KeyLength`] unless the key has 16, 24 or 32 bytes. The old key then stays in force.
+    #[inline]
+    pub fn set_key(&mut self, key: &[u8]) -> Result<(), Error> {
+        let aes = &mut self.aes;
+        aes.set_key(key)?;
+        aes.engine()
+            .replace_hash_key(&aes.schedule, &mut self.hash_key);
+        Ok(())
+    }
+
     /// Makes decryption expect tags that are cut to their first `len` bytes. The length must come
     /// from your protocol, never from the message; for 4 and 8, see SP 800-38D's appendix C.
     ///

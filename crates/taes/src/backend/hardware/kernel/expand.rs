@@ -10,15 +10,21 @@ const RCON: [u128; 10] = [1, 2, 4, 8, 16, 32, 64, 128, 0x1b, 0x36];
 /// Each word XORed with all before it.
 #[inline(always)]
 fn running_sums<L: Lanes>(words: L) -> L {
-    words ^ words.shift_up(4) ^ words.shift_up(8) ^ words.shift_up(12)
+    let pairs = words ^ words.shift_up(4);
+    pairs ^ pairs.shift_up(8)
 }
 
 /// For registers of one block, and a key of `NK` words.
 #[inline(always)]
-fn words<L: Lanes, const NK: usize>(cpu: Cpu<L>, key: &[u8]) -> Schedule {
+fn words<L: Lanes, const NK: usize>(cpu: Cpu<L>, key: &[u8], keys: &mut Schedule) {
     let (front, back) = key[..4 * NK].split_at(16);
-    let mut keys = Schedule::new(4 * NK);
+    keys.rounds = NK + 6;
     let (first, last) = keys.slots().into_inner();
+    // No round key of a longer key may stay behind.
+    for slot in 0..first {
+        (keys.keys[slot], keys.keys[14 - slot]) = Default::default();
+        (keys.prepared[slot + 1], keys.prepared[13 - slot]) = Default::default();
+    }
     let bytes = keys.keys[first..=last].as_flattened_mut();
     // The last `NK` words: four, and the rest.
     let (mut front, mut back) = (cpu.load(front), cpu.load_part(back));
@@ -44,14 +50,14 @@ fn words<L: Lanes, const NK: usize>(cpu: Cpu<L>, key: &[u8]) -> Schedule {
         key.inv_mix(key.zero()).store(&mut keys.prepared[slot]);
     });
     (keys.prepared[0], keys.prepared[14]) = (keys.keys[first], keys.keys[last]);
-    keys
 }
 
+/// Writes over all of `keys`.
 #[inline(always)]
-pub fn run<L: Lanes>(cpu: Cpu<L>, key: &[u8]) -> Schedule {
+pub fn run<L: Lanes>(cpu: Cpu<L>, key: &[u8], keys: &mut Schedule) {
     match key.len() {
-        16 => words::<L, 4>(cpu, key),
-        24 => words::<L, 6>(cpu, key),
-        _ => words::<L, 8>(cpu, key),
+        16 => words::<L, 4>(cpu, key, keys),
+        24 => words::<L, 6>(cpu, key, keys),
+        _ => words::<L, 8>(cpu, key, keys),
     }
 }

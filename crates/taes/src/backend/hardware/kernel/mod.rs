@@ -8,6 +8,7 @@
 
 #[cfg(any(test, feature = "internals"))]
 pub(super) mod ccm;
+pub(super) mod chains;
 mod counting;
 pub(super) mod ctr;
 pub(super) mod ecb;

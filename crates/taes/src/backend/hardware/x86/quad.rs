@@ -55,6 +55,10 @@ impl Lanes for Quad {
         self.store_part(&mut bytes[..64]);
     }
 
+    fn gather<'a>(cpu: Cpu<Self>, block: impl Fn(usize) -> &'a Block) -> Self {
+        Self(from_fn(|i| narrow(cpu).load(block(i))))
+    }
+
     #[inline(never)]
     fn load_part(cpu: Cpu<Self>, bytes: &[u8]) -> Self {
         Self(from_fn(|i| {

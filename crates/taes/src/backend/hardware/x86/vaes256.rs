@@ -61,6 +61,12 @@ impl<const WIDE_CLMUL: bool> Lanes for Ymm<WIDE_CLMUL> {
     }
 
     #[inline(always)]
+    fn gather<'a>(_: Cpu<Self>, block: impl Fn(usize) -> &'a Block) -> Self {
+        // SAFETY: the token proves the features, and a block has 16 bytes.
+        Self(unsafe { _mm256_loadu2_m128i(block(1).as_ptr().cast(), block(0).as_ptr().cast()) })
+    }
+
+    #[inline(always)]
     fn load_part(cpu: Cpu<Self>, bytes: &[u8]) -> Self {
         if bytes.len() >= 32 {
             return cpu.load(bytes);

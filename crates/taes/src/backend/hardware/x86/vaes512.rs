@@ -51,6 +51,16 @@ impl Lanes for Zmm {
         unsafe { _mm512_storeu_si512(bytes[..Self::BYTES].as_mut_ptr().cast(), self.0) }
     }
 
+    #[inline(always)]
+    fn gather<'a>(_: Cpu<Self>, block: impl Fn(usize) -> &'a Block) -> Self {
+        // SAFETY: the token proves the features, and a block has 16 bytes.
+        Self(unsafe {
+            let low = _mm256_loadu2_m128i(block(1).as_ptr().cast(), block(0).as_ptr().cast());
+            let high = _mm256_loadu2_m128i(block(3).as_ptr().cast(), block(2).as_ptr().cast());
+            _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high)
+        })
+    }
+
     // Masked accesses get no store forwarding, which would slow short calls down. So one or two
     // blocks use a plain narrow access.
     #[inline(always)]

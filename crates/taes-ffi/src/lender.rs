@@ -1,0 +1,45 @@
+//! A key that C may replace or free while modes that were made from it live on.
+
+use std::borrow::Borrow;
+use std::sync::{Arc, OnceLock};
+
+use crate::boundary::Result;
+
+/// A handle's own key, and the copy of it that modes share. The copy is made for the first of them,
+/// so that replacing the key never needs memory.
+pub struct Lender<T> {
+    pub own: T,
+    lent: OnceLock<Arc<T>>,
+}
+
+impl<T: Clone> Lender<T> {
+    #[inline(always)]
+    pub fn new(own: T) -> Self {
+        let lent = OnceLock::new();
+        Self { own, lent }
+    }
+
+    pub fn lend(&self) -> Loan<T> {
+        Loan(self.lent.get_or_init(|| Arc::new(self.own.clone())).clone())
+    }
+
+    /// Lets `set` replace the key. Loans of the old one keep it.
+    #[inline(always)]
+    pub fn replace(&mut self, set: impl FnOnce(&mut T) -> Result) -> Result {
+        set(&mut self.own)?;
+        if self.lent.get().is_some() {
+            self.lent.take();
+        }
+        Ok(())
+    }
+}
+
+/// A key that never changes. It is wiped when the lender and the last loan have let go of it.
+pub struct Loan<T>(Arc<T>);
+
+impl<T> Borrow<T> for Loan<T> {
+    #[inline(always)]
+    fn borrow(&self) -> &T {
+        &self.0
+    }
+}
