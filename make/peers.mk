@@ -2,10 +2,12 @@
 
 .PHONY: bench-peers test-peers peers-library
 
-# A prefix with OpenSSL 4 and libgcrypt, headers included. intel-ipsec-mb is the system's.
+# A prefix with OpenSSL 4 and libgcrypt, headers included.
 PEERS_PREFIX ?= $(TOOLS)/peers
+# A prefix with a newer intel-ipsec-mb than the system's, best as a static library: see benches/peers/c/ipsec.c.
+IPSEC_PREFIX ?=
 PEERS_BUILD = $(CURDIR)/target/peers
-PEERS_CARGO = TAES_PREFIX="$(PEERS_BUILD)/prefix" PEERS_PREFIX="$(PEERS_PREFIX)" cargo
+PEERS_CARGO = TAES_PREFIX="$(PEERS_BUILD)/prefix" PEERS_PREFIX="$(PEERS_PREFIX)" IPSEC_PREFIX="$(IPSEC_PREFIX)" cargo
 PEERS_CRATE = --locked --manifest-path benches/peers/Cargo.toml --target-dir "$(PEERS_BUILD)"
 PEERS_FLAGS ?= --csv "$(PEERS_BUILD)/times.csv" --chart docs/pictures/peers.svg
 

@@ -13,7 +13,7 @@ static void *start(const struct job *j, const char *backend) {
         [GCM] = GCRY_CIPHER_MODE_GCM, [XTS] = GCRY_CIPHER_MODE_XTS, [CTR] = GCRY_CIPHER_MODE_CTR,
         [CBC] = GCRY_CIPHER_MODE_CBC, [KEY] = GCRY_CIPHER_MODE_ECB, [GCM_KEY] = GCRY_CIPHER_MODE_GCM,
     };
-    if (j->mode == TAES) return NULL;
+    if (j->mode == TAES || j->mode >= MANY_CBC) return NULL;
     if (!gcry_control(GCRYCTL_INITIALIZATION_FINISHED_P)) {
         if (strcmp(backend, "vaes512")) gcry_control(GCRYCTL_DISABLE_HWF, "intel-avx512", NULL);
         if (!strcmp(backend, "aesni")) gcry_control(GCRYCTL_DISABLE_HWF, "intel-vaes-vpclmul", NULL);

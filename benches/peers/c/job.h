@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum mode { GCM, XTS, CTR, CBC, TAES, KEY, GCM_KEY };
+enum mode { GCM, XTS, CTR, CBC, TAES, KEY, GCM_KEY, MANY_CBC, MANY_CFB, MANY_OFB, MANY_CMAC };
+
+// The messages in a job for many. They follow each other in the buffers, as CMAC's tags do in `out`.
+#define MANY 16
 
 struct job {
     enum mode mode;
@@ -22,6 +25,7 @@ struct job {
     uint8_t tags[2][16];
     const uint8_t *in;
     uint8_t *out;
+    // Of each message.
     size_t len;
 };
 

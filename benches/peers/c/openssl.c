@@ -9,9 +9,9 @@
 static const char *version(void) { return "OpenSSL " OPENSSL_VERSION_STR; }
 
 static void *start(const struct job *j, const char *backend) {
-    static const char *const modes[] = {"GCM", "XTS", "CTR", "CBC", NULL, "ECB", "GCM"};
+    static const char *const modes[] = {"GCM", "XTS", "CTR", "CBC", NULL, "ECB", "GCM", "CBC", "CFB", "OFB", NULL};
     // This harness cannot limit OpenSSL to narrower registers than the CPU has.
-    if (j->mode == TAES || strcmp(backend, widest_backend())) return NULL;
+    if (!modes[j->mode] || strcmp(backend, widest_backend())) return NULL;
     char name[32];
     snprintf(name, sizeof name, "AES-%zu-%s", 8 * j->key_len, modes[j->mode]);
     EVP_CIPHER_CTX *ctx = EVP_CIPHER_CTX_new();
@@ -23,6 +23,14 @@ static bool run(void *ctx, struct job *j, size_t calls) {
     bool good = true;
     if (j->mode == KEY || j->mode == GCM_KEY) {
         REPEAT good &= EVP_CipherInit_ex2(ctx, NULL, j->key, NULL, -1, NULL);
+        return good;
+    }
+    // It has no call for many messages.
+    if (j->mode >= MANY_CBC) {
+        REPEAT for (size_t at = 0; at < MANY * j->len; at += j->len) {
+            good &= EVP_CipherInit_ex2(ctx, NULL, NULL, j->iv, -1, NULL);
+            good &= EVP_Cipher(ctx, j->out + at, j->in + at, j->len) > 0;
+        }
         return good;
     }
     OSSL_PARAM tags[2][2] = {

@@ -9,6 +9,12 @@ pub const OURS: &str = "taes";
 /// Long enough that reading the clock costs 0.1%, and short enough to fall between interrupts.
 const BATCH_NS: f64 = 25_000.0;
 
+// SAFETY: these are the declarations in `c/count.c`, whose functions may be called at any time.
+unsafe extern "C" {
+    safe fn start_counting();
+    safe fn stop_counting() -> usize;
+}
+
 /// The language that a library is called from. Ours is compared with peers in the same language.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Side {
@@ -24,6 +30,8 @@ pub struct Contender {
     pub side: Side,
     /// The best time for one call.
     pub ns: f64,
+    /// The instructions of one call, with its caller's loop, if they were counted.
+    pub instructions: Option<usize>,
     pub run: Run,
 }
 
@@ -37,8 +45,19 @@ impl Contender {
             name,
             side,
             ns: f64::INFINITY,
+            instructions: None,
             run: Box::new(run),
         }
+    }
+
+    /// Counts two batches. Their difference leaves out what a batch does only once.
+    pub fn count(&mut self, job: &mut Job) {
+        let [two, four] = [2, 4].map(|calls| {
+            start_counting();
+            (self.run)(job, calls);
+            stop_counting()
+        });
+        self.instructions = Some(four.saturating_sub(two) / 2);
     }
 
     pub fn time_batch(&mut self, job: &mut Job) {

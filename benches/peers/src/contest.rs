@@ -11,6 +11,9 @@ pub const LIMIT: &str = "the limit";
 /// Batches in a row. The first warms the caches and the branch predictor for the others.
 const TURN: usize = 3;
 
+/// The most bytes in a job whose instructions are counted. Each instruction takes microseconds.
+const COUNTED: usize = 600;
+
 /// A bare loop of the AES instructions that the job needs, with no pause between messages.
 fn limit(case: Case, backend: Backend, chains: usize) -> Contender {
     let direction = if case.work.decrypt { Decrypt } else { Encrypt };
@@ -53,6 +56,16 @@ impl Contest {
             job,
             contenders,
         })
+    }
+
+    /// Counts the instructions of a short job from C, with a 128-bit key and between two buffers.
+    pub fn count(&mut self) {
+        let (case, job) = (self.case, &mut self.job);
+        if case.bits == 128 && job.total() <= COUNTED && (case.work.is_setup() || !case.in_place) {
+            let all = self.contenders.iter_mut();
+            all.filter(|each| each.side == Side::C && each.name != LIMIT)
+                .for_each(|each| each.count(job));
+        }
     }
 
     /// Gives each contender a turn, in a random order.

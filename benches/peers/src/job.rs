@@ -3,7 +3,10 @@
 use std::ptr;
 use std::slice;
 
-/// As `enum mode` in `c/job.h`. The last two are the set-up of a key, and of a key for GCM.
+/// As `MANY` in `c/job.h`.
+const MANY: usize = 16;
+
+/// As `enum mode` in `c/job.h`. `Key` and `GcmKey` replace the key of a context.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Mode {
@@ -14,6 +17,20 @@ pub enum Mode {
     Taes,
     Key,
     GcmKey,
+    ManyCbc,
+    ManyCfb,
+    ManyOfb,
+    ManyCmac,
+}
+
+impl Mode {
+    /// How many messages one call takes.
+    pub fn messages(self) -> usize {
+        match self {
+            Self::ManyCbc | Self::ManyCfb | Self::ManyOfb | Self::ManyCmac => MANY,
+            _ => 1,
+        }
+    }
 }
 
 /// A row of the table.
@@ -46,6 +63,10 @@ impl Work {
             Mode::Ctr => "CTR".into(),
             Mode::Key => "A key".into(),
             Mode::GcmKey => "A GCM key".into(),
+            Mode::ManyCbc => format!("CBC encryption of {MANY} messages"),
+            Mode::ManyCfb => format!("CFB encryption of {MANY} messages"),
+            Mode::ManyOfb => format!("OFB of {MANY} messages"),
+            Mode::ManyCmac => format!("CMAC of {MANY} messages"),
         }
     }
 }
@@ -70,7 +91,7 @@ pub struct Job {
     aad: [u8; 64],
     aad_len: usize,
     pub tags: [[u8; 16]; 2],
-    // Both point to `len` bytes that are never freed: the same bytes, or disjoint ones.
+    // Both point to `total` bytes that are never freed: the same bytes, or disjoint ones.
     input: *mut u8,
     output: *mut u8,
     pub len: usize,
@@ -80,9 +101,13 @@ impl Job {
     /// The buffers start `offset` bytes into a page.
     pub fn new(case: Case, aad_len: usize, offset: usize) -> Self {
         let Work { mode, decrypt } = case.work;
-        let len = case.size & if mode == Mode::Cbc { !15 } else { !0 };
+        // ipsec-mb's CFB takes only whole blocks.
+        let whole = matches!(mode, Mode::Cbc | Mode::ManyCbc | Mode::ManyCfb);
+        let len = case.size & if whole { !15 } else { !0 };
         let buffer = || {
-            let start = vec![0_u8; len + 4096 + offset].leak().as_mut_ptr();
+            let start = vec![0_u8; mode.messages() * len + 4096 + offset]
+                .leak()
+                .as_mut_ptr();
             start.wrapping_add(start.align_offset(4096) + offset)
         };
         let input = buffer();
@@ -106,8 +131,8 @@ impl Job {
     /// Puts the same message into the input each time, with its tags if it is to be decrypted.
     pub fn reset(&mut self) {
         self.output().fill(0);
-        // SAFETY: it has `len` bytes, and `self` is borrowed for as long as this view is.
-        let input = unsafe { slice::from_raw_parts_mut(self.input, self.len) };
+        // SAFETY: it has `total` bytes, and `self` is borrowed for as long as this view is.
+        let input = unsafe { slice::from_raw_parts_mut(self.input, self.total()) };
         fastrand::Rng::with_seed(1).fill(input);
         self.tags = [[0; 16]; 2];
         if (self.mode, self.decrypt) == (Mode::Gcm, true) {
@@ -117,6 +142,11 @@ impl Job {
             let tags = [(); 2].map(|()| gcm.encrypt(&self.iv[..12], self.aad(), &mut *input));
             self.tags = [1, usize::from(!self.in_place())].map(|i| tags[i].unwrap());
         }
+    }
+
+    /// The bytes of all its messages.
+    pub fn total(&self) -> usize {
+        self.mode.messages() * self.len
     }
 
     pub fn in_place(&self) -> bool {
@@ -132,7 +162,7 @@ impl Job {
     }
 
     pub fn output(&mut self) -> &mut [u8] {
-        // SAFETY: it has `len` bytes, and `self` is borrowed for as long as this view is.
-        unsafe { slice::from_raw_parts_mut(self.output, self.len) }
+        // SAFETY: it has `total` bytes, and `self` is borrowed for as long as this view is.
+        unsafe { slice::from_raw_parts_mut(self.output, self.total()) }
     }
 }

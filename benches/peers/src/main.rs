@@ -19,7 +19,10 @@ use taes::Backend;
 use crate::contest::Contest;
 use crate::job::{Case, Job, Mode, Work};
 
-const SIZES: &str = "16,64,100,256,577,1504,4096,8192,16384,65537,1048576";
+const SIZES: &str = "16,48,64,100,208,256,577,592,1504,4096,8192,16384,65537,1048576";
+
+/// ipsec-mb keeps the length of each of many messages in 16 bits.
+const LONGEST_OF_MANY: u32 = 65_520;
 
 /// Time taes beside the fastest AES libraries
 #[derive(Parser)]
@@ -65,11 +68,13 @@ fn cases(args: &Args) -> Vec<Case> {
     for work in modes.flat_map(Work::of) {
         let (sizes, places): (&[u32], &[bool]) = match work.is_setup() {
             true => (&[0], &[true]),
+            false if work.mode == Mode::ManyCmac => (&args.bytes, &[false]),
             false => (&args.bytes, &[true, false]),
         };
+        let fits = |size: &&u32| work.mode.messages() == 1 || **size <= LONGEST_OF_MANY;
         for bits in [128, 256] {
             for &in_place in places {
-                cases.extend(sizes.iter().map(|&size| Case {
+                cases.extend(sizes.iter().filter(fits).map(|&size| Case {
                     work,
                     bits,
                     size: size as usize,
@@ -113,6 +118,7 @@ fn run(args: &Args) -> Result<(), Box<dyn Error>> {
     while start.elapsed().as_secs() < args.seconds {
         contests.iter_mut().for_each(Contest::round);
     }
+    contests.iter_mut().for_each(Contest::count);
     let cpu = cpu().unwrap_or("an unknown CPU".into());
     println!("Backend {:?} on {cpu}.\n", args.backend);
     println!(
@@ -120,9 +126,11 @@ fn run(args: &Args) -> Result<(), Box<dyn Error>> {
     );
     println!("{}", report::ratios(&contests));
     if contests.iter().any(|each| each.case.work.is_setup()) {
-        println!("Making and dropping a key of 128 / 256 bits.\n");
-        print!("{}", report::setups(&contests));
+        println!("Setting a key of 128 / 256 bits.\n");
+        println!("{}", report::setups(&contests));
     }
+    println!("Instructions for a call from C with a 128-bit key: ours / the fewest of any peer.\n");
+    print!("{}", report::instructions(&contests));
     if let Some(path) = &args.csv {
         std::fs::write(path, report::csv(&contests))?;
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::contender::Side;
+use crate::contender::{OURS, Side};
 use crate::contest::{Contest, LIMIT};
 use crate::job::Work;
 
@@ -46,7 +46,8 @@ pub fn ratios(contests: &[Contest]) -> String {
             let worst = |size: &usize| {
                 let here = duels().filter(|(case, _)| case.size == *size);
                 let ratios = here.map(|(_, [ours, peer])| peer.ns / ours.ns);
-                format!("{:.2}", ratios.fold(f64::INFINITY, f64::min))
+                let worst = ratios.reduce(f64::min);
+                worst.map_or(String::new(), |ratio| format!("{ratio:.2}"))
             };
             let of_limit = duels().any(|(_, [_, peer])| peer.name == LIMIT);
             let note = if of_limit { ", of the limit" } else { "" };
@@ -76,16 +77,38 @@ pub fn setups(contests: &[Contest]) -> String {
     table
 }
 
+/// Our instructions for one call, and the fewest that a peer takes.
+pub fn instructions(contests: &[Contest]) -> String {
+    let count = |contest: &Contest, ours: bool| {
+        let all = contest.contenders.iter();
+        let side = all.filter(|each| (each.name == OURS) == ours);
+        side.filter_map(|each| each.instructions).min()
+    };
+    let counted = || contests.iter().filter(|each| count(each, true).is_some());
+    let sizes = distinct(counted().map(|each| each.case.size));
+    let mut table = heading("", sizes.iter().copied().map(size).collect());
+    for work in distinct(counted().map(|each| each.case.work)) {
+        let cell = |size: &usize| {
+            let here = counted().filter(|each| (each.case.work, each.case.size) == (work, *size));
+            let counts = here.flat_map(|each| [count(each, true), count(each, false)]);
+            Vec::from_iter(counts.flatten().map(|count| count.to_string())).join(" / ")
+        };
+        table += &row([work.name()].into_iter().chain(sizes.iter().map(cell)));
+    }
+    table
+}
+
 pub fn csv(contests: &[Contest]) -> String {
-    let mut text = String::from("work,bits,bytes,in_place,side,library,ns\n");
+    let mut text = String::from("work,bits,bytes,in_place,side,library,ns,instructions\n");
     for contest in contests {
         let (case, len) = (contest.case, contest.job.len);
         let (work, bits, in_place) = (case.work.name(), case.bits, case.in_place);
         for each in &contest.contenders {
             let (side, name, ns) = (each.side, each.name, each.ns);
+            let count = each.instructions.map_or(String::new(), |n| n.to_string());
             writeln!(
                 text,
-                "{work},{bits},{len},{in_place},{side:?},{name},{ns:.2}"
+                "{work},{bits},{len},{in_place},{side:?},{name},{ns:.2},{count}"
             )
             .unwrap();
         }

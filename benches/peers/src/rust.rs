@@ -8,7 +8,7 @@ use aws_lc_rs::cipher::{DecryptionContext, EncryptionContext};
 use graviola::aead::AesGcm;
 use taes::Direction::{Decrypt, Encrypt};
 use taes::mode::{Cbc, Ctr, Gcm, Mode as _};
-use taes::{Aes, Backend};
+use taes::{Aes, Backend, Error};
 
 use crate::contender::{Contender, OURS, Side};
 use crate::job::{Job, Mode};
@@ -43,6 +43,11 @@ fn setup<K>(name: &'static str, make: impl Fn(&[u8]) -> K + 'static) -> Contende
         black_box(&make(job.key(0)));
         true
     })
+}
+
+/// Ours, which replaces the key of a value that exists. The peers have no such call.
+fn rekeying<K: 'static>(mut key: K, set: fn(&mut K, &[u8]) -> Result<(), Error>) -> Contender {
+    each(OURS, move |job, _| set(&mut key, job.key(0)).is_ok())
 }
 
 fn aws_gcm(key: &[u8]) -> LessSafeKey {
@@ -82,15 +87,15 @@ pub fn contenders(job: &Job, backend: Backend) -> Vec<Contender> {
             },
         ],
         Mode::Key => vec![
-            setup(OURS, |key| Aes::new(key).unwrap()),
+            rekeying(aes, Aes::set_key),
             setup(AWS, |key| EncryptingKey::ctr(aws_key(key))),
         ],
         Mode::GcmKey => vec![
-            setup(OURS, |key| Gcm::new(Aes::new(key).unwrap())),
+            rekeying(Gcm::new(aes), Gcm::set_key),
             setup(AWS, aws_gcm),
             setup(GRAVIOLA, AesGcm::new),
         ],
-        Mode::Xts | Mode::Taes => Vec::new(),
+        _ => Vec::new(),
     }
 }
 
