@@ -47,9 +47,7 @@ impl HashKey {
     /// Sets H from GCM's hash subkey, and none of its powers.
     #[inline(always)]
     pub(super) fn set_h(&mut self, h: &Block) {
-        let h = u128::from_be_bytes(*h);
-        let carry = (h.cast_signed() >> 127).cast_unsigned();
-        self.powers[POWERS - 1] = ((h << 1) ^ (carry & (u128::from(FOLD) << 64 | 1))).to_le_bytes();
+        self.powers[POWERS - 1] = times_x(u128::from_be_bytes(*h)).to_le_bytes();
     }
 
     /// The same for POLYVAL, whose key needs no conversion.
@@ -78,6 +76,12 @@ pub(crate) fn lengths(first: u64, second: u64) -> Block {
     (u128::from(8 * first) << 64 | u128::from(8 * second)).to_be_bytes()
 }
 
+#[inline(always)]
+pub(super) fn times_x(value: u128) -> u128 {
+    let carry = (value.cast_signed() >> 127).cast_unsigned();
+    (value << 1) ^ (carry & (u128::from(FOLD) << 64 | 1))
+}
+
 /// A carry-less product from integer ones. Each operand is split into four parts that keep every
 /// fourth bit. The gaps absorb the carries, since at most eight ones are summed in any place.
 fn clmul32(a: u32, b: u32) -> u64 {
@@ -103,7 +107,8 @@ fn clmul64(a: u64, b: u64) -> u128 {
 }
 
 /// Divides by x^64, after adding the multiple of the modulus that clears the low half.
-fn fold(value: u128) -> u128 {
+#[inline]
+pub(super) fn fold(value: u128) -> u128 {
     let low = u128::from(value as u64);
     value.rotate_left(64) ^ low << 63 ^ low << 62 ^ low << 57
 }

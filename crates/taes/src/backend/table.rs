@@ -41,13 +41,13 @@ macro_rules! hardware {
 }
 
 macro_rules! software {
-    ($name:literal: $engine:ident or $direct:ident, constant_time: $constant_time:literal) => {
+    ($name:literal: $engine:expr, small: $direct:ident, constant_time: $constant_time:literal) => {
         &Row {
             name: $name,
             hardware: None,
             constant_time: $constant_time,
             #[cfg(not(small))]
-            detect: || Some(&super::soft::$engine),
+            detect: || Some($engine),
             #[cfg(small)]
             detect: || Some(&super::direct::$direct),
         }
@@ -60,9 +60,9 @@ pub(super) const ROWS: [&Row; 7] = [
     hardware!("vaes256" on "x86": vaes256),
     hardware!("aesni" on "x86": aesni, aesni::sse),
     hardware!("armv8" on "arm": armv8),
-    software!("bitsliced": Bitsliced or PAIR, constant_time: true),
-    software!("table": Table or TABLE, constant_time: false),
-    software!("compact": Compact or COMPACT, constant_time: false),
+    software!("bitsliced": super::soft::constant_time(), small: PAIR, constant_time: true),
+    software!("table": &super::soft::Table, small: TABLE, constant_time: false),
+    software!("compact": &super::soft::Compact, small: COMPACT, constant_time: false),
 ];
 
 /// The rows that may be chosen automatically. A program that names no other links no lookup table.
@@ -70,7 +70,8 @@ pub(super) const AUTOMATIC: [&Row; 5] = *ROWS.first_chunk().unwrap();
 
 /// What `bitsliced` is on 32-bit targets, so that the checks reach it on any CPU.
 #[cfg(any(test, feature = "internals"))]
-pub(super) const PAIR: &Row = software!("pair": Pair or PAIR, constant_time: true);
+pub(super) const PAIR: &Row =
+    software!("pair": &super::soft::Pair, small: PAIR, constant_time: true);
 
 /// Code that this CPU would not choose: the four-lane kernels of `vaes512` on AES-NI registers,
 /// `vaes256` without VPCLMULQDQ or GFNI, and `aesni` without AVX.

@@ -3,14 +3,16 @@
 pub(crate) static SBOX: [u8; 256] = TABLES.0;
 pub(crate) static INV_SBOX: [u8; 256] = TABLES.1;
 
+/// What the S-box adds last.
+pub(crate) const CONSTANT: u8 = 0x63;
+
 const TABLES: ([u8; 256], [u8; 256]) = {
     // Zero has no inverse, and FIPS 197 lets it stand for its own.
-    let (mut sbox, mut inverse) = ([0x63; 256], [0; 256]);
+    let (mut sbox, mut inverse) = ([CONSTANT; 256], [0; 256]);
     // 3 generates the field's other elements, and 0xf6 is 1/3: so `y` is always 1/`x`.
     let (mut x, mut y) = (1u8, 1u8);
     loop {
-        let affine = y ^ y.rotate_left(1) ^ y.rotate_left(2) ^ y.rotate_left(3) ^ y.rotate_left(4);
-        sbox[x as usize] ^= affine;
+        sbox[x as usize] ^= mix_bits(y);
         inverse[sbox[x as usize] as usize] = x;
         (x, y) = (multiply(x, 3), multiply(y, 0xf6));
         if x == 1 {
@@ -18,6 +20,11 @@ const TABLES: ([u8; 256], [u8; 256]) = {
         }
     }
 };
+
+/// The linear step of the S-box, between the inversion and the constant.
+pub(crate) const fn mix_bits(y: u8) -> u8 {
+    y ^ y.rotate_left(1) ^ y.rotate_left(2) ^ y.rotate_left(3) ^ y.rotate_left(4)
+}
 
 /// The product in GF(2^8), for building tables. It branches on its arguments.
 pub(crate) const fn multiply(mut a: u8, mut b: u8) -> u8 {

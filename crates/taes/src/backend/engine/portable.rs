@@ -4,7 +4,7 @@ use super::{Chain, Engine, GcmJob, GcmPart, XctrJob, XtsJob};
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::abreast::{Abreast, States};
-use crate::backend::{InOut, Schedule, ghash, lengths};
+use crate::backend::{InOut, Schedule, lengths};
 use crate::secret::{Secret, wrapping_add, xor};
 
 /// Bytes per call of the cipher: enough to amortise a bitsliced backend's set-up in each call.
@@ -282,6 +282,9 @@ pub(super) fn xctr<E: Engine + ?Sized>(
         }
         engine.ecb(keys, Encrypt, keystream.into());
         xor(batch, keystream);
-        ghash::polyval(job.hash_key, job.sum, batch);
     }
+    #[cfg(small)]
+    crate::backend::ghash::polyval(job.hash_key, job.sum, data.output());
+    #[cfg(not(small))]
+    engine.polyval(job.hash_key, job.sum, data.output());
 }

@@ -1,6 +1,8 @@
 //! FIPS 197's key expansion, for the software backends.
 
+use crate::Block;
 use crate::backend::{Engine, Schedule};
+use crate::compact::sbox::CONSTANT;
 
 /// FIPS 197, section 5.2, on little-endian words. `sub_word` is the engine's own, so that a
 /// constant-time backend stays one while it expands a key.
@@ -29,4 +31,12 @@ pub(super) fn expand(engine: &impl Engine, sub_word: impl Fn(u32) -> u32, key: &
         schedule.prepared[slot] = engine.prepare(&schedule.keys[slot], round);
     }
     schedule
+}
+
+/// The key of `round` for a cipher whose S-box omits its constant. MixColumns leaves a state of
+/// equal bytes as it is, so the key that follows each S-box can add the constant instead.
+#[inline(always)]
+pub(super) fn with_constant(round_key: &Block, round: usize) -> Block {
+    let constant = if round == 0 { 0 } else { CONSTANT };
+    (u128::from_ne_bytes(*round_key) ^ u128::from_ne_bytes([constant; 16])).to_ne_bytes()
 }

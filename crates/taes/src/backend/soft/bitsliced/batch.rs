@@ -1,56 +1,120 @@
 //! A buffer, batch by batch, with the round keys in sliced form.
 
-use core::slice::from_ref;
-
-use super::rounds::{decrypt, encrypt};
-use super::word::{MAX_BLOCKS, Planes, Word, slice, unslice};
+use super::rounds::{self, RoundKeys, decrypt, encrypt};
+use super::sbox::add_constant;
+use super::word::{MAX_BLOCKS, Planes, Word, compiled_for, eight, slice, unslice};
 use crate::Direction;
+use crate::backend::soft::expand::with_constant;
 use crate::backend::{InOut, Schedule};
 use crate::secret::Secret;
 
-/// One call of the engine.
-pub(super) struct Job<'a> {
-    pub keys: &'a Schedule,
-    pub direction: Direction,
-    /// The first block's T-AES tweak, if the blocks have tweaks.
-    pub tweak: Option<u128>,
-    pub data: InOut<'a>,
+/// Lends `work` the round keys of `schedule` in sliced form, and then wipes them.
+#[inline(always)]
+pub fn with_sliced<L: Word>(schedule: &Schedule, work: impl FnOnce(&mut [Planes<L>])) {
+    let mut room = [[L::splat(0); 8]; 15];
+    let sliced = slice_keys(schedule, &mut room);
+    work(sliced);
+    sliced.fill([L::splat(0); 8]);
+    zeroize::optimization_barrier(sliced);
 }
 
-impl Job<'_> {
+fn slice_keys<'a, L: Word>(
+    schedule: &Schedule,
+    room: &'a mut [Planes<L>; 15],
+) -> &'a mut [Planes<L>] {
+    let keys = &schedule.keys[schedule.slots()];
+    let sliced = &mut room[..keys.len()];
+    compiled_for!(L, {
+        for (round, (planes, key)) in sliced.iter_mut().zip(keys).enumerate() {
+            *planes = L::slice_copies(&with_constant(key, round), round);
+        }
+    });
+    sliced
+}
+
+/// Encrypts or decrypts each block on its own.
+pub fn ecb<W: Word>(sliced: &[Planes<W::Lane>], direction: Direction, data: InOut<'_>) {
+    run::<W>(
+        Keys {
+            sliced,
+            tweaked: None,
+        },
+        direction,
+        data,
+    );
+}
+
+/// As [`ecb`], with block `i` under the T-AES tweak `tweak + i`.
+pub fn tweaked<W: Word>(
+    schedule: &Schedule,
+    direction: Direction,
+    tweak: u128,
+    mut data: InOut<'_>,
+) {
+    let mut middle = [W::splat(0); 8];
+    with_sliced(schedule, |sliced| {
+        sliced[schedule.rounds / 2] = [W::Lane::splat(0); 8];
+        for done in (0..data.len() / 16).step_by(W::BLOCKS) {
+            let tweak = tweak.wrapping_add(done as u128);
+            compiled_for!(W, middle_keys(&mut middle, schedule, tweak, done > 0));
+            let tweaked = Some(&middle);
+            run(
+                Keys { sliced, tweaked },
+                direction,
+                data.take(16 * W::BLOCKS),
+            );
+        }
+    });
+    middle = [W::splat(0); 8];
+    zeroize::optimization_barrier(&middle);
+}
+
+struct Keys<'a, W: Word> {
+    sliced: &'a [Planes<W::Lane>],
+    /// A middle key for each block, which is added as well.
+    tweaked: Option<&'a Planes<W>>,
+}
+
+impl<W: Word> RoundKeys<W> for Keys<'_, W> {
     #[inline(always)]
-    pub fn run<W: Word>(mut self) {
-        let round_keys = &self.keys.keys[self.keys.slots()];
-        let rounds = round_keys.len() - 1;
-        let mut sliced = [[W::splat(0); 8]; 15];
-        let sliced = &mut sliced[..=rounds];
-        for (round, key) in round_keys.iter().enumerate() {
-            sliced[round] = slice(from_ref(key), round);
-        }
-
-        let (lag_in, lag_out) = match self.direction {
-            Direction::Encrypt => (0, rounds),
-            Direction::Decrypt => (rounds, 0),
-        };
-        let mut done = 0;
-        while !self.data.is_empty() {
-            if let Some(first) = self.tweak {
-                let tweak = first.wrapping_add(done as u128);
-                middle_keys(&mut sliced[rounds / 2], self.keys, tweak, done > 0);
-            }
-            let mut batch = self.data.take(16 * W::BLOCKS);
-            let state = slice(batch.input().as_chunks().0, lag_in);
-            let state = match self.direction {
-                Direction::Encrypt => encrypt(&*sliced, state),
-                Direction::Decrypt => decrypt(&*sliced, state),
-            };
-            unslice(state, lag_out, batch.output().as_chunks_mut().0);
-            done += W::BLOCKS;
-        }
-
-        sliced.fill([W::splat(0); 8]);
-        zeroize::optimization_barrier(sliced);
+    fn rounds(&self) -> usize {
+        self.sliced.len() - 1
     }
+
+    #[inline(always)]
+    fn add(&self, round: usize, mut state: Planes<W>) -> Planes<W> {
+        if let Some(keys) = self.tweaked
+            && round == self.rounds() / 2
+        {
+            state = rounds::add(state, *keys);
+        }
+        eight!(|bit| state[bit] ^ W::from_lane(self.sliced[round][bit]))
+    }
+}
+
+fn run<W: Word>(keys: Keys<'_, W>, direction: Direction, data: InOut<'_>) {
+    match direction {
+        Direction::Encrypt => circuit::<W, true>(keys, data),
+        Direction::Decrypt => circuit::<W, false>(keys, data),
+    }
+}
+
+/// The one copy of the circuit for each word and direction.
+#[inline(never)]
+fn circuit<W: Word, const ENCRYPT: bool>(keys: Keys<'_, W>, mut data: InOut<'_>) {
+    compiled_for!(W, {
+        // These copies can live in registers.
+        let (keys, mut data) = (Keys { ..keys }, data.reborrow());
+        while !data.is_empty() {
+            let mut batch = data.take(16 * W::BLOCKS);
+            let input = batch.input().as_chunks().0;
+            let (state, lag) = match ENCRYPT {
+                true => (encrypt(&keys, slice(input, 0)), keys.rounds()),
+                false => (decrypt(&keys, slice(input, keys.rounds())), 0),
+            };
+            unslice(state, lag, batch.output().as_chunks_mut().0);
+        }
+    });
 }
 
 /// Makes `sliced` the middle round keys of the batch that starts at `tweak`. If that batch
@@ -62,15 +126,18 @@ pub(super) fn middle_keys<W: Word>(
     tweak: u128,
     follows: bool,
 ) {
-    if follows && same_window::<W>(tweak) {
-        return advance(sliced, keys.rounds / 2);
-    }
-    let mut scratch = Secret([0; 16 * MAX_BLOCKS]);
-    let blocks = &mut scratch.as_chunks_mut().0[..W::BLOCKS];
-    for (i, block) in (0..).zip(blocks.iter_mut()) {
-        *block = keys.middle_key(tweak.wrapping_add(i));
-    }
-    *sliced = slice(blocks, keys.rounds / 2);
+    let lag = keys.rounds / 2;
+    let plain = if follows && same_window::<W>(tweak) {
+        advance(add_constant(*sliced), lag)
+    } else {
+        let mut scratch = Secret([0; 16 * MAX_BLOCKS]);
+        let blocks = &mut scratch.as_chunks_mut().0[..W::BLOCKS];
+        for (i, block) in (0..).zip(blocks.iter_mut()) {
+            *block = keys.middle_key(tweak.wrapping_add(i));
+        }
+        slice(blocks, lag)
+    };
+    *sliced = add_constant(plain);
 }
 
 /// Whether the tweaks of the batch that starts at `tweak`, and of the batch before it, all
@@ -83,9 +150,10 @@ fn same_window<W: Word>(tweak: u128) -> bool {
 /// Advances sliced middle keys by one batch, where [`same_window`] holds. Only byte 15 of the key
 /// changes then, so this is a ripple-carry adder of a few gates, in that one cell.
 #[inline(always)]
-fn advance<W: Word>(keys: &mut Planes<W>, lag: usize) {
-    let [mut carry, ..] = slice::<W>(&[1u128.to_be_bytes()], lag);
+fn advance<W: Word>(mut keys: Planes<W>, lag: usize) -> Planes<W> {
+    let [mut carry, ..] = W::slice_copies(&1u128.to_be_bytes(), lag);
     for plane in &mut keys[W::BLOCKS.ilog2() as usize..] {
         (*plane, carry) = (*plane ^ carry, *plane & carry);
     }
+    keys
 }

@@ -33,6 +33,13 @@ fn blend(columns: [u32; 4], others: [u32; 4], rows: u32) -> [u32; 4] {
 macro_rules! arithmetic {
     () => {
         const BLOCKS: usize = Self::BITS as usize / 16;
+        const TURNS_BY_TABLE: bool = false;
+        type Lane = Self;
+
+        #[inline(always)]
+        fn from_lane(lane: Self) -> Self {
+            lane
+        }
 
         #[inline(always)]
         fn splat(byte: u8) -> Self {
@@ -50,10 +57,10 @@ macro_rules! arithmetic {
         }
 
         #[inline(always)]
-        fn turn<const ROWS: usize, const COLUMNS: usize>(self) -> Self {
+        fn turn(self, rows: usize, columns: usize) -> Self {
             let (cell, row) = (Self::BITS / 16, Self::BITS / 4);
-            let across = COLUMNS as u32 * cell;
-            let turned = self.rotate_right(ROWS as u32 * row + across);
+            let across = columns as u32 % 4 * cell;
+            let turned = self.rotate_right(rows as u32 * row + across);
             // Cells that wrap around the end of their row have come from one row too far.
             let whole_row = (1 << row) - 1;
             let unwrapped = Self::MAX / whole_row * (whole_row >> across);

@@ -3,25 +3,16 @@
 //! A batch of blocks is held in eight words, one for each bit of a byte, so the width of the
 //! word decides how many blocks share the work: from 2 in a `u32` to 16 with AVX2.
 
-mod batch;
+pub(super) mod batch;
 mod integer;
 #[cfg(any(small, test, feature = "internals"))]
 mod pair;
 mod rounds;
 mod sbox;
-#[cfg(simd)]
-mod simd;
-#[cfg(not(simd))]
-mod simd {
-    pub fn available() -> impl Iterator<Item = fn(super::Job<'_>)> {
-        core::iter::empty()
-    }
-}
 #[cfg(test)]
-mod tests;
-mod word;
+pub(super) mod tests;
+pub(super) mod word;
 
-use self::batch::Job;
 #[cfg(any(small, test, feature = "internals"))]
 pub(crate) use self::pair::Pair;
 use self::word::eight;
@@ -29,12 +20,13 @@ use crate::backend::soft::expand::expand;
 use crate::backend::{Engine, InOut, Schedule};
 use crate::{Block, Direction};
 
+/// The circuit on 64-bit integers, for CPUs that have no suitable vectors.
 pub(crate) struct Bitsliced;
 
 /// The S-box on each byte of a word.
 fn sub_word(word: u32) -> u32 {
     // Four bytes need no transposition: plane `bit` is the lowest bit of each, once shifted.
-    let planes = sbox::sub_bytes(eight!(|bit| word >> bit));
+    let planes = sbox::add_constant(sbox::sub_bytes(eight!(|bit| word >> bit)));
     let [a, b, c, d, e, f, g, h] = eight!(|bit| (planes[bit] & 0x0101_0101) << bit);
     a | b | c | d | e | f | g | h
 }
@@ -44,37 +36,16 @@ impl Engine for Bitsliced {
         expand(self, sub_word, key)
     }
 
-    /// A sliced round key is up to 256 bytes long, so each call slices the keys for itself.
+    /// A sliced round key is 64 bytes long, so each call slices the keys for itself.
     fn prepare(&self, _: &Block, _round: usize) -> Block {
         [0; 16]
     }
 
     fn ecb(&self, keys: &Schedule, direction: Direction, data: InOut<'_>) {
-        run(Job {
-            keys,
-            direction,
-            tweak: None,
-            data,
-        });
+        batch::with_sliced(keys, |sliced| batch::ecb::<u64>(sliced, direction, data));
     }
 
     fn tweaked(&self, keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>) {
-        run(Job {
-            keys,
-            direction,
-            tweak: Some(tweak),
-            data,
-        });
-    }
-}
-
-/// Does `job` on the best word that the CPU has.
-fn run(job: Job<'_>) {
-    // A few blocks are done sooner in the narrowest vector, whose sliced keys are the smallest.
-    let mut vectors = simd::available();
-    let few = job.data.len() <= 8 * 16;
-    match if few { vectors.last() } else { vectors.next() } {
-        Some(run) => run(job),
-        None => job.run::<u64>(),
+        batch::tweaked::<u64>(keys, direction, tweak, data);
     }
 }

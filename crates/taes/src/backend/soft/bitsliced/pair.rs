@@ -3,13 +3,11 @@
 //! There, slicing the round keys takes as long as a batch does, so the schedule keeps them sliced.
 //! Each direction is a function of its own, so that the linker can drop the one not called.
 
-use core::slice::from_ref;
-
 use super::batch::middle_keys;
 use super::rounds::{self, RoundKeys};
 use super::sub_word;
-use super::word::{Planes, eight, slice, unslice};
-use crate::backend::soft::expand::expand;
+use super::word::{Planes, Word, eight, slice, unslice};
+use crate::backend::soft::expand::{expand, with_constant};
 use crate::backend::{Engine, InOut, Schedule};
 use crate::words::{from_columns, to_columns};
 use crate::{Block, Direction};
@@ -26,7 +24,7 @@ impl Engine for Pair {
 
     /// Both blocks have the same key, so its eight planes fit in four words.
     fn prepare(&self, round_key: &Block, round: usize) -> Block {
-        let planes: Planes<u32> = slice(from_ref(round_key), round);
+        let planes = u32::slice_copies(&with_constant(round_key, round), round);
         let packed = |i: usize| planes[2 * i] & FIRST | planes[2 * i + 1] & !FIRST;
         from_columns([packed(0), packed(1), packed(2), packed(3)])
     }

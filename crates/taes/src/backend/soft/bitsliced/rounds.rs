@@ -15,24 +15,22 @@ pub(super) trait RoundKeys<W> {
     fn add(&self, round: usize, state: Planes<W>) -> Planes<W>;
 }
 
-impl<W: Word> RoundKeys<W> for [Planes<W>] {
-    #[inline(always)]
-    fn rounds(&self) -> usize {
-        self.len() - 1
-    }
-
-    #[inline(always)]
-    fn add(&self, round: usize, state: Planes<W>) -> Planes<W> {
-        add(state, self[round])
-    }
+/// `$step` for the lag of `$round`, compiled once for each lag if the word needs a constant.
+macro_rules! lagging {
+    ($step:ident($state:ident, $round:ident)) => {
+        match $round % 4 {
+            lag if W::TURNS_BY_TABLE => $step($state, lag),
+            0 => $step($state, 0),
+            1 => $step($state, 1),
+            2 => $step($state, 2),
+            _ => $step($state, 3),
+        }
+    };
 }
 
 /// The cipher. The result lags by the number of rounds.
 #[inline(always)]
-pub(super) fn encrypt<W: Word>(
-    keys: &(impl RoundKeys<W> + ?Sized),
-    mut state: Planes<W>,
-) -> Planes<W> {
+pub(super) fn encrypt<W: Word>(keys: &impl RoundKeys<W>, mut state: Planes<W>) -> Planes<W> {
     let last = keys.rounds();
     let mut round = 0;
     loop {
@@ -41,21 +39,13 @@ pub(super) fn encrypt<W: Word>(
         if round == last {
             return keys.add(last, state);
         }
-        state = match round % 4 {
-            0 => mix_columns::<W, 0, 0>(state),
-            1 => mix_columns::<W, 1, 2>(state),
-            2 => mix_columns::<W, 2, 0>(state),
-            _ => mix_columns::<W, 3, 2>(state),
-        };
+        state = lagging!(mix_columns(state, round));
     }
 }
 
 /// The inverse of [`encrypt`], step by step, so that both use the same keys.
 #[inline(always)]
-pub(super) fn decrypt<W: Word>(
-    keys: &(impl RoundKeys<W> + ?Sized),
-    mut state: Planes<W>,
-) -> Planes<W> {
+pub(super) fn decrypt<W: Word>(keys: &impl RoundKeys<W>, mut state: Planes<W>) -> Planes<W> {
     let mut round = keys.rounds();
     state = keys.add(round, state);
     loop {
@@ -64,29 +54,24 @@ pub(super) fn decrypt<W: Word>(
         if round == 0 {
             return state;
         }
-        state = match round % 4 {
-            0 => inv_mix_columns::<W, 0, 0>(state),
-            1 => inv_mix_columns::<W, 1, 2>(state),
-            2 => inv_mix_columns::<W, 2, 0>(state),
-            _ => inv_mix_columns::<W, 3, 2>(state),
-        };
+        state = lagging!(inv_mix_columns(state, round));
     }
 }
 
-/// MixColumns, where the cells one and two rows down lie `ONE` and `TWO` columns to the right.
+/// MixColumns, where each row lies `lag` columns to the right of the one above.
 #[inline(always)]
-fn mix_columns<W: Word, const ONE: usize, const TWO: usize>(a: Planes<W>) -> Planes<W> {
+fn mix_columns<W: Word>(a: Planes<W>, lag: usize) -> Planes<W> {
     // With a, b, c, d down a column: 2a + 3b + c + d = 2(a + b) + b + (c + d).
-    let b = turn::<W, 1, ONE>(a);
+    let b = below(a, 1, lag);
     let ab = add(a, b);
-    add(add(double(ab), b), turn::<W, 2, TWO>(ab))
+    add(add(double(ab), b), below(ab, 2, lag))
 }
 
 /// InvMixColumns is MixColumns after multiplying each column by 4x^2 + 5.
 #[inline(always)]
-fn inv_mix_columns<W: Word, const ONE: usize, const TWO: usize>(a: Planes<W>) -> Planes<W> {
-    let ac = add(a, turn::<W, 2, TWO>(a));
-    mix_columns::<W, ONE, TWO>(add(a, double(double(ac))))
+fn inv_mix_columns<W: Word>(a: Planes<W>, lag: usize) -> Planes<W> {
+    let ac = add(a, below(a, 2, lag));
+    mix_columns(add(a, double(double(ac))), lag)
 }
 
 /// Multiplies every byte by x, modulo x^8 + x^4 + x^3 + x + 1.
@@ -100,7 +85,8 @@ pub(super) fn add<W: Word>(a: Planes<W>, b: Planes<W>) -> Planes<W> {
     eight!(|bit| a[bit] ^ b[bit])
 }
 
+/// Gives each cell the value of the one that is truly `rows` below it.
 #[inline(always)]
-fn turn<W: Word, const ROWS: usize, const COLUMNS: usize>(planes: Planes<W>) -> Planes<W> {
-    eight!(|bit| planes[bit].turn::<ROWS, COLUMNS>())
+fn below<W: Word>(planes: Planes<W>, rows: usize, lag: usize) -> Planes<W> {
+    eight!(|bit| planes[bit].turn(rows, rows * lag))
 }

@@ -2,12 +2,13 @@
 //!
 //! The gates are those of `aes-sbox-a32-ad5-g110-gd23-xx78-3` (110 gates) and
 //! `aes-invsbox-a32-ad5-g112-gd27-xx80-9` (112 gates), published by NIST's Circuit Complexity
-//! project at <https://github.com/usnistgov/Circuits>. Their XNORs are gathered here into the
-//! addition of the S-box's constant.
+//! project at <https://github.com/usnistgov/Circuits>. Their XNORs amount to adding
+//! the S-box's constant, which is left to the round keys. The inverse's gates are in an order that
+//! keeps fewer values alive. Any order is right, but on x86 one can be a fifth slower than another.
 
 use super::word::{Planes, Word};
 
-/// SubBytes.
+/// SubBytes, but for the constant.
 #[inline(always)]
 pub(super) fn sub_bytes<W: Word>([x0, x1, x2, x3, x4, x5, x6, x7]: Planes<W>) -> Planes<W> {
     let t1 = x3 ^ x2;
@@ -120,130 +121,130 @@ pub(super) fn sub_bytes<W: Word>([x0, x1, x2, x3, x4, x5, x6, x7]: Planes<W>) ->
     let y1 = y0 ^ t100;
     let y5 = t101 ^ t102;
     let y2 = t98 ^ t102;
-    add_0x63([y0, y1, y2, y3, y4, y5, y6, y7])
-}
-
-/// InvSubBytes.
-#[inline(always)]
-pub(super) fn inv_sub_bytes<W: Word>(x: Planes<W>) -> Planes<W> {
-    let [x0, x1, x2, x3, x4, x5, x6, x7] = add_0x63(x);
-    let t1 = x7 ^ x4;
-    let t2 = x6 ^ x4;
-    let t3 = x4 ^ x3;
-    let t4 = x7 ^ x6;
-    let t5 = x7 ^ x2;
-    let t6 = x3 ^ x0;
-    let t7 = x6 ^ t1;
-    let t8 = x0 ^ t3;
-    let t9 = x5 ^ t5;
-    let t10 = x1 ^ t8;
-    let t11 = x3 ^ t7;
-    let t12 = t7 ^ t8;
-    let t13 = t9 ^ t7;
-    let t14 = t1 & t7;
-    let t15 = t2 & t8;
-    let t16 = t2 ^ t10;
-    let t17 = t14 ^ t11;
-    let t18 = x1 ^ t15;
-    let t19 = t4 & t12;
-    let t20 = t3 ^ t16;
-    let t21 = t19 ^ t16;
-    let t22 = t1 ^ t20;
-    let t23 = x5 ^ t20;
-    let t24 = t5 ^ t20;
-    let t25 = t20 & t9;
-    let t26 = t23 ^ t8;
-    let t27 = t12 ^ t24;
-    let t28 = t25 ^ t19;
-    let t29 = t22 & t13;
-    let t30 = t16 & t23;
-    let t31 = t3 & t24;
-    let t32 = t31 ^ t23;
-    let t33 = t27 ^ t17;
-    let t34 = t29 ^ t6;
-    let t35 = t30 ^ t21;
-    let t36 = t10 & t26;
-    let t37 = t11 & t27;
-    let t38 = t36 ^ t32;
-    let t39 = t37 ^ t33;
-    let t40 = t31 ^ t34;
-    let t41 = t37 ^ t18;
-    let t42 = t39 ^ t40;
-    let t43 = t38 ^ t41;
-    let t44 = t39 ^ t28;
-    let t45 = t38 ^ t35;
-    let t46 = t40 ^ t28;
-    let t47 = t41 ^ t35;
-    let t48 = t42 & t43;
-    let t49 = t48 ^ t45;
-    let t50 = t48 ^ t46;
-    let t51 = t44 & t49;
-    let t52 = t50 & t47;
-    let t53 = t48 ^ t52;
-    let t54 = t48 ^ t51;
-    let t55 = t52 ^ t45;
-    let t56 = t51 ^ t46;
-    let t57 = t55 ^ t56;
-    let t58 = t45 & t53;
-    let t59 = t46 & t54;
-    let t60 = t55 & t9;
-    let t61 = t56 & t23;
-    let t62 = t55 & t20;
-    let t63 = t56 & t16;
-    let t64 = t58 ^ t43;
-    let t65 = t59 ^ t42;
-    let t66 = t62 ^ t63;
-    let t67 = t57 & t24;
-    let t68 = t57 & t3;
-    let t69 = t64 ^ t55;
-    let t70 = t65 ^ t56;
-    let t71 = t64 ^ t65;
-    let t72 = t62 ^ t68;
-    let t73 = t64 & t13;
-    let t74 = t65 & t26;
-    let t75 = t64 & t22;
-    let t76 = t65 & t10;
-    let t77 = t57 ^ t71;
-    let t78 = t67 ^ t76;
-    let t79 = t74 ^ t61;
-    let t80 = t69 & t7;
-    let t81 = t70 & t8;
-    let t82 = t71 & t27;
-    let t83 = t69 & t1;
-    let t84 = t70 & t2;
-    let t85 = t71 & t11;
-    let t86 = t68 ^ t85;
-    let t87 = t74 ^ t81;
-    let t88 = t80 ^ t61;
-    let t89 = t77 & t12;
-    let t90 = t77 & t4;
-    let t91 = t84 ^ t86;
-    let t92 = t90 ^ t72;
-    let t93 = t82 ^ t87;
-    let t94 = t81 ^ t88;
-    let t95 = t83 ^ t86;
-    let t96 = t91 ^ t78;
-    let y0 = t75 ^ t92;
-    let t97 = t89 ^ t96;
-    let y1 = t96 ^ t93;
-    let t98 = y0 ^ t76;
-    let y7 = t97 ^ t79;
-    let t99 = t73 ^ t97;
-    let t100 = y1 ^ t92;
-    let y4 = t60 ^ t99;
-    let y2 = t99 ^ t94;
-    let t101 = y7 ^ t95;
-    let t102 = y4 ^ t101;
-    let t103 = y2 ^ t66;
-    let t104 = t102 ^ t103;
-    let y3 = t102 ^ t100;
-    let y6 = t104 ^ t98;
-    let y5 = t91 ^ t104;
     [y0, y1, y2, y3, y4, y5, y6, y7]
 }
 
+/// The inverse of [`sub_bytes`].
 #[inline(always)]
-fn add_0x63<W: Word>([x0, x1, x2, x3, x4, x5, x6, x7]: Planes<W>) -> Planes<W> {
+pub(super) fn inv_sub_bytes<W: Word>([x0, x1, x2, x3, x4, x5, x6, x7]: Planes<W>) -> Planes<W> {
+    let t1 = x7 ^ x2;
+    let t2 = x7 ^ x4;
+    let t3 = x6 ^ x4;
+    let t4 = x6 ^ t2;
+    let t5 = x7 ^ x6;
+    let t6 = x4 ^ x3;
+    let t7 = x3 ^ x0;
+    let t8 = x5 ^ t1;
+    let t9 = x3 ^ t4;
+    let t10 = x0 ^ t6;
+    let t11 = t3 & t10;
+    let t12 = x1 ^ t10;
+    let t13 = t3 ^ t12;
+    let t14 = x1 ^ t11;
+    let t15 = t6 ^ t13;
+    let t16 = x5 ^ t15;
+    let t17 = t8 ^ t4;
+    let t18 = t1 ^ t15;
+    let t19 = t15 & t8;
+    let t20 = t2 ^ t15;
+    let t21 = t20 & t17;
+    let t22 = t21 ^ t7;
+    let t23 = t6 & t18;
+    let t24 = t23 ^ t22;
+    let t25 = t4 ^ t10;
+    let t26 = t5 & t25;
+    let t27 = t13 & t16;
+    let t28 = t19 ^ t26;
+    let t29 = t26 ^ t13;
+    let t30 = t2 & t4;
+    let t31 = t27 ^ t29;
+    let t32 = t25 ^ t18;
+    let t33 = t30 ^ t9;
+    let t34 = t32 ^ t33;
+    let t35 = t9 & t32;
+    let t36 = t23 ^ t16;
+    let t37 = t24 ^ t28;
+    let t38 = t35 ^ t14;
+    let t39 = t35 ^ t34;
+    let t40 = t39 ^ t28;
+    let t41 = t39 ^ t24;
+    let t42 = t16 ^ t10;
+    let t43 = t12 & t42;
+    let t44 = t43 ^ t36;
+    let t45 = t44 ^ t38;
+    let t46 = t44 ^ t31;
+    let t47 = t38 ^ t31;
+    let t48 = t41 & t45;
+    let t49 = t48 ^ t46;
+    let t50 = t40 & t49;
+    let t51 = t48 ^ t37;
+    let t52 = t51 & t47;
+    let t53 = t48 ^ t50;
+    let t54 = t48 ^ t52;
+    let t55 = t37 & t53;
+    let t56 = t50 ^ t37;
+    let t57 = t55 ^ t41;
+    let t58 = t52 ^ t46;
+    let t59 = t46 & t54;
+    let t60 = t59 ^ t45;
+    let t61 = t56 & t13;
+    let t62 = t56 & t16;
+    let t63 = t57 ^ t56;
+    let t64 = t57 & t42;
+    let t65 = t63 & t3;
+    let t66 = t63 & t10;
+    let t67 = t58 & t8;
+    let t68 = t60 ^ t58;
+    let t69 = t58 & t15;
+    let t70 = t68 & t4;
+    let t71 = t58 ^ t56;
+    let t72 = t68 & t2;
+    let t73 = t70 ^ t62;
+    let t74 = t69 ^ t61;
+    let t75 = t66 ^ t73;
+    let t76 = t64 ^ t66;
+    let t77 = t57 & t12;
+    let t78 = t64 ^ t62;
+    let t79 = t60 ^ t57;
+    let t80 = t71 & t6;
+    let t81 = t69 ^ t80;
+    let t82 = t79 & t9;
+    let t83 = t80 ^ t82;
+    let t84 = t79 & t32;
+    let t85 = t84 ^ t76;
+    let t86 = t71 & t18;
+    let t87 = t71 ^ t79;
+    let t88 = t87 & t5;
+    let t89 = t86 ^ t77;
+    let t90 = t65 ^ t83;
+    let t91 = t72 ^ t83;
+    let t92 = t88 ^ t81;
+    let t93 = t87 & t25;
+    let t94 = t60 & t17;
+    let t95 = t90 ^ t89;
+    let t96 = t93 ^ t95;
+    let t97 = t60 & t20;
+    let y1 = t95 ^ t85;
+    let t98 = t94 ^ t96;
+    let y7 = t96 ^ t78;
+    let y2 = t98 ^ t75;
+    let y4 = t67 ^ t98;
+    let t99 = y7 ^ t91;
+    let t100 = y4 ^ t99;
+    let y0 = t97 ^ t92;
+    let t101 = y1 ^ t92;
+    let t102 = y2 ^ t74;
+    let t103 = t100 ^ t102;
+    let y3 = t100 ^ t101;
+    let t104 = y0 ^ t77;
+    let y5 = t90 ^ t103;
+    let y6 = t103 ^ t104;
+    [y0, y1, y2, y3, y4, y5, y6, y7]
+}
+
+/// Adds 0x63 to every byte.
+#[inline(always)]
+pub(super) fn add_constant<W: Word>([x0, x1, x2, x3, x4, x5, x6, x7]: Planes<W>) -> Planes<W> {
     let ones = W::splat(0xff);
     [x0 ^ ones, x1 ^ ones, x2, x3, x4, x5 ^ ones, x6 ^ ones, x7]
 }

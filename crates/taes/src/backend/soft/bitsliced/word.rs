@@ -5,10 +5,10 @@ use core::ops::{BitAnd, BitXor};
 use crate::Block;
 
 /// A batch in sliced form: word `i` holds bit `i` of every byte of every block.
-pub(super) type Planes<W> = [W; 8];
+pub type Planes<W> = [W; 8];
 
 /// The most blocks that any word holds.
-pub(super) const MAX_BLOCKS: usize = if cfg!(simd) { 16 } else { 4 };
+pub(super) const MAX_BLOCKS: usize = if cfg!(vectors) { 16 } else { 4 };
 
 /// An array of eight, with `$i` as the index. A loop would stay one when optimising for size, and
 /// a closure would not share its caller's target features.
@@ -16,13 +16,39 @@ macro_rules! eight {
     (|$i:ident| $element:expr) => { eight!($i, $element, 0 1 2 3 4 5 6 7) };
     ($i:ident, $element:expr, $($index:literal)*) => { [$({ let $i: usize = $index; $element }),*] };
 }
-pub(super) use eight;
+pub(crate) use eight;
+
+/// `$work`, compiled with the CPU features of `$word`: see [`Word::enter`].
+macro_rules! compiled_for {
+    ($word:ty, $work:expr) => {
+        <$word>::enter(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use compiled_for;
 
 /// A word that has a cell for each of the 16 bytes of the AES state, and in each cell one bit
 /// for each block of the batch. Each word type chooses where its cells lie.
-pub(super) trait Word: Copy + BitAnd<Output = Self> + BitXor<Output = Self> {
+pub trait Word: Copy + Sync + BitAnd<Output = Self> + BitXor<Output = Self> {
     /// Blocks in a batch: a power of two.
     const BLOCKS: usize;
+
+    /// Whether [`turn`](Self::turn) is as fast when its columns are not a constant.
+    const TURNS_BY_TABLE: bool;
+
+    /// The part of the word in which a round key is stored, since the other parts would repeat it.
+    type Lane: Word;
+
+    fn from_lane(lane: Self::Lane) -> Self;
+
+    /// Runs `work` in a function that is compiled with this word's CPU features. They reach only
+    /// code that is inlined there, so `work` must be `#[inline(always)]`.
+    #[inline(always)]
+    fn enter<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
 
     /// `byte` in every byte.
     fn splat(byte: u8) -> Self;
@@ -33,8 +59,9 @@ pub(super) trait Word: Copy + BitAnd<Output = Self> + BitXor<Output = Self> {
     /// Moves bits down, as for [`up`](Self::up).
     fn down(self, bits: i32) -> Self;
 
-    /// Gives each cell the value of the one `ROWS` below and `COLUMNS` to the right, cyclically.
-    fn turn<const ROWS: usize, const COLUMNS: usize>(self) -> Self;
+    /// Gives each cell the value of the cell one or two `rows` below and `columns` to the right,
+    /// cyclically.
+    fn turn(self, rows: usize, columns: usize) -> Self;
 
     /// Arranges a batch so that [`transpose`] slices it, after `shifts` times ShiftRows.
     /// `blocks` is not empty, and its last block fills any places left over.
@@ -43,11 +70,17 @@ pub(super) trait Word: Copy + BitAnd<Output = Self> + BitXor<Output = Self> {
     /// Undoes the arrangement of [`load`](Self::load) for as many blocks as there is room for,
     /// and applies `shifts` times ShiftRows.
     fn store(words: [Self; 8], shifts: usize, blocks: &mut [Block]);
+
+    /// [`slice`] for a batch of copies of `block`.
+    #[inline(always)]
+    fn slice_copies(block: &Block, lag: usize) -> Planes<Self> {
+        slice(core::slice::from_ref(block), lag)
+    }
 }
 
 /// Block `index` of a batch that may be short: see [`Word::load`].
 #[inline(always)]
-pub(super) fn nth(blocks: &[Block], index: usize) -> &Block {
+pub fn nth(blocks: &[Block], index: usize) -> &Block {
     &blocks[index.min(blocks.len() - 1)]
 }
 
