@@ -1,6 +1,6 @@
 # Checks of the compiled kernels, and the timing benchmark. docs/testing.md explains them.
 
-.PHONY: test-inlined test-constant-time bench-constant-time test-avx512
+.PHONY: test-inlined test-constant-time bench-constant-time test-avx512 wasm-module test-wasm bench-wasm
 
 ARM = aarch64-unknown-linux-gnu
 
@@ -36,3 +36,18 @@ test-avx512:
 	cd $(AVX512) && echo c | TERM=vt100 timeout 900 bochs -q -f $(AVX512_SOURCE)/bochsrc >screen.txt 2>&1 || true
 	@cat $(AVX512)/serial.txt || tail -n 40 $(AVX512)/screen.txt $(AVX512)/bochs.log
 	@grep -q '^PASSED: vaes512' $(AVX512)/serial.txt
+
+WASM_SOURCE = crates/taes-checks/wasm
+WASM_CARGO = PATH="$(TOOLS)/cross/bin:$$PATH" RUSTC_BOOTSTRAP=1 RUSTFLAGS="-C target-feature=+simd128" cargo
+WASM_FLAGS = --locked --release -Zbuild-std=core --target wasm32-unknown-unknown \
+    --manifest-path $(WASM_SOURCE)/Cargo.toml --target-dir target/wasm-check
+WASM_CHECK = node $(WASM_SOURCE)/check.mjs target/wasm-check/wasm32-unknown-unknown/release/taes_wasm_check.wasm
+
+wasm-module:
+	$(WASM_CARGO) build $(WASM_FLAGS)
+
+test-wasm: wasm-module
+	$(WASM_CHECK)
+
+bench-wasm: wasm-module
+	$(WASM_CHECK) --speed

@@ -16,6 +16,7 @@ lint-rust:
 	cargo clippy $(WORKSPACE) --all-targets -- -D warnings
 	cargo clippy --locked -p taes -- -D warnings
 	cargo fmt --check --manifest-path crates/taes-checks/avx512/Cargo.toml
+	cargo fmt --check --manifest-path crates/taes-checks/wasm/Cargo.toml
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features -p taes -p taes-file
 
 lint-python: $(VENV)/requirements
