@@ -139,13 +139,18 @@ def report(folder: Path) -> bool:
         "flash, CTR",
         "stack, CTR",
     ]
-    ours, limits = bitsliced("bitsliced"), [3400, 1750, 6144, 640]
+    ours, limits = bitsliced("bitsliced"), [2600, 1400, 6144, 640]
     print(f"\n{'constant time, 128-bit key':<32}{'taes':>9}{'limit':>9}{'aes':>9}")
     for label, value, limit, peer in zip(labels, ours, limits, bitsliced("peer"), strict=True):
         print(f"{label:<32}{value:>9}{limit:>9}{peer:>9}{'  OVER' * (value > limit)}")
         limited.append((label, value, limit))
-    tweaked = cost["bitsliced_16_blocks"].instructions // 16
-    print(f"{'instructions, T-AES, each of 16':<32}{tweaked:>9}")
+    for label, name, limit in [
+        ("T-AES encryption, each of 16", "bitsliced_16_blocks", 1400),
+        ("T-AES decryption, each of 16", "bitsliced_16_decrypted", 2000),
+    ]:
+        value = cost[name].instructions // 16
+        print(f"{label:<32}{value:>9}{limit:>9}{'  OVER' * (value > limit)}")
+        limited.append((label, value, limit))
     return all(value <= limit for _, value, limit in limited)
 
 

@@ -39,6 +39,8 @@ fn run() -> Result<(), taes::Error> {
     check("bitsliced T-AES mode, decryption", blocks == [PLAINTEXT; 3]);
     measure_bitsliced_16_blocks(&aes, &mut [0; 256])?;
 
+    measure_bitsliced_16_decrypted(&aes, &mut [0; 256])?;
+
     let mut keystream = [0; 256];
     measure_bitsliced_ctr(&aes, core::hint::black_box(&mut keystream))?;
     check("bitsliced CTR", keystream[..16] == AES_128);
@@ -58,4 +60,9 @@ fn measure_bitsliced_block(aes: &Aes, block: &mut Block) {
 #[inline(never)]
 fn measure_bitsliced_16_blocks(aes: &Aes, data: &mut [u8; 256]) -> Result<(), taes::Error> {
     Taes::new(aes, &TWEAK).encrypt(data)
+}
+
+#[inline(never)]
+fn measure_bitsliced_16_decrypted(aes: &Aes, data: &mut [u8; 256]) -> Result<(), taes::Error> {
+    Taes::new(aes, &TWEAK).decrypt(data)
 }

@@ -150,10 +150,13 @@ fn same_window<W: Word>(tweak: u128) -> bool {
 /// Advances sliced middle keys by one batch, where [`same_window`] holds. Only byte 15 of the key
 /// changes then, so this is a ripple-carry adder of a few gates, in that one cell.
 #[inline(always)]
-fn advance<W: Word>(mut keys: Planes<W>, lag: usize) -> Planes<W> {
+fn advance<W: Word>(keys: Planes<W>, lag: usize) -> Planes<W> {
     let [mut carry, ..] = W::slice_copies(&1u128.to_be_bytes(), lag);
-    for plane in &mut keys[W::BLOCKS.ilog2() as usize..] {
-        (*plane, carry) = (*plane ^ carry, *plane & carry);
-    }
-    keys
+    eight!(|bit| match bit < W::BLOCKS.ilog2() as usize {
+        true => keys[bit],
+        false => {
+            let next = keys[bit] & carry;
+            keys[bit] ^ core::mem::replace(&mut carry, next)
+        }
+    })
 }

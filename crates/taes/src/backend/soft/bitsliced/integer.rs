@@ -82,9 +82,12 @@ impl Word for u32 {
 
     #[inline(always)]
     fn store(words: [Self; 8], shifts: usize, blocks: &mut [Block]) {
-        for (i, block) in (0..2).zip(blocks) {
-            let columns = [words[i], words[2 + i], words[4 + i], words[6 + i]];
-            *block = from_columns(shift_rows(columns, shifts));
+        let [a0, a1, b0, b1, c0, c1, d0, d1] = words;
+        let first = from_columns(shift_rows([a0, b0, c0, d0], shifts));
+        let second = from_columns(shift_rows([a1, b1, c1, d1], shifts));
+        match blocks {
+            [one, other] => (*one, *other) = (first, second),
+            _ => blocks[0] = first,
         }
     }
 }

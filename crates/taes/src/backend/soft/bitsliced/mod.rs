@@ -11,6 +11,8 @@ mod rounds;
 mod sbox;
 #[cfg(test)]
 pub(super) mod tests;
+#[cfg(thumb2)]
+mod thumb;
 pub(super) mod word;
 
 #[cfg(any(small, test, feature = "internals"))]

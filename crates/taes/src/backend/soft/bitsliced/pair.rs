@@ -8,7 +8,7 @@ use super::rounds::{self, RoundKeys};
 use super::sub_word;
 use super::word::{Planes, Word, eight, slice, unslice};
 use crate::backend::soft::expand::{expand, with_constant};
-use crate::backend::{Engine, InOut, Schedule};
+use crate::backend::{Engine, InOut, MIDDLE, Schedule};
 use crate::words::{from_columns, to_columns};
 use crate::{Block, Direction};
 
@@ -31,7 +31,11 @@ impl Engine for Pair {
 
     #[inline(always)]
     fn ecb(&self, keys: &Schedule, direction: Direction, mut data: InOut<'_>) {
-        cipher(direction)(&Packed::of(keys), data.copy().as_chunks_mut().0);
+        let keys = Packed {
+            schedule: keys,
+            tweaked: None,
+        };
+        cipher(direction)(&keys, data.copy().as_chunks_mut().0);
     }
 
     #[inline(always)]
@@ -47,35 +51,26 @@ impl Engine for Pair {
 
 /// The round keys as [`Pair::prepare`] leaves them.
 struct Packed<'a> {
-    keys: &'a [Block],
-    /// The round that takes `tweaked_keys`, or `usize::MAX` if there is no tweak.
-    tweaked_round: usize,
-    tweaked_keys: Planes<u32>,
-}
-
-impl<'a> Packed<'a> {
-    #[inline(always)]
-    fn of(schedule: &'a Schedule) -> Self {
-        Self {
-            keys: &schedule.prepared[schedule.slots()],
-            tweaked_round: usize::MAX,
-            tweaked_keys: [0; 8],
-        }
-    }
+    schedule: &'a Schedule,
+    /// What stands in for the middle key: one for each block.
+    tweaked: Option<&'a Planes<u32>>,
 }
 
 impl RoundKeys<u32> for Packed<'_> {
     #[inline(always)]
     fn rounds(&self) -> usize {
-        self.keys.len() - 1
+        self.schedule.rounds
     }
 
     #[inline(always)]
     fn add(&self, round: usize, state: Planes<u32>) -> Planes<u32> {
-        if round == self.tweaked_round {
-            return rounds::add(state, self.tweaked_keys);
+        let slot = MIDDLE + round - self.rounds() / 2;
+        if let Some(keys) = self.tweaked
+            && slot == MIDDLE
+        {
+            return rounds::add(state, *keys);
         }
-        let packed = to_columns(&self.keys[round]);
+        let packed = to_columns(&self.schedule.prepared[slot]);
         eight!(|bit| {
             let key = packed[bit / 2];
             match bit % 2 {
@@ -99,6 +94,9 @@ fn cipher(direction: Direction) -> Cipher {
 #[inline(never)]
 fn encrypt(keys: &Packed<'_>, blocks: &mut [Block]) {
     for pair in blocks.chunks_mut(2) {
+        #[cfg(thumb2)]
+        let state = super::thumb::encrypt(keys.schedule, keys.tweaked, slice(pair, 0));
+        #[cfg(not(thumb2))]
         let state = rounds::encrypt(keys, slice(pair, 0));
         unslice(state, keys.rounds() & 2, pair);
     }
@@ -113,13 +111,13 @@ fn decrypt(keys: &Packed<'_>, blocks: &mut [Block]) {
 }
 
 fn tweaked(cipher: Cipher, schedule: &Schedule, mut tweak: u128, blocks: &mut [Block]) {
-    let mut keys = Packed::of(schedule);
-    keys.tweaked_round = keys.rounds() / 2;
+    let mut middle = [0; 8];
     for (i, pair) in blocks.chunks_mut(2).enumerate() {
-        middle_keys(&mut keys.tweaked_keys, schedule, tweak, i > 0);
-        cipher(&keys, pair);
+        middle_keys(&mut middle, schedule, tweak, i > 0);
+        let tweaked = Some(&middle);
+        cipher(&Packed { schedule, tweaked }, pair);
         tweak = tweak.wrapping_add(2);
     }
-    keys.tweaked_keys = [0; 8];
-    zeroize::optimization_barrier(&keys);
+    middle = [0; 8];
+    zeroize::optimization_barrier(&middle);
 }
