@@ -1,14 +1,18 @@
 //! GCM and CMAC.
 
+use std::slice;
+
 use taes::mode::internals::{Adopt, Blank};
-use taes::{Aes, Error, mode};
+use taes::{Aes, Block, Error, InOut, mode};
 
 use crate::boundary::{
-    Span, create, create_by, destroy, exclusive, filled, guard, not_null, release, shared, store,
+    Result, Span, create, create_by, destroy, exclusive, filled, guard, not_null, release, shared,
+    store,
 };
 use crate::key::{Key, loan};
 use crate::lender::{Lender, Loan};
 use crate::status::Status;
+use crate::usual::{self, Buffer};
 
 /// A key prepared for GCM. One serves any number of messages.
 pub struct Gcm(pub(crate) Lender<mode::Gcm>);
@@ -56,6 +60,62 @@ pub unsafe extern "C" fn taes_gcm_set_key(gcm: *mut Gcm, bytes: *const u8, len: 
 /// with one key. `tag` covers `aad` too, and always gets 16 bytes: a shorter tag is their start.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_gcm_encrypt(
+    gcm: *const Gcm,
+    iv: *const u8,
+    iv_len: usize,
+    aad: *const u8,
+    aad_len: usize,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+    tag: *mut u8,
+) -> Status {
+    // SAFETY: the contract. The tag is stored after the last use of any other buffer.
+    unsafe {
+        if let Some(call) = usual_call(gcm, (iv, iv_len), (aad, aad_len), input, output, len, tag) {
+            let (gcm, iv, aad, data) = call;
+            return guard(|| store(tag.cast(), gcm.encrypt(iv, aad, data)?));
+        }
+        unusual_encrypt(gcm, iv, iv_len, aad, aad_len, input, output, len, tag)
+    }
+}
+
+/// The parts of a call with an IV of 12 bytes and a tag of 16, if it passes the [`usual`] test.
+/// The contract holds for the pointers.
+#[inline(always)]
+unsafe fn usual_call<'a>(
+    gcm: *const Gcm,
+    (iv, iv_len): Buffer,
+    (aad, aad_len): Buffer,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+    tag: *const u8,
+) -> Option<(&'a mode::Gcm, &'a [u8; 12], &'a [u8], InOut<'a>)> {
+    let aad = (if aad_len == 0 { iv } else { aad }, aad_len);
+    let (gcm_buffer, out) = ((gcm.cast(), 0), (output.cast_const(), len));
+    let fit = iv_len == 12
+        && usual::are_sound([gcm_buffer, (iv, 12), aad, (input, len), out, (tag, 16)])
+        && usual::are_apart(out, (iv, 12))
+        && usual::are_apart(out, aad)
+        && usual::are_apart(out, (tag, 16));
+    if !fit {
+        return None;
+    }
+    // SAFETY: as the caller promises. No pointer is null, and the output is apart from the others.
+    unsafe {
+        let (data, aad) = (
+            usual::text(input, output, len)?,
+            slice::from_raw_parts(aad.0, aad.1),
+        );
+        Some((&(*gcm).0.own, &*iv.cast(), aad, data))
+    }
+}
+
+/// [`taes_gcm_encrypt`] with every check.
+#[cold]
+#[inline(never)]
+unsafe extern "C" fn unusual_encrypt(
     gcm: *const Gcm,
     iv: *const u8,
     iv_len: usize,
@@ -121,6 +181,50 @@ pub unsafe extern "C" fn taes_gcm_open(
     tag: *const u8,
     tag_len: usize,
 ) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        if tag_len == 16
+            && let Some(call) =
+                usual_call(gcm, (iv, iv_len), (aad, aad_len), input, output, len, tag)
+        {
+            let ((gcm, iv, aad, data), tag) = (call, &*tag.cast::<Block>());
+            return guard(|| zero_if_refused(gcm.decrypt(iv, aad, data, tag), output, len));
+        }
+        unusual_open(
+            gcm, iv, iv_len, aad, aad_len, input, output, len, tag, tag_len,
+        )
+    }
+}
+
+/// The contract holds for the `output`, which is no longer in use.
+#[inline(always)]
+unsafe fn zero_if_refused(
+    opened: std::result::Result<(), Error>,
+    output: *mut u8,
+    len: usize,
+) -> Result {
+    if opened.is_err_and(|error| error != Error::TooLong) {
+        // SAFETY: as the caller promises.
+        unsafe { Span::new(output, len)?.write(&[])? }.fill(0);
+    }
+    Ok(opened?)
+}
+
+/// [`taes_gcm_open`] with every check.
+#[cold]
+#[inline(never)]
+unsafe extern "C" fn unusual_open(
+    gcm: *const Gcm,
+    iv: *const u8,
+    iv_len: usize,
+    aad: *const u8,
+    aad_len: usize,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+    tag: *const u8,
+    tag_len: usize,
+) -> Status {
     // SAFETY: the contract. The output is zeroed after the last use of `data`.
     guard(|| unsafe {
         let (iv, aad) = (Span::new(iv, iv_len)?, Span::new(aad, aad_len)?);
@@ -128,10 +232,7 @@ pub unsafe extern "C" fn taes_gcm_open(
         let data = Span::new(input, len)?.onto(output, &[iv, aad, tag])?;
         let gcm = &shared(gcm)?.0.own;
         let opened = gcm.decrypt(iv.read(), aad.read(), data, tag.read());
-        if opened.is_err_and(|error| error != Error::TooLong) {
-            Span::new(output, len)?.write(&[])?.fill(0);
-        }
-        Ok(opened?)
+        zero_if_refused(opened, output, len)
     })
 }
 

@@ -1,5 +1,6 @@
 //! Where handles are made and freed, and where panics stop.
 
+use std::any::Any;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
@@ -15,8 +16,15 @@ pub fn guard(body: impl FnOnce() -> Result) -> Status {
     match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => Status::TAES_OK,
         Ok(Err(status)) => status,
-        Err(_) => Status::TAES_ERROR_INTERNAL,
+        Err(panic) => stopped(panic),
     }
+}
+
+/// Not inlined, since dropping the payload would make every caller save registers.
+#[cold]
+#[inline(never)]
+fn stopped(_panic: Box<dyn Any + Send>) -> Status {
+    Status::TAES_ERROR_INTERNAL
 }
 
 /// Refuses to encrypt in a forked child with a handle whose IV belongs to the process `origin`.

@@ -22,6 +22,7 @@ mod sealed_status;
 mod sealed_stream;
 mod status;
 mod stream;
+mod usual;
 
 use std::ffi::c_char;
 

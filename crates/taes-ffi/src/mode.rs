@@ -12,6 +12,7 @@ use crate::boundary::{Span, create, destroy, exclusive, guard, known_flags, not_
 use crate::key::{Key, loan};
 use crate::lender::Loan;
 use crate::status::Status;
+use crate::usual;
 
 /// For taes_mode_taes(): every block takes the same tweak.
 pub const TAES_FIXED_TWEAK: u32 = 1;
@@ -25,21 +26,31 @@ pub const TAES_STEALING_CS1: u32 = 2;
 /// A taes_stream lifts these rules.
 pub struct Mode {
     pub(crate) handle: Box<dyn Handle>,
+    messages: Messages,
     /// If the mode has an IV, the only process that may encrypt under it.
     pub(crate) origin: Option<Origin>,
 }
 
 impl Mode {
-    fn without_iv(mode: impl Handle + 'static) -> Mode {
+    fn new(mode: impl Handle + 'static, origin: Option<Origin>) -> Mode {
         Mode {
+            messages: mode.messages(),
             handle: Box::new(mode),
-            origin: None,
+            origin,
         }
+    }
+
+    fn without_iv(mode: impl Handle + 'static) -> Mode {
+        Mode::new(mode, None)
+    }
+
+    fn address(&self) -> *const () {
+        (&raw const *self.handle).cast()
     }
 }
 
 /// C's calls, compiled once for each mode, so that the checks of the pointers and the mode's own are one function.
-pub(crate) trait Handle: taes::mode::Mode + Whole + Send {
+pub(crate) trait Handle: taes::mode::Mode + Send {
     /// The contract holds for the pointers.
     unsafe fn call(
         &mut self,
@@ -52,32 +63,8 @@ pub(crate) trait Handle: taes::mode::Mode + Whole + Send {
         guard(|| unsafe { Ok(self.apply(way, Span::new(input, len)?.onto(output, &[])?)?) })
     }
 
-    /// The contract holds for the pointers. Each direction has a method of its own, so that all
-    /// arguments stay in the registers in which C passed them.
-    unsafe extern "C" fn encrypt_message(
-        &self,
-        iv: *const u8,
-        iv_len: usize,
-        input: *const u8,
-        output: *mut u8,
-        len: usize,
-    ) -> Status {
-        // SAFETY: as the caller promises.
-        unsafe { message(self, Encrypt, (iv, iv_len), input, output, len) }
-    }
-
-    /// As [`encrypt_message`](Self::encrypt_message).
-    unsafe extern "C" fn decrypt_message(
-        &self,
-        iv: *const u8,
-        iv_len: usize,
-        input: *const u8,
-        output: *mut u8,
-        len: usize,
-    ) -> Status {
-        // SAFETY: as the caller promises.
-        unsafe { message(self, Decrypt, (iv, iv_len), input, output, len) }
-    }
+    /// The calls for whole messages.
+    fn messages(&self) -> Messages;
 
     /// The contract holds for the pointer.
     unsafe fn call_restart(&mut self, iv: *const u8, iv_len: usize) -> Status {
@@ -86,30 +73,60 @@ pub(crate) trait Handle: taes::mode::Mode + Whole + Send {
     }
 }
 
-impl<M: taes::mode::Mode + Whole + Send> Handle for M {}
+impl<M: taes::mode::Mode + Whole + Send> Handle for M {
+    fn messages(&self) -> Messages {
+        [message::<M, true>, message::<M, false>]
+    }
+}
 
-/// The contract holds for the pointers.
-#[inline(always)]
-unsafe fn message(
-    mode: &(impl Whole + ?Sized),
-    way: Direction,
-    (iv, iv_len): (*const u8, usize),
+/// To encrypt and to decrypt. Each takes the address of its mode, and then C's own arguments, which
+/// so stay in the registers in which C passed them.
+type Messages =
+    [unsafe extern "C" fn(*const (), *const u8, usize, *const u8, *mut u8, usize) -> Status; 2];
+
+/// `mode` is a live `M`, and the contract holds for the other pointers.
+unsafe extern "C" fn message<M: Whole, const ENCRYPT: bool>(
+    mode: *const (),
+    iv: *const u8,
+    iv_len: usize,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+) -> Status {
+    // SAFETY: as the caller promises. The IV is copied before the output is borrowed.
+    unsafe {
+        let mode = &*mode.cast::<M>();
+        if iv_len == 16
+            && usual::are_sound([(iv, 16), (input, len), (output, len)])
+            && let copy = iv.cast::<Block>().read()
+            && let Some(data) = usual::text(input, output, len)
+        {
+            let way = if ENCRYPT { Encrypt } else { Decrypt };
+            return guard(|| Ok(mode.whole(way, &copy, data)?));
+        }
+        unusual_message::<ENCRYPT>(mode, iv, iv_len, input, output, len)
+    }
+}
+
+/// As [`message`], with every check.
+#[cold]
+#[inline(never)]
+unsafe extern "C" fn unusual_message<const ENCRYPT: bool>(
+    mode: &impl Whole,
+    iv: *const u8,
+    iv_len: usize,
     input: *const u8,
     output: *mut u8,
     len: usize,
 ) -> Status {
     // SAFETY: as the caller promises. The IV is copied before the output is borrowed.
     guard(|| unsafe {
-        let copy;
-        let iv: &[u8] = match iv_len {
-            16 => {
-                copy = *shared(iv.cast::<Block>())?;
-                &copy
-            }
-            0 => &[],
-            _ => return Err(Status::TAES_ERROR_IV_LENGTH),
-        };
-        Ok(mode.whole(way, iv, Span::new(input, len)?.onto(output, &[])?)?)
+        let (iv, mut copy) = (Span::new(iv, iv_len)?.read(), [0; 16]);
+        let copy = copy.get_mut(..iv_len).ok_or(Status::TAES_ERROR_IV_LENGTH)?;
+        copy.copy_from_slice(iv);
+        let way = if ENCRYPT { Encrypt } else { Decrypt };
+        let data = Span::new(input, len)?.onto(output, &[])?;
+        Ok((mode as &dyn Whole).whole(way, copy, data)?)
     })
 }
 
@@ -124,10 +141,8 @@ unsafe fn start<M: Handle + 'static>(
     // SAFETY: as the caller promises.
     unsafe {
         create(mode, || {
-            Ok(Mode {
-                handle: Box::new(new(loan(key)?, &Span::new(iv, iv_len)?.block()?)),
-                origin: Some(Origin::here()),
-            })
+            let mode = new(loan(key)?, &Span::new(iv, iv_len)?.block()?);
+            Ok(Mode::new(mode, Some(Origin::here())))
         })
     }
 }
@@ -321,7 +336,7 @@ pub unsafe extern "C" fn taes_mode_encrypt_message(
     // SAFETY: the contract.
     unsafe {
         shared(mode).map_or_else(identity, |mode| {
-            mode.handle.encrypt_message(iv, iv_len, input, output, len)
+            mode.messages[0](mode.address(), iv, iv_len, input, output, len)
         })
     }
 }
@@ -339,7 +354,7 @@ pub unsafe extern "C" fn taes_mode_decrypt_message(
     // SAFETY: the contract.
     unsafe {
         shared(mode).map_or_else(identity, |mode| {
-            mode.handle.decrypt_message(iv, iv_len, input, output, len)
+            mode.messages[1](mode.address(), iv, iv_len, input, output, len)
         })
     }
 }

@@ -56,7 +56,7 @@ pub unsafe extern "C" fn taes_stream_new(
             };
             let mode = mem::replace(exclusive(mode)?, ptr::null_mut());
             not_null(mode)?;
-            let Mode { handle, origin } = *Box::from_raw(mode);
+            let Mode { handle, origin, .. } = *Box::from_raw(mode);
             let state = Some(match padded {
                 true => taes::mode::Stream::padded(handle, direction),
                 false => taes::mode::Stream::new(handle, direction),

@@ -59,6 +59,23 @@ impl<'a> InOut<'a> {
         })
     }
 
+    /// For the C interface, which has checked the pointers. Not part of the public interface.
+    ///
+    /// # Safety
+    /// Both point to `len` initialised bytes that are borrowed for `'a`, the output exclusively. They
+    /// are equal, or their bytes do not overlap.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    #[inline(always)]
+    pub unsafe fn from_raw(input: *const u8, output: *mut u8, len: usize) -> Self {
+        Self {
+            input,
+            len,
+            output,
+            borrow: PhantomData,
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.len

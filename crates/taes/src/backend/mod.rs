@@ -21,7 +21,9 @@ pub use buffer::InOut;
 pub use choice::Backend;
 #[cfg(all(feature = "internals", not(small)))]
 pub(crate) use engine::OcbJob;
-pub(crate) use engine::{Chain, Counter32, Engine, GcmJob, GcmPart, XctrJob, XtsJob, double};
+pub(crate) use engine::{
+    Chain, Counter32, Engine, GcmJob, GcmPart, XctrJob, XtsJob, double, safe_from_stealing, steal,
+};
 pub(crate) use ghash::{HashKey, lengths};
 pub(crate) use schedule::{MIDDLE, Schedule};
 pub(crate) use steady::Steady;

@@ -29,8 +29,7 @@ impl<K: Borrow<Aes>> Cbc<K> {
 }
 
 impl<K: Borrow<Aes>> Mode for Cbc<K> {
-    #[cfg_attr(small, inline(always))]
-    #[cfg_attr(not(small), inline)]
+    #[inline(always)]
     fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error> {
         whole_blocks(&data)?;
         self.heading.keep(direction)?;

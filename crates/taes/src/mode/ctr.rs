@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 
 use super::keystream::Keystream;
 use super::private::Pieces;
-use super::{Heading, Mode, iv_block, opaque_debug, whole_by_new};
+use super::{Heading, Mode, iv_block, opaque_debug};
 use crate::{Aes, Block, Direction, Error, InOut};
 
 /// CTR (SP 800-38A). The whole block is a big-endian counter, which wraps at 2^128.
@@ -113,5 +113,14 @@ impl<K> super::internals::Register for Ctr<K> {
     }
 }
 
-whole_by_new!(Ctr);
+#[cfg(any(test, feature = "internals"))]
+impl<K: Borrow<Aes>> super::internals::Whole for Ctr<K> {
+    #[inline(always)]
+    fn whole(&self, _: Direction, iv: &[u8], data: InOut<'_>) -> Result<(), Error> {
+        let (aes, counter) = (self.key.borrow(), u128::from_be_bytes(iv_block(iv)?));
+        aes.engine().ctr(&aes.schedule, counter, data);
+        Ok(())
+    }
+}
+
 opaque_debug!(Ctr<K>);

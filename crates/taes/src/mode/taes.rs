@@ -3,8 +3,10 @@
 use core::borrow::Borrow;
 
 use super::private::{Inside, Pieces};
-use super::stealing::{Stealing, safe_from_stealing, steal};
+use super::stealing::Stealing;
 use super::{Heading, Mode, iv_block, opaque_debug};
+use crate::Direction::{Decrypt, Encrypt};
+use crate::backend::{safe_from_stealing, steal};
 use crate::secret::Secret;
 use crate::{Aes, Block, Direction, Error, InOut};
 
@@ -83,34 +85,70 @@ impl<K: Borrow<Aes>> Taes<K> {
         self.finished = false;
     }
 
-    /// Processes whole blocks, starting at block number `self.block + ahead`.
-    #[inline]
-    fn blocks(&self, direction: Direction, ahead: usize, data: InOut<'_>) {
-        let aes = self.key.borrow();
-        let tweak = u128::from_be_bytes(*self.tweak);
-        if self.counts {
-            let tweak = tweak.wrapping_add(self.block).wrapping_add(ahead as u128);
-            aes.engine().tweaked(&aes.schedule, direction, tweak, data);
-        } else if tweak == 0 {
-            aes.engine().ecb(&aes.schedule, direction, data);
-        } else {
-            aes.engine()
-                .ecb(&aes.tweaked(&self.tweak).schedule, direction, data);
-        }
+    /// The tweak of the next block.
+    #[inline(always)]
+    fn next_tweak(&self) -> u128 {
+        let steps = if self.counts { self.block } else { 0 };
+        u128::from_be_bytes(*self.tweak).wrapping_add(steps)
     }
 
-    fn finish(&mut self, direction: Direction, mut data: InOut<'_>) -> Result<(), Error> {
-        if data.len() < 16 {
-            return Err(Error::TooShort);
+    /// Processes `data`, whose first block has this `tweak`.
+    #[inline(always)]
+    fn convert(&self, direction: Direction, tweak: &Block, data: InOut<'_>) -> Result<(), Error> {
+        if !data.len().is_multiple_of(16) || !self.counts {
+            return self.other(direction, tweak, data).ok_or(Error::TooShort);
         }
-        let body = data.take(safe_from_stealing(data.len()));
-        let done = body.len() / 16;
-        self.blocks(direction, 0, body);
-        steal(direction, self.stealing, data.copy(), |i, block| {
-            self.blocks(direction, done + i, block.into());
-        });
-        self.finished = true;
+        let aes = self.key.borrow();
+        aes.engine().taes(&aes.schedule, direction, tweak, data);
         Ok(())
+    }
+
+    /// The same for a partial block or a fixed tweak. It refuses a message of 1 to 15 bytes.
+    #[cfg_attr(not(small), inline(never))]
+    #[cfg_attr(small, inline(always))]
+    fn other(&self, direction: Direction, tweak: &Block, data: InOut<'_>) -> Option<()> {
+        let aes = self.key.borrow();
+        match (data.len(), self.counts, self.stealing) {
+            (1..16, ..) => return None,
+            (_, true, Stealing::Cs2) if !cfg!(small) => {
+                aes.engine()
+                    .tweaked_steal(&aes.schedule, direction, tweak, data)
+            }
+            _ => self.in_steps(direction, tweak, data),
+        }
+        Some(())
+    }
+
+    /// Any variant of the mode, with a call of the engine for each of the last two blocks.
+    #[cfg_attr(not(small), inline(never))]
+    #[cfg_attr(small, inline(always))]
+    fn in_steps(&self, direction: Direction, tweak: &Block, mut data: InOut<'_>) {
+        let body = match data.len() % 16 {
+            0 => data.take_blocks(),
+            _ => data.take(safe_from_stealing(data.len())),
+        };
+        let (aes, done) = (self.key.borrow(), body.len() / 16);
+        let fixed = (!self.counts && *tweak != [0; 16]).then(|| aes.tweaked(tweak));
+        let (engine, keys) = (aes.engine(), &fixed.as_ref().unwrap_or(aes).schedule);
+        let blocks = |ahead: usize, data: InOut<'_>| match self.counts {
+            true => {
+                let tweak = u128::from_be_bytes(*tweak).wrapping_add(ahead as u128);
+                engine.taes(keys, direction, &tweak.to_be_bytes(), data)
+            }
+            false => engine.ecb(keys, direction, data),
+        };
+        blocks(0, body);
+        if data.is_empty() {
+            return;
+        }
+        let end = data.copy();
+        if (direction, self.stealing) == (Decrypt, Stealing::Cs1) {
+            end.rotate_right(16);
+        }
+        steal(direction, end, |i, block| blocks(done + i, block.into()));
+        if (direction, self.stealing) == (Encrypt, Stealing::Cs1) {
+            end.rotate_left(16);
+        }
     }
 }
 
@@ -123,11 +161,11 @@ impl<K: Borrow<Aes>> Mode for Taes<K> {
         if self.finished && len > 0 {
             return Err(Error::Finished);
         }
-        if !len.is_multiple_of(16) {
-            return self.finish(direction, data);
+        self.convert(direction, &self.next_tweak().to_be_bytes(), data)?;
+        match len % 16 {
+            0 => self.block = self.block.wrapping_add(len as u128 / 16),
+            _ => self.finished = true,
         }
-        self.blocks(direction, 0, data);
-        self.block = self.block.wrapping_add(len as u128 / 16);
         Ok(())
     }
 
@@ -146,11 +184,9 @@ impl<K> Pieces for Taes<K> {
 }
 
 #[cfg(any(test, feature = "internals"))]
-impl<K> super::internals::Register for Taes<K> {
+impl<K: Borrow<Aes>> super::internals::Register for Taes<K> {
     fn register(&self) -> (Block, usize) {
-        let steps = if self.counts { self.block } else { 0 };
-        let tweak = u128::from_be_bytes(*self.tweak).wrapping_add(steps);
-        (tweak.to_be_bytes(), 0)
+        (self.next_tweak().to_be_bytes(), 0)
     }
 }
 
@@ -172,7 +208,7 @@ impl<K: Borrow<Aes>> super::internals::Behind for Taes<K> {
         }
         self.heading.keep(direction)?;
         let aes = self.key.borrow();
-        let tweak = u128::from_be_bytes(*self.tweak).wrapping_add(self.block);
+        let tweak = self.next_tweak();
         aes.engine()
             .tweaked_behind(&aes.schedule, direction, tweak, held, data);
         self.block = self.block.wrapping_add(len as u128 / 16);
@@ -184,9 +220,7 @@ impl<K: Borrow<Aes>> super::internals::Behind for Taes<K> {
 impl<K: Borrow<Aes>> super::internals::Whole for Taes<K> {
     #[inline(always)]
     fn whole(&self, direction: Direction, iv: &[u8], data: InOut<'_>) -> Result<(), Error> {
-        let mut mode = Taes::new(self.key.borrow(), &iv_block(iv)?).stealing(self.stealing);
-        mode.counts = self.counts;
-        mode.apply(direction, data)
+        self.convert(direction, &iv_block(iv)?, data)
     }
 }
 

@@ -3,10 +3,9 @@
 use core::borrow::Borrow;
 
 use super::private::{Inside, Pieces};
-use super::stealing::safe_from_stealing;
 use super::{Heading, Mode, check_sector_size, iv_block, opaque_debug};
 use crate::Direction::{self, Encrypt};
-use crate::backend::XtsJob;
+use crate::backend::{XtsJob, safe_from_stealing};
 use crate::secret::Secret;
 use crate::{Aes, Error, InOut, verdict};
 
@@ -109,17 +108,9 @@ impl<K: Borrow<Aes>> Xts<K> {
     fn within_sector(&mut self, direction: Direction, fresh: bool, data: &mut InOut<'_>) {
         let mut part = data.take(self.sector_size - self.offset);
         let (aes, len) = (self.data_key.borrow(), part.len());
-        let mut start = fresh.then(|| (&self.tweak_key.borrow().schedule, &self.sector));
-        let (engine, keys, mask) = (aes.engine(), &aes.schedule, &mut *self.mask);
-        if len.is_multiple_of(16) {
-            engine.xts(keys, direction, XtsJob { mask, start }, part);
-        } else {
-            if len > 32 {
-                let (start, body) = (start.take(), part.take(safe_from_stealing(len)));
-                engine.xts(keys, direction, XtsJob { mask, start }, body);
-            }
-            engine.xts_steal(keys, direction, XtsJob { mask, start }, part);
-        }
+        let start = fresh.then(|| (&self.tweak_key.borrow().schedule, &self.sector));
+        let mask = &mut *self.mask;
+        part_of_sector(aes, direction, XtsJob { mask, start }, part.reborrow());
         self.offset += len;
         self.finished = !len.is_multiple_of(16);
         if self.offset == self.sector_size {
@@ -143,6 +134,21 @@ impl<K: Borrow<Aes>> Xts<K> {
             self.within_sector(direction, false, data);
         }
     }
+}
+
+/// At least 16 bytes of one sector. If they end in a partial block, that ends the sector.
+#[inline(always)]
+fn part_of_sector(aes: &Aes, direction: Direction, mut job: XtsJob<'_>, mut part: InOut<'_>) {
+    let (engine, keys, len) = (aes.engine(), &aes.schedule, part.len());
+    if len.is_multiple_of(16) {
+        return engine.xts(keys, direction, job, part);
+    }
+    if len > 32 {
+        let (start, mask) = (job.start.take(), &mut *job.mask);
+        let body = part.take(safe_from_stealing(len));
+        engine.xts(keys, direction, XtsJob { mask, start }, body);
+    }
+    engine.xts_steal(keys, direction, job, part);
 }
 
 impl<K: Borrow<Aes>> Mode for Xts<K> {
@@ -183,12 +189,22 @@ impl<K> Pieces for Xts<K> {
 impl<K: Borrow<Aes>> super::internals::Whole for Xts<K> {
     #[inline(always)]
     fn whole(&self, direction: Direction, iv: &[u8], data: InOut<'_>) -> Result<(), Error> {
+        let (data_key, tweak_key) = (self.data_key.borrow(), self.tweak_key.borrow());
+        let sector = u128::from_le_bytes(iv_block(iv)?);
+        if (16..=self.sector_size).contains(&data.len())
+            && !self.equal_keys
+            && data_key.backend() == tweak_key.backend()
+        {
+            let (mask, start) = (&mut *Secret([0; 16]), Some((&tweak_key.schedule, &sector)));
+            part_of_sector(data_key, direction, XtsJob { mask, start }, data);
+            return Ok(());
+        }
         let mut mode = Xts {
-            data_key: self.data_key.borrow(),
-            tweak_key: self.tweak_key.borrow(),
+            data_key,
+            tweak_key,
             equal_keys: self.equal_keys,
             sector_size: self.sector_size,
-            sector: u128::from_le_bytes(iv_block(iv)?),
+            sector,
             offset: 0,
             mask: Secret([0; 16]),
             finished: false,

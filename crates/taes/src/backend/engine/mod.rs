@@ -6,7 +6,7 @@ mod portable;
 
 #[cfg(all(feature = "internals", not(small)))]
 pub(crate) use authenticated::OcbJob;
-pub(crate) use portable::double;
+pub(crate) use portable::{double, safe_from_stealing, steal};
 
 use super::abreast::{Abreast, States};
 use super::{HashKey, InOut, MIDDLE, Schedule, ghash};
@@ -38,6 +38,26 @@ pub(crate) trait Engine: Sync {
 
     /// As [`ecb`](Self::ecb), with block `i` under the T-AES tweak `tweak + i`.
     fn tweaked(&self, keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>);
+
+    /// [`tweaked`](Self::tweaked), for a message that may be short. The tweak is added as it is
+    /// written, so this spares a hardware backend two reversals and a test of the direction.
+    #[cfg(not(small))]
+    fn encrypt_tweaked(&self, keys: &Schedule, tweak: &Block, data: InOut<'_>) {
+        self.tweaked(keys, Direction::Encrypt, u128::from_be_bytes(*tweak), data);
+    }
+
+    /// The reverse of [`encrypt_tweaked`](Self::encrypt_tweaked).
+    #[cfg(not(small))]
+    fn decrypt_tweaked(&self, keys: &Schedule, tweak: &Block, data: InOut<'_>) {
+        self.tweaked(keys, Direction::Decrypt, u128::from_be_bytes(*tweak), data);
+    }
+
+    /// [`tweaked`](Self::tweaked) for at least 17 bytes that end in a partial block, which steals
+    /// from the block before it.
+    #[cfg(not(small))]
+    fn tweaked_steal(&self, keys: &Schedule, direction: Direction, tweak: &Block, data: InOut<'_>) {
+        portable::tweaked_steal(self, keys, direction, u128::from_be_bytes(*tweak), data);
+    }
 
     /// [`tweaked`](Self::tweaked) over `held` and all of `data` but its last block, which becomes the
     /// new `held`.
@@ -197,6 +217,11 @@ pub(crate) trait Engine: Sync {
 #[cfg(small)]
 impl dyn Engine {
     #[inline(always)]
+    pub fn tweaked_steal(&self, keys: &Schedule, direction: Direction, tweak: &Block, data: InOut) {
+        portable::tweaked_steal(self, keys, direction, u128::from_be_bytes(*tweak), data);
+    }
+
+    #[inline(always)]
     pub fn replace_schedule(&self, key: &[u8], keys: &mut Schedule) {
         *keys = self.expand(key);
     }
@@ -220,6 +245,20 @@ impl dyn Engine {
     #[inline(always)]
     pub fn xctr(&self, keys: &Schedule, job: XctrJob<'_>, data: InOut<'_>) {
         portable::xctr(self, keys, job, data);
+    }
+}
+
+impl dyn Engine {
+    /// T-AES on whole blocks, by the call that suits this target.
+    #[inline(always)]
+    pub fn taes(&self, keys: &Schedule, direction: Direction, tweak: &Block, data: InOut<'_>) {
+        #[cfg(small)]
+        self.tweaked(keys, direction, u128::from_be_bytes(*tweak), data);
+        #[cfg(not(small))]
+        match direction {
+            Direction::Encrypt => self.encrypt_tweaked(keys, tweak, data),
+            Direction::Decrypt => self.decrypt_tweaked(keys, tweak, data),
+        }
     }
 }
 

@@ -23,6 +23,45 @@ pub(crate) fn double(value: u128) -> u128 {
     (value << 1) ^ (carry & 0x87)
 }
 
+/// Of the next `available` bytes, those that no partial block could steal from.
+#[inline(always)]
+pub(crate) fn safe_from_stealing(available: usize) -> usize {
+    available.saturating_sub(16) & !15
+}
+
+/// Processes the last 17 to 31 bytes of a message. `cipher(0, _)` must be the cipher of the last
+/// whole block, and `cipher(1, _)` that of the partial one after it.
+#[inline(always)]
+pub(crate) fn steal(
+    direction: Direction,
+    end: &mut [u8],
+    mut cipher: impl FnMut(usize, &mut Block),
+) {
+    if let Some((block, tail)) = end.split_first_chunk_mut() {
+        let first = usize::from(direction == Decrypt);
+        cipher(first, block);
+        block[..tail.len()].swap_with_slice(tail);
+        cipher(1 - first, block);
+    }
+}
+
+#[inline(always)]
+pub(super) fn tweaked_steal<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    direction: Direction,
+    tweak: u128,
+    mut data: InOut<'_>,
+) {
+    let body = data.take(safe_from_stealing(data.len()));
+    let done = body.len() / 16;
+    engine.tweaked(keys, direction, tweak, body);
+    steal(direction, data.copy(), |i, block| {
+        let tweak = tweak.wrapping_add((done + i) as u128);
+        engine.tweaked(keys, direction, tweak, block.into());
+    });
+}
+
 pub(super) fn ctr<E: Engine + ?Sized>(
     engine: &E,
     keys: &Schedule,

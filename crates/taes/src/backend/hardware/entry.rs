@@ -14,8 +14,8 @@ macro_rules! hardware_engine {
         use $crate::Direction::{Decrypt, Encrypt};
         use $crate::backend::abreast::{Abreast, States};
         use $crate::backend::hardware::entry::{both_ways, entries};
-        use $crate::backend::hardware::kernel::{self, ghash::Kind, source};
-        use $crate::backend::hardware::lanes::{Cpu, Lanes};
+        use $crate::backend::hardware::kernel::{self, ghash::Kind, source, stealing::Theft};
+        use $crate::backend::hardware::lanes::{Cpu, Lanes, opaque};
         use $crate::backend::{
             Chain, Counter32, Engine, GcmJob, HashKey, InOut, Schedule, XctrJob, XtsJob,
         };
@@ -73,7 +73,19 @@ macro_rules! hardware_engine {
             kernel::is_short::<$wide>(data.len())
         }
 
+        /// Whether `data` is short, and its count changes only in the `last` byte.
+        #[inline(always)]
+        fn is_short_from(last: u8, data: &InOut<'_>) -> bool {
+            is_short(data) && kernel::counting::one_window(last, data.len())
+        }
+
         impl Engine for Hardware {
+            fn tweaked_steal(
+                &self, keys: &Schedule, direction: Direction, tweak: &Block, data: InOut<'_>
+            ) {
+                self.tweaked(keys, direction, u128::from_be_bytes(*tweak), data)
+            }
+
             entries! { [$($feature),+], this;
                 fn expand(key: &[u8]) -> Schedule {
                     let mut keys = Schedule::new(key.len());
@@ -94,18 +106,38 @@ macro_rules! hardware_engine {
                         kernel::ecb::run::<_, SHORT>(this.wide(), keys, direction, data)
                     )
                 }
-                fn tweaked(keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>)
-                    [is_short(&data)]
+                // It also takes a partial block, for `tweaked_steal`.
+                fn tweaked(keys: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>) {
+                    let (cpu, mut body) = (this.wide(), data.reborrow());
+                    both_ways!(direction, {
+                        let mut theft = Theft::begin(this.one(), keys, direction, tweak, &mut body);
+                        if direction == Encrypt {
+                            kernel::tweaked::encrypt(cpu, keys, tweak, &mut theft, body);
+                        } $(else if let Some(gfni) = <$token>::detect() {
+                            this.by_products(gfni, keys, tweak, body.reborrow());
+                        })? else {
+                            kernel::tweaked::decrypt(cpu, keys, tweak, &mut theft, body);
+                        }
+                        Theft::finish(&mut theft);
+                    })
+                }
+                fn encrypt_tweaked(keys: &Schedule, tweak: &Block, data: InOut<'_>)
+                    [is_short_from(tweak[15], &data)]
                 {
-                    let (cpu, source) = (this.wide(), &mut source::Straight);
-                    if direction == Encrypt {
-                        let data = data.reborrow();
-                        return kernel::tweaked::encrypt::<_, SHORT>(cpu, keys, tweak, source, data);
+                    let tweak = u128::from_be_bytes(*tweak);
+                    match SHORT {
+                        true => kernel::tweaked::short(this.wide(), keys, Encrypt, tweak, data),
+                        false => this.tweaked(keys, Encrypt, tweak, data),
                     }
-                    $(if !SHORT && let Some(gfni) = <$token>::detect() {
-                        return this.by_products(gfni, keys, tweak, data.reborrow());
-                    })?
-                    kernel::tweaked::decrypt::<_, SHORT>(cpu, keys, tweak, source, data.reborrow())
+                }
+                fn decrypt_tweaked(keys: &Schedule, tweak: &Block, data: InOut<'_>)
+                    [is_short_from(tweak[15], &data)]
+                {
+                    let tweak = u128::from_be_bytes(*tweak);
+                    match SHORT {
+                        true => kernel::tweaked::short(this.wide(), keys, Decrypt, tweak, data),
+                        false => this.tweaked(keys, Decrypt, tweak, data),
+                    }
                 }
                 #[cfg(any(test, feature = "internals"))]
                 fn tweaked_behind(
@@ -119,8 +151,8 @@ macro_rules! hardware_engine {
                     let (cpu, data) = (this.wide(), data.reborrow());
                     let source = &mut source::Predecessors::new(cpu, held, &data);
                     match direction {
-                        Encrypt => encrypt::<_, false>(cpu, keys, tweak, source, data),
-                        Decrypt => decrypt::<_, false>(cpu, keys, tweak, source, data),
+                        Encrypt => encrypt(cpu, keys, tweak, source, data),
+                        Decrypt => decrypt(cpu, keys, tweak, source, data),
                     }
                 }
                 fn xts(keys: &Schedule, direction: Direction, job: XtsJob<'_>, data: InOut<'_>)
@@ -148,7 +180,7 @@ macro_rules! hardware_engine {
                         kernel::xts::steal(this.one(), keys, direction, job, end.reborrow())
                     )
                 }
-                fn ctr(keys: &Schedule, counter: u128, data: InOut<'_>) [is_short(&data)] {
+                fn ctr(keys: &Schedule, counter: u128, data: InOut<'_>) [is_short_from(counter as u8, &data)] {
                     if !SHORT && kernel::ctr::suits_cache(counter, data.len()) {
                         return this.ctr_cached(keys, counter, data.reborrow());
                     }
@@ -211,7 +243,7 @@ macro_rules! hardware_engine {
                 fn gcm(keys: &Schedule, direction: Direction, job: &GcmJob<'_>, data: InOut<'_>)
                     -> Block [kernel::gcm::is_short::<$wide>(job, &data)]
                 {
-                    use kernel::gcm::{is_short, run};
+                    use kernel::gcm::{is_short, run, short};
                     let (wide, one) = (this.wide(), this.one());
                     // One block takes a narrow register. It is never multiplied in a pair, so the hash
                     // key that was made for `wide` serves: see `HashKey::added`.
@@ -222,11 +254,14 @@ macro_rules! hardware_engine {
                         let data = data.take(16);
                         return both_ways!(
                             direction,
-                            run::<_, true>(one, one, keys, direction, job, data)
+                            short(one, one, keys, direction, job, data)
                         );
                     }
                     let data = data.reborrow();
-                    both_ways!(direction, run::<_, SHORT>(wide, one, keys, direction, job, data))
+                    both_ways!(direction, match SHORT {
+                        true => short(wide, one, keys, direction, job, data),
+                        false => run(wide, one, keys, direction, job, data),
+                    })
                 }
                 fn add_powers(key: &mut HashKey) {
                     kernel::ghash::powers(this.wide(), key)
@@ -270,7 +305,7 @@ macro_rules! hardware_engine {
 ///
 /// A method with a `[condition]` is compiled twice, and calls that meet it run the copy in which
 /// `SHORT` is true. That copy has no batch loop, and so avoids saving many registers, which would
-/// cost as much as a few blocks.
+/// cost as much as a few blocks. Every call enters it, and it passes the others on.
 macro_rules! entries {
     ($features:tt, $this:ident; $(
         $(#[$attribute:meta])*
@@ -286,17 +321,20 @@ macro_rules! entries {
         fn $name(&self, $($argument: $type),*) $(-> $result)? {
             $(#[target_feature(enable = $feature)])+
             #[allow(unused_mut)]
+            #[inline(never)]
             fn entry<const SHORT: bool>($this: &Hardware, $(mut $argument: $type),*)
-                $(-> $result)? $body
+                $(-> $result)?
+            {
+                // If `self` seemed unused, the compiler would drop it and move every other argument.
+                let $this = opaque($this);
+                if SHORT && !(true $(&& $short)?) {
+                    return entry::<false>($this, $($argument),*);
+                }
+                $body
+            }
 
             // SAFETY: `self` proves the features, and a token among the arguments an optional one.
-            unsafe {
-                if false $(|| $short)? {
-                    entry::<true>(self, $($argument),*)
-                } else {
-                    entry::<false>(self, $($argument),*)
-                }
-            }
+            unsafe { entry::<{ !stringify!($($short)?).is_empty() }>(self, $($argument),*) }
         }
     };
 }

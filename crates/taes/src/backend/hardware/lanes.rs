@@ -55,6 +55,23 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
         }
     }
 
+    /// From at least one whole block. Lanes beyond the last block may hold anything.
+    #[inline(always)]
+    fn load_some(cpu: Cpu<Self>, blocks: &[u8]) -> Self {
+        match Self::BLOCKS {
+            1 => cpu.load(blocks),
+            _ => cpu.load_part(blocks),
+        }
+    }
+    /// As many whole blocks as there is room for, which is at least one.
+    #[inline(always)]
+    fn store_some(self, blocks: &mut [u8]) {
+        match Self::BLOCKS {
+            1 => self.store(blocks),
+            _ => self.store_part(blocks),
+        }
+    }
+
     /// Prefetches the bytes some way after these, which will be written soon.
     #[inline(always)]
     fn look_ahead(self, _bytes: &[u8]) {}
@@ -192,15 +209,28 @@ impl<L: Lanes> Cpu<L> {
         L::load_part(self, bytes)
     }
 
-    /// `N` registers from consecutive bytes. Of up to four, the last may be partly filled.
+    /// `N` registers from consecutive bytes. Of fewer than eight, the last may be partly filled.
     #[inline(always)]
     pub fn load_all<const N: usize>(self, bytes: &[u8]) -> [L; N] {
         let last = &bytes[(N - 1) * L::BYTES..];
-        let mut registers = [if N > 4 {
-            self.load(last)
-        } else {
-            self.load_part(last)
-        }; N];
+        match N >= 8 {
+            true => self.load_before(self.load(last), bytes),
+            false => self.load_before(self.load_part(last), bytes),
+        }
+    }
+
+    /// The same for whole blocks, which is cheaper. Lanes beyond them may hold anything.
+    #[inline(always)]
+    pub fn load_blocks<const N: usize>(self, bytes: &[u8]) -> [L; N] {
+        match N >= 8 {
+            true => self.load_all(bytes),
+            false => self.load_before(L::load_some(self, &bytes[(N - 1) * L::BYTES..]), bytes),
+        }
+    }
+
+    #[inline(always)]
+    fn load_before<const N: usize>(self, last: L, bytes: &[u8]) -> [L; N] {
+        let mut registers = [last; N];
         for i in 0..N - 1 {
             registers[i] = self.load(&bytes[i * L::BYTES..]);
         }
@@ -211,28 +241,56 @@ impl<L: Lanes> Cpu<L> {
 /// The reverse of [`Cpu::load_all`].
 #[inline(always)]
 pub(super) fn store_all<L: Lanes, const N: usize>(registers: [L; N], bytes: &mut [u8]) {
-    let (bytes, last) = bytes.split_at_mut((N - 1) * L::BYTES);
-    for i in 0..N - 1 {
-        registers[i].store(&mut bytes[i * L::BYTES..]);
-    }
-    match N > 4 {
+    let last = store_but_last(registers, bytes);
+    match N >= 8 {
         true => registers[N - 1].store(last),
         false => registers[N - 1].store_part(last),
     }
 }
 
-/// The same reference, of which the compiler can assume nothing. It costs no instruction.
+/// The reverse of [`Cpu::load_blocks`].
+#[inline(always)]
+pub(super) fn store_blocks<L: Lanes, const N: usize>(registers: [L; N], bytes: &mut [u8]) {
+    match N >= 8 {
+        true => store_all(registers, bytes),
+        false => registers[N - 1].store_some(store_but_last(registers, bytes)),
+    }
+}
+
+/// Returns the room for the last register.
+#[inline(always)]
+fn store_but_last<L: Lanes, const N: usize>(registers: [L; N], bytes: &mut [u8]) -> &mut [u8] {
+    let (bytes, last) = bytes.split_at_mut((N - 1) * L::BYTES);
+    for i in 0..N - 1 {
+        registers[i].store(&mut bytes[i * L::BYTES..]);
+    }
+    last
+}
+
 #[allow(unsafe_code)]
 #[allow(
     clippy::pointers_in_nomem_asm_block,
     reason = "nothing is read through it"
 )]
 #[inline(always)]
+fn opaque_pointer<T>(mut pointer: *const T) -> *const T {
+    // SAFETY: the assembly is a comment.
+    unsafe { asm!("/* {0} */", inout(reg) pointer, options(nomem, nostack, preserves_flags)) };
+    pointer
+}
+
+/// The same reference, of which the compiler can assume nothing. It costs no instruction.
+#[allow(unsafe_code)]
+#[inline(always)]
 pub(super) fn opaque<T>(value: &T) -> &T {
-    let mut pointer: *const T = value;
-    // SAFETY: the assembly is a comment, so the pointer is still the reference that it was.
-    unsafe {
-        asm!("/* {0} */", inout(reg) pointer, options(nomem, nostack, preserves_flags));
-        &*pointer
-    }
+    // SAFETY: the pointer is still the reference that it was.
+    unsafe { &*opaque_pointer(value) }
+}
+
+/// [`opaque`] for bytes, whose number the compiler still knows.
+#[allow(unsafe_code)]
+#[inline(always)]
+pub(super) fn opaque_bytes(bytes: &[u8]) -> &[u8] {
+    // SAFETY: they are the same bytes.
+    unsafe { core::slice::from_raw_parts(opaque_pointer(bytes.as_ptr()), bytes.len()) }
 }

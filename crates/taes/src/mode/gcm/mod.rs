@@ -88,7 +88,8 @@ impl Gcm {
     ///
     /// # Errors
     /// [`Error::EmptyIv`], or [`Error::TooLong`] beyond 2^36 - 32 bytes.
-    #[inline]
+    #[cfg_attr(small, inline)]
+    #[cfg_attr(not(small), inline(always))]
     pub fn encrypt<'a>(
         &self,
         iv: &[u8],
@@ -106,7 +107,8 @@ impl Gcm {
     /// # Errors
     /// [`Error::Tag`]; [`Error::TagLength`] unless `tag` has 16 bytes or the
     /// [chosen length](Self::tag_len); or as for [`encrypt`](Self::encrypt).
-    #[inline]
+    #[cfg_attr(small, inline)]
+    #[cfg_attr(not(small), inline(always))]
     pub fn decrypt<'a>(
         &self,
         iv: &[u8],
@@ -123,7 +125,8 @@ impl Gcm {
     }
 
     /// A whole message in one call of the engine. Returns its tag.
-    #[inline]
+    #[cfg_attr(small, inline)]
+    #[cfg_attr(not(small), inline(always))]
     fn whole(
         &self,
         direction: Direction,
@@ -181,7 +184,7 @@ impl Gcm {
 fn check_lengths(iv: &[u8], aad: &[u8], text_len: usize) -> Result<(), Error> {
     if iv.is_empty() {
         Err(Error::EmptyIv)
-    } else if iv.len().max(aad.len()) as u64 > MAX_OTHER || text_len as u64 > MAX_TEXT {
+    } else if (iv.len() | aad.len()) as u64 > MAX_OTHER || text_len as u64 > MAX_TEXT {
         Err(Error::TooLong)
     } else {
         Ok(())

@@ -21,6 +21,12 @@ const MOST: usize = 4 * WIDE;
 /// Read from block `MOST - n` on, this is a mask of zeros for `n` blocks and of ones for the rest.
 static MASKS: [[Block; MOST]; 2] = [[[0; 16]; MOST], [[0xff; 16]; MOST]];
 
+/// Whether the blocks of `len` bytes lie in one window, if the first one's count ends in `last`.
+#[inline(always)]
+pub fn one_window(last: u8, len: usize) -> bool {
+    16 * usize::from(last) + len < 16 * WINDOW
+}
+
 pub(super) struct Counting<'k, L> {
     cpu: Cpu<L>,
     /// The schedule to whose middle key the count is added, or none for a bare counter.
@@ -31,6 +37,8 @@ pub(super) struct Counting<'k, L> {
     used: usize,
     /// The next register's blocks, assuming that they all lie in this window.
     next: L,
+    /// Whether all blocks are known to lie in this window.
+    short: bool,
 }
 
 impl<'k, L: Lanes> Counting<'k, L> {
@@ -42,9 +50,17 @@ impl<'k, L: Lanes> Counting<'k, L> {
             window: count & !0xff,
             used: usize::from(count as u8),
             next: cpu.number(0),
+            short: false,
         };
         counting.compute_next();
         counting
+    }
+
+    /// Promises, if `short`, that the blocks to come lie in [`one_window`]. A constant `true` leaves out
+    /// all code for the next window.
+    #[inline(always)]
+    pub fn short(self, short: bool) -> Self {
+        Self { short, ..self }
     }
 
     #[inline(always)]
@@ -60,7 +76,7 @@ impl<'k, L: Lanes> Counting<'k, L> {
     /// Whether this window holds the next `registers`.
     #[inline(always)]
     pub fn holds(&self, registers: usize) -> bool {
-        self.used + registers * L::BLOCKS <= WINDOW
+        self.short || self.used + registers * L::BLOCKS <= WINDOW
     }
 
     /// Passes over `registers` that this window [holds](Self::holds), and returns their blocks.

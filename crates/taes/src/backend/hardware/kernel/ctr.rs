@@ -29,9 +29,12 @@ pub fn run<L: Lanes, const SHORT: bool>(
 ) {
     let mut kernel = Plain {
         rounds: Rounds::new(cpu, keys, Encrypt),
-        counters: Counting::new(cpu, None, counter),
+        counters: Counting::new(cpu, None, counter).short(SHORT),
     };
-    kernel.run::<SHORT>(data);
+    match SHORT {
+        true => kernel.at_once(data),
+        false => kernel.run::<false>(data),
+    }
 }
 
 /// Whether `len` bytes from `counter` are for [`cached`].
@@ -95,6 +98,8 @@ struct Plain<'k, L> {
 }
 
 impl<L: Lanes> Batched<L> for Plain<'_, L> {
+    const UNIT: usize = 1;
+
     #[inline(always)]
     fn batch<const N: usize>(&mut self, data: InOut<'_>) {
         let rounds = self.rounds.afresh();
@@ -102,7 +107,8 @@ impl<L: Lanes> Batched<L> for Plain<'_, L> {
         if self.counters.holds(N) {
             let counters = self.counters.within(N);
             for i in 0..N {
-                state[i] = counters.register(i);
+                // Without the barrier the two branches share their additions, and first copy each operand.
+                state[i] = counters.register(i).settled();
             }
         } else {
             let counters = self.counters.across(N);
@@ -124,6 +130,8 @@ struct Cached<'k, L> {
 }
 
 impl<L: Lanes> Batched<L> for Cached<'_, L> {
+    const UNIT: usize = 1;
+
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
         let (states, later) = self.states.split_at(data.len().next_multiple_of(16));

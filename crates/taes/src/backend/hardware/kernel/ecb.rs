@@ -3,7 +3,7 @@
 use super::Batched;
 use super::rounds::Rounds;
 use crate::Direction;
-use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
+use crate::backend::hardware::lanes::{Cpu, Lanes, store_blocks};
 use crate::backend::{InOut, Schedule};
 
 #[inline(always)]
@@ -19,8 +19,8 @@ pub fn run<L: Lanes, const SHORT: bool>(
 impl<L: Lanes> Batched<L> for Rounds<'_, L> {
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
-        let mut state = self.cpu.load_all::<N>(data.input());
+        let mut state = self.cpu.load_blocks::<N>(data.input());
         self.afresh().all(&mut state);
-        store_all(state, data.output());
+        store_blocks(state, data.output());
     }
 }

@@ -5,7 +5,7 @@ use super::rounds::Rounds;
 use super::source::{Predecessors, Source};
 use crate::Block;
 use crate::Direction::{self, Encrypt};
-use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
+use crate::backend::hardware::lanes::{Cpu, Lanes, store_blocks};
 use crate::backend::{InOut, Schedule};
 
 /// CBC runs the cipher's `Decrypt` direction, and CFB its `Encrypt`.
@@ -22,7 +22,10 @@ pub fn blocks<L: Lanes, const SHORT: bool>(
         rounds: Rounds::new(cpu, keys, cipher),
         predecessors: Predecessors::new(cpu, previous, &data),
     };
-    kernel.run::<SHORT>(data);
+    match SHORT {
+        true => kernel.at_once(data),
+        false => kernel.run::<false>(data),
+    }
 }
 
 struct Blocks<'k, L> {
@@ -37,16 +40,16 @@ impl<L: Lanes> Batched<L> for Blocks<'_, L> {
         let cfb = rounds.direction == Encrypt;
         let mut state: [L; N] = match cfb {
             true => self.predecessors.load(rounds.cpu, data.input()),
-            false => rounds.cpu.load_all(data.input()),
+            false => rounds.cpu.load_blocks(data.input()),
         };
         rounds.whiten(&mut state);
         rounds.inner(0, &mut state);
         let masks = match cfb {
-            true => rounds.cpu.load_all(data.input()),
+            true => rounds.cpu.load_blocks(data.input()),
             false => self.predecessors.load(rounds.cpu, data.input()),
         };
         rounds.last_xor(&mut state, masks);
-        store_all(state, data.output());
+        store_blocks(state, data.output());
     }
 }
 

@@ -19,14 +19,26 @@ struct Ctr32<'k, L> {
 }
 
 impl<'k, L: Lanes> Ctr32<'k, L> {
+    /// `first` has the first counter in every lane.
     #[inline(always)]
-    fn new(cpu: Cpu<L>, keys: &'k Schedule, counter: Counter32<'_>) -> Self {
-        let first = cpu.splat(&counter.block()).shuffle(&REVERSE);
+    fn new(cpu: Cpu<L>, keys: &'k Schedule, first: L, last_byte: Option<u8>) -> Self {
         Self {
             rounds: Rounds::new(cpu, keys, Encrypt),
-            counters: first.add32(cpu.ramp(1)),
-            last_byte: counter.public.then_some(counter.count as u8),
+            counters: first.shuffle(&REVERSE).add32(cpu.ramp(1)),
+            last_byte,
         }
+    }
+
+    #[inline(always)]
+    fn of(cpu: Cpu<L>, keys: &'k Schedule, counter: Counter32<'_>) -> Self {
+        let last_byte = counter.public.then_some(counter.count as u8);
+        Self::new(cpu, keys, cpu.splat(&counter.block()), last_byte)
+    }
+
+    #[inline(always)]
+    fn skipping(mut self, blocks: u8) -> Self {
+        self.skip(blocks);
+        self
     }
 
     #[inline(always)]
@@ -49,9 +61,8 @@ impl<'k, L: Lanes> Keystream<'k, L> for Ctr32<'k, L> {
         let mut state = [self.counters; N];
         let blocks = (N * L::BLOCKS) as u8;
         if N == NARROW
-            && self
-                .last_byte
-                .is_some_and(|byte| byte <= blocks.wrapping_neg())
+            && let Some(byte) = self.last_byte
+            && byte <= blocks.wrapping_neg()
         {
             // With no carry in this batch, one reversal serves all its registers.
             let first = self.counters.shuffle(&REVERSE);
@@ -72,6 +83,7 @@ impl<'k, L: Lanes> Keystream<'k, L> for Ctr32<'k, L> {
 
 impl<L: Lanes> Batched<L> for Ctr32<'_, L> {
     const FULL: usize = NARROW;
+    const UNIT: usize = 1;
 
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
@@ -81,7 +93,7 @@ impl<L: Lanes> Batched<L> for Ctr32<'_, L> {
 
 #[inline(always)]
 pub fn ctr32<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: Counter32<'_>, data: InOut<'_>) {
-    Ctr32::new(cpu, keys, counter).run::<false>(data);
+    Ctr32::of(cpu, keys, counter).run::<false>(data);
 }
 
 /// Whether this is a whole message that fills no batch. Its hash then needs only one reduction.
@@ -91,10 +103,44 @@ pub fn is_short<L: Lanes>(job: &GcmJob<'_>, data: &InOut<'_>) -> bool {
         && matches!(job.part, GcmPart::Whole { aad } if aad.len() <= 4 * L::BYTES)
 }
 
-/// The tag's mask is made in the registers of `one`: some cores take twice as long over a wide
-/// register, however little it holds.
+/// `div_ceil` takes five instructions, since it allows for a length that no buffer has.
 #[inline(always)]
-pub fn run<L: Lanes, const SHORT: bool>(
+fn blocks_in(len: usize) -> usize {
+    len.wrapping_add(15) / 16
+}
+
+/// A message that [`is_short`]. Its hash is one run, so the products may come in any order. The
+/// text goes last, when little else is left to hold in registers.
+#[inline(always)]
+pub fn short<L: Lanes>(
+    cpu: Cpu<L>,
+    one: Cpu<impl Lanes>,
+    keys: &Schedule,
+    direction: Direction,
+    job: &GcmJob<'_>,
+    data: InOut<'_>,
+) -> Block {
+    let GcmPart::Whole { aad } = job.part else {
+        unreachable!("a short message is whole")
+    };
+    let first = one.splat(&job.counter.block()).settled();
+    let mask = tag_mask(one, keys, first);
+    let lengths = u128::from_be_bytes(lengths(aad.len() as u64, data.len() as u64));
+    let blocks = blocks_in(aad.len()) + blocks_in(data.len());
+    let mut hash = Hash::single(cpu, job.hash_key, blocks, lengths);
+    hash.registers(aad);
+    let mut gcm = Woven {
+        keystream: Ctr32::new(cpu, keys, cpu.splat(&first.lane(0)), None).skipping(1),
+        hash,
+        direction,
+    };
+    gcm.at_once(data);
+    (one.load(&gcm.hash.sum().lane(0)) ^ mask).lane(0)
+}
+
+/// All or part of a message of any length.
+#[inline(always)]
+pub fn run<L: Lanes>(
     cpu: Cpu<L>,
     one: Cpu<impl Lanes>,
     keys: &Schedule,
@@ -102,37 +148,26 @@ pub fn run<L: Lanes, const SHORT: bool>(
     job: &GcmJob<'_>,
     mut data: InOut<'_>,
 ) -> Block {
-    let (len, blocks) = (data.len(), data.len().div_ceil(16));
     let (sum, aad, whole) = match job.part {
-        GcmPart::Middle { sum } if !SHORT => (cpu.load_part(sum), &[][..], false),
-        GcmPart::Middle { .. } => unreachable!("a short message is whole"),
+        GcmPart::Middle { sum } => (cpu.load_part(sum), &[][..], false),
         GcmPart::Whole { aad } => (cpu.number(0), aad, true),
     };
-    let (before, after) = (aad.len().div_ceil(16), blocks + usize::from(whole));
-    let mut hash;
-    if SHORT {
-        // Like `one_run` below, but known when compiling, so no piece tests for a run's end.
-        hash = Hash::single(cpu, Ghash, job.hash_key, before + after);
-        hash.registers(aad);
-    } else {
-        // Where one run holds the whole message, it is reduced only once.
-        let one_run = before + after <= Hash::<L>::RUN;
-        hash = Hash::new(cpu, Ghash, job.hash_key, sum);
-        hash.expect(if one_run { before + after } else { before });
+    let len = data.len();
+    let mut hash = Hash::new(cpu, Ghash, job.hash_key, sum);
+    if aad.len() > 16 {
+        hash.expect(blocks_in(aad.len()));
         hash.bytes(aad);
-        if !one_run {
-            hash.expect(after);
-        }
+    } else if !aad.is_empty() {
+        hash.end_with(cpu.load_part(aad));
     }
+    hash.expect(blocks_in(len) + usize::from(whole));
 
-    let mut ctr = Ctr32::new(cpu, keys, job.counter);
-    ctr.skip(1);
     let mut gcm = Woven {
-        keystream: ctr,
+        keystream: Ctr32::of(cpu, keys, job.counter).skipping(1),
         hash,
         direction,
     };
-    if !SHORT && len >= NARROW * L::BYTES {
+    if len >= NARROW * L::BYTES {
         align_stack();
         gcm.batches(&mut data);
     }
@@ -140,9 +175,18 @@ pub fn run<L: Lanes, const SHORT: bool>(
     if !whole {
         return gcm.hash.sum().lane(0);
     }
-    let mut mask = [one.splat(&job.counter.block())];
-    Rounds::new(one, keys, Encrypt).afresh().all(&mut mask);
+    let mask = tag_mask(one, keys, one.splat(&job.counter.block()));
+    let lengths = u128::from_be_bytes(lengths(aad.len() as u64, len as u64));
     gcm.hash
-        .piece([cpu.load_part(&lengths(aad.len() as u64, len as u64))], 16);
-    (one.load(&gcm.hash.sum().lane(0)) ^ mask[0]).lane(0)
+        .end_with(cpu.load_part(&lengths.to_le_bytes()).shuffle(&REVERSE));
+    (one.load(&gcm.hash.sum().lane(0)) ^ mask).lane(0)
+}
+
+/// It is made in a register of one block: some cores take twice as long over a wide register,
+/// however little it holds.
+#[inline(always)]
+fn tag_mask<L: Lanes>(one: Cpu<L>, keys: &Schedule, first_counter: L) -> L {
+    let mut mask = [first_counter];
+    Rounds::new(one, keys, Encrypt).afresh().all(&mut mask);
+    mask[0].settled()
 }

@@ -18,6 +18,9 @@ pub(super) const REVERSE: Block = [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 
 /// The registers in the longest run.
 const RUN: usize = 2 * NARROW;
 
+/// Where the powers end, in bytes.
+const END: usize = 16 * POWERS;
+
 /// The XOR of the halves of `a` in the low half, and that of `b` in the high half. One register thus
 /// serves two products.
 #[inline(always)]
@@ -52,16 +55,20 @@ impl<L: Lanes> Product<L> {
         self.crossed = self.crossed ^ (a ^ a.swap_halves()).clmul::<0x00>(added);
     }
 
-    /// Adds two products. `added` is [`halves_added`] of the powers.
+    /// Adds `a * power`, but for its crossed term.
     #[inline(always)]
-    fn add_two(&mut self, [a, b]: [L; 2], [g, h]: [L; 2], added: L) {
-        let both = halves_added(a, b);
+    fn add_outer(&mut self, a: L, power: L) {
         // Left alone, the compiler puts off these sums to the end of a batch. Then the multiplier
         // idles during the rounds, and the factors overflow the registers.
-        self.low = (self.low ^ a.clmul::<0x00>(g) ^ b.clmul::<0x00>(h)).settled();
-        self.high = (self.high ^ a.clmul::<0x11>(g) ^ b.clmul::<0x11>(h)).settled();
-        self.crossed =
-            (self.crossed ^ both.clmul::<0x00>(added) ^ both.clmul::<0x11>(added)).settled();
+        self.low = (self.low ^ a.clmul::<0x00>(power)).settled();
+        self.high = (self.high ^ a.clmul::<0x11>(power)).settled();
+    }
+
+    /// Adds the crossed terms of two products, from the [`halves_added`] of their factors.
+    #[inline(always)]
+    fn add_crossed(&mut self, both: L, powers: L) {
+        self.crossed = (self.crossed ^ both.clmul::<0x00>(powers)).settled();
+        self.crossed = (self.crossed ^ both.clmul::<0x11>(powers)).settled();
     }
 
     /// Divides by x^128, in two folds of 64 bits.
@@ -156,8 +163,9 @@ pub(super) struct Hash<'k, L> {
     product: Product<L>,
     /// Between runs, the hash so far, in the first lane. Within one, zero.
     sum: L,
-    /// The blocks still to come: `left` in this run, and `later` after it.
-    left: usize,
+    /// Where the next block's power is, in bytes. Every run ends at [`END`].
+    at: usize,
+    /// The blocks still to come after this run.
     later: usize,
     /// Whether one run holds all blocks. Its products then wait for [`sum`](Self::sum).
     single: bool,
@@ -175,27 +183,28 @@ impl<'k, L: Lanes> Hash<'k, L> {
             key,
             product: Product::zero(cpu),
             sum: kind.convert(sum),
-            left: 0,
+            at: END,
             later: 0,
             single: false,
         }
     }
 
-    /// For at most [`RUN`](Self::RUN) blocks in all.
+    /// GHASH of fewer than [`RUN`](Self::RUN) `blocks`, and then of the field element `last`.
     #[inline(always)]
-    pub fn single(cpu: Cpu<L>, kind: Kind, key: &'k HashKey, blocks: usize) -> Self {
-        Self {
-            left: blocks,
-            single: true,
-            ..Self::new(cpu, kind, key, cpu.number(0))
-        }
+    pub fn single(cpu: Cpu<L>, key: &'k HashKey, blocks: usize, last: u128) -> Self {
+        let mut hash = Self::new(cpu, Kind::Ghash, key, cpu.number(0));
+        (hash.at, hash.single) = (END - 16, true);
+        hash.add_one(0, cpu.load_part(&last.to_le_bytes()));
+        hash.at -= 16 * blocks;
+        hash
     }
 
     /// Announces the next `blocks`, when all earlier ones have been given.
     #[inline(always)]
     pub fn expect(&mut self, blocks: usize) {
-        self.left = blocks.min(Self::RUN);
-        self.later = blocks - self.left;
+        self.product = Product::zero(self.cpu);
+        let run = blocks.min(Self::RUN);
+        (self.at, self.later) = (END - 16 * run, blocks - run);
     }
 
     /// The hash of all that was announced, in the first lane.
@@ -207,24 +216,47 @@ impl<'k, L: Lanes> Hash<'k, L> {
         })
     }
 
-    /// Register `i` of a piece of `N` as field elements, with its powers and their added halves.
+    /// Shows the compiler, once, that the powers for a piece of `N` registers are in bounds.
     #[inline(always)]
-    fn factors<const N: usize>(&self, i: usize, blocks: L) -> [L; 3] {
-        // The `min` changes nothing, but tells the compiler that the loads are in bounds.
-        let at = (POWERS - self.left).min(POWERS - 1 - (N - 1) * L::BLOCKS);
-        let key = self.key;
-        let powers = key.powers[at + i * L::BLOCKS..][..L::BLOCKS].as_flattened();
-        let added = key.added[at + i * L::BLOCKS..][..L::BLOCKS].as_flattened();
-        let blocks = self.kind.convert(blocks);
-        let blocks = if i == 0 { blocks ^ self.sum } else { blocks };
-        [blocks, self.cpu.load(powers), self.cpu.load(added)]
+    pub fn check<const N: usize>(&self) {
+        assert!(self.at <= END - 16 - (N - 1) * L::BYTES);
     }
 
-    /// Multiplies registers `i` and `i + 1` of a piece.
+    /// What register `i` of a piece needs of the key's `powers`, or of their added halves.
     #[inline(always)]
-    fn add_two<const N: usize>(&mut self, i: usize, [a, b]: [L; 2]) {
-        let ([a, g, added], [b, h, _]) = (self.factors::<N>(i, a), self.factors::<N>(i + 1, b));
-        self.product.add_two([a, b], [g, h], added);
+    fn entry(&self, table: &[Block], i: usize) -> L {
+        self.cpu
+            .load(&table.as_flattened()[self.at + i * L::BYTES..][..L::BYTES])
+    }
+
+    /// Register `i` of a piece as field elements.
+    #[inline(always)]
+    fn elements(&self, i: usize, blocks: L) -> L {
+        // Without the barrier, the compiler repeats this shuffle inside each one that follows.
+        let blocks = self.kind.convert(blocks).settled();
+        if i == 0 { blocks ^ self.sum } else { blocks }
+    }
+
+    /// Multiplies the `elements` of register `i`.
+    #[inline(always)]
+    fn add_one(&mut self, i: usize, elements: L) {
+        let [powers, added] = [&self.key.powers, &self.key.added];
+        self.product
+            .add(elements, self.entry(powers, i), self.entry(added, i));
+    }
+
+    /// Multiplies registers `i` and `i + 1` of a piece. Each factor is loaded as late as it can be,
+    /// because AVX2 has no register to spare.
+    #[inline(always)]
+    fn add_two(&mut self, i: usize, [a, b]: [L; 2]) {
+        let a = self.elements(i, a);
+        self.product.add_outer(a, self.entry(&self.key.powers, i));
+        let b = self.elements(i + 1, b);
+        self.product
+            .add_outer(b, self.entry(&self.key.powers, i + 1));
+        let both = halves_added(a, b).settled();
+        self.product
+            .add_crossed(both, self.entry(&self.key.added, i));
     }
 
     /// Multiplies one of the four pairs of registers in a full `batch`. The first pair goes last,
@@ -233,7 +265,7 @@ impl<'k, L: Lanes> Hash<'k, L> {
     pub fn add_quarter(&mut self, quarter: usize, batch: &[u8]) {
         let i = NARROW - 2 * (quarter + 1);
         self.key = opaque(self.key);
-        self.add_two::<NARROW>(
+        self.add_two(
             i,
             [
                 self.cpu.load(&batch[i * L::BYTES..]),
@@ -242,37 +274,67 @@ impl<'k, L: Lanes> Hash<'k, L> {
         );
     }
 
+    /// Ends a batch that is the first `half` of a run, or the second.
+    #[inline(always)]
+    pub fn end_half(&mut self, half: usize) {
+        self.pass(NARROW * L::BYTES);
+        if half == 1 {
+            self.end_run();
+        }
+    }
+
     /// Ends a piece of `len` bytes, and with it perhaps a run.
     #[inline(always)]
-    pub fn advance(&mut self, len: usize) {
-        self.left -= len.div_ceil(16);
+    fn advance(&mut self, len: usize) {
+        self.pass(len);
+        self.end_run_if_due();
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, len: usize) {
+        self.at += (len + 15) & !15;
         self.sum = self.cpu.number(0);
-        if !self.single && self.left == 0 {
-            self.sum = self.product.reduce(self.cpu).sum();
-            self.product = Product::zero(self.cpu);
-            self.expect(self.later);
+    }
+
+    #[inline(always)]
+    pub fn end_run_if_due(&mut self) {
+        if !self.single && self.at == END {
+            self.end_run();
         }
+    }
+
+    /// Between runs this changes nothing, as the product is then zero.
+    #[inline(always)]
+    fn end_run(&mut self) {
+        self.sum = self.sum ^ self.product.reduce(self.cpu).sum();
+        self.expect(self.later);
     }
 
     /// A piece of `len` bytes in `N` registers.
     #[inline(always)]
     pub fn piece<const N: usize>(&mut self, registers: [L; N], len: usize) {
+        self.check::<N>();
         if N % 2 == 1 {
-            let [blocks, powers, added] = self.factors::<N>(N - 1, registers[N - 1]);
-            self.product.add(blocks, powers, added);
+            self.add_one(N - 1, self.elements(N - 1, registers[N - 1]));
         }
         for pair in (0..N / 2).rev() {
-            self.add_two::<N>(2 * pair, [registers[2 * pair], registers[2 * pair + 1]]);
+            self.add_two(2 * pair, [registers[2 * pair], registers[2 * pair + 1]]);
         }
         self.advance(len);
     }
 
     #[inline(always)]
     pub fn batch(&mut self, batch: &[u8]) {
-        for quarter in 0..4 {
-            self.add_quarter(quarter, batch);
-        }
+        self.check::<NARROW>();
+        unrolled!(for quarter in 0..4 => self.add_quarter(quarter, batch));
         self.advance(NARROW * L::BYTES);
+    }
+
+    /// A single block that ends a run.
+    #[inline(always)]
+    pub fn end_with(&mut self, block: L) {
+        self.at = END - 16;
+        self.piece([block], 16);
     }
 
     /// Any bytes from the start of a run, in as many pieces as they need.
@@ -288,10 +350,12 @@ impl<'k, L: Lanes> Hash<'k, L> {
     /// As [`bytes`](Self::bytes), a register at a time.
     #[inline(always)]
     pub fn registers(&mut self, mut data: &[u8]) {
-        while !data.is_empty() {
-            let (register, rest) = data.split_at(data.len().min(L::BYTES));
-            self.piece([self.cpu.load_part(register)], register.len());
+        while let Some((register, rest)) = data.split_at_checked(L::BYTES) {
+            self.piece([self.cpu.load(register)], L::BYTES);
             data = rest;
+        }
+        if !data.is_empty() {
+            self.piece([self.cpu.load_part(data)], data.len());
         }
     }
 }

@@ -9,7 +9,7 @@
 #[cfg(any(test, feature = "internals"))]
 pub(super) mod ccm;
 pub(super) mod chains;
-mod counting;
+pub(super) mod counting;
 pub(super) mod ctr;
 pub(super) mod ecb;
 pub(super) mod expand;
@@ -23,6 +23,7 @@ pub(super) mod ocb;
 mod rounds;
 pub(super) mod serial;
 pub(super) mod source;
+pub(super) mod stealing;
 pub(super) mod tweaked;
 #[cfg(simd = "x86")]
 pub(super) mod tweaked_gfni;
@@ -79,6 +80,9 @@ trait Batched<L: Lanes> {
     /// `WIDE` or `NARROW`.
     const FULL: usize = WIDE;
 
+    /// 16 if it takes only whole blocks. Knowing that, the compiler drops some bounds checks.
+    const UNIT: usize = 16;
+
     /// Processes `N` registers of `data`. When `N` is below `NARROW`, the last may be partly filled.
     fn batch<const N: usize>(&mut self, data: InOut<'_>);
 
@@ -97,20 +101,37 @@ trait Batched<L: Lanes> {
         self.rest(data);
     }
 
+    /// [`rest`](Self::rest) in a single batch, which loads each round key only once. That doubles
+    /// the code, so it is for the short calls of the busiest modes.
+    #[inline(always)]
+    fn at_once(&mut self, data: InOut<'_>) {
+        let fits = |registers: usize| data.len() < registers * L::BYTES + Self::UNIT;
+        if fits(4) || !fits(7) {
+            self.rest(data);
+        } else if fits(5) {
+            self.batch::<5>(data);
+        } else if fits(6) {
+            self.batch::<6>(data);
+        } else {
+            self.batch::<7>(data);
+        }
+    }
+
     /// Less than `NARROW` full registers. These batches do not wait for each other, so the CPU
     /// still overlaps them.
     #[inline(always)]
     fn rest(&mut self, mut data: InOut<'_>) {
-        if data.len() > 4 * L::BYTES {
+        if data.len() >= 4 * L::BYTES + Self::UNIT {
             self.batch::<4>(data.take(4 * L::BYTES));
         }
-        if data.len() <= L::BYTES {
-            if !data.is_empty() {
+        let fits = |registers: usize| data.len() < registers * L::BYTES + Self::UNIT;
+        if fits(2) {
+            if !fits(1) {
+                self.batch::<2>(data);
+            } else if !fits(0) {
                 self.batch::<1>(data);
             }
-        } else if data.len() <= 2 * L::BYTES {
-            self.batch::<2>(data);
-        } else if data.len() <= 3 * L::BYTES {
+        } else if fits(3) {
             self.batch::<3>(data);
         } else {
             self.batch::<4>(data.take(4 * L::BYTES));

@@ -8,6 +8,10 @@ use crate::backend::hardware::lanes::{Cpu, Lanes};
 pub(in crate::backend::hardware) trait Source<L> {
     /// The blocks for the next batch, whose bytes are `input`.
     fn load<const N: usize>(&mut self, cpu: Cpu<L>, input: &[u8]) -> [L; N];
+
+    /// A chance for other work, while no register holds a block.
+    #[inline(always)]
+    fn after_full_batch(&mut self) {}
 }
 
 /// Each block itself.
@@ -16,7 +20,7 @@ pub(in crate::backend::hardware) struct Straight;
 impl<L: Lanes> Source<L> for Straight {
     #[inline(always)]
     fn load<const N: usize>(&mut self, cpu: Cpu<L>, input: &[u8]) -> [L; N] {
-        cpu.load_all(input)
+        cpu.load_blocks(input)
     }
 }
 
@@ -41,7 +45,7 @@ impl<L: Lanes> Predecessors<L> {
 impl<L: Lanes> Source<L> for Predecessors<L> {
     #[inline(always)]
     fn load<const N: usize>(&mut self, cpu: Cpu<L>, input: &[u8]) -> [L; N] {
-        let registers = cpu.load_all::<N>(input);
+        let registers = cpu.load_blocks::<N>(input);
         let mut blocks = [registers[0].preceded_by(self.before); N];
         for i in 1..N {
             // A load saves the shuffle, but stalls on data that has only just been stored.

@@ -8,10 +8,11 @@
 
 use super::counting::Counting;
 use super::rounds::Rounds;
-use super::source::Source;
-use super::{Aligned, Batched, NARROW, WIDE};
+use super::source::{Source, Straight};
+use super::{Aligned, Batched, WIDE, unrolled};
+use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
-use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
+use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_blocks};
 use crate::backend::{InOut, Schedule};
 use crate::secret::Secret;
 
@@ -22,8 +23,25 @@ const MARGIN: usize = 64;
 /// four, and the groups follow each other.
 type Table = Aligned<Secret<{ MARGIN + 64 * WIDE / 4 }>>;
 
+/// Less than a batch, within one window.
 #[inline(always)]
-pub fn encrypt<L: Lanes, const SHORT: bool>(
+pub fn short<L: Lanes>(
+    cpu: Cpu<L>,
+    keys: &Schedule,
+    direction: Direction,
+    tweak: u128,
+    mut data: InOut<'_>,
+) {
+    Tweaked {
+        rounds: Rounds::new(cpu, keys, direction),
+        middle: Direct(direction, Counting::new(cpu, Some(keys), tweak).short(true)),
+        source: &mut Straight,
+    }
+    .rest(data.reborrow());
+}
+
+#[inline(always)]
+pub fn encrypt<L: Lanes>(
     cpu: Cpu<L>,
     keys: &Schedule,
     tweak: u128,
@@ -37,11 +55,11 @@ pub fn encrypt<L: Lanes, const SHORT: bool>(
         middle,
         source,
     }
-    .run::<SHORT>(data.take_blocks());
+    .run::<false>(data.take_blocks());
 }
 
 #[inline(always)]
-pub fn decrypt<L: Lanes, const SHORT: bool>(
+pub fn decrypt<L: Lanes>(
     cpu: Cpu<L>,
     keys: &Schedule,
     tweak: u128,
@@ -50,20 +68,12 @@ pub fn decrypt<L: Lanes, const SHORT: bool>(
 ) {
     let rounds = Rounds::new(cpu, keys, Decrypt);
     let sums = Counting::new(cpu, Some(keys), tweak);
-    if SHORT {
-        let middle = Direct(Decrypt, sums);
-        return Tweaked {
-            rounds,
-            middle,
-            source,
-        }
-        .rest(data.take_blocks());
-    }
     let mut middle = Mixed {
         cpu,
         sums,
         shared: cpu.number(0),
         table: &mut Aligned(Secret([0; _])),
+        group: 0,
     };
     middle.start_window();
     Tweaked {
@@ -71,7 +81,7 @@ pub fn decrypt<L: Lanes, const SHORT: bool>(
         middle,
         source,
     }
-    .run::<SHORT>(data.take_blocks());
+    .run::<false>(data.take_blocks());
 }
 
 /// The middle round, under each block's own key.
@@ -95,13 +105,16 @@ impl<L: Lanes, M: Middle<L>, S: Source<L>> Batched<L> for Tweaked<'_, L, M, S> {
         self.middle.round(&mut state);
         rounds.after_middle(&mut state);
         rounds.last(&mut state);
-        store_all(state, data.output());
+        store_blocks(state, data.output());
+        if N == WIDE {
+            self.source.after_full_batch();
+        }
     }
 }
 
 /// One round under a tweaked `key`. To decrypt, the key first goes through InvMixColumns.
 #[inline(always)]
-fn under<L: Lanes>(direction: Direction, state: L, key: L) -> L {
+pub(super) fn under<L: Lanes>(direction: Direction, state: L, key: L) -> L {
     match direction {
         Encrypt => state.round(Encrypt, key),
         Decrypt => state.round(Decrypt, key.inv_mix(key.zero())),
@@ -144,6 +157,8 @@ struct Mixed<'k, L> {
     /// The first three columns of this window's keys.
     shared: L,
     table: &'k mut Table,
+    /// The table's next group.
+    group: usize,
 }
 
 impl<L: Lanes> Mixed<'_, L> {
@@ -156,23 +171,55 @@ impl<L: Lanes> Mixed<'_, L> {
     /// Prepares the next batch's last columns, which are used only if this window holds it.
     #[inline(always)]
     fn fill_table(&mut self) {
-        let column = self.sums.within(0).first.spread(3, 0);
-        for group in 0..WIDE / 4 {
-            let mut steps = [0; 16];
-            for k in 0..4 {
-                steps[4 * k + 3] = ((4 * group + k) * L::BLOCKS) as u8;
-            }
-            let columns = column.add8(self.cpu.splat(&steps)).inv_mix(column.zero());
-            columns.store(&mut self.table.0[MARGIN + group * L::BYTES..]);
+        let (first, zero) = (self.sums.within(0).first, self.cpu.number(0));
+        // A lane of the 12 registers' last bytes, and then the three bytes that their columns share.
+        let mut steps = [0; 16];
+        for i in 0..WIDE {
+            steps[i] = (i * L::BLOCKS) as u8;
         }
+        let bytes = first.shuffle(&LAST_COLUMN).add8(self.cpu.splat(&steps));
+        // Wide registers have InvMixColumns only as a part of a round, which first undoes the
+        // S-box. So the bytes go through the S-box beforehand, those of all groups at once.
+        let substituted = bytes.last_round(Encrypt, zero);
+        unrolled!(for group in 0..WIDE / 4 => {
+            let [plain, shifted] = const { [orders(false), orders(true)] };
+            let columns = match L::BLOCKS {
+                1 => bytes.shuffle(&plain[group]).inv_mix(zero),
+                _ => substituted.shuffle(&shifted[group]).round(Decrypt, zero),
+            };
+            columns.store(&mut self.table.0[MARGIN + group * L::BYTES..]);
+        });
+        self.group = 0;
     }
+}
+
+const LAST_COLUMN: Block = [
+    15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 12, 13, 14, 15,
+];
+
+/// For each group, the shuffle that makes its four columns of a lane of last bytes. If `shifted`,
+/// it works between ShiftRows and its inverse.
+const fn orders(shifted: bool) -> [Block; WIDE / 4] {
+    const fn moved(at: usize, shifted: bool) -> usize {
+        (at + 12 * (at % 4) * shifted as usize) % 16
+    }
+    let (mut orders, mut i) = ([[0; 16]; WIDE / 4], 0);
+    while i < 4 * WIDE {
+        let (register, row) = (i / 4, i % 4);
+        let from = if row == 3 { register } else { WIDE + row };
+        orders[i / 16][moved(i % 16, shifted)] = moved(from, shifted) as u8;
+        i += 1;
+    }
+    orders
 }
 
 impl<L: Lanes> Middle<L> for Mixed<'_, L> {
     #[inline(always)]
     fn round<const N: usize>(&mut self, state: &mut [L; N]) {
-        if N >= NARROW && self.sums.holds(N) {
-            let table = &opaque(&*self.table).0[MARGIN - 12..];
+        // Only the batches after the last full one start in the middle of the table.
+        let group = if N == WIDE { 0 } else { self.group };
+        if self.sums.holds(N) && group + N.div_ceil(4) <= WIDE / 4 {
+            let table = &opaque(&*self.table).0[MARGIN - 12 + group * L::BYTES..];
             for i in 0..N {
                 let column = self
                     .cpu
@@ -181,11 +228,13 @@ impl<L: Lanes> Middle<L> for Mixed<'_, L> {
                 state[i] = state[i].round(Decrypt, key);
             }
             self.sums.within(N);
+            self.group = group + N / 4;
             if N == WIDE {
                 self.fill_table();
             }
         } else {
             directly(Decrypt, &mut self.sums, state);
+            self.group = WIDE / 4;
             if N == WIDE {
                 self.start_window();
             }

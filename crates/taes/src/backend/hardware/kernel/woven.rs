@@ -3,10 +3,10 @@
 
 use super::ghash::Hash;
 use super::rounds::Rounds;
-use super::{Batched, NARROW};
+use super::{Batched, NARROW, unrolled};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::InOut;
-use crate::backend::hardware::lanes::{Lanes, store_all};
+use crate::backend::hardware::lanes::{Lanes, opaque_bytes, store_all};
 
 /// A source of counter blocks: GCM's or XCTR's.
 pub(super) trait Keystream<'k, L: Lanes> {
@@ -32,6 +32,14 @@ pub(super) trait Keystream<'k, L: Lanes> {
     }
 }
 
+/// Keeps a round in its place. The compiler would otherwise let some registers run ahead, and spill them.
+#[inline(always)]
+fn settle<L: Lanes>(state: &mut [L; NARROW]) {
+    for register in state {
+        *register = register.settled();
+    }
+}
+
 pub(super) struct Woven<'k, L, K> {
     pub keystream: K,
     pub hash: Hash<'k, L>,
@@ -44,41 +52,57 @@ impl<'k, L: Lanes, K: Keystream<'k, L>> Woven<'k, L, K> {
     /// `ciphertext`. Every key size has positions 3 to 11: two rounds for each quarter, and one more.
     #[inline(always)]
     fn woven(&mut self, ciphertext: &[u8]) -> [L; NARROW] {
-        let ciphertext = &ciphertext[..NARROW * L::BYTES];
+        // The compiler would keep the last batch's output for this, and spill it.
+        let ciphertext = opaque_bytes(&ciphertext[..NARROW * L::BYTES]);
+        self.hash.check::<NARROW>();
         let mut state = self.keystream.start();
         let rounds = self.keystream.rounds();
         rounds.extra_first(0, &mut state);
-        for quarter in 0..4 {
+        unrolled!(for quarter in 0..4 => {
             rounds.one(3 + 2 * quarter, &mut state);
+            settle(&mut state);
             self.hash.add_quarter(quarter, ciphertext);
             rounds.one(4 + 2 * quarter, &mut state);
-        }
+            settle(&mut state);
+        });
         rounds.one(11, &mut state);
         rounds.extra_last(&mut state);
-        self.hash.advance(ciphertext.len());
         state
     }
 
-    /// Takes every full batch from `data`, which has at least one.
+    /// Takes every full batch from `data`, which has at least one. The hash is at the start of a run.
+    ///
+    /// The loop takes a whole run in each turn. With one batch to a turn, the products would live
+    /// from turn to turn, and the compiler would keep them on the stack.
     #[inline(always)]
     pub fn batches(&mut self, data: &mut InOut<'_>) {
         let full = NARROW * L::BYTES;
         match self.direction {
-            Decrypt => {
-                while data.len() >= full {
+            Decrypt => loop {
+                unrolled!(for half in 0..2 => {
+                    if data.len() < full {
+                        return self.hash.end_run_if_due();
+                    }
                     let mut batch = data.take(full);
                     let state = self.woven(batch.input());
                     self.keystream.finish(state, &mut batch);
-                }
-            }
+                    self.hash.end_half(half);
+                });
+            },
             // The ciphertext is not there until a batch ends, so the hash runs one batch behind.
             Encrypt => {
                 let mut behind = data.take(full);
                 self.keystream.apply::<NARROW>(&mut behind);
-                while data.len() >= full {
-                    let state = self.woven(behind.output());
-                    behind = data.take(full);
-                    self.keystream.finish(state, &mut behind);
+                'runs: loop {
+                    unrolled!(for half in 0..2 => {
+                        if data.len() < full {
+                            break 'runs;
+                        }
+                        let state = self.woven(behind.output());
+                        behind = data.take(full);
+                        self.keystream.finish(state, &mut behind);
+                        self.hash.end_half(half);
+                    });
                 }
                 self.hash.batch(behind.output());
             }
@@ -88,6 +112,8 @@ impl<'k, L: Lanes, K: Keystream<'k, L>> Woven<'k, L, K> {
 
 /// What is left after the full batches is hashed from its registers.
 impl<'k, L: Lanes, K: Keystream<'k, L>> Batched<L> for Woven<'k, L, K> {
+    const UNIT: usize = 1;
+
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
         let [input, mut output] = self.keystream.apply::<N>(&mut data);

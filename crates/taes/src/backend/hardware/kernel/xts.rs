@@ -3,7 +3,7 @@
 use super::rounds::Rounds;
 use super::{Batched, NARROW, align_stack, is_short, unrolled};
 use crate::Direction::{self, Decrypt, Encrypt};
-use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_all};
+use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_blocks};
 use crate::backend::{InOut, Schedule, XtsJob};
 
 /// Bits that are shifted out of a mask are reduced by multiplying them by x^7 + x^2 + x + 1.
@@ -51,10 +51,10 @@ pub fn steal<L: Lanes>(
         Decrypt => (ahead(cpu, mask, 1), mask),
     };
     let mut block = end.take(16);
-    let [stolen] = between_masks(rounds, cpu.load_all(block.input()), &[first]);
+    let [stolen] = between_masks(rounds, cpu.load_blocks(block.input()), &[first]);
     let filled = cpu.load_part(end.input()) ^ stolen ^ stolen.truncate(cpu, end.len());
     stolen.store_part(end.output());
-    store_all(between_masks(rounds, [filled], &[second]), block.output());
+    store_blocks(between_masks(rounds, [filled], &[second]), block.output());
 }
 
 #[inline(always)]
@@ -138,7 +138,7 @@ fn batches<L: Lanes>(rounds: Rounds<'_, L>, masks: &mut [L; NARROW], data: &mut 
     }
     while !is_short::<L>(data.len()) {
         let (rounds, mut batch) = (rounds.afresh(), data.take(NARROW * L::BYTES));
-        let mut state = cpu.load_all::<NARROW>(batch.input());
+        let mut state = cpu.load_blocks::<NARROW>(batch.input());
         for i in 0..NARROW {
             state[i] = state[i] ^ masks[i] ^ whitening;
         }
@@ -154,7 +154,7 @@ fn batches<L: Lanes>(rounds: Rounds<'_, L>, masks: &mut [L; NARROW], data: &mut 
         for i in 0..NARROW {
             state[i] = state[i].last_round(rounds.direction, now[i]);
         }
-        store_all(state, batch.output());
+        store_blocks(state, batch.output());
     }
     for i in 0..NARROW {
         masks[i] = masks[i] ^ last_key;
@@ -172,8 +172,8 @@ impl<L: Lanes> Batched<L> for Rest<'_, L> {
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
         let (cpu, masks) = (self.rounds.cpu, *self.masks);
-        let state = between_masks(self.rounds, cpu.load_all::<N>(data.input()), &masks);
-        store_all(state, data.output());
+        let state = between_masks(self.rounds, cpu.load_blocks::<N>(data.input()), &masks);
+        store_blocks(state, data.output());
         self.masks[..NARROW - N].copy_from_slice(&masks[N..]);
         if data.len() < N * L::BYTES {
             self.masks[0] = masks[N - 1];

@@ -68,39 +68,47 @@ impl<const WIDE_CLMUL: bool> Lanes for Ymm<WIDE_CLMUL> {
 
     #[inline(always)]
     fn load_part(cpu: Cpu<Self>, bytes: &[u8]) -> Self {
-        if bytes.len() >= 32 {
-            return cpu.load(bytes);
-        }
         // SAFETY: the token proves the features, and those of `Xmm` too.
         Self(unsafe {
             let one = Cpu::<Xmm>::assume();
-            let (blocks, rest) = bytes.as_chunks::<16>();
-            let rest = if rest.is_empty() {
-                _mm_setzero_si128()
-            } else {
-                one.load_part(rest).0
-            };
-            match blocks.first() {
-                Some(block) => _mm256_set_m128i(rest, one.load(block).0),
-                None => _mm256_zextsi128_si256(rest),
+            match bytes.len() {
+                32.. => cpu.load(bytes).0,
+                17.. => _mm256_set_m128i(one.load_part(&bytes[16..]).0, one.load(bytes).0),
+                _ => _mm256_zextsi128_si256(one.load_part(bytes).0),
             }
         })
     }
 
     #[inline(always)]
     fn store_part(self, bytes: &mut [u8]) {
-        if bytes.len() >= 32 {
-            return self.store(bytes);
-        }
-        let (blocks, rest) = bytes.as_chunks_mut::<16>();
         // SAFETY: `self` proves the features, and those of `Xmm` too.
-        unsafe {
-            let mut next = Xmm(_mm256_castsi256_si128(self.0));
-            if let Some(block) = blocks.first_mut() {
-                next.store(block);
-                next = Xmm(_mm256_extracti128_si256::<1>(self.0));
+        let (low, high) = unsafe {
+            let high = _mm256_extracti128_si256::<1>(self.0);
+            (Xmm(_mm256_castsi256_si128(self.0)), Xmm(high))
+        };
+        match bytes.len() {
+            32.. => self.store(bytes),
+            17.. => {
+                low.store(bytes);
+                high.store_part(&mut bytes[16..]);
             }
-            next.store_part(rest);
+            _ => low.store_part(bytes),
+        }
+    }
+
+    #[inline(always)]
+    fn load_some(cpu: Cpu<Self>, blocks: &[u8]) -> Self {
+        match blocks.len() {
+            32.. => cpu.load(blocks),
+            _ => cpu.load_part(&blocks[..16]),
+        }
+    }
+
+    #[inline(always)]
+    fn store_some(self, blocks: &mut [u8]) {
+        match blocks.len() {
+            32.. => self.store(blocks),
+            _ => self.store_part(&mut blocks[..16]),
         }
     }
 
