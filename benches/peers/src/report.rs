@@ -8,6 +8,7 @@ use crate::job::Work;
 
 pub fn size(bytes: usize) -> String {
     match bytes.trailing_zeros() {
+        _ if bytes == 0 => "No data".into(),
         20.. => format!("{} MiB", bytes >> 20),
         10.. => format!("{} KiB", bytes >> 10),
         _ => format!("{bytes} B"),

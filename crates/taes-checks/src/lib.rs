@@ -27,6 +27,7 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("T-AES, fixed, cs1", |aes, data| {
         both_ways(|| Taes::fixed(aes, IV).stealing(Stealing::Cs1), data)
     }),
+    ("T-AES and CTR, short", short_calls),
     ("T-AES, held back", taes_behind),
     ("ECB", |aes, data| both_ways(|| Ecb::new(aes), blocks(data))),
     ("CBC", |aes, data| {
@@ -83,6 +84,13 @@ fn one_block(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     aes.encrypt_block(first_block(data));
     aes.decrypt_block(first_block(data));
     Ok(())
+}
+
+/// These have kernels of their own, unless the count carries.
+fn short_calls(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    let (len, count) = (data.len().min(16 + data.len() % 113), &[1; 16]);
+    both_ways(|| Taes::new(aes, count), blocks(&mut data[..len]))?;
+    both_ways(|| Ctr::new(aes, count), &mut data[..len])
 }
 
 /// As the OpenSSL provider runs it.

@@ -69,11 +69,17 @@ pub unsafe fn destroy<T>(handle: *mut T) {
     }
 }
 
+/// Allocates a key's handle. `Box::new` would first copy the key once more on the stack.
+#[inline(always)]
+pub fn boxed<T>(value: impl FnOnce() -> T) -> Box<T> {
+    Box::write(Box::new_uninit(), value())
+}
+
 /// Allocates a key's handle, and lets `fill` write the key over a `blank`. That saves a copy, which
 /// would stay on the stack and could not start before the key expansion had ended.
 #[inline(always)]
 pub fn filled<T>(blank: impl FnOnce() -> T, fill: impl FnOnce(&mut T) -> Result) -> Result<*mut T> {
-    let mut handle = Box::write(Box::new_uninit(), blank());
+    let mut handle = boxed(blank);
     fill(&mut handle)?;
     Ok(Box::into_raw(handle))
 }

@@ -2,7 +2,7 @@
 
 use taes::mode;
 
-use crate::boundary::{Span, create, guard, release, shared};
+use crate::boundary::{Span, boxed, create_by, guard, release, shared};
 use crate::key::Key;
 use crate::status::Status;
 
@@ -15,9 +15,9 @@ pub struct Hctr2(mode::Hctr2);
 pub unsafe extern "C" fn taes_hctr2_new(key: *const Key, hctr2: *mut *mut Hctr2) -> Status {
     // SAFETY: the contract.
     unsafe {
-        create(hctr2, || {
+        create_by(hctr2, || {
             let aes = shared(key)?.0.own.clone();
-            Ok(Hctr2(mode::Hctr2::new(aes)))
+            Ok(Box::into_raw(boxed(|| Hctr2(mode::Hctr2::new(aes)))))
         })
     }
 }

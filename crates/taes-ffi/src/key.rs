@@ -7,7 +7,7 @@ use taes::mode::internals::Blank;
 use taes::{Aes, Backend, Block};
 
 use crate::boundary::{
-    Result, Span, create, create_by, exclusive, filled, guard, release, shared, store,
+    Result, Span, boxed, create_by, exclusive, filled, guard, release, shared, store,
 };
 use crate::lender::{Lender, Loan};
 use crate::status::Status;
@@ -66,9 +66,12 @@ pub unsafe extern "C" fn taes_key_tweaked(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        create(tweaked, || {
+        create_by(tweaked, || {
             let tweak = Span::new(tweak, tweak_len)?.block()?;
-            Ok(Key(Lender::new(shared(key)?.0.own.tweaked(&tweak))))
+            let aes = &shared(key)?.0.own;
+            Ok(Box::into_raw(boxed(|| {
+                Key(Lender::new(aes.tweaked(&tweak)))
+            })))
         })
     }
 }

@@ -20,7 +20,15 @@ impl<T: Clone> Lender<T> {
     }
 
     pub fn lend(&self) -> Loan<T> {
-        Loan(self.lent.get_or_init(|| Arc::new(self.own.clone())).clone())
+        // `Arc::new` would first copy the key to the stack, and leave it there.
+        let copy = || {
+            let mut room = Arc::new_uninit();
+            let place = Arc::get_mut(&mut room).expect("it is new");
+            place.write(self.own.clone());
+            // SAFETY: it has just been written.
+            unsafe { room.assume_init() }
+        };
+        Loan(self.lent.get_or_init(copy).clone())
     }
 
     /// Lets `set` replace the key. Loans of the old one keep it.

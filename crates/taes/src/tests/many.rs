@@ -76,6 +76,22 @@ fn cfb_and_ofb() {
     });
 }
 
+/// These start at different times, so as not to meet in the cache.
+#[test]
+fn consecutive_sectors() {
+    let rng = &mut Rng::with_seed(23);
+    let (key, plain, iv) = (Key::any_size(rng), bytes(rng, 19 * 2048), [3; 16]);
+    let sectors = Vec::from_iter(plain.chunks(2048));
+    let cipher = |sector: &&[u8]| reference::cbc_encrypt(&key.reference, &iv, sector);
+    let expected = Vec::from_iter(sectors.iter().flat_map(cipher));
+    for aes in &key.each {
+        let mut data = plain.clone();
+        let mut messages = Vec::from_iter(data.chunks_mut(2048).map(|one| Message::new(&iv, one)));
+        many::encrypt_cbc(aes, &mut messages).unwrap();
+        assert!(data == expected, "{aes:?}");
+    }
+}
+
 #[test]
 fn cmac() {
     trials(22, |_, key, texts| {

@@ -127,8 +127,8 @@ fn taes_and_ctr_over_many_windows() {
     let rng = &mut Rng::with_seed(4);
     // CTR's table of two rounds holds until a carry leaves the low 40 bits.
     for bits in [8, 16, 24, 32, 40, 48, 128] {
-        for blocks in [0, 1, 256, 700, 1279, 1280, 1281] {
-            let (count, len) = (wrapping(rng, bits, blocks), 16 * 1280 + rng.usize(..40));
+        for blocks in [0, 1, 256, 700, 1535, 1536, 1537] {
+            let (count, len) = (wrapping(rng, bits, blocks), 16 * 1536 + rng.usize(..40));
             check_taes(rng, count, len);
             check_ctr(rng, count, len);
         }

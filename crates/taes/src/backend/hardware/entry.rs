@@ -44,9 +44,18 @@ macro_rules! hardware_engine {
                 unsafe { Cpu::assume() }
             }
 
+            #[inline(always)]
+            fn short_or_long<const SHORT: bool>(
+                &self, keys: &Schedule, direction: Direction, tweak: &Block, data: InOut<'_>
+            ) {
+                match SHORT {
+                    true => kernel::tweaked::short(self.wide(), keys, direction, tweak, data),
+                    false => self.tweaked_steal(keys, direction, opaque(tweak), data),
+                }
+            }
+
             entries! { [$($feature),+], this;
-                // Not inlined, so that other calls do not reserve stack space for its table.
-                #[inline(never)]
+                // An entry of its own, so that other calls do not reserve stack space for its table.
                 fn ctr_cached(keys: &Schedule, counter: u128, data: InOut<'_>) {
                     kernel::ctr::cached(this.wide(), keys, counter, data.reborrow())
                 }
@@ -124,20 +133,12 @@ macro_rules! hardware_engine {
                 fn encrypt_tweaked(keys: &Schedule, tweak: &Block, data: InOut<'_>)
                     [is_short_from(tweak[15], &data)]
                 {
-                    let tweak = u128::from_be_bytes(*tweak);
-                    match SHORT {
-                        true => kernel::tweaked::short(this.wide(), keys, Encrypt, tweak, data),
-                        false => this.tweaked(keys, Encrypt, tweak, data),
-                    }
+                    this.short_or_long::<SHORT>(keys, Encrypt, tweak, data)
                 }
                 fn decrypt_tweaked(keys: &Schedule, tweak: &Block, data: InOut<'_>)
                     [is_short_from(tweak[15], &data)]
                 {
-                    let tweak = u128::from_be_bytes(*tweak);
-                    match SHORT {
-                        true => kernel::tweaked::short(this.wide(), keys, Decrypt, tweak, data),
-                        false => this.tweaked(keys, Decrypt, tweak, data),
-                    }
+                    this.short_or_long::<SHORT>(keys, Decrypt, tweak, data)
                 }
                 #[cfg(any(test, feature = "internals"))]
                 fn tweaked_behind(
@@ -181,7 +182,7 @@ macro_rules! hardware_engine {
                     )
                 }
                 fn ctr(keys: &Schedule, counter: u128, data: InOut<'_>) [is_short_from(counter as u8, &data)] {
-                    if !SHORT && kernel::ctr::suits_cache(counter, data.len()) {
+                    if !SHORT && kernel::ctr::suits_cache::<$wide>(counter, data.len()) {
                         return this.ctr_cached(keys, counter, data.reborrow());
                     }
                     kernel::ctr::run::<_, SHORT>(this.wide(), keys, counter, data.reborrow())

@@ -14,9 +14,6 @@ use crate::secret::Secret;
 
 const WINDOW_BYTES: usize = 16 * WINDOW;
 
-/// The length from which the table saves more time than it takes to make.
-const LONG: usize = 4 * WINDOW_BYTES;
-
 /// Bytes 0, 5 and 10 of a counter stay as they are for this many blocks.
 const ERA: u128 = 1 << 40;
 
@@ -39,8 +36,10 @@ pub fn run<L: Lanes, const SHORT: bool>(
 
 /// Whether `len` bytes from `counter` are for [`cached`].
 #[inline(always)]
-pub fn suits_cache(counter: u128, len: usize) -> bool {
-    len >= LONG && counter % ERA + len.div_ceil(16) as u128 <= ERA
+pub fn suits_cache<L: Lanes>(counter: u128, len: usize) -> bool {
+    // From this many windows on, the table saves more time than it takes to make and to wipe.
+    let windows = if L::BLOCKS == 2 { 6 } else { 4 };
+    len >= windows * WINDOW_BYTES && counter % ERA + len.div_ceil(16) as u128 <= ERA
 }
 
 #[inline(always)]

@@ -29,9 +29,10 @@ pub fn short<L: Lanes>(
     cpu: Cpu<L>,
     keys: &Schedule,
     direction: Direction,
-    tweak: u128,
+    tweak: &Block,
     mut data: InOut<'_>,
 ) {
+    let tweak = u128::from_be_bytes(*tweak);
     Tweaked {
         rounds: Rounds::new(cpu, keys, direction),
         middle: Direct(direction, Counting::new(cpu, Some(keys), tweak).short(true)),
