@@ -21,7 +21,9 @@ from ._modes import CBC, CFB, CFB8, CTR, ECB, GCM, IGE, OFB, TAES, XTS, Mode
 from ._native import AES, CMAC, HCTR2, Stream, backends
 from ._native import VERSION as _VERSION
 from ._open import open, seal, unseal
+from ._reader import Reader
 from ._secret import Secret
+from ._writer import TextWriter, Writer
 
 __version__ = _VERSION
 
@@ -48,8 +50,11 @@ __all__ = [
     "Mode",
     "PaddingError",
     "ParameterError",
+    "Reader",
     "Secret",
     "Stream",
+    "TextWriter",
+    "Writer",
     "WrongSecretError",
     "backends",
     "open",

@@ -38,7 +38,7 @@ def open(
     file: Path | Readable,
     mode: Literal["r", "rb"] = "rb",
     **options: Unpack[_Options],
-) -> io.BufferedReader: ...
+) -> Reader: ...
 @overload
 def open(
     file: Path | Writable,
@@ -80,9 +80,7 @@ def open(
     with. With `bare`, the file is a Cobblestone-256 stream without our header.
 
     A reader seeks if its file can, and holds an armored file in memory. A file that has several
-    secrets or public keys raises `DamagedError` if its context is left out. A writer cannot seek,
-    so the text wrappers of pandas and fsspec start UTF-16 and UTF-32 with no byte-order mark: use
-    "wt", or name the byte order.
+    secrets or public keys raises `DamagedError` if its context is left out. A writer cannot seek.
     """
     if mode not in _MODES:
         raise ParameterError(

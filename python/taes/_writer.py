@@ -5,44 +5,57 @@ It has no `name` and no `fileno()`: pandas and NumPy would use them to go around
 
 from __future__ import annotations
 
-import contextlib
 import io
 import os
 import sys
 import threading
 import weakref
-from collections.abc import Callable
 from types import TracebackType
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from . import _native
 from ._errors import Error, warn
 from ._targets import Target
-from ._types import Buffer, as_view
+from ._types import Buffer
 from ._unwinding import Watch
 
 _open_writers: weakref.WeakSet[Writer | TextWriter] = weakref.WeakSet()
 
+if TYPE_CHECKING:
 
-class Writer(io.BufferedIOBase):
+    class _Binary(io.BufferedIOBase, BinaryIO):
+        def write(self, data: Buffer, /) -> int: ...
+
+else:
+
+    class _Binary(io.BufferedIOBase):
+        # Native from the look-up on, so that Ctrl-C cannot come between a wrapper and the sealer.
+        write = _native.Write()
+
+
+class Writer(_Binary):
     """A sealed file open for writing. Only a deliberate `close` makes it valid.
 
     `abort`, or an error or Ctrl-C that leaves its `with`, discards it silently. These discard it
     with a `RuntimeWarning`:
 
     - `sys.exit`, a cancelled task or a closed generator that leaves its `with`;
-    - a `close` from another `with` that an exception is leaving, even one then swallowed. If an
-      `async with` hands that `close` to another thread or task, it is recognised only when the
-      failing asyncio task opened the file;
+    - a `close` while an exception that is newer than the file is being handled, as in `finally:`,
+      by the calling thread or by the asyncio task that opened the file. `commit` keeps it even so;
     - never being closed, which is so even when an `io` wrapper around it is collected. At exit,
       where the files of daemon threads are discarded too, the warning may not show.
+
+    After a `write` has failed, it cannot be kept: `close` discards it, and raises.
 
     In a forked child it is closed, and the child's exit leaves the file alone.
     """
 
     mode = "wb"
-    # `None` once the file is closed.
+    # `None` once the file is closed. `_native.Write` uses these two, `_lock` and `_position`.
     _sealer: Any = None
+    _has_failed = False
+    _is_kept = False
+    _may_get_a_wrapper = False
 
     def __init__(
         self, target: Target, secret: _native.Secret, path: str | None, context: Buffer = b""
@@ -55,14 +68,11 @@ class Writer(io.BufferedIOBase):
         self._inherited = False
         try:
             self._watch: Watch | None = Watch()
-            self._sealer = self._start(secret, context)
+            self._sealer = _native.Writer(target.sink(), secret, context)
         except BaseException:
             self._discard()
             raise
         _open_writers.add(self)
-
-    def _start(self, secret: _native.Secret, context: Buffer) -> Any:
-        return _native.Writer(self._target.sink(), secret, context)
 
     def _discard(self) -> None:
         self._target.discard()
@@ -97,14 +107,17 @@ class Writer(io.BufferedIOBase):
     def writable(self) -> bool:
         return True
 
-    def write(self, data: Buffer, /) -> int:
-        self._check_open()
-        with self._lock:
-            if self._sealer is None:
-                self._check_open()
-            count: int = self._sealer.write(data)
-            self._position += count
-            return count
+    def readable(self) -> bool:
+        self._may_get_a_wrapper = True
+        return False
+
+    def seekable(self) -> bool:
+        """False, except once to an `io.TextIOWrapper`, which asks just after `readable`.
+
+        Only on a file that can seek does it put a byte-order mark at the start and nowhere else.
+        """
+        answer, self._may_get_a_wrapper = self._may_get_a_wrapper, False
+        return answer
 
     def tell(self) -> int:
         return self._position
@@ -118,8 +131,14 @@ class Writer(io.BufferedIOBase):
         """Close the file and discard it. After `close`, this does nothing."""
         self._end(keep=False)
 
+    def commit(self) -> None:
+        """Close the file and keep it, even while an exception is being handled."""
+        self._end(keep=True)
+        if not self._is_kept:
+            raise Error(f"{self._label} has been discarded, and cannot be committed")
+
     def close(self) -> None:
-        """Make the file valid, unless an exception is leaving the `with` block that calls this."""
+        """Make the file valid, unless an exception that is newer than it is being handled."""
         watch = self._watch
         if self._wrapper_collected:
             self._wrapper_collected = False
@@ -128,8 +147,8 @@ class Writer(io.BufferedIOBase):
             self._end(keep=sys.exception() is None)
         elif watch and watch.sees_failure():
             self._abort_and_warn(
-                "was closed while an exception was leaving a `with` block",
-                "call abort() to discard it quietly, or close it after the block to keep it",
+                "was closed while an exception was being handled",
+                "call commit() to keep it all the same, or abort() to discard it quietly",
             )
         else:
             self._end(keep=True)
@@ -156,8 +175,14 @@ class Writer(io.BufferedIOBase):
             self._discard()
             return
         try:
+            if self._has_failed:
+                raise OSError(
+                    f"{self._label} was discarded, as an earlier error or an interruption in "
+                    "write() may have lost some of its data; write it again"
+                )
             sealer.finish()
             self._target.commit()
+            self._is_kept = True
         except BaseException:
             self._discard()
             raise
@@ -178,78 +203,17 @@ class Writer(io.BufferedIOBase):
         self._abort_and_warn("was never closed", "use a `with` block")
 
 
-class _Feed(io.RawIOBase):
-    """The file that a codec writes to. Closing it ends nothing."""
-
-    mode = "wb"
-
-    def __init__(self, sealer: _native.Writer) -> None:
-        self.sealer: _native.Writer | None = sealer
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Buffer, /) -> int:
-        return as_view(data).nbytes if self.sealer is None else self.sealer.write(data)
-
-
-class _Compressor:
-    """Compresses and then seals, with the methods of a sealer."""
-
-    def __init__(self, sealer: _native.Writer, codec: Callable[[Any], Any]) -> None:
-        self._sealer, self._feed = sealer, _Feed(sealer)
-        self._codec = codec(self._feed)
-        self.write = self._codec.write
-
-    def finish(self) -> None:
-        self._codec.close()
-        self._sealer.finish()
-
-    def abandon(self) -> None:
-        self._feed.sealer = None
-        # The error that led here matters more than a failure to tidy up.
-        with contextlib.suppress(Exception):
-            self._codec.close()
-
-
-class CompressingWriter(Writer):
-    """A `Writer` with a codec within it, where no wrapper can close the one without the other."""
-
-    _compressor: _Compressor | None = None
-
-    def __init__(
-        self, target: Target, secret: _native.Secret, path: str, codec: Callable[[Any], Any]
-    ) -> None:
-        self._codec = codec
-        super().__init__(target, secret, path)
-
-    def _start(self, secret: _native.Secret, context: Buffer) -> _Compressor:
-        self._compressor = _Compressor(super()._start(secret, context), self._codec)
-        return self._compressor
-
-    def _discard(self) -> None:
-        if self._compressor:
-            self._compressor.abandon()
-        super()._discard()
-
-
 class TextWriter(io.TextIOWrapper):
     """Text on a `Writer`. The base class alone would close and keep the file after an error."""
 
     def __init__(self, writer: Writer, **options: Any) -> None:
         self._sealed = writer
-        # The base class starts UTF-16 and UTF-32 with a byte-order mark only on a file that can
-        # seek. The claim is withdrawn at once, or other libraries would try to seek.
-        vars(writer)["seekable"] = lambda: True
-        try:
-            super().__init__(writer, **options)  # type: ignore[arg-type]
-        finally:
-            del vars(writer)["seekable"]
+        super().__init__(writer, **options)
         _open_writers.add(self)
 
     def _leave_to_parent(self) -> None:
         """Make `write` say why it fails. An overriding method would slow the parent's calls."""
-        vars(self)["write"] = self._sealed.write
+        vars(self)["write"] = lambda text: self._sealed._check_open()
 
     def abort(self) -> None:
         """Close the file and discard it. After `close`, this does nothing."""
@@ -263,6 +227,14 @@ class TextWriter(io.TextIOWrapper):
         except BaseException:
             self.abort()
             raise
+
+    def seekable(self) -> bool:
+        return False
+
+    def commit(self) -> None:
+        """Close the file and keep it, even while an exception is being handled."""
+        self._flush_or_abort()
+        self._sealed.commit()
 
     def close(self) -> None:
         self._flush_or_abort()

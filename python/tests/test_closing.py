@@ -5,12 +5,15 @@ import contextlib
 import gzip
 import io
 import os
+import random
+import signal
 import sys
 import threading
 import warnings
 
 import pytest
 from cobblestone import KEY, KEY_HEADER, their_unseal
+from process import alone
 
 import taes
 
@@ -227,3 +230,162 @@ def test_text_is_encoded_as_by_gzip(path, encoding, pieces):
     assert contents(path) == gzip.decompress(packed.getvalue())
     with taes.open(path, "rt", key=KEY, encoding=encoding) as file:
         assert file.read() == "".join(pieces)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "utf-8-sig"])
+def test_any_text_wrapper_writes_one_byte_order_mark(path, encoding):
+    with io.TextIOWrapper(file := taes.open(path, "wb", key=KEY), encoding) as text:
+        assert not file.seekable()
+        text.writelines(["日本", "語"])
+    assert contents(path) == "日本語".encode(encoding)
+
+
+@BOTH
+@pytest.mark.parametrize("depth", [0, 2])
+def test_a_close_in_finally_or_except_keeps_the_old_file(path, mode, data, depth):
+    def close(file, depth):
+        return close(file, depth - 1) if depth else file.close()
+
+    with discarded_aloud("was closed while an exception"), pytest.raises(ZeroDivisionError):
+        file = taes.open(path, mode, key=KEY)
+        try:
+            file.write(data * 50000)
+            raise ZeroDivisionError
+        finally:
+            close(file, depth)
+    file = taes.open(path, mode, key=KEY)
+    with discarded_aloud(r"was closed while an exception"):
+        try:
+            raise KeyError
+        except KeyError:
+            close(file, depth)
+    with pytest.raises(taes.Error, match="has been discarded"):
+        file.commit()
+    assert path.read_bytes() == OLD
+
+
+@BOTH
+def test_commit_keeps_a_file_on_purpose(path, mode, data):
+    with pytest.raises(KeyboardInterrupt), taes.open(path, mode, key=KEY) as file:
+        try:
+            file.write(data)
+            raise KeyboardInterrupt
+        finally:
+            file.commit()
+            file.commit()
+    assert contents(path) == b"x"
+
+
+def test_an_exception_older_than_the_file_counts_only_once_it_travels_on(path):
+    def again():
+        raise
+
+    try:
+        raise ZeroDivisionError
+    except ZeroDivisionError:
+        try:
+            raise KeyError
+        except KeyError:
+            file = taes.open(path, "wb", key=KEY)
+        file.write(b"the log")
+        file.close()
+        for directly in (True, False):
+            with discarded_aloud("was closed"), pytest.raises(ZeroDivisionError):  # noqa: SIM117
+                with io.TextIOWrapper(taes.open(path, "wb", key=KEY)):
+                    if directly:
+                        raise
+                    again()
+    assert contents(path) == b"the log"
+
+
+@BOTH
+def test_a_task_that_hands_over_the_close_in_its_finally(path, mode, data):
+    async def job():
+        file = taes.open(path, mode, key=KEY)
+        try:
+            file.write(data)
+            raise ZeroDivisionError
+        finally:
+            await in_a_thread(file)
+
+    with discarded_aloud("was closed while an exception"), pytest.raises(ZeroDivisionError):
+        asyncio.run(job())
+    assert path.read_bytes() == OLD
+
+
+def test_the_import_needs_no_opcode(tmp_path):
+    def program():
+        import opcode
+
+        opcode.opmap.clear()
+        opcode.opname[:] = ["RENAMED"] * len(opcode.opname)
+        for name in ("_unwinding", "_writer", "_open"):
+            del sys.modules[f"taes.{name}"]
+        from taes._open import open
+
+        try:
+            raise KeyError
+        except KeyError:
+            file = open("f", "wb", key=KEY)
+        with pytest.warns(RuntimeWarning), pytest.raises(OSError), contextlib.closing(file):
+            raise OSError
+
+    alone(program, tmp_path)
+    assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.parametrize("kind", ["text", "wrapper", "file object"])
+def test_ctrl_c_that_is_caught_loses_no_line(tmp_path, kind):
+    """Every line whose `write` had returned is there. Only over a Python file may `close` fail."""
+
+    def program(kind):
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        rng = random.Random(0)
+        for _ in range(300):
+            memory, count = io.BytesIO(), 0
+            if kind == "wrapper":
+                file = io.TextIOWrapper(taes.open("f", "wb", key=KEY))
+            else:
+                file = taes.open("f" if kind == "text" else memory, "wt", key=KEY)
+            try:
+                with file:
+                    try:
+                        signal.setitimer(signal.ITIMER_REAL, rng.uniform(1e-4, 6e-4))
+                        while True:
+                            file.write(f"{count:999}\n")
+                            count += 1
+                    except KeyboardInterrupt:
+                        pass
+            except OSError as error:
+                assert kind == "file object" and "interruption" in str(error)
+                continue
+            memory.seek(0)
+            with taes.open(memory if kind == "file object" else "f", "rt", key=KEY) as kept:
+                numbers = [int(line) for line in kept]
+            assert numbers in (list(range(count)), list(range(count + 1)))
+
+    alone(program, tmp_path, kind)
+
+
+def test_a_long_write_can_be_interrupted_and_is_then_not_kept(tmp_path):
+    def program():
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        data = bytes(1 << 30)
+        for path in (os.devnull, "f"):
+            file = taes.open(path, "wb", key=KEY)
+            with pytest.raises(KeyboardInterrupt):
+                signal.setitimer(signal.ITIMER_REAL, 0.002)
+                file.write(data)
+            with pytest.raises(OSError, match="interruption"):
+                file.close()
+
+    alone(program, tmp_path)
+    assert os.listdir(tmp_path) == []
+
+
+def test_a_write_of_the_wrong_type_loses_nothing(path):
+    with taes.open(path, "wb", key=KEY) as file:
+        with pytest.raises(TypeError):
+            file.write("text")
+        assert (file.write(b"bytes"), file.tell()) == (5, 5)
+    assert contents(path) == b"bytes"

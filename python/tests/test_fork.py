@@ -119,9 +119,12 @@ def test_a_fork_that_python_does_not_hear_of(tmp_path):
         with taes.open("f", "wb", key=KEY) as file:
 
             def attempt():
-                refused(lambda: file.write(bytes(CHUNK)), file.close)
+                refused(lambda: file.write(bytes(CHUNK)))
+                with pytest.raises(OSError, match="earlier error"):
+                    file.close()
 
             in_child(attempt, ctypes.PyDLL(None).fork)
+            in_child(lambda: refused(file.close), ctypes.PyDLL(None).fork)
             file.write(b"parent")
 
     alone(program, tmp_path)

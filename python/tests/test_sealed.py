@@ -198,14 +198,14 @@ def test_an_exception_leaves_no_valid_shorter_file(tmp_path, mode, wrap, data):
         taes.unseal(memory.getvalue(), key=KEY)
 
 
-def test_a_deliberate_close_counts_while_handling_an_exception():
+def test_a_deliberate_end_counts_while_handling_an_exception():
     first, second = io.BytesIO(), io.BytesIO()
     file = taes.open(first, "wb", key=KEY)
     try:
         raise StopIteration
     except StopIteration:
         file.write(b"done")
-        file.close()
+        file.commit()
 
     def log_the_crash():
         with taes.open(second, "wt", key=KEY) as log:

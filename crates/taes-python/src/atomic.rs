@@ -10,7 +10,7 @@ use taes_file::{Origin, atomic};
 
 use crate::{error, fork, gil};
 
-// These two are locked only under the GIL, so never during a fork.
+// These two are locked only by a thread that is attached to Python, so never during a fork.
 /// The last folder from which killed runs' temporary files were removed. Many files in a row need that only once.
 static SWEPT: Mutex<Option<PathBuf>> = Mutex::new(None);
 /// Every file that may be open.
@@ -105,7 +105,6 @@ impl AtomicFile {
     }
 
     pub fn write(&self, py: Python<'_>, data: &[u8]) -> PyResult<usize> {
-        py.check_signals()?;
         self.with(py, |file| Some(file.as_ref()?.file().write_all(data)))?;
         Ok(data.len())
     }

@@ -6,17 +6,18 @@ use pyo3::exceptions::PyValueError;
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
+use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::{PyByteArray, PyBytes, PyInt, PyList};
 use taes::Block;
 
 pub fn read(sequence: &Bound<'_, PyAny>) -> PyResult<Block> {
     let quick = if let Ok(list) = sequence.cast_exact::<PyList>() {
-        read_shared_ints(list)
+        with_critical_section(sequence, || read_shared_ints(list))
     } else if let Ok(bytes) = sequence.cast_exact::<PyBytes>() {
         bytes.as_bytes().try_into().ok()
     } else if let Ok(array) = sequence.cast_exact::<PyByteArray>() {
-        // SAFETY: the bytes are copied before any Python code can run.
-        unsafe { array.as_bytes() }.try_into().ok()
+        // SAFETY: the bytes are copied before any Python code can run, in this thread or another.
+        with_critical_section(sequence, || unsafe { array.as_bytes() }.try_into().ok())
     } else {
         None
     };

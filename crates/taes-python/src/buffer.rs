@@ -1,7 +1,8 @@
 //! Python's buffers as slices.
 //!
 //! An exported buffer can neither move nor shrink, so a slice of it stays in bounds without the
-//! GIL. As with `hashlib`, a caller must not let another thread write to it during the call.
+//! GIL. As with `hashlib`, a caller must not let another thread write to it during the call. In a
+//! free-threaded build that goes for small buffers too.
 //! Nor may a slice of it be held across a call into Python: [`Pieces`] is for such work.
 
 use std::ffi::{CStr, c_int};

@@ -3,20 +3,30 @@
 use std::io;
 use std::path::Path;
 
-use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError};
+use pyo3::exceptions::{PyImportError, PyMemoryError, PyOSError, PyRuntimeError};
+use pyo3::import_exception;
 use pyo3::panic::PanicException;
+use pyo3::prelude::*;
 use pyo3::pyclass::{PyClass, boolean_struct::False};
-use pyo3::{Bound, PyErr, PyRefMut, PyResult, Python, import_exception};
 use taes_file::{Kind, sealed};
 
 macro_rules! exceptions {
     ($($name:ident),*) => {
         $(import_exception!(taes._errors, $name);)*
 
-        /// Imports the classes now, and not at the first error.
-        pub fn import_all(py: Python<'_>) {
+        /// Imports the classes now, and not at the first error. They are kept for the whole process, so
+        /// another interpreter, or a second import, would have classes that catch nothing we raise.
+        pub fn import_all(py: Python<'_>) -> PyResult<()> {
+            let current = py.import("taes._errors")?.getattr("Error")?;
+            if !current.is(py.get_type::<Error>()) {
+                return Err(PyImportError::new_err(
+                    "taes can be imported only once in a process, and so by only one interpreter; \
+                     give each its own process, or in mod_wsgi set WSGIApplicationGroup %{GLOBAL}",
+                ));
+            }
             py.get_type::<PanicException>();
             $(py.get_type::<$name>();)*
+            Ok(())
         }
     };
 }

@@ -9,6 +9,7 @@ mod atomic;
 mod block;
 #[allow(unsafe_code)]
 mod buffer;
+mod cryptodome;
 mod error;
 mod file;
 mod fork;
@@ -30,11 +31,11 @@ mod pyaes;
 mod sealed;
 mod secret;
 mod stream;
+mod write;
 
 use pyo3::prelude::*;
 
-// `buffer` counts on the GIL to keep other threads away from small buffers.
-#[pymodule(gil_used = true)]
+#[pymodule(gil_used = false)]
 mod _native {
     use pyo3::prelude::*;
 
@@ -43,6 +44,7 @@ mod _native {
         aead::{AesCcm, AesGcm, AesGcmSiv, AesOcb3, AesSiv},
         aes::{Aes, Cmac, backends},
         atomic::AtomicFile,
+        cryptodome::{Message, gcm_siv},
         fork::leak,
         hctr2::Hctr2,
         ige::{decrypt_ige, encrypt_ige},
@@ -55,6 +57,7 @@ mod _native {
         sealed::{Reader, Writer, chunks_size, plaintext_size},
         secret::{Secret, decode_text, read_key_file},
         stream::Stream,
+        write::Write,
     };
 
     #[pymodule_export]
@@ -68,10 +71,10 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::error::import_all(module.py())?;
         crate::atomic::discard_at_exit();
         // A value made on first use is made under a lock, which a fork could leave locked for good.
         taes_file::Origin::here();
-        crate::error::import_all(module.py());
         crate::block::shared_ints(module.py());
         // Its own name, `AES`, is taken here.
         module.add("PyaesAES", module.py().get_type::<crate::pyaes::PyaesAes>())

@@ -1,5 +1,7 @@
 //! Where a call's result goes: into the caller's buffer, or into new `bytes`.
 
+use std::ops::Range;
+
 use pyo3::prelude::*;
 use taes::InOut;
 use taes::traits::cipher::InOutBuf;
@@ -35,6 +37,33 @@ impl<'a> Buffers<'a> {
         }
     }
 
+    /// These bytes of both.
+    pub fn part(&mut self, range: Range<usize>) -> Buffers<'_> {
+        Buffers {
+            apart: self.apart.map(|input| &input[range.clone()]),
+            length: range.len(),
+            output: &mut self.output[range],
+        }
+    }
+
+    /// The output, with the input copied into it.
+    pub fn in_place(self) -> &'a mut [u8] {
+        let output = &mut self.output[..self.length];
+        if let Some(input) = self.apart {
+            output.copy_from_slice(input);
+        }
+        output
+    }
+
+    /// Writes the input, XORed with a `keystream` that is at least as long.
+    pub fn xor(self, keystream: &[u8]) {
+        let pairs = self.output.iter_mut().zip(&keystream[..self.length]);
+        match self.apart {
+            Some(input) => (pairs.zip(input)).for_each(|((out, key), byte)| *out = byte ^ key),
+            None => pairs.for_each(|(byte, key)| *byte ^= key),
+        }
+    }
+
     /// All of the input, and as much of the output, as RustCrypto's modes take them.
     pub fn for_mode_crate(self) -> InOutBuf<'a, 'a, u8> {
         let output = &mut self.output[..self.length];
@@ -58,6 +87,42 @@ pub fn transform<'py>(
     work: impl Work,
 ) -> Outcome<'py> {
     arrange(py, input, out, room, true, work)
+}
+
+/// As [`transform`], for a result as long as the input. An `out` must have that length, and gives `None`.
+///
+/// # Safety
+/// `work` may get an uninitialised output. It may read no byte of that before it has written it, and
+/// must have written all when it returns `Ok`.
+pub unsafe fn transform_exactly<'py>(
+    py: Python<'py>,
+    input: Input<'py>,
+    out: Option<&Bound<'py, PyAny>>,
+    work: impl Send + FnOnce(Buffers<'_>) -> Result<(), taes::Error>,
+) -> Outcome<'py> {
+    let length = input.len();
+    let Some(out) = out else {
+        let apart = Some(&*input);
+        let fill = |output: &mut [u8]| {
+            work(Buffers {
+                apart,
+                length,
+                output,
+            })
+        };
+        // SAFETY: the caller promises just what this asks.
+        let bytes = unsafe { new_bytes(py, length, length, fill) }?;
+        return bytes.map(Bound::into_any).map_err(error::cipher);
+    };
+    let given = View::writable(out)?.len();
+    if given != length {
+        return Err(error::cipher(taes::Error::OutputLength {
+            needed: length,
+            given,
+        }));
+    }
+    transform(py, input, Some(out), length, |it| work(it).map(|()| length))?;
+    Ok(py.None().into_bound(py))
 }
 
 /// As [`transform`], for work that cannot be done in place.

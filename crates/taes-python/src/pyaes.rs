@@ -3,11 +3,12 @@
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyTuple};
+use taes::Aes;
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb};
-use taes::{Aes, Block};
 
 use crate::block;
 use crate::buffer::Input;
+use crate::cryptodome::Segments;
 use crate::memory::{self, Bytes};
 use crate::mode::direction;
 use crate::output::to_bytes;
@@ -36,36 +37,13 @@ fn apply<'py>(
     })
 }
 
-/// CFB for the segment sizes that only pyaes has: 2 to 15 bytes.
-fn cfb_segments(
-    aes: &Aes,
-    mut register: Block,
-    size: usize,
-    decrypt: bool,
-    input: &[u8],
-    output: &mut [u8],
-) {
-    for (input, output) in input.chunks_exact(size).zip(output.chunks_exact_mut(size)) {
-        let mut keystream = register;
-        aes.encrypt_block(&mut keystream);
-        xor_into(output, input, &keystream);
-        register.rotate_left(size);
-        register[16 - size..].copy_from_slice(if decrypt { input } else { output });
-    }
-}
-
-fn xor_into(output: &mut [u8], data: &[u8], keystream: &[u8]) {
-    for (byte, (data, key)) in output.iter_mut().zip(data.iter().zip(keystream)) {
-        *byte = data ^ key;
-    }
-}
-
 /// `data` XOR `keystream`, as far as the shorter reaches.
 #[pyfunction]
 pub fn xor<'py>(py: Python<'py>, data: &[u8], keystream: &[u8]) -> Bytes<'py> {
-    to_bytes(py, data, data.len().min(keystream.len()), |buffers| {
-        xor_into(buffers.output, data, keystream);
-        Ok(buffers.output.len())
+    let length = data.len().min(keystream.len());
+    to_bytes(py, &data[..length], length, |buffers| {
+        buffers.xor(keystream);
+        Ok(length)
     })
 }
 
@@ -152,7 +130,7 @@ impl PyaesAes {
             1 => apply(py, Cfb8::new(aes, &iv), decrypt, data),
             16 => apply(py, Cfb::new(aes, &iv), decrypt, data),
             2..16 => to_bytes(py, data, data.len(), |buffers| {
-                cfb_segments(aes, iv, size, decrypt, data, buffers.output);
+                Segments::new(&iv, size).apply(aes, direction(decrypt), buffers.in_place());
                 Ok(data.len())
             }),
             _ => Err(PyValueError::new_err("segment_size must be 1 to 16 bytes")),
@@ -175,10 +153,9 @@ impl PyaesAes {
         let mut next = [0; 32];
         let (end, unused) = next.split_at_mut(16);
         let unused = &mut unused[..body.len().wrapping_neg() % 16];
-        let output = to_bytes(py, data, data.len(), |buffers| {
-            let (output_head, output_body) = buffers.output.split_at_mut(head.len());
-            xor_into(output_head, head, spare);
-            ctr.encrypt(taes::InOut::new(body, output_body)?)?;
+        let output = to_bytes(py, data, data.len(), |mut buffers| {
+            buffers.part(0..head.len()).xor(spare);
+            ctr.encrypt(buffers.part(head.len()..data.len()).first(body.len()))?;
             ctr.encrypt(&mut *unused)?;
             Ok(data.len())
         })?;

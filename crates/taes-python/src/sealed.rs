@@ -15,6 +15,8 @@ use crate::secret::Secret;
 
 /// Where one `readinto` stops, to within a chunk. It bounds the ciphertext held in memory.
 const LONGEST_READ: usize = 8 << 20;
+/// Ctrl-C stops a write only after so many bytes. A shorter one is never left half done.
+const LONGEST_WRITE: usize = 8 << 20;
 /// As much as `sealed::Writer` hands to the file at once.
 const LONGEST_PIECE: usize = 8 * Chunks::PLAIN;
 
@@ -127,25 +129,32 @@ impl Writer {
     fn write(&mut self, py: Python<'_>, data: Input<'_>) -> PyResult<usize> {
         let writer = self.writer.as_mut().ok_or_else(error::finished)?;
         let length = data.len();
-        let result = match &data {
-            Input::Bytes(immutable) => {
-                let data = immutable.as_bytes();
-                run(py, length, || writer.write_all(data))
-            }
-            Input::View(view) => {
-                let (mut pieces, piece) = (view.pieces(), &mut self.piece);
-                if piece.len() < length.min(LONGEST_PIECE) {
-                    *piece = vec![0; length.next_power_of_two().min(LONGEST_PIECE)].into();
-                }
-                run(py, length, || {
-                    while let plain @ [_, ..] = pieces.take(piece) {
-                        writer.write_all(plain)?;
-                    }
-                    Ok(())
-                })
-            }
+        let piece = &mut self.piece;
+        let mut pieces = match &data {
+            Input::Bytes(_) => None,
+            Input::View(view) => Some(view.pieces()),
         };
-        result.map(|()| length).map_err(error::io)
+        if pieces.is_some() && piece.len() < length.min(LONGEST_PIECE) {
+            *piece = vec![0; length.next_power_of_two().min(LONGEST_PIECE)].into();
+        }
+        for start in (0..length).step_by(LONGEST_WRITE) {
+            if start > 0 {
+                py.check_signals()?;
+            }
+            let count = LONGEST_WRITE.min(length - start);
+            let result = match &mut pieces {
+                None => {
+                    let immutable = &data[start..][..count];
+                    run(py, count, || writer.write_all(immutable))
+                }
+                Some(pieces) => run(py, count, || {
+                    (0..count.div_ceil(piece.len()))
+                        .try_for_each(|_| writer.write_all(pieces.take(piece)))
+                }),
+            };
+            result.map_err(error::io)?;
+        }
+        Ok(length)
     }
 
     fn finish(&mut self) -> PyResult<()> {

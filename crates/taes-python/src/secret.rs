@@ -20,6 +20,7 @@ const NORMALISING: usize = 40;
 #[pyclass(module = "taes._native", frozen)]
 pub struct Secret {
     pub sealed: sealed::Secret,
+    #[pyo3(get)]
     pub bare: bool,
     /// The bytes before chunk 0 in the files that it seals, where the format fixes that.
     #[pyo3(get)]

@@ -12,6 +12,7 @@ use taes::mode::Gcm;
 use taes::mode::internals::Ocb;
 
 use self::call::Call;
+pub use self::schemes::GcmSiv;
 use crate::aes::expand;
 use crate::buffer::Input;
 use crate::error::{self, ParameterError};
@@ -106,12 +107,12 @@ methods! {
 
 /// AES-GCM-SIV (RFC 8452). A repeated nonce shows only whether the messages were equal.
 #[pyclass(module = "taes.aead", name = "AESGCMSIV", frozen)]
-pub struct AesGcmSiv(Box<schemes::GcmSiv>);
+pub struct AesGcmSiv(Box<GcmSiv>);
 
 methods! {
     AesGcmSiv with a nonce;
     fn new(key: Input<'_>) -> PyResult<Self> {
-        let scheme = schemes::GcmSiv::new(expand(&key)?);
+        let scheme = GcmSiv::new(expand(&key)?);
         Ok(Self(Box::new(scheme.map_err(error::cipher)?)))
     }
 }

@@ -9,7 +9,7 @@ use taes::mode::Gcm;
 use taes::mode::internals::{CcmOnePass, Ocb, OcbOnePass};
 use taes::traits::cipher::InOutBuf;
 use taes::traits::{Aes128, Aes192, Aes256};
-use taes::{Aes, Direction, Error, InOut};
+use taes::{Aes, Block, Direction, Error, InOut};
 
 use super::call::{Call, Scheme};
 use crate::error::{LengthError, ParameterError};
@@ -65,25 +65,6 @@ impl<'a> Call<'a> {
         };
         (input, output, tag)
     }
-
-    /// Runs a mode of RustCrypto's whose tag follows the ciphertext.
-    fn through(self, mode: &impl AeadInOut, out: &'a mut [u8]) -> Result<(), Error> {
-        let nonce = self
-            .nonce()
-            .try_into()
-            .expect("its length has been checked");
-        let (input, output, tag) = self.split(out);
-        let body = InOutBuf::new(input, output).expect("the lengths are equal");
-        match tag {
-            Tag::Room(room) => (mode.encrypt_inout_detached(nonce, self.aad(), body))
-                .map(|tag| room.copy_from_slice(&tag))
-                .or(Err(Error::TooLong)),
-            Tag::Given(tag) => {
-                let tag = tag.try_into().expect("its length has been checked");
-                (mode.decrypt_inout_detached(nonce, self.aad(), body, tag)).or(Err(Error::Tag))
-            }
-        }
-    }
 }
 
 /// What follows the text.
@@ -127,6 +108,34 @@ impl GcmSiv {
             _ => Self::Bits256(Aes256::try_from(aes)?.into()),
         })
     }
+
+    /// Encrypting sets `tag`, and decrypting checks it.
+    pub fn detached(
+        &self,
+        way: Direction,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        body: InOutBuf<'_, '_, u8>,
+        tag: &mut Block,
+    ) -> Result<(), Error> {
+        macro_rules! under {
+            ($mode:expr) => {
+                match way {
+                    Direction::Encrypt => ($mode.encrypt_inout_detached(nonce.into(), aad, body))
+                        .map(|made| *tag = made.into())
+                        .or(Err(Error::TooLong)),
+                    Direction::Decrypt => $mode
+                        .decrypt_inout_detached(nonce.into(), aad, body, (&*tag).into())
+                        .or(Err(Error::Tag)),
+                }
+            };
+        }
+        match self {
+            Self::Bits128(mode) => under!(mode),
+            Self::Bits192(mode) => under!(mode),
+            Self::Bits256(mode) => under!(mode),
+        }
+    }
 }
 
 // SAFETY: the crate's counter mode writes the whole body, before the hash reads any of it.
@@ -137,11 +146,15 @@ unsafe impl Scheme for GcmSiv {
     }
 
     fn run(&self, call: Call<'_>, out: &mut [u8]) -> Result<(), Error> {
-        match self {
-            Self::Bits128(mode) => call.through(mode, out),
-            Self::Bits192(mode) => call.through(mode, out),
-            Self::Bits256(mode) => call.through(mode, out),
-        }
+        let checked = "its length has been checked";
+        let (nonce, (input, output, tag)) =
+            (call.nonce().try_into().expect(checked), call.split(out));
+        let body = InOutBuf::new(input, output).expect("the lengths are equal");
+        let tag = match tag {
+            Tag::Room(room) => room.try_into().expect(checked),
+            Tag::Given(tag) => &mut tag.try_into().expect(checked),
+        };
+        self.detached(call.direction, nonce, call.aad(), body, tag)
     }
 }
 
