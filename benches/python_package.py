@@ -35,14 +35,14 @@ CALLS = 200
 Work = Callable[[], object]
 
 
-def best_times(contenders: dict[str, Work]) -> dict[str, float]:
+def best_times(contenders: dict[str, Work], turns: int = TURNS) -> dict[str, float]:
     """CPU seconds for one call, from batches of a millisecond or more.
 
     Wall time would flatter us: a busy machine interrupts every long call, but not every short one.
     """
     timers = {name: timeit.Timer(work, timer=time.thread_time) for name, work in contenders.items()}
     best = {name: timer.timeit(1) for name, timer in timers.items()}
-    for _ in range(TURNS):
+    for _ in range(turns):
         for name, timer in timers.items():
             calls = max(1, round(1e-3 / best[name]))
             best[name] = min(best[name], min(timer.repeat(20 if calls > 1 else 1, calls)) / calls)

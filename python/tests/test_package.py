@@ -122,8 +122,34 @@ def test_the_stubs_match_the_module(tmp_path):
     assert result.returncode == 0, result.stdout
 
 
+TYPED = """
+import gzip, shutil, typing, taes
+
+def fill(file: typing.BinaryIO) -> None:
+    file.write(b"x")
+
+writer: taes.Writer = taes.open("f", "wb", password="")
+text: taes.TextWriter = taes.open("f", "wt", password="")
+lines: typing.TextIO = text
+with taes.open("f", password="") as reader, taes.open("g", "wb", password="") as copy:
+    typing.assert_type(reader, taes.Reader)
+    typing.assert_type(reader.size, int)
+    source: typing.BinaryIO = reader
+    fill(copy)
+    shutil.copyfileobj(reader, gzip.GzipFile(fileobj=copy))
+    copy.commit()
+"""
+
+
+def test_a_typed_program_passes(tmp_path):
+    command = [sys.executable, "-m", "mypy", "--strict", "-c", TYPED]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert result.returncode == 0, result.stdout
+
+
 def test_the_package_needs_no_other():
-    code = "import sys; before = set(sys.modules); import taes, taes.pyaes, taes.telethon; "
+    code = "import sys; before = set(sys.modules); "
+    code += "import taes, taes.cryptodome, taes.pyaes, taes.telethon; "
     code += "print({m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "{'taes'}\n"
 
@@ -171,5 +197,5 @@ def test_exceptions_cross_processes():
 def test_the_examples_in_the_docs_run(tmp_path):
     page = (Path(__file__).parents[2] / "docs/python.md").read_text()
     examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert len(examples) == 4
+    assert len(examples) == 5
     subprocess.run([sys.executable, "-c", "\n".join(examples)], cwd=tmp_path, check=True)
