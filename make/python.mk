@@ -8,7 +8,7 @@ DEBUG_WHEEL = target/debug-wheel
 RELEASE_VENV = target/release-venv
 SITE_PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
-.PHONY: wheel $(RELEASE_VENV) test-python test-python-versions test-oldest-fsspec test-wheel bench-python
+.PHONY: wheel $(RELEASE_VENV) test-python test-python-versions test-free-threaded test-oldest-fsspec test-wheel bench-python
 
 $(VENV)/requirements: python/requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
@@ -41,14 +41,26 @@ $(RELEASE_VENV): wheel
 test-python: $(VENV)/installed
 	$(VENV)/bin/pytest
 
-# The tests that depend on the interpreter's bytecode or on how it exits, with the release wheel.
+# The tests that depend on how the interpreter handles exceptions or exits.
+BY_INTERPRETER = closing exit fork interpreters memory
+
 test-python-versions: wheel
 	for python in python3.13 python3.15; do \
 	    $(TOOLS)/$$python/bin/python -m venv target/$$python && \
 	    target/$$python/bin/pip install --quiet --force-reinstall dist/taes-*.whl \
 	        $$(grep -E '^(pytest|cryptography)==' python/requirements-dev.txt) && \
-	    target/$$python/bin/pytest --quiet $(patsubst %,python/tests/test_%.py,closing exit fork memory) || exit; \
+	    target/$$python/bin/pytest --quiet $(patsubst %,python/tests/test_%.py,$(BY_INTERPRETER)) || exit; \
 	done
+
+# No abi3 wheel fits a free-threaded CPython, so it gets one of its own.
+FREE_THREADED = target/python3.14t
+
+test-free-threaded: $(VENV)/requirements
+	$(TOOLS)/python3.14t/bin/python -m venv --clear $(FREE_THREADED)
+	$(VENV)/bin/maturin build --release --interpreter $(FREE_THREADED)/bin/python --out $(FREE_THREADED)/dist
+	$(FREE_THREADED)/bin/pip install --quiet $(FREE_THREADED)/dist/taes-*.whl \
+	    $$(grep -E '^(pytest|cryptography|numpy|pyaes)==' python/requirements-dev.txt)
+	$(FREE_THREADED)/bin/pytest --quiet $(patsubst %,python/tests/test_%.py,$(BY_INTERPRETER) aead modes pyaes threads)
 
 # The oldest fsspec that pyproject.toml admits must work, and the one before it must be refused.
 target/fsspec-%: | $(VENV)/requirements
@@ -56,14 +68,16 @@ target/fsspec-%: | $(VENV)/requirements
 
 test-oldest-fsspec: $(VENV)/installed target/fsspec-2025.12.0 target/fsspec-2025.10.0
 	PYTHONPATH=$(CURDIR)/target/fsspec-2025.12.0 $(VENV)/bin/pytest --quiet -k 'not (forked or codec)' \
-	    python/tests/test_fsspec.py python/tests/test_fsspec_clients.py
+	    python/tests/test_fsspec.py python/tests/test_fsspec_clients.py python/tests/test_fsspec_stores.py
 	PYTHONPATH=$(CURDIR)/target/fsspec-2025.10.0 $(VENV)/bin/python -c \
 	    'import fsspec; fsspec.open("taes::memory://f", key=bytes(32))' 2>&1 | \
 	    tail -n 1 | grep 'RuntimeError: taes needs fsspec 2025.12 or later, and this is 2025.10.0'
 
 test-wheel: $(RELEASE_VENV)
-	$(RELEASE_VENV)/bin/python -m pytest --quiet
+	TAES_SEEDS=8 $(RELEASE_VENV)/bin/python -m pytest --quiet
 	PYTHON=$(PYTHON) sh python/tests/install.sh dist/taes-*.whl
 
 bench-python: $(RELEASE_VENV)
 	$(RELEASE_VENV)/bin/python benches/python_package.py
+	$(RELEASE_VENV)/bin/python benches/python_cryptodome.py
+	$(RELEASE_VENV)/bin/python benches/python_stores.py

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import os
-import sys
 import threading
 from typing import Any
 
-from fsspec.compression import compr
-
 from . import _native
+from ._codecs import Compressor
 from ._reader import Reader
 from ._stores import Held
-from ._writer import CompressingWriter, Writer
+from ._writer import Writer
 
 
 class _Located:
     fs: Any
     path: str
+    # Those that it was opened with, such as a version.
+    options: dict[str, Any]
 
     @property
     def full_name(self) -> str:
@@ -26,33 +26,34 @@ class _Located:
 
 
 class StoredReader(_Located, Reader):
-    """Its pickle holds its file system, and so the secret."""
+    """Its pickle holds its file system, and so the secret.
 
-    @property
-    def name(self) -> str:
-        return self.path
-
-    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        return _reopen, (self.fs, self.path, self.tell())
-
-
-class SharedReader(StoredReader):
-    """For DuckDB, whose threads share a file and hold no lock from a `seek` to its `read`.
-
-    Once a native thread has called `seek`, each `read` starts at its own thread's last `seek`.
+    A `read` that follows a `seek` of the same thread starts there, even if another thread has moved
+    in between: DuckDB's threads share a file, and hold no lock from the one call to the other.
     """
 
     def __init__(self, file: Any, secret: _native.Secret, path: str) -> None:
         self._seek_lock = threading.RLock()
         self._sought: dict[int, int] = {}
         self._last_seeker = 0
-        self._has_native_users = False
         super().__init__(file, secret, path)
+
+    @property
+    def name(self) -> str:
+        return self.path
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return _reopen, (self.fs, self.path, self.tell(), self.options)
+
+    def _take_over(self, thread: int) -> None:
+        """Note where the last thread to seek now stands: it may have read lines since."""
+        if self._last_seeker in self._sought:
+            self._sought[self._last_seeker] = self.tell()
+        self._last_seeker = thread
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
         with self._seek_lock:
-            self._has_native_users |= sys._getframe().f_back is None
-            self._last_seeker = thread = threading.get_ident()
+            self._take_over(thread := threading.get_ident())
             self._sought[thread] = position = super().seek(offset, whence)
             return position
 
@@ -63,14 +64,14 @@ class SharedReader(StoredReader):
             if position is None:
                 # It goes on from another thread's position, which is then used up.
                 self._sought.pop(self._last_seeker, None)
-            elif self._has_native_users and self._last_seeker != thread:
-                self._last_seeker = thread
+            elif self._last_seeker != thread:
+                self._take_over(thread)
                 super().seek(position)
             return super().read(size)
 
 
-def _reopen(fs: Any, path: str, position: int) -> Any:
-    file = fs.open(path, "rb")
+def _reopen(fs: Any, path: str, position: int, options: dict[str, Any] | None = None) -> Any:
+    file = fs.open(path, "rb", **options or {})
     file.seek(position)
     return file
 
@@ -78,42 +79,30 @@ def _reopen(fs: Any, path: str, position: int) -> Any:
 class StoredWriter(_Located, Writer):
     """It has no `name`, to which a library could write the plaintext itself."""
 
+    _compressor: Compressor | None = None
+
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         raise TypeError("a file that is open for writing cannot be pickled; pass its URL")
 
-    def _held(self) -> Held:
-        if not isinstance(self._target, Held):
-            raise RuntimeError(
-                "only a file opened with autocommit=False, outside a transaction, waits for this; "
-                "use close() or abort()"
-            )
-        return self._target
+    def compress(self, codec: str) -> None:
+        """Put all that is written from here on through one of fsspec's codecs."""
+        self._sealer = self._compressor = Compressor(self._sealer, codec)
+
+    def _discard(self) -> None:
+        if self._compressor:
+            self._compressor.abandon()
+        super()._discard()
 
     def commit(self) -> None:
-        """Close the file, if it is open, and publish it."""
-        held = self._held()
-        self.close()
-        held.publish()
+        """Close the file and keep it. One that was opened with `autocommit=False` is published."""
+        if isinstance(self._target, Held):
+            self._end(keep=True)
+            self._target.publish()
+        else:
+            super().commit()
 
     def discard(self) -> None:
-        """Throw the file away, unless it has been committed."""
-        held = self._held()
+        """Throw the file away, unless it has been published."""
         self.abort()
-        held.drop()
-
-
-class StoredCompressingWriter(StoredWriter, CompressingWriter):
-    pass
-
-
-def decompressing(file: Reader, codec: str) -> Any:
-    """Wrap `file` in a codec that closes it too, which most codecs would not."""
-    wrapper = compr[codec](file, mode="r")
-    close_codec = wrapper.close
-
-    def close() -> None:
-        with file:
-            close_codec()
-
-    wrapper.close = close
-    return wrapper
+        if isinstance(self._target, Held):
+            self._target.drop()

@@ -4,44 +4,72 @@ from __future__ import annotations
 
 import contextlib
 import os
-import posixpath
+from collections.abc import Callable
 from typing import Any
 
 import fsspec
-from fsspec.asyn import AsyncFileSystem
 from fsspec.implementations.dirfs import DirFileSystem
 from fsspec.implementations.local import LocalFileSystem
+from fsspec.spec import AbstractBufferedFile
 
 from ._errors import Error, warn
-from ._targets import Device, Target, already_exists, at_path
-from ._types import Writable
+from ._renaming import Server
+from ._targets import Device, Relayed, Spooled, Target, already_exists, at_path
 
 # With `autocommit=False`, these stores write to the server's /tmp, which may not exist.
 _NEED_TMP = {"ftp", "sftp"}
+# These show nothing of an upload until its end, and then all of it.
+_WHOLE_OR_NOTHING = {"s3", "gcs", "abfs", "http"}
 
 
 def protocols(store: Any) -> tuple[str, ...]:
     return (store.protocol,) if isinstance(store.protocol, str) else tuple(store.protocol)
 
 
+def beneath(store: Any, path: str = "") -> tuple[Any, str]:
+    """The store and the path that a `dir` file system stands for."""
+    while isinstance(store, DirFileSystem):
+        store, path = store.fs, store._join(path)
+    return store, path
+
+
+def takes_whole(store: Any) -> bool:
+    """Whether its `pipe_file` stores all of a file or none of it, in the fewest requests."""
+    store, _ = beneath(store)
+    return not store._intrans and bool(_WHOLE_OR_NOTHING.intersection(protocols(store)))
+
+
 class _Upload(Target):
-    """A file that the store publishes only on `commit`, if it can defer that."""
+    """A file that the store publishes when it is closed, or else when it is then committed."""
+
+    def __init__(self, file: Any) -> None:
+        super().__init__(file)
+        if isinstance(file, AbstractBufferedFile):
+            # Its finaliser may run before ours, and some stores publish at any `close`.
+            vars(file)["close"] = lambda: None
 
     def flush(self) -> None:
         """Nothing is visible before `commit`, so the store may pick its own part sizes."""
 
-    def commit(self) -> None:
+    def _close(self) -> None:
+        if isinstance(self.file, AbstractBufferedFile):
+            vars(self.file).pop("close", None)
         self.file.close()
-        if hasattr(self.file, "commit"):
+
+    def commit(self) -> None:
+        self._close()
+        if hasattr(self.file, "commit") and not getattr(self.file, "autocommit", False):
             self.file.commit()
 
     def discard(self) -> None:
         # The error that led here matters more than a failure to tidy up.
         with contextlib.suppress(Exception):
-            # A cache ignores this option when it opens a file, and would publish on `close`.
-            self.file.autocommit = False
-        with contextlib.suppress(Exception):
-            self.file.close()
+            if isinstance(self.file, AbstractBufferedFile):
+                self.file.closed = True
+            else:
+                # A cache ignores this option when it opens a file, and would publish on `close`.
+                self.file.autocommit = False
+                self.file.close()
         with contextlib.suppress(Exception):
             self.file.discard()
 
@@ -54,7 +82,7 @@ class _Deferred(_Upload):
         self._transaction = transaction
 
     def commit(self) -> None:
-        self.file.close()
+        self._close()
 
     def discard(self) -> None:
         with contextlib.suppress(ValueError):
@@ -62,72 +90,25 @@ class _Deferred(_Upload):
         super().discard()
 
 
-def _hidden_beside(path: str) -> str:
-    # Not the store's `_parent`, which on SFTP is the same for "/name" and "name".
-    return posixpath.join(posixpath.dirname(path), f".taes-{os.urandom(8).hex()}.tmp")
+class _Checked(Relayed):
+    """A file that is kept only if `check` then raises nothing."""
 
-
-class _Renamed(Device):
-    """A file that is written under a hidden name beside its own."""
-
-    def __init__(self, store: Any, path: str, exclusive: bool, options: dict[str, Any]) -> None:
-        self._store, self._path, self._exclusive = store, path, exclusive
-        self._hidden = _hidden_beside(path)
-        super().__init__(store.open(self._hidden, "wb", **options))
+    def __init__(self, target: Target, check: Callable[[], None]) -> None:
+        super().__init__(target)
+        self._check = check
 
     def commit(self) -> None:
-        self.file.close()
-        store, path = self._store, self._path
-        if self._exclusive and store.exists(path):
-            raise already_exists(path)
-        try:
-            store.mv(self._hidden, path)
-        except Exception:
-            if not store.isfile(path):
-                raise
-            # Some servers rename nothing over a file.
-            store.mv(path, aside := _hidden_beside(path))
-            try:
-                store.mv(self._hidden, path)
-            except BaseException:
-                store.mv(aside, path)
-                raise
-            store.rm_file(aside)
-
-    def discard(self) -> None:
-        # The error that led here matters more than a failure to tidy up.
-        with contextlib.suppress(Exception):
-            self.file.close()
-        with contextlib.suppress(Exception):
-            self._store.rm_file(self._hidden)
+        self._check()
+        self._target.commit()
 
 
-def _can_rename(store: Any, path: str) -> bool:
-    """Try it on an empty file. Each server refuses with an exception of its own."""
-    store.touch(name := _hidden_beside(path))
-    try:
-        store.mv(name, other := _hidden_beside(path))
-        name = other
-    except Exception:
-        return False
-    finally:
-        with contextlib.suppress(Exception):
-            store.rm_file(name)
-    return True
-
-
-class Held(Target):
+class Held(Relayed):
     """A file that, once closed, waits for its own `publish`."""
 
     def __init__(self, target: Target, path: str) -> None:
-        self._target, self._path, self._process = target, path, os.getpid()
+        super().__init__(target)
+        self._path, self._process = path, os.getpid()
         self._is_whole = False
-
-    def sink(self) -> Writable:
-        return self._target.sink()
-
-    def flush(self) -> None:
-        self._target.flush()
 
     def commit(self) -> None:
         self._is_whole = True
@@ -168,40 +149,45 @@ class Destinations:
 
     def __init__(self, store: Any) -> None:
         self._store = store
-        self._renames: dict[str, bool] = {}
+        self._server = Server(beneath(store)[0])
 
-    def open(self, path: str, exclusive: bool, options: dict[str, Any]) -> Target:
-        store = self._store
-        while isinstance(store, DirFileSystem):
-            store, path = store.fs, store._join(path)
+    def open(
+        self,
+        path: str,
+        exclusive: bool,
+        options: dict[str, Any],
+        check: Callable[[], None] | None = None,
+    ) -> Target:
+        """`check` runs just before the file is published, and can refuse that."""
+        store, path = beneath(self._store, path)
         if exclusive and store.exists(path):
             raise already_exists(path)
-        if options.pop("autocommit", not store._intrans):
-            return self._at_once(store, path, exclusive, options)
-        if store._intrans:
+        at_close = options.pop("autocommit", not store._intrans)
+        if store._intrans and not at_close:
             return _Deferred(store.open(path, "wb", **options), store.transaction)
-        return Held(self._at_once(store, path, exclusive, options), path)
+        target = self._at_once(store, path, exclusive, options)
+        target = _Checked(target, check) if check else target
+        return target if at_close else Held(target, path)
 
     def _at_once(self, store: Any, path: str, exclusive: bool, options: dict[str, Any]) -> Target:
+        names, mode = protocols(store), "xb" if exclusive else "wb"
         if isinstance(store, LocalFileSystem):
             path = store._strip_protocol(path)
             if store.auto_mkdir:
                 store.makedirs(store._parent(path), exist_ok=True)
             return at_path(path, exclusive=exclusive)
-        if _NEED_TMP.intersection(protocols(store)):
-            folder = posixpath.dirname(path)
-            if folder not in self._renames:
-                # If no file can be made there, the attempt below says why.
-                with contextlib.suppress(Exception):
-                    self._renames[folder] = _can_rename(store, path)
-            if self._renames.get(folder):
-                return _Renamed(store, path, exclusive, options)
-            return Device(store.open(path, "wb", **options))
-        if type(store)._open is fsspec.AbstractFileSystem._open:
-            # A wrapper that has only `open`. The inherited `_open` would drop all that is written.
-            return Device(store.open(path, "wb", **options))
-        if exclusive and isinstance(store, AsyncFileSystem):
-            # An object store may be able to refuse at the moment of publishing.
-            with contextlib.suppress(NotImplementedError, ValueError):
-                return _Upload(store._open(path, "xb", **options, autocommit=False))
-        return _Upload(store._open(path, "wb", **options, autocommit=False))
+        if _NEED_TMP.intersection(names):
+            return self._server.open(path, exclusive, options)
+        if _WHOLE_OR_NOTHING.intersection(names):
+            return _Upload(store._open(path, mode, **options, autocommit=True))
+
+        # Any other store may empty the old file on opening it, or show each part as it comes.
+        def upload() -> Target:
+            if exclusive and store.exists(path):
+                raise already_exists(path)
+            if type(store)._open is fsspec.AbstractFileSystem._open:
+                # A wrapper that has only `open`. The inherited `_open` would drop what is written.
+                return Device(store.open(path, "wb", **options))
+            return _Upload(store._open(path, "wb", **options, autocommit=False))
+
+        return Spooled(upload)

@@ -7,10 +7,15 @@ import errno
 import io
 import os
 import stat
+import tempfile
+from collections.abc import Callable
 from typing import Any
 
 from . import _native
 from ._types import Writable
+
+# What a file that must wait may take of memory, before it goes to a temporary file.
+MOST_IN_MEMORY = 8 << 20
 
 
 class Target:
@@ -61,6 +66,42 @@ class Device(Target):
             self.file.close()
 
 
+class Relayed(Target):
+    """Another target, of which a subclass changes the end."""
+
+    def __init__(self, target: Target) -> None:
+        self._target = target
+
+    def sink(self) -> Writable:
+        return self._target.sink()
+
+    def flush(self) -> None:
+        self._target.flush()
+
+    def discard(self) -> None:
+        self._target.discard()
+
+
+class Spooled(Device):
+    """A file that waits here until it is whole. Only then is its true target opened."""
+
+    def __init__(self, open_target: Callable[[], Target]) -> None:
+        super().__init__(tempfile.SpooledTemporaryFile(MOST_IN_MEMORY))  # noqa: SIM115
+        self._open_target = open_target
+
+    def commit(self) -> None:
+        with self.file:
+            self.file.seek(0)
+            target = self._open_target()
+            try:
+                while data := self.file.read(MOST_IN_MEMORY):
+                    target.write(data)
+                target.commit()
+            except BaseException:
+                target.discard()
+                raise
+
+
 class Replacement(Target):
     """A regular file, which takes its name only when it is whole and on disk."""
 
@@ -86,6 +127,15 @@ def already_exists(path: str) -> FileExistsError:
     return FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), path)
 
 
+def cannot_inherit(path: str) -> PermissionError:
+    return PermissionError(
+        errno.EPERM,
+        "the new file could not keep this one's owner, group, permissions or attributes; "
+        "to replace it all the same, remove it first",
+        path,
+    )
+
+
 def at_path(path: str, *, plaintext: bool = False, exclusive: bool = False) -> Target:
     """Take the paths that `open` would. As with the command, plaintext is for its owner alone.
 
@@ -107,10 +157,5 @@ def at_path(path: str, *, plaintext: bool = False, exclusive: bool = False) -> T
     target = Replacement(path, private=True)
     if not plaintext and not target.file.inherit():
         target.discard()
-        raise PermissionError(
-            errno.EPERM,
-            "the new file could not keep this one's owner, group, permissions or attributes; "
-            "to replace it all the same, remove it first",
-            path,
-        )
+        raise cannot_inherit(path)
     return target

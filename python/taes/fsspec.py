@@ -1,8 +1,9 @@
 """Sealed files on any fsspec file system: `taes::file://...`, `taes::s3://...`.
 
 A read fetches the header, the last chunk and the chunks of its range; reads in a row fetch up to
-4 MiB ahead. In a listing, the size of a file that does not open is `None`, where `info`, `size`
-and `open` raise. A write is published by `close` or, with `autocommit=False`, by `commit`.
+4 MiB ahead, and opening a file of up to that size fetches all of it. In a listing, the size of a
+file that does not open is `None`, where `info`, `size` and `open` raise. A write is published by
+`close` or, with `autocommit=False`, by `commit`.
 
 `fsspec.generic.rsync` takes `taes://` URLs, with the secret in `fsspec.config.conf["taes"]`. Over
 an async store such as S3, give it a running loop of its own: `inst_kwargs={"loop": loop}`.
@@ -15,28 +16,27 @@ import functools
 import io
 import os
 import re
-import sys
-from collections.abc import Callable, Iterator
+import shutil
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import fsspec
 from fsspec.callbacks import DEFAULT_CALLBACK, Callback
-from fsspec.compression import compr
 from fsspec.core import get_compression
 from fsspec.implementations.local import LocalFileSystem
 
 from . import _native
+from ._appending import Appending
+from ._bulk import Transfer, attempt, each
+from ._codecs import decompressing
 from ._errors import Error
+from ._fetching import FOR_A_RANGE, FOR_OPEN, Greed, Info, Sources
 from ._open import as_text
-from ._secret import Secret, resolve
-from ._stored_files import (
-    SharedReader,
-    StoredCompressingWriter,
-    StoredReader,
-    StoredWriter,
-    decompressing,
-)
-from ._stores import Destinations, protocols
+from ._options import HidingSecrets, open_store, without_secrets
+from ._secret import Secret
+from ._sizes import Sizes
+from ._stored_files import StoredReader, StoredWriter
+from ._stores import Destinations, beneath, protocols, takes_whole
 from ._targets import at_path
 
 # Not an `ImportError`, which fsspec would replace with one of its own.
@@ -50,33 +50,8 @@ from fsspec.implementations.chained import ChainedFileSystem
 
 __all__ = ["SealedFileSystem"]
 
-_Info = dict[str, Any]
-_SECRET_OPTIONS = ("password", "key", "key_file", "bare")
-
-
-class _HidingSecrets(type(ChainedFileSystem)):  # type: ignore[misc]
-    """Turns a password or key into a `Secret`, since fsspec stores and hashes the arguments."""
-
-    def __call__(cls, *args: Any, **options: Any) -> Any:
-        options = fsspec.config.apply_config(cls, options)
-        if options.keys() & {"recipients", "identities"}:
-            raise TypeError("give public keys as secret=taes.Secret(recipients=…, identities=…)")
-        if "context" in options:
-            raise TypeError("the file system binds no context; pass context= to taes.open")
-        password, key, key_file, bare = (options.pop(name, None) for name in _SECRET_OPTIONS)
-        if key_file is not None and options.get("secret") is None and password is None:
-            # Read once, since it may be a pipe.
-            options["secret"] = Secret(key=key, key_file=key_file, bare=bool(bare))
-        else:
-            resolve(password, key, bool(bare), options.get("secret"), key_file)
-            options["secret"] = options.get("secret") or Secret(
-                password=password, key=key, bare=bool(bare)
-            )
-        # `None` keeps fsspec from filling these in again from its configuration.
-        fs = super().__call__(*args, **options, **dict.fromkeys(_SECRET_OPTIONS))
-        if key_file is not None:
-            fs._for_json |= {"key_file": os.path.abspath(os.fsdecode(key_file)), "bare": bool(bare)}
-        return fs
+# Methods that only some stores have, and that touch no file's contents.
+_OPTIONAL = {"chmod", "link", "symlink", "islink", "metadata", "getxattr", "setxattr"}
 
 
 def _forwarded(name: str) -> Callable[..., Any]:
@@ -90,29 +65,66 @@ def _forwarded(name: str) -> Callable[..., Any]:
     return method
 
 
+def _listing(name: str) -> Callable[..., Any]:
+    """A method that lists as the store does, with the sizes of the plaintexts."""
+
+    def method(
+        self: SealedFileSystem, *args: Any, verify_sizes: bool | None = None, **options: Any
+    ) -> Any:
+        return self._listed(_forwarded(name)(self, *args, **options), verify_sizes)
+
+    method.__name__ = name
+    return method
+
+
+def _side_by_side(name: str) -> Callable[..., None]:
+    """fsspec's `get` or `put`, on many files at once."""
+
+    def method(
+        self: SealedFileSystem,
+        *args: Any,
+        callback: Callback = DEFAULT_CALLBACK,
+        batch_size: int | None = None,
+        **options: Any,
+    ) -> None:
+        transfer = Transfer(self)
+        getattr(ChainedFileSystem, name)(transfer, *args, **options)
+        transfer.run(self._store, getattr(self, f"{name}_file"), callback, batch_size)
+
+    method.__name__ = name
+    return method
+
+
+class _WithSizes:
+    """Stands in for the file system in fsspec's `tree`, which can show no unknown size."""
+
+    tree = ChainedFileSystem.tree
+
+    def __init__(self, fs: SealedFileSystem) -> None:
+        self._fs = fs
+
+    def ls(self, path: str, detail: bool) -> list[Info]:
+        return self._fs._sized(self._fs.ls(path, detail=True))
+
+
 def _without_prefix(path: Any) -> Any:
     if isinstance(path, list | tuple):
         return [_without_prefix(item) for item in path]
     return re.sub("^taes(://::|://|::)", "", path) if isinstance(path, str) else path
 
 
-def _without_secrets(store: _Info) -> _Info:
-    """A cache or an archive holds the options of the next file system, which may be one of ours."""
-    store = {name: _without_secrets(it) if type(it) is dict else it for name, it in store.items()}
-    if store.get("target_protocol") == "taes":
-        for name in ("password", "key"):
-            (store.get("target_options") or {}).pop(name, None)
-    return store
-
-
-class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ignore[misc]
+class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ignore[misc]
     """Seals each file that is written to another file system, and opens each that is read.
 
     Give one of `secret`, `password`, `key` and `key_file`; and either `fs` or, as a chained URL
     does, `target_protocol` and `target_options`. Names and folders pass through unchanged.
 
-    A listing with details opens each file to prove its size. Without `verify_sizes` it works the
-    sizes out from the store's, as if every file were whole and sealed for the same secrets.
+    Any other option goes to the store.
+
+    Only opening a file proves its size. `verify_sizes` says what a listing does, and can be given
+    to a single listing too. With `True` it opens each file. With `False` it works the sizes out
+    from the store's, as if every file were whole and sealed for the same secrets. By default it
+    opens files on the local disk and in memory, and elsewhere gives their sizes as `None`.
     """
 
     protocol: str | tuple[str, ...] = "taes"
@@ -123,20 +135,19 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         *,
         secret: Secret,
         fs: fsspec.AbstractFileSystem | None = None,
-        target_protocol: str = "file",
+        target_protocol: str | None = None,
         target_options: dict[str, Any] | None = None,
-        verify_sizes: bool = True,
+        verify_sizes: bool | None = None,
         **options: Any,
     ) -> None:
-        super().__init__(**options)
+        super().__init__()
         self._secret = secret
         # Not `fs`: `fsspec.open_files` follows that name to a cache and writes plaintext to it.
-        self._store = fs or fsspec.filesystem(target_protocol, **(target_options or {}))
-        self._destinations = Destinations(self._store)
-        self._verify_sizes = verify_sizes
-        self._front = secret._shared().front
+        self._store = open_store(fs, target_protocol, target_options, options)
+        self._sources, self._destinations = Sources(self._store), Destinations(self._store)
+        self._sizes = Sizes(self._store, secret._shared().front, verify_sizes)
         self._is_chained = "fo" in options
-        self._for_json: _Info = {"verify_sizes": verify_sizes} | (
+        self._for_json: Info = {"verify_sizes": verify_sizes} | (
             {"fo": options["fo"]} if self._is_chained else {}
         )
         # DuckDB passes on only the URLs that start with one of these names and "://". A cache has
@@ -151,11 +162,16 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
     def __repr__(self) -> str:
         return f"<SealedFileSystem over {type(self._store).__name__}>"
 
-    def to_dict(self, *, include_password: bool = True) -> _Info:
+    def __getattr__(self, name: str) -> Any:
+        if name in _OPTIONAL and hasattr(self._store, name):
+            return _forwarded(name).__get__(self)
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def to_dict(self, *, include_password: bool = True) -> Info:
         """All but the secret, which `from_dict` gets from `key_file`, fsspec's configuration, or
         an added `secret`. `include_password` is about the store's own."""
         kind = type(self)
-        store = _without_secrets(self._store.to_dict(include_password=include_password))
+        store = without_secrets(self._store.to_dict(include_password=include_password))
         names = {"cls": f"{kind.__module__}:{kind.__name__}", "protocol": "taes"}
         return names | {"args": [], "fs": store} | self._for_json
 
@@ -174,59 +190,86 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         path: str,
         mode: str = "rb",
         block_size: int | None = None,
-        cache_options: _Info | None = None,
+        cache_options: Info | None = None,
         compression: str | None = None,
         **options: Any,
     ) -> Any:
         text = [options.pop(name, None) for name in ("encoding", "errors", "newline")]
         codec = get_compression(path, compression)
-        file = self._open(path, mode, block_size=block_size, codec=codec, **options)
+        given = {"block_size": block_size, "cache_options": cache_options}
+        options |= {name: value for name, value in given.items() if value is not None}
+        file = self._open(path, mode, codec=codec, **options)
         return file if "b" in mode else as_text(file, *text)
 
     def _open(self, path: str, mode: str = "rb", codec: str | None = None, **options: Any) -> Any:
-        path, secret = self._strip_protocol(path), self._secret._shared()
-        match mode.replace("b", "").replace("t", ""):
+        path = self._strip_protocol(path)
+        match action := mode.replace("b", "").replace("t", ""):
             case "r":
-                reader = self._reader(path)
+                options.pop("autocommit", None)
+                reader = self._reader(path, options)
                 return decompressing(reader, codec) if codec else reader
-            case "w" | "x":
-                target = self._destinations.open(path, "x" in mode, options)
-                if codec:
-                    compress = functools.partial(compr[codec], mode="w")
-                    writer: StoredWriter = StoredCompressingWriter(target, secret, path, compress)
-                else:
-                    writer = StoredWriter(target, secret, path)
-                writer.fs, writer.path = self, path
-                return writer
+            case "w" | "x" | "a":
+                return self._writer(path, action, codec, options)
         raise io.UnsupportedOperation(
-            "a sealed file can be read or written whole, never changed or appended to; "
-            "write it through one open file, or as a file for each part"
+            "a sealed file can be read, written whole or appended to, and never changed in place; "
+            "read it, and write it anew"
         )
 
-    def _reader(self, path: str) -> StoredReader:
-        # The reader knows which chunks it needs; the store's cache would fetch far more.
-        file = self._store.open(path, "rb", cache_type="none")
-        if isinstance(file, io.BytesIO):
-            # `memory://` gives all its readers one object, and so one position.
-            file = io.BytesIO(file.getvalue())
-        kind = SharedReader if "duckdb" in sys.modules else StoredReader
-        reader = kind(file, self._secret._shared(), path)
-        reader.fs, reader.path = self, path
-        with contextlib.ExitStack() as on_error:
-            on_error.enter_context(reader)
-            _ = reader.size
-            on_error.pop_all()
+    def _reader(self, path: str, options: Info, greed: Greed = FOR_OPEN) -> StoredReader:
+        reader, info = self._sources.open(self._secret._shared(), path, options, greed)
+        reader.fs, reader.path, reader.options = self, path, options
+        if info:
+            self._sizes.remember(path, info, reader.size)
         return reader
 
-    def pipe_file(self, path: str, value: Any, mode: str = "overwrite", **options: Any) -> None:
+    def _writer(self, path: str, action: str, codec: str | None, options: Info) -> StoredWriter:
+        secret = self._secret._shared()
+        appending = Appending(self._store, path) if action == "a" else None
+        with contextlib.ExitStack() as closing, contextlib.ExitStack() as on_error:
+            old = None
+            if appending and appending.exists:
+                old = closing.enter_context(self._reader(path, {}))
+                appending.check_secret(secret)
+            check = appending.check_unchanged if appending else None
+            target = self._destinations.open(path, action == "x", options, check)
+            writer = on_error.enter_context(StoredWriter(target, secret, path))
+            writer.fs, writer.path = self, path
+            if old:
+                shutil.copyfileobj(old, writer, self.blocksize)
+            if codec:
+                writer.compress(codec)
+            on_error.pop_all()
+        return writer
+
+    def cat_file(
+        self, path: str, start: int | None = None, end: int | None = None, **options: Any
+    ) -> bytes:
+        path = self._strip_protocol(path)
+        if (start, end) == (None, None) and beneath(self._store)[0].async_impl:
+            sealed = self._store.cat_file(path, **options)
+            try:
+                return _native.unseal(sealed, self._secret._shared(), b"")
+            except Error as error:
+                error.args = (f"{path!r}: {error}",)
+                raise
+        with self._reader(path, options, FOR_A_RANGE) as file:
+            if (start, end) == (None, None):
+                return file.read()
+            start, end, _ = slice(start, end).indices(file.size)
+            file.seek(start)
+            return file.read(max(0, end - start))
+
+    def pipe_file(self, path: str, value: Any, mode: str = "overwrite", **options: Any) -> Any:
+        if takes_whole(self._store):
+            sealed = _native.seal(value, self._secret._shared(), b"")
+            return self._store.pipe_file(self._strip_protocol(path), sealed, mode=mode, **options)
         with self.open(path, "xb" if mode == "create" else "wb", **options) as file:
             file.write(value)
 
-    def touch(self, path: str, truncate: bool = True, **options: Any) -> None:
+    def touch(self, path: str, truncate: bool = True, **options: Any) -> Any:
         if truncate or not self.exists(path):
-            self.pipe_file(path, b"", **options)
-        else:
-            self._store.touch(self._strip_protocol(path), truncate=False, **options)
+            return self.pipe_file(path, b"", **options)
+        return self._store.touch(self._strip_protocol(path), truncate=False, **options)
 
     def get_file(
         self,
@@ -234,84 +277,149 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         lpath: Any = None,
         callback: Callback = DEFAULT_CALLBACK,
         outfile: Any = None,
-        *args: Any,
         **options: Any,
     ) -> None:
         """Download whole or not at all, since damage may show only after much has been written."""
-        if not isinstance(lpath, str | os.PathLike) or outfile or self.isdir(rpath):
-            super().get_file(rpath, lpath, callback, outfile, *args, **options)
+        if not isinstance(lpath, str | os.PathLike) or outfile:
+            super().get_file(rpath, lpath, callback, outfile, **options)
             return
-        os.makedirs(os.path.dirname(os.path.abspath(lpath)), exist_ok=True)
-        target = at_path(os.fspath(lpath), plaintext=True)
         try:
-            with self.open(rpath, "rb", **options) as source:
+            source = self.open(rpath, "rb", **options)
+        except Exception:
+            # Asking first would cost a request for each file.
+            if not self.isdir(rpath):
+                raise
+            os.makedirs(lpath, exist_ok=True)
+            return
+        with source:
+            os.makedirs(os.path.dirname(os.path.abspath(lpath)), exist_ok=True)
+            target = at_path(os.fspath(lpath), plaintext=True)
+            try:
                 callback.set_size(getattr(source, "size", None))
                 while data := source.read(self.blocksize):
                     callback.relative_update(target.file.write(data))
-            target.commit()
-        except BaseException:
-            target.discard()
-            raise
+                target.commit()
+            except BaseException:
+                target.discard()
+                raise
 
-    def _size(self, path: str) -> int:
-        with self._reader(self._strip_protocol(path)) as reader:
+    def put_file(
+        self,
+        lpath: Any,
+        rpath: str,
+        callback: Callback = DEFAULT_CALLBACK,
+        mode: str = "overwrite",
+        **options: Any,
+    ) -> None:
+        store, _ = beneath(self._store)
+        if os.path.isdir(lpath):
+            if not takes_whole(store):
+                self.makedirs(rpath, exist_ok=True)
+            return
+        with open(lpath, "rb") as source:
+            callback.set_size(size := os.fstat(source.fileno()).st_size)
+            if takes_whole(store) and (size <= self.blocksize or "http" in protocols(store)):
+                self.pipe_file(rpath, source.read(), mode, **options)
+                callback.relative_update(size)
+                return
+            if not takes_whole(store) and not isinstance(store, LocalFileSystem):
+                self.makedirs(self._parent(rpath), exist_ok=True)
+            with self.open(rpath, "xb" if mode == "create" else "wb", **options) as file:
+                while data := source.read(self.blocksize):
+                    callback.relative_update(file.write(data))
+
+    def cat(
+        self,
+        path: Any,
+        recursive: bool = False,
+        on_error: str = "raise",
+        batch_size: int | None = None,
+        **options: Any,
+    ) -> Any:
+        paths = self.expand_path(path, recursive=recursive)
+        if not isinstance(path, list) and paths == [self._strip_protocol(path)]:
+            return self.cat_file(paths[0], **options)
+        one = functools.partial(attempt, self.cat_file, on_error, **options)
+        results = zip(paths, each(self._store, one, paths, batch_size), strict=True)
+        return {name: it for name, it in results if on_error != "omit" or isinstance(it, bytes)}
+
+    def cat_ranges(
+        self,
+        paths: list[str],
+        starts: Any,
+        ends: Any,
+        max_gap: None = None,
+        on_error: str = "return",
+        batch_size: int | None = None,
+        **options: Any,
+    ) -> list[Any]:
+        if max_gap is not None:
+            raise NotImplementedError("fsspec has no max_gap yet; leave it out")
+        if not isinstance(paths, list):
+            raise TypeError("paths must be a list")
+        bounds = (it if isinstance(it, Iterable) else [it] * len(paths) for it in (starts, ends))
+        on_error = "return" if on_error == "return" else "raise"
+
+        def one(args: tuple[Any, ...]) -> Any:
+            return attempt(self.cat_file, on_error, *args, **options)
+
+        return each(self._store, one, zip(paths, *bounds, strict=True), batch_size)
+
+    def pipe(
+        self, path: Any, value: Any = None, batch_size: int | None = None, **options: Any
+    ) -> None:
+        if not isinstance(path, str | dict):
+            raise ValueError("path must be a str or a dict")
+        files = {path: value} if isinstance(path, str) else path
+        each(self._store, lambda it: self.pipe_file(*it, **options), files.items(), batch_size)
+
+    get = _side_by_side("get")
+    put = _side_by_side("put")
+
+    def _size(self, path: str, **options: Any) -> int:
+        with self._reader(path, options, FOR_A_RANGE) as reader:
             return reader.size
 
-    def _has_contents(self, info: _Info) -> bool:
-        """Opening a FIFO or a device could wait for ever, or use up what it holds."""
-        if info.get("type") == "other" and info.get("islink"):
-            with contextlib.suppress(OSError):
-                info = self._store.info(info["name"])
-        return info.get("type") not in ("directory", "other", None)
-
-    def info(self, path: str, **options: Any) -> _Info:
+    def info(self, path: str, **options: Any) -> Info:
         """The store's details, with the authenticated size of the plaintext."""
-        info: _Info = self._store.info(self._strip_protocol(path), **options)
-        return info | {"size": self._size(path)} if self._has_contents(info) else info
+        path = self._strip_protocol(path)
+        info = self._store.info(path, **options)
+        options.pop("refresh", None)
+        return self._sizes.proved(path, info, functools.partial(self._size, **options))
 
-    def _listed(self, info: _Info) -> _Info:
-        """One stray file must not hide a folder, so here a size that cannot be told is `None`."""
-        if not self._has_contents(info):
-            return info
-        stored = info.get("size")
-        if not self._verify_sizes and self._front is not None and stored is not None:
-            return info | {"size": _native.plaintext_size(stored, self._front)}
-        try:
-            size = self._size(info["name"])
-        except (Error, FileNotFoundError, IsADirectoryError, PermissionError):
-            return info | {"size": None}
-        if self._front is None and stored is not None:
-            # A header for several secrets, or for public keys, has no fixed length.
-            self._front = max(0, stored - _native.chunks_size(size))
-        return info | {"size": size}
+    def sizes(self, paths: Iterable[str], batch_size: int | None = None) -> list[int]:
+        return each(self._store, self.size, paths, batch_size)
 
-    def ls(self, path: str, detail: bool = True, **options: Any) -> list[Any]:
-        entries = self._store.ls(self._strip_protocol(path), detail=detail, **options)
-        return [self._listed(entry) if detail else entry for entry in entries]
-
-    def _found(self, found: Any) -> Any:
+    def _listed(self, found: Any, verify: bool | None) -> Any:
+        """A listing of the store's, in any of its forms, with our sizes."""
         if isinstance(found, dict):
-            return {name: self._listed(info) for name, info in found.items()}
-        return found
+            return dict(zip(found, self._listed([*found.values()], verify), strict=True))
+        has_details = found and isinstance(found[0], dict)
+        return self._sizes.listed(found, verify, self._size) if has_details else found
 
-    def find(self, path: str, *args: Any, **options: Any) -> Any:
-        return self._found(self._store.find(_without_prefix(path), *args, **options))
-
-    def glob(self, path: str, *args: Any, **options: Any) -> Any:
-        return self._found(self._store.glob(_without_prefix(path), *args, **options))
+    ls = _listing("ls")
+    find = _listing("find")
+    glob = _listing("glob")
 
     def walk(
         self, path: str, maxdepth: int | None = None, *args: Any, **options: Any
     ) -> Iterator[tuple[str, Any, Any]]:
         options |= zip(("topdown", "on_error"), args, strict=False)
+        verify = options.pop("verify_sizes", None)
         for folder, folders, files in self._store.walk(_without_prefix(path), maxdepth, **options):
-            yield folder, folders, self._found(files)
+            yield folder, folders, self._listed(files, verify)
 
     def tree(self, *args: Any, **options: Any) -> Any:
-        shows_sizes = args[3] if args[3:] else options.get("display_size")
-        # The inherited method lists with details, whatever it shows.
-        tree = super().tree if shows_sizes else _forwarded("tree").__get__(self)
-        return tree(*args, **options)
+        if not (args[3] if args[3:] else options.get("display_size")):
+            # The inherited method lists with details, whatever it shows.
+            return _forwarded("tree")(self, *args, **options)
+        return _WithSizes(self).tree(*args, **options)
+
+    def _sized(self, infos: list[Info]) -> list[Info]:
+        """Details in which no size is unknown. A file that does not open raises."""
+        unknown = [info["name"] for info in infos if info.get("size") is None]
+        sizes = dict(zip(unknown, self.sizes(unknown), strict=True))
+        return [info | {"size": sizes.get(info["name"], info.get("size"))} for info in infos]
 
     def du(
         self,
@@ -321,22 +429,23 @@ class SealedFileSystem(ChainedFileSystem, metaclass=_HidingSecrets):  # type: ig
         withdirs: bool = False,
         **options: Any,
     ) -> Any:
-        if self._verify_sizes:
-            return super().du(path, total, maxdepth, withdirs, **options)
         found = self.find(path, maxdepth=maxdepth, withdirs=withdirs, detail=True, **options)
-        sizes = {name: info.get("size") for name, info in found.items()}
-        sizes = {name: self.size(name) if size is None else size for name, size in sizes.items()}
+        infos = self._sized([info | {"name": name} for name, info in found.items()])
+        sizes = {info["name"]: info["size"] for info in infos}
         return sum(sizes.values()) if total else sizes
 
     @property
     def transaction(self) -> Any:
         return self._store.transaction
 
+    _isfilestore = _forwarded("_isfilestore")
     checksum = _forwarded("checksum")
+    copy = _forwarded("copy")
     cp_file = _forwarded("cp_file")
     created = _forwarded("created")
     end_transaction = _forwarded("end_transaction")
     exists = _forwarded("exists")
+    expand_path = _forwarded("expand_path")
     invalidate_cache = _forwarded("invalidate_cache")
     isdir = _forwarded("isdir")
     isfile = _forwarded("isfile")

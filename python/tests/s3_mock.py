@@ -3,6 +3,7 @@
 import hashlib
 import re
 import threading
+import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -47,9 +48,19 @@ class Handler(BaseHTTPRequestHandler):
                 )
         return xml("ListBucketResult", *files, *sorted(folders), KeyCount=len(files) + len(folders))
 
-    def download(self, key):
-        data = self.server.objects[key]
+    def store(self, key, data, headers):
+        self.server.objects[key] = data
+        self.server.versions[etag(data).strip('"')] = data
+        kept = ("x-amz-acl", "x-amz-meta-", "x-amz-storage-class", "content-type")
+        self.server.headers[key] = {
+            name.lower(): it for name, it in headers.items() if name.lower().startswith(kept)
+        }
+        return etag(data)
+
+    def download(self, key, versionId=None):
+        data = self.server.versions[versionId] if versionId else self.server.objects[key]
         headers = {"ETag": etag(data), "Last_Modified": "Thu, 01 Jan 2026 00:00:00 GMT"}
+        headers["x_amz_version_id"] = etag(data).strip('"')
         if wanted := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
             data = data[int(wanted[1]) : int(wanted[2]) + 1]
         if self.command == "GET":
@@ -61,32 +72,46 @@ class Handler(BaseHTTPRequestHandler):
         key = unquote(url.path).lstrip("/").partition("/")[2]
         query = dict(parse_qsl(url.query, keep_blank_values=True))
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.requests += 1
+        self.server.wait()
         objects, uploads = self.server.objects, self.server.uploads
         match self.command, query:
+            case _ if key.startswith("locked") and self.command in ("PUT", "POST"):
+                self.reply(403, xml("Error", Code="AccessDenied"))
+            case "POST", {"delete": _}:
+                names = re.findall("<Key>(.*?)</Key>", body.decode())
+                for name in names:
+                    objects.pop(name, None)
+                self.reply(200, xml("DeleteResult", *(xml("Deleted", Key=it) for it in names)))
             case "GET", _ if not key:
                 self.reply(200, self.listing(**query))
             case "HEAD" | "PUT", _ if not key:
                 self.reply(200)
             case "GET" | "HEAD", _ if key in objects:
-                self.download(key)
+                self.download(key, query.get("versionId"))
             case "PUT" | "POST", _ if key in objects and self.headers["If-None-Match"] == "*":
                 self.reply(412, xml("Error", Code="PreconditionFailed", Condition="If-None-Match"))
             case "POST", {"uploads": _}:
-                uploads[upload := uuid.uuid4().hex] = {}
+                uploads[upload := uuid.uuid4().hex] = {0: self.headers}
                 self.reply(200, xml("InitiateMultipartUploadResult", UploadId=upload))
             case "PUT", {"uploadId": upload, "partNumber": number}:
                 uploads[upload][int(number)] = body
                 self.reply(200, ETag=etag(body))
             case "POST", {"uploadId": upload}:
-                objects[key] = b"".join(part for _, part in sorted(uploads.pop(upload).items()))
-                self.reply(200, xml("CompleteMultipartUploadResult", ETag=etag(objects[key])))
+                headers, *parts = (part for _, part in sorted(uploads.pop(upload).items()))
+                tag = self.store(key, b"".join(parts), headers)
+                self.reply(200, xml("CompleteMultipartUploadResult", ETag=tag))
             case "DELETE", {"uploadId": upload}:
                 del uploads[upload]
                 self.reply(204)
+            case "DELETE", _:
+                objects.pop(key, None)
+                self.reply(204)
+            case "PUT", _ if source := self.headers["x-amz-copy-source"]:
+                source = unquote(source).lstrip("/").partition("/")[2]
+                tag = self.store(key, objects[source], self.server.headers.get(source, {}))
+                self.reply(200, xml("CopyObjectResult", ETag=tag))
             case "PUT", _:
-                objects[key] = body
-                self.reply(200, ETag=etag(body))
+                self.reply(200, ETag=self.store(key, body, self.headers))
             case _:
                 self.reply(404, xml("Error", Code="NoSuchKey"))
 
@@ -94,12 +119,16 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class S3(ThreadingHTTPServer):
-    """One bucket, under any name."""
+    """One bucket, under any name. A version's name is its ETag. "locked*" cannot be written."""
 
-    def __init__(self):
+    request_queue_size = 256
+
+    def __init__(self, delay=0):
         super().__init__(("127.0.0.1", 0), Handler)
         self.objects, self.uploads, self.served = {}, {}, []
-        self.requests = 0
+        self.versions, self.headers = {}, {}
+        self.delay, self.lock = delay, threading.Lock()
+        self.requests = self.waiting = self.most_at_once = 0
         self.options = {
             "endpoint_url": f"http://127.0.0.1:{self.server_port}",
             "key": "dummy",
@@ -108,3 +137,12 @@ class S3(ThreadingHTTPServer):
             "config_kwargs": {"proxies": {}, "s3": {"addressing_style": "path"}},
         }
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def wait(self):
+        with self.lock:
+            self.requests += 1
+            self.waiting += 1
+            self.most_at_once = max(self.most_at_once, self.waiting)
+        time.sleep(self.delay)
+        with self.lock:
+            self.waiting -= 1

@@ -8,7 +8,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from cobblestone import KEY, KEY_HEADER, their_seal
+from cobblestone import KEY, KEY_HEADER, their_seal, their_unseal
 from distributed import Client
 from test_public_keys import IDENTITY, RECIPIENT
 
@@ -114,12 +114,12 @@ def test_a_worker_fetches_only_its_range(client, s3, name):
     assert 0 < sum(s3.served) < 3 * len(s3.objects[name]) / frame.npartitions
 
 
-def test_one_csv_file_needs_one_writer(client, tmp_path):
-    """Dask closes the file after the first partition, and only then asks to append to it."""
+def test_one_csv_file(client, tmp_path):
+    """Dask closes the file after the first partition, and appends each of the others."""
     frame, url = dd.from_pandas(FRAME[:100], npartitions=4), f"taes::file://{tmp_path}/t.csv"
-    with pytest.raises(OSError, match="appended to; write it through one open file"):
-        frame.to_csv(url, single_file=True, storage_options={"key": KEY})
-    assert len(pd.read_csv(url, storage_options={"key": KEY})) == 25
+    frame.to_csv(url, single_file=True, storage_options={"key": KEY})
+    stored = (tmp_path / "t.csv").read_bytes()
+    assert their_unseal(stored, KEY_HEADER).decode() == FRAME[:100].to_csv()
 
     with taes.open(tmp_path / "t.csv", "wt", key=KEY, newline="") as file:
         for number, part in enumerate(frame.partitions):

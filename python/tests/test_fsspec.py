@@ -56,9 +56,9 @@ def test_sizes_are_authenticated_plaintext_sizes(store):
     store.raw.pipe({whole: sealed, cut: sealed[: 64 + 2 * (CHUNK + 16) + 16]})
     assert fs.size(whole) == fs.du(whole) == 3 * CHUNK
     for listing in (
-        fs.ls(store.url),
-        fs.find(store.url, detail=True).values(),
-        fs.glob(f"{store.url}/*", detail=True).values(),
+        fs.ls(store.url, detail=True, verify_sizes=True),
+        fs.find(store.url, detail=True, verify_sizes=True).values(),
+        fs.glob(f"{store.url}/*", detail=True, verify_sizes=True).values(),
     ):
         assert {it["name"]: it["size"] for it in listing} == {whole: 3 * CHUNK, cut: None}
     assert fs.isfile(cut)
@@ -132,7 +132,7 @@ def test_modes_codecs_and_transactions(store):
             assert file.read() == codec
     with pytest.raises(FileExistsError):
         fs.open(path, "xb")
-    for mode in ("ab", "r+b"):
+    for mode in ("a+b", "r+b"):
         with pytest.raises(OSError, match="never changed"):
             fs.open(path, mode)
     with fs.transaction:

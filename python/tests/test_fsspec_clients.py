@@ -1,13 +1,11 @@
 """The file system where programs expect it to act as its store does."""
 
-import _thread
 import ftplib
 import gc
 import json
 import os
 import pickle
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
@@ -75,20 +73,19 @@ def test_the_first_protocol_is_taes(store):
     assert type(fsspec.filesystem(store.fs.protocol[0], key=KEY)) is type(store.fs)
 
 
-def test_native_threads_each_read_where_they_sought(store):
+def test_threads_each_read_where_they_sought(store):
     """DuckDB's threads share a file, and do not hold a lock from `seek` to `read`."""
     store.fs.pipe_file(path := f"{store.path}/f", plain := message(3 * CHUNK))
     with store.fs.open(path) as file, ThreadPoolExecutor(1) as pool:
-        # Python's own threads share a position, as they do in any file.
-        file.seek(5)
-        pool.submit(file.seek, 9).result()
-        assert file.read(3) == plain[9:12]
-
         file.seek(CHUNK)
-        _thread.start_new_thread(file.seek, (7,))
-        while file.tell() != 7:
-            time.sleep(0.001)
-        assert file.read(3) + file.read(3) == plain[CHUNK:][:6]
+        file.readinto(bytearray(2))
+        pool.submit(file.seek, 7).result()
+        assert file.read(3) + file.read(3) == plain[CHUNK + 2 :][:6]
+        assert pool.submit(file.read, 3).result() == plain[7:10]
+
+        # A thread that has not sought goes on from the last one, as in any file.
+        file.seek(5)
+        assert pool.submit(file.read, 3).result() + file.read(3) == plain[5:11]
 
 
 def test_listing_costs_what_the_stores_does(s3):

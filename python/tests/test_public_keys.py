@@ -117,13 +117,13 @@ def test_a_secret_seals_for_all_its_readers(tmp_path):
 def test_a_file_system_that_can_only_write_and_one_that_reads(tmp_path):
     writing = fsspec.filesystem("taes", secret=taes.Secret(recipients=RECIPIENT))
     writing.pipe_file(str(tmp_path / "a"), PLAIN)
-    assert writing.ls(str(tmp_path))[0]["size"] is None
+    assert writing.ls(str(tmp_path), detail=True)[0]["size"] is None
     with pytest.raises(taes.WrongSecretError, match="needs an identity"):
         writing.cat_file(str(tmp_path / "a"))
 
     reading = fsspec.filesystem("taes", secret=taes.Secret(identities=IDENTITY))
     reading = pickle.loads(pickle.dumps(reading))
-    assert reading.ls(str(tmp_path))[0]["size"] == len(PLAIN)
+    assert reading.ls(str(tmp_path), detail=True)[0]["size"] == len(PLAIN)
     assert reading.cat_file(str(tmp_path / "a"), 20_000, 20_009) == PLAIN[20_000:20_009]
     assert "AGE-SECRET" not in repr(reading.storage_options)
     with pytest.raises(TypeError, match="secret="):
