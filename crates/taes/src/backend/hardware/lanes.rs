@@ -21,6 +21,8 @@ pub(super) const EACH_WORD: u128 = 1 | 1 << 32 | 1 << 64 | 1 << 96;
 pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     const BLOCKS: usize;
     const BYTES: usize = 16 * Self::BLOCKS;
+    /// Whether the CPU has only 16 such registers.
+    const SCARCE: bool = false;
 
     /// `block` in every lane.
     fn splat(cpu: Cpu<Self>, block: &Block) -> Self;
@@ -78,6 +80,13 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
 
     /// An optimisation barrier: the value must be computed by this point. It costs no instruction.
     fn settled(self) -> Self;
+
+    /// [`settled`](Self::settled), only to keep the compiler from running out of registers. With
+    /// enough of them it would do harm, as it keeps XORs from merging into other instructions.
+    #[inline(always)]
+    fn pinned(self) -> Self {
+        if Self::SCARCE { self.settled() } else { self }
+    }
 
     /// A whole round, of the cipher or the equivalent inverse cipher. It ends by adding `key`.
     fn round(self, direction: Direction, key: Self) -> Self;

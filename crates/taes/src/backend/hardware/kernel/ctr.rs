@@ -6,7 +6,7 @@
 
 use super::counting::{Counting, WINDOW};
 use super::rounds::Rounds;
-use super::{Aligned, Batched};
+use super::{Aligned, Batched, WIDE};
 use crate::Direction::Encrypt;
 use crate::backend::hardware::lanes::{Cpu, Lanes, store_all};
 use crate::backend::{InOut, Schedule};
@@ -106,8 +106,11 @@ impl<L: Lanes> Batched<L> for Plain<'_, L> {
         if self.counters.holds(N) {
             let counters = self.counters.within(N);
             for i in 0..N {
-                // Without the barrier the two branches share their additions, and first copy each operand.
-                state[i] = counters.register(i).settled();
+                state[i] = counters.register(i);
+                // Otherwise the two branches share their additions, and first copy each operand.
+                if N == WIDE {
+                    state[i] = state[i].pinned();
+                }
             }
         } else {
             let counters = self.counters.across(N);

@@ -58,16 +58,17 @@ impl<L: Lanes> Product<L> {
     /// Adds `a * power`, but for its crossed term.
     #[inline(always)]
     fn add_outer(&mut self, a: L, power: L) {
-        // Left alone, the compiler puts off these sums to the end of a batch. Then the multiplier
-        // idles during the rounds, and the factors overflow the registers.
-        self.low = (self.low ^ a.clmul::<0x00>(power)).settled();
-        self.high = (self.high ^ a.clmul::<0x11>(power)).settled();
+        self.low = (self.low ^ a.clmul::<0x00>(power)).pinned();
+        self.high = (self.high ^ a.clmul::<0x11>(power)).pinned();
     }
 
     /// Adds the crossed terms of two products, from the [`halves_added`] of their factors.
     #[inline(always)]
     fn add_crossed(&mut self, both: L, powers: L) {
-        self.crossed = (self.crossed ^ both.clmul::<0x00>(powers)).settled();
+        // Left alone, the compiler puts off these sums to the end of a batch. Then the multiplier
+        // idles during the rounds, and the factors overflow the registers.
+        (self.low, self.high) = (self.low.settled(), self.high.settled());
+        self.crossed = (self.crossed ^ both.clmul::<0x00>(powers)).pinned();
         self.crossed = (self.crossed ^ both.clmul::<0x11>(powers)).settled();
     }
 
@@ -254,7 +255,7 @@ impl<'k, L: Lanes> Hash<'k, L> {
         let b = self.elements(i + 1, b);
         self.product
             .add_outer(b, self.entry(&self.key.powers, i + 1));
-        let both = halves_added(a, b).settled();
+        let both = halves_added(a, b).pinned();
         self.product
             .add_crossed(both, self.entry(&self.key.added, i));
     }

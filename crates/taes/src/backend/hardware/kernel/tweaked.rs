@@ -9,10 +9,10 @@
 use super::counting::Counting;
 use super::rounds::Rounds;
 use super::source::{Source, Straight};
-use super::{Aligned, Batched, WIDE, unrolled};
+use super::{Aligned, Batched, NARROW, WIDE, unrolled};
 use crate::Block;
 use crate::Direction::{self, Decrypt, Encrypt};
-use crate::backend::hardware::lanes::{Cpu, Lanes, opaque, store_blocks};
+use crate::backend::hardware::lanes::{Cpu, EACH_WORD, Lanes, opaque, store_blocks};
 use crate::backend::{InOut, Schedule};
 use crate::secret::Secret;
 
@@ -173,20 +173,17 @@ impl<L: Lanes> Mixed<'_, L> {
     #[inline(always)]
     fn fill_table(&mut self) {
         let (first, zero) = (self.sums.within(0).first, self.cpu.number(0));
-        // A lane of the 12 registers' last bytes, and then the three bytes that their columns share.
-        let mut steps = [0; 16];
-        for i in 0..WIDE {
-            steps[i] = (i * L::BLOCKS) as u8;
-        }
-        let bytes = first.shuffle(&LAST_COLUMN).add8(self.cpu.splat(&steps));
+        let bytes = first.shuffle(&LAST_COLUMN);
+        let bytes = bytes.add8(self.cpu.splat(&const { steps(L::BLOCKS) }));
         // Wide registers have InvMixColumns only as a part of a round, which first undoes the
         // S-box. So the bytes go through the S-box beforehand, those of all groups at once.
         let substituted = bytes.last_round(Encrypt, zero);
         unrolled!(for group in 0..WIDE / 4 => {
-            let [plain, shifted] = const { [orders(false), orders(true)] };
-            let columns = match L::BLOCKS {
-                1 => bytes.shuffle(&plain[group]).inv_mix(zero),
-                _ => substituted.shuffle(&shifted[group]).round(Decrypt, zero),
+            let columns = if L::BLOCKS == 1 {
+                let steps = (EACH_LAST_BYTE * 4 * group as u128) + (1 << 56 | 2 << 88 | 3 << 120);
+                first.spread(3, 0).add8(self.cpu.number(steps)).inv_mix(zero)
+            } else {
+                substituted.shuffle(&COLUMNS[group]).round(Decrypt, zero)
             };
             columns.store(&mut self.table.0[MARGIN + group * L::BYTES..]);
         });
@@ -194,32 +191,48 @@ impl<L: Lanes> Mixed<'_, L> {
     }
 }
 
+/// One, in the last byte of each column.
+const EACH_LAST_BYTE: u128 = EACH_WORD << 24;
+
+/// A key's last byte once for each register of a batch, and then the rest of its last column.
 const LAST_COLUMN: Block = [
     15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 12, 13, 14, 15,
 ];
 
-/// For each group, the shuffle that makes its four columns of a lane of last bytes. If `shifted`,
-/// it works between ShiftRows and its inverse.
-const fn orders(shifted: bool) -> [Block; WIDE / 4] {
-    const fn moved(at: usize, shifted: bool) -> usize {
-        (at + 12 * (at % 4) * shifted as usize) % 16
+/// What each register adds to its copy of that byte.
+const fn steps(blocks: usize) -> Block {
+    let (mut steps, mut register) = ([0; 16], 0);
+    while register < WIDE {
+        steps[register] = (register * blocks) as u8;
+        register += 1;
     }
-    let (mut orders, mut i) = ([[0; 16]; WIDE / 4], 0);
+    steps
+}
+
+/// For each group, the shuffle that makes its four columns of those bytes. It works between
+/// ShiftRows and its inverse.
+const COLUMNS: [Block; WIDE / 4] = {
+    const fn shifted(at: usize) -> usize {
+        (at + 12 * (at % 4)) % 16
+    }
+    let (mut orders, mut i) = ([[0; 16]; _], 0);
     while i < 4 * WIDE {
         let (register, row) = (i / 4, i % 4);
         let from = if row == 3 { register } else { WIDE + row };
-        orders[i / 16][moved(i % 16, shifted)] = moved(from, shifted) as u8;
+        orders[i / 16][shifted(i % 16)] = shifted(from) as u8;
         i += 1;
     }
     orders
-}
+};
 
 impl<L: Lanes> Middle<L> for Mixed<'_, L> {
     #[inline(always)]
     fn round<const N: usize>(&mut self, state: &mut [L; N]) {
         // Only the batches after the last full one start in the middle of the table.
         let group = if N == WIDE { 0 } else { self.group };
-        if self.sums.holds(N) && group + N.div_ceil(4) <= WIDE / 4 {
+        // Single blocks have a cheap InvMixColumns, so a few of them gain nothing from the table.
+        let worth_it = N >= NARROW || L::BLOCKS > 1;
+        if worth_it && self.sums.holds(N) && group + N.div_ceil(4) <= WIDE / 4 {
             let table = &opaque(&*self.table).0[MARGIN - 12 + group * L::BYTES..];
             for i in 0..N {
                 let column = self

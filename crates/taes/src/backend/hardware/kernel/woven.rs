@@ -34,9 +34,9 @@ pub(super) trait Keystream<'k, L: Lanes> {
 
 /// Keeps a round in its place. The compiler would otherwise let some registers run ahead, and spill them.
 #[inline(always)]
-fn settle<L: Lanes>(state: &mut [L; NARROW]) {
+fn pin<L: Lanes>(state: &mut [L; NARROW]) {
     for register in state {
-        *register = register.settled();
+        *register = register.pinned();
     }
 }
 
@@ -60,10 +60,10 @@ impl<'k, L: Lanes, K: Keystream<'k, L>> Woven<'k, L, K> {
         rounds.extra_first(0, &mut state);
         unrolled!(for quarter in 0..4 => {
             rounds.one(3 + 2 * quarter, &mut state);
-            settle(&mut state);
+            pin(&mut state);
             self.hash.add_quarter(quarter, ciphertext);
             rounds.one(4 + 2 * quarter, &mut state);
-            settle(&mut state);
+            pin(&mut state);
         });
         rounds.one(11, &mut state);
         rounds.extra_last(&mut state);

@@ -23,6 +23,7 @@ same_at_every_width!(operators for Xmm: _mm_xor_si128, _mm_and_si128);
 
 impl Lanes for Xmm {
     const BLOCKS: usize = 1;
+    const SCARCE: bool = true;
 
     same_at_every_width! {
         round: _mm_aesenc_si128, _mm_aesdec_si128;

@@ -31,6 +31,7 @@ same_at_every_width!(operators for Ymm<WIDE_CLMUL>: _mm256_xor_si256, _mm256_and
 
 impl<const WIDE_CLMUL: bool> Lanes for Ymm<WIDE_CLMUL> {
     const BLOCKS: usize = 2;
+    const SCARCE: bool = true;
 
     same_at_every_width! {
         round: _mm256_aesenc_epi128, _mm256_aesdec_epi128;
