@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time whole `taes` processes beside cat, cp, age, openssl, restic and rclone.
+"""Time whole `taes` processes beside cat, cp, age and openssl.
 
 docs/performance.md describes the method. The output is Markdown.
 """
@@ -205,83 +205,6 @@ def small_files(settings: Settings) -> None:
         remove(name)
 
 
-def backups(settings: Settings) -> None:
-    """Time backups until they are stored. Give this part a --scratch on a disk."""
-    files = 5 * settings.files
-    make_tree("tree", files, 12_583)
-    ratio_table(f"A backup of {files} files of about 12 KiB, and sync")
-    os.environ.update(RESTIC_PASSWORD="pw", RESTIC_CACHE_DIR="out/cache", RCLONE_CONFIG=os.devnull)
-    os.environ["RCLONE_CRYPT_PASSWORD"] = subprocess.getoutput("rclone obscure pw")
-    vault = f"taes encrypt tree -q --vault {SEALED} -o"
-    restic, rclone = "restic -q backup tree -r", "rclone -q sync tree :crypt: --crypt-remote"
-    shell("age-keygen 2>/dev/null >backup.id && age-keygen -y backup.id >backup.pub")
-    shell("tar c tree | age -R backup.pub >tree.age && restic -q init -r empty")
-    shell(f"{vault} vault && cp -r empty repo && {restic} repo && {rclone} crypt")
-    rounds = {
-        "Making a vault": {
-            "ours": f"{vault} {{}}",
-            "tar and age": "tar c tree | age -R backup.pub >{}",
-            "restic": f"cp -r empty {{0}} && {restic} {{0}}",
-            "rclone crypt": f"{rclone} {{}}",
-            "a mirrored folder": f"taes encrypt tree -q {SEALED} -o {{}}",
-        },
-        "A rerun with nothing changed": {
-            "ours": f"{vault} vault",
-            "restic": f"{restic} repo",
-            "rclone crypt": f"{rclone} crypt",
-        },
-        "Restoring": {
-            "ours": f"taes decrypt vault -q {SEALED} -o {{}}",
-            "cp -r": "cp -r tree {}",
-            "age and tar": "mkdir {0} && age -d -i backup.id tree.age | tar x -C {0}",
-            "restic": "restic -q restore latest -r repo -t {}",
-            "rclone crypt": "rclone -q sync :crypt: --crypt-remote crypt {}",
-        },
-    }
-    for work, commands in rounds.items():
-        race_with_sync(work, commands, settings.runs)
-    for name in ("out", "tree", "tree.age", "vault", "empty", "repo", "crypt"):
-        remove(name)
-
-
-def race_with_sync(work: str, commands: dict[str, str], runs: int) -> None:
-    best = race_to_disk({who: f"{command} && sync" for who, command in commands.items()}, runs)
-    ours = best.pop("ours")
-    for peer, theirs in best.items():
-        beside(work, ours, peer, theirs)
-
-
-def large_in_vault(settings: Settings) -> None:
-    ratio_table(f"A vault of one file of {settings.size} MiB")
-    shell(f"mkdir one && ln in one/ && taes encrypt in -q {SEALED} -o sealed")
-    shell(f"taes encrypt one -q {SEALED} --vault -o vault")
-    calls = {
-        "Making it": ("encrypt one --vault", "encrypt in"),
-        "Restoring": ("decrypt vault", "decrypt sealed"),
-    }
-    for work, pair in calls.items():
-        ours, single = (f"taes {call} -q {SEALED} -o out" for call in pair)
-        best = race([ours, single], settings.runs)
-        beside(work, best[ours], "a sealed file", best[single])
-    for name in ("one", "sealed", "vault"):
-        remove(name)
-
-
-def many_in_vault(settings: Settings) -> None:
-    table("A vault of ten times the files", "Work", "Seconds", "Peak memory, MiB")
-    for files in (50 * settings.files, 500 * settings.files):
-        make_tree("tree", files, 100)
-        update = f"TIMED encrypt tree -q -o vault --vault {SEALED}"
-        measure(f"store {files} files of about 100 bytes", update)
-        measure("run again", update)
-        measure("verify against them", f"TIMED verify vault --against tree {SEALED}")
-        measure("restore them", f"TIMED decrypt vault -q -o out {SEALED}")
-        shell("find tree -type f -exec touch {} +")
-        measure("store them all anew", update)
-        for name in ("tree", "vault", "out"):
-            remove(name)
-
-
 def folder_modes(settings: Settings) -> None:
     make_tree("tree", settings.files, 500 << 10)
     title = f"{settings.files} files as `openssl enc` files, 256-bit keys, in seconds"
@@ -329,9 +252,6 @@ PARTS: dict[str, Callable[[Settings], None]] = {
     "folder": folder,
     "recipients": recipients,
     "small": small_files,
-    "backups": backups,
-    "vault-large": large_in_vault,
-    "vault-many": many_in_vault,
     "modes": folder_modes,
     "scaling": scaling,
 }
@@ -354,8 +274,6 @@ def main() -> None:
     needs = {
         "null": ("age", "openssl"),
         "recipients": ("age",),
-        "backups": ("age", "restic", "rclone"),
-        "vault-many": ("time",),
         "scaling": ("time",),
     }
     tools = [tool for name in args.only or PARTS for tool in needs.get(name, ())]

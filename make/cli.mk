@@ -4,7 +4,7 @@ CLASSIC := encrypt decrypt encrypt_aesni decrypt_aesni speed stat
 
 all: taes $(CLASSIC)
 
-.PHONY: taes target/release/taes classic $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-access test-faults test-foreign bench-files
+.PHONY: taes target/release/taes classic $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-access test-vault-model test-faults test-foreign bench-files bench-vault
 
 # Cargo knows what is stale, so it is always asked.
 taes: target/release/taes
@@ -29,13 +29,21 @@ test-dispatch:
 test-access:
 	cargo test $(WORKSPACE) --tests -- --ignored trees::
 
-# Fails each system call of a run in turn. Needs strace.
+# The model test of vaults, with many more seeds.
+test-vault-model:
+	cargo test $(WORKSPACE) --tests -- --ignored model::no_reported
+
+# Fails each system call of a run in turn, and interrupts copies of a vault. Needs strace and rclone.
 test-faults:
-	cargo test $(WORKSPACE) --tests -- --ignored faults::
+	cargo test $(WORKSPACE) --tests -- --ignored faults:: off_site::
 
 # Whole processes beside cat, cp, age and openssl: see docs/performance.md.
 bench-files: taes
 	PATH="$(TOOLS)/age/bin:$$PATH" python3 benches/files.py
+
+# Vaults beside restic and borg, and at scale.
+bench-vault: taes
+	python3 benches/vault.py
 
 # Files exchanged with OpenSSL 4, Node's WebCrypto, Python's cryptography and cryptsetup.
 test-foreign: $(VENV)/requirements

@@ -17,7 +17,7 @@ lint-rust:
 	cargo clippy --locked -p taes -- -D warnings
 	cargo fmt --check --manifest-path crates/taes-checks/avx512/Cargo.toml
 	cargo fmt --check --manifest-path crates/taes-checks/wasm/Cargo.toml
-	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features -p taes -p taes-file
+	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features -p taes -p taes-file -p taes-vault
 
 lint-python: $(VENV)/requirements
 	$(VENV)/bin/ruff check .

@@ -31,17 +31,16 @@ LAYERS = {
     "secrets": "os failure files",
     "tree": "os failure",
     "mirror": "os failure files formats tree",
-    "vault": "os failure formats tree",
-    "ui": "failure tree vault",
+    "ui": "failure tree",
     "job": "failure files formats secrets tree ui",
-    "args": "os failure files formats secrets tree vault ui job",
+    "args": "os failure files formats secrets tree ui job",
     "diagnose": "os failure files formats secrets",
-    "commands": "os failure files formats secrets tree mirror vault ui job diagnose",
+    "commands": "os failure files formats secrets tree mirror ui job diagnose",
 }
 MOST_LAYERS = 14
 USES_CLAP = {"args"}
 NAMES_NO_FLAG = {"formats"}
-PRINTS_NOTHING = {"formats", "tree", "mirror", "vault"}
+PRINTS_NOTHING = {"formats", "tree", "mirror"}
 
 # These name no flag and print nothing.
 LIBRARIES = {"taes", "taes-file", "taes-tree", "taes-vault"}

@@ -156,9 +156,9 @@ class Libraries(unittest.TestCase):
             ("fn f() { taes_terminal::print_json(1); }", "taes_terminal::print_json"),
         ]:
             with self.subTest(text):
-                expected = [f"src/vault.rs:1: a library prints nothing: {printer}"]
-                self.assertEqual(crate("taes-file", vault=text), expected)
-                self.assertEqual(crate("taes-cli", vault=text), expected)
+                expected = [f"src/mirror.rs:1: a library prints nothing: {printer}"]
+                self.assertEqual(crate("taes-file", mirror=text), expected)
+                self.assertEqual(crate("taes-cli", mirror=text), expected)
                 self.assertEqual(crate("taes-cli", ui=text), [])
         self.assertEqual(crate("taes", a="fn note() { note(); child.stdout(x); }"), [])
 

@@ -1,96 +1,67 @@
-"""A reader of vaults that follows docs/backups.md, and shares no code with the command."""
+"""The command's vaults, read by a reader that shares no code with it."""
 
-import io
 import os
+import random
 import stat
 import subprocess
 import sys
 from pathlib import Path
 
-from cobblestone import KEY, KEY_HEADER, message
-from cryptography.cobblestone import Cobblestone256Decryptor
+import blake3
+import vault_reader
+from cobblestone import KEY, message
 
-FIXTURE = Path(__file__).parents[2] / "crates/taes-cli/tests/vault-v1/vault"
-
-
-def unseal(file, key, label=b""):
-    header, stream = KEY_HEADER, file[len(KEY_HEADER) :]
-    if file[6] == 2:
-        rest = io.BytesIO(file[8:])
-        slots = [rest.read(int.from_bytes(rest.read(4), "big")) for _ in range(file[7])]
-        (ours,) = (slot for slot in slots if slot.startswith(KEY_HEADER))
-        key, header, stream = unseal(ours, key, label), file[: 8 + rest.tell()], rest.read()
-    decryptor = Cobblestone256Decryptor(key, header + label)
-    return decryptor.update(stream) + decryptor.finalize()
+FIXTURES = Path(__file__).parents[2] / "crates/taes-cli/tests"
 
 
-class Index(io.BytesIO):
-    def number(self, signed=False):
-        value = shift = 0
-        while True:
-            (byte,) = self.read(1)
-            value |= (byte & 0x7F) << shift
-            shift += 7
-            if byte < 0x80:
-                return value - (1 << shift if signed and byte & 0x40 else 0)
-
-    def text(self):
-        return os.fsdecode(self.read(self.number()))
-
-    def time(self):
-        return self.number(signed=True) * 10**9 + self.number()
+def by_path(entries):
+    return {str(path): rest for path, *rest in entries}
 
 
-def read_vault(vault):
-    """Each path's permissions, modification time, and contents or target."""
-    key = unseal((vault / "keys.taes").read_bytes(), KEY, b"TAESVAULT keys")
-    index = Index(unseal((vault / "index.taes").read_bytes(), key, b"TAESVAULT index"))
-    version, _generation, _written = index.number(), index.number(), index.time()
-    assert version == 1
-    objects, tree, names = [], {}, []
-    for _ in range(index.number()):
-        salt, length = index.read(24), index.number()
-        file = (vault / "data" / salt[:1].hex() / salt[1:].hex()).read_bytes()
-        objects.append(unseal(file, key))
-        assert file[8:32] == salt and len(objects[-1]) == length
-    for _ in range(index.number()):
-        depth = index.number()
-        names[depth:] = [index.text()]
-        mode, _user, _group, modified = index.number(), index.number(), index.number(), index.time()
-        kind, body = index.number(), None
-        if kind == 1:
-            size, number, offset, _inode = (index.number() for _ in range(4))
-            index.time()
-            body = objects[number][offset : offset + size] if size else b""
-        elif kind == 2:
-            body = index.text()
-        tree["/".join(names[1:])] = (mode, modified, body)
-    assert index.read() == b""
-    return tree
+def pattern(length):
+    return (bytes(range(251)) * (length // 251 + 1))[:length]
 
 
-def test_the_stored_vault():
-    tree = read_vault(FIXTURE)
-    assert list(tree) == ["", "café", "empty", "link", "sub", "sub/later", "sub/run", "void"]
-    pattern = bytes(i % 251 for i in range(20000))
-    assert tree["sub/run"] == (0o755, 1_000_000_000_123_456_789, pattern)
-    assert tree["link"][2] == "sub/run"
+def test_the_stored_vaults():
+    first = by_path(vault_reader.version_1(FIXTURES / "vault-v1/vault", KEY))
+    assert list(first) == [".", "café", "empty", "link", "sub", "sub/later", "sub/run", "void"]
+    assert first["sub/run"] == [0o755, 1_000_000_000_123_456_789, pattern(20000)]
+    assert first["link"][2] == "sub/run"
+
+    vault = vault_reader.Vault(FIXTURES / "vault-v2/vault", KEY)
+    assert by_path(vault.snapshot(0)) == first
+    second = by_path(vault.snapshot())
+    assert second["large"][2] == pattern(80 << 20)
+    assert second["sparse"][2] == bytes(8 << 20) + pattern(7)
+    assert second["many/1999"][2] == "../large"
 
 
 def test_a_new_vault(tmp_path):
-    source = tmp_path / "in"
+    source, top = tmp_path / "in", tmp_path / "v"
     (source / "sub").mkdir(parents=True)
-    bodies = {"": None, "sub": None, "link": "sub/5"}
-    for size in (0, 5, 16384, 200_000, 3 << 20):
-        bodies[f"sub/{size}"] = message(size)
-        (source / f"sub/{size}").write_bytes(message(size))
+    bodies = {f"sub/{size}": message(size) for size in (0, 5, 16384, 200_000)}
+    bodies["large"] = random.Random(1).randbytes(30 << 20) + bytes(5 << 20)
+    for name, body in bodies.items():
+        (source / name).write_bytes(body)
     (source / "link").symlink_to("sub/5")
     os.utime(source / "sub/5", ns=(0, -1_500_000_000))
-    call = ["encrypt", source, "-o", tmp_path / "v", "--vault", "--key", KEY.hex()]
-    subprocess.run([sys.executable, "-m", "taes", *call], check=True)
+    bodies |= {".": None, "sub": None, "link": "sub/5"}
+    call = ["encrypt", source, "-o", top, "--vault", "--key", KEY.hex()]
+    environment = os.environ | {"XDG_STATE_HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-m", "taes", *call], check=True, env=environment)
 
     def expected(name):
         found = (source / name).lstat()
-        return stat.S_IMODE(found.st_mode), found.st_mtime_ns, bodies[name]
+        return [stat.S_IMODE(found.st_mode), found.st_mtime_ns, bodies[name]]
 
-    assert read_vault(tmp_path / "v") == {name: expected(name) for name in bodies}
+    vault = vault_reader.Vault(top, KEY)
+    assert by_path(vault.snapshot()) == {name: expected(name) for name in bodies}
+    for name, (path, *_) in vault.places.items():
+        context = f"taes vault 2 names of {'lists' if path.suffix else 'data'}"
+        key = blake3.blake3(vault.naming[0], derive_key_context=context).digest()
+        assert blake3.blake3(vault.chunk(name), key=key).digest() == name
+
+    (tmp_path / "key").write_text(KEY.hex())
+    reader = [sys.executable, vault_reader.__file__, top, tmp_path / "key", tmp_path / "out"]
+    subprocess.run(reader, check=True)
+    subprocess.run(["diff", "-r", source, tmp_path / "out"], check=True)

@@ -12,10 +12,8 @@ mod job;
 mod mirror;
 mod os;
 mod secrets;
-
 mod tree;
 mod ui;
-mod vault;
 
 /// What the fuzzers drive. It may change in any release.
 #[cfg(feature = "internals")]
@@ -29,7 +27,6 @@ pub mod internals {
     pub use crate::formats::sealed::Sealed;
     pub use crate::formats::{Format, base64, openssl, raw};
     pub use crate::secrets::{kfile_password, pass_password};
-    pub use crate::vault::index::{Index, Outline};
 }
 
 use std::ffi::OsString;

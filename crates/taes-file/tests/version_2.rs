@@ -8,7 +8,7 @@ use std::io::Read;
 
 use base64::prelude::*;
 use common::*;
-use taes_file::sealed::{Armored, Error, Reader, Secret, Slots, Writer};
+use taes_file::sealed::{Armored, Error, Reader, Sealer, Secret, Slots, Writer};
 
 const RECIPIENT: &str = "age1st78zcn4vwje9x9g670akg42frxcqedkw6ewzfd8y58s0s3lmp7q3nv2zc";
 const IDENTITY: &[u8] =
@@ -137,10 +137,7 @@ fn a_slot_does_not_open_outside_its_header() {
     let secret = key().or(password("pw"));
     let bare = Secret::bare_key(&message(32)).unwrap();
     for label in [&b""[..], b"TAESVAULT keys"] {
-        let file = Writer::labelled(Vec::new(), &secret, label)
-            .unwrap()
-            .finish()
-            .unwrap();
+        let (_, file) = Sealer::labelled(&secret, label).unwrap();
         let slots = Slots::read(&mut &file[..]).unwrap();
         for (_, slot) in slots.iter() {
             let refusal = |file, secret, context| {

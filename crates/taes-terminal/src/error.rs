@@ -20,6 +20,8 @@ pub struct Error {
     kind: Kind,
     /// What its report holds beside the error.
     fields: Map<String, Value>,
+    /// Whether the command has printed its report already.
+    is_reported: bool,
 }
 
 impl Error {
@@ -35,6 +37,7 @@ impl Error {
             status,
             kind,
             fields: Map::new(),
+            is_reported: false,
         }
     }
 
@@ -80,6 +83,14 @@ impl Error {
         self
     }
 
+    /// The same failure, of a command that has printed its report already.
+    pub fn without_report(self) -> Error {
+        Error {
+            is_reported: true,
+            ..self
+        }
+    }
+
     /// The same failure, with a sentence added to its message.
     pub fn with_remark(self, remark: impl Display) -> Error {
         Error {
@@ -97,7 +108,7 @@ impl Error {
     pub fn to_json(&self) -> Option<Value> {
         let mut report = Value::Object(self.fields.clone());
         report["error"] = json!({ "kind": self.kind.name(), "message": self.message });
-        (self.status != Error::CLOSED_PIPE).then_some(report)
+        (self.status != Error::CLOSED_PIPE && !self.is_reported).then_some(report)
     }
 
     /// Tells the user, in the name of `program`, and returns the exit status.

@@ -1,19 +1,19 @@
 //! One line of progress on a terminal, drawn by whichever thread reports work: it needs no thread of its own.
 
 use std::io::{self, IsTerminal};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use console::Term;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use taes_file::pipeline::Meter;
 
 /// Work that is over sooner shows nothing.
 const DELAY: Duration = Duration::from_millis(500);
 const DRAWS_PER_SECOND: u8 = 10;
 
-const ENTRIES: &str = "{human_pos} entries listed";
+const FILES_AND_BYTES: &str = "{msg} files, {bytes}, {bytes_per_sec}";
 const BYTES: &str = "{bytes}, {bytes_per_sec}";
 const BYTES_OF_TOTAL: &str = "[{bar:24}] {percent:>3}% {bytes}, {bytes_per_sec}, {eta} left";
 const STEPS: &str = "{prefix} [{bar:24}] {percent:>3}%, {eta} left";
@@ -26,9 +26,8 @@ fn style(template: &str) -> ProgressStyle {
 /// Counts the work done. Its line is erased on drop.
 pub struct Progress {
     bar: ProgressBar,
-    /// The work of earlier stages, and whether this one only lists entries, which are no part of the work.
+    /// The work of earlier stages.
     earlier: AtomicU64,
-    is_listing: AtomicBool,
     started: Instant,
     /// Absent if the line is never to be shown.
     reveal: Option<Once>,
@@ -40,32 +39,41 @@ impl Progress {
         !quiet && io::stderr().is_terminal()
     }
 
+    /// The same for this one.
+    pub fn is_watched(&self) -> bool {
+        self.reveal.is_some()
+    }
+
     /// For work that is counted in bytes.
     pub fn bytes(total: Option<u64>, quiet: bool) -> Arc<Progress> {
         Progress::new(total.map_or(BYTES, |_| BYTES_OF_TOTAL), total, quiet)
     }
 
-    /// For the listing of a tree, after which its bytes will be known.
-    pub fn entries(quiet: bool) -> Arc<Progress> {
-        Progress::new(ENTRIES, None, quiet)
-    }
-
-    /// Starts to count the entries of a listing.
-    pub fn restart_in_entries(&self) {
-        self.restart(ENTRIES);
-    }
-
-    /// Starts on a stage of this many bytes.
-    pub fn restart_in_bytes(&self, total: u64) {
-        self.bar.set_length(total);
-        self.restart(BYTES_OF_TOTAL);
-    }
-
-    fn restart(&self, template: &str) {
+    /// Starts on a stage of this many bytes. Where that is not known, the files that are done are shown instead.
+    pub fn restart(&self, total: Option<u64>) {
         self.earlier.store(self.done(), Relaxed);
-        self.is_listing.store(template == ENTRIES, Relaxed);
         self.bar.reset();
-        self.bar.set_style(style(template));
+        total.map_or_else(
+            || self.bar.unset_length(),
+            |total| self.bar.set_length(total),
+        );
+        self.bar
+            .set_style(style(total.map_or(FILES_AND_BYTES, |_| BYTES_OF_TOTAL)));
+        self.show_files(0);
+    }
+
+    /// Sets the bytes of the stage that is under way, once they are known.
+    pub fn set_total(&self, total: u64) {
+        if self.bar.length().is_none() {
+            self.bar.set_style(style(BYTES_OF_TOTAL));
+        }
+        self.bar.set_length(total);
+    }
+
+    /// Shows that this many files are done.
+    pub fn show_files(&self, count: u64) {
+        self.bar.set_message(HumanCount(count).to_string());
+        self.advance(0);
     }
 
     /// For work that is counted in steps of equal length.
@@ -80,7 +88,7 @@ impl Progress {
             bar: ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden())
                 .with_style(style(template)),
             earlier: AtomicU64::new(0),
-            is_listing: AtomicBool::new(template == ENTRIES),
+
             started: Instant::now(),
             reveal: Progress::is_shown(quiet).then(Once::new),
         })
@@ -103,12 +111,7 @@ impl Progress {
 
     /// The work done so far.
     pub fn done(&self) -> u64 {
-        let stage = if self.is_listing.load(Relaxed) {
-            0
-        } else {
-            self.bar.position()
-        };
-        self.earlier.load(Relaxed) + stage
+        self.earlier.load(Relaxed) + self.bar.position()
     }
 
     /// Takes the line off the screen while `write` uses it.
@@ -119,6 +122,8 @@ impl Progress {
     /// Erases the line, and returns the work done and the seconds taken.
     pub fn finish(&self) -> (u64, f64) {
         let done = self.done();
+        // With a length, finishing would count all of that as done.
+        self.bar.unset_length();
         self.bar.finish_and_clear();
         (done, self.started.elapsed().as_secs_f64())
     }

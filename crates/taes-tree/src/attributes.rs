@@ -38,18 +38,11 @@ impl Attributes {
         } else {
             system::extended(file, ACCESS_LIST)?
         };
-        let access = list
-            .as_ref()
-            .map_or(stat.into(), |list| Access::from(stat).without_list(list));
         let extended = Vec::from_iter(list.map(|value| Extended {
             name: ACCESS_LIST.into(),
             value,
         }));
-        Ok(Attributes {
-            access,
-            modified: stat.modified,
-            extended,
-        })
+        Ok(Attributes::with(stat, extended))
     }
 
     /// The same for a folder, of which it also gives the look that it took.
@@ -65,10 +58,32 @@ impl Attributes {
         for name in names {
             extended.extend(system::extended(file, &name)?.map(|value| Extended { name, value }));
         }
-        Ok(Attributes {
+        Ok(Attributes::with(stat, extended))
+    }
+
+    /// Those of a symbolic link, which has no extended ones here.
+    pub fn of_link(stat: &Stat) -> Attributes {
+        Attributes::with(stat, Vec::new())
+    }
+
+    fn with(stat: &Stat, extended: Vec<Extended>) -> Attributes {
+        let mut attributes = Attributes {
+            access: stat.into(),
+            modified: stat.modified,
             extended,
-            ..Attributes::of(file, stat)?
-        })
+        };
+        if let Some(list) = attributes.list() {
+            attributes.access = attributes.access.without_list(list);
+        }
+        attributes
+    }
+
+    /// Whether `stat` shows nothing but these. It does not show extended attributes.
+    pub fn fit(&self, stat: &Stat) -> bool {
+        let access = self
+            .list()
+            .map_or(stat.into(), |list| Access::from(stat).without_list(list));
+        (access, stat.modified) == (self.access, self.modified)
     }
 
     /// The access list, if there is one.

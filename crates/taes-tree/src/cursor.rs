@@ -1,14 +1,9 @@
 //! Reaching the entries of a tree by their paths, one name at a time.
-
-use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::hash::BuildHasher;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use taes_file::atomic::disk;
 use taes_file::folder::{EntryKind, Folder, Stat};
 
 use crate::error::Error;
@@ -19,7 +14,6 @@ pub struct Cursor {
     here: Folder,
     /// The path of `here` below the top.
     relative: PathBuf,
-    visited: Option<Arc<Visited>>,
 }
 
 impl Cursor {
@@ -29,15 +23,6 @@ impl Cursor {
             top: top.clone(),
             here: top.clone(),
             relative: PathBuf::new(),
-            visited: None,
-        }
-    }
-
-    /// The same for a second pass, which must meet no other folders than the first.
-    pub fn among(top: &Folder, visited: &Arc<Visited>) -> Cursor {
-        Cursor {
-            visited: Some(visited.clone()),
-            ..Cursor::new(top)
         }
     }
 
@@ -48,13 +33,9 @@ impl Cursor {
                 Ok(below) => (&self.here, below),
                 Err(_) => (&self.top, relative),
             };
-            let there = steps
+            self.here = steps
                 .iter()
                 .try_fold(start.clone(), |folder, name| folder.folder(name))?;
-            self.visited
-                .iter()
-                .try_for_each(|visited| visited.ensure(&there))?;
-            self.here = there;
             relative.clone_into(&mut self.relative);
         }
         Ok(&self.here)
@@ -86,40 +67,4 @@ pub fn open_file(folder: &Folder, name: &OsStr) -> Result<(File, Stat), Error> {
         found if found.kind == EntryKind::File => Ok((file, found)),
         _ => Err(Error::NotAFile),
     }
-}
-
-/// The folders whose attributes a first pass has noted.
-///
-/// A second pass must find the same ones. Otherwise, whoever can rename a private folder could have its files taken for
-/// those of a public one.
-#[derive(Default)]
-pub struct Visited {
-    /// Hashes of path and inode, since the paths themselves would take too much memory.
-    folders: HashSet<u64>,
-}
-
-impl Visited {
-    fn hash(&self, folder: &Folder, stat: &Stat) -> u64 {
-        self.folders.hasher().hash_one((folder.path(), stat.id))
-    }
-
-    /// Notes a folder.
-    pub fn add(&mut self, folder: &Folder, stat: &Stat) {
-        self.folders.insert(self.hash(folder, stat));
-    }
-
-    /// Fails if another folder had this one's path. FAT and FUSE renumber their folders, so there it cannot tell.
-    fn ensure(&self, folder: &Folder) -> io::Result<()> {
-        let is_known = self
-            .folders
-            .contains(&self.hash(folder, &folder.own_stat()?));
-        match is_known || !folder.with_file(|file| Ok(disk::is_local(file)))? {
-            true => Ok(()),
-            false => Err(replaced_folder()),
-        }
-    }
-}
-
-pub fn replaced_folder() -> io::Error {
-    io::Error::other("its folder was replaced during the run; try again when it is not in use")
 }

@@ -4,23 +4,18 @@ use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-/// The parts of a file of this `size` that are not holes, in order. Where the system cannot tell, that is all of it.
-/// This moves the file's position.
-pub fn data_ranges(file: &File, size: u64) -> impl Iterator<Item = Range<u64>> {
-    let mut reached = 0;
-    std::iter::from_fn(move || {
-        let next = next_data(file, reached).unwrap_or(reached..size);
-        let range = next.start..next.end.min(size);
-        reached = range.end;
-        (!range.is_empty()).then_some(range)
-    })
+/// The first part of a file within `range` that is no hole. It is empty, at the range's end, if there is none. Where the
+/// system cannot tell, it is all of the range. This moves the file's position.
+pub fn data_within(file: &File, range: Range<u64>) -> Range<u64> {
+    let data = next_data(file, range.start).unwrap_or(range.clone());
+    data.start.min(range.end)..data.end.min(range.end)
 }
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 fn next_data(file: &File, from: u64) -> Option<Range<u64>> {
     use rustix::fs::{SeekFrom, seek};
     match seek(file, SeekFrom::Data(from)) {
-        Err(rustix::io::Errno::NXIO) => Some(from..from),
+        Err(rustix::io::Errno::NXIO) => Some(u64::MAX..u64::MAX),
         start => Some(start.ok()?..seek(file, SeekFrom::Hole(start.ok()?)).ok()?),
     }
 }
@@ -48,6 +43,12 @@ impl<'a> Sparse<'a> {
             length: 0,
             is_in_hole: false,
         }
+    }
+
+    /// Adds a hole.
+    pub fn skip(&mut self, length: u64) {
+        self.is_in_hole |= length > 0;
+        self.length += length;
     }
 
     /// Gives a file that ends in a hole its length.

@@ -21,6 +21,7 @@ mod holes;
 mod limits;
 mod lock;
 mod names;
+mod outcome;
 mod prune;
 mod system;
 mod walk;
@@ -30,16 +31,17 @@ pub use taes_file::folder::{EntryKind, Folder, Stat, Time};
 
 pub use self::access::{Access, Gate};
 pub use self::attributes::{Attributes, Extended};
-pub use self::cursor::{Cursor, Visited, kind_of, open_file};
+pub use self::cursor::{Cursor, kind_of, open_file};
 pub use self::error::{Error, Obstacle};
 pub use self::filter::{Filter, SYSTEM_FOLDER};
 pub use self::flush::{Unflushed, flush_folders};
-pub use self::holes::{Sparse, data_ranges};
-pub use self::limits::{MAX_DEPTH, spare_descriptors};
+pub use self::holes::{Sparse, data_within};
+pub use self::limits::{Budget, MAX_DEPTH};
 pub use self::lock::Lock;
 pub use self::names::{Aliases, clashes, is_plain_name, name_from};
+pub use self::outcome::Outcome;
 pub use self::prune::{Backup, Deletion, Item, Pruning};
-pub use self::system::{is_mount_point, start_writing_back};
+pub use self::system::{is_mount_point, this_user};
 pub use self::walk::{Entry, Order, Walk, entries, relative, total_size};
 pub use self::write::{
     Disk, DryRun, Existing, FolderState, OutputFolder, Policy, Replace, Role, Target, Writer,

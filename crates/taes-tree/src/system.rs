@@ -14,12 +14,6 @@ pub const ACCESS_LIST: &[u8] = b"system.posix_acl_access";
 /// The list that a folder gives to what is made in it.
 pub const DEFAULT_LIST: &[u8] = b"system.posix_acl_default";
 
-/// Has the system begin to store a file, and does not wait. Its pages are not worth keeping either.
-pub fn start_writing_back(_file: &File) {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::fs::fadvise(_file, 0, None, rustix::fs::Advice::DontNeed);
-}
-
 /// Whether something is mounted on the entry `name` of `folder`.
 pub fn is_mount_point(folder: &Folder, name: &OsStr) -> io::Result<bool> {
     // Only this tells a second mount of the same file system, or a subvolume from a mount.
@@ -121,6 +115,7 @@ mod owners {
 
     use super::*;
 
+    /// The number of the user that the process acts as.
     pub fn this_user() -> u32 {
         geteuid().as_raw()
     }
@@ -209,6 +204,7 @@ mod owners {
 mod owners {
     use super::*;
 
+    /// The number of the user that the process acts as.
     pub fn this_user() -> u32 {
         0
     }

@@ -1,4 +1,4 @@
 # shellcheck shell=bash disable=SC1090
-# Frames docs/backups.md: taes list backup
+# Frames docs/backups.md: taes list backup --snapshots
 . "$EXAMPLE"
 diff -r restored docs

@@ -13,13 +13,16 @@ use super::folder::{FolderArgs, SyncArgs};
 use super::sealing::SealingArgs;
 use super::secret::{IdentityArgs, SecretArgs};
 use super::values;
+use super::vault::{self, AtArgs};
+use crate::failure::NEEDS_A_SECRET;
 use crate::failure::Risk::{self, *};
 use crate::files::named;
 use crate::formats::part::Part;
-use crate::job::{Backup, Convert, Folders, FormatChoice, Job, Mirror, Portion, Restore};
+use crate::job::{
+    Backup, Convert, Folders, FormatChoice, Job, Mirror, Portion, Restore, VaultAccess, WriteOut,
+};
 use crate::secrets::Sources;
 use crate::tree::path_within;
-use crate::vault::{self, NEEDS_A_SECRET};
 
 /// The two ends of the work. Each command sets its own values for `--allow`.
 #[derive(Args)]
@@ -36,7 +39,7 @@ pub struct WorkArgs {
 }
 
 #[derive(Args)]
-#[command(mut_arg("allow", |arg| arg.value_parser(values::risk(&[EmptyInput, HardLinks, OddPassword, UnprovenKeys]))))]
+#[command(mut_arg("allow", |arg| arg.value_parser(values::risk(&[EmptyInput, HardLinks, OddPassword, UnprovenKeys, OtherSource, LostHistory]))))]
 pub struct EncryptArgs {
     #[command(flatten)]
     work: WorkArgs,
@@ -68,9 +71,11 @@ pub struct DecryptArgs {
     identities: IdentityArgs,
     #[command(flatten)]
     range: RangeArgs,
-    /// Restore only this path of a vault; it repeats
+    /// Restore only this path of a vault; it repeats. With `-o -`, one file goes to standard output
     #[arg(long, value_name = "PATH", help_heading = "Folders")]
     only: Vec<PathBuf>,
+    #[command(flatten)]
+    at: AtArgs,
     #[command(flatten)]
     folder: FolderArgs,
 }
@@ -84,7 +89,7 @@ struct RangeArgs {
     /// Stop after this many bytes
     #[arg(long, value_name = "N", value_parser = values::size)]
     length: Option<u64>,
-    /// Keep every sound chunk of a damaged sealed file, with zeros for the lost ones
+    /// Keep every sound chunk of a damaged sealed file or vault, with zeros for the lost ones
     #[arg(long, conflicts_with_all = ["offset", "length", "mode"])]
     salvage: bool,
 }
@@ -164,6 +169,7 @@ impl EncryptArgs {
         Ok(match sync.vault {
             true => Job::Backup(Backup {
                 repair: sync.repair,
+                one_file_system: sync.one_file_system,
                 folders,
             }),
             false => Job::Mirror(Mirror {
@@ -187,7 +193,8 @@ impl DecryptArgs {
         let DecryptArgs {
             work,
             cipher,
-            only,
+            mut only,
+            at: AtArgs { at },
             folder,
             ..
         } = self;
@@ -197,33 +204,24 @@ impl DecryptArgs {
         );
         cipher.check(&secrets, None, !matches!(portion, Portion::Whole))?;
 
-        let Some(source) = work.folder(
-            (!only.is_empty())
-                .then_some("--only")
-                .or(folder.any_given()),
-        )?
-        else {
+        let of_vaults = first_that_applies([(!only.is_empty(), "--only"), (at.is_some(), "--at")]);
+        let Some(source) = work.folder(of_vaults.or(folder.any_given()))? else {
             return work.convert(Decrypt, portion, cipher.choose(secrets, false)?);
         };
-        refuse_if([(
+        let (is_vault, salvage) = (
+            vault::is_vault(&source),
             matches!(portion, Portion::Salvage),
-            "--salvage is for one sealed file; name that",
+        );
+        refuse_if([(
+            salvage && !is_vault,
+            "--salvage is for one sealed file or a vault; name that",
         )])?;
-        let target = work.target(
-            &source,
-            ". To check it and write nothing, use `taes verify`",
-        )?;
-        let is_vault = vault::is_vault(&source);
         refuse_folder(
             &source,
             [
                 (
                     matches!(portion, Portion::Range(_)),
                     "--offset and --length are for one file",
-                ),
-                (
-                    path_within(&source, &target).is_some(),
-                    "the output is inside the input; choose one outside it",
                 ),
                 (
                     is_vault && (cipher.mode.is_some() || cipher.bare),
@@ -233,7 +231,45 @@ impl DecryptArgs {
                     !is_vault && !only.is_empty(),
                     "--only is for a vault; name the file or folder within it as the input",
                 ),
+                (
+                    !is_vault && at.is_some(),
+                    "--at is for a vault; a mirrored folder has no history",
+                ),
             ],
+        )?;
+        let (at, is_one) = (
+            at.unwrap_or_default(),
+            only.len() == 1 && folder.any_given().is_none(),
+        );
+        if let Some(path) = only.pop_if(|_| is_one && named(work.output.path.as_deref()).is_none())
+        {
+            let (secrets, common) = (
+                cipher.choose(secrets, false)?.1,
+                work.run.common(work.allow)?,
+            );
+            let vault = VaultAccess {
+                root: source,
+                secrets,
+                common,
+            };
+            return Ok(Job::WriteOut(WriteOut {
+                path,
+                at,
+                salvage,
+                output: work.output.into(),
+                vault,
+            }));
+        }
+        let target = work.target(
+            &source,
+            ". To check it and write nothing, use `taes verify`",
+        )?;
+        refuse_folder(
+            &source,
+            [(
+                path_within(&source, &target).is_some(),
+                "the output is inside the input; choose one outside it",
+            )],
         )?;
         check_folders(&source, &cipher, &secrets, &folder)?;
 
@@ -241,7 +277,12 @@ impl DecryptArgs {
 
         let folders = work.folders((source, target), folder, Deletion::Never, secrets)?;
         Ok(match is_vault {
-            true => Job::Restore(Restore { only, folders }),
+            true => Job::Restore(Restore {
+                only,
+                at,
+                salvage,
+                folders,
+            }),
             false => Job::Mirror(Mirror {
                 direction: Decrypt,
                 format,

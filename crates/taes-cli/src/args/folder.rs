@@ -61,10 +61,10 @@ impl ExcludeArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Folders")]
 pub struct SyncArgs {
-    /// Make or update a vault: a backup that hides names, keeps links, and notices any change to it
+    /// Add a snapshot to a vault: a backup with history, which hides names and notices any change to it
     #[arg(long)]
     pub vault: bool,
-    /// Remove from the output what has left the source
+    /// Remove from the output what has left the source; in a vault, earlier snapshots keep it
     #[arg(long)]
     delete: bool,
     /// The same, and what is excluded too
@@ -73,6 +73,9 @@ pub struct SyncArgs {
     /// Compare all of the vault with the source, and store anew what is damaged or differs
     #[arg(long, requires = "vault")]
     pub repair: bool,
+    /// Leave out what is mounted below the source
+    #[arg(long, requires = "vault")]
+    pub one_file_system: bool,
 }
 
 impl SyncArgs {

@@ -14,6 +14,7 @@ mod sealing;
 mod secret;
 mod tools;
 mod values;
+mod vault;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -22,9 +23,10 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use taes_terminal::{Error, Result};
 
 use self::convert::{DecryptArgs, EncryptArgs};
-use self::reading::{InspectArgs, ListArgs, VerifyArgs};
+use self::reading::{InspectArgs, VerifyArgs};
 use self::rekey::RekeyArgs;
 use self::tools::{KeygenArgs, MacArgs, RandArgs, ScheduleArgs};
+use self::vault::{ListArgs, PruneArgs};
 use crate::job::Job;
 use crate::ui::FailureReport;
 
@@ -34,7 +36,7 @@ Examples:
   taes decrypt notes.txt.taes -o notes.txt         open it
   taes keygen -o my.key                            make a key
   taes encrypt photos -o sealed --key-file my.key  seal a folder, file by file
-  taes encrypt photos -o backup --vault            back it up, or update the backup
+  taes encrypt photos -o backup --vault            back it up; each run adds a snapshot
   taes encrypt db.sql -o db.taes -R team.txt       seal for public keys
   taes rekey notes.txt.taes                        change the password
   taes inspect old.enc --guess                     find how to open openssl's file
@@ -57,8 +59,10 @@ enum Command {
     Decrypt(DecryptArgs),
     /// Seal a file, folder or vault again, in place, for new secrets
     Rekey(RekeyArgs),
-    /// List the files in a vault
+    /// List the files or the snapshots in a vault
     List(ListArgs),
+    /// Remove a vault's old snapshots, and the data that only they need
+    Prune(PruneArgs),
     /// Make a random key in hex, or an identity and its public key
     Keygen(KeygenArgs),
     /// Show a file's format, settings and size, without its secret
@@ -133,6 +137,7 @@ impl Command {
             Command::Decrypt(args) => args.into_job(),
             Command::Rekey(args) => args.into_job(),
             Command::List(args) => args.into_job(),
+            Command::Prune(args) => args.into_job(),
             Command::Keygen(args) => args.into_job(),
             Command::Inspect(args) => args.into_job(),
             Command::Verify(args) => args.into_job(),

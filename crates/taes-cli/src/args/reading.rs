@@ -1,4 +1,4 @@
-//! The options of the commands that only read: `list`, `inspect` and `verify`.
+//! The options of the commands that only read: `inspect` and `verify`.
 
 use std::path::PathBuf;
 
@@ -8,22 +8,12 @@ use taes_terminal::{Error, Result};
 use super::common::{RunArgs, refuse_if};
 use super::folder::ExcludeArgs;
 use super::secret::{IdentityArgs, PasswordArgs, SecretArgs, for_sealed_files};
+use super::values;
+use super::vault::{AtArgs, is_vault};
+use crate::failure::Risk;
 use crate::files::named;
-use crate::job::{Job, List, ToVerify, Verify};
+use crate::job::{Job, ToVerify, Verify};
 use crate::secrets::PasswordSource;
-use crate::vault::is_vault;
-
-#[derive(Args)]
-pub struct ListArgs {
-    /// The vault's folder
-    vault: PathBuf,
-    #[command(flatten)]
-    run: RunArgs,
-    #[command(flatten)]
-    secrets: SecretArgs,
-    #[command(flatten)]
-    identities: IdentityArgs,
-}
 
 #[derive(Args)]
 pub struct InspectArgs {
@@ -53,22 +43,16 @@ pub struct VerifyArgs {
     secrets: SecretArgs,
     #[command(flatten)]
     identities: IdentityArgs,
+    /// Do on purpose what is otherwise refused
+    #[arg(long, value_name = "WHAT", value_parser = values::risk(&[Risk::LostHistory]))]
+    allow: Vec<Risk>,
+    #[command(flatten)]
+    at: AtArgs,
     /// Also name each file of a vault that differs from this folder
     #[arg(long, value_name = "DIR", help_heading = "Folders")]
     against: Option<PathBuf>,
     #[command(flatten)]
     exclude: ExcludeArgs,
-}
-
-impl ListArgs {
-    pub fn into_job(self) -> Result<Job> {
-        let secrets = for_sealed_files(self.secrets.for_opening(self.identities)?, false)?;
-        Ok(Job::List(List {
-            vault: self.vault,
-            secrets,
-            common: self.run.common(Vec::new())?,
-        }))
-    }
 }
 
 impl InspectArgs {
@@ -106,6 +90,10 @@ impl VerifyArgs {
             ),
             (has_vault && bare, "a vault is not --bare; drop that"),
             (
+                self.at.at.is_some() && !has_vault && paths.iter().all(|path| path.exists()),
+                "--at is for a vault; drop it",
+            ),
+            (
                 against.is_some()
                     && !(has_vault && is_one)
                     && paths.iter().all(|path| path.exists()),
@@ -121,6 +109,7 @@ impl VerifyArgs {
         let subject = match paths.pop_if(|path| is_one && (has_vault || !path.is_dir())) {
             Some(root) if has_vault => ToVerify::Vault {
                 root,
+                at: self.at.at,
                 against: against.map(|folder| (folder, exclude.patterns())),
             },
             Some(file) => ToVerify::File(file),
@@ -130,7 +119,7 @@ impl VerifyArgs {
         Ok(Job::Verify(Verify {
             subject,
             secrets,
-            common: self.run.common(Vec::new())?,
+            common: self.run.common(self.allow)?,
         }))
     }
 }

@@ -11,13 +11,13 @@ use super::convert::WorkArgs;
 use super::sealing::SealingArgs;
 use super::secret::{IdentityArgs, NewSecretArgs, SecretArgs};
 use super::values;
+use super::vault;
 use crate::failure::Risk::*;
 use crate::files::{Place, named};
 use crate::job::{Job, Rekey, ToRekey};
-use crate::vault;
 
 #[derive(Args)]
-#[command(mut_arg("allow", |arg| arg.value_parser(values::risk(&[EmptyInput, HardLinks, OddPassword, OddInput]))))]
+#[command(mut_arg("allow", |arg| arg.value_parser(values::risk(&[EmptyInput, HardLinks, OddPassword, OddInput, LostHistory]))))]
 pub struct RekeyArgs {
     #[command(flatten)]
     work: WorkArgs,
@@ -31,7 +31,7 @@ pub struct RekeyArgs {
     new: NewSecretArgs,
     #[command(flatten)]
     sealing: SealingArgs,
-    /// Give a vault a new key of its own too, and rewrite all of it, as a leak calls for
+    /// Also rewrite all that a vault holds under its new key, as a leak calls for
     #[arg(long, help_heading = "New secret")]
     full: bool,
     /// Go ahead although fewer secrets and public keys will open it than do now

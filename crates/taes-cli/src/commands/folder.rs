@@ -1,16 +1,15 @@
-//! `taes encrypt` and `taes decrypt` on a folder: a mirrored one, or a vault.
+//! `taes encrypt` and `taes decrypt` on a mirrored folder, and what those on a vault share with them.
 
 use taes::Direction;
 use taes_terminal::{Error, Result};
 use taes_tree::{Deletion, Disk, DryRun, Policy, Stat, Target, Writer, total_size};
 
-use super::{format, vault};
+use super::format;
 use crate::failure::Risk;
 use crate::job::{self, Folders};
 use crate::mirror::Mirror;
-use crate::tree::{self, Observer, Outcome, SourceTree, path_within};
+use crate::tree::{self, Observer, SourceTree, path_within};
 use crate::ui::Tally;
-use crate::vault::{Backup, Restore};
 
 pub fn mirror(job: &job::Mirror) -> Result {
     let Folders {
@@ -55,82 +54,12 @@ pub fn mirror(job: &job::Mirror) -> Result {
     doubt.on(tally.conclude(if encrypts { "encrypted" } else { "decrypted" }, &[]))
 }
 
-pub fn back_up(job: &job::Backup) -> Result {
-    let Folders {
-        target,
-        dry_run,
-        common,
-        ..
-    } = &job.folders;
-    let source = &open_source(&job.folders, Direction::Encrypt)?;
-    let mut vault = vault::open_or_create(&job.folders)?;
-    let tally = Tally::in_stages(common.report).previewing(*dry_run);
-    let backup = Backup {
-        source,
-        root: target,
-        repair: job.repair,
-        threads: common.threads,
-        observer: &tally,
-    };
-    let kept = match &mut vault {
-        Some(vault) if !dry_run => backup.run(vault)?,
-        vault => backup.preview(vault.as_mut())?,
-    };
-    tally.conclude(
-        "stored",
-        &[
-            (
-                "mended",
-                tally.count(Outcome::Mended),
-                "of the vault's own files found damaged",
-            ),
-            (
-                "kept",
-                kept.gone,
-                "kept though gone from the source (--delete drops them)",
-            ),
-            (
-                "kept_excluded",
-                kept.excluded,
-                "kept though excluded (--delete-excluded drops them)",
-            ),
-        ],
-    )
-}
-
-pub fn restore(job: &job::Restore) -> Result {
-    let Folders {
-        source,
-        target,
-        secrets,
-        common,
-        ..
-    } = &job.folders;
-    let vault = &vault::open_to_read(source, secrets, common, "Restoring")?;
-    let filter = &job
-        .folders
-        .patterns
-        .filter_for(source, |path| vault.index.has(path))?;
-    vault::warn_of_flaws(vault, common);
-    let tally = Tally::in_stages(common.report).previewing(job.folders.dry_run);
-    let on_refusal = |error: &_| tally.attributes_refused(target, error);
-    let restore = Restore {
-        vault,
-        root: target,
-        target: Target::new(policy(&job.folders), writer(&job.folders), &on_refusal),
-        threads: common.threads,
-        observer: &tally,
-    };
-    restore.run(&job.only, filter)?;
-    tally.conclude("restored", &[])
-}
-
-fn writer(folders: &Folders) -> &'static dyn Writer {
+pub fn writer(folders: &Folders) -> &'static dyn Writer {
     if folders.dry_run { &DryRun } else { &Disk }
 }
 
 /// That of a restore from a vault.
-fn policy(folders: &Folders) -> Policy {
+pub fn policy(folders: &Folders) -> Policy {
     let protected = folders
         .secrets
         .files()
@@ -146,7 +75,7 @@ fn policy(folders: &Folders) -> Policy {
 }
 
 /// Refuses a source that holds the output, or looks like a missing disk.
-fn open_source(folders: &Folders, direction: Direction) -> Result<SourceTree> {
+pub fn open_source(folders: &Folders, direction: Direction) -> Result<SourceTree> {
     let Folders {
         source,
         target,

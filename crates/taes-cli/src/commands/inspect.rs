@@ -6,15 +6,16 @@ use serde_json::{Value, json};
 use taes_file::pipeline::Input;
 use taes_file::sealed::Slots;
 use taes_terminal::{Result, print, print_json};
+use taes_vault::{Directory, Inventory, Vault};
 
-use crate::failure::Failure;
+use crate::diagnose;
+use crate::failure::{Failure, of_vault};
 use crate::files::Source;
 use crate::formats::openssl;
-use crate::ui::describe_slot;
-use crate::{diagnose, vault};
+use crate::ui::{counted, describe_slot};
 
 pub fn run(path: &Path, json: bool) -> Result {
-    let (report, text) = match vault::is_vault(path) {
+    let (report, text) = match Vault::exists(&Directory::new(path)) {
         true => describe_vault(path)?,
         false => describe_file(path)?,
     };
@@ -26,20 +27,26 @@ pub fn run(path: &Path, json: bool) -> Result {
 }
 
 fn describe_vault(root: &Path) -> Result<(Value, String)> {
-    let (slots, secrets): (Vec<_>, String) = vault::slots(root)?.iter().map(describe_slot).unzip();
-    let sizes = vault::Inventory::of(root)
-        .map_err(|failure| failure.about(root.display()))?
-        .sizes;
-    let (objects, size) = (
-        sizes.len(),
-        sizes.into_values().fold(0, u64::saturating_add),
-    );
-    let missing = vault::missing_parts(root);
+    let Inventory {
+        version,
+        slots,
+        snapshots,
+        objects,
+        size,
+        missing,
+    } = Vault::inspect(&Directory::new(root)).map_err(of_vault)?;
+    let (slots, secrets): (Vec<_>, String) = slots.iter().map(describe_slot).unzip();
     let mut text = format!(
-        "format:  vault\ncipher:  Cobblestone-256 (AES-256-GCM in chunks)\n{secrets}size:    {size} bytes in {objects} objects (unverified)\n"
+        "format:  vault, version {version}\ncipher:  Cobblestone-256 (AES-256-GCM in chunks)\n{secrets}\
+         size:    {size} bytes in {}, for {} (unverified)\n",
+        counted(objects as u64, "file"),
+        counted(snapshots as u64, "snapshot")
     );
     text.extend(missing.iter().map(|name| format!("missing: {name}\n")));
-    let report = json!({ "format": "vault", "slots": slots, "objects": objects, "stored_size": size, "missing": missing, "verified": false });
+    let report = json!({
+        "format": "vault", "version": version, "slots": slots, "snapshots": snapshots, "objects": objects, "stored_size": size,
+        "missing": missing, "verified": false,
+    });
     Ok((report, text))
 }
 

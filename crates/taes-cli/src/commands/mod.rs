@@ -22,8 +22,10 @@ pub fn run(job: Job) -> Result {
     match job {
         Job::Convert(job) => convert::run(job),
         Job::Mirror(job) => folder::mirror(&job),
-        Job::Backup(job) => folder::back_up(&job),
-        Job::Restore(job) => folder::restore(&job),
+        Job::Backup(job) => vault::back_up(&job),
+        Job::Restore(job) => vault::restore(&job),
+        Job::WriteOut(job) => vault::write_out(&job),
+        Job::Prune(job) => vault::prune(&job),
         Job::Rekey(job) => rekey::run(&job),
         Job::Verify(job) => verify::run(&job),
         Job::List(job) => vault::list(&job),

@@ -16,35 +16,17 @@ use crate::files::{HEAD, Source};
 use crate::formats::sealed::Sealed;
 use crate::job::{ToVerify, Verify};
 use crate::secrets::Doubt;
-use crate::tree::{self, Observer, Outcome, Patterns, Pipelines, WorkerPool};
+use crate::tree::{Observer, Outcome, Pipelines, WorkerPool};
 use crate::ui::Tally;
 
 pub fn run(job: &Verify) -> Result {
     match &job.subject {
         ToVerify::File(path) => single(job, path),
         ToVerify::Several(paths) => several(job, paths),
-        ToVerify::Vault { root, against } => whole_vault(job, root, against.as_ref()),
+        ToVerify::Vault { root, at, against } => {
+            vault::verify(job, root, at.clone(), against.as_ref())
+        }
     }
-}
-
-fn whole_vault(job: &Verify, root: &Path, against: Option<&(PathBuf, Patterns)>) -> Result {
-    let against = match against {
-        Some((folder, patterns)) => Some((&tree::open_folder(folder)?, &patterns.filter(folder)?)),
-        None => None,
-    };
-    let vault = vault::open_to_read(root, &job.secrets, &job.common, "Verifying")?;
-    let tally = Tally::in_stages(job.common.report);
-    let lost = vault.verify(against, job.common.threads, &tally)?;
-    let ((files, size), problems) = (vault.index.files_and_bytes(), tally.problems());
-    let summary = match (problems, lost) {
-        (0, _) => format!("OK, {files} files, {size} bytes"),
-        (_, None) => format!("not verified, but all its {files} files can be restored"),
-        (_, Some(lost)) => format!(
-            "{lost} of its {files} files cannot be restored. An update with --repair stores anew those that the source still has"
-        ),
-    };
-    let totals = json!({ "verified": problems == 0, "files": files, "size": size, "lost": lost.unwrap_or(0) });
-    tally.give_verdict(format_args!("{}: {summary}", root.display()), totals)
 }
 
 /// Reads the secret. A prompt says that it is for `subject`.
@@ -101,15 +83,18 @@ fn several(job: &Verify, paths: &[PathBuf]) -> Result {
     };
     let tally = &Tally::in_bytes(job.common.report, || paths.iter().map(size).sum());
     let pool = WorkerPool::new(job.common.threads);
-    pool.share(paths.iter().flat_map(|path| files(path, all)), |files| {
-        let mut pipelines = pool.pipelines();
-        for (path, entry) in files {
-            match entry.and_then(|entry| check_file(&path, entry, &sealed, &mut pipelines, tally)) {
-                Ok(()) => tally.record(&path, Outcome::UpToDate),
-                Err(failure) => tally.problem(&path, &failure),
+    pool.budget
+        .share(paths.iter().flat_map(|path| files(path, all)), |files| {
+            let mut pipelines = pool.pipelines();
+            for (path, entry) in files {
+                match entry
+                    .and_then(|entry| check_file(&path, entry, &sealed, &mut pipelines, tally))
+                {
+                    Ok(()) => tally.record(&path, Outcome::UpToDate),
+                    Err(failure) => tally.problem(&path, &failure),
+                }
             }
-        }
-    });
+        });
     let (sound, problems) = (tally.count(Outcome::UpToDate), tally.problems());
     let totals = json!({ "verified": problems == 0, "files": sound + problems });
     match (sound, problems) {

@@ -2,6 +2,7 @@
 
 mod risk;
 mod sample;
+mod vault;
 
 use std::fmt::{self, Display};
 use std::io;
@@ -13,6 +14,7 @@ use taes_terminal::{Error, Kind, cannot_write};
 
 pub use self::risk::Risk;
 pub use self::sample::{Ending, Sample};
+pub use self::vault::{NEEDS_A_SECRET, describe_vault_error, of_vault};
 
 /// Why a file could not be encrypted or decrypted. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -69,21 +71,27 @@ impl From<Fault> for Failure {
 
 impl From<taes_tree::Error> for Failure {
     fn from(error: taes_tree::Error) -> Failure {
-        use taes_tree::{Error::*, Obstacle};
-        let remedy = match error {
-            Read(error) => return Failure::Read(error),
-            Write(error) => return Failure::Write(error),
-            InTheWay(_, Obstacle::Different) => {
-                "; pass --force to replace it, or --update to do so only if it is older".into()
-            }
-            InTheWay(_, Obstacle::Link) => "; pass --force to replace the link".into(),
-            Emptied => format!(
-                ". Mount it, or if it is meant to be empty, pass {}",
-                Risk::EmptyInput
-            ),
-            _ => String::new(),
-        };
-        Failure::Explained(error.kind(), format!("{error}{remedy}"))
+        match error {
+            taes_tree::Error::Read(error) => Failure::Read(error),
+            taes_tree::Error::Write(error) => Failure::Write(error),
+            error => Failure::Explained(error.kind(), format!("{error}{}", remedy_for(&error))),
+        }
+    }
+}
+
+/// What follows the message of a tree's error.
+fn remedy_for(error: &taes_tree::Error) -> String {
+    use taes_tree::{Error::*, Obstacle};
+    match error {
+        InTheWay(_, Obstacle::Different) => {
+            "; pass --force to replace it, or --update to do so only if it is older".into()
+        }
+        InTheWay(_, Obstacle::Link) => "; pass --force to replace the link".into(),
+        Emptied => format!(
+            ". Mount it, or if it is meant to be empty, pass {}",
+            Risk::EmptyInput
+        ),
+        _ => String::new(),
     }
 }
 

@@ -10,6 +10,8 @@ pub enum Risk {
     OddPassword,
     OddInput,
     UnprovenKeys,
+    OtherSource,
+    LostHistory,
 }
 
 impl Risk {
@@ -20,6 +22,8 @@ impl Risk {
             Risk::OddPassword => "odd-password",
             Risk::OddInput => "odd-input",
             Risk::UnprovenKeys => "unproven-keys",
+            Risk::OtherSource => "other-source",
+            Risk::LostHistory => "lost-history",
         }
     }
 }

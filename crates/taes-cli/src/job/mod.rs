@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use taes::{Backend, Block, Direction};
 use taes_file::text::SecretBytes;
 use taes_tree::{Deletion, Replace};
+use taes_vault::At;
 
 pub use self::format::{FormatChoice, Iv, Mode, Unsealed};
 use crate::failure::Risk;
@@ -22,6 +23,8 @@ pub enum Job {
     Mirror(Mirror),
     Backup(Backup),
     Restore(Restore),
+    WriteOut(WriteOut),
+    Prune(Prune),
     Rekey(Rekey),
     Verify(Verify),
     List(List),
@@ -123,6 +126,7 @@ pub struct Mirror {
 /// Makes or updates a vault.
 pub struct Backup {
     pub repair: bool,
+    pub one_file_system: bool,
     pub folders: Folders,
 }
 
@@ -130,7 +134,31 @@ pub struct Backup {
 pub struct Restore {
     /// All of it, if this is empty.
     pub only: Vec<PathBuf>,
+    pub at: At,
+    pub salvage: bool,
     pub folders: Folders,
+}
+
+/// A vault that a job works on, and how to open it.
+pub struct VaultAccess {
+    pub root: PathBuf,
+    pub secrets: Sources,
+    pub common: Common,
+}
+
+/// Writes one file of a vault to standard output.
+pub struct WriteOut {
+    pub path: PathBuf,
+    pub at: At,
+    pub salvage: bool,
+    pub output: Place,
+    pub vault: VaultAccess,
+}
+
+pub struct Prune {
+    pub rules: taes_vault::Prune,
+    pub dry_run: bool,
+    pub vault: VaultAccess,
 }
 
 pub struct Rekey {
@@ -167,14 +195,15 @@ pub enum ToVerify {
     Several(Vec<PathBuf>),
     Vault {
         root: PathBuf,
+        at: Option<At>,
         against: Option<(PathBuf, Patterns)>,
     },
 }
 
 pub struct List {
-    pub vault: PathBuf,
-    pub secrets: Sources,
-    pub common: Common,
+    /// The snapshot whose entries are listed. Without one, the snapshots themselves are.
+    pub at: Option<At>,
+    pub vault: VaultAccess,
 }
 
 pub struct Mac {

@@ -84,9 +84,10 @@ impl Mirror<'_> {
             alone.handle(task);
         };
         drop(alone);
-        pool.share([first_shared].into_iter().chain(walk), |tasks| {
-            let mut worker = Worker::new(self, &pool, may_add);
-            tasks.for_each(|task| worker.handle(task));
-        });
+        pool.budget
+            .share([first_shared].into_iter().chain(walk), |tasks| {
+                let mut worker = Worker::new(self, &pool, may_add);
+                tasks.for_each(|task| worker.handle(task));
+            });
     }
 }

@@ -33,7 +33,7 @@ impl<'a> Worker<'a> {
         Worker {
             mirror,
             pipelines: pool.pipelines(),
-            unflushed: Unflushed::new(pool.backlog, settle),
+            unflushed: Unflushed::new(pool.budget.backlog, settle),
             may_add,
         }
     }

@@ -2,12 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::path::Path;
 
 use subtle::ConstantTimeEq;
 
 use taes_file::pipeline::{Input, Output};
-use taes_tree::Cursor;
+
 use zeroize::Zeroizing;
 
 use crate::failure::Failure;
@@ -16,11 +15,6 @@ use crate::failure::Failure;
 pub fn reread(mut file: &File) -> Result<Input, Failure> {
     let input = file.rewind().and_then(|()| Input::file(file.try_clone()?));
     input.map_err(Failure::Read)
-}
-
-/// An input for the file at this path below a cursor's top, if that can be read.
-pub fn input_at(cursor: &mut Cursor, path: &Path) -> Option<Input> {
-    Input::file(cursor.file(path).ok()?.0).ok()
 }
 
 /// Whether `file` holds exactly what `produce` writes. One that cannot be read does not. Fails only if `produce` does,

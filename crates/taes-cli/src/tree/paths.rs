@@ -1,10 +1,9 @@
 //! From the paths that a user gives to what is held open.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use taes_terminal::Result;
-use taes_tree::{Folder, Lock, Stat};
+use taes_tree::{Folder, Lock};
 
 use crate::failure::Failure;
 use crate::os::Identity;
@@ -15,12 +14,6 @@ pub fn open_folder(path: &Path) -> Result<Folder> {
     Folder::open(path)
         .and_then(listable)
         .map_err(|error| Failure::Read(error).about(path.display()))
-}
-
-/// Opens a regular file, whose own name must not be a link.
-pub fn open_file(path: &Path) -> Result<(File, Stat), Failure> {
-    let (folder, name) = Folder::containing(path);
-    Ok(taes_tree::open_file(&folder, name)?)
 }
 
 pub fn lock(top: &Path, to_change: bool) -> Result<Lock> {

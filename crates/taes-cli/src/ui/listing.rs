@@ -1,31 +1,47 @@
-//! A vault's entries, as `ls` would show them or as JSON.
+//! A snapshot's entries, as `ls` would show them or as JSON.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 use taes_terminal::{Result, escape, escape_json, print};
 
-use crate::vault::index::{Body, Entry, Index, Outline, Time};
 use taes_tree::name_from;
+use taes_vault::{Body, Mark, Node, Snapshot, Time, Totals};
+
+use super::tally::files_and_links;
 
 /// How much of a listing is printed at a time.
 const PAGE: usize = 64 << 10;
 
-pub fn print_listing(index: &Index, json: bool) -> Result {
-    let outline = Outline::of(&index.entries);
-    let ((files, size), written) = (index.files_and_bytes(), date(index.written));
+pub fn print_listing(
+    snapshot: &Snapshot,
+    entries: impl Iterator<Item = (PathBuf, Node)>,
+    json: bool,
+) -> Result {
+    let (
+        id,
+        written,
+        Totals {
+            files,
+            links,
+            bytes: size,
+        },
+    ) = (snapshot.id(), date(snapshot.time), snapshot.totals);
     let mut page = match json {
-        true => format!(r#"{{"written":"{written}","files":{files},"size":{size},"entries":["#),
+        true => format!(
+            r#"{{"snapshot":"{id}","written":"{written}","files":{},"links":{links},"size":{size},"entries":["#,
+            files + links
+        ),
         false => String::new(),
     };
-    for (number, entry) in (0..).zip(&index.entries).skip(1) {
-        let path = outline.path(&index.entries, Path::new(""), number);
+    for (number, (path, node)) in entries.enumerate() {
         match json {
             true => page.extend([
-                if number > 1 { "," } else { "" },
-                &escape_json(report(&path, entry)),
+                if number > 0 { "," } else { "" },
+                &escape_json(report(&path, &node)),
             ]),
-            false => page.extend([&escape(line(&path, entry)), "\n"]),
+            false => page.extend([&escape(line(&path, &node)), "\n"]),
         }
         if page.len() > PAGE {
             print(std::mem::take(&mut page))?;
@@ -33,28 +49,43 @@ pub fn print_listing(index: &Index, json: bool) -> Result {
     }
     match json {
         true => print(page + "]}\n"),
-        false => print(page + &format!("{files} files, {size} bytes; index written {written}\n")),
+        false => print(
+            page + &format!(
+                "{}, {size} bytes; snapshot {id} of {written}\n",
+                files_and_links(files, links)
+            ),
+        ),
     }
 }
 
 /// In UTC, or as seconds outside the years 1970 to 9999.
-fn date(time: Time) -> String {
-    match (time.seconds, time.to_system()) {
-        (0..253_402_300_800, Some(time)) => humantime::format_rfc3339_seconds(time).to_string(),
-        (seconds, _) => format!("@{seconds}"),
+pub fn date(time: Time) -> String {
+    match Timestamp::from_second(time.seconds) {
+        Ok(whole) if time.seconds >= 0 => whole.to_string(),
+        _ => format!("@{}", time.seconds),
     }
 }
 
-fn line(path: &Path, entry: &Entry) -> String {
-    let (kind, after) = match &entry.body {
-        Body::File(_) => ('-', String::new()),
-        Body::Folder => ('d', "/".into()),
+fn mark_of(node: &Node) -> Option<&'static str> {
+    node.file()?.mark.map(|mark| match mark {
+        Mark::Torn => "changed while read",
+        Mark::Unread => "kept from before",
+    })
+}
+
+fn line(path: &Path, node: &Node) -> String {
+    let (kind, after) = match &node.body {
+        Body::File(_) => (
+            '-',
+            mark_of(node).map_or(String::new(), |mark| format!(" ({mark})")),
+        ),
+        Body::Folder(_) => ('d', "/".into()),
         Body::Link(target) => ('l', format!(" -> {}", name_from(target).display())),
     };
     let (mode, size, modified) = (
-        permissions(entry.attributes.mode),
-        entry.size(),
-        date(entry.attributes.modified),
+        permissions(node.attributes.access.mode),
+        node.size(),
+        date(node.attributes.modified),
     );
     format!(
         "{kind}{mode} {size:>13} {modified:>20} {}{after}",
@@ -85,22 +116,25 @@ fn permissions(mode: u32) -> String {
     .collect()
 }
 
-fn report(path: &Path, entry: &Entry) -> Value {
-    let attributes = entry.attributes;
+fn report(path: &Path, node: &Node) -> Value {
+    let (access, modified) = (node.attributes.access, node.attributes.modified);
     let mut report = json!({
-        "kind": entry.body.kind(), "size": entry.size(), "mode": attributes.mode, "user": attributes.user, "group": attributes.group,
-        "modified": attributes.modified.seconds, "modified_nanoseconds": attributes.modified.nanoseconds,
+        "kind": node.kind().name(), "size": node.size(), "mode": access.mode, "user": access.user, "group": access.group,
+        "modified": modified.seconds, "modified_nanoseconds": modified.nanoseconds,
     });
-    // JSON has only Unicode, so any other name is given in hex as well.
-    let mut put = |field: &str, bytes: &[u8]| {
-        report[field] = String::from_utf8_lossy(bytes).into();
-        if str::from_utf8(bytes).is_err() {
-            report[format!("{field}_hex")] = base16ct::lower::encode_string(bytes).into();
-        }
-    };
-    put("path", path.as_os_str().as_encoded_bytes());
-    if let Body::Link(target) = &entry.body {
-        put("target", target);
+    put_text(&mut report, "path", path.as_os_str().as_encoded_bytes());
+    if let Body::Link(target) = &node.body {
+        put_text(&mut report, "target", target);
+    } else if let Some(mark) = mark_of(node) {
+        report["mark"] = mark.into();
     }
     report
+}
+
+/// JSON has only Unicode, so any other text is given in hex as well.
+pub fn put_text(report: &mut Value, field: &str, bytes: &[u8]) {
+    report[field] = String::from_utf8_lossy(bytes).into();
+    if str::from_utf8(bytes).is_err() {
+        report[format!("{field}_hex")] = base16ct::lower::encode_string(bytes).into();
+    }
 }

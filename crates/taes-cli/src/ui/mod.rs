@@ -3,9 +3,13 @@
 mod listing;
 mod report;
 mod slots;
+mod snapshots;
 mod tally;
+mod vault;
 
 pub use self::listing::print_listing;
 pub use self::report::{FailureReport, Report};
 pub use self::slots::describe_slot;
-pub use self::tally::Tally;
+pub use self::snapshots::{snapshot_report, snapshot_table, totals_report};
+pub use self::tally::{Tally, counted, files_and_links};
+pub use self::vault::VaultTally;

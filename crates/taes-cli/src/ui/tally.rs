@@ -9,13 +9,11 @@ use std::sync::{Arc, Mutex, Once};
 
 use serde_json::{Value, json};
 use taes_file::pipeline::{Meter, lock};
-use taes_terminal::{
-    Error, HumanBytes, Kind, Progress, Result, escape, note, print, print_json, say,
-};
+use taes_terminal::{Error, HumanBytes, Kind, Progress, Result, escape, note, print, say};
 
 use super::report::Report;
 use crate::failure::Failure;
-use crate::tree::{Observer, Outcome, Stage};
+use crate::tree::{Observer, Outcome};
 
 /// How many problems a report lists. Standard error has them all.
 const LISTED: usize = 10_000;
@@ -24,7 +22,9 @@ pub struct Tally {
     report: Report,
     /// Whether it lists each change, and says at the end that none was made.
     is_preview: bool,
-    progress: Arc<Progress>,
+    /// Whether standard output has data on it, so that a report must go to standard error.
+    is_beside_data: bool,
+    pub(super) progress: Arc<Progress>,
     counts: [AtomicU64; Outcome::COUNT],
     problems: AtomicU64,
     errors: Mutex<Vec<Value>>,
@@ -39,17 +39,16 @@ impl Observer for Tally {
         let (action, slash) = match outcome {
             // This shows even with `--quiet`: the user may have wanted just that file back.
             Outcome::Newer => {
-                let why =
-                    "it differs from its backup and is no older, so it stays; --force replaces it";
-                return self
-                    .progress
-                    .interrupt(|| say(format_args!("{}: {why}", path.display())));
+                return self.alert(
+                    path,
+                    "it differs from its backup and is no older, so it stays; --force replaces it",
+                );
             }
             _ if !self.is_preview => return,
-            Outcome::Written => ("write ", ""),
+            Outcome::Written | Outcome::Linked => ("write ", ""),
             Outcome::Deleted => ("delete", ""),
             Outcome::FolderDeleted => ("delete", "/"),
-            Outcome::UpToDate | Outcome::Mended => return,
+            Outcome::UpToDate | Outcome::Kept | Outcome::KeptExcluded => return,
         };
         let line = escape(format_args!("{action} {}{slash}", path.display()));
         // With a report, standard output is kept for that.
@@ -65,13 +64,6 @@ impl Observer for Tally {
 
     fn problems(&self) -> u64 {
         self.problems.load(Relaxed)
-    }
-
-    /// This shows even with `--quiet`: a disk that damages files needs its owner's attention.
-    fn mended(&self, path: &Path, what: &str) {
-        self.record(path, Outcome::Mended);
-        self.progress
-            .interrupt(|| say(format_args!("{}: {what}", path.display())));
     }
 
     fn warn(&self, path: &Path, message: &str) {
@@ -95,13 +87,6 @@ or a mirror does not prove otherwise. Restore into a new folder to avoid that";
         self.warn(root, why);
     }
 
-    fn start(&self, stage: Stage) {
-        match stage {
-            Stage::Listing => self.progress.restart_in_entries(),
-            Stage::Bytes(total) => self.progress.restart_in_bytes(total),
-        }
-    }
-
     fn advance(&self, more: u64) {
         self.progress.advance(more);
     }
@@ -120,9 +105,9 @@ impl Tally {
         )
     }
 
-    /// For work that starts with a listing.
+    /// For work that tells of each of its stages.
     pub fn in_stages(report: Report) -> Tally {
-        Tally::new(report, Progress::entries(report.quiet))
+        Tally::new(report, Progress::bytes(None, report.quiet))
     }
 
     fn new(report: Report, progress: Arc<Progress>) -> Tally {
@@ -130,6 +115,7 @@ impl Tally {
         Tally {
             report,
             is_preview: false,
+            is_beside_data: false,
             progress,
             counts,
             problems,
@@ -142,6 +128,20 @@ impl Tally {
     /// The same for a run that may be a dry one.
     pub fn previewing(self, is_preview: bool) -> Tally {
         Tally { is_preview, ..self }
+    }
+
+    /// The same for a run whose data goes to standard output.
+    pub fn beside_data(self) -> Tally {
+        Tally {
+            is_beside_data: true,
+            ..self
+        }
+    }
+
+    /// Says something that is no failure, even with `--quiet`.
+    pub fn alert(&self, path: &Path, message: impl Display) {
+        self.progress
+            .interrupt(|| say(format_args!("{}: {message}", path.display())));
     }
 
     /// A problem whose message has the name in it.
@@ -162,14 +162,21 @@ impl Tally {
     /// Ends a run that has written files, which are now `done`: "encrypted", say. `more` has counts of the caller's
     /// own, with their names in a report and their words in the summary.
     pub fn conclude(&self, done: &str, more: &[(&str, u64, &str)]) -> Result {
+        let (summary, totals) = self.sum_up(done, more);
+        self.finish(summary, totals)
+    }
+
+    /// The summary and the totals that it would end with.
+    pub fn sum_up(&self, done: &str, more: &[(&str, u64, &str)]) -> (String, Value) {
         use Outcome::*;
-        let [written, up_to_date, deleted] =
-            [Written, UpToDate, Deleted].map(|outcome| self.count(outcome));
+        let [files, links, up_to_date, deleted] =
+            [Written, Linked, UpToDate, Deleted].map(|outcome| self.count(outcome));
         let problems = self.problems();
-        let files = if written == 1 { "file" } else { "files" };
-        let mut summary = format!("{written} {files} {done}, {up_to_date} already up to date, ");
-        let mut totals =
-            json!({ "written": written, "up_to_date": up_to_date, "dry_run": self.is_preview });
+        let mut summary = format!(
+            "{} {done}, {up_to_date} already up to date, ",
+            files_and_links(files, links)
+        );
+        let mut totals = json!({ "written": files + links, "links": links, "up_to_date": up_to_date, "dry_run": self.is_preview });
         for &(name, count, words) in [
             ("deleted", deleted, "deleted"),
             ("newer", self.count(Newer), "left as newer"),
@@ -188,7 +195,7 @@ impl Tally {
             true => format!("nothing was changed; without --dry-run: {summary}"),
             false => format!("{summary}; {} in {seconds:.1} s", HumanBytes(bytes)),
         };
-        self.finish(summary, totals)
+        (summary, totals)
     }
 
     /// Gives the `summary`, and the report with these `totals`. Fails if there was any problem.
@@ -197,6 +204,11 @@ impl Tally {
             say(summary);
             Ok(())
         })
+    }
+
+    /// The same where a run that has had no problem has nothing to say.
+    pub fn finish_silently(&self, summary: impl Display, totals: Value) -> Result {
+        self.end(summary, totals, |_| Ok(()))
     }
 
     /// The same for a check, whose result is the summary itself.
@@ -227,9 +239,19 @@ impl Tally {
         } else if !self.report.quiet {
             tell(summary)?;
         }
-        if self.report.json {
-            print_json(totals)?;
-        }
-        Ok(())
+        self.report.print(totals, self.is_beside_data)
+    }
+}
+
+/// "1 file", or "2 files".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Links are counted apart, since a backup of one holds nothing of what it leads to.
+pub fn files_and_links(files: u64, links: u64) -> String {
+    match links {
+        0 => counted(files, "file"),
+        _ => format!("{} and {}", counted(files, "file"), counted(links, "link")),
     }
 }

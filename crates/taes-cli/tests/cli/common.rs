@@ -54,12 +54,12 @@ pub fn have(probe: &str) -> bool {
     works
 }
 
-/// A scratch folder that holds the key file `key`.
-pub struct Sandbox(tempfile::TempDir);
+/// A scratch folder that holds the key file `key`, and another for what the machine remembers of vaults.
+pub struct Sandbox(tempfile::TempDir, tempfile::TempDir);
 
 impl Sandbox {
     pub fn new() -> Sandbox {
-        let sandbox = Sandbox(tempfile::tempdir().unwrap());
+        let sandbox = Sandbox(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         sandbox.write("key", KEY);
         sandbox
     }
@@ -76,6 +76,11 @@ impl Sandbox {
 
     pub fn read(&self, name: impl AsRef<Path>) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
+    }
+
+    /// Makes it a machine that has seen no vault.
+    pub fn forget(&self) {
+        let _ = fs::remove_dir_all(self.1.path().join("taes"));
     }
 
     /// The names in a folder, hidden ones included, sorted and joined by spaces.
@@ -99,6 +104,7 @@ impl Sandbox {
         command
             .current_dir(self.0.path())
             .env("PATH", path)
+            .env("XDG_STATE_HOME", self.1.path())
             .env_remove("TAES_BACKEND");
         command
     }

@@ -290,38 +290,6 @@ fn a_nameless_file_that_cannot_be_linked_is_copied() {
     );
 }
 
-/// A lock does not reach a second machine.
-#[test]
-fn a_vault_that_another_machine_updates_meanwhile_keeps_that_update() {
-    if !have("strace -o /dev/null true") {
-        return;
-    }
-    let update = |vault| format!("taes encrypt in -o {vault} --vault --key-file key");
-    for call in [
-        &update("v"),
-        "taes rekey v --full --key-file key --new-password pw --argon2-memory 1M",
-    ] {
-        let sandbox = Sandbox::new();
-        sandbox.write("in/first", "first");
-        sandbox
-            .sh(&format!(
-                "{} && cp -r v ahead && echo late >in/late && {}",
-                update("v"),
-                update("ahead")
-            ))
-            .ok();
-        let call = format!("{call} --threads 1");
-        meanwhile(
-            &sandbox,
-            &call,
-            ("write", 1),
-            "cp -r ahead/data ahead/index.* v",
-        )
-        .fails(1, "it changed");
-        sandbox.taes("verify v --against in --key-file key").ok();
-    }
-}
-
 #[test]
 fn an_empty_plaintext_replaces_no_data_however_it_was_wrapped() {
     let sandbox = Sandbox::new();

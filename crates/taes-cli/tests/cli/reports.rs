@@ -18,7 +18,7 @@ fn a_failure_has_a_kind() {
     sandbox.write("cut", &sealed[..sealed.len() - 1]);
     sandbox.write("other", KEY.replace('0', "f"));
     sandbox
-        .sh("mkdir d && taes encrypt d --allow=empty-input -o v --vault --key-file key")
+        .sh("mkdir d && taes encrypt d --allow=empty-input -o v --vault --key-file key && cp v/keys/*.spare part")
         .ok();
     sandbox
         .pipe("encrypt -o two --key-file key --key-file other", "")
@@ -33,11 +33,7 @@ fn a_failure_has_a_kind() {
         ("decrypt s -o out --password pw", 1, "wrong_secret"),
         ("decrypt cut -o out --key-file key", 1, "damaged"),
         ("decrypt two -o out --key-file key", 1, "damaged"),
-        (
-            "decrypt v/keys.taes -o out --key-file key",
-            1,
-            "wrong_format",
-        ),
+        ("decrypt part -o out --key-file key", 1, "wrong_format"),
         ("decrypt absent -o out --key-file key", 1, "not_found"),
         ("decrypt s -o cut --key-file key", 1, "exists"),
         ("decrypt s -o absent/out --key-file key", 1, "write"),

@@ -140,20 +140,23 @@ fn ctrl_c_leaves_no_file_and_a_working_terminal() {
 }
 
 #[test]
-fn a_vault_shows_its_progress_and_holds_nothing_after_ctrl_c() {
+fn a_vault_shows_its_progress_and_holds_no_snapshot_after_ctrl_c() {
     if !have(SETSID) {
         return;
     }
     let sandbox = Sandbox::new();
-    sandbox.sh("mkdir in && truncate -s 64G in/zeros").ok();
-    let call = "exec taes encrypt in -o v --vault --key-file key --backend table --threads 1";
+    sandbox.write("in/0", data(8 << 20));
+    sandbox
+        .sh("cd in && for n in $(seq 2000); do ln 0 $n; done")
+        .ok();
+    let call = "exec taes encrypt in -o v  --vault --key-file key --threads 1";
     let mut terminal = Terminal::run(&sandbox, call);
     while !terminal.screen.contains(" left") {
         assert!(terminal.read(), "{}", terminal.screen);
     }
     terminal.keyboard.write_all(b"\x03").unwrap();
     terminal.ends(None, "");
-    sandbox.sh("find v/data -type f").gives("");
+
     sandbox
         .taes("list v --key-file key")
         .fails(1, "did not finish");

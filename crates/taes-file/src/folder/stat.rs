@@ -18,6 +18,18 @@ pub enum EntryKind {
     Other,
 }
 
+impl EntryKind {
+    /// What messages and reports call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            EntryKind::File => "file",
+            EntryKind::Folder => "folder",
+            EntryKind::Link => "link",
+            EntryKind::Other => "special file",
+        }
+    }
+}
+
 /// An entry's attributes, as one look saw them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stat {

@@ -170,8 +170,23 @@ impl Folder {
         ))
     }
 
+    /// Gives an open `file`, which is the entry `name`, a further name in the folder `to`. On Linux it is that very
+    /// file, whatever has its first name by now.
+    pub fn link_open(
+        &self,
+        name: &OsStr,
+        file: &File,
+        to: &Folder,
+        new_name: &OsStr,
+    ) -> io::Result<()> {
+        match cfg!(target_os = "linux") && alias(file).exists() {
+            true => to.give_name(file, new_name),
+            false => self.hard_link(name, to, new_name),
+        }
+    }
+
     /// Gives an entry a further name, in the folder `to`. Fails if that is taken.
-    pub fn hard_link(&self, name: &OsStr, to: &Folder, new_name: &OsStr) -> io::Result<()> {
+    pub(crate) fn hard_link(&self, name: &OsStr, to: &Folder, new_name: &OsStr) -> io::Result<()> {
         let ((from, name), (to, new_name)) = (self.at(name), to.at(new_name));
         Ok(fs::linkat(from, &*name, to, &*new_name, AtFlags::empty())?)
     }

@@ -82,7 +82,17 @@ impl Folder {
         fs::read_link(self.path().join(name)).map(OsString::from)
     }
 
-    pub fn hard_link(&self, name: &OsStr, to: &Folder, new_name: &OsStr) -> io::Result<()> {
+    pub fn link_open(
+        &self,
+        name: &OsStr,
+        _: &File,
+        to: &Folder,
+        new_name: &OsStr,
+    ) -> io::Result<()> {
+        self.hard_link(name, to, new_name)
+    }
+
+    pub(crate) fn hard_link(&self, name: &OsStr, to: &Folder, new_name: &OsStr) -> io::Result<()> {
         fs::hard_link(self.path().join(name), to.path().join(new_name))
     }
 

@@ -42,8 +42,19 @@ impl Chunks {
     ) -> Result<(Chunks, Vec<u8>), Error> {
         let mut salt: Salt = random()?;
         salt[..mark.len()].copy_from_slice(mark);
-        let (chunks, commitment) = Self::derive(key, &salt, header, context.bytes(), backend);
-        Ok((chunks, [header, &salt, &commitment].concat()))
+        Ok(Self::with_salt(key, header, context, &salt, backend))
+    }
+
+    /// The chunks of the file that has this salt, and the bytes before them.
+    pub(super) fn with_salt(
+        key: &MasterKey,
+        header: &[u8],
+        context: Context<'_>,
+        salt: &Salt,
+        backend: Backend,
+    ) -> (Chunks, Vec<u8>) {
+        let (chunks, commitment) = Self::derive(key, salt, header, context.bytes(), backend);
+        (chunks, [header, salt, &commitment].concat())
     }
 
     /// The chunks of a file, if `key` is its master key and the bytes before them are sound.

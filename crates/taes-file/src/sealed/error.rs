@@ -82,7 +82,7 @@ pub enum Error {
     WrongContext,
     /// The context starts with bytes that the toolkit keeps for its own files.
     ReservedContext,
-    /// The file holds the keys or the index of one of the command's vaults.
+    /// The file is part of a vault.
     InVault,
     /// The secret opens one of the file's slots, but the rest does not fit: either the header is damaged, or the file
     /// is bound to a context and none was given.

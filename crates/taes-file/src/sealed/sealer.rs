@@ -26,13 +26,30 @@ impl Sealer {
 
     /// The same for a file that is bound to `context`.
     pub fn with_context(secret: &Secret, context: &[u8]) -> io::Result<(Sealer, Vec<u8>)> {
-        let (chunks, front) = secret.create(Context::new(context)?)?;
+        secret.create(Context::new(context)?).map(Sealer::start)
+    }
+
+    /// The same for one of a vault's own files, whose `label` is a reserved context.
+    pub fn labelled(secret: &Secret, label: &[u8]) -> io::Result<(Sealer, Vec<u8>)> {
+        secret.create(Context::any(label)).map(Sealer::start)
+    }
+
+    /// The same for all the readers of another `file` with this label. `secret` must be one of them.
+    pub fn for_readers_of(
+        file: &[u8],
+        secret: &Secret,
+        label: &[u8],
+    ) -> io::Result<(Sealer, Vec<u8>)> {
+        secret.create_like(file, label).map(Sealer::start)
+    }
+
+    fn start((chunks, front): (Chunks, Vec<u8>)) -> (Sealer, Vec<u8>) {
         let sealer = Sealer {
             chunks,
             unused: Mutex::new(Vec::from_iter(Some(0..u64::MAX))),
             origin: Origin::here(),
         };
-        Ok((sealer, front))
+        (sealer, front)
     }
 
     /// Seals the batch that starts with chunk `first` into `out`, and returns its length there. In the child

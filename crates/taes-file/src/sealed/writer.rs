@@ -59,13 +59,6 @@ impl<W: Write> Writer<W> {
         Self::start(output, secret, Context::new(context)?)
     }
 
-    /// The same for one of a vault's own files, whose `label` is a reserved context.
-    #[cfg(feature = "internals")]
-    #[doc(hidden)]
-    pub fn labelled(output: W, secret: &Secret, label: &[u8]) -> io::Result<Self> {
-        Self::start(output, secret, Context::any(label))
-    }
-
     fn start(mut output: W, secret: &Secret, context: Context<'_>) -> io::Result<Self> {
         let origin = Origin::here();
         let (chunks, front) = secret.create(context)?;

@@ -103,14 +103,25 @@ impl Target<'_> {
         };
         let may_change_access =
             (self.is_forced() || self.policy.is_ciphertext) && gate == Gate::Open;
-        let found = Attributes::of(file, stat).map_err(Error::Write)?;
+        let read = if original.extended.is_empty() {
+            Attributes::of
+        } else {
+            Attributes::all_of
+        };
+        let found = read(file, stat).map_err(Error::Write)?;
         let has_owner =
             stat.user == original.access.user || !self.gives_to(original.access.user, gate);
         // A list is set only under its own owner and group. Elsewhere the access that is left without it decides.
         let is_exact = (stat.user, stat.group) == (original.access.user, original.access.group);
         let has_list = found.list() == original.list().filter(|_| is_exact);
+        let has_extended = !is_exact
+            || original
+                .extended
+                .iter()
+                .all(|each| found.extended.contains(each));
         let has_access = has_owner
             && has_list
+            && has_extended
             && found.access == original.access.owned_by(stat.user, stat.group, false);
         let change = match (has_access, found.modified == original.modified) {
             (true, true) => return Ok(true),
@@ -224,21 +235,36 @@ impl Target<'_> {
         self.writer.alter(&mut give).map_err(Error::Write)
     }
 
-    /// Gives the file `first`, which this run has written, a further name. Returns whether it has: behind a gate, a
-    /// file needs narrower permissions than it may have under its first name, and so must be written on its own.
+    /// Gives the file `first`, which stood as `expected` when this run wrote or compared it, a further name. Returns
+    /// whether it has. If not, the file must be written on its own: behind a gate it needs narrower permissions than it
+    /// may have under its first name, and some file systems have no such names.
     pub fn hard_link(
         &self,
         parent: &OutputFolder,
         name: &OsStr,
-        first: (&Folder, &OsStr),
+        (folder, first): (&Folder, &OsStr),
+        expected: &Stat,
     ) -> Result<bool, Error> {
-        if parent.state.gate != Gate::Open {
+        let is_expected =
+            |(_, found): &(File, Stat)| found.id == expected.id && found.looks_like(expected);
+        let found = open_file(folder, first).ok().filter(is_expected);
+        let Some((file, _)) = found.filter(|_| parent.state.gate == Gate::Open) else {
             return Ok(false);
-        }
-        self.writer
-            .alter(&mut || first.0.hard_link(first.1, &parent.folder, name))
-            .map_err(Error::Write)?;
-        Ok(true)
+        };
+        let replaces = match self.existing(parent, name)? {
+            None => false,
+            Some(old) if self.is_forced() && !old.stat.is_same_file(expected) => self
+                .spare_protected(&parent.folder, name, &old.stat)
+                .map(|()| true)?,
+            Some(_) => return Ok(false),
+        };
+        let mut link = || {
+            if replaces {
+                parent.folder.remove(name)?;
+            }
+            folder.link_open(first, &file, &parent.folder, name)
+        };
+        Ok(self.writer.alter(&mut link).is_ok())
     }
 }
 

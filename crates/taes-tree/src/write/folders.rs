@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use taes_file::atomic::{disk, sweep};
@@ -12,7 +12,7 @@ use super::claim::{Claim, WORKABLE};
 use super::{Ending, FolderState, OutputFolder, Role, Target};
 use crate::access::Gate;
 use crate::attributes::Attributes;
-use crate::cursor::{Cursor, replaced_folder};
+use crate::cursor::Cursor;
 use crate::error::{Error, Obstacle};
 use crate::filter::SYSTEM_FOLDER;
 use crate::system;
@@ -136,7 +136,8 @@ impl Target<'_> {
         if let Some(inode) = state.inode
             && folder.own_stat().map_err(Error::Write)?.id != (state.device, inode)
         {
-            return Err(Error::Write(replaced_folder()));
+            let why = "its folder was replaced during the run; try again when it is not in use";
+            return Err(Error::Write(io::Error::other(why)));
         }
         Ok(OutputFolder { folder, state })
     }

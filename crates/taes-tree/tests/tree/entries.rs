@@ -57,17 +57,23 @@ fn attributes_holes_and_hard_links_come_back() {
     file.set_permissions(PermissionsExt::from_mode(0o440))
         .unwrap();
     let read = File::open(source.join("f")).unwrap();
-    assert!(data_ranges(&read, 4 << 20).eq(std::iter::once(1 << 20..(1 << 20) + 65_536)));
+    assert_eq!(data_within(&read, 0..4 << 20), 1 << 20..(1 << 20) + 65_536);
+    assert_eq!(data_within(&read, 2 << 20..4 << 20), 4 << 20..4 << 20);
 
     let (top, target) = (Folder::open(&source).unwrap(), target());
     let (original, _) = Attributes::of_folder(&top).unwrap();
     let output = target.top(&out, &original, Role::Wanted).unwrap();
     copy(&top, "f".as_ref(), &target, &output);
-    assert!(
+    let link = |expected: &Path| {
+        let (first, expected) = (
+            (&output.folder, "f".as_ref()),
+            taes_tree::Stat::at(expected).unwrap(),
+        );
         target
-            .hard_link(&output, "g".as_ref(), (&output.folder, "f".as_ref()))
+            .hard_link(&output, "g".as_ref(), first, &expected)
             .unwrap()
-    );
+    };
+    assert!(!link(&source.join("f")) && link(&out.join("f")));
     target.finish(&output, &original, false).unwrap();
 
     let (was, is) = (

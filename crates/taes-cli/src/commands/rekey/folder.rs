@@ -53,18 +53,20 @@ pub fn run(top: &Folder, old: &Keyed, new: &Sealed, in_use: InUse<'_>, common: &
         in_use,
         tally,
     };
-    WorkerPool::new(common.threads).share(entries, |entries| {
-        let pipeline = &mut Pipeline::new(1);
-        for entry in entries {
-            match entry {
-                Err((path, error)) => tally.problem(&path, &error.into()),
-                Ok(entry) => match work.rekey(&entry, pipeline) {
-                    Ok(outcome) => tally.record(&entry.path(), outcome),
-                    Err(error) => tally.error(&entry.path(), &error),
-                },
+    WorkerPool::new(common.threads)
+        .budget
+        .share(entries, |entries| {
+            let pipeline = &mut Pipeline::new(1);
+            for entry in entries {
+                match entry {
+                    Err((path, error)) => tally.problem(&path, &error.into()),
+                    Ok(entry) => match work.rekey(&entry, pipeline) {
+                        Ok(outcome) => tally.record(&entry.path(), outcome),
+                        Err(error) => tally.error(&entry.path(), &error),
+                    },
+                }
             }
-        }
-    });
+        });
 
     let (written, up_to_date, problems) = (
         tally.count(Outcome::Written),

@@ -20,9 +20,7 @@ use crate::files::{InUse, Place, name_of};
 use crate::formats::sealed::{Protection, Sealed};
 use crate::job::{Rekey, ToRekey};
 use crate::secrets::{Doubt, Request};
-use crate::tree::{self, Observer};
-use crate::ui::Tally;
-use crate::vault::NEEDS_A_SECRET;
+use crate::tree;
 
 pub fn run(job: &Rekey) -> Result {
     let secret_files = &[job.old.files(), job.new.files()].concat();
@@ -34,7 +32,10 @@ pub fn run(job: &Rekey) -> Result {
     };
     match &job.subject {
         ToRekey::File { input, output } => one_file(job, input.as_deref(), output, in_use),
-        ToRekey::Vault { root, full } => whole_vault(job, root, *full),
+        ToRekey::Vault { root, full } => {
+            let new = NewSecrets::start(job, Some(root))?;
+            vault::rekey(job, root, *full, |old| new.finish(old))
+        }
         ToRekey::Folder(root) => {
             let (top, _lock) = (&tree::open_folder(root)?, tree::lock(root, true)?);
             let new = NewSecrets::start(job, Some(root))?;
@@ -89,37 +90,6 @@ fn one_file(job: &Rekey, input: Option<&Path>, output: &Place, in_use: InUse<'_>
     report.print(
         json!({ "input_bytes": input_bytes, "seconds": seconds }),
         data_on_stdout,
-    )
-}
-
-fn whole_vault(job: &Rekey, root: &Path, full: bool) -> Result {
-    let new = NewSecrets::start(job, Some(root))?;
-    let (mut vault, _) = vault::open(root, &job.old, &job.common, "Opening", true)?;
-    let new = new.finish(Protection::of(&vault.slots))?;
-    new.prepare()
-        .map_err(|failure| failure.about(root.display()))?;
-
-    let (tally, by_identity) = (
-        Tally::in_stages(job.common.report),
-        !job.old.identity_files.is_empty(),
-    );
-    if by_identity && !full {
-        tally.warn(root, "with an identity all is rewritten, as with --full: anyone who knows its public key could have planted the vault key");
-    }
-    vault.tidy(&tally)?;
-    let summary = if full || by_identity {
-        vault.rewrite(&new.secret, job.common.backend, job.common.threads, &tally)?;
-        "has a new vault key, and all in it is rewritten"
-    } else {
-        vault.reseal_key(&new.secret)?;
-        "is sealed for the new secrets. Its vault key is the same, so after a leak pass --full"
-    };
-    if new.is_blind {
-        tally.warn(root, &format!("it can now be read, but {NEEDS_A_SECRET}"));
-    }
-    tally.finish(
-        format_args!("{} {summary}", root.display()),
-        json!({ "full": full || by_identity }),
     )
 }
 

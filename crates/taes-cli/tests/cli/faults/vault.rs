@@ -1,5 +1,5 @@
-//! Whatever becomes of a run that changes a vault, the vault must restore the old state or the new, and the next run
-//! must finish the work and leave nothing over.
+//! Whatever becomes of a run that changes a vault, the vault must verify and restore the old state or the new, and the
+//! same call must then finish the work and leave nothing over.
 
 use super::*;
 use crate::snapshot::{Snapshot, snapshot};
@@ -7,17 +7,17 @@ use crate::snapshot::{Snapshot, snapshot};
 /// The calls that change what is on a disk, or make it last.
 const STEPS: &str = "write fsync syncfs mkdir mkdirat linkat renameat renameat2 unlink unlinkat";
 
-const UPDATE: &str = "encrypt in -o w/v --vault --delete --threads 1";
+const UPDATE: &str = "encrypt in -o w/v --vault --delete";
 
-struct Case {
+struct Case<'a> {
     call: &'static str,
-    /// The folder that `w/v` starts as a copy of, and the tree that is in it.
-    start: Option<(&'static str, Snapshot)>,
+    /// The folder that `w/v` starts as a copy of, and the tree that is newest in it.
+    start: Option<(&'static str, &'a Snapshot)>,
     /// The key file that opens the vault afterwards.
     key: &'static str,
 }
 
-/// The tree that the vault holds, if `key` opens it and it holds one.
+/// The newest tree of the vault, if `key` opens it and it holds one.
 fn restored(sandbox: &Sandbox, key: &str) -> Option<Snapshot> {
     let _ = std::fs::remove_dir_all(sandbox.path("out"));
     // A run that is stopped as it begins leaves only a folder.
@@ -31,99 +31,83 @@ fn restored(sandbox: &Sandbox, key: &str) -> Option<Snapshot> {
     (run.status == Some(0)).then(|| snapshot(&sandbox.path("out")))
 }
 
-fn try_everything(sandbox: &Sandbox, case: Case) {
-    let new = snapshot(&sandbox.path("in"));
+fn try_everything(sandbox: &Sandbox, case: Case<'_>) {
+    let (new, call) = (
+        snapshot(&sandbox.path("in")),
+        format!("{} --threads 1", case.call),
+    );
     let run = |injection: Option<&str>| {
         let copy = case
             .start
-            .as_ref()
             .map_or(String::new(), |(name, _)| format!("cp -r {name} w/v"));
         sandbox.sh(&format!("rm -rf w/v; {copy}")).ok();
-        traced(sandbox, case.call, injection)
+        sandbox.forget();
+        traced(sandbox, &call, injection)
     };
     let mut steps = calls_in(&run(None).1);
     steps.retain(|(call, _)| STEPS.split(' ').any(|step| step == call));
-    let (mut olds, mut news) = (0, 0);
-    for (call, number) in &steps {
+    let mut stopped = 0;
+    for (step, number) in &steps {
         for fault in [
             format!("signal=KILL:when={number}"),
             format!("error=ENOSPC:when={number}+"),
         ] {
-            let (run, trace) = run(Some(&format!("{call}:{fault}")));
-            let context = format!(
-                "{}, {call}:{fault}: {:?} {}",
-                case.call, run.status, run.stderr
-            );
-            // Random names make the number of folders vary.
-            if !trace.contains("(INJECTED)") && !trace.contains("SIGKILL") {
-                assert!(
-                    !["write", "linkat", "rename", "renameat2"].contains(&&**call),
-                    "{context}"
-                );
-                continue;
-            }
+            let (run, _) = run(Some(&format!("{step}:{fault}")));
+            let context = format!("{call}, {step}:{fault}: {:?} {}", run.status, run.stderr);
             assert!(!run.stderr.contains("panicked"), "{context}");
-            assert!(
-                run.status != Some(0) || !["write", "fsync"].contains(&&**call),
-                "{context}"
-            );
+            stopped += usize::from(run.status != Some(0));
             let (key, found) = match restored(sandbox, case.key) {
                 None => ("key", restored(sandbox, "key")),
                 found => (case.key, found),
             };
-            if key == case.key && found.as_ref() == Some(&new) {
-                news += 1;
-            } else {
-                let old = case.start.as_ref().map(|(_, tree)| tree);
-                assert!(run.status != Some(0) && found.as_ref() == old, "{context}");
-                olds += 1;
-            }
-            let script = format!(
-                "taes {UPDATE} --key-file {key} 2>said && taes verify w/v --against in --key-file {key} && ls -A w/v"
-            );
-            let after = sandbox.sh(&script);
-            assert_eq!((after.status, &*after.stderr), (Some(0), ""), "{context}");
+            let is_new = key == case.key && found.as_ref() == Some(&new);
             assert!(
-                after.text().ends_with(
-                    "bytes\ndata\nindex.taes\nindex.taes.spare\nkeys.taes\nkeys.taes.spare\n"
-                ),
+                is_new
+                    || run.status != Some(0) && found.as_ref() == case.start.map(|(_, tree)| tree),
                 "{context}"
             );
+            if found.is_some() {
+                let verified = sandbox.taes(&format!("verify w/v --key-file {key}"));
+                assert_eq!(verified.status, Some(0), "{context}\n{}", verified.stderr);
+            }
+            let script = format!(
+                "{{ taes {call} --key-file key || taes {call} --key-file {0}; }} 2>said && taes {UPDATE} --key-file {0} 2>said && \
+                 taes prune w/v --keep-last 1 --key-file {0} -q && taes verify w/v --against in --key-file {0} -q && ls -A w/v",
+                case.key
+            );
+            let after = sandbox.sh(&script);
+            assert_eq!(
+                (after.status, &*after.stderr),
+                (Some(0), ""),
+                "{context}\n{:?}",
+                String::from_utf8(sandbox.read("said"))
+            );
+            assert_eq!(after.text(), "data\nindex\nkeys\nsnapshots\n", "{context}");
         }
     }
-    assert!(olds > 4 && news > 2, "{olds} {news}");
-    println!("{}: {} steps", case.call, steps.len());
+    assert!(stopped > steps.len(), "{stopped} of twice {}", steps.len());
+    println!("{call}: {} steps", steps.len());
 }
 
-fn vault_cases(sandbox: &Sandbox) {
-    for (name, size) in [
-        ("changed", 9000),
-        ("deleted", 9000),
-        ("sub/moved to a new object", 100),
-    ] {
-        sandbox.write(format!("in/{name}"), data(size));
-    }
-    sandbox
-        .sh("taes keygen -o new && taes encrypt in -o before --vault --key-file key")
-        .ok();
-    let old = snapshot(&sandbox.path("in"));
-    sandbox
-        .sh("rm in/deleted && echo >in/changed && ln -s changed in/added")
-        .ok();
-    sandbox
-        .sh("taes encrypt in -o present --vault --key-file key")
-        .ok();
-    let present = || Some(("present", snapshot(&sandbox.path("in"))));
-    for (call, start, key) in [
+fn vault_cases(sandbox: &Sandbox, are_all: bool) {
+    let fixture = crate::vault::fixtures::with_fixture(1);
+    let script = format!(
+        "cp -r '{}' first && taes keygen -o new && taes decrypt first -o in --key-file key && taes encrypt in -o before --vault --key-file key",
+        fixture.path("v").display()
+    );
+    sandbox.sh(&script).ok();
+    let old = &snapshot(&sandbox.path("in"));
+    sandbox.sh("rm in/café && echo >in/sub/later && cp -r before present && taes encrypt in -o present --vault --delete --key-file key").ok();
+    let present = Some(("present", &snapshot(&sandbox.path("in"))));
+    let cases = [
         (UPDATE, Some(("before", old)), "key"),
+        ("prune w/v --keep-last 1", present, "key"),
         (UPDATE, None, "key"),
-        ("rekey w/v --new-key-file new", present(), "new"),
-        (
-            "rekey w/v --new-key-file new --full --threads 1",
-            present(),
-            "new",
-        ),
-    ] {
+        (UPDATE, Some(("first", old)), "key"),
+        ("rekey w/v --new-key-file new", present, "new"),
+        ("rekey w/v --new-key-file new --full", present, "new"),
+    ];
+    for (call, start, key) in cases.into_iter().take(if are_all { 6 } else { 2 }) {
         try_everything(sandbox, Case { call, start, key });
     }
 }
@@ -131,11 +115,11 @@ fn vault_cases(sandbox: &Sandbox) {
 #[test]
 #[ignore = "takes a while, and needs strace"]
 fn a_vault_on_a_local_disk() {
-    with_folder(false, vault_cases);
+    with_folder(false, |sandbox| vault_cases(sandbox, true));
 }
 
 #[test]
 #[ignore = "takes a while, and needs strace"]
 fn a_vault_on_a_mount() {
-    with_folder(true, vault_cases);
+    with_folder(true, |sandbox| vault_cases(sandbox, false));
 }

@@ -3,7 +3,7 @@
 use super::*;
 
 #[test]
-fn an_access_list_comes_back_or_leaves_the_group_its_own_entry() {
+fn an_access_list_comes_back() {
     for_each_kind(
         "mkdir -p in/sub && echo x >in/f && : >in/empty",
         |sandbox, back_up| {
@@ -30,10 +30,7 @@ fn an_access_list_comes_back_or_leaves_the_group_its_own_entry() {
             sandbox.taes(RESTORE).ok();
             let found = ["out/f", "out/empty", "out/sub"]
                 .map(|path| (mode(sandbox, path), has_list(&sandbox.path(path))));
-            match back_up.contains("--vault") {
-                true => assert_eq!(found, [(0o600, false), (0o600, false), (0o710, false)]),
-                false => assert_eq!(found, [(0o660, true), (0o660, true), (0o770, true)]),
-            }
+            assert_eq!(found, [(0o660, true), (0o660, true), (0o770, true)]);
         },
     );
 }

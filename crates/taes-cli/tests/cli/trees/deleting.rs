@@ -6,8 +6,12 @@ const PHOTOS: &str =
     "mkdir -p in/photos/old && echo 1 >in/photos/old/one && echo f >in/f && echo g >in/g";
 
 #[test]
-fn a_folder_that_looks_like_a_missing_disk_keeps_its_backup() {
+fn a_folder_that_looks_like_a_missing_disk_keeps_its_mirror() {
     for_each_kind(PHOTOS, |sandbox, back_up| {
+        // A vault records which folders are mounts, so it need not guess.
+        if back_up.contains("--vault") {
+            return;
+        }
         sandbox.taes(back_up).ok();
         sandbox.sh("rm -r in/photos/old").ok();
         for option in ["--dry-run", ""] {
@@ -46,12 +50,14 @@ fn a_renamed_folder_keeps_its_old_backup_until_the_new_one_is_whole() {
         &format!("{PHOTOS} && head -c 300000 /dev/urandom >in/photos/large"),
         |sandbox, back_up| {
             sandbox.taes(back_up).ok();
-            sandbox.sh("mv in/photos in/pictures").ok();
+            sandbox
+                .sh("mv in/photos in/pictures && head -c 300000 /dev/urandom >in/pictures/large")
+                .ok();
             sandbox
                 .sh(&format!(
                     "trap '' XFSZ; ulimit -f 100; taes {back_up} --delete"
                 ))
-                .fails(1, "large");
+                .fails(1, "too large");
             assert!(backed_up(sandbox).contains("photos/large photos/old/one"));
             sandbox.taes(&format!("{back_up} --delete")).ok();
             assert_eq!(backed_up(sandbox), "f g pictures/large pictures/old/one");
@@ -111,26 +117,4 @@ fn what_may_be_sealed_for_another_public_key_is_not_deleted() {
         .ends(0, "g.taes: it has no source, but is not deleted")
         .ok();
     assert_eq!(sandbox.list("b"), "f.taes g.taes photos");
-}
-
-#[test]
-fn a_vault_keeps_an_entry_that_changed_its_kind_until_all_of_it_may_go() {
-    let (sandbox, back_up) = (
-        Sandbox::new(),
-        "taes encrypt in -o b --vault --key-file key",
-    );
-    let script = format!(
-        "{PHOTOS} && {back_up} && mv in/photos in/pictures && echo file >in/photos && rm in/g && mkdir in/g && echo 2 >in/g/two \
-         && chmod 0 in/pictures/old/one && ! {back_up} --delete && chmod 600 in/pictures/old/one"
-    );
-    crate::vault::unprivileged(&sandbox, &script)
-        .ends(0, "in/photos: it was a folder and is now a file")
-        .ok();
-    assert_eq!(backed_up(&sandbox), "f g photos/old/one");
-    sandbox
-        .sh(&format!("{back_up} --delete --exclude one"))
-        .fails(1, "The vault keeps the folder");
-    assert_eq!(backed_up(&sandbox), "f g/two photos/old/one");
-    sandbox.sh(&format!("{back_up} --delete")).ok();
-    assert_eq!(backed_up(&sandbox), "f g/two photos pictures/old/one");
 }

@@ -3,12 +3,16 @@
 #![cfg(unix)]
 
 mod damage;
+pub mod fixtures;
+mod history;
 mod model;
+mod nights;
+mod off_site;
 mod restoring;
 mod secrets;
 mod updating;
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -17,11 +21,12 @@ use crate::snapshot::*;
 
 const UPDATE: &str = "encrypt in -o v --vault --key-file key";
 const VERIFY: &str = "verify v --key-file key";
+const PRUNE: &str = "prune v --key-file key";
 
-/// Large enough for an object of its own.
+/// Large enough for several chunks.
 const LARGE: usize = 1 << 20;
 
-/// The folder `in`, and its vault `v` of two objects: one for `large`, and one for the other files.
+/// The folder `in`, and its vault `v`, which has one pack of contents.
 fn small_vault() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("in/a", data(40_000));
@@ -29,17 +34,54 @@ fn small_vault() -> Sandbox {
     sandbox.write("in/sub/b", data(30_000));
     sandbox.write("in/sub/c", "c");
     sandbox.sh("ln -s sub/b in/link && : >in/empty").ok();
-    sandbox.taes(UPDATE).ok();
+    sandbox.taes(&format!("{UPDATE} --threads 1")).ok();
     sandbox
 }
 
-/// The objects of `v`, the smallest first.
-fn objects(sandbox: &Sandbox) -> Vec<String> {
-    let mut files = Vec::from_iter(snapshot(&sandbox.path("v/data")));
-    files.retain(|(_, node)| !node.is_folder());
-    files.sort_by_key(|(_, node)| node.bytes.len());
-    let name = |(path, _): (PathBuf, _)| format!("v/data/{}", path.display());
-    files.into_iter().map(name).collect()
+/// The files of the vault `v`, and their bytes.
+fn stored(sandbox: &Sandbox) -> BTreeMap<String, Vec<u8>> {
+    let files = snapshot(&sandbox.path("v"))
+        .into_iter()
+        .filter(|(_, node)| !node.is_folder());
+    files
+        .map(|(path, node)| (format!("v/{}", path.display()), node.bytes))
+        .collect()
+}
+
+fn stored_size(sandbox: &Sandbox) -> usize {
+    stored(sandbox).values().map(Vec::len).sum()
+}
+
+/// Its packs of contents, the smallest first.
+fn packs(sandbox: &Sandbox) -> Vec<String> {
+    let mut files = Vec::from_iter(stored(sandbox));
+    files.retain(|(name, _)| name.starts_with("v/data/") && !name.contains(".lists"));
+    files.sort_by_key(|(_, bytes)| bytes.len());
+    files.into_iter().map(|(name, _)| name).collect()
+}
+
+/// The ids of its snapshots, the oldest first.
+fn ids(sandbox: &Sandbox) -> Vec<String> {
+    let listed = sandbox
+        .taes("list v --snapshots --json --key-file key")
+        .json();
+    listed["snapshots"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|each| each["id"].as_str().unwrap().into())
+        .collect()
+}
+
+/// One file of one of them.
+fn file_at(sandbox: &Sandbox, id: &str, path: &str) -> Run {
+    sandbox.taes(&format!(
+        "decrypt v --key-file key --at {id} --only {path} -o -"
+    ))
+}
+
+fn update(sandbox: &Sandbox, options: &str) -> Run {
+    sandbox.taes(&format!("{UPDATE} --json {options}"))
 }
 
 /// Restores `v` to a fresh `out`.
@@ -93,43 +135,4 @@ pub fn unprivileged(sandbox: &Sandbox, script: &str) -> Run {
         command.uid(65534).gid(65534);
     }
     run(&mut command, b"")
-}
-
-#[test]
-fn the_stored_vault_restores() {
-    let sandbox = Sandbox::new();
-    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vault-v1");
-    sandbox
-        .sh(&format!(
-            "cp -r '{fixture}/vault' v && cp '{fixture}/reader.id' ."
-        ))
-        .ok();
-    let pattern = |length| Vec::from_iter((0..length).map(|i| (i % 251) as u8));
-    for secret in ["--key-file key", "--password fixture", "-i reader.id"] {
-        restore(&sandbox, secret).ok();
-        let found = snapshot(&sandbox.path("out"))
-            .into_iter()
-            .map(|(path, node)| {
-                let age = node.modified.duration_since(std::time::UNIX_EPOCH).unwrap();
-                assert_eq!(age.as_nanos(), 1_000_000_000_123_456_789, "{path:?}");
-                let mode = if node.is_link() { 0 } else { node.mode };
-                (path.to_str().unwrap().to_owned(), mode, node.bytes)
-            });
-        let expected = [
-            ("", 0o40755, vec![]),
-            ("café", 0o100600, pattern(16_384)),
-            ("empty", 0o100644, vec![]),
-            ("link", 0, b"sub/run".to_vec()),
-            ("sub", 0o40750, vec![]),
-            ("sub/later", 0o100644, pattern(7)),
-            ("sub/run", 0o100755, pattern(20_000)),
-            ("void", 0o41777, vec![]),
-        ];
-        assert!(found.eq(expected.map(|(path, mode, bytes)| (path.to_owned(), mode, bytes))));
-        sandbox.taes(&format!("verify v {secret}")).ok();
-    }
-    // It can be updated too.
-    sandbox.sh("mv out in && echo new >in/new").ok();
-    sandbox.taes(UPDATE).ok();
-    assert_restores(&sandbox, "-i reader.id");
 }

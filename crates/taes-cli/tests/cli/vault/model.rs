@@ -76,66 +76,81 @@ fn edit(root: &Path, random: &mut Random) {
     }
 }
 
-/// What a vault that held `old` holds after an update without `--delete`, and whether that update succeeds.
-fn merged(old: &Snapshot, source: &Snapshot) -> (Snapshot, bool) {
-    let kind = |node: &Node| (node.is_folder(), node.is_link());
-    let has_changed_kind = |path: &Path| {
-        old.get(path)
-            .zip(source.get(path))
-            .is_some_and(|(was, is)| kind(was) != kind(is))
+/// What the snapshot after `old` holds without `--delete`. Only an entry that has changed its kind takes anything away.
+fn merged(old: &Snapshot, source: &Snapshot) -> Snapshot {
+    let is_displaced = |path: &Path| {
+        path.ancestors()
+            .any(|above| source.get(above).is_some_and(|node| !node.is_folder()))
     };
-    let (mut model, mut succeeds) = (old.clone(), true);
-    for (path, node) in source {
-        match path.ancestors().any(has_changed_kind) {
-            true => succeeds = false,
-            false => drop(model.insert(path.clone(), node.clone())),
-        }
-    }
-    (model, succeeds)
+    let kept = old.iter().filter(|(path, _)| !is_displaced(path));
+    kept.chain(source)
+        .map(|(path, node)| (path.clone(), node.clone()))
+        .collect()
 }
 
 fn follow(seed: u64) {
-    let (sandbox, mut random, mut model) = (Sandbox::new(), Random(seed), Snapshot::new());
+    let (sandbox, mut random, mut models) = (Sandbox::new(), Random(seed), vec![Snapshot::new()]);
     sandbox.write("in/anchor", "so that the source is never empty");
     for round in 0..25 {
         (0..random.below(12)).for_each(|_| edit(&sandbox.path("in"), &mut random));
         sandbox.write("in/anchor", round.to_string());
+        // What is kept of a folder that has been opened to more users becomes private, which other tests are about.
+        sandbox.sh("find in -type d -exec chmod 755 {} +").ok();
         let (source, deletes) = (snapshot(&sandbox.path("in")), random.below(3) > 0);
-        let succeeds;
-        (model, succeeds) = if deletes {
-            (source, true)
+        models.push(if deletes {
+            source
         } else {
-            merged(&model, &source)
-        };
-        let options = format!(
-            "--threads {} {}",
+            merged(&models[models.len() - 1], &source)
+        });
+        let (before, threads) = (
+            sandbox.path("v").exists().then(|| stored(&sandbox)),
             1 + random.below(3),
-            if deletes { "--delete" } else { "" }
         );
-        let _ = sandbox
-            .taes(&format!("{UPDATE} {options}"))
-            .ends(i32::from(!succeeds), "stored");
-        if random.below(10) == 0 {
-            sandbox
-                .taes("rekey v --key-file key --new-key-file key --full")
-                .ok();
+        update(
+            &sandbox,
+            &format!(
+                "--threads {threads} {}",
+                if deletes { "--delete" } else { "" }
+            ),
+        )
+        .ok();
+        let after = stored(&sandbox);
+        assert!(
+            before
+                .iter()
+                .flatten()
+                .all(|(name, bytes)| after.get(name) == Some(bytes)),
+            "a backup only adds files"
+        );
+        match random.below(10) {
+            0 => drop(
+                sandbox
+                    .taes("rekey v --key-file key --new-key-file key --full")
+                    .ok(),
+            ),
+            1 | 2 => drop(sandbox.taes(&format!("{PRUNE} --keep-last 3")).ok()),
+            _ => {}
         }
 
-        restore(&sandbox, "--key-file key").ok();
-        assert_equal(
-            &snapshot(&sandbox.path("out")),
-            &model,
-            &format!("seed {seed}, round {round}"),
-        );
-        let verified = sandbox.taes(&format!("{VERIFY} --against out")).ends(0, "");
-        assert_eq!(verified.stderr, "", "no object is left over");
-        let in_use: usize = model.values().map(|node| node.bytes.len()).sum();
-        let stored = objects(&sandbox)
-            .into_iter()
-            .map(|path| sandbox.read(path).len() * 1024 / 1025 - 80);
-        assert!(
-            stored.sum::<usize>() <= 2 * in_use,
-            "an object is less than half in use"
+        let ids = ids(&sandbox);
+        for back in [random.below(ids.len()), 0] {
+            restore(
+                &sandbox,
+                &format!("--key-file key --at {}", ids[ids.len() - 1 - back]),
+            )
+            .ok();
+            assert_equal(
+                &snapshot(&sandbox.path("out")),
+                &models[models.len() - 1 - back],
+                &format!("seed {seed}, round {round}"),
+            );
+        }
+        assert_eq!(
+            sandbox
+                .taes(&format!("{VERIFY} --against out"))
+                .ends(0, "")
+                .stderr,
+            ""
         );
     }
 }

@@ -20,6 +20,8 @@ fn everything_comes_back() {
         LARGE - 1,
         LARGE,
         THREADED + 3,
+        4 * LARGE + 1,
+        20 * LARGE,
     ] {
         sandbox.write(format!("in/sizes/{size}"), data(size));
     }
@@ -76,6 +78,31 @@ fn long_runs_of_zeros_become_holes() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn further_names_come_back_as_links_or_else_as_copies() {
+    let sandbox = Sandbox::new();
+    let script = format!(
+        "mkdir -p in/a in/b && echo one >in/a/f && ln in/a/f in/b/g && ln in/a/f in/b/h && cp -p in/a/f in/twin && taes {UPDATE}"
+    );
+    sandbox.sh(&script).ok();
+    let links = |paths: &str| {
+        sandbox.sh(&format!(
+            "cd out && echo $(stat -c %h {paths}) && cat {paths} | uniq"
+        ))
+    };
+    restore(&sandbox, "--key-file key --only b --only twin").ok();
+    links("b/g b/h twin").gives("2 2 1\none\n");
+    // A restore that was stopped goes on where it was, and one by force joins what has been split.
+    sandbox.sh("rm -r out && taes decrypt v -o out --key-file key --only a && taes decrypt v -o out --key-file key").ok();
+    links("a/f b/g b/h").gives("3 3 3\none\n");
+    sandbox.sh("rm out/b/g && echo mine >out/b/g").ok();
+    sandbox
+        .taes("decrypt v -o out --key-file key")
+        .fails(1, "out/b/g exists");
+    sandbox.taes("decrypt v -o out --key-file key --force").ok();
+    links("a/f b/g b/h").gives("3 3 3\none\n");
 }
 
 #[test]
@@ -173,7 +200,8 @@ fn list_and_inspect() {
         ]
     );
     assert!(
-        lines[2].ends_with(" l -> d") && lines[3].starts_with("2 files, 5 bytes; index written 20"),
+        lines[2].ends_with(" l -> d")
+            && lines[3].starts_with("1 file and 1 link, 5 bytes; snapshot "),
         "{text}"
     );
 
@@ -186,13 +214,25 @@ fn list_and_inspect() {
     );
     assert_eq!(listing["entries"][2]["target"], "d");
 
-    sandbox.sh("rm v/keys.taes").ok();
+    let spare = stored(&sandbox)
+        .into_keys()
+        .rfind(|name| name.starts_with("v/keys/"))
+        .unwrap();
+    sandbox.sh(&format!("rm {spare}")).ok();
     let seen = sandbox.taes("inspect v --json").json();
-    let fields =
-        ["format", "slots", "objects", "stored_size", "missing"].map(|field| seen[field].clone());
+    let fields = [
+        "format",
+        "version",
+        "slots",
+        "snapshots",
+        "objects",
+        "stored_size",
+        "missing",
+    ]
+    .map(|field| seen[field].clone());
     assert_eq!(
         json!(fields),
-        json!(["vault", [{ "secret": "key" }], 1, 85, ["keys.taes"]])
+        json!(["vault", 2, [{ "secret": "key" }], 1, 3, 3 * 16_480, [&spare[2..]]])
     );
 }
 
@@ -210,7 +250,7 @@ fn against_names_each_difference() {
         "in/a", "in/empty", "in/large", "in/link", "in/new", "in/sub/b", "in/sub/c",
     ];
     assert_eq!(
-        blamed(against().ends(1, "all its 6 files can be restored")),
+        blamed(against().ends(1, "1 snapshot can be restored whole")),
         expected
     );
 }

@@ -1,8 +1,6 @@
 //! Who can open a vault, who can update it, and `rekey`.
 
-use std::io::Write;
-
-use taes_file::sealed::{Secret, Writer};
+use taes_file::sealed::{Sealer, Secret};
 
 use super::*;
 
@@ -23,6 +21,7 @@ fn a_wrong_secret_changes_nothing_even_by_force() {
         "list v",
         "verify v",
         "rekey v --new-password p",
+        "prune v --keep-last 1",
     ] {
         sandbox
             .taes(&format!("{call} --password typo"))
@@ -67,12 +66,12 @@ fn public_keys_read_and_recover_but_do_not_update() {
     sandbox.taes(UPDATE).ok();
     assert_restores(&sandbox, "-i me.id");
 
-    let before = objects(&sandbox);
+    let before = packs(&sandbox);
     let _ = sandbox
         .taes("rekey v -i me.id --new-key-file new --drop-readers")
         .ends(0, "as with --full");
     assert!(
-        objects(&sandbox)
+        packs(&sandbox)
             .iter()
             .all(|object| !before.contains(object))
     );
@@ -83,20 +82,19 @@ fn public_keys_read_and_recover_but_do_not_update() {
 }
 
 #[test]
-fn rekey_rewrites_the_keys_alone_and_full_leaves_old_keys_useless() {
+fn rekey_replaces_the_keys_alone_and_full_everything() {
     let sandbox = small_vault();
-    sandbox.sh("cp v/keys.taes leaked").ok();
-    let before = snapshot(&sandbox.path("v"));
+    let (before, snapshots) = (stored(&sandbox), ids(&sandbox));
     sandbox
-        .taes(&format!("rekey v --key-file key --new-password p {CHEAP}"))
+        .sh(&format!(
+            "cp -r v/keys leaked && taes rekey v --key-file key --new-password p {CHEAP}"
+        ))
         .ok();
-    let changed = snapshot(&sandbox.path("v"))
-        .into_iter()
-        .filter(|(path, node)| node.bytes != before[path].bytes);
+    let after = stored(&sandbox);
     assert!(
-        changed
-            .map(|(path, _)| path)
-            .eq(["keys.taes", "keys.taes.spare"].map(PathBuf::from))
+        before
+            .iter()
+            .all(|(name, bytes)| name.starts_with("v/keys/") != (after.get(name) == Some(bytes)))
     );
     sandbox.taes(VERIFY).fails(1, "needs a password");
     assert_restores(&sandbox, "--password p");
@@ -106,16 +104,37 @@ fn rekey_rewrites_the_keys_alone_and_full_leaves_old_keys_useless() {
             "rekey v --password p --new-password q --full {CHEAP}"
         ))
         .ok();
-    assert_restores(&sandbox, "--password q");
+    assert!(
+        stored(&sandbox)
+            .keys()
+            .all(|name| !after.contains_key(name))
+    );
+    assert_restores(&sandbox, &format!("--password q --at {}", snapshots[0]));
     assert_eq!(sandbox.taes("verify v --password q").ends(0, "").stderr, "");
     assert_eq!(
-        report(sandbox.taes("encrypt in -o v --vault --password q --json"))["written"],
-        0
+        report(sandbox.taes("encrypt in -o v --vault --password q --json"))["new_snapshot"],
+        false
     );
+    sandbox.sh("cp leaked/* v/keys").ok();
     sandbox
-        .sh("cp leaked v/keys.taes && cp leaked v/keys.taes.spare")
+        .taes("decrypt v -o stolen --key-file key")
+        .fails(1, "does not reach");
+    assert!(!sandbox.path("stolen").exists());
+}
+
+#[test]
+fn after_a_full_rekey_an_old_secret_cannot_plant_the_newest_snapshot() {
+    let sandbox = small_vault();
+    let script = "cp -r v theirs && taes keygen -o new && taes rekey v --full --key-file key --new-key-file new && cp -a in true && \
+         echo forged >in/a && taes encrypt in -o theirs --vault --key-file key && cp -r theirs/. v && \
+         taes prune v --keep-last 1 --key-file new";
+    sandbox
+        .sh(script)
+        .ends(0, "a key that a full rekey has given up")
         .ok();
-    sandbox.taes(VERIFY).fails(1, "index.taes: it is damaged");
+    restore(&sandbox, "--key-file new").ok();
+    assert_same(&sandbox, "true", "out");
+    sandbox.taes(VERIFY).fails(1, "wrong secret");
 }
 
 /// Storage that knows the plaintext of some file under the user's key, or its master key, tries it as the vault's keys.
@@ -123,34 +142,39 @@ fn rekey_rewrites_the_keys_alone_and_full_leaves_old_keys_useless() {
 fn no_other_sealed_file_can_serve_as_the_keys() {
     let sandbox = Sandbox::new();
     sandbox.write("in/a", "a");
-    let (key, planted) = (|| Secret::key(&hex(KEY)).unwrap(), [7; 32]);
-    let sealed = |secret: &Secret, label: &[u8], plain: &[u8]| {
-        let mut writer = Writer::labelled(Vec::new(), secret, label).unwrap();
-        writer.write_all(plain).unwrap();
-        writer.finish().unwrap()
+    let key = || Secret::key(&hex(KEY)).unwrap();
+    let planted = [
+        &[2, 0][..],
+        &[1; 8],
+        &[1],
+        &[7; 32],
+        &[1],
+        &[1; 8],
+        &[0],
+        &[7; 32],
+    ]
+    .concat();
+    let sealed = |secret: &Secret, label: &[u8]| {
+        let ((sealer, front), mut rest) = (
+            Sealer::labelled(secret, label).unwrap(),
+            vec![0; planted.len() + 16],
+        );
+        sealer.seal(0, &planted, true, &mut rest).unwrap();
+        [front, rest].concat()
     };
     let plant = |keys: Vec<u8>| {
-        let empty_index = sealed(
-            &Secret::key(&planted).unwrap(),
-            b"TAESVAULT index",
-            &[1, 1, 0, 0, 0, 0],
-        );
-        sandbox.write("v/index.taes", empty_index);
-        sandbox.write("v/keys.taes", keys);
+        sandbox.write("v/keys/0000000000000000-0101010101010101", keys);
         let run = sandbox.taes(UPDATE);
         sandbox.sh("rm -r v").ok();
         run
     };
-    plant(sealed(&key(), b"TAESVAULT keys", &planted)).ok();
-    plant(sealed(&key(), b"", &planted)).fails(1, "wrong secret");
-    plant(sealed(&key(), b"TAESVAULT index", &planted)).fails(1, "wrong secret");
+    plant(sealed(&key(), b"TAESVAULT keys")).ok();
+    plant(sealed(&key(), b"")).fails(1, "wrong secret");
+    plant(sealed(&key(), b"TAESVAULT index")).fails(1, "wrong secret");
 
     // The slots of a file for two readers, under which the second has sealed the keys of his choice.
     let shared = key().or(Secret::key(&[9; 32]).unwrap());
-    let (ordinary, vaults) = (
-        sealed(&shared, b"", b""),
-        sealed(&shared, b"TAESVAULT keys", &planted),
-    );
+    let (ordinary, vaults) = (sealed(&shared, b""), sealed(&shared, b"TAESVAULT keys"));
     assert!(
         master_key(&ordinary, b"").is_some() && master_key(&vaults, b"TAESVAULT keys").is_some()
     );

@@ -9,28 +9,22 @@ fn counts(run: Run) -> [u64; 4] {
     ["written", "up_to_date", "deleted", "kept"].map(|field| report[field].as_u64().unwrap())
 }
 
-fn update(sandbox: &Sandbox, options: &str) -> Run {
-    sandbox.taes(&format!("{UPDATE} --json {options}"))
-}
-
 #[test]
-fn a_vault_shows_no_name_and_no_small_size() {
+fn a_vault_shows_no_name_and_every_file_is_a_sealed_one() {
     let sandbox = Sandbox::new();
-    (0..300).for_each(|number| {
-        sandbox.write(format!("in/secret-folder/secret-{number}"), data(20_000))
-    });
+    (0..300)
+        .for_each(|number| sandbox.write(format!("in/secret-folder/secret-{number}"), "secret-"));
     sandbox.taes(UPDATE).ok();
-    assert_eq!(
-        sandbox.list("v"),
-        "data index.taes index.taes.spare keys.taes keys.taes.spare"
-    );
-    assert_eq!(objects(&sandbox).len(), 2);
+    assert_eq!(sandbox.list("v"), "data index keys snapshots");
     sandbox.sh("! grep -rq secret- v").ok();
-    for path in objects(&sandbox) {
+    for path in stored(&sandbox).keys() {
         assert_eq!(
-            hex(&path["v/data/".len()..].replace('/', "")),
-            sandbox.read(&path)[8..32]
+            sandbox.taes(&format!("inspect {path} --json")).json()["format"],
+            "sealed"
         );
+        sandbox
+            .taes(&format!("decrypt {path} --key-file key"))
+            .fails(1, "part of a vault");
     }
 }
 
@@ -73,7 +67,7 @@ fn what_has_left_the_source_stays_until_delete() {
     let before = snapshot(&sandbox.path("v"));
     sandbox.write("in/new", "new");
     let dry_run = sandbox.taes(&format!("{UPDATE} --delete --dry-run"));
-    dry_run.gives("write  in/new\ndelete in/a\ndelete in/sub/b\ndelete in/sub/c\ndelete in/sub/\n");
+    dry_run.gives("delete in/a\nwrite  in/new\ndelete in/sub/b\ndelete in/sub/c\ndelete in/sub/\n");
     assert_equal(&snapshot(&sandbox.path("v")), &before, "");
     assert_eq!(counts(update(&sandbox, "--delete")), [1, 3, 3, 0]);
     assert_restores(&sandbox, "--key-file key");
@@ -85,26 +79,60 @@ fn what_has_left_the_source_stays_until_delete() {
 }
 
 #[test]
-fn an_object_is_rewritten_once_it_is_less_than_half_in_use() {
+fn a_night_costs_what_has_changed() {
     let sandbox = Sandbox::new();
-    ["a", "b", "c", "d"]
-        .into_iter()
-        .for_each(|name| sandbox.write(format!("in/{name}"), data(1000)));
-    sandbox.taes(UPDATE).ok();
-    let first = objects(&sandbox);
-    sandbox.sh("rm in/a in/b").ok();
-    update(&sandbox, "--delete").ok();
-    assert_eq!(objects(&sandbox), first);
-    sandbox.sh("rm in/c").ok();
-    update(&sandbox, "--delete").ok();
-    assert_eq!(
-        Vec::from_iter(
-            objects(&sandbox)
-                .iter()
-                .map(|path| sandbox.read(path).len())
-        ),
-        [1080]
+    sandbox.write("in/large", data(40 << 20));
+    (0..200).for_each(|number| sandbox.write(format!("in/folder/{number}"), data(20_000 + number)));
+    sandbox.write("in/text", "a line of text\n".repeat(1 << 20));
+    sandbox
+        .sh("cp in/large in/copy && truncate -s 100G in/sparse && echo end >>in/sparse")
+        .ok();
+    let night = |script: &str| {
+        let before = if sandbox.path("v").exists() {
+            stored_size(&sandbox)
+        } else {
+            0
+        };
+        sandbox
+            .sh(&format!("{script} && taes {UPDATE} --delete"))
+            .ok();
+        stored_size(&sandbox) - before
+    };
+    assert!((44 << 20..46 << 20).contains(&night(":")));
+    assert!(night("printf x | dd of=in/large bs=1 seek=20000000 conv=notrunc") < 5 << 20);
+    assert!(night("{ echo inserted; cat in/copy; } >shifted && mv shifted in/copy") < 5 << 20);
+    assert!(night("mv in/folder in/renamed") < 50_000);
+    assert!(night("chmod -R g+w in") < 100_000);
+    sandbox.taes(&format!("{VERIFY} --against in")).ok();
+}
+
+#[test]
+fn another_source_is_refused_unless_it_is_meant_and_then_has_its_own_history() {
+    let sandbox = small_vault();
+    sandbox.write("typo/file", "other");
+    let (before, other) = (
+        stored(&sandbox),
+        "encrypt typo -o v --vault --delete --key-file key",
     );
+    sandbox
+        .taes(other)
+        .fails(1, "/in, and this is another source");
+    assert!(stored(&sandbox) == before);
+    sandbox.sh("ln -s in alias && taes encrypt alias -o v --vault --key-file key && cd in && taes encrypt . -o ../v --vault --key-file ../key").ok();
+    assert!(stored(&sandbox) == before);
+
+    sandbox.taes(&format!("{other} --allow=other-source")).ok();
+    sandbox
+        .sh(&format!(
+            "echo >typo/more && taes {other} && taes {PRUNE} --keep-last 1"
+        ))
+        .ok();
+    let [first, second] = &ids(&sandbox)[..] else {
+        panic!()
+    };
+    file_at(&sandbox, first, "sub/c").gives("c");
+    file_at(&sandbox, second, "more").gives("\n");
+    sandbox.taes(UPDATE).ok();
     assert_restores(&sandbox, "--key-file key");
 }
 
@@ -136,7 +164,7 @@ fn excluded_entries_are_left_out_but_not_dropped() {
         counts(update(&sandbox, &format!("{options} --delete-excluded")))[2],
         1
     );
-    assert_eq!(objects(&sandbox).len(), 1);
+
     for pattern in [
         "in/cache",
         "./cache",
@@ -171,36 +199,6 @@ fn exclusion_protects_what_is_offline() {
 }
 
 #[test]
-fn a_change_of_kind_waits_for_delete_and_for_a_readable_file() {
-    let sandbox = Sandbox::new();
-    let script = format!(
-        "mkdir -p in/d && echo old | tee in/d/f >in/f && taes {UPDATE} && rm -r in/d in/f && mkdir in/f && echo >in/d && \
-         chmod 0 in/d && echo >in/f/new && ! taes {UPDATE} -q && taes decrypt v --key-file key -o kept && \
-         taes {UPDATE} --delete"
-    );
-    let _ = unprivileged(&sandbox, &script)
-        .ends(1, "in/d: cannot read")
-        .ends(1, "in/f: it was a file and is now a folder");
-    assert_eq!(sandbox.read("kept/f"), b"old\n");
-    restore(&sandbox, "--key-file key").ok();
-    assert!(sandbox.read("out/d/f") == b"old\n" && sandbox.path("out/f").is_file());
-}
-
-#[test]
-fn a_folder_that_became_a_link_is_kept_until_delete() {
-    let sandbox = small_vault();
-    sandbox.sh("mv in/sub moved && ln -s ../moved in/sub").ok();
-    assert_eq!(
-        blamed(update(&sandbox, "").ends(1, "is now a link")),
-        ["in/sub"]
-    );
-    restore(&sandbox, "--key-file key").ok();
-    assert_same(&sandbox, "moved", "out/sub");
-    update(&sandbox, "--delete").ok();
-    assert_restores(&sandbox, "--key-file key");
-}
-
-#[test]
 fn what_cannot_be_read_keeps_its_last_good_state() {
     let sandbox = Sandbox::new();
     let script = format!(
@@ -215,6 +213,12 @@ fn what_cannot_be_read_keeps_its_last_good_state() {
     restore(&sandbox, "--key-file key").ok();
     let found = sandbox.sh("chmod -R u+rwX out && ls out && cat out/closed/f out/file out/fine");
     found.gives("closed\nfile\nfine\nold\nold\nnew\n");
+    assert!(
+        sandbox
+            .taes("list v --key-file key")
+            .text()
+            .contains(" file (kept from before)\n")
+    );
 }
 
 #[test]
@@ -245,8 +249,8 @@ fn an_empty_source_deletes_nothing() {
         sandbox.sh("mkdir -p in/lost+found in/.cache/x").ok();
     }
     assert_eq!(
-        (objects(&sandbox).len(), sandbox.list("m")),
-        (2, "a.taes empty.taes large.taes sub".into())
+        (ids(&sandbox).len(), sandbox.list("m")),
+        (1, "a.taes empty.taes large.taes sub".into())
     );
 }
 
@@ -259,8 +263,21 @@ fn a_second_run_is_refused() {
     sandbox
         .taes("rekey v --key-file key --new-key-file key")
         .fails(1, "another run");
-    sandbox.taes(VERIFY).ok();
+    sandbox
+        .taes(&format!("{PRUNE} --keep-last 1"))
+        .fails(1, "another run");
     folder.lock().unwrap();
+    sandbox.taes(VERIFY).ok();
+    drop(folder);
+
+    // This is how a reader holds it.
+    let data = File::open(sandbox.path("v/data")).unwrap();
+    data.lock_shared().unwrap();
+    sandbox
+        .taes(&format!("{PRUNE} --keep-last 1"))
+        .fails(1, "another run");
+    sandbox.taes(UPDATE).ok();
+    data.lock().unwrap();
     sandbox.taes(VERIFY).fails(1, "another run");
 }
 
@@ -283,7 +300,29 @@ fn refusals() {
         ("encrypt absent -o new --vault", 1, "absent: cannot read"),
         ("decrypt v -o v/out", 2, "inside the input"),
         ("decrypt v -o /dev/null", 2, "taes verify"),
-        ("decrypt v/index.taes", 1, "part of a vault"),
+        (
+            "encrypt in -o absent/new --vault",
+            1,
+            "absent/new: cannot write",
+        ),
+        ("encrypt in -o new --one-file-system", 2, "--vault"),
+        ("decrypt v --only sub -o -", 2, "it is a folder"),
+        ("decrypt v --only a --only empty -o -", 2, "name a folder"),
+        ("decrypt v --only absent -o -", 1, "holds no absent"),
+        (
+            "decrypt other -o new --at 2026-01-01",
+            2,
+            "--at is for a vault",
+        ),
+        ("verify other --at 2026-01-01", 2, "--at is for a vault"),
+        ("list v --at tuesday", 2, "a date such as"),
+        ("list v --at 2026", 2, "a date such as"),
+        ("list v --at 2026-02-30", 2, "a date such as"),
+        ("list v --at 1999-12-31", 1, "no such snapshot"),
+        ("prune v", 2, "--keep-last"),
+        ("prune v --dry-run", 2, "--keep-last"),
+        ("prune v --keep-last 0", 2, "--keep-last"),
+        ("prune other --keep-last 1", 1, "no vault"),
         ("decrypt other -o new --only a", 2, "--only is for a vault"),
         ("verify other --against in", 2, "for one vault"),
         ("rekey in/a --full", 2, "--full is for a vault"),

@@ -8,7 +8,9 @@ use super::Secret;
 use crate::sealed::chunks::Chunks;
 use crate::sealed::context::Context;
 use crate::sealed::credential::{Credential, open_slot};
-use crate::sealed::header::Slots;
+use crate::sealed::error::Error;
+use crate::sealed::header::{Lock, Slots};
+use crate::sealed::layout::Salt;
 
 impl Credential {
     /// In constant time, but for the lengths of passwords.
@@ -33,6 +35,31 @@ impl Secret {
     /// The same for a file that is bound to `context`.
     pub fn open_with_context(&self, input: &mut impl Read, context: &[u8]) -> io::Result<Chunks> {
         self.resume(input, context)
+    }
+
+    /// Opens the file under this key whose `salt` is known from elsewhere, so that damage before its chunk 0 costs
+    /// nothing. Also returns the bytes that should stand there.
+    pub fn open_by_salt(&self, salt: &Salt, context: &[u8]) -> Result<(Chunks, Vec<u8>), Error> {
+        let (key, context) = (self.bare_key_alone()?, Context::any(context));
+        Ok(Chunks::with_salt(
+            key,
+            &Lock::Key.to_bytes(),
+            context,
+            salt,
+            self.backend,
+        ))
+    }
+
+    /// Starts a file with the header, and so for all the readers, of the labelled `file`, which this secret opens.
+    pub(in crate::sealed) fn create_like(
+        &self,
+        file: &[u8],
+        label: &[u8],
+    ) -> io::Result<(Chunks, Vec<u8>)> {
+        let (slots, context) = (Slots::read(&mut &*file)?, Context::any(label));
+        Ok(self.resume_then(&mut &*file, label, |_, master| {
+            Chunks::create(master, slots.bytes(), context, context.mark(), self.backend)
+        })??)
     }
 
     /// Keeps only the first of equal keys, passwords and recipients.

@@ -28,6 +28,16 @@ impl Secret {
         input: &mut impl Read,
         context: &[u8],
     ) -> io::Result<Chunks> {
+        self.resume_then(input, context, |chunks, _| chunks)
+    }
+
+    /// The same, and `then` is also shown the file's master key.
+    pub(super) fn resume_then<T>(
+        &self,
+        input: &mut impl Read,
+        context: &[u8],
+        then: impl Fn(Chunks, &MasterKey) -> T,
+    ) -> io::Result<T> {
         let context = Context::any(context);
         // The commitment covers the context too, so any mismatch may be its fault.
         let has_context = !context.bytes().is_empty() && !context.is_label();
@@ -38,7 +48,7 @@ impl Secret {
         if self.bare {
             let key = self.bare_key_alone()?;
             let chunks = Chunks::resume(key, &[], context, &read_preamble(input)?, self.backend);
-            return Ok(chunks.ok_or(or_context(Error::WrongSecret))?);
+            return Ok(then(chunks.ok_or(or_context(Error::WrongSecret))?, key));
         }
         let slots = Slots::read(input)?;
         if !self.could_open(&slots) {
@@ -49,7 +59,8 @@ impl Secret {
             return Err(Error::InVault.into());
         }
         let resume = |master: &MasterKey| {
-            Chunks::resume(master, slots.bytes(), context, &preamble, self.backend)
+            let chunks = Chunks::resume(master, slots.bytes(), context, &preamble, self.backend);
+            chunks.map(|chunks| then(chunks, master))
         };
         // A slot that opens has proved the secret right, so a mismatch after it is damage or the context's fault.
         let mismatch = match context.is_label() {
@@ -80,8 +91,8 @@ impl Secret {
                 }
                 // A version 1 header has no slot: the key itself is the master key.
                 if body.is_empty() {
-                    if let Some(chunks) = resume(&key) {
-                        return Ok(chunks);
+                    if let Some(opened) = resume(&key) {
+                        return Ok(opened);
                     }
                 } else if let Some(master) = open_slot(&key, lock, body, context, self.backend)? {
                     return unwrapped(master);

@@ -1,0 +1,206 @@
+//! `taes decrypt`, `list` and `verify` on a vault.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use taes_terminal::{Error, Kind, Result, print, print_json};
+use taes_vault::{At, Cause, Observer, Restore, Snapshot, Target, Verified, Verify, View};
+
+use super::{Access, options};
+use crate::commands::folder;
+use crate::failure::of_vault;
+use crate::files::{Content, Destination, InUse};
+use crate::job::{self, Folders, VaultAccess};
+use crate::tree::{self, Observer as _, Patterns};
+use crate::ui::{self, Tally, VaultTally, counted, files_and_links};
+
+/// Opens the vault for `work`, which only reads it.
+fn with_view(job: &VaultAccess, doing: &str, work: impl FnOnce(&View<'_>) -> Result) -> Result {
+    let access = Access::read(&job.root, &job.secrets, &job.common, doing)?;
+    work(
+        &access
+            .open(options(&job.root, &job.common, false))?
+            .view()
+            .map_err(of_vault)?,
+    )
+}
+
+fn choose<'v>(view: &'v View<'_>, at: &At, observer: &VaultTally) -> Result<&'v Snapshot> {
+    view.tell_of_flaws(observer);
+    view.choose(at, observer).map_err(of_vault)
+}
+
+pub fn restore(job: &job::Restore) -> Result {
+    let Folders {
+        source,
+        target: into,
+        secrets,
+        common,
+        dry_run,
+        patterns,
+        ..
+    } = &job.folders;
+    let access = Access::read(source, secrets, common, "Restoring")?;
+    let vault = access.open(options(source, common, *dry_run))?;
+    let (view, observer) = (
+        vault.view().map_err(of_vault)?,
+        VaultTally::new(Tally::in_stages(common.report).previewing(*dry_run)),
+    );
+    let (snapshot, tally) = (choose(&view, &job.at, &observer)?, &observer.tally);
+    let filter = &patterns.filter_for(source, |path| view.find(snapshot, path).is_ok())?;
+    let on_refusal = |error: &_| tally.attributes_refused(into, error);
+    let target = &Target::new(
+        folder::policy(&job.folders),
+        folder::writer(&job.folders),
+        &on_refusal,
+    );
+    let restore = Restore {
+        into,
+        target,
+        only: &job.only,
+        filter,
+        salvages: job.salvage,
+    };
+    view.restore(snapshot, &restore, &observer)
+        .map_err(of_vault)?;
+    if target.has_shielded() {
+        tally.shielded(into);
+    }
+    let (mut summary, mut totals) = tally.sum_up("restored", &[]);
+    if tally.problems() > 0 && !job.salvage && !view.is_complete(snapshot) {
+        summary += &format!(
+            ". Snapshot {} is incomplete: --at picks another",
+            snapshot.id()
+        );
+    }
+    totals["snapshot"] = snapshot.id().to_string().into();
+    tally.finish(summary, totals)
+}
+
+pub fn write_out(job: &job::WriteOut) -> Result {
+    let VaultAccess {
+        secrets, common, ..
+    } = &job.vault;
+    let mut output = Destination::open(
+        &job.output,
+        Content::Secret,
+        &InUse {
+            secret_files: &secrets.files(),
+            ..InUse::default()
+        },
+    )?;
+    with_view(&job.vault, "Reading", |view| {
+        let observer = VaultTally::new(Tally::in_stages(common.report).beside_data());
+        let snapshot = choose(view, &job.at, &observer)?;
+        view.write_out(snapshot, &job.path, &mut output, job.salvage, &observer)
+            .map_err(|error| match error.cause {
+                Cause::Tree(taes_tree::Error::Write(error)) => Error::writing(&output.name, error),
+                _ => of_vault(error),
+            })?;
+        let totals =
+            json!({ "snapshot": snapshot.id().to_string(), "output_bytes": output.written });
+        output.finish()?;
+        observer.tally.finish_silently(
+            format_args!("{} may not be what was asked for", job.path.display()),
+            totals,
+        )
+    })
+}
+
+pub fn list(job: &job::List) -> Result {
+    let report = job.vault.common.report;
+    with_view(&job.vault, "Listing", |view| {
+        let observer = VaultTally::new(Tally::in_stages(ui::Report {
+            json: false,
+            ..report
+        }));
+        match &job.at {
+            Some(at) => {
+                let snapshot = choose(view, at, &observer)?;
+                let entries = view
+                    .entries(snapshot)
+                    .filter_map(|entry| entry.map_err(|error| observer.problem(&error)).ok());
+                ui::print_listing(snapshot, entries, report.json)?;
+            }
+            None => list_snapshots(view, &observer, report.json)?,
+        }
+        match observer.tally.problems() {
+            0 => Ok(()),
+            _ => Err(
+                Error::about(job.vault.root.display(), "the listing is not complete")
+                    .of_kind(Kind::Partial)
+                    .without_report(),
+            ),
+        }
+    })
+}
+
+fn list_snapshots(view: &View<'_>, observer: &VaultTally, json: bool) -> Result {
+    view.tell_of_flaws(observer);
+    let snapshots = view.snapshots().iter().zip(view.are_complete());
+    if !json {
+        return print(ui::snapshot_table(snapshots.map(|(each, is_complete)| {
+            (each, if is_complete { "" } else { "  (incomplete)" })
+        })));
+    }
+    let reports = snapshots.map(|(each, is_complete)| {
+        let mut report = ui::snapshot_report(each);
+        report["complete"] = is_complete.into();
+        report
+    });
+    print_json(json!({ "snapshots": Vec::from_iter(reports) }))
+}
+
+pub fn verify(
+    job: &job::Verify,
+    root: &Path,
+    at: Option<At>,
+    against: Option<&(PathBuf, Patterns)>,
+) -> Result {
+    let against = match against {
+        Some((folder, patterns)) => Some((&tree::open_folder(folder)?, &patterns.filter(folder)?)),
+        None => None,
+    };
+    let access = Access::read(root, &job.secrets, &job.common, "Verifying")?;
+    let vault = access.open(options(root, &job.common, false))?;
+    let (observer, which) = (
+        VaultTally::new(Tally::in_stages(job.common.report)),
+        if at.is_some() { "it" } else { "the newest" },
+    );
+    let Verified {
+        snapshots,
+        incomplete,
+        snapshot,
+        totals,
+        lost,
+    } = vault
+        .verify(&Verify { at, against }, &observer)
+        .map_err(of_vault)?;
+    let (problems, all) = (
+        observer.tally.problems(),
+        counted(snapshots as u64, "snapshot"),
+    );
+    let summary = match (problems, incomplete) {
+        (0, _) => format!(
+            "OK, {all}; {which} has {}, {} bytes",
+            files_and_links(totals.files, totals.links),
+            totals.bytes
+        ),
+        (_, 0) => format!("not verified, but {all} can be restored whole"),
+        _ => format!(
+            "{incomplete} of {all} cannot be restored whole, and {which} has lost {lost} of its {} files. A backup with --repair \
+             stores anew those that the source still has, and --salvage restores what is left of the others",
+            totals.files + totals.links
+        ),
+    };
+    let mut report = ui::totals_report(totals);
+    (report["verified"], report["lost"], report["snapshot"]) = (
+        (problems == 0).into(),
+        lost.into(),
+        snapshot.to_string().into(),
+    );
+    (report["snapshots"], report["incomplete"]) = (snapshots.into(), incomplete.into());
+    observer
+        .tally
+        .give_verdict(format_args!("{}: {summary}", root.display()), report)
+}

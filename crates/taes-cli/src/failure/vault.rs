@@ -1,0 +1,55 @@
+//! A vault's errors, with the options that remedy them.
+
+use taes_terminal::{Error, Kind, cannot_write};
+use taes_vault::Cause;
+
+use super::{Failure, Risk, remedy_for};
+
+/// Why public keys alone cannot change a vault.
+pub const NEEDS_A_SECRET: &str = "updating a vault takes a key or a password, since anyone who knows a public key could \
+    plant a vault key of their own. Public keys serve as further readers";
+
+/// The command's error for one that has ended a run.
+pub fn of_vault(error: taes_vault::Error) -> Error {
+    match error.cause {
+        Cause::Secret(cause) => Failure::reading(cause).about(error.path.display()),
+        _ => describe_vault_error(&error),
+    }
+}
+
+pub fn describe_vault_error(error: &taes_vault::Error) -> Error {
+    let (path, cause) = (error.path.display(), &error.cause);
+    let remedy = match cause {
+        Cause::Write(cause) | Cause::Tree(taes_tree::Error::Write(cause)) => {
+            return Error::about(path, cannot_write(cause)).of_kind(error.kind());
+        }
+        Cause::Tree(cause) => remedy_for(cause),
+        Cause::NoSuchSnapshot => "; `taes list --snapshots` shows those that it has".into(),
+        Cause::NoSuchPath(_) => {
+            "; `taes list` shows the paths that it does, and --at picks another snapshot".into()
+        }
+        Cause::NotAFile(_) => "; name a folder for the output with -o".into(),
+        Cause::Incomplete(_) => ". Finish copying the vault, or back up with --repair".into(),
+        Cause::SnapshotMissing(id) => format!(
+            ". Take it from another copy of the vault, or give it up with `taes prune --remove {id}`"
+        ),
+        Cause::SnapshotGone(_) | Cause::KeyGone => format!(
+            ". Copy the newer files back, or accept the loss with {}",
+            Risk::LostHistory
+        ),
+        Cause::Unprunable => " with --remove".into(),
+        Cause::OtherSource(_) => format!(
+            ". Check the name, or pass {} to give this one a history of its own there",
+            Risk::OtherSource
+        ),
+        Cause::Unmounted => format!(
+            ". Mount it, or if it is gone for good, pass {}",
+            Risk::EmptyInput
+        ),
+        _ => String::new(),
+    };
+    match error.kind() {
+        Kind::Usage => Error::usage(format_args!("{path}: {cause}{remedy}")),
+        kind => Error::about(path, format_args!("{cause}{remedy}")).of_kind(kind),
+    }
+}

@@ -1,0 +1,110 @@
+//! Shows and counts what the work on a vault tells of.
+
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::thread;
+
+use taes_vault::{Backup, Error, Notice, Observer, Outcome};
+
+use super::tally::Tally;
+use crate::failure::{Risk, describe_vault_error};
+use crate::tree::Observer as _;
+
+/// The count on the line of progress moves in steps of this many files.
+const STEP: u64 = 64;
+
+pub struct VaultTally {
+    pub tally: Tally,
+    entries: AtomicU64,
+    mended: AtomicU64,
+    /// Whether a backup is reading its source, the bytes in that once they are known, and those that it has skipped.
+    is_scanning: AtomicBool,
+    source: OnceLock<u64>,
+    skipped: AtomicU64,
+}
+
+impl VaultTally {
+    pub fn new(tally: Tally) -> VaultTally {
+        let (entries, mended, is_scanning, source, skipped) = Default::default();
+        VaultTally {
+            tally,
+            entries,
+            mended,
+            is_scanning,
+            source,
+            skipped,
+        }
+    }
+
+    /// Runs a `backup`. If anyone watches, another thread meanwhile finds the size of the source, for the bar.
+    pub fn beside_estimate<T>(&self, job: &Backup, backup: impl FnOnce() -> T) -> T {
+        let is_wanted = AtomicBool::new(self.tally.progress.is_watched());
+        thread::scope(|scope| {
+            let estimate = || self.source.set(job.size(|| is_wanted.load(Relaxed)));
+            if is_wanted.load(Relaxed) {
+                let _ = thread::Builder::new().spawn_scoped(scope, estimate);
+            }
+            let done = backup();
+            is_wanted.store(false, Relaxed);
+            done
+        })
+    }
+
+    fn show_estimate(&self) {
+        if let Some(source) = self.source.get().filter(|_| self.is_scanning.load(Relaxed)) {
+            self.tally
+                .progress
+                .set_total(source.saturating_sub(self.skipped.load(Relaxed)));
+        }
+    }
+
+    /// How many of the vault's own files a backup has found damaged.
+    pub fn mended(&self) -> u64 {
+        self.mended.load(Relaxed)
+    }
+}
+
+impl Observer for VaultTally {
+    fn problem(&self, error: &Error) {
+        self.tally.error(&error.path, &describe_vault_error(error));
+    }
+
+    fn record(&self, path: &Path, outcome: Outcome) {
+        let count = self.entries.fetch_add(1, Relaxed) + 1;
+        if count < STEP || count.is_multiple_of(STEP) {
+            self.show_estimate();
+            self.tally.progress.show_files(count);
+        }
+        self.tally.record(path, outcome);
+    }
+
+    fn notice(&self, path: &Path, notice: &Notice<'_>) {
+        self.mended.fetch_add(
+            matches!(notice, Notice::Mended(_) | Notice::StoredAnew(_)).into(),
+            Relaxed,
+        );
+        match notice {
+            Notice::SnapshotGone(_) => self.tally.alert(
+                path,
+                format_args!("{notice}. {} accepts the loss", Risk::LostHistory),
+            ),
+            _ if notice.is_urgent() => self.tally.alert(path, notice),
+            _ => self.tally.warn(path, &notice.to_string()),
+        }
+    }
+
+    fn start(&self, total: Option<u64>) {
+        self.is_scanning.store(total.is_none(), Relaxed);
+        self.tally.progress.restart(total);
+    }
+
+    fn advance(&self, bytes: u64) {
+        self.show_estimate();
+        self.tally.advance(bytes);
+    }
+
+    fn skip(&self, bytes: u64) {
+        self.skipped.fetch_add(bytes, Relaxed);
+    }
+}

@@ -1,0 +1,96 @@
+//! What a backup makes good before it starts.
+
+use std::collections::BTreeSet;
+
+use crate::error::{Error, Result};
+use crate::format::{Name, RecordName, Role};
+use crate::observer::{Notice, Observer};
+use crate::store::{Pack, Store, scrub};
+use crate::view::View;
+
+/// Replaces each bad copy of a file that has a sound one, and finds out what the other damage costs. It looks at the
+/// files that are known to be wrong or have the wrong size, or if it `is_thorough` at all of them.
+///
+/// Returns the numbers of the packs that have been found damaged.
+pub fn mend(
+    view: &mut View<'_>,
+    is_thorough: bool,
+    observer: &dyn Observer,
+) -> Result<BTreeSet<usize>> {
+    let store = view.store;
+    let is_suspect = |name: &RecordName| {
+        let [first, spare] = view.files.sizes(Name::Record(*name));
+        let is_flawed = first != spare || view.flawed.iter().any(|(flawed, _)| flawed == name);
+        (is_thorough || is_flawed || name.role == Role::Keys)
+            && !view.history.removed.contains(&name.id)
+    };
+    let keys = store.keys.tips.iter().filter_map(|tip| tip.name);
+    for name in keys.chain(view.readable_records()).filter(is_suspect) {
+        let is_news = !view.may_be_unfinished(name);
+        replace_bad_copy(
+            store,
+            Name::Record(name),
+            &store.audit(name),
+            is_news.then_some(observer),
+        )?;
+    }
+    view.unreadable
+        .iter()
+        .for_each(|(_, error)| observer.notice(&error.path, &Notice::Flawed(&error.cause)));
+
+    let is_suspect = |_, pack: &Pack| is_thorough || !pack.seems_sound() && !pack.is_known_damaged;
+    let mut damaged = BTreeSet::new();
+    for unsound in scrub(store, &mut view.index, is_suspect, observer) {
+        let pack = &mut view.index.packs[unsound.pack];
+        // A pack that no index has may be the last that a stopped run wrote.
+        if !replace_bad_copy(
+            store,
+            Name::Pack(pack.name),
+            &unsound.faults,
+            pack.is_indexed.then_some(observer),
+        )? {
+            unsound
+                .faults
+                .iter()
+                .flatten()
+                .for_each(|error| observer.notice(&error.path, &Notice::StoredAnew(&error.cause)));
+            pack.is_known_damaged = true;
+            damaged.insert(unsound.pack);
+        }
+    }
+    for (number, pack) in view
+        .index
+        .packs
+        .iter_mut()
+        .enumerate()
+        .filter(|_| is_thorough)
+    {
+        if let Some(error) = pack
+            .unreadable
+            .as_ref()
+            .filter(|_| store.keys.secret(pack.name.key).is_some())
+        {
+            observer.notice(&error.path, &Notice::StoredAnew(&error.cause));
+            pack.is_known_damaged = true;
+            damaged.insert(number);
+        }
+    }
+    Ok(damaged)
+}
+
+/// If just one of two copies has a fault, replaces that by the other. Returns whether it has.
+fn replace_bad_copy(
+    store: &Store<'_>,
+    name: Name,
+    faults: &[Option<Error>],
+    observer: Option<&dyn Observer>,
+) -> Result<bool> {
+    let ([Some(error), None] | [None, Some(error)]) = faults else {
+        return Ok(false);
+    };
+    store.mend(name, usize::from(faults[0].is_none()))?;
+    observer
+        .into_iter()
+        .for_each(|observer| observer.notice(&error.path, &Notice::Mended(&error.cause)));
+    Ok(true)
+}

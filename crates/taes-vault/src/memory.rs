@@ -1,0 +1,148 @@
+//! What a machine remembers of a vault. Nothing in the storage can show that it has gone back to an older state.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use taes_file::atomic::AtomicFile;
+use taes_tree::{Stat, this_user};
+
+use crate::error::{Cause, Result};
+use crate::format::{Decoder, Encoder, Key};
+use crate::id::Id;
+use crate::store::Keyring;
+
+/// A folder of small files, one for each vault at each path. They hold no secret. Where they cannot be read or written,
+/// everything works as if nothing had been seen.
+#[derive(Clone, Debug)]
+pub struct Memory {
+    folder: PathBuf,
+    place: Vec<u8>,
+}
+
+impl Memory {
+    /// Keeps in `folder` what is seen of any vault at this `place`. Each copy of a vault needs a place of its own, since
+    /// copies may lag behind each other.
+    pub fn new(folder: impl Into<PathBuf>, place: impl Into<Vec<u8>>) -> Memory {
+        Memory {
+            folder: folder.into(),
+            place: place.into(),
+        }
+    }
+
+    /// That of the present user for the vault in the folder `vault`, under `XDG_STATE_HOME`.
+    pub fn of_user(vault: &Path) -> Option<Memory> {
+        let absolute = |path: &PathBuf| path.is_absolute();
+        let named = |variable| env::var_os(variable).map(PathBuf::from).filter(absolute);
+        let usual = || match cfg!(windows) {
+            true => named("LOCALAPPDATA"),
+            false => Some(env::home_dir().filter(absolute)?.join(".local/state")),
+        };
+        // A vault that is yet to be made has no real path of its own.
+        let unmade = || {
+            Some(
+                std::path::absolute(vault)
+                    .ok()?
+                    .parent()?
+                    .canonicalize()
+                    .ok()?
+                    .join(vault.file_name()?),
+            )
+        };
+        let place = vault
+            .canonicalize()
+            .ok()
+            .or_else(unmade)?
+            .into_os_string()
+            .into_encoded_bytes();
+        let folder = named("XDG_STATE_HOME").or_else(usual)?.join("taes/vaults");
+        // `sudo` may hand on a user's home, where folders of root's would shut that user out.
+        let owner = folder
+            .ancestors()
+            .find_map(|above| Stat::at(above).ok())?
+            .user;
+        (this_user() != 0 || owner == 0).then(|| Memory::new(folder, place))
+    }
+
+    /// A vault is known by its naming secret, which no rekey changes.
+    fn path(&self, naming: &Key) -> PathBuf {
+        let hash = blake3::keyed_hash(&naming.derive("taes vault 2 memory").0, &self.place);
+        self.folder.join(&hash.to_hex()[..32])
+    }
+
+    pub(crate) fn recall(&self, keys: &Keyring) -> Seen {
+        let each = keys
+            .ring
+            .naming
+            .iter()
+            .filter_map(|naming| Seen::decode(&fs::read(self.path(naming)).ok()?).ok());
+        each.max_by_key(|seen| (seen.rekeys, seen.order))
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn keep(&self, keys: &Keyring, seen: &Seen) {
+        let bytes = seen.encode();
+        let write = |path: &Path| -> io::Result<()> {
+            let mut folders = fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+            folders.recursive(true).create(&self.folder)?;
+            let file = AtomicFile::create(path, 0o600, true)?;
+            file.file().write_all(&bytes)?;
+            file.commit()
+        };
+        for path in keys.ring.naming.iter().map(|naming| self.path(naming)) {
+            if !fs::read(&path).is_ok_and(|old| old == bytes) {
+                let _ = write(&path);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Seen {
+    /// How many rekeys came before the newest key, and that key.
+    pub rekeys: u64,
+    pub key: Id,
+    /// That of the last snapshot or index that had both its copies.
+    pub order: u64,
+    /// The newest snapshot, and any earlier one that has been missed since.
+    pub snapshots: BTreeSet<Id>,
+}
+
+impl Seen {
+    /// The first keys of two copies may differ, as where each was converted from version 1. Only a rekey removes readers.
+    pub fn has_lost_key(&self, keys: &Keyring) -> bool {
+        self.rekeys > 0 && keys.ring.get(self.key).is_none()
+    }
+
+    /// Notes the newest key, unless a lost one is to stay in mind.
+    pub fn note_key(&mut self, keys: &Keyring) {
+        if let Some(newest) = keys.newest().filter(|_| !self.has_lost_key(keys)) {
+            (self.rekeys, self.key) = (newest.order, newest.id);
+        }
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut out = Encoder(&mut bytes);
+        out.version();
+        out.number(self.rekeys);
+        out.bytes(&self.key.0);
+        out.number(self.order);
+        out.list(&self.snapshots, |out, id| out.bytes(&id.0));
+        bytes
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Seen, Cause> {
+        let mut input = Decoder(bytes);
+        input.version()?;
+        Ok(Seen {
+            rekeys: input.number()?,
+            key: input.id()?,
+            order: input.number()?,
+            snapshots: input.list(Decoder::id)?,
+        })
+    }
+}

@@ -1,0 +1,267 @@
+//! Walking the snapshot: making each folder, handing out what is in it, and giving the folders their attributes last.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use taes_tree::{
+    Attributes, Cursor, FolderState, OutputFolder, Role, Stat, clashes, is_plain_name, name_from,
+};
+
+use super::Run;
+use super::select::Selection;
+use crate::error::{Cause, Result};
+use crate::format::{Encoder, Node};
+use crate::store::Reader;
+use crate::tree::{Listing, Walker};
+
+/// A task ends at this many entries or bytes.
+const BATCH: (usize, u64) = (256, 4 << 20);
+
+/// A folder that has been made.
+pub struct Place {
+    /// Below the top.
+    pub path: PathBuf,
+    pub state: FolderState,
+    original: Attributes,
+    /// Whether a folder above it on the same file system is finished after it.
+    is_flushed_later: bool,
+}
+
+/// Where one thread is in the target. There can be more folders than descriptors, so it holds one at a time.
+pub struct Position {
+    cursor: Cursor,
+    held: Option<(Arc<Place>, OutputFolder)>,
+}
+
+impl Position {
+    pub(super) fn new(run: &Run<'_>) -> Position {
+        Position {
+            cursor: Cursor::new(&run.top),
+            held: None,
+        }
+    }
+
+    pub(super) fn hold(
+        &mut self,
+        run: &Run<'_>,
+        place: &Arc<Place>,
+    ) -> Result<&OutputFolder, taes_tree::Error> {
+        let folder = match self.held.take() {
+            Some((held, folder)) if Arc::ptr_eq(&held, place) => folder,
+            _ => run
+                .job
+                .target
+                .reopen(&mut self.cursor, &place.path, place.state)?,
+        };
+        Ok(&self.held.insert((place.clone(), folder)).1)
+    }
+}
+
+/// The same for all the names of a file that had several. An inode alone could have been given to another file since an
+/// earlier snapshot handed this one on.
+pub fn identity(node: &Node) -> Option<[u8; 32]> {
+    node.file()?.device?;
+    let mut bytes = Vec::new();
+    Node {
+        name: Vec::new(),
+        ..node.clone()
+    }
+    .encode(&mut Encoder(&mut bytes));
+    Some(blake3::hash(&bytes).into())
+}
+
+struct Level {
+    place: Arc<Place>,
+    is_wanted: bool,
+    /// Those of its names that the target would take for earlier ones.
+    clashing: BTreeSet<OsString>,
+}
+
+/// Gives out the files and links in tasks.
+pub(super) struct Plan<'a> {
+    run: &'a Run<'a>,
+    selection: &'a Selection<'a>,
+    reader: Reader<'a>,
+    walker: Walker,
+    position: Position,
+    levels: Vec<Level>,
+    made: Vec<Arc<Place>>,
+    vault: Option<Stat>,
+    linked: HashSet<[u8; 32]>,
+    /// The files that have come under another name before.
+    pub further_names: Vec<(Arc<Place>, Node)>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        run: &'a Run<'a>,
+        selection: &'a Selection<'a>,
+        top: OutputFolder,
+        is_wanted: bool,
+    ) -> Result<Plan<'a>> {
+        let (root, (levels, made, linked, further_names)) =
+            (&run.snapshot.root, Default::default());
+        let (reader, walker, position) = (
+            run.view.reader(run.snapshot),
+            Walker::new(root),
+            Position::new(run),
+        );
+        let vault = Stat::at(&run.view.store.storage.path("")).ok();
+        let mut plan = Plan {
+            run,
+            selection,
+            reader,
+            walker,
+            position,
+            levels,
+            made,
+            vault,
+            linked,
+            further_names,
+        };
+        plan.enter(root, top, is_wanted)
+            .map_err(|cause| cause.at(run.job.into))?;
+        Ok(plan)
+    }
+
+    /// Readies the folder that the walk is at for its entries.
+    fn enter(&mut self, node: &Node, made: OutputFolder, is_wanted: bool) -> Result<(), Cause> {
+        let (path, reader, selection) = (
+            self.walker.path(),
+            &RefCell::new(&mut self.reader),
+            self.selection,
+        );
+        let is_all = is_wanted && self.run.job.filter.is_empty();
+        let names = || {
+            let mut listing = Listing::of(Some(node));
+            let nodes =
+                std::iter::from_fn(move || listing.next(&mut reader.borrow_mut()).transpose())
+                    .flatten();
+            let nodes = nodes.filter(move |node| {
+                is_all
+                    || selection
+                        .role(&path.join(name_from(&node.name)), node, is_wanted)
+                        .is_some()
+            });
+            Ok(nodes.map(|node| Ok(name_from(&node.name).into_owned())))
+        };
+        let clashing = clashes(
+            self.run.job.target.writer(),
+            &made.folder,
+            "",
+            names,
+            |name| is_plain_name(name).then(|| name.to_owned()),
+        )?;
+        let is_flushed_later = self
+            .levels
+            .last()
+            .is_some_and(|above| above.place.state.device == made.state.device);
+        let place = Arc::new(Place {
+            path: path.to_owned(),
+            state: made.state,
+            original: node.attributes.clone(),
+            is_flushed_later,
+        });
+        self.made.push(place.clone());
+        self.position.held = Some((place.clone(), made));
+        self.levels.push(Level {
+            place,
+            is_wanted,
+            clashing,
+        });
+        Ok(())
+    }
+
+    /// Deals with the entry that the walk is at. Returns it if a worker is to write it.
+    fn visit(&mut self, node: Node) -> Result<Option<(Arc<Place>, Node)>, Cause> {
+        self.levels.truncate(self.walker.depth());
+        let (above, name) = (
+            self.levels.last().expect("the top has been entered"),
+            name_from(&node.name),
+        );
+        let Some(role) = self
+            .selection
+            .role(self.walker.path(), &node, above.is_wanted)
+        else {
+            return Ok(None);
+        };
+        if !is_plain_name(&name) {
+            return Err(Cause::ForeignName);
+        } else if above.clashing.contains(&*name) {
+            return Err(taes_tree::Error::Clash.into());
+        } else if !node.is_folder() {
+            if identity(&node).is_none_or(|identity| self.linked.insert(identity)) {
+                return Ok(Some((above.place.clone(), node)));
+            }
+            self.further_names.push((above.place.clone(), node));
+            return Ok(None);
+        }
+        let parent = self.position.hold(self.run, &above.place)?;
+        let is_vault = |vault: Stat| {
+            parent
+                .folder
+                .stat(&name)
+                .is_ok_and(|found| found.is_same_file(&vault))
+        };
+        if parent.state.existed && self.vault.is_some_and(is_vault) {
+            return Err(Cause::IsTheVault);
+        }
+        let made = self
+            .run
+            .job
+            .target
+            .folder(parent, &name, &node.attributes, role)?;
+        self.enter(&node, made, role == Role::Wanted)?;
+        self.walker.enter(&node);
+        Ok(None)
+    }
+
+    /// Innermost first, since the way to a folder needs the permissions of those above it.
+    pub fn finish(mut self) {
+        for place in self.made.iter().rev() {
+            let finish = |folder| {
+                self.run
+                    .job
+                    .target
+                    .finish(folder, &place.original, place.is_flushed_later)
+            };
+            if let Err(error) = self.position.hold(self.run, place).and_then(finish) {
+                self.run
+                    .observer
+                    .problem(&Cause::Tree(error).at(shown(self.run, &place.path)));
+            }
+        }
+    }
+}
+
+fn shown(run: &Run<'_>, path: &Path) -> PathBuf {
+    run.job.into.components().chain(path.components()).collect()
+}
+
+impl Iterator for Plan<'_> {
+    type Item = Vec<(Arc<Place>, Node)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (mut task, mut bytes) = (Vec::new(), 0u64);
+        while task.len() < BATCH.0
+            && bytes < BATCH.1
+            && let Some(node) = self.walker.next(&mut self.reader)
+        {
+            match node
+                .map_err(|error| Cause::Lost(error.into()))
+                .and_then(|node| self.visit(node))
+            {
+                Ok(entry) => task
+                    .extend(entry.inspect(|(_, node)| bytes = bytes.saturating_add(node.size()))),
+                Err(cause) => self
+                    .run
+                    .observer
+                    .problem(&cause.at(shown(self.run, self.walker.path()))),
+            }
+        }
+        (!task.is_empty()).then_some(task)
+    }
+}

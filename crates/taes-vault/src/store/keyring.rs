@@ -1,0 +1,396 @@
+//! The keys that a secret reaches.
+//!
+//! Each key file holds its own key and all earlier ones, so it *supersedes* their files. One that nothing supersedes is a
+//! *tip*. There are several only where copies of a vault went their own ways and were then merged.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+
+use subtle::ConstantTimeEq;
+use taes::Backend;
+use taes_file::sealed::{self, Reader, Sealer, Secret, Slots};
+use taes_file::{Kind, fill};
+use zeroize::Zeroizing;
+
+use super::chunker::Chunker;
+use super::files::Files;
+use super::output::Output;
+use super::records::Sequential;
+use crate::error::{Cause, Error, Result};
+use crate::format::{KEY_LABEL, KEYS, Key, Name, RecordName, Ring, RingKey, Role};
+use crate::id::Id;
+use crate::storage::Storage;
+
+/// Where a version 1 vault has its key, and the index that must fit it.
+pub const V1_KEYS: [&str; 2] = ["keys.taes", "keys.taes.spare"];
+pub const V1_INDEX: [&str; 2] = ["index.taes", "index.taes.spare"];
+
+pub const V1_INDEX_LABEL: &[u8] = b"TAESVAULT index";
+
+/// The most bytes in a key file: a header at its limit, and the keys of some 25,000 rekeys.
+const MAX_FILE: u64 = 2 << 20;
+
+/// A key file that has opened.
+pub struct KeyFile {
+    /// That of version 1 has none.
+    pub name: Option<RecordName>,
+    /// Those of its sound copy.
+    pub bytes: Vec<u8>,
+    pub slots: Slots,
+}
+
+pub struct Keyring {
+    pub ring: Ring,
+    /// The newest first.
+    pub tips: Vec<KeyFile>,
+    /// The key files that are neither open nor superseded, and why they did not open.
+    pub foreign: Vec<(RecordName, Error)>,
+    /// All the key files that there were.
+    pub listed: Vec<RecordName>,
+    pub chunker: Chunker,
+    secrets: BTreeMap<Id, Secret>,
+    pub backend: Backend,
+}
+
+/// The headers of the key files, which tell what secrets open the vault. The newest comes first, and there is one at least.
+pub fn headers(storage: &dyn Storage) -> Result<Vec<Slots>> {
+    let listed = Vec::from_iter(Files::list(storage, &[KEYS])?.records(Role::Keys));
+    let names = listed
+        .into_iter()
+        .rev()
+        .flat_map(|name| Name::Record(name).copies());
+    let (mut headers, mut reasons) = (Vec::new(), Vec::new());
+    for name in names.chain(V1_KEYS.map(String::from)) {
+        match storage
+            .open(&name)
+            .and_then(|file| Slots::read(&mut Sequential::new(file)))
+        {
+            Ok(slots) => headers.push(slots),
+            Err(error) => reasons.push(Cause::reading(error).at(storage.path(&name))),
+        }
+    }
+    if headers.is_empty() {
+        Err(no_keys(storage, reasons))
+    } else {
+        Ok(headers)
+    }
+}
+
+/// What to say when no key file has opened, for these reasons. A wrong secret is the likeliest.
+fn no_keys(storage: &dyn Storage, mut reasons: Vec<Error>) -> Error {
+    reasons.sort_by_key(|error| match error.cause {
+        Cause::Newer => 0,
+        Cause::Secret(_) => 1,
+        Cause::Read(_) => 2,
+        _ => 3,
+    });
+    let first = reasons.into_iter().next().expect("some file was tried");
+    match first.cause {
+        Cause::Newer | Cause::Read(_) => first,
+        Cause::Secret(_) => first.cause.at(storage.path("")),
+        _ => Cause::NoKeys(first.into()).at(storage.path("")),
+    }
+}
+
+/// Opens one copy of a key file with the first of the `secrets` that fits.
+fn open_copy(
+    storage: &dyn Storage,
+    name: &str,
+    secrets: &[&Secret],
+) -> Result<(KeyFile, Zeroizing<Vec<u8>>), Cause> {
+    let mut bytes = Vec::new();
+    let file = storage.open(name).map_err(Cause::reading)?;
+    Sequential::new(file)
+        .take(MAX_FILE)
+        .read_to_end(&mut bytes)
+        .map_err(Cause::reading)?;
+    let slots = Slots::read(&mut &bytes[..]).map_err(Cause::reading)?;
+    let mut plain = Zeroizing::new(vec![0; bytes.len()]);
+    let mut open = |secret| {
+        fill(
+            &mut Reader::with_context(&bytes[..], secret, KEY_LABEL)?,
+            &mut plain,
+        )
+    };
+    let opened = secrets[1..]
+        .iter()
+        .fold(open(secrets[0]), |opened, secret| {
+            opened.or_else(|error| open(secret).map_err(|_| error))
+        });
+    let length =
+        opened.map_err(
+            |error| match sealed::Error::find(&error).map(|error| error.kind()) {
+                Some(Kind::Damaged | Kind::WrongFormat) => Cause::Damaged,
+                _ => Cause::Secret(error),
+            },
+        )?;
+    plain.truncate(length);
+    Ok((
+        KeyFile {
+            name: None,
+            bytes,
+            slots,
+        },
+        plain,
+    ))
+}
+
+/// The first copy of a key file that opens and that `decode` accepts, or why each does not.
+fn open_file(
+    storage: &dyn Storage,
+    name: Option<RecordName>,
+    secrets: &[&Secret],
+    decode: impl Fn(&[u8]) -> Result<Ring, Cause>,
+) -> Result<(KeyFile, Ring), Vec<Error>> {
+    let mut reasons = Vec::new();
+    for copy in name.map_or(V1_KEYS.map(String::from).into(), |name| {
+        Name::Record(name).copies()
+    }) {
+        let opened = open_copy(storage, &copy, secrets);
+        match opened.and_then(|(file, plain)| Ok((KeyFile { name, ..file }, decode(&plain)?))) {
+            Ok(opened) => return Ok(opened),
+            Err(cause) => reasons.push(cause.at(storage.path(&copy))),
+        }
+    }
+    Err(reasons)
+}
+
+/// An interrupted full rekey of version 1 left one key in the spares, and another in the first copies. So a key that
+/// opens an index goes first.
+fn open_version_1(
+    storage: &dyn Storage,
+    secrets: &[&Secret],
+) -> Result<(KeyFile, Ring), Vec<Error>> {
+    let decode = |plain: &[u8], must_fit: bool| {
+        let secret = Secret::key(plain).map_err(|_| Cause::Damaged)?;
+        let open = |name| {
+            secret.open_with_context(&mut Sequential::new(storage.open(name)?), V1_INDEX_LABEL)
+        };
+        if must_fit && !V1_INDEX.into_iter().any(|name| open(name).is_ok()) {
+            return Err(Cause::Damaged);
+        }
+        let mut key = Key::default();
+        key.0.copy_from_slice(plain);
+        Ok(Ring {
+            // So copies that are converted apart still share their chunks.
+            naming: vec![key.derive("taes vault 2 naming secret of version 1")],
+            keys: vec![RingKey {
+                id: Id::VERSION_1,
+                is_revoked: false,
+                key,
+            }],
+        })
+    };
+    open_file(storage, None, secrets, |plain| decode(plain, true)).or_else(|reasons| match reasons
+        .iter()
+        .any(|error| matches!(error.cause, Cause::Damaged))
+    {
+        true => open_file(storage, None, secrets, |plain| decode(plain, false)),
+        false => Err(reasons),
+    })
+}
+
+fn join(ring: &mut Ring, other: Ring) {
+    for key in other.naming {
+        if !ring
+            .naming
+            .iter()
+            .any(|known| known.0[..].ct_eq(&key.0[..]).into())
+        {
+            ring.naming.push(key);
+        }
+    }
+    for key in other.keys {
+        match ring.keys.iter_mut().find(|known| known.id == key.id) {
+            Some(known) => known.is_revoked |= key.is_revoked,
+            None => ring.keys.push(key),
+        }
+    }
+}
+
+impl Keyring {
+    /// Opens every key file that one of the `secrets` fits and nothing supersedes.
+    pub fn open(storage: &dyn Storage, secrets: &[&Secret], backend: Backend) -> Result<Keyring> {
+        let listed = Vec::from_iter(Files::list(storage, &[KEYS])?.records(Role::Keys));
+        let (mut ring, mut tips, mut refused) = (Ring::default(), Vec::new(), Vec::new());
+        for &name in listed.iter().rev() {
+            if ring.get(name.id).is_none() {
+                match open_file(storage, Some(name), secrets, |plain| {
+                    Ring::decode(plain, name)
+                }) {
+                    Ok((file, more)) => {
+                        tips.push(file);
+                        join(&mut ring, more);
+                    }
+                    Err(reasons) => refused.push((name, reasons)),
+                }
+            }
+        }
+        if tips.is_empty() {
+            let (file, only) = open_version_1(storage, secrets).map_err(|last| {
+                let reasons = std::mem::take(&mut refused)
+                    .into_iter()
+                    .flat_map(|(_, reasons)| reasons);
+                no_keys(storage, reasons.chain(last).collect())
+            })?;
+            (tips, ring) = (vec![file], only);
+        }
+        refused.retain(|(name, _)| ring.get(name.id).is_none());
+        let foreign = refused
+            .into_iter()
+            .map(|(name, mut reasons)| (name, reasons.remove(0)))
+            .collect();
+        Ok(Keyring {
+            tips,
+            foreign,
+            listed,
+            ..Keyring::of(ring, backend)
+        })
+    }
+
+    /// That of a vault that has no key yet.
+    pub fn fresh(backend: Backend) -> io::Result<Keyring> {
+        Ok(Keyring::of(
+            Ring {
+                naming: vec![Key::random()?],
+                keys: Vec::new(),
+            },
+            backend,
+        ))
+    }
+
+    fn of(ring: Ring, backend: Backend) -> Keyring {
+        let secret = |each: &RingKey| {
+            Secret::key(&each.key.0[..])
+                .expect("it has 32 bytes")
+                .with_backend(backend)
+        };
+        Keyring {
+            chunker: Chunker::new(&ring.naming),
+            secrets: ring
+                .keys
+                .iter()
+                .map(|each| (each.id, secret(each)))
+                .collect(),
+            ring,
+            tips: Vec::new(),
+            foreign: Vec::new(),
+            listed: Vec::new(),
+            backend,
+        }
+    }
+
+    /// Writes the key file of a new key, which `start` seals, and makes that the only tip. All keys that `is_revoked`
+    /// picks are given up in it.
+    pub fn add(
+        &mut self,
+        storage: &dyn Storage,
+        order: u64,
+        start: impl FnOnce(&[u8]) -> io::Result<(Sealer, Vec<u8>)>,
+        is_revoked: impl Fn(Id) -> bool,
+    ) -> Result {
+        let failed = |error| Cause::Secret(error).at(storage.path(""));
+        let (id, key, mut ring) = (
+            Id::random().map_err(failed)?,
+            Key::random().map_err(failed)?,
+            self.ring.clone(),
+        );
+        ring.keys
+            .iter_mut()
+            .for_each(|each| each.is_revoked |= is_revoked(each.id));
+        ring.keys.push(RingKey {
+            id,
+            is_revoked: false,
+            key,
+        });
+        let name = RecordName {
+            role: Role::Keys,
+            order,
+            id,
+            key: id,
+        };
+
+        let ((sealer, mut bytes), plain) = (start(KEY_LABEL).map_err(failed)?, ring.encode(name));
+        let (slots, front) = (Slots::read(&mut &bytes[..]).map_err(failed)?, bytes.len());
+        bytes.resize(front + sealed::Chunks::sealed_len(plain.len(), true), 0);
+        sealer
+            .seal(0, &plain, true, &mut bytes[front..])
+            .map_err(|error| failed(error.into()))?;
+        Output::copy(storage, &Name::Record(name).copies(), &mut &bytes[..])?;
+
+        let (foreign, mut listed) = (
+            std::mem::take(&mut self.foreign),
+            std::mem::take(&mut self.listed),
+        );
+        listed.push(name);
+        listed.sort();
+        *self = Keyring {
+            tips: vec![KeyFile {
+                name: Some(name),
+                bytes,
+                slots,
+            }],
+            foreign,
+            listed,
+            ..Keyring::of(ring, self.backend)
+        };
+        Ok(())
+    }
+
+    /// The newest key file, unless the vault is still of version 1.
+    pub fn newest(&self) -> Option<RecordName> {
+        self.tips.first()?.name
+    }
+
+    /// The key that new files go under.
+    pub fn current(&self) -> Id {
+        self.newest()
+            .expect("a vault gets a key of version 2 before anything is written")
+            .id
+    }
+
+    pub fn secret(&self, key: Id) -> Option<&Secret> {
+        self.secrets.get(&key)
+    }
+
+    /// Whether nobody but the vault's past and present readers can have written what is under this key.
+    pub fn trusts(&self, key: Id) -> bool {
+        self.ring.get(key).is_some_and(|each| !each.is_revoked)
+    }
+
+    pub fn is_superseded(&self, name: RecordName) -> bool {
+        self.ring.get(name.id).is_some() && self.tips.iter().all(|tip| tip.name != Some(name))
+    }
+
+    /// The names of the key files that the vault no longer needs, some of which may be absent.
+    pub fn superseded(&self) -> Vec<String> {
+        let names = self.listed.iter().filter(|&&name| self.is_superseded(name));
+        let has_left_version_1 = self.newest().is_some() && self.ring.get(Id::VERSION_1).is_some();
+        let of_version_1 = V1_KEYS
+            .into_iter()
+            .filter(|_| has_left_version_1)
+            .map(String::from);
+        of_version_1
+            .chain(names.flat_map(|&name| Name::Record(name).copies()))
+            .collect()
+    }
+
+    /// Fails unless it is known that only the vault's present readers could read what is added under the current key.
+    pub fn ensure_current(&self, storage: &dyn Storage) -> Result {
+        let order = self.newest().map_or(0, |name| name.order);
+        let later = self.foreign.iter().max_by_key(|(name, _)| name.order);
+        if let Some(&(name, _)) =
+            later.filter(|(name, _)| name.order > order || name.order == order && order > 0)
+        {
+            return Err(Cause::Rekeyed.at(storage.path(&Name::Record(name).to_string())));
+        }
+        // A header of version 1 has one reader: the secret, which has opened the other tips too.
+        let is_within = |tip: &KeyFile| {
+            self.tips[0].slots.version() == 1 || self.tips[0].slots.bytes() == tip.slots.bytes()
+        };
+        match self.tips.iter().all(is_within) {
+            true => Ok(()),
+            false => Err(Cause::Forked.at(storage.path(""))),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! A vault's files under its keys: sealing and opening them, and finding chunks in them.
+
+mod buffer;
+mod chunker;
+mod files;
+mod index;
+mod keyring;
+mod output;
+mod packer;
+mod reader;
+mod records;
+mod scrub;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+use taes_file::sealed::Secret;
+use taes_tree::Budget;
+
+pub use self::buffer::Buffer;
+pub use self::chunker::Chunker;
+pub use self::files::Files;
+pub use self::index::{Chunk, Index, Pack};
+pub use self::keyring::{Keyring, V1_INDEX, V1_INDEX_LABEL, V1_KEYS, headers};
+pub use self::packer::{Added, Packer};
+pub use self::reader::Reader;
+pub use self::records::Sequential;
+pub use self::scrub::scrub;
+pub use self::stream::file_size;
+use crate::error::{Cause, Error, Result};
+use crate::format::Name;
+use crate::id::Id;
+use crate::storage::Storage;
+
+/// Each thread has some 10 MiB of buffers, so this bounds the memory.
+const MAX_THREADS: usize = 8;
+
+pub struct Store<'a> {
+    pub storage: &'a dyn Storage,
+    pub keys: Keyring,
+    pub budget: Budget,
+}
+
+impl<'a> Store<'a> {
+    pub fn new(storage: &'a dyn Storage, keys: Keyring, threads: usize) -> Store<'a> {
+        Store {
+            storage,
+            keys,
+            budget: Budget::new(threads.min(MAX_THREADS)),
+        }
+    }
+
+    /// An error about the vault as a whole.
+    pub fn error(&self, cause: Cause) -> Error {
+        cause.at(self.storage.path(""))
+    }
+
+    /// An error about one of the copies of a file.
+    pub fn fault(&self, name: Name, copy: usize, cause: Cause) -> Error {
+        cause.at(self.storage.path(&name.copies()[copy]))
+    }
+
+    pub fn random_id(&self) -> Result<Id> {
+        Id::random().map_err(|error| self.error(Cause::Secret(error)))
+    }
+
+    fn secret(&self, key: Id) -> Result<&Secret, Cause> {
+        self.keys.secret(key).ok_or(Cause::UnknownKey)
+    }
+}

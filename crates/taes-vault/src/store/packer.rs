@@ -1,0 +1,193 @@
+//! Gathering new chunks into packs.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use taes_file::pipeline::lock;
+use taes_file::sealed::{KEY_HEADER, Sealer};
+use zstd::bulk::Compressor;
+
+use super::Store;
+use super::buffer::Buffer;
+use super::index::Index;
+use super::output::Output;
+use super::stream::file_size;
+use crate::error::{Cause, Result};
+use crate::format::{
+    ChunkId, Class, Encoder, MAX_PACK, Name, PackEntry, PackName, Part, Piece, Pieces, Row,
+    TRAILER, padded,
+};
+
+/// Zstandard's level. The next one takes a third longer, for 3% less room.
+const LEVEL: i32 = 1;
+
+/// A pack is padded to at least this many bytes.
+const SHORTEST: u64 = 16 << 10;
+
+/// A thread's first packs end at this length, and later ones at an eighth of what it has written, up to the format's
+/// limit. So a run that is stopped loses little, and a large vault has few files.
+const FIRST_LIMIT: u64 = 4 << 20;
+
+/// What all the threads of one run have added.
+#[derive(Default)]
+pub struct Added {
+    /// Some thread has stored each of these, or will have before the run ends well.
+    claimed: Mutex<BTreeSet<ChunkId>>,
+    packs: Mutex<Vec<PackEntry>>,
+}
+
+impl Added {
+    pub fn has(&self, id: &ChunkId) -> bool {
+        lock(&self.claimed).contains(id)
+    }
+
+    /// The bytes of the files so far.
+    pub fn bytes(&self) -> u64 {
+        let size =
+            |pack: &PackEntry| file_size(pack.length) * Name::Pack(pack.name).copies().len() as u64;
+        lock(&self.packs).iter().map(size).sum()
+    }
+
+    pub fn into_packs(self) -> Vec<PackEntry> {
+        std::mem::take(&mut *lock(&self.packs))
+    }
+}
+
+/// One thread's way to add chunks of one class. Nothing is stored for certain until [`flush`](Self::flush).
+pub struct Packer<'a> {
+    store: &'a Store<'a>,
+    index: &'a Index,
+    added: &'a Added,
+    class: Class,
+    open: Option<(PackName, Output<'a>, Vec<Row>)>,
+    written: u64,
+    compressor: Option<Compressor<'static>>,
+    compressed: Buffer,
+}
+
+impl<'a> Packer<'a> {
+    pub fn new(
+        store: &'a Store<'a>,
+        index: &'a Index,
+        added: &'a Added,
+        class: Class,
+    ) -> Packer<'a> {
+        Packer {
+            store,
+            index,
+            added,
+            class,
+            open: None,
+            written: 0,
+            compressor: None,
+            compressed: Buffer::default(),
+        }
+    }
+
+    /// Stores a chunk, unless the vault has it.
+    pub fn put(&mut self, bytes: &[u8]) -> Result<ChunkId> {
+        let id = self.store.keys.chunker.name(self.class, bytes);
+        if self.index.has(self.store, &id) || !lock(&self.added.claimed).insert(id) {
+            return Ok(id);
+        }
+        let mut compressed = std::mem::take(&mut self.compressed);
+        let room = compressed.room(zstd::zstd_safe::compress_bound(bytes.len()));
+        let compressor = match &mut self.compressor {
+            Some(compressor) => compressor,
+            none => none.insert(Compressor::new(LEVEL).expect("the level exists")),
+        };
+        let stored = match compressor.compress_to_buffer(bytes, room) {
+            Ok(length) if length < bytes.len() => &room[..length],
+            _ => bytes,
+        };
+        let appended = self.append(id, stored, bytes.len() as u32);
+        self.compressed = compressed;
+        appended.map(|()| id)
+    }
+
+    /// Stores the chunks of these `lengths` at the start of `window`. Zeros become holes.
+    pub fn put_all(&mut self, mut window: &[u8], lengths: &[usize], pieces: &mut Pieces) -> Result {
+        for &length in lengths {
+            let chunk = window
+                .split_off(..length)
+                .expect("the cuts lie within the window");
+            pieces.push(
+                match chunk
+                    .chunks(4096)
+                    .all(|block| block == &[0; 4096][..block.len()])
+                {
+                    true => Piece::Hole(length as u64),
+                    false => Piece::Chunk(Part::Data, self.put(chunk)?, length as u32),
+                },
+            );
+        }
+        Ok(())
+    }
+
+    /// Stores a chunk as another pack holds it.
+    pub fn put_stored(&mut self, id: ChunkId, stored: &[u8], size: u32) -> Result {
+        lock(&self.added.claimed).insert(id);
+        self.append(id, stored, size)
+    }
+
+    fn append(&mut self, id: ChunkId, stored: &[u8], size: u32) -> Result {
+        let limit = 1 << (self.written / 8).clamp(FIRST_LIMIT, MAX_PACK).ilog2();
+        if let Some((_, output, rows)) = &self.open
+            && output.length() + (stored.len() + (rows.len() + 2) * Row::LONGEST + TRAILER) as u64
+                > limit
+        {
+            self.flush()?;
+        }
+        let (_, output, rows) = match self.open.take() {
+            Some(open) => self.open.insert(open),
+            None => self.open.insert(self.start()?),
+        };
+        rows.push(Row {
+            id,
+            stored: stored.len() as u32,
+            size,
+        });
+        output.write(stored)
+    }
+
+    fn start(&self) -> Result<(PackName, Output<'a>, Vec<Row>)> {
+        let (store, key) = (self.store, self.store.keys.current());
+        let secret = store.secret(key).map_err(|cause| store.error(cause))?;
+        let start = Sealer::labelled(secret, self.class.label())
+            .map_err(|error| store.error(Cause::Secret(error)))?;
+        let name = PackName {
+            salt: std::array::from_fn(|i| start.1[KEY_HEADER + i]),
+            key,
+            class: self.class,
+        };
+        Ok((
+            name,
+            Output::create(store.storage, &Name::Pack(name).copies(), start)?,
+            Vec::new(),
+        ))
+    }
+
+    /// Ends the pack that is being written, if there is one.
+    pub fn flush(&mut self) -> Result {
+        let Some((name, mut output, mut rows)) = self.open.take() else {
+            return Ok(());
+        };
+        let mut table = Vec::new();
+        Row::encode_table(&mut Encoder(&mut table), &rows);
+        table.extend((table.len() as u32).to_le_bytes());
+        let length = padded(output.length() + table.len() as u64, SHORTEST);
+        output.pad_to(length - table.len() as u64)?;
+        output.write(&table)?;
+        output.commit()?;
+        self.written += length;
+        rows.shrink_to_fit();
+        lock(&self.added.packs).push(PackEntry {
+            name,
+            length,
+            is_settled: true,
+            rows,
+            damage: None,
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! Checking every byte of packs.
+
+use std::sync::Mutex;
+
+use taes_file::pipeline::lock;
+
+use super::Store;
+use super::index::{Index, Pack};
+use super::reader::Reader;
+use super::stream::file_size;
+use crate::error::Error;
+use crate::format::Name;
+use crate::observer::Observer;
+
+/// A pack of which some copy is not as it was written.
+pub struct Unsound {
+    pub pack: usize,
+    /// For each copy, the first thing that is wrong with it.
+    pub faults: Vec<Option<Error>>,
+    /// The places in the index of the chunks that no copy gives.
+    lost: Vec<u32>,
+}
+
+/// Reads the packs that are there and that `is_wanted` picks by their numbers. Afterwards the index knows just which of
+/// their chunks are lost.
+pub fn scrub(
+    store: &Store<'_>,
+    index: &mut Index,
+    is_wanted: impl Fn(usize, &Pack) -> bool,
+    observer: &dyn Observer,
+) -> Vec<Unsound> {
+    let packs = index.packs.iter().enumerate();
+    let wanted = Vec::from_iter(packs.filter(|&(number, pack)| {
+        pack.is_present() && pack.unreadable.is_none() && is_wanted(number, pack)
+    }));
+    if wanted.is_empty() {
+        return Vec::new();
+    }
+    let (places, unsound) = (index.by_pack(), Mutex::new(Vec::new()));
+    let bytes = |pack: &Pack| file_size(pack.length) * pack.fitting().count() as u64;
+    observer.start(Some(
+        wanted
+            .iter()
+            .map(|(_, pack)| bytes(pack))
+            .fold(0, u64::saturating_add),
+    ));
+    store.budget.share(wanted.iter(), |packs| {
+        let mut reader = Reader::new(store, index);
+        for &(number, pack) in packs {
+            let found = scrub_pack(&mut reader, number, &places[number]);
+            lock(&unsound)
+                .extend(Some(found).filter(|found| found.faults.iter().any(Option::is_some)));
+            observer.advance(bytes(pack));
+        }
+    });
+    let (numbers, mut unsound) = (
+        Vec::from_iter(wanted.iter().map(|&(number, _)| number)),
+        std::mem::take(&mut *lock(&unsound)),
+    );
+    numbers
+        .iter()
+        .flat_map(|&number| &places[number])
+        .for_each(|&place| index.chunks[place as usize].is_lost = false);
+    unsound
+        .iter()
+        .flat_map(|found| &found.lost)
+        .for_each(|&place| index.chunks[place as usize].is_lost = true);
+    unsound.sort_by_key(|found| index.packs[found.pack].name);
+    unsound
+}
+
+fn scrub_pack(reader: &mut Reader<'_>, number: usize, places: &[u32]) -> Unsound {
+    let (store, index) = (reader.store, reader.index);
+    let (pack, mut is_sound) = (&index.packs[number], vec![false; places.len()]);
+    let scrub_copy = |copy| {
+        let (mut first, mut reached) = (
+            reader
+                .with_stream(pack, copy, |stream, window| stream.check_ends(window))
+                .err(),
+            0,
+        );
+        for (&place, is_sound) in places.iter().zip(&mut is_sound) {
+            let chunk = &index.chunks[place as usize];
+            // Objects of version 1 have gaps, where deleted files were.
+            let before = reader.with_stream(pack, copy, |stream, window| {
+                stream.check(reached..chunk.offset, window)
+            });
+            let loaded = reader.load(chunk, copy);
+            *is_sound |= loaded.is_ok();
+            (first, reached) = (
+                first.or(before.and(loaded).err()),
+                chunk.offset + u64::from(chunk.stored),
+            );
+        }
+        let rest = reader.with_stream(pack, copy, |stream, window| {
+            stream.check(reached..pack.length, window)
+        });
+        first
+            .or(rest.err())
+            .map(|cause| store.fault(Name::Pack(pack.name), copy, cause))
+    };
+    let faults = (0..pack.fitting().count()).map(scrub_copy).collect();
+    let lost = places
+        .iter()
+        .zip(is_sound)
+        .filter(|(_, is_sound)| !is_sound)
+        .map(|(&place, _)| place)
+        .collect();
+    Unsound {
+        pack: number,
+        faults,
+        lost,
+    }
+}

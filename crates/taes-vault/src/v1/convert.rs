@@ -1,0 +1,125 @@
+//! Turning the state of a version 1 vault into a snapshot. This only adds files, so a kill at any step loses nothing.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use taes_file::pipeline::lock;
+
+use crate::error::{Error, Result};
+use crate::format::{Body, Class, History, Node, Piece, Pieces, RecordName, Snapshot};
+use crate::observer::Observer;
+use crate::store::{Added, Buffer, Chunker, Index, Packer, Reader, Store};
+use crate::tree::{Builder, Unfolding, Walker};
+
+/// Stores the snapshot `old`, whose chunks `source` has, in packs that add to `index`.
+pub fn convert(
+    store: &Store<'_>,
+    index: &Index,
+    (old, source): (&Snapshot, &Index),
+    observer: &dyn Observer,
+) -> Result {
+    let nodes = || {
+        let (mut reader, mut walker) = (Reader::new(store, source), Walker::new(&old.root));
+        std::iter::from_fn(move || {
+            let node = walker.next(&mut reader)?;
+            let (depth, path) = (walker.depth(), walker.path().to_owned());
+            Some(
+                node.inspect(|node| walker.enter(node))
+                    .map(|node| (depth, path, node)),
+            )
+        })
+    };
+    observer.start(Some(old.totals.bytes));
+    let (added, contents, failure) = (
+        Added::default(),
+        Mutex::new(BTreeMap::new()),
+        Mutex::new(None),
+    );
+    store.budget.share(
+        nodes().enumerate().take_while(|_| lock(&failure).is_none()),
+        |mut nodes| {
+            let mut packer = Packer::new(store, index, &added, Class::Data);
+            let (mut reader, mut buffer) = (Reader::new(store, source), Buffer::default());
+            let stored = (&mut nodes).try_for_each(|(number, entry)| {
+                let (_, path, node) = entry?;
+                if node.size() > 0 {
+                    let pieces = copy(&node, &mut reader, &mut packer, &mut buffer, |error| {
+                        error.costs(&path)
+                    })?;
+                    lock(&contents).insert(number, pieces);
+                    observer.advance(node.size());
+                }
+                Ok(())
+            });
+            if let Err(error) = stored.and_then(|()| packer.flush()) {
+                lock(&failure).get_or_insert(error);
+            }
+        },
+    );
+    lock(&failure).take().map_or(Ok(()), Err)?;
+
+    let (mut builder, mut lists) = (
+        Builder::default(),
+        Packer::new(store, index, &added, Class::Lists),
+    );
+    let put = &mut |bytes: &[u8]| lists.put(bytes);
+    builder.add_at(0, old.root.clone(), put)?;
+    for (number, entry) in nodes().enumerate() {
+        let (depth, _, mut node) = entry?;
+        if let Body::File(file) = &mut node.body {
+            file.pieces = lock(&contents).remove(&number).unwrap_or_default();
+        }
+        builder.add_at(depth, node, put)?;
+    }
+    builder.leave_to(0, put)?;
+    lists.flush()?;
+    drop(lists);
+
+    let name = RecordName {
+        key: store.keys.current(),
+        ..old.name
+    };
+    let root = builder.root.expect("the top has been left");
+    store.write_snapshot(&Snapshot {
+        name,
+        added: added.bytes(),
+        root,
+        ..old.clone()
+    })?;
+    let history = History {
+        present: [name.id].into(),
+        ..History::default()
+    };
+    store
+        .write_index(
+            name.order.saturating_add(1),
+            &history,
+            added.into_packs().into_iter(),
+        )
+        .map(drop)
+}
+
+/// Cuts one file anew.
+fn copy(
+    node: &Node,
+    reader: &mut Reader<'_>,
+    packer: &mut Packer<'_>,
+    buffer: &mut Buffer,
+    lost: impl Fn(Error) -> Error,
+) -> Result<Pieces> {
+    let window = buffer.room(node.size().min(Chunker::WINDOW as u64) as usize);
+    let (mut old, mut new, mut filled, mut rest) =
+        (Unfolding::of(node.pieces()), Vec::new(), 0, node.size());
+    while let Some(Piece::Chunk(_, id, size)) = old.next(reader).map_err(&lost)? {
+        window[filled..][..size as usize].copy_from_slice(reader.chunk(&id, size).map_err(&lost)?);
+        (filled, rest) = (filled + size as usize, rest - u64::from(size));
+        if rest == 0 || filled > Chunker::WINDOW * 3 / 4 {
+            let lengths = reader.store.keys.chunker.cut(&window[..filled], rest == 0);
+            packer.put_all(window, &lengths, &mut new)?;
+            let cut = lengths.iter().sum();
+            window.copy_within(cut..filled, 0);
+            filled -= cut;
+        }
+    }
+    Ok(new)
+}

@@ -1,0 +1,181 @@
+//! Checking the vault's own files.
+
+use std::collections::BTreeSet;
+
+use crate::error::{Cause, Error};
+use crate::format::{Name, RecordName, Role, Snapshot};
+use crate::id::Id;
+use crate::observer::{Notice, Observer};
+use crate::store::{Index, Pack, Store, V1_INDEX, scrub};
+use crate::tree::Survey;
+use crate::v1::Legacy;
+use crate::view::View;
+
+impl View<'_> {
+    /// Checks all but the packs' contents.
+    pub(super) fn check_records(&self, observer: &dyn Observer) {
+        let (store, keys) = (self.store, &self.store.keys);
+        keys.foreign.iter().for_each(|(name, _)| {
+            match keys
+                .newest()
+                .is_some_and(|newest| newest.order > name.order)
+            {
+                true => observer.notice(
+                    &store.storage.path(&Name::Record(*name).to_string()),
+                    &Notice::Flawed(&Cause::UnknownKey),
+                ),
+                false => observer.problem(&store.fault(Name::Record(*name), 0, Cause::Rekeyed)),
+            }
+        });
+        let needed = BTreeSet::from_iter(
+            keys.tips
+                .iter()
+                .filter_map(|tip| tip.name)
+                .chain(self.readable_records())
+                .chain(self.unreadable.iter().map(|(name, _)| *name)),
+        );
+        store.budget.share(needed.iter(), |names| {
+            names.for_each(|&name| self.check_record(name, observer))
+        });
+        for flaw in self.legacy.flaws() {
+            match flaw.is_from_a_kill {
+                true => observer.notice(&flaw.error.path, &Notice::Flawed(&flaw.error.cause)),
+                false => observer.problem(&flaw.error),
+            }
+        }
+        if let Legacy::Unreadable(error) = &self.legacy {
+            observer.problem(error);
+        }
+
+        if self.seen.has_lost_key(keys) && keys.foreign.is_empty() {
+            observer.problem(&store.error(Cause::KeyGone));
+        }
+        let missing = BTreeSet::from_iter(self.missing().filter(|_| !self.accepts_loss));
+        missing
+            .iter()
+            .for_each(|&id| observer.problem(&store.error(Cause::SnapshotMissing(id))));
+        self.gone()
+            .filter(|id| !missing.contains(id))
+            .for_each(|id| observer.problem(&store.error(Cause::SnapshotGone(id))));
+        self.tell_of_revoked(observer);
+
+        let objects = BTreeSet::from_iter(
+            self.legacy
+                .index()
+                .into_iter()
+                .flat_map(|index| &index.packs)
+                .map(|pack| pack.name),
+        );
+        let is_leftover = |name: &&Name| match **name {
+            Name::Record(name) => {
+                !needed.contains(&name) && (name.role != Role::Keys || keys.is_superseded(name))
+            }
+            Name::Pack(name) => {
+                name.key == Id::VERSION_1
+                    && !objects.contains(&name)
+                    && !matches!(self.legacy, Legacy::Replaced)
+            }
+        };
+        let leftovers = self
+            .files
+            .named
+            .keys()
+            .filter(is_leftover)
+            .map(Name::to_string);
+        // One line stands for all the files of version 1.
+        let of_version_1 = matches!(self.legacy, Legacy::Replaced).then(|| V1_INDEX[0].to_owned());
+        leftovers
+            .chain(of_version_1)
+            .for_each(|name| observer.notice(&store.storage.path(&name), &Notice::Leftover));
+        self.files
+            .strangers
+            .iter()
+            .for_each(|name| observer.notice(&store.storage.path(name), &Notice::Stranger));
+    }
+
+    pub(super) fn check_record(&self, name: RecordName, observer: &dyn Observer) {
+        let faults = self.store.audit(name);
+        let unreadable = self.unreadable.iter().find(|(other, _)| *other == name);
+        match (&faults, unreadable) {
+            ([Some(first), None], None) if self.may_be_unfinished(name) => {
+                observer.notice(&first.path, &Notice::Unfinished)
+            }
+            // Both copies authenticate, and cannot be decoded.
+            ([None, None], Some((_, error))) => observer.problem(error),
+            _ => faults
+                .iter()
+                .flatten()
+                .for_each(|error| observer.problem(error)),
+        }
+    }
+}
+
+/// Reads the packs that these snapshots need, or all of them.
+pub fn check_packs(
+    store: &Store<'_>,
+    index: &mut Index,
+    snapshots: &[&Snapshot],
+    is_all: bool,
+    observer: &dyn Observer,
+) {
+    let mut survey = Survey::new(store, index);
+    snapshots
+        .iter()
+        .for_each(|each| _ = survey.of(each.root.pieces()));
+    let (met, mut is_needed) = (survey.into_met(), vec![false; index.packs.len()]);
+    index
+        .chunks
+        .iter()
+        .zip(&met)
+        .for_each(|(chunk, met)| is_needed[chunk.pack as usize] |= met);
+
+    // Damage that a backup has made good, as far as it could, is no news. What it still costs is told with the entries.
+    let tell = |error: &Error, is_news: bool| match is_news {
+        true => observer.problem(error),
+        false => observer.notice(&error.path, &Notice::Flawed(&error.cause)),
+    };
+    for unsound in scrub(
+        store,
+        index,
+        |number, _: &Pack| is_all || is_needed[number],
+        observer,
+    ) {
+        let pack = &index.packs[unsound.pack];
+        let is_unfinished = !pack.is_indexed
+            && !is_needed[unsound.pack]
+            && matches!(
+                unsound.faults[..],
+                [
+                    Some(Error {
+                        cause: Cause::Missing,
+                        ..
+                    }),
+                    None
+                ]
+            );
+        unsound
+            .faults
+            .iter()
+            .flatten()
+            .for_each(|error| tell(error, !pack.is_known_damaged && !is_unfinished));
+    }
+    let mut is_missed = vec![false; index.packs.len()];
+    for (chunk, _) in index
+        .chunks
+        .iter()
+        .zip(met)
+        .filter(|&(chunk, met)| met && chunk.is_lost)
+    {
+        is_missed[chunk.pack as usize] |= index.copies(&chunk.id).iter().all(|copy| copy.is_lost);
+    }
+    for (pack, is_missed) in index.packs.iter().zip(is_missed) {
+        match &pack.unreadable {
+            Some(error) if is_all => tell(error, !pack.is_known_damaged),
+            None if !pack.is_present() && (is_missed || is_all && pack.length > 0) => tell(
+                &store.fault(Name::Pack(pack.name), 0, Cause::Missing),
+                is_missed,
+            ),
+            _ => {}
+        }
+    }
+}
