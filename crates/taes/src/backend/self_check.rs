@@ -44,7 +44,8 @@ pub(super) fn passes(engine: &dyn Engine) -> bool {
         counter: Counter32::after(IV),
         part: GcmPart::Whole { aad: KEY },
     };
-    let tag = engine.gcm(&keys, Encrypt, &job, (&mut data).into());
+    let mut tag = [0; 16];
+    engine.gcm(&keys, Encrypt, &job, &mut tag, (&mut data).into());
     came_back && [digest, u128::from_be_bytes(tag)] == ANSWERS
 }
 

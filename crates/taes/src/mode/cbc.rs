@@ -3,7 +3,7 @@
 use core::borrow::Borrow;
 
 use super::private::{Inside, Pieces};
-use super::{Heading, Mode, iv_block, opaque_debug, whole_blocks, whole_by_new};
+use super::{Heading, Mode, iv_block, opaque_debug, whole_blocks};
 use crate::Direction::{self, Decrypt, Encrypt};
 use crate::backend::Chain;
 use crate::{Aes, Block, Error, InOut};
@@ -28,17 +28,22 @@ impl<K: Borrow<Aes>> Cbc<K> {
     }
 }
 
+#[inline(always)]
+fn convert(aes: &Aes, direction: Direction, previous: &mut Block, data: InOut<'_>) {
+    let (engine, keys) = (aes.engine(), &aes.schedule);
+    match direction {
+        Encrypt => engine.chain(keys, Chain::Cbc, previous, data),
+        Decrypt => engine.cbc_decrypt(keys, previous, data),
+    }
+}
+
 impl<K: Borrow<Aes>> Mode for Cbc<K> {
-    #[inline(always)]
+    #[cfg_attr(small, inline(always))]
+    #[cfg_attr(not(small), inline)]
     fn apply(&mut self, direction: Direction, data: InOut<'_>) -> Result<(), Error> {
         whole_blocks(&data)?;
         self.heading.keep(direction)?;
-        let aes = self.key.borrow();
-        let (engine, keys) = (aes.engine(), &aes.schedule);
-        match direction {
-            Encrypt => engine.chain(keys, Chain::Cbc, &mut self.previous, data),
-            Decrypt => engine.cbc_decrypt(keys, &mut self.previous, data),
-        }
+        convert(self.key.borrow(), direction, &mut self.previous, data);
         Ok(())
     }
 
@@ -63,5 +68,15 @@ impl<K> super::internals::Register for Cbc<K> {
     }
 }
 
-whole_by_new!(Cbc);
+#[cfg(any(test, feature = "internals"))]
+impl<K: Borrow<Aes>> super::internals::Whole for Cbc<K> {
+    #[inline(always)]
+    fn whole(&self, direction: Direction, iv: &[u8], data: InOut<'_>) -> Result<(), Error> {
+        let mut previous = iv_block(iv)?;
+        whole_blocks(&data)?;
+        convert(self.key.borrow(), direction, &mut previous, data);
+        Ok(())
+    }
+}
+
 opaque_debug!(Cbc<K>);

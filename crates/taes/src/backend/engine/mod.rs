@@ -156,16 +156,17 @@ pub(crate) trait Engine: Sync {
         ghash::absorb(key, sum, data);
     }
 
-    /// [`ctr32`](Self::ctr32), and [`ghash`](Self::ghash) over the ciphertext. Returns the tag of
-    /// a whole message, or else the new sum.
+    /// [`ctr32`](Self::ctr32), and [`ghash`](Self::ghash) over the ciphertext. For a whole
+    /// message, `sum` starts at zero and becomes the tag.
     fn gcm(
         &self,
         keys: &Schedule,
         direction: Direction,
         job: &GcmJob<'_>,
+        sum: &mut Block,
         data: InOut<'_>,
-    ) -> Block {
-        portable::gcm(self, keys, direction, job, data)
+    ) {
+        portable::gcm(self, keys, direction, job, sum, data)
     }
 
     /// Adds to a key that has only H whatever this backend's hashes want precomputed.
@@ -344,6 +345,6 @@ pub(crate) struct GcmJob<'a> {
 pub(crate) enum GcmPart<'a> {
     /// A message of any length.
     Whole { aad: &'a [u8] },
-    /// Whole blocks that follow those in `sum`.
-    Middle { sum: &'a Block },
+    /// Whole blocks that follow those in the sum.
+    Middle,
 }

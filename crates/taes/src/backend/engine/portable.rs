@@ -283,26 +283,24 @@ pub(super) fn gcm<E: Engine + ?Sized>(
     keys: &Schedule,
     direction: Direction,
     job: &GcmJob<'_>,
+    sum: &mut Block,
     mut data: InOut<'_>,
-) -> Block {
-    let mut sum = Secret([0; 16]);
-    match job.part {
-        GcmPart::Whole { aad } => engine.ghash(job.hash_key, &mut sum, aad),
-        GcmPart::Middle { sum: before } => *sum = *before,
+) {
+    if let GcmPart::Whole { aad } = job.part {
+        engine.ghash(job.hash_key, sum, aad);
     }
     if direction == Decrypt {
-        engine.ghash(job.hash_key, &mut sum, data.input());
+        engine.ghash(job.hash_key, sum, data.input());
     }
     engine.ctr32(keys, job.counter.plus(1), data.reborrow());
     if direction == Encrypt {
-        engine.ghash(job.hash_key, &mut sum, data.output());
+        engine.ghash(job.hash_key, sum, data.output());
     }
     if let GcmPart::Whole { aad } = job.part {
         let lengths = lengths(aad.len() as u64, data.len() as u64);
-        engine.ghash(job.hash_key, &mut sum, &lengths);
-        engine.ctr32(keys, job.counter, (&mut *sum).into());
+        engine.ghash(job.hash_key, sum, &lengths);
+        engine.ctr32(keys, job.counter, sum.into());
     }
-    *sum
 }
 
 pub(super) fn xctr<E: Engine + ?Sized>(

@@ -241,9 +241,10 @@ macro_rules! hardware_engine {
                 fn ghash(key: &HashKey, sum: &mut Block, data: &[u8]) {
                     kernel::ghash::run(this.wide(), Kind::Ghash, key, sum, data)
                 }
-                fn gcm(keys: &Schedule, direction: Direction, job: &GcmJob<'_>, data: InOut<'_>)
-                    -> Block [kernel::gcm::is_short::<$wide>(job, &data)]
-                {
+                fn gcm(
+                    keys: &Schedule, direction: Direction, job: &GcmJob<'_>, sum: &mut Block,
+                    data: InOut<'_>
+                ) [kernel::gcm::is_short::<$wide>(job, &data)] {
                     use kernel::gcm::{is_short, run, short};
                     let (wide, one) = (this.wide(), this.one());
                     // One block takes a narrow register. It is never multiplied in a pair, so the hash
@@ -253,15 +254,13 @@ macro_rules! hardware_engine {
                         && is_short::<$one>(job, &data)
                     {
                         let data = data.take(16);
-                        return both_ways!(
-                            direction,
-                            short(one, one, keys, direction, job, data)
-                        );
+                        *sum = both_ways!(direction, short(one, one, keys, direction, job, data));
+                        return;
                     }
                     let data = data.reborrow();
-                    both_ways!(direction, match SHORT {
+                    *sum = both_ways!(direction, match SHORT {
                         true => short(wide, one, keys, direction, job, data),
-                        false => run(wide, one, keys, direction, job, data),
+                        false => run(wide, one, keys, direction, job, sum, data),
                     })
                 }
                 fn add_powers(key: &mut HashKey) {

@@ -153,14 +153,19 @@ impl Message {
         self.grow(data.len())?;
         self.partial(gcm, direction, data.take((16 - self.hash.held) % 16));
         if data.len() >= 16 {
-            let sum = &self.hash.sum;
             let job = GcmJob {
                 hash_key: &gcm.hash_key,
                 counter: self.counter.advance(data.len() / 16),
-                part: GcmPart::Middle { sum },
+                part: GcmPart::Middle,
             };
             let (engine, keys) = (gcm.aes.engine(), &gcm.aes.schedule);
-            *self.hash.sum = engine.gcm(keys, direction, &job, data.take_blocks());
+            engine.gcm(
+                keys,
+                direction,
+                &job,
+                &mut self.hash.sum,
+                data.take_blocks(),
+            );
         }
         self.partial(gcm, direction, data);
         Ok(())

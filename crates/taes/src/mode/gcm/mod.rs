@@ -96,7 +96,9 @@ impl Gcm {
         aad: &[u8],
         data: impl Into<InOut<'a>>,
     ) -> Result<Block, Error> {
-        self.whole(Encrypt, iv, aad, data.into())
+        let mut tag = [0; 16];
+        self.whole(Encrypt, iv, aad, &mut tag, data.into())?;
+        Ok(tag)
     }
 
     /// Decrypts a whole message if `tag` is right. If it is not, the output holds the ciphertext.
@@ -119,12 +121,12 @@ impl Gcm {
         if tag.len() != self.tag_len {
             return Err(Error::TagLength(tag.len()));
         }
-        let mut data = data.into();
-        let right = Secret(self.whole(Decrypt, iv, aad, data.reborrow())?);
+        let (mut data, mut right) = (data.into(), Secret([0; 16]));
+        self.whole(Decrypt, iv, aad, &mut right, data.reborrow())?;
         verdict::tag(&right[..tag.len()], tag).inspect_err(|_| self.undo(iv, data.output()))
     }
 
-    /// A whole message in one call of the engine. Returns its tag.
+    /// A whole message in one call of the engine. `tag` starts at zero.
     #[cfg_attr(small, inline)]
     #[cfg_attr(not(small), inline(always))]
     fn whole(
@@ -132,27 +134,27 @@ impl Gcm {
         direction: Direction,
         iv: &[u8],
         aad: &[u8],
+        tag: &mut Block,
         data: InOut<'_>,
-    ) -> Result<Block, Error> {
+    ) -> Result<(), Error> {
         check_lengths(iv, aad, data.len())?;
-        let run = |counter| {
-            let job = GcmJob {
-                hash_key: &self.hash_key,
-                counter,
-                part: GcmPart::Whole { aad },
-            };
-            let aes = &self.aes;
-            aes.engine().gcm(&aes.schedule, direction, &job, data)
-        };
         let hashed;
-        Ok(run(match iv.try_into() {
+        let counter = match iv.try_into() {
             // The IV is read in place: a copy, stored in pieces, would be slow to load.
             Ok(iv) => Counter32::after(iv),
             Err(_) => {
                 hashed = self.first_counter(iv);
                 Counter32::secret(&hashed)
             }
-        }))
+        };
+        let job = GcmJob {
+            hash_key: &self.hash_key,
+            counter,
+            part: GcmPart::Whole { aad },
+        };
+        let aes = &self.aes;
+        aes.engine().gcm(&aes.schedule, direction, &job, tag, data);
+        Ok(())
     }
 
     /// Turns plaintext that has failed its check back into ciphertext.

@@ -138,7 +138,7 @@ pub fn short<L: Lanes>(
     (one.load(&gcm.hash.sum().lane(0)) ^ mask).lane(0)
 }
 
-/// All or part of a message of any length.
+/// All or part of a message of any length. Returns the tag, or else the new sum.
 #[inline(always)]
 pub fn run<L: Lanes>(
     cpu: Cpu<L>,
@@ -146,10 +146,11 @@ pub fn run<L: Lanes>(
     keys: &Schedule,
     direction: Direction,
     job: &GcmJob<'_>,
+    sum: &Block,
     mut data: InOut<'_>,
 ) -> Block {
     let (sum, aad, whole) = match job.part {
-        GcmPart::Middle { sum } => (cpu.load_part(sum), &[][..], false),
+        GcmPart::Middle => (cpu.load_part(sum), &[][..], false),
         GcmPart::Whole { aad } => (cpu.number(0), aad, true),
     };
     let len = data.len();
