@@ -14,7 +14,7 @@ macro_rules! hardware_engine {
         use $crate::Direction::{Decrypt, Encrypt};
         use $crate::backend::abreast::{Abreast, States};
         use $crate::backend::hardware::entry::{both_ways, entries};
-        use $crate::backend::hardware::kernel::{self, ghash::Kind, source, stealing::Theft};
+        use $crate::backend::hardware::kernel::{self, ghash::Kind, stealing::Theft};
         use $crate::backend::hardware::lanes::{Cpu, Lanes, opaque};
         use $crate::backend::{
             Chain, Counter32, Engine, GcmJob, HashKey, InOut, Schedule, XctrJob, XtsJob,
@@ -63,7 +63,7 @@ macro_rules! hardware_engine {
 
             entries! { [$($feature),+ $(, $gfni)?], this;
                 $(fn by_products(gfni: $token, keys: &Schedule, tweak: u128, data: InOut<'_>) {
-                    let (source, data) = (&mut source::Straight, data.reborrow());
+                    let (source, data) = (&mut kernel::source::Straight, data.reborrow());
                     kernel::tweaked_gfni::decrypt(this.wide(), gfni, keys, tweak, source, data)
                 }
                 #[cfg(any(test, feature = "internals"))]
@@ -71,7 +71,7 @@ macro_rules! hardware_engine {
                     gfni: $token, keys: &Schedule, tweak: u128, held: &mut Block, data: InOut<'_>
                 ) {
                     let (cpu, data) = (this.wide(), data.reborrow());
-                    let source = &mut source::Predecessors::new(cpu, held, &data);
+                    let source = &mut kernel::source::Predecessors::new(cpu, held, &data);
                     kernel::tweaked_gfni::decrypt(cpu, gfni, keys, tweak, source, data)
                 })?
             }
@@ -150,7 +150,7 @@ macro_rules! hardware_engine {
                     })?
                     use kernel::tweaked::{decrypt, encrypt};
                     let (cpu, data) = (this.wide(), data.reborrow());
-                    let source = &mut source::Predecessors::new(cpu, held, &data);
+                    let source = &mut kernel::source::Predecessors::new(cpu, held, &data);
                     match direction {
                         Encrypt => encrypt(cpu, keys, tweak, source, data),
                         Decrypt => decrypt(cpu, keys, tweak, source, data),
