@@ -42,6 +42,12 @@ install_environment() {
     fi
 }
 
+# The oldest Rust that we support, with the libraries of other targets.
+install_cross_rust() {
+    install_environment cross rust=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0 rust-src=1.94.0 \
+        rust-std-x86_64-pc-windows-msvc=1.94.0 rust-std-aarch64-apple-darwin=1.94.0
+}
+
 # Many containers forbid FUSE. This finds out without the tests' own code, so that a fault there cannot pass for a ban.
 fuse_can_mount() {
     local folder status=0

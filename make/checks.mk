@@ -1,5 +1,6 @@
 # Checks of the compiled kernels, and the timing benchmark. docs/testing.md explains them.
 
+.PHONY: arm-listing test-arm-loops bench-arm
 .PHONY: test-inlined test-constant-time bench-constant-time test-avx512 wasm-module test-wasm bench-wasm
 
 ARM = aarch64-unknown-linux-gnu
@@ -8,6 +9,25 @@ test-inlined: c-library
 	PATH="$(TOOLS)/cross/bin:$$PATH" cargo build --locked --release -p taes --features limit \
 	    --target $(ARM) --target-dir target/cross
 	tests/inlined.sh target/release/libtaes_ffi.so target/cross/$(ARM)/release/libtaes.rlib
+
+# Only an unstable option keeps LLVM's comments in a listing.
+ARM_LISTING = target/arm-listing
+COMMENTED = PATH="$(TOOLS)/cross/bin:$$PATH" RUSTC_BOOTSTRAP=1
+LLVM_MCA = llvm-mca-19
+
+arm-listing:
+	$(COMMENTED) cargo rustc --locked --release -p taes --features internals --target $(ARM) \
+	    --target-dir $(ARM_LISTING) -- -Zverbose-asm --emit asm=$(ARM_LISTING)/taes.s
+
+# The control's three faults must be found, or the check would prove nothing.
+test-arm-loops: arm-listing
+	$(COMMENTED) rustc --edition 2024 --crate-type lib -O --target $(ARM) tests/arm_control.rs \
+	    -Zverbose-asm --emit asm=$(ARM_LISTING)/control.s
+	test "$$(python3 tests/arm_loops.py $(ARM_LISTING)/control.s 2>&1 | grep -c 'parted.*fuse\|crowded.*spills')" = 3
+	python3 tests/arm_loops.py $(ARM_LISTING)/taes.s
+
+bench-arm: arm-listing
+	python3 tests/arm_loops.py $(ARM_LISTING)/taes.s $(LLVM_MCA)
 
 MEMCHECK = valgrind --quiet --error-limit=no --suppressions=crates/taes-checks/verdict.supp
 

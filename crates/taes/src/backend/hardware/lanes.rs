@@ -21,7 +21,8 @@ pub(super) const EACH_WORD: u128 = 1 | 1 << 32 | 1 << 64 | 1 << 96;
 pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     const BLOCKS: usize;
     const BYTES: usize = 16 * Self::BLOCKS;
-    /// Whether the CPU has only 16 such registers.
+    /// Whether a batch can run out of such registers: there are only 16, or no instruction takes
+    /// an operand from memory.
     const SCARCE: bool = false;
 
     /// `block` in every lane.
@@ -88,6 +89,11 @@ pub(super) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
         if Self::SCARCE { self.settled() } else { self }
     }
 
+    /// XOR, for a round key that a round follows.
+    #[inline(always)]
+    fn add_key(self, key: Self) -> Self {
+        self ^ key
+    }
     /// A whole round, of the cipher or the equivalent inverse cipher. It ends by adding `key`.
     fn round(self, direction: Direction, key: Self) -> Self;
     /// The round without (Inv)MixColumns.

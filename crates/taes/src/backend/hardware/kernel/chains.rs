@@ -48,10 +48,10 @@ fn group<L: Lanes, const N: usize, const WRITES: bool>(
         let key = rounds.first_key();
         unrolled!(for i in 0..N => {
             // The input meets the key first, so that only one XOR waits for the block before.
-            state[i] = state[i] ^ match mode {
+            state[i] = state[i].add_key(match mode {
                 Chain::Cbc => (L::gather(cpu, |lane| texts.input(text(i, lane), block)) ^ key).settled(),
                 _ => key,
-            };
+            });
         });
         rounds.inner(0, &mut state);
         let key = rounds.last_key();

@@ -15,6 +15,17 @@ pub(super) const WINDOW: usize = 256;
 /// One, in the last byte of a little-endian number.
 pub(super) const STEP: u128 = 1 << 120;
 
+/// The multiples of [`STEP`].
+#[cfg(simd = "arm")]
+static STEPS: [Block; WIDE + 1] = {
+    let (mut steps, mut i) = ([[0; 16]; WIDE + 1], 0);
+    while i <= WIDE {
+        steps[i][15] = i as u8;
+        i += 1;
+    }
+    steps
+};
+
 /// The most blocks in a batch.
 const MOST: usize = 4 * WIDE;
 
@@ -85,6 +96,8 @@ impl<'k, L: Lanes> Counting<'k, L> {
         let run = Within {
             cpu: self.cpu,
             first: self.next,
+            #[cfg(simd = "arm")]
+            steps: crate::backend::hardware::lanes::opaque(&STEPS),
         };
         self.next = run.register(registers);
         self.used += registers * L::BLOCKS;
@@ -109,11 +122,19 @@ impl<'k, L: Lanes> Counting<'k, L> {
 pub(super) struct Within<L> {
     cpu: Cpu<L>,
     pub first: L,
+    /// ARM's addition takes no operand from memory. If the compiler knew these, it would load them
+    /// all ahead of the loop, and then spill them.
+    #[cfg(simd = "arm")]
+    steps: &'static [Block; WIDE + 1],
 }
 
 impl<L: Lanes> Within<L> {
     #[inline(always)]
     pub fn register(&self, i: usize) -> L {
+        #[cfg(simd = "arm")]
+        if i > 0 {
+            return self.first.add8(self.cpu.splat(&self.steps[i])).settled();
+        }
         self.first
             .add8(self.cpu.number((i * L::BLOCKS) as u128 * STEP))
     }

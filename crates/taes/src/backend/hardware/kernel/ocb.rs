@@ -48,8 +48,12 @@ impl<L: Lanes> Batched<L> for Run<'_, L> {
         for i in 0..N {
             if rounds.direction == Encrypt {
                 self.checksum = self.checksum ^ state[i];
+                // On ARM the compiler would put that off, and spill the masks to keep the plaintext.
+                if cfg!(simd = "arm") {
+                    self.checksum = self.checksum.settled();
+                }
             }
-            state[i] = state[i] ^ masks[i] ^ first;
+            state[i] = (state[i] ^ masks[i]).add_key(first);
         }
         rounds.inner(0, &mut state);
         for i in 0..N {

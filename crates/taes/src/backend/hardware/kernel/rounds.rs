@@ -69,7 +69,7 @@ impl<'k, L: Lanes> Rounds<'k, L> {
     pub fn whiten<const N: usize>(&self, state: &mut [L; N]) {
         let key = self.first_key();
         for register in state {
-            *register = *register ^ key;
+            *register = register.add_key(key);
         }
     }
 

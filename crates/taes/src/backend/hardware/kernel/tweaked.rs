@@ -69,6 +69,16 @@ pub fn decrypt<L: Lanes>(
 ) {
     let rounds = Rounds::new(cpu, keys, Decrypt);
     let sums = Counting::new(cpu, Some(keys), tweak);
+    // On ARM a key's InvMixColumns is one instruction, and fetching its column takes two.
+    if cfg!(simd = "arm") {
+        let middle = Direct(Decrypt, sums);
+        let mut kernel = Tweaked {
+            rounds,
+            middle,
+            source,
+        };
+        return kernel.run::<false>(data.take_blocks());
+    }
     let mut middle = Mixed {
         cpu,
         sums,

@@ -140,19 +140,25 @@ fn batches<L: Lanes>(rounds: Rounds<'_, L>, masks: &mut [L; NARROW], data: &mut 
         let (rounds, mut batch) = (rounds.afresh(), data.take(NARROW * L::BYTES));
         let mut state = cpu.load_blocks::<NARROW>(batch.input());
         for i in 0..NARROW {
-            state[i] = state[i] ^ masks[i] ^ whitening;
+            state[i] = (state[i] ^ masks[i]).add_key(whitening);
         }
         // One mask is advanced beside each round, so that neither kind of work waits for the other.
-        let now = *masks;
+        // ARM has no room for both sets of masks, so there each is advanced after its last use.
+        let (now, beside) = (*masks, cfg!(simd = "x86"));
         rounds.extra_first(0, &mut state);
         unrolled!(for i in 0..NARROW => {
             rounds.one(3 + i, &mut state);
-            masks[i] = (ahead(cpu, now[i], NARROW * L::BLOCKS) ^ repair).settled();
+            if beside {
+                masks[i] = (ahead(cpu, now[i], NARROW * L::BLOCKS) ^ repair).settled();
+            }
         });
         rounds.one(11, &mut state);
         rounds.extra_last(&mut state);
         for i in 0..NARROW {
             state[i] = state[i].last_round(rounds.direction, now[i]);
+            if !beside {
+                masks[i] = ahead(cpu, now[i], NARROW * L::BLOCKS) ^ repair;
+            }
         }
         store_blocks(state, batch.output());
     }
