@@ -34,39 +34,15 @@ fn slice_keys<'a, L: Word>(
 
 /// Encrypts or decrypts each block on its own.
 pub fn ecb<W: Word>(sliced: &[Planes<W::Lane>], direction: Direction, data: InOut<'_>) {
-    run::<W>(
-        Keys {
-            sliced,
-            tweaked: None,
-        },
-        direction,
-        data,
-    );
+    circuit::<W>(direction)(sliced, None, data);
 }
 
 /// As [`ecb`], with block `i` under the T-AES tweak `tweak + i`.
-pub fn tweaked<W: Word>(
-    schedule: &Schedule,
-    direction: Direction,
-    tweak: u128,
-    mut data: InOut<'_>,
-) {
-    let mut middle = [W::splat(0); 8];
+pub fn tweaked<W: Word>(schedule: &Schedule, direction: Direction, tweak: u128, data: InOut<'_>) {
     with_sliced(schedule, |sliced| {
         sliced[schedule.rounds / 2] = [W::Lane::splat(0); 8];
-        for done in (0..data.len() / 16).step_by(W::BLOCKS) {
-            let tweak = tweak.wrapping_add(done as u128);
-            compiled_for!(W, middle_keys(&mut middle, schedule, tweak, done > 0));
-            let tweaked = Some(&middle);
-            run(
-                Keys { sliced, tweaked },
-                direction,
-                data.take(16 * W::BLOCKS),
-            );
-        }
+        circuit::<W>(direction)(sliced, Some((schedule, tweak)), data);
     });
-    middle = [W::splat(0); 8];
-    zeroize::optimization_barrier(&middle);
 }
 
 struct Keys<'a, W: Word> {
@@ -92,20 +68,36 @@ impl<W: Word> RoundKeys<W> for Keys<'_, W> {
     }
 }
 
-fn run<W: Word>(keys: Keys<'_, W>, direction: Direction, data: InOut<'_>) {
+/// The schedule and the first block's tweak, if the blocks have tweaks.
+type Tweaks<'a> = Option<(&'a Schedule, u128)>;
+
+fn circuit<W: Word>(direction: Direction) -> fn(&[Planes<W::Lane>], Tweaks<'_>, InOut<'_>) {
     match direction {
-        Direction::Encrypt => circuit::<W, true>(keys, data),
-        Direction::Decrypt => circuit::<W, false>(keys, data),
+        Direction::Encrypt => run::<W, true>,
+        Direction::Decrypt => run::<W, false>,
     }
 }
 
 /// The one copy of the circuit for each word and direction.
 #[inline(never)]
-fn circuit<W: Word, const ENCRYPT: bool>(keys: Keys<'_, W>, mut data: InOut<'_>) {
+fn run<W: Word, const ENCRYPT: bool>(
+    sliced: &[Planes<W::Lane>],
+    tweaks: Tweaks<'_>,
+    mut data: InOut<'_>,
+) {
     compiled_for!(W, {
-        // These copies can live in registers.
-        let (keys, mut data) = (Keys { ..keys }, data.reborrow());
-        while !data.is_empty() {
+        let (mut data, mut middle) = (data.reborrow(), [W::splat(0); 8]);
+        for done in (0..data.len() / 16).step_by(W::BLOCKS) {
+            if let Some((schedule, first)) = tweaks {
+                middle_keys(
+                    &mut middle,
+                    schedule,
+                    first.wrapping_add(done as u128),
+                    done > 0,
+                );
+            }
+            let tweaked = tweaks.and(Some(&middle));
+            let keys = Keys { sliced, tweaked };
             let mut batch = data.take(16 * W::BLOCKS);
             let input = batch.input().as_chunks().0;
             let (state, lag) = match ENCRYPT {
@@ -114,6 +106,8 @@ fn circuit<W: Word, const ENCRYPT: bool>(keys: Keys<'_, W>, mut data: InOut<'_>)
             };
             unslice(state, lag, batch.output().as_chunks_mut().0);
         }
+        middle = [W::splat(0); 8];
+        zeroize::optimization_barrier(&middle);
     });
 }
 
