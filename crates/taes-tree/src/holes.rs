@@ -5,23 +5,38 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 /// The first part of a file within `range` that is no hole. It is empty, at the range's end, if there is none. Where the
-/// system cannot tell, it is all of the range. This moves the file's position.
+/// system cannot tell, it is all of the range. This moves the file's position, and takes time in proportion to the data
+/// up to the next hole, even beyond the range.
 pub fn data_within(file: &File, range: Range<u64>) -> Range<u64> {
-    let data = next_data(file, range.start).unwrap_or(range.clone());
-    data.start.min(range.end)..data.end.min(range.end)
+    let start = start_of_data(file, range.start).min(range.end);
+    let end = seek_next(file, start, false).filter(|&end| end > start);
+    start..end.unwrap_or(range.end).min(range.end)
 }
 
+/// Where the first byte from `offset` on lies that is not known to be in a hole. That may be past the file's end.
+pub fn start_of_data(file: &File, offset: u64) -> u64 {
+    seek_next(file, offset, true).unwrap_or(offset).max(offset)
+}
+
+/// Where the next data starts, or the next hole.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-fn next_data(file: &File, from: u64) -> Option<Range<u64>> {
+fn seek_next(file: &File, from: u64, is_data: bool) -> Option<u64> {
     use rustix::fs::{SeekFrom, seek};
-    match seek(file, SeekFrom::Data(from)) {
-        Err(rustix::io::Errno::NXIO) => Some(u64::MAX..u64::MAX),
-        start => Some(start.ok()?..seek(file, SeekFrom::Hole(start.ok()?)).ok()?),
+    match seek(
+        file,
+        if is_data {
+            SeekFrom::Data(from)
+        } else {
+            SeekFrom::Hole(from)
+        },
+    ) {
+        Err(rustix::io::Errno::NXIO) => Some(u64::MAX),
+        found => found.ok(),
     }
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn next_data(_: &File, _: u64) -> Option<Range<u64>> {
+fn seek_next(_: &File, _: u64, _: bool) -> Option<u64> {
     None
 }
 

@@ -35,7 +35,7 @@ pub use self::cursor::{Cursor, kind_of, open_file};
 pub use self::error::{Error, Obstacle};
 pub use self::filter::{Filter, SYSTEM_FOLDER};
 pub use self::flush::{Unflushed, flush_folders};
-pub use self::holes::{Sparse, data_within};
+pub use self::holes::{Sparse, data_within, start_of_data};
 pub use self::limits::{Budget, MAX_DEPTH};
 pub use self::lock::Lock;
 pub use self::names::{Aliases, clashes, is_plain_name, name_from};

@@ -99,12 +99,12 @@ impl<'a> Lock<'a> {
             _held,
         };
         if let Err(error) = taken.renew() {
-            // Where there is not even room for an empty file, the spare of an index can give up its own.
+            // Where there is not even room for an empty file, an index gives up its own. It is only a cache.
             let index = Files::list(storage, &[INDEX])?
                 .records(Role::Index)
                 .next()
                 .filter(|_| error.is_no_room());
-            taken.remove(&Name::Record(index.ok_or(error)?).copies()[1..])?;
+            taken.remove(Name::Record(index.ok_or(error)?).copies())?;
             taken.renew()?;
         }
         let (files, ours) = (Files::list(storage, &[KEYS])?, lock(&taken.files).clone());

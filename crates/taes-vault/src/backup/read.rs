@@ -72,6 +72,8 @@ pub struct Reading {
     before: Stat,
     attributes: Attributes,
     position: u64,
+    /// Where the data that `position` lies in ends. The system takes time in proportion to find that, so it is asked once.
+    data_end: u64,
     /// Less than its size, if it has shrunk.
     end: u64,
 }
@@ -106,6 +108,11 @@ impl Reading {
             file,
             before,
             position: 0,
+            data_end: if before.size < MAY_BE_SPARSE {
+                before.size
+            } else {
+                0
+            },
             end: before.size,
         })
     }
@@ -116,11 +123,11 @@ impl Reading {
         if rest.is_empty() {
             return Ok(None);
         }
-        let data = if self.end < MAY_BE_SPARSE {
-            rest.clone()
-        } else {
-            data_within(&self.file, rest.clone())
+        let data = match rest.start < self.data_end {
+            true => rest.start..self.data_end,
+            false => data_within(&self.file, rest.clone()),
         };
+        self.data_end = data.end;
         let window = buffer.room((data.end - data.start).min(Chunker::WINDOW as u64) as usize);
         let count = fill_at(&self.file, data.start, window).map_err(Cause::Read)?;
         if count < window.len() {

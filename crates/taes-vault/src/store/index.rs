@@ -74,8 +74,16 @@ pub struct Index {
     pub packs: Vec<Pack>,
     /// In the order of their ids. A chunk that is stored in several places comes once for each.
     pub chunks: Vec<Chunk>,
+    /// Ids are spread evenly, so their first bits tell where to look. For each value of those, this is the first place of
+    /// a chunk that has no smaller one.
+    starts: Vec<u32>,
     /// The listings of a version 1 vault, which no pack holds.
     pub lists: HashMap<ChunkId, Vec<u8>>,
+}
+
+/// It orders as the whole id does, and is quicker to compare.
+fn prefix(id: &ChunkId) -> u64 {
+    u64::from_be_bytes(*id.first_chunk().expect("it is longer"))
 }
 
 impl Index {
@@ -221,24 +229,37 @@ impl Index {
 
     /// Makes the chunks that were added findable.
     pub fn sort(&mut self) {
-        self.chunks.sort_unstable_by_key(|chunk| {
-            (
-                u64::from_be_bytes(*chunk.id.first_chunk().expect("it is longer")),
-                chunk.id,
-            )
+        self.chunks.sort_unstable_by(|a, b| {
+            prefix(&a.id)
+                .cmp(&prefix(&b.id))
+                .then_with(|| a.id.cmp(&b.id))
         });
         self.chunks.shrink_to_fit();
+        self.starts = vec![self.chunks.len() as u32; self.chunks.len() / 2 + 2];
+        let mut filled = 0;
+        for (place, chunk) in (0..).zip(&self.chunks) {
+            let reached = self.bucket(&chunk.id) + 1;
+            self.starts[filled..reached].fill(place);
+            filled = reached;
+        }
+    }
+
+    fn bucket(&self, id: &ChunkId) -> usize {
+        ((u128::from(prefix(id)) * self.starts.len().saturating_sub(1) as u128) >> 64) as usize
     }
 
     /// The places in `chunks` of the chunk `id`.
     pub fn find(&self, id: &ChunkId) -> Range<usize> {
-        let start = self.chunks.partition_point(|chunk| chunk.id < *id);
-        start
-            ..start
-                + self.chunks[start..]
-                    .iter()
-                    .take_while(|chunk| chunk.id == *id)
-                    .count()
+        let Some(&[from, to]) = self.starts[self.bucket(id)..].first_chunk() else {
+            return 0..0;
+        };
+        let near = &self.chunks[from as usize..to as usize];
+        let start = near.partition_point(|chunk| (prefix(&chunk.id), &chunk.id) < (prefix(id), id));
+        let count = near[start..]
+            .iter()
+            .take_while(|chunk| chunk.id == *id)
+            .count();
+        from as usize + start..from as usize + start + count
     }
 
     pub fn copies(&self, id: &ChunkId) -> &[Chunk] {

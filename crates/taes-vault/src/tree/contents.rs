@@ -9,7 +9,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use subtle::ConstantTimeEq;
 use taes_file::fill_at;
 use taes_file::pipeline::{lock, run_on_threads};
-use taes_tree::{Sparse, data_within};
+use taes_tree::{Sparse, start_of_data};
 
 use super::walk::Unfolding;
 use crate::error::{Cause, Error, Result};
@@ -212,14 +212,12 @@ fn read<'a>(file: &File, offset: u64, length: usize, buffer: &'a mut Buffer) -> 
 }
 
 fn has_zeros(file: &File, mut range: Range<u64>, buffer: &mut Buffer) -> bool {
-    loop {
-        let data = data_within(file, range.clone());
-        let length = (data.end - data.start).min(ZEROS.len() as u64) as usize;
-        if length == 0 {
-            return true;
-        } else if read(file, data.start, length, buffer) != Some(&ZEROS[..length]) {
+    while !range.is_empty() {
+        let length = (range.end - range.start).min(ZEROS.len() as u64) as usize;
+        if read(file, range.start, length, buffer) != Some(&ZEROS[..length]) {
             return false;
         }
-        range.start = data.start + length as u64;
+        range.start = start_of_data(file, range.start + length as u64);
     }
+    true
 }

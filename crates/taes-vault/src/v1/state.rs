@@ -39,11 +39,8 @@ pub fn read(
             unreadable: None,
         }
     }));
-    let Index {
-        mut chunks,
-        mut lists,
-        ..
-    } = Index::default();
+    let mut index = Index::default();
+    let Index { chunks, lists, .. } = &mut index;
     let put = &mut |bytes: &[u8]| {
         let id = store.keys.chunker.name(Class::Lists, bytes);
         lists.insert(id, bytes.to_vec());
@@ -92,11 +89,7 @@ pub fn read(
     built
         .and_then(|()| builder.leave_to(0, put))
         .map_err(|error| error.cause)?;
-    let mut index = Index {
-        packs,
-        chunks,
-        lists,
-    };
+    index.packs = packs;
     index.sort();
     let name = RecordName {
         role: Role::Snapshot,
