@@ -102,7 +102,7 @@ pub enum Cause {
     #[error("snapshot {0} is incomplete: some of its data is damaged, or has not arrived")]
     Incomplete(Id),
     /// A snapshot that the vault's index names is not there.
-    #[error("snapshot {0} is missing, or has not arrived")]
+    #[error("snapshot {0} is missing or unreadable, or has not arrived")]
     SnapshotMissing(Id),
     /// A snapshot that this machine has seen is not there.
     #[error(
@@ -126,7 +126,7 @@ pub enum Cause {
     Forked,
     /// Another run holds this lock.
     #[error(
-        "another run is pruning or rekeying the vault; try again when that has ended. The lock of a killed run lapses after 30 minutes"
+        "another run is pruning or rekeying the vault; try again when that has ended. The lock of a killed run lapses after 30 minutes, or you can delete it"
     )]
     Locked,
     /// The vault changed in a way that the run cannot follow.
@@ -141,12 +141,16 @@ pub enum Cause {
     /// A prune was told to remove the newest snapshot that is whole.
     #[error("snapshot {0} is the newest that is whole, which always stays")]
     Newest(Id),
-    /// A prune cannot tell what data is needed.
-    #[error(
-        "no data is removed while it is not known what every snapshot needs. Finish copying the vault, or remove that snapshot"
-    )]
-    Unprunable,
+    /// A prune cannot tell what this snapshot needs.
+    #[error("no data is removed while it is not known what snapshot {0} needs")]
+    Unprunable(Id),
+    /// A prune needs about this many bytes of room to rewrite a pack that is partly in use.
+    #[error("to free the rest, a prune must rewrite data that is still in use, which takes {} MiB of free room. Make that much, and prune again", .0.div_ceil(1 << 20))]
+    NoRoom(u64),
 
+    /// A file that a snapshot keeps without its original cannot be read from the vault.
+    #[error("the source no longer gives it, and it cannot be read from the vault: {0}")]
+    OnlyCopyLost(Box<Error>),
     /// A file changed while it was being read.
     #[error(
         "it changed while it was being read, so what is stored may be no state that it ever had, and is marked so. Back it up when it is not in use"
@@ -183,9 +187,10 @@ impl Error {
             Write(error) => Kind::writing(error),
             Tree(error) => error.kind(),
             Secret(error) => sealed::Error::find(error).map_or(Kind::Other, |error| error.kind()),
-            Lost(cause) | Salvaged { cause, .. } => cause.kind(),
+            NoRoom(_) => Kind::Write,
+            Lost(cause) | OnlyCopyLost(cause) | Salvaged { cause, .. } => cause.kind(),
             Missing | Damaged | WrongSize | Malformed | NoChunk | NoKeys(_) | Incomplete(_)
-            | SnapshotMissing(_) | SnapshotGone(_) | KeyGone | Unprunable => Kind::Damaged,
+            | SnapshotMissing(_) | SnapshotGone(_) | KeyGone | Unprunable(_) => Kind::Damaged,
             Newer => Kind::WrongFormat,
             UnknownKey | Rekeyed | Forked => Kind::WrongSecret,
             Occupied | OtherSource(_) => Kind::Exists,
@@ -204,7 +209,7 @@ impl Error {
     }
 
     /// Whether the storage has refused a write for lack of room.
-    pub(crate) fn is_no_room(&self) -> bool {
+    pub fn is_no_room(&self) -> bool {
         use ErrorKind::*;
         matches!(&self.cause, Cause::Write(error) if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge))
     }

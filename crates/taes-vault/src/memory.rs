@@ -109,6 +109,8 @@ pub struct Seen {
     pub order: u64,
     /// The newest snapshot, and any earlier one that has been missed since.
     pub snapshots: BTreeSet<Id>,
+    /// The missing ones whose loss has been accepted.
+    pub given_up: BTreeSet<Id>,
 }
 
 impl Seen {
@@ -131,7 +133,9 @@ impl Seen {
         out.number(self.rekeys);
         out.bytes(&self.key.0);
         out.number(self.order);
-        out.list(&self.snapshots, |out, id| out.bytes(&id.0));
+        for ids in [&self.snapshots, &self.given_up] {
+            out.list(ids, |out, id| out.bytes(&id.0));
+        }
         bytes
     }
 
@@ -143,6 +147,7 @@ impl Seen {
             key: input.id()?,
             order: input.number()?,
             snapshots: input.list(Decoder::id)?,
+            given_up: input.list(Decoder::id)?,
         })
     }
 }

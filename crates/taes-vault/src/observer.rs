@@ -7,7 +7,7 @@ use taes_tree::Outcome;
 
 use crate::error::Cause;
 use crate::error::Error;
-use crate::format::Mark;
+use crate::format::{Mark, Source};
 use crate::id::Id;
 
 /// Hears of a run as it goes, from any of its threads.
@@ -45,12 +45,16 @@ pub enum Notice<'a> {
     Stranger,
     /// A snapshot that this machine has seen is not there.
     SnapshotGone(Id),
+    /// A snapshot cannot be read, for this reason.
+    Unavailable(Id, &'a Cause),
+    /// The vault has several sources, and the snapshot that was chosen is of this one.
+    OneOfSeveral(&'a Source),
     /// A snapshot is under a key that a full rekey has given up.
     Revoked(Id),
     /// The state of a version 1 vault has become a snapshot.
     Converted,
-    /// A prune had no room to rewrite what is partly in use.
-    NoRoom,
+    /// A prune had no room to finish, for which it needs about this many bytes.
+    NoRoom(u64),
     /// A socket, FIFO or device is left out.
     Special,
     /// An entry has changed its kind, from the first of these to the second.
@@ -73,7 +77,8 @@ impl Notice<'_> {
                 | StoredAnew(_)
                 | SnapshotGone(_)
                 | Revoked(_)
-                | NoRoom
+                | NoRoom(_)
+                | Unavailable(..)
                 | KindChanged(..)
                 | ChangedSilently
                 | Marked(_)
@@ -96,7 +101,9 @@ impl fmt::Display for Notice<'_> {
                 "snapshot {id} is under a key that a full rekey has given up, so whoever had an old secret could have written it. It is used only when asked for by its id"
             ),
             Notice::Converted => f.write_str("its state in version 1 is now its first snapshot; a prune removes the old files"),
-            Notice::NoRoom => f.write_str("there is no room to finish tidying it; prune again when there is some"),
+            Notice::NoRoom(bytes) => Cause::NoRoom(*bytes).fmt(f),
+            Notice::Unavailable(id, cause) => write!(f, "snapshot {id} cannot be read: {cause}"),
+            Notice::OneOfSeveral(source) => write!(f, "it holds several sources, and this snapshot is of {source}"),
             Notice::Special => f.write_str("a socket, FIFO or device has no contents to keep, and is left out"),
             Notice::KindChanged(was, is) => write!(f, "it was a {was} and is now a {is}, so only earlier snapshots hold the {was}"),
             Notice::ChangedSilently => f.write_str(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use taes_file::sealed::{Sealer, Secret};
 
-use crate::error::{Cause, Result};
+use crate::error::Result;
 use crate::format::{History, Name, RecordName, Role, Snapshot};
 use crate::id::Id;
 use crate::lock::Lock;
@@ -78,10 +78,10 @@ impl Vault<'_> {
             .snapshot()
             .filter(|old| store.keys.trusts(old.name.key))
         {
-            match v1::convert(store, &view.index, (old, view.index_of(old)), observer) {
-                Err(error) if matches!(error.cause, Cause::Lost(_)) => observer.problem(&error),
-                converted => converted?,
-            }
+            v1::convert(store, &view.index, (old, view.index_of(old)), observer)?
+                .faults
+                .iter()
+                .for_each(|error| observer.problem(error));
             drop(view);
             view = View::load(store, &self.options)?;
         }
@@ -135,7 +135,13 @@ impl Vault<'_> {
         lock.remove(replaced.flat_map(|name| Name::Record(name).copies()))?;
         let history = History {
             present: view.missing().chain(ids).collect(),
-            removed: view.history.removed.clone(),
+            removed: view
+                .history
+                .removed
+                .iter()
+                .copied()
+                .chain(view.given_up())
+                .collect(),
         };
         repacking.replace_indexes(history, None, |number| {
             Some(view.index.packs[number].is_settled)

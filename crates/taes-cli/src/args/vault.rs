@@ -9,9 +9,9 @@ use taes_terminal::Result;
 use taes_vault::{At, Directory, Keep, TimeZone, Vault};
 
 use super::common::RunArgs;
-use super::secret::{IdentityArgs, SecretArgs, for_sealed_files};
+use super::secret::{IdentityArgs, SecretArgs, asking_if_none, for_sealed_files};
 use super::values;
-use crate::failure::Risk::{self, LostHistory};
+use crate::failure::Risk::{self, LostHistory, RecentData};
 use crate::job::{Job, List, Prune, VaultAccess};
 
 pub fn is_vault(path: &Path) -> bool {
@@ -109,14 +109,14 @@ pub struct PruneArgs {
     /// The same for years
     #[arg(long, value_name = "N", group = "rule", value_parser = value_parser!(u32).range(1..))]
     keep_yearly: Option<u32>,
-    /// Remove this snapshot whatever the rules keep, even if it is damaged or missing; it repeats
+    /// Remove this snapshot, even if a rule keeps it or it is damaged or missing; it repeats
     #[arg(long, value_name = "ID", group = "rule", value_parser = id)]
     remove: Vec<String>,
     /// List what would be kept and removed, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Do on purpose what is otherwise refused
-    #[arg(long, value_name = "WHAT", value_parser = values::risk(&[LostHistory]))]
+    /// Do on purpose what is otherwise refused; it repeats
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = values::risk(&[LostHistory, RecentData]))]
     allow: Vec<Risk>,
     #[command(flatten)]
     run: RunArgs,
@@ -141,12 +141,13 @@ impl PruneArgs {
             monthly,
             yearly,
         };
-        let secrets = for_sealed_files(self.secrets.sources()?, false)?;
+        let secrets = for_sealed_files(asking_if_none(self.secrets.sources()?), false)?;
         Ok(Job::Prune(Prune {
             rules: taes_vault::Prune {
                 keep,
                 zone: TimeZone::system(),
                 remove: self.remove,
+                takes_recent: self.allow.contains(&RecentData),
             },
             dry_run: self.dry_run,
             vault: VaultAccess {

@@ -12,6 +12,7 @@ pub enum Risk {
     UnprovenKeys,
     OtherSource,
     LostHistory,
+    RecentData,
 }
 
 impl Risk {
@@ -24,6 +25,7 @@ impl Risk {
             Risk::UnprovenKeys => "unproven-keys",
             Risk::OtherSource => "other-source",
             Risk::LostHistory => "lost-history",
+            Risk::RecentData => "recent-data",
         }
     }
 }

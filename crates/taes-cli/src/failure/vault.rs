@@ -1,5 +1,7 @@
 //! A vault's errors, with the options that remedy them.
 
+use std::io::ErrorKind;
+
 use taes_terminal::{Error, Kind, cannot_write};
 use taes_vault::Cause;
 
@@ -20,6 +22,8 @@ pub fn of_vault(error: taes_vault::Error) -> Error {
 pub fn describe_vault_error(error: &taes_vault::Error) -> Error {
     let (path, cause) = (error.path.display(), &error.cause);
     let remedy = match cause {
+        Cause::Write(cause) if cause.kind() == ErrorKind::NotFound => "; check the name, and that its disk is mounted".into(),
+        Cause::Write(_) if error.is_no_room() => "; make room, as `taes prune` does".into(),
         Cause::Write(cause) | Cause::Tree(taes_tree::Error::Write(cause)) => {
             return Error::about(path, cannot_write(cause)).of_kind(error.kind());
         }
@@ -29,7 +33,8 @@ pub fn describe_vault_error(error: &taes_vault::Error) -> Error {
             "; `taes list` shows the paths that it does, and --at picks another snapshot".into()
         }
         Cause::NotAFile(_) => "; name a folder for the output with -o".into(),
-        Cause::Incomplete(_) => ". Finish copying the vault, or back up with --repair".into(),
+        Cause::Incomplete(id) => format!(". Take that from another copy of the vault, back up with --repair, or give it up with `taes prune --remove {id}`"),
+        Cause::OnlyCopyLost(_) => ". Take that from another copy of the vault and pass --repair, or give the file up with --delete".into(),
         Cause::SnapshotMissing(id) => format!(
             ". Take it from another copy of the vault, or give it up with `taes prune --remove {id}`"
         ),
@@ -37,7 +42,7 @@ pub fn describe_vault_error(error: &taes_vault::Error) -> Error {
             ". Copy the newer files back, or accept the loss with {}",
             Risk::LostHistory
         ),
-        Cause::Unprunable => " with --remove".into(),
+        Cause::Unprunable(id) => format!(". Finish copying the vault, or pass --remove {id}"),
         Cause::OtherSource(_) => format!(
             ". Check the name, or pass {} to give this one a history of its own there",
             Risk::OtherSource

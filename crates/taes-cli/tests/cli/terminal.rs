@@ -163,6 +163,21 @@ fn a_vault_shows_its_progress_and_holds_no_snapshot_after_ctrl_c() {
 }
 
 #[test]
+fn a_prune_asks_for_the_password() {
+    if !have(SETSID) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a", "a");
+    sandbox
+        .taes("encrypt in -o v --vault --password right --argon2-memory 1M")
+        .ok();
+    Terminal::run(&sandbox, "taes prune v --keep-last 1")
+        .answer("assword", "right\n")
+        .ends(Some(0), "1 kept");
+}
+
+#[test]
 fn what_is_kept_from_a_terminal() {
     if !have(SETSID) {
         return;

@@ -55,7 +55,8 @@ impl Scan<'_> {
             return None;
         }
         if let Err(error) = self.ensure_stored(&old) {
-            self.observer.problem(&error.costs(&shown));
+            self.observer
+                .problem(&Cause::OnlyCopyLost(error.into()).at(&shown));
         }
         match (absence, &mut old.body) {
             (Absence::Gone, _) => self.observer.record(&shown, Outcome::Kept),
@@ -76,6 +77,7 @@ impl Scan<'_> {
             mut node,
             stays,
             is_unmounted,
+            may_be_unmounted,
             has_protected,
             ..
         } = self.frames.pop().expect("it was entered");
@@ -84,6 +86,9 @@ impl Scan<'_> {
             folder.is_mount = true;
             self.observer
                 .problem(&Cause::Unmounted.at(self.shown(&path)));
+        } else if may_be_unmounted && has_protected {
+            self.observer
+                .problem(&Cause::Tree(taes_tree::Error::Emptied).at(self.shown(&path)));
         }
         if let Some(above) = self.frames.last_mut() {
             above.stays |= stays;

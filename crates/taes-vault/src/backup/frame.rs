@@ -27,6 +27,8 @@ pub struct Frame {
     pub stays: bool,
     /// Whether it was a mount point, and is none now.
     pub is_unmounted: bool,
+    /// Whether it is empty, and the snapshot before did not record mount points.
+    pub may_be_unmounted: bool,
     /// Whether it lies on such a disk, so that nothing in it counts as deleted.
     pub is_protected: bool,
     /// Whether anything in it has been kept for that reason.
@@ -43,6 +45,7 @@ impl Frame {
             absence,
             stays: true,
             is_unmounted: false,
+            may_be_unmounted: false,
             is_protected: false,
             has_protected: false,
             gate: Gate::Open,

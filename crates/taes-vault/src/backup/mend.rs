@@ -2,27 +2,31 @@
 
 use std::collections::BTreeSet;
 
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::format::{Name, RecordName, Role};
+use crate::id::Id;
 use crate::observer::{Notice, Observer};
 use crate::store::{Pack, Store, scrub};
 use crate::view::View;
 
+/// What the next index is to say.
+#[derive(Default)]
+pub struct Findings {
+    /// The numbers of the packs that have been found damaged, or sound again.
+    pub packs: BTreeSet<usize>,
+    /// The indexes that are damaged beyond mending, and so given up.
+    pub indexes: Vec<Id>,
+}
+
 /// Replaces each bad copy of a file that has a sound one, and finds out what the other damage costs. It looks at the
 /// files that are known to be wrong or have the wrong size, or if it `is_thorough` at all of them.
-///
-/// Returns the numbers of the packs that have been found damaged.
-pub fn mend(
-    view: &mut View<'_>,
-    is_thorough: bool,
-    observer: &dyn Observer,
-) -> Result<BTreeSet<usize>> {
+
+pub fn mend(view: &mut View<'_>, is_thorough: bool, observer: &dyn Observer) -> Result<Findings> {
     let store = view.store;
     let is_suspect = |name: &RecordName| {
         let [first, spare] = view.files.sizes(Name::Record(*name));
         let is_flawed = first != spare || view.flawed.iter().any(|(flawed, _)| flawed == name);
-        (is_thorough || is_flawed || name.role == Role::Keys)
-            && !view.history.removed.contains(&name.id)
+        is_thorough || is_flawed || name.role == Role::Keys
     };
     let keys = store.keys.tips.iter().filter_map(|tip| tip.name);
     for name in keys.chain(view.readable_records()).filter(is_suspect) {
@@ -34,13 +38,37 @@ pub fn mend(
             is_news.then_some(observer),
         )?;
     }
-    view.unreadable
+    view.tell_of_unavailable(observer);
+    let mut findings = Findings::default();
+    for (name, error) in view
+        .unreadable
         .iter()
-        .for_each(|(_, error)| observer.notice(&error.path, &Notice::Flawed(&error.cause)));
+        .filter(|(name, _)| name.role == Role::Index)
+    {
+        if !matches!(
+            error.cause,
+            Cause::Read(_) | Cause::UnknownKey | Cause::Newer
+        ) {
+            observer.notice(&error.path, &Notice::Flawed(&error.cause));
+            findings.indexes.push(name.id);
+        }
+    }
 
     let is_suspect = |_, pack: &Pack| is_thorough || !pack.seems_sound() && !pack.is_known_damaged;
-    let mut damaged = BTreeSet::new();
-    for unsound in scrub(store, &mut view.index, is_suspect, observer) {
+    let found = scrub(store, &mut view.index, is_suspect, observer);
+    // A sound file may have been put in the place of a damaged one.
+    for (number, pack) in view
+        .index
+        .packs
+        .iter_mut()
+        .enumerate()
+        .filter(|_| is_thorough)
+    {
+        findings
+            .packs
+            .extend(std::mem::take(&mut pack.is_known_damaged).then_some(number));
+    }
+    for unsound in found {
         let pack = &mut view.index.packs[unsound.pack];
         // A pack that no index has may be the last that a stopped run wrote.
         if !replace_bad_copy(
@@ -55,7 +83,7 @@ pub fn mend(
                 .flatten()
                 .for_each(|error| observer.notice(&error.path, &Notice::StoredAnew(&error.cause)));
             pack.is_known_damaged = true;
-            damaged.insert(unsound.pack);
+            findings.packs.insert(unsound.pack);
         }
     }
     for (number, pack) in view
@@ -72,10 +100,10 @@ pub fn mend(
         {
             observer.notice(&error.path, &Notice::StoredAnew(&error.cause));
             pack.is_known_damaged = true;
-            damaged.insert(number);
+            findings.packs.insert(number);
         }
     }
-    Ok(damaged)
+    Ok(findings)
 }
 
 /// If just one of two copies has a fault, replaces that by the other. Returns whether it has.

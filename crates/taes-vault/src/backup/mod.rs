@@ -9,16 +9,15 @@ mod read;
 mod scan;
 mod source;
 
-use std::collections::BTreeSet;
-
 use taes_file::sealed::Sealer;
 use taes_tree::Outcome;
 
+use self::mend::Findings;
 use self::scan::{Scan, Step};
 pub use self::source::Backup;
 use self::source::parent_of;
 use crate::error::{Cause, Result};
-use crate::format::{DATA, History, Name, PackEntry, RecordName, Role, Snapshot};
+use crate::format::{DATA, History, Name, PackEntry, RecordName, Role, Snapshot, Source};
 use crate::id::Id;
 use crate::lock::{ensure_undisturbed, hold};
 use crate::observer::{Notice, Observer};
@@ -53,23 +52,29 @@ impl Vault<'_> {
         self.leave_version_1()?;
         let (store, mut view) = (&self.store, View::load(&self.store, &self.options)?);
         let source = job.source_in(&view)?;
-        if view.convert_for_backup(job.repairs, observer)? {
+        let converted = view.convert_for_backup(&source, job.repairs, observer)?;
+        if converted.is_some() {
             drop(view);
             view = View::load(store, &self.options)?;
         }
         view.tell_of_losses(observer);
-        let damaged = mend::mend(&mut view, job.repairs, observer)?;
+        let findings = mend::mend(&mut view, job.repairs, observer)?;
 
         let (parent, added) = (parent_of(&source, &view), Added::default());
+        let parent = converted
+            .as_ref()
+            .filter(|converted| parent.is_some_and(|parent| parent.id() == converted.id()))
+            .or(parent);
         observer.start(None);
         let scan = Scan::new(job, &view, parent, observer)?;
         let (root, totals) = pipeline::run(scan, &view, &added, observer)?;
         job.ensure_in_place()?;
 
         let is_unchanged = |parent: &&Snapshot| {
-            parent.root == root
-                && parent.source.is_some()
-                && view.trusted().next_back().map(Snapshot::id) == Some(parent.id())
+            let newest = view
+                .trusted()
+                .rfind(|each| each.source.as_ref() == Some(&source));
+            parent.root == root && newest.map(Snapshot::id) == Some(parent.id())
         };
         let (unchanged, order, bytes) = (
             parent.filter(is_unchanged),
@@ -99,7 +104,7 @@ impl Vault<'_> {
         }
         let mut seen = view.to_remember();
         seen.snapshots = view.gone().chain([id]).collect();
-        if view.index_what_is_new(order.saturating_add(1), id, packs, &damaged)? {
+        if view.index_what_is_new(order.saturating_add(1), id, packs, &findings)? {
             seen.order = order.saturating_add(1);
         }
         self.options.remember(&store.keys, seen);
@@ -184,21 +189,28 @@ fn preview(view: &View<'_>, job: &Backup, observer: &dyn Observer) -> Result {
 }
 
 impl View<'_> {
-    /// Converts the state of version 1, if that is the newest, and returns whether it has. One that is damaged stays
-    /// as it is, and a repair tries again.
-    fn convert_for_backup(&self, repairs: bool, observer: &dyn Observer) -> Result<bool> {
+    /// Converts the state of version 1, if the backup is to go on from that. A repair tries again with one that was damaged.
+    fn convert_for_backup(
+        &self,
+        source: &Source,
+        repairs: bool,
+        observer: &dyn Observer,
+    ) -> Result<Option<Snapshot>> {
         let is_due = |old: &&Snapshot| {
-            self.store.keys.trusts(old.name.key) && (repairs || self.snapshots.last() == Some(old))
+            !self.is_revoked(old) && (repairs || parent_of(source, self) == Some(old))
         };
         let Some(old) = self.legacy.snapshot().filter(is_due) else {
-            return Ok(false);
+            return Ok(None);
         };
-        match v1::convert(self.store, &self.index, (old, self.index_of(old)), observer) {
-            Ok(()) => observer.notice(&self.store.storage.path(""), &Notice::Converted),
-            Err(error) if matches!(error.cause, Cause::Lost(_)) => observer.problem(&error),
-            Err(error) => return Err(error),
+        let v1::Converted { snapshot, faults } =
+            v1::convert(self.store, &self.index, (old, self.index_of(old)), observer)?;
+        faults
+            .iter()
+            .for_each(|error| observer.notice(&error.path, &Notice::StoredAnew(&error.cause)));
+        if faults.is_empty() {
+            observer.notice(&self.store.storage.path(""), &Notice::Converted);
         }
-        Ok(true)
+        Ok(Some(snapshot))
     }
 
     /// Writes an index of all that the others lack, and returns whether there was anything.
@@ -207,20 +219,26 @@ impl View<'_> {
         order: u64,
         snapshot: Id,
         written: Vec<PackEntry>,
-        damaged: &BTreeSet<usize>,
+        findings: &Findings,
     ) -> Result<bool> {
         let history = History {
             present: self
                 .trusted()
                 .map(Snapshot::id)
                 .chain([snapshot])
-                .filter(|id| !self.history.present.contains(id))
+                .filter(|id| {
+                    !self.history.present.contains(id)
+                        && self.legacy.snapshot().is_none_or(|old| old.id() != *id)
+                })
                 .collect(),
-            removed: self.missing().filter(|_| self.accepts_loss).collect(),
+            removed: self
+                .given_up()
+                .chain(findings.indexes.iter().copied())
+                .collect(),
         };
         let is_new = |&number: &usize| {
             let pack = &self.index.packs[number];
-            damaged.contains(&number) || !pack.is_indexed && pack.unreadable.is_none()
+            findings.packs.contains(&number) || !pack.is_indexed && pack.unreadable.is_none()
         };
         let found = Vec::from_iter((0..self.index.packs.len()).filter(is_new));
         if history == History::default() && written.is_empty() && found.is_empty() {

@@ -165,10 +165,12 @@ impl<'a> Scan<'a> {
 
     fn push_found(&mut self, path: PathBuf, node: Node, old: Option<&Node>, folder: &Folder) {
         let above = self.frames.last();
-        let was_mount = old.is_some_and(|old| {
-            old.is_mount() || self.knows_no_mounts && self.job.filter.leaves_nothing(folder, &path)
-        });
-        let is_unmounted = was_mount && !node.is_mount() && !self.job.allows_unmounted;
+        let has_no_disk = !node.is_mount() && !self.job.allows_unmounted;
+        let is_unmounted = has_no_disk && old.is_some_and(Node::is_mount);
+        let may_be_unmounted = has_no_disk
+            && self.knows_no_mounts
+            && self.job.deletion != Deletion::Never
+            && self.job.filter.leaves_nothing(folder, &path);
         let within = |old: &Node| {
             above.map_or(Gate::Open, |above| above.gate).within(
                 old.attributes.access,
@@ -178,7 +180,9 @@ impl<'a> Scan<'a> {
         };
         self.frames.push(Frame {
             gate: old.map_or(Gate::Open, within),
+            may_be_unmounted,
             is_protected: is_unmounted
+                || may_be_unmounted
                 || above.is_some_and(|above| above.is_protected) && !node.is_mount(),
             is_unmounted,
             ..Frame::new(path, node, Absence::Gone)

@@ -1,12 +1,9 @@
 //! The tree that a backup reads, and which of a vault's snapshots are of it.
 
-use std::collections::BTreeSet;
-use std::path::{Component, Path};
+use std::path::Path;
 use std::time::SystemTime;
 
-use taes_tree::{
-    Deletion, EntryKind, Filter, Folder, Order, Stat, Time, entries, is_mount_point, name_from,
-};
+use taes_tree::{Deletion, EntryKind, Filter, Folder, Order, Stat, Time, entries, is_mount_point};
 
 use crate::error::{Cause, Result};
 use crate::format::{Snapshot, Source};
@@ -39,27 +36,10 @@ pub struct Backup {
 impl Backup {
     /// A backup, now, of all that is in a folder. It keeps what has left that folder.
     pub fn of(path: &Path) -> Result<Backup> {
-        let failed = |error| Cause::Read(error).at(path);
-        let top = Folder::open(path).map_err(failed)?;
-        // A link such as `current` may lead to another folder each night, so the path stays as it was given if it can.
-        let mut absolute = std::path::absolute(path).map_err(failed)?;
-        if absolute
-            .components()
-            .any(|step| step == Component::ParentDir)
-        {
-            absolute = path.canonicalize().map_err(failed)?;
-        }
-        let path = absolute
-            .components()
-            .collect::<std::path::PathBuf>()
-            .into_os_string()
-            .into_encoded_bytes();
+        let top = Folder::open(path).map_err(|error| Cause::Read(error).at(path))?;
         Ok(Backup {
             top,
-            source: Source {
-                host: gethostname::gethostname().into_encoded_bytes(),
-                path,
-            },
+            source: Source::at(path)?,
             time: SystemTime::now().into(),
             filter: Filter::default(),
             deletion: Deletion::Never,
@@ -89,27 +69,13 @@ impl Backup {
             .fold(0, |sum, file| sum.saturating_add(file.size))
     }
 
-    /// Whether this is a source that the vault holds, by its own path or another.
-    fn is(&self, known: &Source) -> bool {
-        let real = |source: &Source| Path::new(&name_from(&source.path)).canonicalize().ok();
-        *known == self.source
-            || known.host == self.source.host
-                && real(known).is_some()
-                && real(known) == real(&self.source)
-    }
-
     /// The source as the vault knows it.
     pub(super) fn source_in(&self, view: &View<'_>) -> Result<Source> {
-        let mut sources = view.trusted().filter_map(|each| each.source.as_ref());
-        let newest = sources.next_back();
-        let known = BTreeSet::from_iter(sources.chain(newest));
         match (
-            known
-                .get(&self.source)
-                .or_else(|| known.iter().find(|known| self.is(known))),
-            newest,
+            self.source.known_to(view),
+            view.trusted().rev().find_map(|each| each.source.as_ref()),
         ) {
-            (Some(&known), _) => Ok(known.clone()),
+            (Some(known), _) => Ok(known.clone()),
             (None, Some(other)) if !self.allows_other_source => {
                 Err(view.store.error(Cause::OtherSource(other.to_string())))
             }

@@ -29,6 +29,9 @@ pub struct Prune {
     pub zone: TimeZone,
     /// The first digits of the ids of snapshots that go whatever the rules say. They may be unreadable or missing.
     pub remove: Vec<String>,
+    /// Whether to remove recent data that no snapshot needs too. It is what a backup that failed has left, or else part
+    /// of a backup or a copy that is under way, which then fails.
+    pub takes_recent: bool,
 }
 
 /// What a prune has done, or would do.
@@ -40,6 +43,8 @@ pub struct Pruned {
     pub removed: Vec<Snapshot>,
     /// The bytes by which the packs shrink. For a preview it is an estimate.
     pub freed: u64,
+    /// The bytes of recent data that no snapshot needs yet, which stay.
+    pub spared: u64,
 }
 
 /// What becomes of each snapshot.
@@ -52,6 +57,7 @@ struct Verdict {
     met: Vec<bool>,
     /// Whether no unused data is to stay, since a snapshot may have been named for a secret that it holds.
     is_thorough: bool,
+    takes_recent: bool,
 }
 
 impl Vault<'_> {
@@ -67,7 +73,7 @@ impl Vault<'_> {
             let verdict = view.judge(job, observer)?;
             let mut pruned = view.outcome(&verdict);
             if self.store.keys.newest().is_some() {
-                pruned.freed = view.carry_out(&verdict, &lock, observer)?;
+                (pruned.freed, pruned.spared) = view.carry_out(&verdict, &lock, observer)?;
             }
             Ok(pruned)
         })
@@ -85,7 +91,8 @@ impl Vault<'_> {
             .filter(|_| view.is_done_with_version_1(&verdict))
             .sum();
         Ok(Pruned {
-            freed: plan.map_or(0, |plan| plan.freed + of_version_1),
+            freed: plan.as_ref().map_or(0, |plan| plan.freed + of_version_1),
+            spared: plan.map_or(0, |plan| plan.awaiting),
             ..view.outcome(&verdict)
         })
     }
@@ -107,12 +114,12 @@ impl View<'_> {
             .collect::<Result<_>>()?;
         let mut survey = Survey::new(self.store, &self.index);
         let states = self.states(&mut survey);
-        let is_trusted = |each: &Snapshot| self.store.keys.trusts(each.name.key);
+
         let whole = || {
             self.snapshots
                 .iter()
                 .zip(&states)
-                .filter(|&(each, &state)| state == State::Whole && is_trusted(each))
+                .filter(|&(each, &state)| state == State::Whole && !self.is_revoked(each))
                 .map(|(each, _)| each)
         };
         if let Some(newest) = whole()
@@ -132,21 +139,42 @@ impl View<'_> {
         };
         let mut kept = keep.pick(self.trusted().filter(is_unnamed), &job.zone);
         kept.extend(keep.pick(whole().filter(is_unnamed), &job.zone));
+        // Those under a key that has been given up may be forged, so they too never take the place of another.
+        let all = keep.pick(self.snapshots.iter().filter(is_unnamed), &job.zone);
+        kept.extend(
+            self.snapshots
+                .iter()
+                .filter(|each| self.is_revoked(each) && all.contains(&each.id()))
+                .map(Snapshot::id),
+        );
+        // What a later snapshot lacks of the state of version 1 may yet come back there.
+        let lacks_data = self
+            .snapshots
+            .iter()
+            .zip(&states)
+            .any(|(each, &state)| kept.contains(&each.id()) && state != State::Whole);
+        kept.extend(
+            self.legacy
+                .snapshot()
+                .filter(|_| lacks_data)
+                .map(Snapshot::id),
+        );
         let unkept = self
-            .trusted()
+            .snapshots
+            .iter()
             .map(Snapshot::id)
             .filter(|id| !kept.contains(id));
-        let doomed = BTreeSet::from_iter(
-            unkept
-                .chain(named.iter().copied())
-                .chain(self.missing().filter(|_| self.accepts_loss)),
-        );
+        let doomed =
+            BTreeSet::from_iter(unkept.chain(named.iter().copied()).chain(self.given_up()));
 
         self.tell_of_losses(observer);
         let mut state = State::Whole;
         let mut tell = |id: Id, its: State, error: &Error| {
             if !doomed.contains(&id) && its != State::Whole {
                 observer.problem(error);
+                if its == State::Blind {
+                    observer.problem(&self.store.error(Cause::Unprunable(id)));
+                }
                 state = state.max(its);
             }
         };
@@ -166,14 +194,12 @@ impl View<'_> {
                 &self.store.error(Cause::SnapshotMissing(id)),
             )
         });
-        if state == State::Blind {
-            observer.problem(&self.store.error(Cause::Unprunable));
-        }
         Ok(Verdict {
             doomed,
             state,
             met: survey.into_met(),
             is_thorough: !named.is_empty(),
+            takes_recent: job.takes_recent,
         })
     }
 
@@ -187,6 +213,7 @@ impl View<'_> {
             kept,
             removed,
             freed: 0,
+            spared: 0,
         }
     }
 
@@ -212,14 +239,20 @@ impl View<'_> {
         is_doomed || matches!(self.legacy, Legacy::Replaced) && verdict.state == State::Whole
     }
 
-    /// Returns the bytes that it has freed.
+    /// Returns the bytes that it has freed, and those that it has spared.
     fn carry_out(
         &self,
         verdict: &Verdict,
         lock: &Lock<'_>,
         observer: &dyn Observer,
-    ) -> Result<u64> {
+    ) -> Result<(u64, u64)> {
         let intent = self.announce(&verdict.doomed, lock)?;
+        // These go before the snapshot that stands for them, or their state would show again.
+        let of_version_1 = if self.is_done_with_version_1(verdict) {
+            self.remove_version_1(lock)?
+        } else {
+            0
+        };
         let staying = BTreeSet::from_iter(self.staying(verdict).map(|each| each.name));
         let is_unreadable = |name: &RecordName| {
             !verdict.doomed.contains(&name.id)
@@ -234,13 +267,9 @@ impl View<'_> {
 
         let mut repacking = Repacking::new(self, lock, observer);
         let Some(plan) = self.plan(verdict, &repacking.places, lock.time) else {
-            return Ok(0);
+            return Ok((of_version_1, 0));
         };
-        let of_version_1 = if self.is_done_with_version_1(verdict) {
-            self.remove_version_1(lock)?
-        } else {
-            0
-        };
+
         lock.remove(self.store.keys.superseded())?;
         let emptied = repacking.empty(
             &plan.leaving,
@@ -266,14 +295,20 @@ impl View<'_> {
             && plan.leaving.is_empty()
             && self.files.records(Role::Index).count() == 1;
         let history = History {
-            present: staying.iter().map(|name| name.id).collect(),
+            present: staying
+                .iter()
+                .filter(|name| name.key != Id::VERSION_1)
+                .map(|name| name.id)
+                .collect(),
             removed: &self.history.removed | &verdict.doomed,
         };
         let is_indexed = is_tidy || or_no_room(repacking.replace_indexes(history, intent, entry))?;
-        if !(is_indexed && has_room) {
-            observer.notice(&self.store.storage.path(""), &Notice::NoRoom);
+        if !has_room && freed < plan.freed / 2 {
+            observer.problem(&self.store.error(Cause::NoRoom(plan.room)));
+        } else if !(is_indexed && has_room) {
+            observer.notice(&self.store.storage.path(""), &Notice::NoRoom(plan.room));
         }
-        Ok(freed)
+        Ok((freed, plan.awaiting))
     }
 
     /// Notes which snapshots are to go, so that they are not missed if the run is stopped. Where there is no room for

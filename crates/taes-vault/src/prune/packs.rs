@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use super::Verdict;
 use crate::error::Cause;
-use crate::format::{Class, Name, Snapshot};
+use crate::format::{Class, Name, Row, Snapshot};
 use crate::store::{Pack, file_size};
 use crate::tree::{State, Survey};
 use crate::view::View;
@@ -24,8 +24,11 @@ pub struct Plan {
     pub leaving: Vec<usize>,
     /// For each pack, whether it is left alone because a snapshot that needs it may be yet to come.
     pub spared: Vec<bool>,
-    /// About how many bytes that frees.
+    /// The bytes in those.
+    pub awaiting: u64,
+    /// About how many bytes go, and how much room it takes to get there.
     pub freed: u64,
+    pub room: u64,
 }
 
 pub(super) fn plan<'s>(
@@ -42,16 +45,18 @@ pub(super) fn plan<'s>(
             .iter()
             .map(|&place| (place as usize, &index.chunks[place as usize]))
     };
+    let is_recent =
+        |pack: &Pack| !verdict.takes_recent && view.is_recent(Name::Pack(pack.name), now);
     let is_spared = |(number, pack): (usize, &Pack)| match &pack.unreadable {
         Some(error) => {
             !is_whole
                 || matches!(error.cause, Cause::Read(_) | Cause::UnknownKey)
-                || view.is_recent(Name::Pack(pack.name), now)
+                || is_recent(pack)
         }
         None => {
             pack.is_present()
                 && !pack.is_settled
-                && view.is_recent(Name::Pack(pack.name), now)
+                && is_recent(pack)
                 && !chunks(number).all(|(place, _)| met[place])
         }
     };
@@ -135,8 +140,20 @@ pub(super) fn plan<'s>(
             .map(|size| size.saturating_sub(file_size(used[number])))
             .sum::<u64>()
     };
+    let sum = |numbers: &mut dyn Iterator<Item = usize>| numbers.map(|number| gain(&number)).sum();
+    let awaiting = sum(&mut (0..index.packs.len())
+        .filter(|&number| spared[number] && is_recent(&index.packs[number])));
+    // Listings are written twice, and so is the new index.
+    let room = leaving
+        .iter()
+        .map(|&number| used[number] * index.packs[number].fitting().count() as u64)
+        .max()
+        .unwrap_or(0);
+    let room = room + 2 * (index.chunks.len() * Row::LONGEST) as u64 + 1;
     Plan {
-        freed: leaving.iter().map(gain).sum(),
+        freed: sum(&mut leaving.iter().copied()),
+        room,
+        awaiting,
         needed,
         leaving,
         spared,

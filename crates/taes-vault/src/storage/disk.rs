@@ -82,19 +82,35 @@ impl Storage for Directory {
         };
         let (mut hidden, mut files) = (Filter::default(), Vec::new());
         hidden.add(".*");
+        let name_of = |below: &Path| {
+            below.iter().fold(folder.to_owned(), |name, step| {
+                name + "/" + &step.to_string_lossy()
+            })
+        };
         for entry in entries(&top, Order::Listed, &hidden, |_| true) {
-            let entry = entry.map_err(|(_, error)| plain(error))?;
+            let entry = match entry.map_err(|(path, error)| (path, plain(error))) {
+                // What is in such a folder then counts as missing, and costs only what needs it.
+                Err((path, error))
+                    if error.kind() == ErrorKind::PermissionDenied && path != top.path() =>
+                {
+                    let name = name_of(path.strip_prefix(top.path()).unwrap_or(&path));
+                    files.push(Listed {
+                        name,
+                        size: 0,
+                        arrived: SystemTime::now(),
+                    });
+                    continue;
+                }
+                entry => entry.map_err(|(_, error)| error)?,
+            };
             let stat = match entry.stat() {
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
                 stat => stat?,
             };
-            let path = Path::new(folder)
-                .join(relative(&top, &entry.folder))
-                .join(&entry.name);
-            // Copying tools carry the time of modification over, and cannot set the other one.
-            let arrived = stat.modified.max(stat.changed).to_system();
+            // Copying tools carry the time of modification over, and cannot set this one.
+            let arrived = stat.changed.to_system();
             files.push(Listed {
-                name: Vec::from_iter(path.iter().map(|step| step.to_string_lossy())).join("/"),
+                name: name_of(&relative(&top, &entry.folder).join(&entry.name)),
                 size: if stat.kind == EntryKind::File {
                     stat.size
                 } else {
@@ -125,7 +141,13 @@ impl Storage for Directory {
         sweep(&folder, SWEPT_AT_REMOVAL);
         match folder.remove(name) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            removed => removed.and_then(|()| disk::flush_folder(&folder)),
+            Err(error) => Err(error),
+            // Removing is how a full disk gets room again.
+            Ok(()) => disk::flush_folder(&folder).or_else(|error| {
+                (error.kind() == ErrorKind::StorageFull)
+                    .then_some(())
+                    .ok_or(error)
+            }),
         }
     }
 

@@ -11,21 +11,29 @@ use crate::observer::Observer;
 use crate::store::{Added, Buffer, Chunker, Index, Packer, Reader, Store};
 use crate::tree::{Builder, Unfolding, Walker};
 
+/// A state of version 1, with all that could be read of it in packs.
+pub struct Converted {
+    pub snapshot: Snapshot,
+    /// Why some of it could not be read, once for each object. If there is anything, the snapshot has not been written.
+    /// So the state stays as it is, and is whole again if its objects come back.
+    pub faults: Vec<Error>,
+}
+
 /// Stores the snapshot `old`, whose chunks `source` has, in packs that add to `index`.
 pub fn convert(
     store: &Store<'_>,
     index: &Index,
     (old, source): (&Snapshot, &Index),
     observer: &dyn Observer,
-) -> Result {
+) -> Result<Converted> {
     let nodes = || {
         let (mut reader, mut walker) = (Reader::new(store, source), Walker::new(&old.root));
         std::iter::from_fn(move || {
             let node = walker.next(&mut reader)?;
-            let (depth, path) = (walker.depth(), walker.path().to_owned());
+            let depth = walker.depth();
             Some(
                 node.inspect(|node| walker.enter(node))
-                    .map(|node| (depth, path, node)),
+                    .map(|node| (depth, node)),
             )
         })
     };
@@ -35,17 +43,17 @@ pub fn convert(
         Mutex::new(BTreeMap::new()),
         Mutex::new(None),
     );
+    let faults = Mutex::new(BTreeMap::new());
+    let note = |error: Error| _ = lock(&faults).insert(error.path.clone(), error);
     store.budget.share(
         nodes().enumerate().take_while(|_| lock(&failure).is_none()),
         |mut nodes| {
             let mut packer = Packer::new(store, index, &added, Class::Data);
             let (mut reader, mut buffer) = (Reader::new(store, source), Buffer::default());
             let stored = (&mut nodes).try_for_each(|(number, entry)| {
-                let (_, path, node) = entry?;
+                let (_, node) = entry?;
                 if node.size() > 0 {
-                    let pieces = copy(&node, &mut reader, &mut packer, &mut buffer, |error| {
-                        error.costs(&path)
-                    })?;
+                    let pieces = copy(&node, &mut reader, &mut packer, &mut buffer, note)?;
                     lock(&contents).insert(number, pieces);
                     observer.advance(node.size());
                 }
@@ -65,7 +73,7 @@ pub fn convert(
     let put = &mut |bytes: &[u8]| lists.put(bytes);
     builder.add_at(0, old.root.clone(), put)?;
     for (number, entry) in nodes().enumerate() {
-        let (depth, _, mut node) = entry?;
+        let (depth, mut node) = entry?;
         if let Body::File(file) = &mut node.body {
             file.pieces = lock(&contents).remove(&number).unwrap_or_default();
         }
@@ -80,46 +88,56 @@ pub fn convert(
         ..old.name
     };
     let root = builder.root.expect("the top has been left");
-    store.write_snapshot(&Snapshot {
+    let snapshot = Snapshot {
         name,
         added: added.bytes(),
         root,
         ..old.clone()
-    })?;
-    let history = History {
-        present: [name.id].into(),
-        ..History::default()
     };
-    store
-        .write_index(
-            name.order.saturating_add(1),
-            &history,
-            added.into_packs().into_iter(),
-        )
-        .map(drop)
+    let (faults, mut history) = (
+        Vec::from_iter(std::mem::take(&mut *lock(&faults)).into_values()),
+        History::default(),
+    );
+    if faults.is_empty() {
+        store.write_snapshot(&snapshot)?;
+        history.present.insert(name.id);
+    }
+    store.write_index(
+        name.order.saturating_add(1),
+        &history,
+        added.into_packs().into_iter(),
+    )?;
+    Ok(Converted { snapshot, faults })
 }
 
-/// Cuts one file anew.
+/// Cuts one file anew. A part that cannot be read keeps its old id, which no pack has, and `lost` hears why.
 fn copy(
     node: &Node,
     reader: &mut Reader<'_>,
     packer: &mut Packer<'_>,
     buffer: &mut Buffer,
-    lost: impl Fn(Error) -> Error,
+    lost: impl Fn(Error),
 ) -> Result<Pieces> {
     let window = buffer.room(node.size().min(Chunker::WINDOW as u64) as usize);
     let (mut old, mut new, mut filled, mut rest) =
         (Unfolding::of(node.pieces()), Vec::new(), 0, node.size());
-    while let Some(Piece::Chunk(_, id, size)) = old.next(reader).map_err(&lost)? {
-        window[filled..][..size as usize].copy_from_slice(reader.chunk(&id, size).map_err(&lost)?);
-        (filled, rest) = (filled + size as usize, rest - u64::from(size));
-        if rest == 0 || filled > Chunker::WINDOW * 3 / 4 {
-            let lengths = reader.store.keys.chunker.cut(&window[..filled], rest == 0);
+    while let Some(piece @ Piece::Chunk(_, id, size)) = old.next(reader)? {
+        let read = reader
+            .chunk(&id, size)
+            .map(|bytes| window[filled..][..bytes.len()].copy_from_slice(bytes));
+        (filled, rest) = (
+            filled + if read.is_ok() { size as usize } else { 0 },
+            rest - u64::from(size),
+        );
+        let ends = rest == 0 || read.is_err();
+        if ends || filled > Chunker::WINDOW * 3 / 4 {
+            let lengths = reader.store.keys.chunker.cut(&window[..filled], ends);
             packer.put_all(window, &lengths, &mut new)?;
             let cut = lengths.iter().sum();
             window.copy_within(cut..filled, 0);
             filled -= cut;
         }
+        new.extend(read.map_err(&lost).err().map(|()| piece));
     }
     Ok(new)
 }

@@ -12,7 +12,7 @@ mod state;
 
 use taes_file::sealed::Reader;
 
-pub use self::convert::convert;
+pub use self::convert::{Converted, convert};
 pub use self::index::Head;
 #[cfg(feature = "internals")]
 pub use self::index::{decode_entries, decode_objects};
@@ -24,7 +24,7 @@ use crate::store::{Files, Index, Sequential, Store, V1_INDEX, V1_INDEX_LABEL, V1
 /// What a vault has of version 1.
 pub enum Legacy {
     Absent,
-    /// Its state has become a snapshot, or a prune has removed that.
+    /// Its state has become a snapshot.
     Replaced,
     Unreadable(Error),
     Present(Box<State>),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::error::{Cause, Error};
-use crate::format::{Name, RecordName, Role, Snapshot};
+use crate::format::{Class, Name, RecordName, Role, Snapshot};
 use crate::id::Id;
 use crate::observer::{Notice, Observer};
 use crate::store::{Index, Pack, Store, V1_INDEX, scrub};
@@ -50,13 +50,11 @@ impl View<'_> {
         if self.seen.has_lost_key(keys) && keys.foreign.is_empty() {
             observer.problem(&store.error(Cause::KeyGone));
         }
-        let missing = BTreeSet::from_iter(self.missing().filter(|_| !self.accepts_loss));
-        missing
-            .iter()
-            .for_each(|&id| observer.problem(&store.error(Cause::SnapshotMissing(id))));
-        self.gone()
-            .filter(|id| !missing.contains(id))
-            .for_each(|id| observer.problem(&store.error(Cause::SnapshotGone(id))));
+        let lost = self
+            .missing()
+            .map(Cause::SnapshotMissing)
+            .chain(self.gone().map(Cause::SnapshotGone));
+        lost.for_each(|cause| observer.problem(&store.error(cause)));
         self.tell_of_revoked(observer);
 
         let objects = BTreeSet::from_iter(
@@ -129,6 +127,19 @@ pub fn check_packs(
         .zip(&met)
         .for_each(|(chunk, met)| is_needed[chunk.pack as usize] |= met);
 
+    let mut is_sole = vec![false; index.packs.len()];
+    for (chunk, _) in index
+        .chunks
+        .iter()
+        .zip(&met)
+        .filter(|&(chunk, met)| *met && index.pack_of(chunk).name.class == Class::Lists)
+    {
+        is_sole[chunk.pack as usize] |= index
+            .copies(&chunk.id)
+            .iter()
+            .all(|copy| !index.pack_of(copy).seems_sound());
+    }
+
     // Damage that a backup has made good, as far as it could, is no news. What it still costs is told with the entries.
     let tell = |error: &Error, is_news: bool| match is_news {
         true => observer.problem(error),
@@ -141,8 +152,8 @@ pub fn check_packs(
         observer,
     ) {
         let pack = &index.packs[unsound.pack];
-        let is_unfinished = !pack.is_indexed
-            && !is_needed[unsound.pack]
+        // A run that is stopped as it writes or removes a pack of listings leaves the spare alone.
+        let is_unfinished = !is_sole[unsound.pack]
             && matches!(
                 unsound.faults[..],
                 [

@@ -9,7 +9,7 @@ use taes_tree::{Filter, Folder};
 use self::files::check_packs;
 use self::losses::Losses;
 use crate::error::{Cause, Error, Result};
-use crate::format::Totals;
+use crate::format::{Source, Totals};
 use crate::id::Id;
 use crate::observer::Observer;
 use crate::tree::{State, Survey};
@@ -21,7 +21,8 @@ use crate::view::At;
 pub struct Verify<'a> {
     /// The one snapshot that is checked, with the files that it needs. Without it, all of the vault is.
     pub at: Option<At>,
-    /// A folder to compare with that snapshot or the newest, and what is left out of it.
+    /// A folder to compare with that snapshot or the newest, and what is left out of it. If it is one of the vault's
+    /// sources, only the snapshots of that count as the newest or the last by a time.
     pub against: Option<(&'a Folder, &'a Filter)>,
 }
 
@@ -52,11 +53,16 @@ impl Vault<'_> {
     /// and so is each entry that this costs.
     pub fn verify(&self, job: &Verify<'_>, observer: &dyn Observer) -> Result<Verified> {
         let (store, mut view) = (&self.store, self.view()?);
+        let source = job
+            .against
+            .map(|(folder, _)| Source::at(folder.path()))
+            .transpose()?;
+        let source = source.and_then(|source| source.known_to(&view));
         let subject = match &job.at {
-            Some(at) => view.choose(at, observer)?.clone(),
+            Some(at) => view.choose_of(source, at, observer)?.clone(),
             None => {
                 view.check_records(observer);
-                view.choose(&At::Newest, &Deaf)?.clone()
+                view.choose_of(source, &At::Newest, &Deaf)?.clone()
             }
         };
         let checked = Vec::from_iter(

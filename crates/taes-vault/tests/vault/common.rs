@@ -131,6 +131,7 @@ pub fn keep_last(last: u32) -> Prune {
         },
         zone: TimeZone::UTC,
         remove: Vec::new(),
+        takes_recent: false,
     }
 }
 

@@ -33,7 +33,7 @@ fn kept(times: &[&str], zone: &TimeZone, rules: &[Keep]) -> Vec<Vec<usize>> {
                 &Prune {
                     keep,
                     zone: zone.clone(),
-                    remove: Vec::new(),
+                    ..keep_last(0)
                 },
                 &Strict,
             )
@@ -149,7 +149,7 @@ fn it_frees_what_only_the_removed_snapshots_needed_even_on_a_full_disk() {
 fn where_nothing_can_be_written_it_still_removes_what_it_can() {
     let ((shelf, source), log) = (nights(4), Log::default());
     *shelf.capacity.lock().unwrap() = Some(0);
-    assert!(prune(&shelf.plain(), 1, &log).unwrap().freed > 800_000 && log.has("no room"));
+    assert!(prune(&shelf.plain(), 1, &log).unwrap().freed > 800_000 && log.has("of free room"));
     assert!(read_all(&shelf).into_values().eq([source.tree]));
     assert_eq!(verify(&shelf).blamed(), [""; 0]);
 }

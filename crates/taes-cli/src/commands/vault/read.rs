@@ -137,18 +137,26 @@ pub fn list(job: &job::List) -> Result {
 
 fn list_snapshots(view: &View<'_>, observer: &VaultTally, json: bool) -> Result {
     view.tell_of_flaws(observer);
+    view.tell_of_unavailable(observer);
     let snapshots = view.snapshots().iter().zip(view.are_complete());
     if !json {
-        return print(ui::snapshot_table(snapshots.map(|(each, is_complete)| {
-            (each, if is_complete { "" } else { "  (incomplete)" })
-        })));
+        let remark = |each, is_complete: bool| match (is_complete, view.is_revoked(each)) {
+            (false, _) => "  (incomplete)",
+            (true, true) => "  (under a key that was given up)",
+            (true, false) => "",
+        };
+        return print(ui::snapshot_table(
+            snapshots.map(|(each, is_complete)| (each, remark(each, is_complete))),
+        ));
     }
     let reports = snapshots.map(|(each, is_complete)| {
         let mut report = ui::snapshot_report(each);
-        report["complete"] = is_complete.into();
+        (report["complete"], report["trusted"]) =
+            (is_complete.into(), (!view.is_revoked(each)).into());
         report
     });
-    print_json(json!({ "snapshots": Vec::from_iter(reports) }))
+    let unavailable = Vec::from_iter(view.unavailable().iter().map(ToString::to_string));
+    print_json(json!({ "snapshots": Vec::from_iter(reports), "unavailable": unavailable }))
 }
 
 pub fn verify(
@@ -186,7 +194,9 @@ pub fn verify(
             files_and_links(totals.files, totals.links),
             totals.bytes
         ),
-        (_, 0) => format!("not verified, but {all} can be restored whole"),
+        (_, 0) => format!(
+            "not verified, but {all} can be restored whole. A backup with --repair mends the vault's own files"
+        ),
         _ => format!(
             "{incomplete} of {all} cannot be restored whole, and {which} has lost {lost} of its {} files. A backup with --repair \
              stores anew those that the source still has, and --salvage restores what is left of the others",

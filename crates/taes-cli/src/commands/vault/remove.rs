@@ -7,7 +7,7 @@ use taes_terminal::{HumanBytes, Result, print};
 use taes_vault::{Pruned, Snapshot};
 
 use super::{Access, options};
-use crate::failure::{NEEDS_A_SECRET, of_vault};
+use crate::failure::{NEEDS_A_SECRET, Risk, of_vault};
 use crate::formats::sealed::{Protection, Sealed};
 use crate::job::{Prune, Rekey, VaultAccess};
 use crate::tree::Observer as _;
@@ -30,6 +30,7 @@ pub fn prune(job: &Prune) -> Result {
         kept,
         removed,
         freed,
+        spared,
     } = pruned.map_err(of_vault)?;
     if job.dry_run && !common.report.json {
         let mut all = Vec::from_iter(
@@ -40,15 +41,21 @@ pub fn prune(job: &Prune) -> Result {
         all.sort_by_key(|(each, _)| each.time);
         print(ui::snapshot_table(all))?;
     }
-    let summary = format!(
+    let mut summary = format!(
         "{} removed, {} kept, {} freed",
         counted(removed.len() as u64, "snapshot"),
         kept.len(),
         HumanBytes(freed)
     );
+    if spared > 0 {
+        let (spared, option) = (HumanBytes(spared), Risk::RecentData);
+        summary += &format!(
+            ". {spared} that no snapshot needs stay for a week, since a backup or a copy may be under way; if none is, {option} frees them"
+        );
+    }
     let ids =
         |snapshots: &[Snapshot]| Vec::from_iter(snapshots.iter().map(|each| each.id().to_string()));
-    let totals = json!({ "kept": ids(&kept), "removed": ids(&removed), "freed": freed, "dry_run": job.dry_run });
+    let totals = json!({ "kept": ids(&kept), "removed": ids(&removed), "freed": freed, "spared": spared, "dry_run": job.dry_run });
     let preface = if job.dry_run {
         "nothing was changed; without --dry-run: "
     } else {

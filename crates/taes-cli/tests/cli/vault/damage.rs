@@ -159,3 +159,44 @@ fn strangers_in_a_vault_are_named_and_left() {
             .all(|name| said.contains(name) && sandbox.path(name).exists())
     );
 }
+
+#[test]
+fn a_pack_that_is_put_back_counts_as_sound_again() {
+    let sandbox = small_vault();
+    let pack = &packs(&sandbox)[0];
+    let sound = sandbox.read(pack);
+    flip(&sandbox, pack, 100);
+    sandbox.sh("rm in/a").ok();
+    assert_eq!(
+        blamed(update(&sandbox, "--repair").ends(1, "another copy of the vault")),
+        ["in/a"]
+    );
+    sandbox.write(pack, sound);
+    sandbox
+        .sh(&format!(
+            "taes {UPDATE} --repair && taes {UPDATE} && taes {PRUNE} --keep-last 1"
+        ))
+        .ok();
+    file_at(&sandbox, &ids(&sandbox)[0], "a").gives(data(40_000));
+}
+
+#[test]
+fn an_index_that_has_lost_both_copies_is_given_up() {
+    let sandbox = small_vault();
+    sandbox.sh("truncate -s 500 v/index/*").ok();
+    sandbox.taes(VERIFY).fails(1, "--repair");
+    sandbox
+        .sh(&format!(
+            "taes {UPDATE} && taes {VERIFY} && taes {PRUNE} --keep-last 1"
+        ))
+        .ok();
+    assert_eq!(sandbox.taes(VERIFY).ends(0, "").stderr, "");
+}
+
+#[test]
+fn a_folder_of_the_vault_that_may_not_be_read_costs_only_what_is_in_it() {
+    let script = format!(
+        "mkdir in && echo a >in/a && taes {UPDATE} && mkdir -m 0 v/data/zz && taes {VERIFY} -q && taes decrypt v --only a -o - --key-file key"
+    );
+    unprivileged(&Sandbox::new(), &script).gives("a\n");
+}

@@ -165,37 +165,50 @@ fn the_first_update_of_version_1_makes_its_state_the_first_snapshot_for_all_its_
 }
 
 #[test]
-fn version_1_recorded_no_mounts_so_an_empty_folder_keeps_its_files() {
-    let sandbox = with_fixture(1);
-    sandbox
-        .sh("taes decrypt v -o in --key-file key && rm in/sub/*")
-        .ok();
-    for _ in 0..2 {
+fn version_1_recorded_no_mounts_so_an_empty_folder_is_taken_for_one_once() {
+    for (options, status) in [("", 0), ("--delete", 1)] {
+        let sandbox = with_fixture(1);
+        sandbox
+            .sh("taes decrypt v -o in --key-file key && rm in/sub/*")
+            .ok();
+        let said = update(&sandbox, options).ends(status, "").stderr;
         assert_eq!(
-            blamed(update(&sandbox, "--delete").ends(1, "not mounted")),
-            ["in/sub"]
+            said.contains("in/sub: it is empty, as when its disk is not mounted"),
+            status == 1
         );
+        file_at(&sandbox, &ids(&sandbox).pop().unwrap(), "sub/run").gives(pattern(20_000));
+        update(&sandbox, options).ok();
     }
-    file_at(&sandbox, &ids(&sandbox).pop().unwrap(), "sub/run").gives(pattern(20_000));
 }
 
 #[test]
-fn a_damaged_version_1_stays_as_it_is_beside_the_new_snapshots() {
-    let sandbox = with_fixture(1);
-    let (id, object) = (ids(&sandbox).remove(0), &packs(&sandbox)[0]);
-    sandbox
-        .sh(&format!(
-            "taes decrypt v -o in --key-file key && mv {object} object"
-        ))
-        .ok();
-    let _ = update(&sandbox, "").ends(1, "it is missing");
-    update(&sandbox, "").ok();
-    assert_restores(&sandbox, "--key-file key");
-    sandbox
-        .taes(&format!("{PRUNE} --keep-last 2"))
-        .fails(1, "incomplete");
-    sandbox.sh(&format!("mv object {object}")).ok();
-    assert_has_first_tree(&sandbox, &format!("--key-file key --at {id}"));
+fn damage_to_version_1_costs_only_what_it_hit() {
+    for is_last_copy in [false, true] {
+        let sandbox = with_fixture(1);
+        // This object holds `sub/later` alone.
+        let (id, object) = (ids(&sandbox).remove(0), &packs(&sandbox)[0]);
+        let gone = if is_last_copy { "in/sub/later" } else { "" };
+        sandbox
+            .sh(&format!(
+                "taes decrypt v -o in --key-file key && mv {object} object && rm in/sub/run {gone}"
+            ))
+            .ok();
+        let blamed = blamed(update(&sandbox, "").ends(is_last_copy.into(), "it is missing"));
+        assert_eq!(blamed.concat(), gone);
+        let _ = sandbox
+            .taes(&format!("{PRUNE} --keep-last 1"))
+            .ends(is_last_copy.into(), "");
+        file_at(&sandbox, &ids(&sandbox).pop().unwrap(), "sub/run").gives(pattern(20_000));
+        if is_last_copy {
+            sandbox.sh(&format!("mv object {object}")).ok();
+            assert_has_first_tree(&sandbox, &format!("--key-file key --at {id}"));
+        } else {
+            assert_eq!(
+                (sandbox.list("v"), sandbox.taes(VERIFY).ends(0, "").stderr),
+                ("data index keys snapshots".into(), "".into())
+            );
+        }
+    }
 }
 
 #[test]

@@ -231,3 +231,90 @@ fn neither_another_machines_prune_nor_a_new_vault_at_the_same_path_is_a_loss() {
     sandbox.taes(VERIFY).ok();
     sandbox.sh(&format!("taes rekey v --key-file key --new-key-file key && rm -r v && taes {UPDATE} && taes {VERIFY}")).ok();
 }
+
+#[test]
+fn a_far_copy_keeps_and_checks_its_longer_history_whatever_the_near_one_does() {
+    let (sandbox, all) = three_nights();
+    let script = format!(
+        "cp -r v far && taes {PRUNE} --keep-last 1 && cp -r v/. far && cp -r far damaged && \
+         taes rekey v --full --key-file key --new-key-file key && cp -r v/. far && rm -r v && mv far v"
+    );
+    sandbox.sh(&script).ok();
+    sandbox
+        .sh(&format!("taes {PRUNE} --keep-last 3 && taes {VERIFY}"))
+        .ok();
+    file_at(&sandbox, &all[0], "f").gives("1");
+    assert!(
+        sandbox
+            .taes(&format!("{PRUNE} --keep-last 2 --json"))
+            .json()["removed"][0]
+            == all[0]
+            && ids(&sandbox) == all[1..]
+    );
+
+    sandbox
+        .sh(&format!("truncate -s 500 damaged/snapshots/*{}*", all[1]))
+        .ok();
+    sandbox
+        .taes("verify damaged --key-file key")
+        .fails(1, &all[1]);
+    let listed = sandbox
+        .taes("list damaged --snapshots --json -q --key-file key")
+        .ends(0, &format!("snapshot {} cannot be read", all[1]));
+    assert_eq!(report(listed)["unavailable"][0], all[1]);
+    sandbox
+        .taes("prune damaged --keep-last 3 --key-file key")
+        .fails(1, &format!("pass --remove {}", all[1]));
+}
+
+#[test]
+fn the_loss_of_a_snapshot_that_an_index_names_can_be_accepted_too() {
+    let (sandbox, all) = three_nights();
+    sandbox.sh(&format!("rm v/snapshots/*{}*", all[2])).ok();
+    sandbox
+        .taes(VERIFY)
+        .fails(1, &format!("snapshot {} is missing", all[2]));
+    assert_eq!(
+        restore(&sandbox, "--key-file key")
+            .ends(1, "")
+            .stderr
+            .matches(&all[2])
+            .count(),
+        2
+    );
+    sandbox
+        .sh(&format!(
+            "taes {VERIFY} --allow=lost-history && taes {VERIFY} && taes {UPDATE}"
+        ))
+        .ok();
+    sandbox.forget();
+    sandbox.taes(VERIFY).ok();
+}
+
+#[test]
+fn a_prune_says_what_it_spares_and_what_room_it_needs() {
+    if !have("unshare -Urm mount -t tmpfs none /proc") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    (0..20).for_each(|number| sandbox.write(format!("in/{number}"), data(100_000 + number)));
+    sandbox.write("large", data(20 << 20));
+    let script = format!(
+        "mount -t tmpfs -o size=12m none v && taes {UPDATE} --threads 1 && mv large in && ! taes {UPDATE} --threads 1 && \
+         rm in/large in/*[02468] && taes {UPDATE} --delete && taes {PRUNE} --keep-last 2 && \
+         taes {PRUNE} --keep-last 2 --allow=recent-data && [ $(du -sk v | cut -f1) -lt 3000 ] && ! cat /dev/zero >v/.filler && \
+         ! taes {PRUNE} --keep-last 1 && truncate -s -2M v/.filler && taes {PRUNE} --keep-last 1 && taes {VERIFY} --against in"
+    );
+    let said = sandbox
+        .sh(&format!("mkdir v && unshare -Urm sh -c '{script}'"))
+        .ends(0, "")
+        .stderr;
+    for words in [
+        "as `taes prune` does",
+        "stay for a week",
+        "takes 1 MiB of free room",
+        "0 snapshots removed, 1 kept, 9",
+    ] {
+        assert!(said.contains(words), "{said}");
+    }
+}

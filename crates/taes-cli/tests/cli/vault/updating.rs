@@ -132,8 +132,11 @@ fn another_source_is_refused_unless_it_is_meant_and_then_has_its_own_history() {
     };
     file_at(&sandbox, first, "sub/c").gives("c");
     file_at(&sandbox, second, "more").gives("\n");
-    sandbox.taes(UPDATE).ok();
-    assert_restores(&sandbox, "--key-file key");
+    assert_eq!(report(update(&sandbox, ""))["new_snapshot"], false);
+    sandbox.taes(&format!("{VERIFY} --against in")).ok();
+    restore(&sandbox, "--key-file key")
+        .ends(0, "several sources")
+        .ok();
 }
 
 #[test]
