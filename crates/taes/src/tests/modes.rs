@@ -122,6 +122,21 @@ fn taes_and_ctr_with_a_wrap_at_every_block_of_two_batches() {
     }
 }
 
+/// The short kernels count in one byte, so they must pass on every message in which it wraps.
+#[test]
+fn short_taes_and_ctr_around_a_wrap() {
+    let rng = &mut Rng::with_seed(18);
+    for whole in 1..=33 {
+        for before in whole - 1..=whole + 1 {
+            for tail in [0, rng.usize(1..16)] {
+                let count = wrapping(rng, 8, before as u128);
+                check_taes(rng, count, 16 * whole + tail);
+                check_ctr(rng, count, 16 * whole + tail);
+            }
+        }
+    }
+}
+
 #[test]
 fn taes_and_ctr_over_many_windows() {
     let rng = &mut Rng::with_seed(4);

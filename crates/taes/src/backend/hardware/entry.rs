@@ -44,13 +44,14 @@ macro_rules! hardware_engine {
                 unsafe { Cpu::assume() }
             }
 
+            /// The body of T-AES's entries. The barrier keeps the long call's loads out of the short.
             #[inline(always)]
             fn short_or_long<const SHORT: bool>(
                 &self, keys: &Schedule, direction: Direction, tweak: &Block, data: InOut<'_>
             ) {
                 match SHORT {
                     true => kernel::tweaked::short(self.wide(), keys, direction, tweak, data),
-                    false => self.tweaked_steal(keys, direction, opaque(tweak), data),
+                    false => self.tweaked(keys, direction, u128::from_be_bytes(*opaque(tweak)), data),
                 }
             }
 
@@ -181,7 +182,9 @@ macro_rules! hardware_engine {
                         kernel::xts::steal(this.one(), keys, direction, job, end.reborrow())
                     )
                 }
-                fn ctr(keys: &Schedule, counter: u128, data: InOut<'_>) [is_short_from(counter as u8, &data)] {
+                fn ctr(keys: &Schedule, counter: u128, data: InOut<'_>)
+                    [is_short_from(counter as u8, &data)]
+                {
                     if !SHORT && kernel::ctr::suits_cache::<$wide>(counter, data.len()) {
                         return this.ctr_cached(keys, counter, data.reborrow());
                     }
@@ -204,7 +207,9 @@ macro_rules! hardware_engine {
                     use kernel::chains::run;
                     let cpu = this.wide();
                     match mode {
-                        _ if !texts.has_output() => run::<_, false>(cpu, keys, Chain::Cbc, states, texts),
+                        _ if !texts.has_output() => {
+                            run::<_, false>(cpu, keys, Chain::Cbc, states, texts)
+                        }
                         Chain::Cbc => run::<_, true>(cpu, keys, Chain::Cbc, states, texts),
                         Chain::Cfb => run::<_, true>(cpu, keys, Chain::Cfb, states, texts),
                         Chain::Ofb => run::<_, true>(cpu, keys, Chain::Ofb, states, texts),
@@ -333,8 +338,9 @@ macro_rules! entries {
                 $body
             }
 
+            const HAS_SHORT_COPY: bool = !stringify!($($short)?).is_empty();
             // SAFETY: `self` proves the features, and a token among the arguments an optional one.
-            unsafe { entry::<{ !stringify!($($short)?).is_empty() }>(self, $($argument),*) }
+            unsafe { entry::<HAS_SHORT_COPY>(self, $($argument),*) }
         }
     };
 }
