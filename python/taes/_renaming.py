@@ -8,6 +8,7 @@ import ftplib
 import functools
 import os
 import posixpath
+import re
 import stat
 from collections.abc import Callable
 from typing import Any
@@ -96,17 +97,16 @@ def _inherit_by_sftp(sftp: Any, old: Any, hidden: str) -> None:
 
 
 def _ftp_mode(store: Any, path: str) -> int | None:
-    """A file's permissions, if it exists and the server lists them, by MLSD or by LIST."""
-    store.invalidate_cache(store._parent(path))
-    try:
-        info = store.info(path)
-    except FileNotFoundError:
+    """A file's permissions, if it exists and the server lists them as `ls -l` does.
+
+    The store's own `info` would list the whole folder, for each file that is written.
+    """
+    lines: list[str] = []
+    with contextlib.suppress(ftplib.error_perm, ftplib.error_temp):
+        store.ftp.dir(path, lines.append)
+    if len(lines) != 1 or not re.match("-[-rwxsStT]{9}", lines[0]):
         return None
-    if "unix.mode" in info:
-        return int(info["unix.mode"], 8)
-    if "mode" in info:
-        return int("".join("0" if letter in "-ST" else "1" for letter in info["mode"][1:10]), 2)
-    return None
+    return int("".join("0" if letter in "-ST" else "1" for letter in lines[0][1:10]), 2)
 
 
 def _inherit_by_ftp(store: Any, mode: int, hidden: str) -> None:

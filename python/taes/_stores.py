@@ -170,7 +170,7 @@ class Destinations:
         return target if at_close else Held(target, path)
 
     def _at_once(self, store: Any, path: str, exclusive: bool, options: dict[str, Any]) -> Target:
-        names, mode = protocols(store), "xb" if exclusive else "wb"
+        names = protocols(store)
         if isinstance(store, LocalFileSystem):
             path = store._strip_protocol(path)
             if store.auto_mkdir:
@@ -179,7 +179,11 @@ class Destinations:
         if _NEED_TMP.intersection(names):
             return self._server.open(path, exclusive, options)
         if _WHOLE_OR_NOTHING.intersection(names):
-            return _Upload(store._open(path, mode, **options, autocommit=True))
+            if exclusive:
+                # It may be able to refuse at the moment of publishing.
+                with contextlib.suppress(NotImplementedError, ValueError):
+                    return _Upload(store._open(path, "xb", **options, autocommit=True))
+            return _Upload(store._open(path, "wb", **options, autocommit=True))
 
         # Any other store may empty the old file on opening it, or show each part as it comes.
         def upload() -> Target:

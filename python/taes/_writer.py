@@ -55,7 +55,7 @@ class Writer(_Binary):
     _sealer: Any = None
     _has_failed = False
     _is_kept = False
-    _may_get_a_wrapper = False
+    _asked: tuple[object, ...] = ()
 
     def __init__(
         self, target: Target, secret: _native.Secret, path: str | None, context: Buffer = b""
@@ -104,20 +104,23 @@ class Writer(_Binary):
     def closed(self) -> bool:
         return self._sealer is None
 
-    def writable(self) -> bool:
-        return True
-
     def readable(self) -> bool:
-        self._may_get_a_wrapper = True
+        self._asked = ("readable", self._position)
         return False
 
+    def writable(self) -> bool:
+        self._asked = (
+            ("both", self._position) if self._asked == ("readable", self._position) else ()
+        )
+        return True
+
     def seekable(self) -> bool:
-        """False, except once to an `io.TextIOWrapper`, which asks just after `readable`.
+        """False, except to a new `io.TextIOWrapper`, which asks after `readable` and `writable`.
 
         Only on a file that can seek does it put a byte-order mark at the start and nowhere else.
         """
-        answer, self._may_get_a_wrapper = self._may_get_a_wrapper, False
-        return answer
+        asked, self._asked = self._asked, ()
+        return asked == ("both", self._position)
 
     def tell(self) -> int:
         return self._position

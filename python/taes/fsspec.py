@@ -118,7 +118,6 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
 
     Give one of `secret`, `password`, `key` and `key_file`; and either `fs` or, as a chained URL
     does, `target_protocol` and `target_options`. Names and folders pass through unchanged.
-
     Any other option goes to the store.
 
     Only opening a file proves its size. `verify_sizes` says what a listing does, and can be given
@@ -286,8 +285,8 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         try:
             source = self.open(rpath, "rb", **options)
         except Exception:
-            # Asking first would cost a request for each file.
-            if not self.isdir(rpath):
+            # Asking first would cost a request for each file. A web page can pass for both.
+            if not self.isdir(rpath) or (self.isfile(rpath) and not str(rpath).endswith("/")):
                 raise
             os.makedirs(lpath, exist_ok=True)
             return
@@ -318,15 +317,19 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
             return
         with open(lpath, "rb") as source:
             callback.set_size(size := os.fstat(source.fileno()).st_size)
-            if takes_whole(store) and (size <= self.blocksize or "http" in protocols(store)):
+            if "http" in protocols(store):
+                sealed = io.BytesIO(_native.seal(source.read(), self._secret._shared(), b""))
+                self._store.put_file(sealed, self._strip_protocol(rpath), mode=mode, **options)
+                callback.relative_update(size)
+            elif takes_whole(store) and size <= self.blocksize:
                 self.pipe_file(rpath, source.read(), mode, **options)
                 callback.relative_update(size)
-                return
-            if not takes_whole(store) and not isinstance(store, LocalFileSystem):
-                self.makedirs(self._parent(rpath), exist_ok=True)
-            with self.open(rpath, "xb" if mode == "create" else "wb", **options) as file:
-                while data := source.read(self.blocksize):
-                    callback.relative_update(file.write(data))
+            else:
+                if not takes_whole(store) and not isinstance(store, LocalFileSystem):
+                    self.makedirs(self._parent(rpath), exist_ok=True)
+                with self.open(rpath, "xb" if mode == "create" else "wb", **options) as file:
+                    while data := source.read(self.blocksize):
+                        callback.relative_update(file.write(data))
 
     def cat(
         self,

@@ -158,8 +158,20 @@ class Web(SimpleHTTPRequestHandler):
         with contextlib.suppress(ConnectionError):
             super().copyfile(source, target)
 
+    def body(self):
+        data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.headers["Transfer-Encoding"] == "chunked":
+            while size := int(self.rfile.readline(), 16):
+                data += self.rfile.read(size + 2)[:size]
+            self.rfile.readline()
+        return data
+
+    def do_POST(self):
+        self.body()
+        self.send_error(405)
+
     def do_PUT(self):
-        data = self.rfile.read(int(self.headers["Content-Length"]))
+        data = self.body()
         try:
             with open(self.translate_path(self.path), "wb") as file:
                 file.write(data)

@@ -235,7 +235,7 @@ def test_text_is_encoded_as_by_gzip(path, encoding, pieces):
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "utf-8-sig"])
 def test_any_text_wrapper_writes_one_byte_order_mark(path, encoding):
     with io.TextIOWrapper(file := taes.open(path, "wb", key=KEY), encoding) as text:
-        assert not file.seekable()
+        assert (file.readable(), file.seekable(), file.writable()) == (False, False, True)
         text.writelines(["日本", "語"])
     assert contents(path) == "日本語".encode(encoding)
 

@@ -17,7 +17,6 @@ from cobblestone import CHUNK, KEY, KEY_HEADER, message, their_seal, their_unsea
 from fsspec.callbacks import Callback
 from fsspec.implementations.memory import MemoryFileSystem
 from fsspec.spec import AbstractBufferedFile
-from pyftpdlib.handlers import FTPHandler
 from s3_mock import S3, etag
 from stores import Store, ftp
 
@@ -104,6 +103,14 @@ def test_any_web_server_is_read(tmp_path, kind, size):
         for call in (fs.open, fs.cat_file):
             with pytest.raises(taes.DamagedError, match="/cut"):
                 call(f"{url}/cut")
+
+
+def test_a_web_page_is_not_downloaded_as_a_folder(tmp_path):
+    (tmp_path / "login.html").write_text('<a href="elsewhere">' * 9)
+    with servers.web(tmp_path) as (url, options), pytest.raises(taes.FormatError):
+        fs = fsspec.filesystem("taes", key=KEY, target_protocol="http", **options)
+        fs.get_file(f"{url}/login.html", tmp_path / "out")
+    assert os.listdir(tmp_path) == ["login.html"]
 
 
 def test_bulk_calls_take_no_more_requests_than_s3fs_and_run_side_by_side(tmp_path):
@@ -250,18 +257,16 @@ def test_permissions_that_sftp_cannot_keep_are_a_refusal(tmp_path):
     assert [it.read_bytes() for it in tmp_path.iterdir()] == [b""]
 
 
-def test_ftp_keeps_permissions(tmp_path):
-    def with_modes(self):
-        self._current_facts.append("unix.mode")
-        FTPHandler.on_connect(self)
-
-    (tmp_path / "f").touch(0o600)
-    with ftp(tmp_path, "elrdfmwM", on_connect=with_modes) as store:
+def test_ftp_keeps_permissions_or_refuses(tmp_path):
+    (path := tmp_path / "f").touch(0o600)
+    with ftp(tmp_path, "elrdfmwM") as store:
         store.fs.pipe_file("/f", b"new")
-    assert (opened((tmp_path / "f").read_bytes()), os.stat(tmp_path / "f").st_mode) == (
-        b"new",
-        0o100600,
-    )
+    with ftp(tmp_path) as store, pytest.raises(PermissionError, match="remove it first"):
+        store.fs.pipe_file("/f", b"newer")
+    assert (opened(path.read_bytes()), path.stat().st_mode) == (b"new", 0o100600)
+    with ftp(tmp_path, "edfw") as store:
+        store.fs.pipe_file("/g", b"into a folder that cannot be listed")
+    assert sorted(os.listdir(tmp_path)) == ["f", "g"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "utf-8-sig"])

@@ -125,7 +125,9 @@ def some_call(rng, kind):
 
     def put(side):
         (side.local / "up").write_bytes(data)
-        side.fs.put_file(str(side.local / "up"), side.at(name))
+        # The web server takes no POST, which is the default.
+        how = {"method": "put"} if kind == "http" and detail else {}
+        side.fs.put_file(str(side.local / "up"), side.at(name), **how)
 
     def put_tree(side):
         (tree := side.local / "tree/sub").mkdir(parents=True, exist_ok=True)
@@ -151,6 +153,7 @@ def some_call(rng, kind):
         "read": read,
         "write": write,
         "get": get,
+        "put": put,
         "pipe_file": lambda it: it.fs.pipe_file(it.at(name), data, **extra) and None,
         "pipe": lambda it: it.fs.pipe({it.at(each): data for each in NAMES[:3]}) and None,
         "cat_file": lambda it: it.fs.cat_file(it.at(name)),
@@ -165,7 +168,6 @@ def some_call(rng, kind):
     }
     if kind != "http":
         calls |= {
-            "put": put,
             "text": text,
             "get_tree": lambda it: it.fs.get(it.at("d"), f"{it.local}/d/", recursive=True) and None,
             "tail": lambda it: it.fs.tail(it.at(name), count),
