@@ -5,7 +5,7 @@
 
 use std::hint::black_box;
 
-use taes::mode::internals::{Behind, CcmOnePass, GcmOnePass, Ocb, OcbOnePass};
+use taes::mode::internals::{Behind, CcmOnePass, CfbSegments, GcmOnePass, Ocb, OcbOnePass};
 use taes::mode::many::{self, Message};
 use taes::mode::{
     Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Hctr2, Mode, Ofb, Stealing,
@@ -35,6 +35,7 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     }),
     ("CFB128", |aes, data| both_ways(|| Cfb::new(aes, IV), data)),
     ("CFB8", |aes, data| both_ways(|| Cfb8::new(aes, IV), data)),
+    ("CFB40", cfb40),
     ("OFB", |aes, data| both_ways(|| Ofb::new(aes, IV), data)),
     ("CTR", |aes, data| both_ways(|| Ctr::new(aes, IV), data)),
     ("XTS", xts),
@@ -165,6 +166,14 @@ fn gcm_in_one_pass(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     message.apply(&gcm, Direction::Decrypt, head.into())?;
     message.apply(&gcm, Direction::Decrypt, rest.into())?;
     message.verify(&gcm, &tag[..12])
+}
+
+fn cfb40(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    for direction in [Direction::Encrypt, Direction::Decrypt] {
+        let mut cfb = CfbSegments::new(IV, 5).expect("it is a segment size");
+        cfb.apply(aes, direction, data.into());
+    }
+    Ok(())
 }
 
 fn ccm(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {

@@ -46,15 +46,6 @@ impl<'a> Buffers<'a> {
         }
     }
 
-    /// The output, with the input copied into it.
-    pub fn in_place(self) -> &'a mut [u8] {
-        let output = &mut self.output[..self.length];
-        if let Some(input) = self.apart {
-            output.copy_from_slice(input);
-        }
-        output
-    }
-
     /// Writes the input, XORed with a `keystream` that is at least as long.
     pub fn xor(self, keystream: &[u8]) {
         let pairs = self.output.iter_mut().zip(&keystream[..self.length]);

@@ -4,11 +4,11 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyTuple};
 use taes::Aes;
+use taes::mode::internals::CfbSegments;
 use taes::mode::{Cbc, Cfb, Cfb8, Ctr, Ecb, Mode, Ofb};
 
 use crate::block;
 use crate::buffer::Input;
-use crate::cryptodome::Segments;
 use crate::memory::{self, Bytes};
 use crate::mode::direction;
 use crate::output::to_bytes;
@@ -129,11 +129,14 @@ impl PyaesAes {
         match size {
             1 => apply(py, Cfb8::new(aes, &iv), decrypt, data),
             16 => apply(py, Cfb::new(aes, &iv), decrypt, data),
-            2..16 => to_bytes(py, data, data.len(), |buffers| {
-                Segments::new(&iv, size).apply(aes, direction(decrypt), buffers.in_place());
-                Ok(data.len())
-            }),
-            _ => Err(PyValueError::new_err("segment_size must be 1 to 16 bytes")),
+            _ => {
+                let mut cfb = CfbSegments::new(&iv, size)
+                    .ok_or_else(|| PyValueError::new_err("segment_size must be 1 to 16 bytes"))?;
+                to_bytes(py, data, data.len(), |mut buffers| {
+                    cfb.apply(aes, direction(decrypt), buffers.first(data.len()));
+                    Ok(data.len())
+                })
+            }
         }
     }
 

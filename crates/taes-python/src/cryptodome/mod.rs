@@ -2,19 +2,17 @@
 
 mod counter;
 mod detached;
-mod segments;
 
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use taes::mode::internals::{CcmOnePass, GcmOnePass, Ocb, OcbOnePass};
+use taes::mode::internals::{CcmOnePass, CfbSegments, GcmOnePass, Ocb, OcbOnePass};
 use taes::mode::{Cbc, Cfb, Cfb8, Ecb, Gcm, Mode, Ofb, Xts};
 use taes::{Aes, Block, Error};
 
 use self::counter::Counter;
 pub use self::detached::gcm_siv;
-pub use self::segments::Segments;
 use crate::aes::{Key, expand};
 use crate::buffer::Input;
 use crate::error::{self, ParameterError, unshared};
@@ -31,7 +29,7 @@ enum State {
     /// It alone may change its direction.
     Ecb(Arc<Aes>),
     Chained(Running),
-    Segments(Arc<Aes>, Segments),
+    Segments(Arc<Aes>, CfbSegments),
     Counter(Arc<Aes>, Counter),
     Gcm(Box<(Gcm, GcmOnePass)>),
     Ccm(Arc<Aes>, CcmOnePass),
@@ -45,7 +43,7 @@ impl State {
             State::Ecb(aes) => Ecb::new(&**aes).apply(way, buffers.first(length)),
             State::Chained(mode) => mode.apply(way, buffers.first(length)),
             State::Segments(aes, cfb) => {
-                cfb.apply(aes, way, buffers.in_place());
+                cfb.apply(aes, way, buffers.first(length));
                 Ok(())
             }
             State::Counter(aes, counter) => counter.apply(aes, buffers),
@@ -105,9 +103,11 @@ impl Message {
         let iv = iv.block("IV")?;
         match size {
             1 => Self::chained(Cfb8::new(key.0, &iv)),
-            2..16 => Self::of(Ok(State::Segments(key.0, Segments::new(&iv, size)))),
             16 => Self::chained(Cfb::new(key.0, &iv)),
-            _ => Err(ParameterError::new_err("a segment has 1 to 16 bytes")),
+            _ => match CfbSegments::new(&iv, size) {
+                Some(cfb) => Self::of(Ok(State::Segments(key.0, cfb))),
+                None => Err(ParameterError::new_err("a segment has 1 to 16 bytes")),
+            },
         }
     }
 

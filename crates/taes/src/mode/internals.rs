@@ -7,6 +7,8 @@ pub use super::ccm::CcmOnePass;
 pub use super::gcm::one_pass::GcmOnePass;
 #[cfg(not(small))]
 pub use super::ocb::{Ocb, OcbOnePass};
+#[cfg(not(small))]
+pub use super::segments::CfbSegments;
 use crate::backend::{HashKey, Schedule};
 use crate::{Aes, Backend, Block, Direction, Error, InOut};
 

@@ -38,6 +38,8 @@ pub mod many;
 mod ocb;
 mod ofb;
 mod padding;
+#[cfg(all(feature = "internals", not(small)))]
+mod segments;
 mod stealing;
 mod stream;
 mod taes;

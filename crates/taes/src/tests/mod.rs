@@ -7,6 +7,7 @@ mod hctr2;
 mod many;
 mod modes;
 mod refusals;
+mod segments;
 
 use std::vec::Vec;
 

@@ -3,6 +3,8 @@
 #[cfg(all(feature = "internals", not(small)))]
 mod authenticated;
 mod portable;
+#[cfg(all(feature = "internals", not(small)))]
+mod segments;
 
 #[cfg(all(feature = "internals", not(small)))]
 pub(crate) use authenticated::OcbJob;
@@ -184,6 +186,20 @@ pub(crate) trait Engine: Sync {
     #[cfg(not(small))]
     fn xctr(&self, keys: &Schedule, job: XctrJob<'_>, data: InOut<'_>) {
         portable::xctr(self, keys, job, data);
+    }
+
+    /// CFB over whole segments of `size` bytes, which is 1 to 15. `previous` is the last 16 bytes of
+    /// ciphertext.
+    #[cfg(all(feature = "internals", not(small)))]
+    fn cfb_segments(
+        &self,
+        keys: &Schedule,
+        direction: Direction,
+        size: usize,
+        previous: &mut Block,
+        data: InOut<'_>,
+    ) {
+        segments::cfb(self, keys, direction, size, previous, data);
     }
 
     /// [`ctr`](Self::ctr), and [`cbc_mac`](Self::cbc_mac) over the plaintext. The counter's low half

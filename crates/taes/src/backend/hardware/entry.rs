@@ -278,6 +278,15 @@ macro_rules! hardware_engine {
                     kernel::xctr::run(this.wide(), keys, job, data.reborrow())
                 }
                 #[cfg(any(test, feature = "internals"))]
+                fn cfb_segments(
+                    keys: &Schedule, direction: Direction, size: usize, previous: &mut Block,
+                    data: InOut<'_>
+                ) {
+                    use kernel::segments::run;
+                    let (cpu, data) = (this.one(), data.reborrow());
+                    both_ways!(direction, run(cpu, keys, direction, size, previous, data))
+                }
+                #[cfg(any(test, feature = "internals"))]
                 fn ccm(
                     keys: &Schedule, direction: Direction, counter: u128, mac: &mut Block,
                     data: InOut<'_>

@@ -21,6 +21,8 @@ pub(super) mod limit;
 #[cfg(any(test, feature = "internals"))]
 pub(super) mod ocb;
 mod rounds;
+#[cfg(any(test, feature = "internals"))]
+pub(super) mod segments;
 pub(super) mod serial;
 pub(super) mod source;
 pub(super) mod stealing;
