@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -23,6 +24,24 @@ _MOST_REMEMBERED = 1 << 16
 def _with_size(info: Info, size: int | None) -> Info:
     # s3fs has it under both names.
     return info | {"size": size} | ({"Size": size} if "Size" in info else {})
+
+
+class _ProvedByCopy(Info):
+    """Details from `find` with an unknown size, which a copy of them has proved.
+
+    `fsspec.generic.rsync` copies each entry, and has no other way to ask. It would take two sizes
+    of `None` for equal, and so leave out a file that has changed.
+    """
+
+    def __init__(self, info: Info, sizes: Callable[[], dict[str, int | None]]) -> None:
+        super().__init__(info)
+        self._name, self._sizes = info["name"], sizes
+
+    def copy(self) -> Info:
+        return _with_size(dict(self), self._sizes()[self._name])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 class Sizes:
@@ -79,3 +98,13 @@ class Sizes:
             return info
 
         return each(self._store, opened, infos) if verify else [unopened(it) for it in infos]
+
+    def for_copies(self, found: dict[str, Info], prove: Callable[[str], int]) -> dict[str, Info]:
+        """The result of a `find`. The first copy of an entry proves all the unknown sizes."""
+        unknown = {name: it for name, it in found.items() if it.get("size", 0) is None}
+
+        @functools.cache
+        def sizes() -> dict[str, int | None]:
+            return {it["name"]: it["size"] for it in self.listed(unknown.values(), True, prove)}
+
+        return found | {name: _ProvedByCopy(info, sizes) for name, info in unknown.items()}

@@ -401,8 +401,11 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         return self._sizes.listed(found, verify, self._size) if has_details else found
 
     ls = _listing("ls")
-    find = _listing("find")
     glob = _listing("glob")
+
+    def find(self, *args: Any, **options: Any) -> Any:
+        found = _listing("find")(self, *args, **options)
+        return self._sizes.for_copies(found, self._size) if isinstance(found, dict) else found
 
     def walk(
         self, path: str, maxdepth: int | None = None, *args: Any, **options: Any

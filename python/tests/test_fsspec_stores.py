@@ -1,5 +1,6 @@
 """What the twins' test cannot show: options, versions, requests, odd servers and failed writes."""
 
+import asyncio
 import errno
 import gc
 import gzip
@@ -7,9 +8,11 @@ import io
 import os
 import pickle
 import runpy
+import threading
 from pathlib import Path
 
 import fsspec
+import fsspec.generic
 import pandas as pd
 import pytest
 import servers
@@ -33,7 +36,16 @@ def opened(stored):
     return their_unseal(stored, KEY_HEADER)
 
 
-def test_other_options_reach_the_store(s3):
+@pytest.fixture
+def default_server(monkeypatch):
+    """Where data goes if its `endpoint_url` is dropped."""
+    with S3() as server:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", server.options["endpoint_url"])
+        yield server
+        server.shutdown()
+
+
+def test_other_options_reach_the_store(s3, default_server):
     options = {name: it for name, it in s3.options.items() if name not in ("key", "secret")}
     with fsspec.open("taes::s3://bucket/a", "wb", secret=SECRET, **options) as file:
         file.write(b"a")
@@ -41,6 +53,7 @@ def test_other_options_reach_the_store(s3):
         fs = fsspec.filesystem("taes", secret=SECRET, target_protocol="s3", **more)
         pickle.loads(pickle.dumps(fs)).pipe_file(f"bucket/{name}", name.encode())
     assert {name: opened(it).decode() for name, it in s3.objects.items()} == {n: n for n in "abc"}
+    assert default_server.requests == 0
 
     cached, fresh = (
         fsspec.filesystem("taes", key=KEY, skip_instance_cache=it) for it in (False, True)
@@ -154,6 +167,24 @@ def test_a_remote_listing_fetches_nothing_and_gives_no_wrong_size(s3):
     assert (fs.sizes(["bucket/one", "bucket/two"]), s3.requests) == ([1, 2], 0)
     fs.pipe_file("bucket/one", b"333")
     assert fs.size("bucket/one") == 3
+
+
+def test_rsync_within_a_remote_store_copies_just_what_has_changed(s3, monkeypatch):
+    options = {"key": KEY, "target_protocol": "s3", "target_options": s3.options}
+    monkeypatch.setitem(fsspec.config.conf, "taes", options)
+    s3.objects |= {
+        f"{side}/{name}": sealed(b"old") for side in "ab" for name in ("same", "changed")
+    }
+    s3.objects["a/changed"] = sealed(b"longer")
+    found = fsspec.filesystem("taes").find("bucket/a", detail=True)
+    assert [it["size"] for it in pickle.loads(pickle.dumps(found)).values()] == [None, None]
+    assert not s3.served
+
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    copied = fsspec.generic.rsync("taes://bucket/a", "taes://bucket/b", inst_kwargs={"loop": loop})
+    loop.call_soon_threadsafe(loop.stop)
+    assert (len(copied), opened(s3.objects["b/changed"])) == (1, b"longer")
 
 
 def test_progress_counts_files(s3, tmp_path):
