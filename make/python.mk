@@ -42,17 +42,18 @@ test-python: $(VENV)/installed
 	$(VENV)/bin/pytest
 
 # The tests that depend on how the interpreter handles exceptions or exits.
-BY_INTERPRETER = closing exit fork interpreters memory
+BY_INTERPRETER = closing exit fork interpreters
 
 test-python-versions: wheel
 	for python in python3.13 python3.15; do \
 	    $(TOOLS)/$$python/bin/python -m venv target/$$python && \
 	    target/$$python/bin/pip install --quiet --force-reinstall dist/taes-*.whl \
 	        $$(grep -E '^(pytest|cryptography)==' python/requirements-dev.txt) && \
-	    target/$$python/bin/pytest --quiet $(patsubst %,python/tests/test_%.py,$(BY_INTERPRETER)) || exit; \
+	    target/$$python/bin/pytest --quiet $(patsubst %,python/tests/test_%.py,$(BY_INTERPRETER) memory) || exit; \
 	done
 
-# No abi3 wheel fits a free-threaded CPython, so it gets one of its own.
+# No abi3 wheel fits a free-threaded CPython, so it gets one of its own. Its allocator reserves memory ahead, so the
+# tests under a cap cannot run out.
 FREE_THREADED = target/python3.14t
 
 test-free-threaded: $(VENV)/requirements
@@ -60,7 +61,8 @@ test-free-threaded: $(VENV)/requirements
 	$(VENV)/bin/maturin build --release --interpreter $(FREE_THREADED)/bin/python --out $(FREE_THREADED)/dist
 	$(FREE_THREADED)/bin/pip install --quiet $(FREE_THREADED)/dist/taes-*.whl \
 	    $$(grep -E '^(pytest|cryptography|numpy|pyaes)==' python/requirements-dev.txt)
-	$(FREE_THREADED)/bin/pytest --quiet $(patsubst %,python/tests/test_%.py,$(BY_INTERPRETER) aead modes pyaes threads)
+	$(FREE_THREADED)/bin/pytest --quiet -k 'not telethon' \
+	    $(patsubst %,python/tests/test_%.py,$(BY_INTERPRETER) aead modes pyaes threads)
 
 # The oldest fsspec that pyproject.toml admits must work, and the one before it must be refused.
 target/fsspec-%: | $(VENV)/requirements

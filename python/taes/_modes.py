@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from typing import ClassVar, Literal, overload
 
 from . import _native
@@ -155,10 +156,9 @@ class CTR(Mode):
     __slots__ = ()
 
     def __init__(self, key: AES | Buffer, iv: Buffer, *, offset: int = 0) -> None:
-        try:
-            super().__init__(_native.Mode.ctr(key, iv, offset))
-        except OverflowError:
-            raise ParameterError("the offset must be from 0 to 2**128 - 1") from None
+        if not 0 <= operator.index(offset) < 1 << 128:
+            raise ParameterError("the offset must be from 0 to 2**128 - 1")
+        super().__init__(_native.Mode.ctr(key, iv, offset))
 
 
 class IGE(Mode):
@@ -191,10 +191,9 @@ class XTS(Mode):
             if len(both) not in (32, 64):
                 raise ParameterError(f"XTS needs a key of 32 or 64 bytes, not {len(both)}")
             key = both[: len(both) // 2], both[len(both) // 2 :]
-        try:
-            super().__init__(_native.Mode.xts(*key, sector_size, first_sector))
-        except OverflowError:
-            raise ParameterError("sector_size or first_sector is negative or too large") from None
+        if operator.index(sector_size) >> 32 or operator.index(first_sector) >> 128:
+            raise ParameterError("sector_size or first_sector is negative or too large")
+        super().__init__(_native.Mode.xts(*key, sector_size, first_sector))
 
 
 class GCM(Mode):

@@ -315,10 +315,11 @@ def test_a_task_that_hands_over_the_close_in_its_finally(path, mode, data):
 
 def test_the_import_needs_no_opcode(tmp_path):
     def program():
+        import dis
         import opcode
 
-        opcode.opmap.clear()
-        opcode.opname[:] = ["RENAMED"] * len(opcode.opname)
+        dis.opmap = opcode.opmap = {}
+        opcode.opname = ["RENAMED"] * len(opcode.opname)
         for name in ("_unwinding", "_writer", "_open"):
             del sys.modules[f"taes.{name}"]
         from taes._open import open

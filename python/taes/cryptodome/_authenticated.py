@@ -78,12 +78,14 @@ class Tagged(Ordered):
         self.verify(binascii.unhexlify(hex_mac_tag))
 
 
-class _TaggedStream(Tagged, Streaming):
-    _after_encrypt: tuple[str, ...] = ("encrypt", "digest")
-    _after_decrypt: tuple[str, ...] = ("decrypt", "verify")
+class WithOutput(Tagged):
+    """One whose calls for a whole message can write to the caller's buffer."""
 
-    def _make_tag(self) -> bytes:
-        return self._message.tag()
+    def _seal(self, plaintext: Buffer, output: Buffer | None) -> tuple[bytes | None, bytes]:
+        raise NotImplementedError
+
+    def _open(self, ciphertext: Buffer, tag: Buffer, output: Buffer | None) -> bytes | None:
+        raise NotImplementedError
 
     @overload
     def encrypt_and_digest(self, plaintext: Buffer, output: None = None) -> tuple[bytes, bytes]: ...
@@ -92,7 +94,7 @@ class _TaggedStream(Tagged, Streaming):
     def encrypt_and_digest(
         self, plaintext: Buffer, output: Buffer | None = None
     ) -> tuple[bytes | None, bytes]:
-        return self.encrypt(plaintext, output), self.digest()
+        return self._seal(plaintext, output)
 
     @overload
     def decrypt_and_verify(
@@ -106,9 +108,23 @@ class _TaggedStream(Tagged, Streaming):
         self, ciphertext: Buffer, received_mac_tag: Buffer, output: Buffer | None = None
     ) -> bytes | None:
         """If the tag is wrong, this raises `ValueError`, and leaves zeros in `output`."""
+        return self._open(ciphertext, received_mac_tag, output)
+
+
+class _TaggedStream(WithOutput, Streaming):
+    _after_encrypt: tuple[str, ...] = ("encrypt", "digest")
+    _after_decrypt: tuple[str, ...] = ("decrypt", "verify")
+
+    def _make_tag(self) -> bytes:
+        return self._message.tag()
+
+    def _seal(self, plaintext: Buffer, output: Buffer | None) -> tuple[bytes | None, bytes]:
+        return self.encrypt(plaintext, output), self.digest()
+
+    def _open(self, ciphertext: Buffer, tag: Buffer, output: Buffer | None) -> bytes | None:
         plaintext = self.decrypt(ciphertext, output)
         try:
-            self.verify(received_mac_tag)
+            self.verify(tag)
         except BaseException:
             blank(output)
             raise

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NoReturn, overload
+from typing import Any, NoReturn
 
 from .. import _native
 from .._errors import AuthenticationError, Error, LengthError
 from .._types import Buffer, as_view
-from ._authenticated import ANY_LENGTH, Tagged, blank, wrong_tag
+from ._authenticated import ANY_LENGTH, WithOutput, blank, wrong_tag
 from ._base import MessageTooLongError, check, check_threads, copy, nonce_or_random, size
 
 # With the nonce and the text, as RFC 5297 has it.
@@ -34,13 +34,13 @@ def _deliver(result: bytes | memoryview, output: Buffer | None) -> bytes | None:
     return None
 
 
-class _Synthetic(Tagged):
+class _Synthetic(WithOutput):
     """A mode whose tag is its IV, and so must be known first."""
 
-    def _seal(self, plaintext: Buffer, output: Buffer | None) -> tuple[bytes | None, bytes]:
+    def _encrypt(self, plaintext: Buffer, output: Buffer | None) -> tuple[bytes | None, bytes]:
         raise NotImplementedError
 
-    def _open(self, ciphertext: Buffer, tag: bytes, output: Buffer | None) -> bytes | None:
+    def _decrypt(self, ciphertext: Buffer, tag: bytes, output: Buffer | None) -> bytes | None:
         raise NotImplementedError
 
     def encrypt(self, plaintext: Buffer) -> NoReturn:
@@ -49,38 +49,21 @@ class _Synthetic(Tagged):
     def decrypt(self, ciphertext: Buffer) -> NoReturn:
         raise TypeError("this mode takes a whole message; call decrypt_and_verify()")
 
-    @overload
-    def encrypt_and_digest(self, plaintext: Buffer, output: None = None) -> tuple[bytes, bytes]: ...
-    @overload
-    def encrypt_and_digest(self, plaintext: Buffer, output: Buffer) -> tuple[None, bytes]: ...
-    def encrypt_and_digest(
-        self, plaintext: Buffer, output: Buffer | None = None
-    ) -> tuple[bytes | None, bytes]:
+    def _seal(self, plaintext: Buffer, output: Buffer | None) -> tuple[bytes | None, bytes]:
         _check_output(plaintext, output)
         self._step("encrypt", ())
-        ciphertext, tag = self._seal(plaintext, output)
+        ciphertext, tag = self._encrypt(plaintext, output)
         self._tag, self._next = tag, ("digest",)
         return ciphertext, tag
 
-    @overload
-    def decrypt_and_verify(
-        self, ciphertext: Buffer, received_mac_tag: Buffer, output: None = None
-    ) -> bytes: ...
-    @overload
-    def decrypt_and_verify(
-        self, ciphertext: Buffer, received_mac_tag: Buffer, output: Buffer
-    ) -> None: ...
-    def decrypt_and_verify(
-        self, ciphertext: Buffer, received_mac_tag: Buffer, output: Buffer | None = None
-    ) -> bytes | None:
-        """If the tag is wrong, this raises `ValueError`, and leaves zeros in `output`."""
+    def _open(self, ciphertext: Buffer, tag: Buffer, output: Buffer | None) -> bytes | None:
         _check_output(ciphertext, output)
-        tag = copy(received_mac_tag)
+        tag = copy(tag)
         self._step("decrypt", ())
         if len(tag) != 16:
             raise wrong_tag()
         try:
-            plaintext = self._open(ciphertext, tag, output)
+            plaintext = self._decrypt(ciphertext, tag, output)
         except AuthenticationError:
             blank(output)
             raise wrong_tag() from None
@@ -117,11 +100,11 @@ class SivMode(_Synthetic):
             return self._of_nothing.digest()
         return self._siv.encrypt(self._components[-1], self._components[:-1])
 
-    def _seal(self, plaintext: Buffer, output: Buffer | None) -> tuple[bytes | None, bytes]:
+    def _encrypt(self, plaintext: Buffer, output: Buffer | None) -> tuple[bytes | None, bytes]:
         sealed = self._siv.encrypt(plaintext, self._headers())
         return _deliver(memoryview(sealed)[16:], output), sealed[:16]
 
-    def _open(self, ciphertext: Buffer, tag: bytes, output: Buffer | None) -> bytes | None:
+    def _decrypt(self, ciphertext: Buffer, tag: bytes, output: Buffer | None) -> bytes | None:
         return _deliver(self._siv.decrypt(tag + copy(ciphertext), self._headers()), output)
 
     def decrypt_and_verify(
@@ -144,14 +127,14 @@ class GcmSivMode(_Synthetic):
         self._aad += copy(data)
 
     def _make_tag(self) -> bytes:
-        return self._seal(b"", None)[1]
+        return self._encrypt(b"", None)[1]
 
-    def _seal(self, plaintext: Buffer, output: Buffer | None) -> tuple[bytes | None, bytes]:
+    def _encrypt(self, plaintext: Buffer, output: Buffer | None) -> tuple[bytes | None, bytes]:
         if max(size(plaintext), len(self._aad)) > _LONGEST_GCM_SIV:
             raise MessageTooLongError("a GCM-SIV message has at most 64 GiB; split it")
         return _native.gcm_siv(self._key, self.nonce, bytes(self._aad), plaintext, None, output)
 
-    def _open(self, ciphertext: Buffer, tag: bytes, output: Buffer | None) -> bytes | None:
+    def _decrypt(self, ciphertext: Buffer, tag: bytes, output: Buffer | None) -> bytes | None:
         return _native.gcm_siv(self._key, self.nonce, bytes(self._aad), ciphertext, tag, output)[0]
 
 
