@@ -60,8 +60,14 @@ impl<'a> Keys<'a> {
 /// The cipher, from tower form to tower form.
 #[inline(always)]
 fn encrypt(keys: Keys<'_>, block: Vector) -> Vector {
+    rounds(keys, block ^ keys.get(0), Vector::splat(0))
+}
+
+/// The cipher after its first key. `mask` is XORed into the result by way of the last key, so that
+/// a serial mode need not wait for it.
+#[inline(always)]
+fn rounds(keys: Keys<'_>, mut state: Vector, mask: Vector) -> Vector {
     let last = keys.rounds();
-    let mut state = block ^ keys.get(0);
     for round in 1..last {
         let inverse = invert(state);
         let once = const { sbox_times(1) }.at(inverse);
@@ -70,7 +76,8 @@ fn encrypt(keys: Keys<'_>, block: Vector) -> Vector {
         let pairs = thrice ^ once.turn(2, 2 * round);
         state = (pairs ^ (once ^ keys.get(round)).settled()).settled() ^ pairs.turn(1, round);
     }
-    (const { sbox_times(1) }.at(invert(state)) ^ keys.get(last)).shuffle(&SHIFT_ROWS[last % 4])
+    let key = (keys.get(last) ^ mask.lagging(last)).settled();
+    (const { sbox_times(1) }.at(invert(state)) ^ key).shuffle(&SHIFT_ROWS[last % 4])
 }
 
 /// The inverse of [`encrypt`], step by step, so that both use the same keys.
@@ -144,37 +151,70 @@ pub(super) fn blocks(
     }
 }
 
-/// The chaining value of a serial mode stays in tower form, so that no block waits for a change
-/// of form.
+/// The block that a serial mode encrypts next. It stays in tower form and has the first key added,
+/// so that little but the rounds lies between one block and the next.
+struct Link<'a> {
+    keys: Keys<'a>,
+    whitened: Vector,
+}
+
+impl<'a> Link<'a> {
+    #[inline(always)]
+    fn new(schedule: &'a Schedule, block: &Block) -> Self {
+        let keys = Keys::of(schedule);
+        let whitened = enter(block) ^ keys.get(0);
+        Self { keys, whitened }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, block: &Block) {
+        self.whitened = self.whitened ^ enter(block).settled();
+    }
+
+    /// Returns the block's encryption. That, XORed with `mask`, is the next block.
+    #[inline(always)]
+    fn feed(&mut self, mask: Vector) -> Vector {
+        let mask = mask ^ self.keys.get(0);
+        self.whitened = rounds(self.keys, self.whitened, mask);
+        self.whitened ^ mask
+    }
+
+    #[inline(always)]
+    fn block(&self) -> Block {
+        leave(self.whitened ^ self.keys.get(0)).block()
+    }
+}
+
 #[inline(always)]
 pub(super) fn chain(keys: &Schedule, mode: Chain, state: &mut Block, mut data: InOut<'_>) {
-    let mut value = enter(state);
+    let (mut link, zero) = (Link::new(keys, state), Vector::splat(0));
     for block in data.copy().as_chunks_mut().0 {
-        let input = enter(block);
         if mode == Chain::Cbc {
-            value = value ^ input;
+            link.add(block);
         }
-        value = encrypt(Keys::of(keys), value);
-        let output = if mode == Chain::Cbc {
-            value
+        let fed_back = if mode == Chain::Cfb {
+            enter(block)
         } else {
-            value ^ input
+            zero
         };
-        if mode == Chain::Cfb {
-            value = output;
-        }
-        *block = leave(output).block();
+        let added = if mode == Chain::Cbc {
+            zero
+        } else {
+            Vector::of(block)
+        };
+        *block = (leave(link.feed(fed_back)) ^ added).block();
     }
-    *state = leave(value).block();
+    *state = link.block();
 }
 
 #[inline(always)]
 pub(super) fn cbc_mac(keys: &Schedule, state: &mut Block, data: &[u8]) {
-    let mut value = enter(state);
+    let mut link = Link::new(keys, state);
     for block in data.as_chunks().0 {
-        value = encrypt(Keys::of(keys), value ^ enter(block));
+        link.add(block);
+        link.feed(Vector::splat(0));
     }
-    *state = leave(value).block();
+    *state = link.block();
 }
 
 #[inline(always)]
