@@ -4,7 +4,8 @@
 #include <taes.h>
 
 int main(void) {
-    uint8_t zeros[16] = {0}, *first_iv = zeros, *second_iv = zeros, first[32] = {0}, second[16] = {0}, output[16];
+    uint8_t zeros[16] = {0}, *first_iv = zeros, *second_iv = zeros, first[32] = {0}, second[16] = {0};
+    uint8_t output[16] = {0};
     size_t first_len = sizeof first, second_len = sizeof second;
     taes_key *key, *mac_key;
     taes_cmac *cmac;
