@@ -14,9 +14,11 @@ test-package:
 	    CARGO_PROFILE_DEV_DEBUG=false cargo package --locked --allow-dirty --target-dir "$$build" $(PUBLISHED:%=-p %)
 	tests/cargo-install.sh
 
-# Nothing is linked or run: this only shows that the code for these systems type-checks.
+# Nothing is linked or run: this only shows that the code for these systems type-checks. So no C compiler for them is
+# needed: BLAKE3 takes its code in Rust, and Zstandard's build is passed over.
 check-platforms:
 	for target in x86_64-pc-windows-msvc aarch64-apple-darwin; do \
-	    PATH="$(TOOLS)/cross/bin:$$PATH" cargo check --locked -p taes-cli -p taes-ffi -p taes-provider \
+	    PATH="$(TOOLS)/cross/bin:$$PATH" CARGO_FEATURE_PURE=1 cargo check --locked -p taes-cli -p taes-ffi -p taes-provider \
+	        --config "target.$$target.zstd.root='unused'" \
 	        --target $$target --target-dir target/cross || exit; \
 	done
