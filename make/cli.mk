@@ -4,7 +4,7 @@ CLASSIC := encrypt decrypt encrypt_aesni decrypt_aesni speed stat
 
 all: taes $(CLASSIC)
 
-.PHONY: taes target/release/taes classic $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-access test-vault-model test-faults test-foreign bench-files bench-vault
+.PHONY: taes target/release/taes classic $(CLASSIC) $(CLASSIC:%=bin/%) test-dispatch test-access test-vaults test-faults test-foreign bench-files bench-vault
 
 # Cargo knows what is stale, so it is always asked.
 taes: target/release/taes
@@ -29,13 +29,13 @@ test-dispatch:
 test-access:
 	cargo test $(WORKSPACE) --tests -- --ignored trees::
 
-# The model test of vaults, with many more seeds.
-test-vault-model:
-	cargo test $(WORKSPACE) --tests -- --ignored model::no_reported
+# The model test of vaults with many more seeds, and failed system calls in the rest of their jobs. Needs strace.
+test-vaults:
+	cargo test $(WORKSPACE) --tests -- --ignored model::no_reported ::at_length_
 
 # Fails each system call of a run in turn, and interrupts copies of a vault. Needs strace and rclone.
 test-faults:
-	cargo test $(WORKSPACE) --tests -- --ignored faults:: off_site::
+	cargo test $(WORKSPACE) --tests -- --ignored faults:: off_site:: --skip ::at_length_
 
 # Whole processes beside cat, cp, age and openssl: see docs/performance.md.
 bench-files: taes

@@ -85,10 +85,8 @@ impl<'a> Repacking<'a> {
             .start(Some(leaving.iter().map(|&number| size(number)).sum()));
 
         for (done, &number) in leaving.iter().enumerate() {
-            let (packer, mut lost) = (
-                &mut packers[usize::from(index.packs[number].name.class == Class::Lists)],
-                None::<Error>,
-            );
+            let packer = &mut packers[usize::from(index.packs[number].name.class == Class::Lists)];
+            let mut lost = None::<Error>;
             for Chunk { id, .. } in needed(number).map(|place| &index.chunks[place]) {
                 if !self.added.has(id)
                     && reader

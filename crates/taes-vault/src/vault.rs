@@ -46,10 +46,8 @@ impl<'a> Vault<'a> {
             .map(|folder| Files::list(storage, &[folder]).map(|files| !files.named.is_empty()));
         // A mirrored folder with the files `keys` and `index` has the names of version 1 too, but no spares or marks.
         let is_marked = |name| {
-            let (mut file, mut start) = (
-                Sequential::new(storage.open(name).ok()?),
-                [0; VAULT_MARK.len()],
-            );
+            let mut file = Sequential::new(storage.open(name).ok()?);
+            let mut start = [0; VAULT_MARK.len()];
             Slots::read(&mut file)
                 .and_then(|_| file.read_exact(&mut start))
                 .ok()?;

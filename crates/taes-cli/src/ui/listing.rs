@@ -19,15 +19,13 @@ pub fn print_listing(
     entries: impl Iterator<Item = (PathBuf, Node)>,
     json: bool,
 ) -> Result {
-    let (
-        id,
-        written,
-        Totals {
-            files,
-            links,
-            bytes: size,
-        },
-    ) = (snapshot.id(), date(snapshot.time), snapshot.totals);
+    let id = snapshot.id();
+    let written = date(snapshot.time);
+    let Totals {
+        files,
+        links,
+        bytes: size,
+    } = snapshot.totals;
     let mut page = match json {
         true => format!(
             r#"{{"snapshot":"{id}","written":"{written}","files":{},"links":{links},"size":{size},"entries":["#,
@@ -82,11 +80,9 @@ fn line(path: &Path, node: &Node) -> String {
         Body::Folder(_) => ('d', "/".into()),
         Body::Link(target) => ('l', format!(" -> {}", name_from(target).display())),
     };
-    let (mode, size, modified) = (
-        permissions(node.attributes.access.mode),
-        node.size(),
-        date(node.attributes.modified),
-    );
+    let mode = permissions(node.attributes.access.mode);
+    let size = node.size();
+    let modified = date(node.attributes.modified);
     format!(
         "{kind}{mode} {size:>13} {modified:>20} {}{after}",
         path.display()

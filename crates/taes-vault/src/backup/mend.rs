@@ -20,7 +20,6 @@ pub struct Findings {
 
 /// Replaces each bad copy of a file that has a sound one, and finds out what the other damage costs. It looks at the
 /// files that are known to be wrong or have the wrong size, or if it `is_thorough` at all of them.
-
 pub fn mend(view: &mut View<'_>, is_thorough: bool, observer: &dyn Observer) -> Result<Findings> {
     let store = view.store;
     let is_suspect = |name: &RecordName| {

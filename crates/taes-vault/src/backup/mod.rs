@@ -76,11 +76,9 @@ impl Vault<'_> {
                 .rfind(|each| each.source.as_ref() == Some(&source));
             parent.root == root && newest.map(Snapshot::id) == Some(parent.id())
         };
-        let (unchanged, order, bytes) = (
-            parent.filter(is_unchanged),
-            view.next_order(job.time),
-            added.bytes(),
-        );
+        let unchanged = parent.filter(is_unchanged);
+        let order = view.next_order(job.time);
+        let bytes = added.bytes();
         let name = RecordName {
             role: Role::Snapshot,
             order,

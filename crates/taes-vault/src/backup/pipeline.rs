@@ -78,10 +78,8 @@ pub fn run<'a>(
     added: &'a Added,
     observer: &'a dyn Observer,
 ) -> Result<(Node, Totals)> {
-    let (device, lists) = (
-        scan.device,
-        Packer::new(view.store, &view.index, added, Class::Lists),
-    );
+    let device = scan.device;
+    let lists = Packer::new(view.store, &view.index, added, Class::Lists);
     let (ahead, large, queue, first, open_files, pieces, builder, failure) = Default::default();
     let shared = Shared {
         scan,
@@ -154,8 +152,9 @@ impl<'a> Pipeline<'a> {
 
     fn work(&self) -> Result {
         let mut packer = Packer::new(self.view.store, &self.view.index, self.added, Class::Data);
-        let (mut buffer, mut checker, mut results) =
-            (Buffer::default(), checker(self.view), Vec::new());
+        let mut buffer = Buffer::default();
+        let mut checker = checker(self.view);
+        let mut results = Vec::new();
         while let Some(task) = self.exchange(&mut results, &mut buffer)? {
             match task {
                 Task::Part(ticket, cuts) => {

@@ -153,16 +153,14 @@ impl Reading {
         checker: &mut Checker<'_>,
         observer: &dyn Observer,
     ) -> Node {
-        let (
-            Reading {
-                file,
-                before,
-                attributes,
-                end,
-                ..
-            },
-            path,
-        ) = (self, task.entry.path());
+        let Reading {
+            file,
+            before,
+            attributes,
+            end,
+            ..
+        } = self;
+        let path = task.entry.path();
         let is_intact = match Stat::of(&file) {
             Ok(now) if now.size < before.size || end < before.size => false,
             Ok(now) if before.is_unchanged(&now) => true,

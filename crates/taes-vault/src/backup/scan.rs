@@ -30,6 +30,18 @@ pub enum Step {
     Read(Box<ToRead>),
 }
 
+/// Why an entry of the source gives no step.
+enum Miss {
+    Absent(Absence),
+    Failed(Cause),
+}
+
+impl<E: Into<Cause>> From<E> for Miss {
+    fn from(error: E) -> Miss {
+        Miss::Failed(error.into())
+    }
+}
+
 pub struct Scan<'a> {
     pub job: &'a Backup,
     pub(super) view: &'a View<'a>,
@@ -123,9 +135,13 @@ impl<'a> Scan<'a> {
             true => self.folder(&entry, old.as_ref()),
             false => self.other(entry, &path, &mut old),
         };
-        match step.unwrap_or_else(|cause| Err(self.report(path, cause))) {
+        match step {
             Ok(step) => Some(step),
-            Err(absence) => self.absent(old?, absence),
+            Err(Miss::Absent(absence)) => self.absent(old?, absence),
+            Err(Miss::Failed(cause)) => {
+                let absence = self.report(path, cause);
+                self.absent(old?, absence)
+            }
         }
     }
 
@@ -133,15 +149,9 @@ impl<'a> Scan<'a> {
         self.frame().path.join(&entry.name)
     }
 
-    fn folder(
-        &mut self,
-        entry: &Entry,
-        old: Option<&Node>,
-    ) -> Result<Result<Step, Absence>, Cause> {
-        let (folder, old) = (
-            self.merge.walk.open(entry)?,
-            old.filter(|old| old.is_folder()),
-        );
+    fn folder(&mut self, entry: &Entry, old: Option<&Node>) -> Result<Step, Miss> {
+        let folder = self.merge.walk.open(entry)?;
+        let old = old.filter(|old| old.is_folder());
         let (node, stat) = folder_node(
             &folder,
             &entry.folder,
@@ -149,7 +159,7 @@ impl<'a> Scan<'a> {
             entry.name.as_encoded_bytes().into(),
         )?;
         if self.vault.is_some_and(|vault| vault.is_same_file(&stat)) {
-            return Ok(Err(Absence::Excluded));
+            return Err(Miss::Absent(Absence::Excluded));
         }
         let is_passed_over = node.is_mount() && self.job.stays_on_one_mount;
         match is_passed_over {
@@ -160,7 +170,7 @@ impl<'a> Scan<'a> {
         if is_passed_over {
             self.frame_mut().absence = Absence::Excluded;
         }
-        Ok(Ok(Step::Enter))
+        Ok(Step::Enter)
     }
 
     fn push_found(&mut self, path: PathBuf, node: Node, old: Option<&Node>, folder: &Folder) {
@@ -190,18 +200,13 @@ impl<'a> Scan<'a> {
     }
 
     /// Looks at anything but a folder. It takes `old` only if it succeeds.
-    fn other(
-        &mut self,
-        entry: Entry,
-        path: &Path,
-        old: &mut Option<Node>,
-    ) -> Result<Result<Step, Absence>, Cause> {
+    fn other(&mut self, entry: Entry, path: &Path, old: &mut Option<Node>) -> Result<Step, Miss> {
         let stat = entry.stat().map_err(Cause::Read)?;
         let (node, outcome) = match stat.kind {
-            EntryKind::Folder => return Err(Cause::Read(Stat::changed_error())),
+            EntryKind::Folder => return Err(Cause::Read(Stat::changed_error()).into()),
             EntryKind::Other => {
                 self.observer.notice(path, &Notice::Special);
-                return Ok(Err(Absence::Gone));
+                return Err(Miss::Absent(Absence::Gone));
             }
             EntryKind::Link => {
                 let target = entry
@@ -229,25 +234,21 @@ impl<'a> Scan<'a> {
                         (old, Outcome::UpToDate)
                     }
                     old => {
-                        let (old, frame) = (old.filter(|old| old.file().is_some()), self.frame());
-                        let keeps_gone = frame.is_protected || self.job.deletion == Deletion::Never;
-                        return Ok(Ok(Step::Read(
-                            ToRead {
-                                entry,
-                                size: stat.size,
-                                old,
-                                is_stale,
-                                keeps_gone,
-                                gate: frame.gate,
-                            }
-                            .into(),
-                        )));
+                        let frame = self.frame();
+                        return Ok(Step::Read(Box::new(ToRead {
+                            entry,
+                            size: stat.size,
+                            old: old.filter(|old| old.file().is_some()),
+                            is_stale,
+                            keeps_gone: frame.is_protected || self.job.deletion == Deletion::Never,
+                            gate: frame.gate,
+                        })));
                     }
                 }
             }
         };
         self.observer.record(path, outcome);
-        Ok(Ok(Step::Add(node)))
+        Ok(Step::Add(node))
     }
 
     /// Whether a file need not be read again.

@@ -114,11 +114,9 @@ impl Name {
             .strip_suffix(LISTS)
             .map_or((rest, Class::Data), |stem| (stem, Class::Lists));
         let record = |role, order, id, key| {
-            let (order, id, key) = (
-                u64::from_be_bytes(unhex(order)?),
-                Id::parse(id)?,
-                Id::parse(key)?,
-            );
+            let order = u64::from_be_bytes(unhex(order)?);
+            let id = Id::parse(id)?;
+            let key = Id::parse(key)?;
             Some(Name::Record(RecordName {
                 role,
                 order,

@@ -2,37 +2,24 @@
 
 mod packs;
 mod rules;
+mod verdict;
 
 use std::collections::BTreeSet;
 use std::time::SystemTime;
 
-use jiff::tz::TimeZone;
-
-pub use self::rules::Keep;
-use crate::error::{Cause, Error, Result};
+pub use self::rules::{Keep, Prune};
+use self::verdict::Verdict;
+use crate::error::{Cause, Result};
 use crate::format::{History, INDEX, Name, RecordName, Role, SNAPSHOTS, Snapshot};
 use crate::id::Id;
 use crate::lock::Lock;
 use crate::observer::{Notice, Observer};
 use crate::repack::Repacking;
 use crate::store::Files;
-use crate::tree::{State, Survey};
+use crate::tree::State;
 use crate::v1::Legacy;
 use crate::vault::Vault;
 use crate::view::View;
-
-/// What to remove.
-pub struct Prune {
-    /// The rules. With none, all snapshots stay but those that are named.
-    pub keep: Keep,
-    /// The zone whose days, weeks, months and years the rules mean.
-    pub zone: TimeZone,
-    /// The first digits of the ids of snapshots that go whatever the rules say. They may be unreadable or missing.
-    pub remove: Vec<String>,
-    /// Whether to remove recent data that no snapshot needs too. It is what a backup that failed has left, or else part
-    /// of a backup or a copy that is under way, which then fails.
-    pub takes_recent: bool,
-}
 
 /// What a prune has done, or would do.
 #[derive(Debug, Default)]
@@ -47,19 +34,6 @@ pub struct Pruned {
     pub spared: u64,
 }
 
-/// What becomes of each snapshot.
-struct Verdict {
-    /// The snapshots that go, readable or not.
-    doomed: BTreeSet<Id>,
-    /// That of the worst snapshot that stays.
-    state: State,
-    /// For each place in the index, whether any snapshot needs its chunk.
-    met: Vec<bool>,
-    /// Whether no unused data is to stay, since a snapshot may have been named for a secret that it holds.
-    is_thorough: bool,
-    takes_recent: bool,
-}
-
 impl Vault<'_> {
     /// Removes the snapshots that no rule keeps, and the data that only they needed. It needs no free room.
     ///
@@ -70,7 +44,7 @@ impl Vault<'_> {
         let lock = Lock::take(&self.store)?;
         lock.during(|| {
             let view = View::load(&self.store, &self.options)?;
-            let verdict = view.judge(job, observer)?;
+            let verdict = Verdict::on(&view, job, observer)?;
             let mut pruned = view.outcome(&verdict);
             if self.store.keys.newest().is_some() {
                 (pruned.freed, pruned.spared) = view.carry_out(&verdict, &lock, observer)?;
@@ -83,7 +57,7 @@ impl Vault<'_> {
     pub fn preview_prune(&self, job: &Prune, observer: &dyn Observer) -> Result<Pruned> {
         self.ensure_prunable(job)?;
         let view = self.view()?;
-        let verdict = view.judge(job, observer)?;
+        let verdict = Verdict::on(&view, job, observer)?;
         let plan = view.plan(&verdict, &view.index.by_pack(), SystemTime::now());
         let of_version_1: u64 = view
             .objects_of_version_1()
@@ -106,103 +80,6 @@ impl Vault<'_> {
 }
 
 impl View<'_> {
-    fn judge(&self, job: &Prune, observer: &dyn Observer) -> Result<Verdict> {
-        let named: BTreeSet<Id> = job
-            .remove
-            .iter()
-            .map(|digits| self.id_starting(digits))
-            .collect::<Result<_>>()?;
-        let mut survey = Survey::new(self.store, &self.index);
-        let states = self.states(&mut survey);
-
-        let whole = || {
-            self.snapshots
-                .iter()
-                .zip(&states)
-                .filter(|&(each, &state)| state == State::Whole && !self.is_revoked(each))
-                .map(|(each, _)| each)
-        };
-        if let Some(newest) = whole()
-            .next_back()
-            .filter(|newest| named.contains(&newest.id()))
-        {
-            return Err(self.store.error(Cause::Newest(newest.id())));
-        }
-        let is_unnamed = |each: &&Snapshot| !named.contains(&each.id());
-        let keep = if job.keep == Keep::default() {
-            Keep {
-                last: u32::MAX,
-                ..job.keep
-            }
-        } else {
-            job.keep
-        };
-        let mut kept = keep.pick(self.trusted().filter(is_unnamed), &job.zone);
-        kept.extend(keep.pick(whole().filter(is_unnamed), &job.zone));
-        // Those under a key that has been given up may be forged, so they too never take the place of another.
-        let all = keep.pick(self.snapshots.iter().filter(is_unnamed), &job.zone);
-        kept.extend(
-            self.snapshots
-                .iter()
-                .filter(|each| self.is_revoked(each) && all.contains(&each.id()))
-                .map(Snapshot::id),
-        );
-        // What a later snapshot lacks of the state of version 1 may yet come back there.
-        let lacks_data = self
-            .snapshots
-            .iter()
-            .zip(&states)
-            .any(|(each, &state)| kept.contains(&each.id()) && state != State::Whole);
-        kept.extend(
-            self.legacy
-                .snapshot()
-                .filter(|_| lacks_data)
-                .map(Snapshot::id),
-        );
-        let unkept = self
-            .snapshots
-            .iter()
-            .map(Snapshot::id)
-            .filter(|id| !kept.contains(id));
-        let doomed =
-            BTreeSet::from_iter(unkept.chain(named.iter().copied()).chain(self.given_up()));
-
-        self.tell_of_losses(observer);
-        let mut state = State::Whole;
-        let mut tell = |id: Id, its: State, error: &Error| {
-            if !doomed.contains(&id) && its != State::Whole {
-                observer.problem(error);
-                if its == State::Blind {
-                    observer.problem(&self.store.error(Cause::Unprunable(id)));
-                }
-                state = state.max(its);
-            }
-        };
-        self.snapshots.iter().zip(states).for_each(|(each, its)| {
-            tell(
-                each.id(),
-                its,
-                &self.store.error(Cause::Incomplete(each.id())),
-            )
-        });
-        self.unreadable_snapshots()
-            .for_each(|(name, error)| tell(name.id, State::Blind, error));
-        self.missing().for_each(|id| {
-            tell(
-                id,
-                State::Blind,
-                &self.store.error(Cause::SnapshotMissing(id)),
-            )
-        });
-        Ok(Verdict {
-            doomed,
-            state,
-            met: survey.into_met(),
-            is_thorough: !named.is_empty(),
-            takes_recent: job.takes_recent,
-        })
-    }
-
     fn outcome(&self, verdict: &Verdict) -> Pruned {
         let (removed, kept) = self
             .snapshots

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::SystemTime;
 
-use super::Verdict;
+use super::verdict::Verdict;
 use crate::error::Cause;
 use crate::format::{Class, Name, Row, Snapshot};
 use crate::store::{Pack, file_size};
@@ -116,13 +116,11 @@ pub(super) fn plan<'s>(
             total[number] - used[number],
         )
     });
-    let (allowed, mut waste) = (
-        used.iter().sum::<u64>() / WASTE,
-        partly
-            .iter()
-            .map(|&number| total[number] - used[number])
-            .sum::<u64>(),
-    );
+    let allowed = used.iter().sum::<u64>() / WASTE;
+    let mut waste = partly
+        .iter()
+        .map(|&number| total[number] - used[number])
+        .sum::<u64>();
     while let Some(number) = partly.pop_if(|_| waste > allowed || waste > 0 && verdict.is_thorough)
     {
         waste -= total[number] - used[number];

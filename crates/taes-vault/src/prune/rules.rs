@@ -9,6 +9,19 @@ use jiff::tz::TimeZone;
 use crate::format::{Snapshot, Source};
 use crate::id::Id;
 
+/// What to remove.
+pub struct Prune {
+    /// The rules. With none, all snapshots stay but those that are named.
+    pub keep: Keep,
+    /// The zone whose days, weeks, months and years the rules mean.
+    pub zone: TimeZone,
+    /// The first digits of the ids of snapshots that go whatever the rules say. They may be unreadable or missing.
+    pub remove: Vec<String>,
+    /// Whether to remove recent data that no snapshot needs too. It is what a backup that failed has left, or else part
+    /// of a backup or a copy that is under way, which then fails.
+    pub takes_recent: bool,
+}
+
 /// Rules for the snapshots to keep. One stays if any rule keeps it, and each source has a history of its own.
 ///
 /// A rule for a period keeps the newest snapshot in each of so many periods, of those that have any. So it never keeps

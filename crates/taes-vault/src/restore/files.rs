@@ -86,10 +86,8 @@ impl<'a> Worker<'a> {
         let (run, name) = (self.writer.run, &*name_from(&node.name));
         let first = identity(node).and_then(|identity| lock(&run.links).get(&identity).cloned());
         let link = |(origin, first, stat): (Arc<Place>, OsString, Stat)| {
-            let (folder, parent) = (
-                self.origin.hold(run, &origin).ok()?,
-                self.position.hold(run, place).ok()?,
-            );
+            let folder = self.origin.hold(run, &origin).ok()?;
+            let parent = self.position.hold(run, place).ok()?;
             run.job
                 .target
                 .hard_link(parent, name, (&folder.folder, &first), &stat)
@@ -150,15 +148,13 @@ impl FileWriter<'_> {
         } else {
             1
         };
-        let (contents, mut lost) = (
-            Contents {
-                file,
-                path,
-                salvages: run.job.salvages && existing.is_none(),
-                observer,
-            },
-            None,
-        );
+        let contents = Contents {
+            file,
+            path,
+            salvages: run.job.salvages && existing.is_none(),
+            observer,
+        };
+        let mut lost = None;
         let fill = |output: &File| {
             let mut sparse = Sparse::new(output);
             lost = contents

@@ -102,13 +102,11 @@ impl<'a> Plan<'a> {
         top: OutputFolder,
         is_wanted: bool,
     ) -> Result<Plan<'a>> {
-        let (root, (levels, made, linked, further_names)) =
-            (&run.snapshot.root, Default::default());
-        let (reader, walker, position) = (
-            run.view.reader(run.snapshot),
-            Walker::new(root),
-            Position::new(run),
-        );
+        let root = &run.snapshot.root;
+        let (levels, made, linked, further_names) = Default::default();
+        let reader = run.view.reader(run.snapshot);
+        let walker = Walker::new(root);
+        let position = Position::new(run);
         let vault = Stat::at(&run.view.store.storage.path("")).ok();
         let mut plan = Plan {
             run,
@@ -129,11 +127,9 @@ impl<'a> Plan<'a> {
 
     /// Readies the folder that the walk is at for its entries.
     fn enter(&mut self, node: &Node, made: OutputFolder, is_wanted: bool) -> Result<(), Cause> {
-        let (path, reader, selection) = (
-            self.walker.path(),
-            &RefCell::new(&mut self.reader),
-            self.selection,
-        );
+        let path = self.walker.path();
+        let reader = &RefCell::new(&mut self.reader);
+        let selection = self.selection;
         let is_all = is_wanted && self.run.job.filter.is_empty();
         let names = || {
             let mut listing = Listing::of(Some(node));
@@ -178,10 +174,8 @@ impl<'a> Plan<'a> {
     /// Deals with the entry that the walk is at. Returns it if a worker is to write it.
     fn visit(&mut self, node: Node) -> Result<Option<(Arc<Place>, Node)>, Cause> {
         self.levels.truncate(self.walker.depth());
-        let (above, name) = (
-            self.levels.last().expect("the top has been entered"),
-            name_from(&node.name),
-        );
+        let above = self.levels.last().expect("the top has been entered");
+        let name = name_from(&node.name);
         let Some(role) = self
             .selection
             .role(self.walker.path(), &node, above.is_wanted)

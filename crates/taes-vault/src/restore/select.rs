@@ -40,15 +40,14 @@ impl<'a> Selection<'a> {
             return Ok(selection);
         }
         let above = |path: &PathBuf| Vec::from_iter(path.ancestors().skip(1).map(Path::to_owned));
-        let (leading, mut unfound) = (
-            HashSet::<PathBuf>::from_iter(selection.named.iter().flat_map(above)),
-            selection.named.clone(),
-        );
+        let leading = HashSet::<PathBuf>::from_iter(selection.named.iter().flat_map(above));
+        let mut unfound = selection.named.clone();
         unfound.remove(Path::new(""));
         // For each folder down to the present entry, whether it is excluded and whether it is wanted.
         let mut folders = vec![(false, selection.role_of_top() == Role::Wanted)];
-        let (mut reader, mut walker, mut bytes) =
-            (view.reader(snapshot), Walker::new(&snapshot.root), 0u64);
+        let mut reader = view.reader(snapshot);
+        let mut walker = Walker::new(&snapshot.root);
+        let mut bytes = 0u64;
         while let Some(node) = walker.next(&mut reader) {
             let path = walker.path();
             let Ok(node) = node else {
@@ -60,8 +59,8 @@ impl<'a> Selection<'a> {
                 continue;
             };
             folders.truncate(walker.depth());
-            let ((is_excluded, is_wanted), is_named) =
-                (folders[folders.len() - 1], unfound.remove(path));
+            let (is_excluded, is_wanted) = folders[folders.len() - 1];
+            let is_named = unfound.remove(path);
             let is_excluded = is_excluded || job.filter.excludes(path, node.is_folder());
             let is_wanted = !is_excluded && (is_wanted || is_named);
             if is_wanted {

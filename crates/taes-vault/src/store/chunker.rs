@@ -49,10 +49,8 @@ impl Chunker {
     /// The lengths of the chunks at the start of `window`. Unless the data `ends` there, what is left over must start
     /// the next window, which then gives the cuts that one long window would have.
     pub fn cut(&self, mut window: &[u8], ends: bool) -> Vec<usize> {
-        let ((strict, loose), (gear, doubled)) = (
-            select_masks(USUAL, Normalization::Level2),
-            self.gear.split_at(256),
-        );
+        let (strict, loose) = select_masks(USUAL, Normalization::Level2);
+        let (gear, doubled) = self.gear.split_at(256);
         let mut lengths = Vec::new();
         while !window.is_empty() {
             let (_, length) = cut_gear(

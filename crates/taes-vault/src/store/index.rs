@@ -94,8 +94,9 @@ impl Index {
         files: &Files,
         mut faults: impl FnMut(RecordName, Error, bool),
     ) -> (Index, History) {
-        let (mut index, mut history, mut numbers) =
-            (Index::default(), History::default(), BTreeMap::new());
+        let mut index = Index::default();
+        let mut history = History::default();
+        let mut numbers = BTreeMap::new();
         let is_revoked = |name: &RecordName| {
             store.keys.secret(name.key).is_some() && !store.keys.trusts(name.key)
         };
@@ -207,8 +208,9 @@ impl Index {
         let damage =
             damage.filter(|damage| pack.is_present() && damage.file_size == pack.file_size());
         pack.is_known_damaged = damage.is_some();
-        let (number, mut offset, fits) =
-            (self.packs.len() as u32, 0, pack.fitting().any(|fits| fits));
+        let number = self.packs.len() as u32;
+        let mut offset = 0;
+        let fits = pack.fitting().any(|fits| fits);
         for (row, Row { id, stored, size }) in (0..).zip(rows) {
             let is_lost = damage
                 .as_ref()

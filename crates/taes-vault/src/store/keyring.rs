@@ -132,11 +132,9 @@ impl Keyring {
         is_revoked: impl Fn(Id) -> bool,
     ) -> Result {
         let failed = |error| Cause::Secret(error).at(storage.path(""));
-        let (id, key, mut ring) = (
-            Id::random().map_err(failed)?,
-            Key::random().map_err(failed)?,
-            self.ring.clone(),
-        );
+        let id = Id::random().map_err(failed)?;
+        let key = Key::random().map_err(failed)?;
+        let mut ring = self.ring.clone();
         ring.keys
             .iter_mut()
             .for_each(|each| each.is_revoked |= is_revoked(each.id));
@@ -160,10 +158,8 @@ impl Keyring {
             .map_err(|error| failed(error.into()))?;
         Output::copy(storage, &Name::Record(name).copies(), &mut &bytes[..])?;
 
-        let (foreign, mut listed) = (
-            std::mem::take(&mut self.foreign),
-            std::mem::take(&mut self.listed),
-        );
+        let foreign = std::mem::take(&mut self.foreign);
+        let mut listed = std::mem::take(&mut self.listed);
         listed.push(name);
         listed.sort();
         *self = Keyring {

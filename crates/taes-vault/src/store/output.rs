@@ -137,10 +137,8 @@ impl<'a> Output<'a> {
 
     /// Seals the chunk that `length` lies in.
     fn seal(&mut self, plain: &[u8], last: bool) -> Result {
-        let (number, end) = (
-            self.length / Chunks::PLAIN as u64,
-            self.filled + Chunks::sealed_len(plain.len(), last),
-        );
+        let number = self.length / Chunks::PLAIN as u64;
+        let end = self.filled + Chunks::sealed_len(plain.len(), last);
         self.sealed.resize(self.sealed.len().max(end), 0);
         let sealed = self
             .sealer

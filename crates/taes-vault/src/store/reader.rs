@@ -88,10 +88,8 @@ impl<'a> Reader<'a> {
 
     /// Loads a chunk from one copy of its pack.
     pub fn load(&mut self, chunk: &Chunk, copy: usize) -> Result<(), Cause> {
-        let (pack, range) = (
-            self.index.pack_of(chunk),
-            chunk.offset..chunk.offset + u64::from(chunk.stored),
-        );
+        let pack = self.index.pack_of(chunk);
+        let range = chunk.offset..chunk.offset + u64::from(chunk.stored);
         self.with_stream(pack, copy, |stream, window| {
             stream.load(range.clone(), window)
         })?;

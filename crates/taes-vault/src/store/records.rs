@@ -91,11 +91,9 @@ impl<'a> Store<'a> {
     /// Fails unless a file has just the `expected` bytes.
     pub fn compare(&self, name: &str, expected: &mut impl Read) -> Result {
         let mut compare = || {
-            let (mut file, mut ours, mut theirs) = (
-                Sequential::new(self.storage.open(name)?),
-                [0; 16 << 10],
-                [0; 16 << 10],
-            );
+            let mut file = Sequential::new(self.storage.open(name)?);
+            let mut ours = [0; 16 << 10];
+            let mut theirs = [0; 16 << 10];
             loop {
                 match (fill(expected, &mut ours)?, fill(&mut file, &mut theirs)?) {
                     (0, 0) => return Ok(true),

@@ -53,10 +53,8 @@ pub fn scrub(
             observer.advance(bytes(pack));
         }
     });
-    let (numbers, mut unsound) = (
-        Vec::from_iter(wanted.iter().map(|&(number, _)| number)),
-        std::mem::take(&mut *lock(&unsound)),
-    );
+    let numbers = Vec::from_iter(wanted.iter().map(|&(number, _)| number));
+    let mut unsound = std::mem::take(&mut *lock(&unsound));
     numbers
         .iter()
         .flat_map(|&number| &places[number])
@@ -73,12 +71,10 @@ fn scrub_pack(reader: &mut Reader<'_>, number: usize, places: &[u32]) -> Unsound
     let (store, index) = (reader.store, reader.index);
     let (pack, mut is_sound) = (&index.packs[number], vec![false; places.len()]);
     let scrub_copy = |copy| {
-        let (mut first, mut reached) = (
-            reader
-                .with_stream(pack, copy, |stream, window| stream.check_ends(window))
-                .err(),
-            0,
-        );
+        let mut first = reader
+            .with_stream(pack, copy, |stream, window| stream.check_ends(window))
+            .err();
+        let mut reached = 0;
         for (&place, is_sound) in places.iter().zip(&mut is_sound) {
             let chunk = &index.chunks[place as usize];
             // Objects of version 1 have gaps, where deleted files were.

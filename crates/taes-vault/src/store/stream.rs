@@ -94,10 +94,8 @@ impl<'a> Stream<'a> {
         {
             return Ok(());
         }
-        let (start, end) = (
-            range.start / CHUNK * CHUNK,
-            range.end.next_multiple_of(CHUNK),
-        );
+        let start = range.start / CHUNK * CHUNK;
+        let end = range.end.next_multiple_of(CHUNK);
         match self.load_chunks(start..end.max(start + AHEAD), window) {
             // A fault in what was read ahead is not this range's.
             Err(_) if end < start + AHEAD => self.load_chunks(start..end, window),

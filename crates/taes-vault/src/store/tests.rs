@@ -23,11 +23,9 @@ fn through_a_pack<T>(
     read: impl FnOnce(&mut Reader<'_>, T),
 ) {
     let (scratch, secret) = (tempfile::tempdir().unwrap(), Secret::key(&[1; 32]).unwrap());
-    let (storage, index, added) = (
-        Directory::new(scratch.path()),
-        Index::default(),
-        Added::default(),
-    );
+    let storage = Directory::new(scratch.path());
+    let index = Index::default();
+    let added = Added::default();
     let vault = Vault::create(&storage, &secret, Options::default()).unwrap();
     let mut packer = Packer::new(&vault.store, &index, &added, class);
     let written = write(&mut packer, &vault);
@@ -48,9 +46,8 @@ fn node(name: &[u8], body: Body) -> Node {
 
 #[test]
 fn a_chunk_is_refused_unless_it_has_its_stated_size_and_its_id() {
-    let (zeros, frame) = (vec![0; 1 << 20], |length| {
-        zstd::bulk::compress(&vec![0; length], 1).unwrap()
-    });
+    let zeros = vec![0; 1 << 20];
+    let frame = |length| zstd::bulk::compress(&vec![0; length], 1).unwrap();
     // A frame that does not say how far it expands.
     let mut unsized_frame = Vec::new();
     zstd::stream::copy_encode(Cursor::new(vec![0; 64 << 20]), &mut unsized_frame, 1).unwrap();

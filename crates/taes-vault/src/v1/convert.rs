@@ -38,11 +38,9 @@ pub fn convert(
         })
     };
     observer.start(Some(old.totals.bytes));
-    let (added, contents, failure) = (
-        Added::default(),
-        Mutex::new(BTreeMap::new()),
-        Mutex::new(None),
-    );
+    let added = Added::default();
+    let contents = Mutex::new(BTreeMap::new());
+    let failure = Mutex::new(None);
     let faults = Mutex::new(BTreeMap::new());
     let note = |error: Error| _ = lock(&faults).insert(error.path.clone(), error);
     store.budget.share(
@@ -66,10 +64,8 @@ pub fn convert(
     );
     lock(&failure).take().map_or(Ok(()), Err)?;
 
-    let (mut builder, mut lists) = (
-        Builder::default(),
-        Packer::new(store, index, &added, Class::Lists),
-    );
+    let mut builder = Builder::default();
+    let mut lists = Packer::new(store, index, &added, Class::Lists);
     let put = &mut |bytes: &[u8]| lists.put(bytes);
     builder.add_at(0, old.root.clone(), put)?;
     for (number, entry) in nodes().enumerate() {
@@ -94,10 +90,8 @@ pub fn convert(
         root,
         ..old.clone()
     };
-    let (faults, mut history) = (
-        Vec::from_iter(std::mem::take(&mut *lock(&faults)).into_values()),
-        History::default(),
-    );
+    let faults = Vec::from_iter(std::mem::take(&mut *lock(&faults)).into_values());
+    let mut history = History::default();
     if faults.is_empty() {
         store.write_snapshot(&snapshot)?;
         history.present.insert(name.id);
@@ -119,8 +113,10 @@ fn copy(
     lost: impl Fn(Error),
 ) -> Result<Pieces> {
     let window = buffer.room(node.size().min(Chunker::WINDOW as u64) as usize);
-    let (mut old, mut new, mut filled, mut rest) =
-        (Unfolding::of(node.pieces()), Vec::new(), 0, node.size());
+    let mut old = Unfolding::of(node.pieces());
+    let mut new = Vec::new();
+    let mut filled = 0;
+    let mut rest = node.size();
     while let Some(piece @ Piece::Chunk(_, id, size)) = old.next(reader)? {
         let read = reader
             .chunk(&id, size)

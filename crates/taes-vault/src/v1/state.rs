@@ -57,10 +57,8 @@ pub fn read(
          }| {
             if let Body::File(file) = &mut node.body {
                 for offset in (start..start + file.size).step_by(STEP as usize) {
-                    let (size, object) = (
-                        (start + file.size - offset).min(STEP) as u32,
-                        &packs[pack as usize],
-                    );
+                    let size = (start + file.size - offset).min(STEP) as u32;
+                    let object = &packs[pack as usize];
                     let id = blake3::hash(
                         &[
                             &object.name.salt[..],

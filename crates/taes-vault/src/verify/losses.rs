@@ -57,11 +57,9 @@ impl Losses {
 }
 
 fn why_lost(survey: &mut Survey<'_>, pieces: &[Piece]) -> Error {
-    let (store, index, mut pieces) = (
-        survey.reader.store,
-        survey.reader.index,
-        Unfolding::of(pieces),
-    );
+    let store = survey.reader.store;
+    let index = survey.reader.index;
+    let mut pieces = Unfolding::of(pieces);
     loop {
         match pieces.next(&mut survey.reader) {
             Ok(Some(Piece::Chunk(_, id, _)))

@@ -48,10 +48,8 @@ impl View<'_> {
         };
         // Without a time, the last of them counts.
         let when = |each: &&Snapshot| time.map(|_| each.time);
-        let (chosen, vault) = (
-            self.trusted().filter(is_due).max_by_key(when),
-            &self.store.storage.path(""),
-        );
+        let chosen = self.trusted().filter(is_due).max_by_key(when);
+        let vault = &self.store.storage.path("");
         if let Some(passed) = self
             .snapshots
             .iter()

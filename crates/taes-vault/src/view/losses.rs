@@ -90,12 +90,11 @@ impl View<'_> {
             .tips
             .iter()
             .filter_map(|tip| Some((tip.name?, self.store.audit(tip.name?)[0].take()?)));
-        let (first_keys, indexes) = (
-            Vec::from_iter(first_keys),
-            self.unreadable
-                .iter()
-                .filter(|(name, _)| name.role == Role::Index),
-        );
+        let first_keys = Vec::from_iter(first_keys);
+        let indexes = self
+            .unreadable
+            .iter()
+            .filter(|(name, _)| name.role == Role::Index);
         let of_records = self.flawed.iter().chain(indexes).chain(&first_keys);
         let of_records = of_records
             .filter(|(name, _)| !self.may_be_unfinished(*name))

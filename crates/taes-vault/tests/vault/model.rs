@@ -161,10 +161,8 @@ impl World {
                 _ => Ok(()),
             }
         });
-        let (secret, log) = (
-            run.only_key.map_or_else(|| self.all_keys(), key),
-            Log::default(),
-        );
+        let secret = run.only_key.map_or_else(|| self.all_keys(), key);
+        let log = Log::default();
         let open = || Vault::open(&storage, &secret, options());
         let (kind, result) = match run.work {
             Work::Copy => return self.copy(run, &storage).map_or(None, |()| None),

@@ -157,10 +157,8 @@ fn where_nothing_can_be_written_it_still_removes_what_it_can() {
 #[test]
 fn it_takes_a_rule_and_spares_the_newest() {
     let (shelf, _) = nights(2);
-    let (before, ids) = (
-        shelf.contents(),
-        Vec::from_iter(read_all(&shelf).into_keys()),
-    );
+    let before = shelf.contents();
+    let ids = Vec::from_iter(read_all(&shelf).into_keys());
     assert!(matches!(
         prune(&shelf.plain(), 0, &Strict).unwrap_err().cause,
         Cause::NoRule

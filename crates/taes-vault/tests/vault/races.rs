@@ -152,10 +152,8 @@ fn a_lock_of_another_machine_holds_until_it_lapses() {
 
 #[test]
 fn vaults_that_were_made_apart_merge() {
-    let (shelves, mut sources) = (
-        [Shelf::default(), Shelf::default()],
-        [Source::new(), Source::new()],
-    );
+    let shelves = [Shelf::default(), Shelf::default()];
+    let mut sources = [Source::new(), Source::new()];
     for (seed, (source, shelf)) in (0..).zip(sources.iter_mut().zip(&shelves)) {
         source.write("file", noise(seed, 1000));
         source.back_up(&shelf.plain()).unwrap();
@@ -181,10 +179,8 @@ fn vaults_that_were_made_apart_merge() {
 #[test]
 fn copies_that_were_rekeyed_apart_take_no_backup_until_they_are_joined() {
     let (start, source) = reverted();
-    let (shelves, secrets) = (
-        [Shelf::with(&start), Shelf::with(&start)],
-        [key(2).or(key(3)), key(2).or(key(4))],
-    );
+    let shelves = [Shelf::with(&start), Shelf::with(&start)];
+    let secrets = [key(2).or(key(3)), key(2).or(key(4))];
     for (shelf, secret) in shelves.iter().zip(&secrets) {
         Vault::open(&shelf.plain(), &key(1), options())
             .unwrap()

@@ -42,10 +42,8 @@ pub fn restore(job: &job::Restore) -> Result {
     } = &job.folders;
     let access = Access::read(source, secrets, common, "Restoring")?;
     let vault = access.open(options(source, common, *dry_run))?;
-    let (view, observer) = (
-        vault.view().map_err(of_vault)?,
-        VaultTally::new(Tally::in_stages(common.report).previewing(*dry_run)),
-    );
+    let view = vault.view().map_err(of_vault)?;
+    let observer = VaultTally::new(Tally::in_stages(common.report).previewing(*dry_run));
     let (snapshot, tally) = (choose(&view, &job.at, &observer)?, &observer.tally);
     let filter = &patterns.filter_for(source, |path| view.find(snapshot, path).is_ok())?;
     let on_refusal = |error: &_| tally.attributes_refused(into, error);
@@ -171,10 +169,8 @@ pub fn verify(
     };
     let access = Access::read(root, &job.secrets, &job.common, "Verifying")?;
     let vault = access.open(options(root, &job.common, false))?;
-    let (observer, which) = (
-        VaultTally::new(Tally::in_stages(job.common.report)),
-        if at.is_some() { "it" } else { "the newest" },
-    );
+    let observer = VaultTally::new(Tally::in_stages(job.common.report));
+    let which = if at.is_some() { "it" } else { "the newest" };
     let Verified {
         snapshots,
         incomplete,
@@ -184,10 +180,8 @@ pub fn verify(
     } = vault
         .verify(&Verify { at, against }, &observer)
         .map_err(of_vault)?;
-    let (problems, all) = (
-        observer.tally.problems(),
-        counted(snapshots as u64, "snapshot"),
-    );
+    let problems = observer.tally.problems();
+    let all = counted(snapshots as u64, "snapshot");
     let summary = match (problems, incomplete) {
         (0, _) => format!(
             "OK, {all}; {which} has {}, {} bytes",

@@ -79,10 +79,8 @@ pub fn rekey(
     new.prepare()
         .map_err(|failure| failure.about(root.display()))?;
 
-    let (observer, by_identity) = (
-        VaultTally::new(Tally::in_stages(job.common.report)),
-        !job.old.identity_files.is_empty(),
-    );
+    let observer = VaultTally::new(Tally::in_stages(job.common.report));
+    let by_identity = !job.old.identity_files.is_empty();
     let tally = &observer.tally;
     if by_identity && !full {
         tally.warn(root, "with an identity all is rewritten, as with --full: anyone who knows its public key could have planted the vault key");

@@ -89,7 +89,7 @@ fn try_everything(sandbox: &Sandbox, case: Case<'_>) {
     println!("{call}: {} steps", steps.len());
 }
 
-fn vault_cases(sandbox: &Sandbox, are_all: bool) {
+fn vault_cases(sandbox: &Sandbox, chosen: std::ops::Range<usize>) {
     let fixture = crate::vault::fixtures::with_fixture(1);
     let script = format!(
         "cp -r '{}' first && taes keygen -o new && taes decrypt first -o in --key-file key && taes encrypt in -o before --vault --key-file key",
@@ -107,19 +107,25 @@ fn vault_cases(sandbox: &Sandbox, are_all: bool) {
         ("rekey w/v --new-key-file new", present, "new"),
         ("rekey w/v --new-key-file new --full", present, "new"),
     ];
-    for (call, start, key) in cases.into_iter().take(if are_all { 6 } else { 2 }) {
+    for (call, start, key) in cases[chosen].iter().copied() {
         try_everything(sandbox, Case { call, start, key });
     }
 }
 
 #[test]
 #[ignore = "takes a while, and needs strace"]
-fn a_vault_on_a_local_disk() {
-    with_folder(false, |sandbox| vault_cases(sandbox, true));
+fn a_backup_and_a_prune() {
+    with_folder(false, |sandbox| vault_cases(sandbox, 0..2));
 }
 
 #[test]
-#[ignore = "takes a while, and needs strace"]
-fn a_vault_on_a_mount() {
-    with_folder(true, |sandbox| vault_cases(sandbox, false));
+#[ignore = "takes some minutes, and needs strace"]
+fn at_length_a_first_backup_a_conversion_and_each_rekey() {
+    with_folder(false, |sandbox| vault_cases(sandbox, 2..6));
+}
+
+#[test]
+#[ignore = "takes some minutes, and needs strace"]
+fn at_length_a_backup_and_a_prune_on_a_mount() {
+    with_folder(true, |sandbox| vault_cases(sandbox, 0..2));
 }

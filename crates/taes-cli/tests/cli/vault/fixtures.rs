@@ -8,10 +8,8 @@ const SECRETS: [&str; 3] = ["--key-file key", "--password fixture", "-i reader.i
 
 /// A sandbox with a copy of the fixture as `v`.
 pub fn with_fixture(version: u8) -> Sandbox {
-    let (sandbox, tests) = (
-        Sandbox::new(),
-        concat!(env!("CARGO_MANIFEST_DIR"), "/tests"),
-    );
+    let sandbox = Sandbox::new();
+    let tests = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
     sandbox
         .sh(&format!(
             "cp -r '{tests}/vault-v{version}/vault' v && cp '{tests}/vault-v1/reader.id' ."

@@ -72,10 +72,8 @@ fn snapshots_are_listed_and_picked_by_id() {
 #[test]
 fn a_date_picks_the_last_snapshot_by_the_end_of_that_local_day() {
     let sandbox = Sandbox::new();
-    let (storage, secret) = (
-        taes_vault::Directory::new(sandbox.path("v")),
-        taes_file::sealed::Secret::key(&hex(KEY)).unwrap(),
-    );
+    let storage = taes_vault::Directory::new(sandbox.path("v"));
+    let secret = taes_file::sealed::Secret::key(&hex(KEY)).unwrap();
     let mut vault = taes_vault::Vault::create(&storage, &secret, Default::default()).unwrap();
     struct Strict;
     impl taes_vault::Observer for Strict {

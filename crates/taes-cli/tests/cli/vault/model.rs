@@ -102,10 +102,8 @@ fn follow(seed: u64) {
         } else {
             merged(&models[models.len() - 1], &source)
         });
-        let (before, threads) = (
-            sandbox.path("v").exists().then(|| stored(&sandbox)),
-            1 + random.below(3),
-        );
+        let before = sandbox.path("v").exists().then(|| stored(&sandbox));
+        let threads = 1 + random.below(3);
         update(
             &sandbox,
             &format!(

@@ -281,10 +281,8 @@ fn salvage_gives_all_but_the_chunks_that_were_hit() {
         .1
         .split([' ', ','])
         .filter_map(|word| word.parse::<usize>().ok());
-    let (lost, mut expected) = (
-        numbers.next().unwrap()..numbers.next().unwrap() + 1,
-        original.clone(),
-    );
+    let lost = numbers.next().unwrap()..numbers.next().unwrap() + 1;
+    let mut expected = original.clone();
     expected[lost.clone()].fill(0);
     assert!(lost.len() <= 4 << 20 && sandbox.read("out/large") == expected);
     assert!(

@@ -67,10 +67,8 @@ fn a_copy_by_sftp_that_is_interrupted_leaves_the_earlier_snapshots_whole() {
         if night % 4 == 3 {
             sandbox.taes(&format!("{PRUNE} --keep-last 1")).ok();
         }
-        let (before, slow) = (
-            count(),
-            Killed(rclone(&format!("{copy} --bwlimit 20M")).spawn().unwrap()),
-        );
+        let before = count();
+        let slow = Killed(rclone(&format!("{copy} --bwlimit 20M")).spawn().unwrap());
         let enough = before + random.usize(1..8);
         wait_until(|| count() >= enough);
         drop(slow);

@@ -155,10 +155,8 @@ fn no_other_sealed_file_can_serve_as_the_keys() {
     ]
     .concat();
     let sealed = |secret: &Secret, label: &[u8]| {
-        let ((sealer, front), mut rest) = (
-            Sealer::labelled(secret, label).unwrap(),
-            vec![0; planted.len() + 16],
-        );
+        let (sealer, front) = Sealer::labelled(secret, label).unwrap();
+        let mut rest = vec![0; planted.len() + 16];
         sealer.seal(0, &planted, true, &mut rest).unwrap();
         [front, rest].concat()
     };

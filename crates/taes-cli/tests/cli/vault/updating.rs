@@ -110,10 +110,8 @@ fn a_night_costs_what_has_changed() {
 fn another_source_is_refused_unless_it_is_meant_and_then_has_its_own_history() {
     let sandbox = small_vault();
     sandbox.write("typo/file", "other");
-    let (before, other) = (
-        stored(&sandbox),
-        "encrypt typo -o v --vault --delete --key-file key",
-    );
+    let before = stored(&sandbox);
+    let other = "encrypt typo -o v --vault --delete --key-file key";
     sandbox
         .taes(other)
         .fails(1, "/in, and this is another source");
