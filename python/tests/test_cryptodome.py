@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import Crypto
+import numpy as np
 import pytest
 import pyzipper
 from Crypto.Cipher import AES as Theirs
@@ -210,6 +211,12 @@ def test_a_wrong_tag_leaves_no_plaintext(name):
     with pytest.raises(taes.AuthenticationError, match="MAC check failed"):
         start().decrypt_and_verify(ciphertext, bytes(16), output := array.array("I", [1] * 10))
     assert bytes(output) == bytes(40)
+
+
+def test_a_numpy_integer_counts_as_a_number():
+    ours = AES.new(KEY, AES.MODE_CTR, nonce=bytes(8), initial_value=np.uint64(5))
+    theirs = Theirs.new(KEY, Theirs.MODE_CTR, nonce=bytes(8), initial_value=5)
+    assert ours.encrypt(bytes(40)) == theirs.encrypt(bytes(40))
 
 
 def test_a_counter_never_repeats():

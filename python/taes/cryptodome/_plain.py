@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hmac
+import numbers
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -56,6 +57,9 @@ class OfbMode(Streaming):
 
 
 def _counter_bytes(value: int | Buffer, width: int, little_endian: bool = False) -> bytes:
+    if isinstance(value, numbers.Integral):
+        # NumPy's integers are buffers too.
+        value = int(value)
     if not isinstance(value, int):
         check("the initial value's length", size(value), (width,), f"{width} bytes")
         return copy(value)
