@@ -25,11 +25,18 @@ class _Located:
         return str(self.fs.unstrip_protocol(self.path))
 
 
+def _caller() -> int:
+    """A thread that a native library has started, or else 0 for all of Python's own."""
+    is_native = isinstance(threading.current_thread(), threading._DummyThread)
+    return threading.get_ident() if is_native else 0
+
+
 class StoredReader(_Located, Reader):
     """Its pickle holds its file system, and so the secret.
 
-    A `read` that follows a `seek` of the same thread starts there, even if another thread has moved
-    in between: DuckDB's threads share a file, and hold no lock from the one call to the other.
+    DuckDB's threads share a file, and hold no lock from a `seek` to its `read`. So that read starts
+    where its thread sought, even if another has moved in between. Python's own threads count as
+    one, since a pool of them, as under `asyncio.to_thread`, takes turns with one position.
     """
 
     def __init__(self, file: Any, secret: _native.Secret, path: str) -> None:
@@ -53,13 +60,13 @@ class StoredReader(_Located, Reader):
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
         with self._seek_lock:
-            self._take_over(thread := threading.get_ident())
+            self._take_over(thread := _caller())
             self._sought[thread] = position = super().seek(offset, whence)
             return position
 
     def read(self, size: int | None = -1, /) -> bytes:
         with self._seek_lock:
-            thread = threading.get_ident()
+            thread = _caller()
             position = self._sought.pop(thread, None)
             if position is None:
                 # It goes on from another thread's position, which is then used up.

@@ -1,10 +1,15 @@
 """The file system where programs expect it to act as its store does."""
 
+import _thread
+import contextlib
 import ftplib
 import gc
+import io
 import json
 import os
 import pickle
+import queue
+import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -73,19 +78,44 @@ def test_the_first_protocol_is_taes(store):
     assert type(fsspec.filesystem(store.fs.protocol[0], key=KEY)) is type(store.fs)
 
 
-def test_threads_each_read_where_they_sought(store):
+@contextlib.contextmanager
+def native_thread():
+    """Runs calls in a thread that `threading` has not started, as DuckDB's are."""
+    calls, results = queue.SimpleQueue(), queue.SimpleQueue()
+
+    def serve():
+        for call, argument in iter(calls.get, None):
+            results.put(call(argument))
+
+    _thread.start_new_thread(serve, ())
+    yield lambda *call: calls.put(call) or results.get(timeout=60)
+    calls.put(None)
+
+
+def test_native_threads_each_read_where_they_sought(store):
     """DuckDB's threads share a file, and do not hold a lock from `seek` to `read`."""
     store.fs.pipe_file(path := f"{store.path}/f", plain := message(3 * CHUNK))
-    with store.fs.open(path) as file, ThreadPoolExecutor(1) as pool:
+    with store.fs.open(path) as file, native_thread() as there:
         file.seek(CHUNK)
         file.readinto(bytearray(2))
-        pool.submit(file.seek, 7).result()
+        there(file.seek, 7)
         assert file.read(3) + file.read(3) == plain[CHUNK + 2 :][:6]
-        assert pool.submit(file.read, 3).result() == plain[7:10]
+        assert there(file.read, 3) == plain[7:10]
 
         # A thread that has not sought goes on from the last one, as in any file.
         file.seek(5)
-        assert pool.submit(file.read, 3).result() + file.read(3) == plain[5:11]
+        assert there(file.read, 3) + file.read(3) == plain[5:11]
+
+
+def test_pythons_threads_take_turns_with_one_position(store):
+    """So they do under `asyncio.to_thread`, and in every async wrapper of a file."""
+    store.fs.pipe_file(path := f"{store.path}/f", plain := message(3 * CHUNK))
+    rng, model = random.Random(0), io.BytesIO(plain)
+    with store.fs.open(path) as file, ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
+        for _ in range(200):
+            name, pool = rng.choice(["seek", "read", "readline"]), rng.choice([one, other])
+            number = rng.randrange(len(plain) if name == "seek" else 99)
+            assert pool.submit(getattr(file, name), number).result() == getattr(model, name)(number)
 
 
 def test_listing_costs_what_the_stores_does(s3):
