@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
+import os
+import sys
+from collections.abc import Iterator
 from typing import Any
+
+from fsspec.implementations.local import LocalFileSystem
 
 from . import _native
 from ._errors import Error, ParameterError
-from ._stores import beneath
+from ._stores import beneath, uncached
 
-# So much of a file's start holds random bytes, and so tells it from any other.
-_START = 1024
+if sys.platform != "win32":
+    import fcntl
 
+# Files can share a header, of up to 1 MiB. The salt after it tells one from any other.
+_START = (1 << 20) + 24
+# What s3fs carries over to the object that an append makes.
+_S3_HEADERS = {
+    *("CacheControl", "Expires", "Metadata", "StorageClass", "WebsiteRedirectLocation"),
+    *("ContentDisposition", "ContentEncoding", "ContentLanguage", "ContentType"),
+    *("BucketKeyEnabled", "ServerSideEncryption", "SSECustomerAlgorithm", "SSEKMSKeyId"),
+    *("ObjectLockLegalHoldStatus", "ObjectLockMode", "ObjectLockRetainUntilDate"),
+}
 
-def _readers(start: bytes) -> bytes:
-    """The version, the kind or the number of its secrets, and the cost of a lone password."""
-    return start[: 20 if start[6:8] == b"\1\1" else 8]
+# The appends that are between their last check and their end, by process, kind of store and path.
+_publishing: dict[tuple[object, ...], Appending] = {}
 
 
 class Appending:
@@ -27,35 +41,67 @@ class Appending:
                 "a sealed file cannot be appended to within a transaction, where a second append "
                 "would not see the first; append before or after it"
             )
-        self._store, self._path = store, path
+        # A cache may hold an old copy, from which an append would undo all that came after it.
+        self.store, self.path = uncached(store, path)
+        self._is_local = isinstance(self.store, LocalFileSystem)
         self._start = self._read_start()
 
     def _read_start(self) -> bytes | None:
-        self._store.invalidate_cache(self._store._parent(self._path))
+        self.store.invalidate_cache(self.store._parent(self.path))
         try:
-            with self._store.open(self._path, "rb", cache_type="none") as file:
-                start: bytes = file.read(_START)
+            size = self.store.size(self.path)
+            end = _START if size is None else min(size, _START)
+            return self.store.cat_file(self.path, start=0, end=end) if end else b""
         except FileNotFoundError:
             return None
-        return start
 
     @property
-    def exists(self) -> bool:
-        return self._start is not None
+    def has_contents(self) -> bool:
+        return bool(self._start)
+
+    @property
+    def is_exclusive(self) -> bool:
+        """A new local file has nothing to lock, so it must not replace one that appears."""
+        return self._start is None and self._is_local and not os.path.islink(self.path)
+
+    def headers(self) -> dict[str, Any]:
+        """The options that give a new S3 object the old one's headers."""
+        if self._start is None or not hasattr(self.store, "call_s3"):
+            return {}
+        bucket, key, _ = self.store.split_path(self.path)
+        old = self.store.call_s3("head_object", Bucket=bucket, Key=key)
+        kept = _S3_HEADERS - self.store.s3_additional_kwargs.keys()
+        return {name: it for name, it in old.items() if name in kept}
 
     def check_secret(self, secret: _native.Secret) -> None:
-        if secret.bare or self._start is None:
-            return
-        if _readers(self._start) != _readers(_native.seal(b"", secret, b"")):
+        if not secret.bare and not _native.has_readers_of(secret, self._start or b""):
             raise ParameterError(
-                f"{self._path!r} is armored, or sealed for other secrets or at another cost, and "
-                "appending would seal it for this secret alone; give all of its secrets, or read "
-                "it and write it anew"
+                f"{self.path!r} is armored, or sealed for other secrets or at another cost, and "
+                "appending would seal it for this secret alone; give all of its secrets and "
+                "public keys, or read it and write it anew"
             )
 
-    def check_unchanged(self) -> None:
-        if self._read_start() != self._start:
-            raise Error(
-                f"another writer changed {self._path!r} during this append, which was discarded; "
-                "append again, one writer at a time"
-            )
+    def _lock_file(self, held: contextlib.ExitStack) -> bool:
+        """Keep other processes from publishing an append, unless one is doing so already."""
+        if self._is_local and sys.platform != "win32":
+            try:
+                file = held.enter_context(open(self.path, "rb"))  # noqa: SIM115
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:
+                # The file is new, or its disk has no such locks.
+                return not isinstance(error, BlockingIOError)
+        return True
+
+    @contextlib.contextmanager
+    def publishing(self) -> Iterator[None]:
+        """Refuse if the file has changed, and keep other appends out until the block ends."""
+        name = (os.getpid(), type(self.store), self.path)
+        with contextlib.ExitStack() as held:
+            if is_first := _publishing.setdefault(name, self) is self:
+                held.callback(_publishing.pop, name)
+            if not (is_first and self._lock_file(held) and self._read_start() == self._start):
+                raise Error(
+                    f"another writer changed or locked {self.path!r} during this append, which "
+                    "was discarded; append again, one writer at a time"
+                )
+            yield

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from fsspec.callbacks import Callback
 
-from ._stores import beneath
+from ._stores import beneath, is_async
 
 # As many as fsspec starts at once under Linux's usual limit on open files.
 _AT_ONCE = 128
@@ -25,7 +25,7 @@ def each(
     """The results in order. After an exception or Ctrl-C, only the calls that have begun go on."""
     items, (store, _) = list(items), beneath(store)
     # Only an async store is known to be safe for threads. A transaction keeps its files in order.
-    if len(items) < 2 or not store.async_impl or store._intrans:
+    if len(items) < 2 or not is_async(store) or store._intrans:
         return [call(item) for item in items]
     threads = batch_size or getattr(store, "batch_size", None) or _AT_ONCE
     with ThreadPoolExecutor(threads if threads > 0 else _AT_ONCE, "taes") as pool:
@@ -57,6 +57,10 @@ class Transfer:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._fs, name)
+
+    def expand_path(self, path: Any, recursive: bool, maxdepth: int | None, **_: Any) -> Any:
+        """The other options are for each file, and an async store refuses them here."""
+        return self._fs.expand_path(path, recursive=recursive, maxdepth=maxdepth)
 
     def get_file(self, source: Any, target: Any, callback: Callback, **options: Any) -> None:
         self._calls.append((source, target, options))

@@ -10,12 +10,13 @@ import tempfile
 import weakref
 from typing import Any, NamedTuple
 
+from fsspec.implementations.cached import CachingFileSystem
 from fsspec.spec import AbstractBufferedFile
 
 from . import _native
 from ._errors import Error
 from ._stored_files import StoredReader
-from ._stores import protocols
+from ._stores import beneath, protocols
 from ._targets import MOST_IN_MEMORY
 
 Info = dict[str, Any]
@@ -93,13 +94,14 @@ class _Ranged:
         self._file.close()
 
 
-def _for_ciphertext(options: Info) -> Info:
+def _for_ciphertext(store: Any, options: Info) -> Info:
     """A caller's `size`, and the ranges of a "parts" cache, are those of the plaintext."""
     options = {name: it for name, it in options.items() if it is not None and name != "size"}
     if options.get("cache_type") == "parts":
         del options["cache_type"]
         options.pop("cache_options", None)
-    if not options.keys() & {"block_size", "cache_type", "cache_options"}:
+    has_cache = isinstance(beneath(store)[0], CachingFileSystem)
+    if not has_cache and not options.keys() & {"block_size", "cache_type", "cache_options"}:
         # The reader knows which chunks it needs; the store's cache would fetch far more.
         options["cache_type"] = "none"
     return options
@@ -135,7 +137,7 @@ class Sources:
         self, secret: _native.Secret, path: str, options: Info, greed: Greed
     ) -> tuple[StoredReader, Info]:
         """A reader whose size is proved, and the store's details of the file if it gave them."""
-        options = _for_ciphertext(options)
+        options = _for_ciphertext(self._store, options)
         file = self._store.open(path, "rb", **options)
         if isinstance(file, io.BytesIO):
             # `memory://` gives all its readers one object, and so one position.

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable
 from typing import Any
 
 import fsspec
+from fsspec.implementations.cached import CachingFileSystem
 from fsspec.implementations.dirfs import DirFileSystem
 from fsspec.implementations.local import LocalFileSystem
 from fsspec.spec import AbstractBufferedFile
@@ -21,6 +23,8 @@ _NEED_TMP = {"ftp", "sftp"}
 # These show nothing of an upload until its end, and then all of it.
 _WHOLE_OR_NOTHING = {"s3", "gcs", "abfs", "http"}
 
+_Guard = Callable[[], contextlib.AbstractContextManager[None]]
+
 
 def protocols(store: Any) -> tuple[str, ...]:
     return (store.protocol,) if isinstance(store.protocol, str) else tuple(store.protocol)
@@ -33,10 +37,26 @@ def beneath(store: Any, path: str = "") -> tuple[Any, str]:
     return store, path
 
 
+def uncached(store: Any, path: str) -> tuple[Any, str]:
+    """The same, and behind any caches."""
+    store, path = beneath(store, path)
+    return uncached(store.fs, path) if isinstance(store, CachingFileSystem) else (store, path)
+
+
+def is_async(store: Any) -> bool:
+    """Its class is asked, since a cache passes the question on, and is not safe for threads."""
+    return bool(type(beneath(store)[0]).async_impl)
+
+
+def _is_whole_or_nothing(store: Any) -> bool:
+    # PyArrow's stores go by the same names, and publish whatever they hold at any `close`.
+    return is_async(store) and bool(_WHOLE_OR_NOTHING.intersection(protocols(store)))
+
+
 def takes_whole(store: Any) -> bool:
     """Whether its `pipe_file` stores all of a file or none of it, in the fewest requests."""
     store, _ = beneath(store)
-    return not store._intrans and bool(_WHOLE_OR_NOTHING.intersection(protocols(store)))
+    return not store._intrans and _is_whole_or_nothing(store)
 
 
 class _Upload(Target):
@@ -75,31 +95,43 @@ class _Upload(Target):
 
 
 class _Deferred(_Upload):
-    """A file that waits for the store's transaction, and leaves it when it is discarded."""
+    """A file that joins the store's transaction once it is whole.
 
-    def __init__(self, file: Any, transaction: Any) -> None:
-        super().__init__(file)
-        self._transaction = transaction
+    The transaction's end would publish an open file too, cut short before its last chunk.
+    """
 
-    def commit(self) -> None:
-        self._close()
-
-    def discard(self) -> None:
-        with contextlib.suppress(ValueError):
+    def __init__(self, store: Any, transaction: Any, path: str, options: dict[str, Any]) -> None:
+        self._store, self._transaction, self._path = store, transaction, path
+        self._check_in_time()
+        super().__init__(store.open(path, "wb", **options))
+        self._is_listed = self.file in self._transaction.files
+        if self._is_listed:
             self._transaction.files.remove(self.file)
-        super().discard()
 
-
-class _Checked(Relayed):
-    """A file that is kept only if `check` then raises nothing."""
-
-    def __init__(self, target: Target, check: Callable[[], None]) -> None:
-        super().__init__(target)
-        self._check = check
+    def _check_in_time(self) -> None:
+        if not self._store._intrans or self._store.transaction is not self._transaction:
+            raise Error(
+                f"the sealed file {self._path!r} was still open at the end of its transaction, so "
+                "it was discarded; close it within the transaction"
+            )
 
     def commit(self) -> None:
-        self._check()
-        self._target.commit()
+        self._check_in_time()
+        self._close()
+        if self._is_listed:
+            self._transaction.files.append(self.file)
+
+
+class _Guarded(Relayed):
+    """A file that is published within `guard`, which can refuse that."""
+
+    def __init__(self, target: Target, guard: _Guard) -> None:
+        super().__init__(target)
+        self._guard = guard
+
+    def commit(self) -> None:
+        with self._guard():
+            self._target.commit()
 
 
 class Held(Relayed):
@@ -156,29 +188,31 @@ class Destinations:
         path: str,
         exclusive: bool,
         options: dict[str, Any],
-        check: Callable[[], None] | None = None,
+        guard: _Guard | None = None,
     ) -> Target:
-        """`check` runs just before the file is published, and can refuse that."""
+        """The file is published within `guard`, which can refuse that."""
         store, path = beneath(self._store, path)
         if exclusive and store.exists(path):
             raise already_exists(path)
         at_close = options.pop("autocommit", not store._intrans)
         if store._intrans and not at_close:
-            return _Deferred(store.open(path, "wb", **options), store.transaction)
+            deferred = functools.partial(_Deferred, store, store.transaction, path, options)
+            # Not every store heeds its own transaction.
+            is_safe = isinstance(store, LocalFileSystem) or _is_whole_or_nothing(store)
+            return deferred() if is_safe else Spooled(deferred)
         target = self._at_once(store, path, exclusive, options)
-        target = _Checked(target, check) if check else target
+        target = _Guarded(target, guard) if guard else target
         return target if at_close else Held(target, path)
 
     def _at_once(self, store: Any, path: str, exclusive: bool, options: dict[str, Any]) -> Target:
-        names = protocols(store)
         if isinstance(store, LocalFileSystem):
             path = store._strip_protocol(path)
             if store.auto_mkdir:
                 store.makedirs(store._parent(path), exist_ok=True)
             return at_path(path, exclusive=exclusive)
-        if _NEED_TMP.intersection(names):
+        if _NEED_TMP.intersection(protocols(store)):
             return self._server.open(path, exclusive, options)
-        if _WHOLE_OR_NOTHING.intersection(names):
+        if _is_whole_or_nothing(store):
             if exclusive:
                 # It may be able to refuse at the moment of publishing.
                 with contextlib.suppress(NotImplementedError, ValueError):

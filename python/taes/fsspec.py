@@ -36,7 +36,7 @@ from ._options import HidingSecrets, open_store, without_secrets
 from ._secret import Secret
 from ._sizes import Sizes
 from ._stored_files import StoredReader, StoredWriter
-from ._stores import Destinations, beneath, protocols, takes_whole
+from ._stores import Destinations, beneath, is_async, protocols, takes_whole
 from ._targets import at_path
 
 # Not an `ImportError`, which fsspec would replace with one of its own.
@@ -223,14 +223,17 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
 
     def _writer(self, path: str, action: str, codec: str | None, options: Info) -> StoredWriter:
         secret = self._secret._shared()
-        appending = Appending(self._store, path) if action == "a" else None
+        exclusive, guard, old = action == "x", None, None
         with contextlib.ExitStack() as closing, contextlib.ExitStack() as on_error:
-            old = None
-            if appending and appending.exists:
-                old = closing.enter_context(self._reader(path, {}))
-                appending.check_secret(secret)
-            check = appending.check_unchanged if appending else None
-            target = self._destinations.open(path, action == "x", options, check)
+            if action == "a":
+                appending = Appending(self._store, path)
+                if appending.has_contents:
+                    old, _ = Sources(appending.store).open(secret, appending.path, {}, FOR_OPEN)
+                    closing.enter_context(old)
+                    appending.check_secret(secret)
+                exclusive, guard = appending.is_exclusive, appending.publishing
+                options = appending.headers() | options
+            target = self._destinations.open(path, exclusive, options, guard)
             writer = on_error.enter_context(StoredWriter(target, secret, path))
             writer.fs, writer.path = self, path
             if old:
@@ -244,7 +247,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         self, path: str, start: int | None = None, end: int | None = None, **options: Any
     ) -> bytes:
         path = self._strip_protocol(path)
-        if (start, end) == (None, None) and beneath(self._store)[0].async_impl:
+        if (start, end) == (None, None) and is_async(self._store):
             sealed = self._store.cat_file(path, **options)
             try:
                 return _native.unseal(sealed, self._secret._shared(), b"")
@@ -274,14 +277,16 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         self,
         rpath: str,
         lpath: Any = None,
-        callback: Callback = DEFAULT_CALLBACK,
+        callback: Callback | None = None,
         outfile: Any = None,
         **options: Any,
     ) -> None:
         """Download whole or not at all, since damage may show only after much has been written."""
+        callback = callback or DEFAULT_CALLBACK
         if not isinstance(lpath, str | os.PathLike) or outfile:
             super().get_file(rpath, lpath, callback, outfile, **options)
             return
+        lpath = LocalFileSystem._strip_protocol(lpath)
         try:
             source = self.open(rpath, "rb", **options)
         except Exception:
@@ -291,8 +296,8 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
             os.makedirs(lpath, exist_ok=True)
             return
         with source:
-            os.makedirs(os.path.dirname(os.path.abspath(lpath)), exist_ok=True)
-            target = at_path(os.fspath(lpath), plaintext=True)
+            os.makedirs(os.path.dirname(lpath), exist_ok=True)
+            target = at_path(lpath, plaintext=True)
             try:
                 callback.set_size(getattr(source, "size", None))
                 while data := source.read(self.blocksize):
@@ -306,11 +311,12 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         self,
         lpath: Any,
         rpath: str,
-        callback: Callback = DEFAULT_CALLBACK,
+        callback: Callback | None = None,
         mode: str = "overwrite",
         **options: Any,
     ) -> None:
         store, _ = beneath(self._store)
+        lpath, callback = LocalFileSystem._strip_protocol(lpath), callback or DEFAULT_CALLBACK
         if os.path.isdir(lpath):
             if not takes_whole(store):
                 self.makedirs(rpath, exist_ok=True)
@@ -340,7 +346,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         **options: Any,
     ) -> Any:
         paths = self.expand_path(path, recursive=recursive)
-        if not isinstance(path, list) and paths == [self._strip_protocol(path)]:
+        if isinstance(path, str | os.PathLike) and paths == [self._strip_protocol(path)]:
             return self.cat_file(paths[0], **options)
         one = functools.partial(attempt, self.cat_file, on_error, **options)
         results = zip(paths, each(self._store, one, paths, batch_size), strict=True)
@@ -376,7 +382,11 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         files = {path: value} if isinstance(path, str) else path
         each(self._store, lambda it: self.pipe_file(*it, **options), files.items(), batch_size)
 
-    get = _side_by_side("get")
+    def get(self, rpath: Any, lpath: Any, *args: Any, **options: Any) -> None:
+        # Async stores take a `Path` here, and the inherited method does not.
+        lpath = os.fspath(lpath) if isinstance(lpath, os.PathLike) else lpath
+        _side_by_side("get")(self, rpath, lpath, *args, **options)
+
     put = _side_by_side("put")
 
     def _size(self, path: str, **options: Any) -> int:
@@ -436,6 +446,9 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         **options: Any,
     ) -> Any:
         found = self.find(path, maxdepth=maxdepth, withdirs=withdirs, detail=True, **options)
+        # The store's `du` follows links, and its listings do not.
+        links = [name for name, it in found.items() if it.get("islink") or it.get("type") == "link"]
+        found |= {name: self.info(name) for name in links}
         infos = self._sized([info | {"name": name} for name, info in found.items()])
         sizes = {info["name"]: info["size"] for info in infos}
         return sum(sizes.values()) if total else sizes

@@ -61,6 +61,7 @@ class Handler(BaseHTTPRequestHandler):
         data = self.server.versions[versionId] if versionId else self.server.objects[key]
         headers = {"ETag": etag(data), "Last_Modified": "Thu, 01 Jan 2026 00:00:00 GMT"}
         headers["x_amz_version_id"] = etag(data).strip('"')
+        headers |= self.server.headers.get(key, {})
         if wanted := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
             data = data[int(wanted[1]) : int(wanted[2]) + 1]
         if self.command == "GET":

@@ -188,6 +188,19 @@ def test_copying_moving_and_removing(tmp_path):
     assert (tmp_path / "out/c").read_bytes() == b"contents"
 
 
+def test_paths_in_every_form(store, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (local := tmp_path / "local").mkdir()
+    (local / "up").write_bytes(b"plain")
+    fs, names = store.fs, (f"{store.path}/a", f"{store.path}/b")
+    fs.put_file(local / "up", names[0])
+    fs.put_file(f"file://{local}/up", names[1], callback=None)
+    assert fs.cat(names) == dict.fromkeys(names, b"plain")
+    fs.get(names[0], local / "a")
+    fs.get_file(names[1], f"file://{local}/b", callback=None)
+    assert [(local / name).read_bytes() for name in "ab"] == [b"plain"] * 2
+
+
 def test_a_damaged_download_leaves_nothing(tmp_path):
     sealed = bytearray(their_seal(bytes(6 << 20), KEY_HEADER))
     sealed[5 << 20] ^= 1

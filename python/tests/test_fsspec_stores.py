@@ -1,9 +1,9 @@
 """What the twins' test cannot show: options, versions, requests, odd servers and failed writes."""
 
 import asyncio
+import contextlib
 import errno
 import gc
-import gzip
 import io
 import os
 import pickle
@@ -14,10 +14,12 @@ from pathlib import Path
 import fsspec
 import fsspec.generic
 import pandas as pd
+import pyarrow.fs
 import pytest
 import servers
 from cobblestone import CHUNK, KEY, KEY_HEADER, message, their_seal, their_unseal
 from fsspec.callbacks import Callback
+from fsspec.implementations.arrow import ArrowFSWrapper
 from fsspec.implementations.memory import MemoryFileSystem
 from fsspec.spec import AbstractBufferedFile
 from s3_mock import S3, etag
@@ -90,7 +92,8 @@ def test_versions(s3, tmp_path):
     with fs.open("bucket/f", **first) as file, fs.open("bucket/f") as newest:
         assert (pickle.loads(pickle.dumps(file)).read(), newest.read()) == (old, b"new")
     fs.get_file("bucket/f", tmp_path / "f", **first)
-    assert (tmp_path / "f").read_bytes() == old
+    fs.get("bucket/f", f"{tmp_path}/g", **first)
+    assert (tmp_path / "f").read_bytes() == (tmp_path / "g").read_bytes() == old
 
 
 def test_a_callers_sizes_and_ranges_are_not_taken_for_the_stored_ones(s3):
@@ -197,7 +200,7 @@ def test_progress_counts_files(s3, tmp_path):
 class AtClose(MemoryFileSystem):
     """As adlfs does, it publishes at any `close`, its finaliser's too, whatever `autocommit` is."""
 
-    protocol, store, pseudo_dirs = ("az", "abfs"), {}, [""]
+    protocol, store, pseudo_dirs, async_impl = ("az", "abfs"), {}, [""], True
 
     class File(AbstractBufferedFile):
         staged = b""
@@ -219,16 +222,29 @@ class Unknown(AtClose):
     protocol = "unknown"
 
 
-@pytest.mark.parametrize("kind", [MemoryFileSystem, AtClose, Unknown])
+class ByArrow(ArrowFSWrapper):
+    """PyArrow's own S3 has this name, and like its disk it keeps all that it holds at `close`."""
+
+    protocol = "s3"
+
+    def __init__(self):
+        super().__init__(pyarrow.fs.LocalFileSystem())
+
+
+@pytest.mark.parametrize("kind", [MemoryFileSystem, AtClose, Unknown, ByArrow])
 @pytest.mark.parametrize("size", [1, 9 << 20])
 def test_a_failed_write_keeps_the_old_file_on_any_store(tmp_path, kind, size):
-    fs, path = fsspec.filesystem("taes", key=KEY, fs=(store := kind())), str(tmp_path)
+    fs, path = fsspec.filesystem("taes", key=KEY, fs=(store := kind())), f"{tmp_path}/f"
     fs.pipe_file(path, b"the only copy")
     with pytest.raises(ZeroDivisionError), fs.open(path, "wb") as file:
         file.write(bytes(size))
         raise ZeroDivisionError
     with pytest.raises(ZeroDivisionError), fs.transaction, fs.open(path, "wb") as file:
         raise ZeroDivisionError
+    with fs.transaction:
+        late = fs.open(path, "wb")
+    with pytest.raises(taes.Error, match="end of its transaction"):
+        late.close()
     with pytest.warns(RuntimeWarning, match="never closed"):
         (file := fs.open(path, "wb")).cycle = file
         del file
@@ -237,7 +253,33 @@ def test_a_failed_write_keeps_the_old_file_on_any_store(tmp_path, kind, size):
     with fs.open(path, "wb") as file:
         file.write(bytes(size))
     assert opened(store.cat_file(path)) == bytes(size)
+    # PyArrow's files cannot end a transaction, sealed or not.
+    with fs.transaction if kind is not ByArrow else contextlib.nullcontext():
+        fs.pipe_file(path, b"the last")
+    assert opened(store.cat_file(path)) == b"the last"
     store.rm_file(path)
+
+
+@pytest.mark.parametrize("codec", [None, "gzip"])
+def test_a_file_that_outlasts_its_transaction_keeps_the_old_one(store, codec):
+    store.fs.pipe_file(path := f"{store.path}/f", b"the only copy")
+    with store.fs.transaction:
+        (file := store.fs.open(path, "wb", compression=codec)).write(message(9 * CHUNK))
+    assert store.plain("f") == b"the only copy"
+    with pytest.raises(taes.Error, match="end of its transaction"), store.fs.transaction:
+        file.close()
+    assert (store.raw.find(store.path), store.plain("f")) == ([path], b"the only copy")
+
+
+@pytest.mark.parametrize("cache", ["simplecache", "filecache", "blockcache"])
+def test_a_cache_over_an_async_store_gets_one_call_at_a_time(s3, tmp_path, cache):
+    s3.delay, s3.objects["f"] = 0.01, sealed(plain := message(99 * CHUNK))
+    options = {"key": KEY, "s3": s3.options, cache: {"cache_storage": str(tmp_path)}}
+    fs, path = fsspec.url_to_fs(f"taes::{cache}::s3://bucket/f", **options)
+    starts = range(0, len(plain), 9 * CHUNK)
+    got = fs.cat_ranges([path] * len(starts), [*starts], [it + 5 for it in starts])
+    assert (got, s3.most_at_once) == ([plain[it : it + 5] for it in starts], 1)
+    assert fs.cat_file(path) == plain
 
 
 def test_a_failed_upload_in_parts_is_given_up(s3):
@@ -306,36 +348,3 @@ def test_text_has_one_byte_order_mark_however_it_is_written(store, encoding):
         with fsspec.open(f"{store.url}/f", mode, encoding=encoding, **store.options) as file:
             file.write(text)
     assert store.plain("f") == "日本語".encode(encoding)
-
-
-def test_appending_adds_a_member_to_a_compressed_file(store):
-    for text in "ab":
-        with store.fs.open(f"{store.path}/f", "at", compression="gzip") as file:
-            file.write(text)
-    assert gzip.decompress(store.plain("f")) == b"ab"
-
-
-def test_an_append_loses_nothing(store):
-    fs, path = store.fs, f"{store.path}/f"
-    for old in (b"", b"other"):
-        with pytest.raises(taes.Error, match="another writer"), fs.open(path, "ab") as file:
-            assert file.tell() == len(old)
-            with fs.open(path, "ab") as rival:
-                rival.write(b"other")
-    with pytest.raises(KeyError), fs.open(path, "ab") as file:
-        file.write(b"half")
-        raise KeyError
-    with pytest.raises(OSError, match="transaction"), fs.transaction:
-        fs.open(path, "ab")
-    assert store.plain("f") == b"otherother"
-
-    both = taes.Secret(key=KEY, password="a recovery password", argon2_memory_kib=64)
-    for stored, error in (
-        (taes.seal(b"x", secret=both), taes.ParameterError),
-        (their_seal(b"x", KEY_HEADER, bytes(32)), taes.WrongSecretError),
-        (sealed(message(3 * CHUNK))[:-1], taes.DamagedError),
-    ):
-        store.raw.pipe_file(path, stored)
-        with pytest.raises(error):
-            fs.open(path, "ab")
-        assert store.raw.cat(store.raw.find(store.path)) == {path: stored}

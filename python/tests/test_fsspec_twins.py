@@ -111,9 +111,6 @@ def some_call(rng, kind):
         return min(start, max(0, side.fs.size(side.at(name)) - 1))
 
     def write(side):
-        if (kind, mode) == ("s3", "a"):
-            # An append on S3 is a new object, to which s3fs copies the old one's headers.
-            side.s3.headers.pop(name, None)
         with side.fs.open(side.at(name), mode + "b", **extra) as file:
             file.write(data[:50])
             file.write(data[50:])
@@ -177,7 +174,7 @@ def some_call(rng, kind):
             "walk": lambda it: sorted(
                 (a, sorted(b), sorted(c)) for a, b, c in it.fs.walk(it.at("d"))
             ),
-            "du": lambda it: it.fs.du(it.at("d"), total=detail),
+            "du": lambda it: it.fs.du(it.at("d" if count > 1 else ""), total=detail),
             "tree": lambda it: it.fs.tree(it.at("d/e"), display_size=detail),
             "isdir": lambda it: it.fs.isdir(it.at(folder)),
             "touch": lambda it: it.fs.touch(it.at(name), truncate=detail) and None,

@@ -28,6 +28,7 @@ mod mode;
 #[allow(unsafe_code)]
 mod output;
 mod pyaes;
+mod readers;
 mod sealed;
 mod secret;
 mod stream;
@@ -54,6 +55,7 @@ mod _native {
         },
         mode::Mode,
         pyaes::xor,
+        readers::has_readers_of,
         sealed::{Reader, Writer, chunks_size, plaintext_size},
         secret::{Secret, decode_text, read_key_file},
         stream::Stream,
