@@ -65,23 +65,26 @@ impl<'a> View<'a> {
         );
         for (name, result) in std::mem::take(&mut *lock(&read)) {
             match result {
-                Ok((snapshot, flaw)) => {
-                    flawed.extend(flaw.map(|flaw| (name, flaw)));
-                    snapshots.push(snapshot);
-                }
+                Ok(snapshot_and_flaw) => snapshots.push(snapshot_and_flaw),
                 Err(error) => unreadable.push((name, error)),
             }
         }
-        // A full rekey writes each snapshot again, under the same id.
+        // A full rekey writes each snapshot again, under the same id. If it was stopped between the two copies, the
+        // earlier pair still serves.
         let rank = |key| store.keys.ring.keys.iter().position(|each| each.id == key);
-        snapshots.sort_by_key(|each| {
+        snapshots.sort_by_key(|(each, _)| {
             (
                 each.id(),
                 !store.keys.trusts(each.name.key),
+                files.sizes(Name::Record(each.name)).contains(&None),
                 Reverse(rank(each.name.key)),
             )
         });
-        snapshots.dedup_by_key(|each| each.id());
+        snapshots.dedup_by_key(|(each, _)| each.id());
+        let mut snapshots = Vec::from_iter(snapshots.into_iter().map(|(each, flaw)| {
+            flawed.extend(flaw.map(|flaw| (each.name, flaw)));
+            each
+        }));
         let ids = BTreeSet::from_iter(snapshots.iter().map(Snapshot::id));
         // That a prune has removed a snapshot says nothing of one that is here: it may have been of another copy.
         unreadable.retain(|(name, _)| match name.role {

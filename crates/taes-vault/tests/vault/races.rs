@@ -124,6 +124,24 @@ fn no_backup_under_the_old_key_is_reported_after_a_rekey() {
 }
 
 #[test]
+fn a_full_rekey_that_is_stopped_at_any_call_leaves_a_vault_that_verifies() {
+    let (start, secret) = (reverted().0, key(1));
+    for stop in 0.. {
+        let (shelf, calls) = (Shelf::with(&start), AtomicUsize::new(0));
+        let storage = shelf.way(|_, _| match calls.fetch_add(1, Relaxed) < stop {
+            true => Ok(()),
+            false => Err(io::Error::other("stopped")),
+        });
+        let rekeyed = Vault::open(&storage, &secret, options())
+            .and_then(|vault| vault.rekey(&secret, true, &Log::default()));
+        assert_eq!(verify(&shelf).blamed(), [""; 0], "at call {stop}");
+        if rekeyed.is_ok() {
+            return assert!(stop > 20);
+        }
+    }
+}
+
+#[test]
 fn a_lock_of_another_machine_holds_until_it_lapses() {
     let (start, source) = reverted();
     let shelf = Shelf::with(&start);

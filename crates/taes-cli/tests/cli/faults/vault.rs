@@ -120,8 +120,14 @@ fn a_backup_and_a_prune() {
 
 #[test]
 #[ignore = "takes some minutes, and needs strace"]
-fn at_length_a_first_backup_a_conversion_and_each_rekey() {
-    with_folder(false, |sandbox| vault_cases(sandbox, 2..6));
+fn at_length_a_first_backup_and_a_conversion() {
+    with_folder(false, |sandbox| vault_cases(sandbox, 2..4));
+}
+
+#[test]
+#[ignore = "takes some minutes, and needs strace"]
+fn at_length_each_rekey() {
+    with_folder(false, |sandbox| vault_cases(sandbox, 4..6));
 }
 
 #[test]
