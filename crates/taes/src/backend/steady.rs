@@ -78,12 +78,27 @@ mod bit {
         unsafe { asm!("msr s3_3_c4_c2_5, {}", in(reg) bits, options(nostack, preserves_flags)) };
     }
 
+    /// Apple's cores may run later instructions ahead, under the old value of the bit. Its guide asks for this.
+    #[cfg(any(target_vendor = "apple", test))]
+    #[inline(always)]
+    fn barrier() {
+        cpufeatures::new!(has_sb, "sb");
+        match has_sb::get() {
+            // SAFETY: the CPU has `sb`, which is named by its encoding, and only waits.
+            true => unsafe { asm!(".inst 0xd50330ff", options(nostack, preserves_flags)) },
+            // SAFETY: every CPU has these, and they only wait.
+            false => unsafe { asm!("dsb nsh", "isb sy", options(nostack, preserves_flags)) },
+        }
+    }
+
     /// Sets the bit. If it was set already, this returns `None`, so that nothing here clears it.
     #[inline(always)]
     pub fn raise() -> Option<Raised> {
         (read()? & DIT == 0).then(|| {
             // SAFETY: it has just been read.
             unsafe { write(DIT) };
+            #[cfg(any(target_vendor = "apple", test))]
+            barrier();
             Raised(())
         })
     }
