@@ -25,13 +25,13 @@ macro_rules! keep_closed_streams_closed {
 
 /// One read, which waits for data even if another program has made the descriptor non-blocking.
 pub fn read(file: &File, buffer: &mut [u8]) -> io::Result<usize> {
-    patiently(file, false, |mut file| file.read(buffer))
+    patiently(file, false, |file| read_once(file, buffer))
 }
 
 /// Writes all of `bytes`, and likewise waits for room.
 pub fn write_all(file: &File, mut bytes: &[u8]) -> io::Result<()> {
     while !bytes.is_empty() {
-        match patiently(file, true, |mut file| file.write(bytes))? {
+        match patiently(file, true, |file| write_once(file, bytes))? {
             0 => return Err(ErrorKind::WriteZero.into()),
             length => bytes = &bytes[length..],
         }
@@ -114,6 +114,14 @@ mod imp {
         Ok(file)
     }
 
+    pub(super) fn read_once(mut file: &File, buffer: &mut [u8]) -> io::Result<usize> {
+        file.read(buffer)
+    }
+
+    pub(super) fn write_once(mut file: &File, bytes: &[u8]) -> io::Result<usize> {
+        file.write(bytes)
+    }
+
     pub(super) fn wait_for(file: &File, for_writing: bool) -> io::Result<()> {
         let event = if for_writing {
             PollFlags::POLLOUT
@@ -136,6 +144,7 @@ mod imp {
 
 #[cfg(windows)]
 mod imp {
+    use std::io::IsTerminal;
     use std::os::windows::io::AsHandle;
 
     use super::*;
@@ -156,6 +165,28 @@ mod imp {
     /// Windows has no numbered descriptors.
     pub fn descriptor(_: i32, _: bool) -> io::Result<File> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// As a file, a console has the bytes of an old code page. `Stdin` reads its characters, and gives them as UTF-8.
+    pub(super) fn read_once(mut file: &File, buffer: &mut [u8]) -> io::Result<usize> {
+        match file.is_terminal() && io::stdin().is_terminal() {
+            true => io::stdin().read(buffer),
+            false => file.read(buffer),
+        }
+    }
+
+    /// The same the other way round. What is not UTF-8 goes to the console as it is.
+    pub(super) fn write_once(mut file: &File, bytes: &[u8]) -> io::Result<usize> {
+        // Either end may lie within a character.
+        let is_text = || {
+            let continued = bytes.iter().take(3).take_while(|&byte| byte & 0xc0 == 0x80);
+            let error = str::from_utf8(&bytes[continued.count()..]).err();
+            error.is_none_or(|error| error.error_len().is_none())
+        };
+        match file.is_terminal() && io::stdout().is_terminal() && is_text() {
+            true => write_output(bytes).map(|()| bytes.len()),
+            false => file.write(bytes),
+        }
     }
 
     pub(super) fn wait_for(_: &File, _: bool) -> io::Result<()> {

@@ -31,6 +31,9 @@ pub enum Error {
              rename one of them, or write to another disk"
     )]
     Clash,
+    /// This system has no such names, as Windows has no `nul` or `a?`.
+    #[error("skipped: this system allows no such name; rename it, or use a system like its source")]
+    ForeignName,
     /// Something has the output's name, and may not be replaced.
     #[error("{} {}", .0.display(), .1)]
     InTheWay(PathBuf, Obstacle),
@@ -80,7 +83,7 @@ impl Error {
             Error::TooDeep => Kind::Limit,
             Error::Clash | Error::InTheWay(..) => Kind::Exists,
             Error::SourceMoved | Error::Emptied => Kind::NotFound,
-            Error::NotAFile | Error::Busy => Kind::Other,
+            Error::NotAFile | Error::ForeignName | Error::Busy => Kind::Other,
         }
     }
 }

@@ -17,6 +17,7 @@ mod cursor;
 mod error;
 mod filter;
 mod flush;
+mod foreign;
 mod holes;
 mod limits;
 mod lock;
@@ -35,13 +36,14 @@ pub use self::cursor::{Cursor, kind_of, open_file};
 pub use self::error::{Error, Obstacle};
 pub use self::filter::{Filter, SYSTEM_FOLDER};
 pub use self::flush::{Unflushed, flush_folders};
+pub use self::foreign::{name_from, possible_name, step_from};
 pub use self::holes::{Sparse, data_within, start_of_data};
 pub use self::limits::{Budget, MAX_DEPTH};
 pub use self::lock::Lock;
-pub use self::names::{Aliases, clashes, is_plain_name, name_from};
+pub use self::names::{Aliases, clashes};
 pub use self::outcome::Outcome;
 pub use self::prune::{Backup, Deletion, Item, Pruning};
-pub use self::system::{is_mount_point, this_user};
+pub use self::system::{HAS_PERMISSIONS, is_mount_point, this_user};
 pub use self::walk::{Entry, Order, Walk, entries, relative, total_size};
 pub use self::write::{
     Disk, DryRun, Existing, FolderState, OutputFolder, Policy, Replace, Role, Target, Writer,

@@ -25,6 +25,11 @@ impl Lock {
         }
     }
 
+    /// The same for those runs on one machine that see each other's locks. On Windows that is those of one user.
+    pub fn reach() -> Vec<u8> {
+        crate::system::reach_of_locks()
+    }
+
     /// Whether there was a folder to lock.
     pub fn is_held(&self) -> bool {
         self.0.is_some()

@@ -3,12 +3,10 @@
 //! Every file system has its own idea of equal names, so the target is asked: names that any might confuse are made
 //! there, as empty files in a hidden folder. Most folders have no such names, and cost only a listing.
 
-use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{self, ErrorKind};
-use std::path::{Component, Path};
 
 use taes_file::folder::Folder;
 use unicode_normalization::UnicodeNormalization;
@@ -88,20 +86,6 @@ impl Aliases {
 
 fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
-}
-
-/// The name that these bytes of a backup stand for on this system.
-pub fn name_from(bytes: &[u8]) -> Cow<'_, OsStr> {
-    #[cfg(unix)]
-    return <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
-    #[cfg(not(unix))]
-    Cow::Owned(String::from_utf8_lossy(bytes).into_owned().into())
-}
-
-/// Whether a name is one step down on this system. Windows reads more into one: `a\b`, `C:`, and the stream `a:b`.
-pub fn is_plain_name(name: &OsStr) -> bool {
-    Path::new(name).components().eq([Component::Normal(name)])
-        && !(cfg!(windows) && name.as_encoded_bytes().contains(&b':'))
 }
 
 /// A name less all that some file system overlooks: case, the composition of accents, and dots and spaces at its end.

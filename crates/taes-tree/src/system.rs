@@ -10,6 +10,9 @@ use taes_file::folder::{Folder, Time};
 pub use self::extended::*;
 pub use self::owners::*;
 
+/// Whether files have the owners and permission bits that a backup records.
+pub const HAS_PERMISSIONS: bool = cfg!(unix);
+
 pub const ACCESS_LIST: &[u8] = b"system.posix_acl_access";
 /// The list that a folder gives to what is made in it.
 pub const DEFAULT_LIST: &[u8] = b"system.posix_acl_default";
@@ -197,6 +200,11 @@ mod owners {
     pub fn lockable(folder: &Path) -> io::Result<File> {
         File::open(folder.join("."))
     }
+
+    /// What two runs on one machine must share, besides the folder, to see each other's locks.
+    pub fn reach_of_locks() -> Vec<u8> {
+        Vec::new()
+    }
 }
 
 /// Windows has no owners or permission bits of this kind: new files inherit their folder's access list.
@@ -229,14 +237,18 @@ mod owners {
         wanted
     }
 
-    /// Windows locks only files, so the lock is one in the temporary folder that is named after the path.
+    /// Windows locks only files, so the lock is one in the temporary folder that is named after the folder.
     pub fn lockable(folder: &Path) -> io::Result<File> {
-        use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(folder.canonicalize()?);
+        let (volume, number) = Folder::open(folder)?.own_stat()?.id;
         File::options()
             .read(true)
             .append(true)
             .create(true)
-            .open(std::env::temp_dir().join(format!("taes-{hash:016x}.lock")))
+            .open(std::env::temp_dir().join(format!("taes-{volume:x}-{number:x}.lock")))
+    }
+
+    /// Each user has another temporary folder.
+    pub fn reach_of_locks() -> Vec<u8> {
+        std::env::temp_dir().into_os_string().into_encoded_bytes()
     }
 }

@@ -162,9 +162,6 @@ pub enum Cause {
     /// An entry has more extended attributes than the format takes.
     #[error("skipped: its extended attributes are past the limit of 1 MiB")]
     TooManyAttributes,
-    /// The target's system has no such names.
-    #[error("skipped: this system has no such names; restore it on one like its source")]
-    ForeignName,
     /// The vault itself is where an entry is to be restored.
     #[error("skipped: the vault itself has this name; choose another output")]
     IsTheVault,
@@ -199,7 +196,7 @@ impl Error {
             TooManyAttributes => Kind::Limit,
             Differs(_) => Kind::Mismatch,
             Torn => Kind::Read,
-            Empty | Locked | Overtaken | ForeignName | IsTheVault => Kind::Other,
+            Empty | Locked | Overtaken | IsTheVault => Kind::Other,
         }
     }
 

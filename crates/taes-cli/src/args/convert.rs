@@ -16,7 +16,7 @@ use super::values;
 use super::vault::{self, AtArgs};
 use crate::failure::NEEDS_A_SECRET;
 use crate::failure::Risk::{self, *};
-use crate::files::named;
+use crate::files::{is_folder, named};
 use crate::formats::part::Part;
 use crate::job::{
     Backup, Convert, Folders, FormatChoice, Job, Mirror, Portion, Restore, VaultAccess, WriteOut,
@@ -296,7 +296,7 @@ impl WorkArgs {
     /// The input, if it is a folder. `option` is one that was given, and that only folders have.
     fn folder(&self, option: Option<&str>) -> Result<Option<PathBuf>> {
         match (named(self.input.as_deref()), option) {
-            (Some(path), _) if path.is_dir() => Ok(Some(path.to_owned())),
+            (Some(path), _) if is_folder(path) => Ok(Some(path.to_owned())),
             (path, Some(option)) if path.is_none_or(Path::exists) => Err(Error::usage(
                 format_args!("{option} is for a folder; name one as the input, or drop it"),
             )),

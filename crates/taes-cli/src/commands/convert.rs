@@ -2,7 +2,6 @@
 
 use serde_json::json;
 use taes::Direction;
-use taes_file::folder::Stat;
 use taes_file::pipeline::Pipeline;
 use taes_file::sealed::{Armored, Chunks, MAGIC};
 use taes_terminal::{Kind, Progress, Result};
@@ -97,9 +96,10 @@ pub fn run(job: Convert) -> Result {
     // Only an overlay lets such a file pass: see `AtomicFile::forbid_other_names`.
     let has_lower_link = output.is_in_place()
         && *direction == Direction::Encrypt
-        && Stat::from(&source.original.metadata).links > 1
+        && source.original.stat.links > 1
         && !common.allows(Risk::HardLinks);
     let (output_bytes, data_on_stdout) = (output.written, output.is_standard_output);
+    source.original.close();
     output.finish()?;
     let (input_bytes, seconds) = progress.finish();
     if has_lower_link {

@@ -2,10 +2,11 @@
 
 use taes::Direction;
 use taes_terminal::{Error, Result};
-use taes_tree::{Deletion, Disk, DryRun, Policy, Stat, Target, Writer, total_size};
+use taes_tree::{Deletion, Disk, DryRun, Policy, Target, Writer, total_size};
 
 use super::format;
 use crate::failure::Risk;
+use crate::files::stat_of;
 use crate::job::{self, Folders};
 use crate::mirror::Mirror;
 use crate::tree::{self, Observer, SourceTree, path_within};
@@ -64,7 +65,7 @@ pub fn policy(folders: &Folders) -> Policy {
         .secrets
         .files()
         .iter()
-        .filter_map(|file| Stat::at(file).ok())
+        .filter_map(|file| stat_of(file).ok())
         .collect();
     Policy {
         replace: folders.replace,

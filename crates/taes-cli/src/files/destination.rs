@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
 
 use taes_file::atomic::{AtomicFile, HardLinked, SWEPT, disk, sweep};
-use taes_file::folder::Folder;
+use taes_file::folder::{Folder, Stat};
 use taes_terminal::{Error, Kind, Result, streams};
 
 use super::in_use::InUse;
@@ -14,7 +14,7 @@ use super::replaced::{Replaced, hard_linked, refusal};
 use super::screen::Screen;
 use super::source::{Source, name_of, named};
 use crate::failure::Risk;
-use crate::os::{self, Identity};
+use crate::os;
 
 /// Where a result is to go.
 #[derive(Default)]
@@ -91,17 +91,17 @@ impl Destination {
         };
         let direct = |file: io::Result<File>| -> Result<_> {
             let file = file.map_err(failed)?;
-            let found = file.metadata().map_err(failed)?;
-            in_use.check(&name, &found, &Identity::of(&file), false)?;
+            let found = Stat::of(&file).map_err(failed)?;
+            in_use.check(&name, &found, false)?;
             if matches!(content, Content::Ciphertext | Content::Random) && file.is_terminal() {
                 return Err(Error::usage(
                     "binary output is not written to a terminal; pass -o FILE, or redirect it",
                 ));
             }
             // `nohup` joins the two streams unasked, and a warning would then land in the data.
-            let errors = streams::descriptor(2, true).map(|errors| Identity::of(&errors));
+            let errors = streams::descriptor(2, true).and_then(|errors| Stat::of(&errors));
             taes_terminal::mute(
-                found.is_file() && errors.is_ok_and(|errors| errors.is(&Identity::of(&file))),
+                found.is_file() && errors.is_ok_and(|errors| errors.is_same_file(&found)),
             );
             os::widen_pipe(&file);
             Ok((Target::Direct(file), None))
@@ -110,15 +110,15 @@ impl Destination {
         let (target, replaced) = match (path, descriptor) {
             (None, _) => direct(streams::output())?,
             (_, Some(number)) => direct(streams::descriptor(number, true))?,
-            (Some(path), _) => match fs::metadata(path) {
-                Ok(found) if found.is_dir() => {
+            (Some(path), _) => match Stat::at(path) {
+                Ok(found) if found.is_folder() => {
                     return Err(Error::usage(format_args!(
                         "{name} is a folder; name a file in it"
                     )));
                 }
                 Ok(found) if !found.is_file() => direct(OpenOptions::new().write(true).open(path))?,
                 Ok(found) => {
-                    let is_input = in_use.check(&name, &found, &Identity::at(path), true)?;
+                    let is_input = in_use.check(&name, &found, true)?;
                     if !place.may_replace {
                         return Err(failed(ErrorKind::AlreadyExists.into()));
                     }
@@ -128,14 +128,17 @@ impl Destination {
                     let old = Replaced {
                         folder,
                         name: entry.into(),
-                        metadata: found,
+                        stat: found,
                         is_input,
                     };
                     let file = old.start_successor(&name, content.is_private(), in_use)?;
                     (Target::Atomic(file.into()), Some(old))
                 }
                 // Better now than after the work: a name that is too long, say, or that of a missing folder.
-                Err(error) if error.kind() != ErrorKind::NotFound || name.ends_with('/') => {
+                Err(error)
+                    if error.kind() != ErrorKind::NotFound
+                        || name.ends_with(std::path::is_separator) =>
+                {
                     return Err(failed(error));
                 }
                 Err(_) if !place.may_replace && path.is_symlink() => {
@@ -173,14 +176,9 @@ impl Destination {
             input: Some(original),
             ..in_use
         };
-        let is_input = in_use.check(
-            name,
-            &original.metadata,
-            &Identity::of(&original.file),
-            true,
-        )?;
+        let is_input = in_use.check(name, &original.stat, true)?;
         let old = Replaced {
-            metadata: original.metadata.clone(),
+            stat: original.stat,
             is_input,
             folder: folder.clone(),
             name: entry.into(),
@@ -254,8 +252,8 @@ impl Destination {
 
 /// Closes an output that was written where it stands. As with `cat`, a file on a local disk is not waited for.
 fn close(file: File) -> io::Result<()> {
-    let found = file.metadata()?;
-    if disk::is_device(&found) || found.is_file() && !disk::is_local(&file) {
+    let found = Stat::of(&file)?;
+    if found.is_block_device || found.is_file() && !disk::is_local(&file) {
         disk::flush(&file)?;
     }
     disk::close(file)

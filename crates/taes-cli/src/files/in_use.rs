@@ -1,14 +1,12 @@
 //! The files that a run reads, which its output must not destroy.
 
-use std::fs::Metadata;
 use std::path::PathBuf;
 
-use taes_file::atomic::disk;
+use taes_file::folder::Stat;
 use taes_terminal::{Error, Result};
 
-use super::source::Original;
+use super::source::{Original, stat_of};
 use crate::failure::Risk;
-use crate::os::Identity;
 
 #[derive(Clone, Copy, Default)]
 pub struct InUse<'a> {
@@ -21,22 +19,17 @@ pub struct InUse<'a> {
 
 impl InUse<'_> {
     /// Refuses an output that would destroy one of the files. Returns whether it is the input, and may replace it.
-    pub(super) fn check(
-        &self,
-        name: &str,
-        output: &Metadata,
-        identity: &Identity,
-        atomic: bool,
-    ) -> Result<bool> {
+    pub(super) fn check(&self, name: &str, output: &Stat, atomic: bool) -> Result<bool> {
         // A terminal, a socket or /dev/null can serve both ends without harm.
-        if !output.is_file() && !disk::is_device(output) {
+        if !output.is_file() && !output.is_block_device {
             return Ok(false);
         }
-        let is_secret = |path: &PathBuf| Identity::at(path).is(identity);
-        let why = match self.input.filter(|input| input.is(identity)) {
+        let is_secret =
+            |path: &PathBuf| stat_of(path).is_ok_and(|secret| secret.is_same_file(output));
+        let why = match self.input.filter(|input| input.is(output)) {
             _ if self.secret_files.iter().any(is_secret) => "is the file that holds the secret",
             None => return Ok(false),
-            Some(_) if !atomic && output.is_file() && output.len() == 0 => {
+            Some(_) if !atomic && output.is_file() && output.size == 0 => {
                 "is also the input, and is empty: a shell's `>` empties a file before taes starts, where `-o FILE --force` is safe"
             }
             Some(_) if !atomic => "is also the input, which would be overwritten as it is read",

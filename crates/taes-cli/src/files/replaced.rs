@@ -1,10 +1,9 @@
 //! A file that an output is to replace, and the cases in which it must not.
 
 use std::ffi::OsString;
-use std::fs::Metadata;
 
 use taes_file::atomic::{AtomicFile, HardLinked};
-use taes_file::folder::Folder;
+use taes_file::folder::{Folder, Stat};
 use taes_file::pipeline::Input;
 use taes_terminal::{Error, Kind, Result};
 
@@ -14,7 +13,7 @@ use crate::os;
 
 /// The file that the output will take the place of.
 pub struct Replaced {
-    pub metadata: Metadata,
+    pub stat: Stat,
     pub is_input: bool,
     pub folder: Folder,
     pub name: OsString,
@@ -32,9 +31,9 @@ impl Replaced {
         let mut file = AtomicFile::create_in(&self.folder, &self.name, 0o600, true)
             .map_err(|error| Error::writing(name, error))?;
         match in_use.input {
-            Some(input) if self.is_input => file.replace_only((&input.metadata).into()),
+            Some(input) if self.is_input => file.replace_only(input.stat),
             // A pipe may come from this very file, as in `taes decrypt f | taes encrypt -o f --force`.
-            Some(input) if !input.metadata.is_file() => file.replace_only((&self.metadata).into()),
+            Some(input) if !input.stat.is_file() => file.replace_only(self.stat),
             _ => {}
         }
         if self.is_input && !is_private && !in_use.allowed.contains(&Risk::HardLinks) {
@@ -58,13 +57,8 @@ impl Replaced {
     /// A program that has the file open would go on writing to the old one, which no name leads to. An empty file that
     /// is not the input is a place that the caller has reserved, as with `mkstemp`.
     pub fn refuse_writer(&self, name: &str) -> Result {
-        let is_in_use = self.is_input || self.metadata.len() > 0;
-        match is_in_use
-            && self
-                .folder
-                .file(&self.name)
-                .is_ok_and(|file| os::has_writer(&file))
-        {
+        let is_in_use = self.is_input || self.stat.size > 0;
+        match is_in_use && os::has_writer(&self.folder, &self.name) {
             true => Err(refusal(
                 name,
                 "it is open for writing in another program, whose further writes would be lost. Stop that program, or write to another name",
@@ -81,7 +75,7 @@ impl Replaced {
                 .and_then(Input::file)?
                 .unverified_size()
         };
-        self.metadata.len() == 0 || plaintext().is_ok_and(|size| size == 0)
+        self.stat.size == 0 || plaintext().is_ok_and(|size| size == 0)
     }
 }
 

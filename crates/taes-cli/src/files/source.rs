@@ -1,6 +1,6 @@
 //! The input: a named file or standard input.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use taes_terminal::{Error, Result, streams};
 
 use super::stream::Stream;
 use crate::failure::Failure;
-use crate::os::{self, Identity};
+use crate::os;
 
 /// The name under which standard input can be compared with other files.
 pub const STANDARD_INPUT: &str = "/dev/stdin";
@@ -29,6 +29,19 @@ pub fn name_of(argument: Option<&Path>, standard: &str) -> String {
     })
 }
 
+/// That of a file which a run reads. Windows has no file called [`STANDARD_INPUT`].
+pub fn stat_of(path: &Path) -> io::Result<Stat> {
+    match path == Path::new(STANDARD_INPUT) {
+        true => Stat::of(&streams::input()?),
+        false => Stat::at(path),
+    }
+}
+
+/// Not `Path::is_dir`, whose look would use up the connection of a named pipe on Windows.
+pub fn is_folder(path: &Path) -> bool {
+    Stat::at(path).is_ok_and(|found| found.is_folder())
+}
+
 pub struct Source {
     pub name: String,
     pub input: Input,
@@ -38,7 +51,7 @@ pub struct Source {
 /// The file behind an input, as it was before any of it was read.
 pub struct Original {
     pub file: File,
-    pub metadata: Metadata,
+    pub stat: Stat,
     path: Option<PathBuf>,
     /// Another program may have read the start of an inherited descriptor.
     pub is_read_from_start: bool,
@@ -48,7 +61,7 @@ impl Source {
     /// Opens the input. `secret_files` are where the secrets will be read from.
     pub fn open(argument: Option<&Path>, secret_files: &[PathBuf]) -> Result<Source> {
         let (path, name) = (named(argument), name_of(argument, "input"));
-        if path.is_some_and(Path::is_dir) {
+        if path.is_some_and(is_folder) {
             return Err(Error::usage(format_args!(
                 "{name} is a folder, and this command takes one file; run it on each, as with `find -exec`"
             )));
@@ -60,7 +73,8 @@ impl Source {
         // Reading the secret would use up the data.
         let is_shared = |secret: &PathBuf| {
             path.is_none() && secret == Path::new(STANDARD_INPUT)
-                || input.remaining().is_none() && original.is(&Identity::at(secret))
+                || input.remaining().is_none()
+                    && stat_of(secret).is_ok_and(|secret| original.is(&secret))
         };
         if secret_files.iter().any(is_shared) {
             return Err(Error::usage(format_args!(
@@ -104,20 +118,18 @@ impl Original {
     }
 
     fn of(mut file: File, path: Option<&Path>) -> io::Result<Original> {
-        let metadata = file.metadata()?;
+        let stat = Stat::of(&file)?;
         Ok(Original {
-            is_read_from_start: !metadata.is_file()
-                || metadata.len() == 0
-                || file.stream_position()? == 0,
+            is_read_from_start: !stat.is_file() || stat.size == 0 || file.stream_position()? == 0,
             path: path.map(Path::to_owned),
-            metadata,
+            stat,
             file,
         })
     }
 
     fn input(&self) -> io::Result<Input> {
         let file = self.file.try_clone()?;
-        if Input::can_seek(&self.metadata) || self.metadata.is_dir() {
+        if Input::can_seek(&self.stat) || self.stat.is_folder() {
             return Input::file(file);
         }
         os::widen_pipe(&file);
@@ -125,17 +137,18 @@ impl Original {
     }
 
     /// Whether `other` is this file, or has taken its name since it was opened.
-    pub fn is(&self, other: &Identity) -> bool {
-        Identity::of(&self.file).is(other)
-            || self
-                .path
-                .as_ref()
-                .is_some_and(|path| Identity::at(path).is(other))
+    pub fn is(&self, other: &Stat) -> bool {
+        let named = self.path.as_deref().map(Stat::at);
+        let mut looks = [Stat::of(&self.file)].into_iter().chain(named).flatten();
+        looks.any(|found| found.is_same_file(other))
     }
+
+    /// Closes it. Windows replaces a file that is open only on NTFS, and some mounts never do.
+    pub fn close(self) {}
 
     pub fn ensure_unchanged(&self) -> Result<(), Failure> {
         Stat::of(&self.file)
-            .and_then(|now| Stat::from(&self.metadata).ensure_unchanged(&now))
+            .and_then(|now| self.stat.ensure_unchanged(&now))
             .map_err(Failure::Read)
     }
 }

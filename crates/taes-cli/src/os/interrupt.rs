@@ -1,10 +1,6 @@
 //! Signals, where a temporary file has a name. One without a name needs no help to vanish.
 
-#[cfg(unix)]
 pub use imp::clean_up_on_signal;
-
-#[cfg(not(unix))]
-pub fn clean_up_on_signal() {}
 
 #[cfg(unix)]
 #[allow(unsafe_code)]
@@ -78,5 +74,40 @@ mod imp {
             // The first process of a container survives that.
             signal_hook::low_level::exit(128 + signal);
         });
+    }
+}
+
+#[cfg(windows)]
+#[allow(unsafe_code)]
+mod imp {
+    use std::sync::Once;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use windows_sys::Win32::Foundation::STATUS_CONTROL_C_EXIT;
+    use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+    use windows_sys::core::BOOL;
+
+    static CAUGHT: AtomicBool = AtomicBool::new(false);
+
+    /// From now on, removes the temporary files before Ctrl-C, Ctrl-Break or the console's closing ends the process. If
+    /// one has come, does so at once.
+    pub fn clean_up_on_signal() {
+        static CATCHING: Once = Once::new();
+        // SAFETY: the handler is a function that lives as long as the process, and may run on any thread.
+        CATCHING.call_once(|| _ = unsafe { SetConsoleCtrlHandler(Some(handle), 1) });
+        if CAUGHT.load(Ordering::SeqCst) {
+            end();
+        }
+    }
+
+    /// Windows runs it on a thread of its own.
+    extern "system" fn handle(_event: u32) -> BOOL {
+        CAUGHT.store(true, Ordering::SeqCst);
+        end();
+        0
+    }
+
+    fn end() {
+        taes_file::atomic::abandon_all(|| std::process::exit(STATUS_CONTROL_C_EXIT));
     }
 }

@@ -2,36 +2,18 @@
 
 pub mod interrupt;
 
+use std::ffi::OsStr;
 use std::fs::File;
-use std::io;
 use std::path::Path;
+
+use taes_file::folder::Folder;
 
 pub use imp::*;
 pub use linux::*;
 
-/// Which file a name or a descriptor leads to.
-#[derive(Default)]
-pub struct Identity(Option<FileId>);
-
-impl Identity {
-    pub fn of(file: &File) -> Identity {
-        Identity(file_id(file).ok())
-    }
-
-    pub fn at(path: impl AsRef<Path>) -> Identity {
-        Identity(path_id(path.as_ref()).ok())
-    }
-
-    /// Whether both are one file. A name that leads nowhere is no file.
-    pub fn is(&self, other: &Identity) -> bool {
-        self.0.is_some() && self.0 == other.0
-    }
-}
-
 #[cfg(unix)]
 mod imp {
     use std::fs;
-    use std::os::unix::fs::MetadataExt;
 
     use super::*;
 
@@ -39,17 +21,6 @@ mod imp {
     pub fn edits_lines(file: &File) -> bool {
         use rustix::termios::{LocalModes, tcgetattr};
         tcgetattr(file).is_ok_and(|modes| modes.local_modes.contains(LocalModes::ICANON))
-    }
-
-    /// Not `same_file::Handle`, which must open a name: that needs the right to read it, and waits at a FIFO.
-    pub type FileId = (u64, u64);
-
-    pub fn file_id(file: &File) -> io::Result<FileId> {
-        file.metadata().map(|found| (found.dev(), found.ino()))
-    }
-
-    pub fn path_id(path: &Path) -> io::Result<FileId> {
-        path.metadata().map(|found| (found.dev(), found.ino()))
     }
 
     /// The descriptor of this process that a path such as /dev/fd/3 or /dev/stderr stands for. Opening the path would
@@ -77,6 +48,10 @@ mod imp {
 
 #[cfg(windows)]
 mod imp {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    use windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION;
+    use windows_sys::Win32::Storage::FileSystem::{FILE_SHARE_DELETE, FILE_SHARE_READ};
 
     use super::*;
 
@@ -84,18 +59,17 @@ mod imp {
         false
     }
 
-    pub type FileId = same_file::Handle;
-
-    pub fn file_id(file: &File) -> io::Result<FileId> {
-        FileId::from_file(file.try_clone()?)
-    }
-
-    pub fn path_id(path: &Path) -> io::Result<FileId> {
-        FileId::from_path(path)
-    }
-
     pub fn descriptor_named(_: &Path) -> Option<i32> {
         None
+    }
+
+    /// Windows does not open a file for one who will not share it with a writer, while there is a writer.
+    pub fn has_writer(folder: &Folder, name: &OsStr) -> bool {
+        let opened = File::options()
+            .read(true)
+            .share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE)
+            .open(folder.path().join(name));
+        opened.is_err_and(|error| error.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32))
     }
 }
 
@@ -108,10 +82,13 @@ mod linux {
         let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
     }
 
-    /// Whether any process has this file open for writing, as far as can be told. Linux refuses a read lease on such a
+    /// Whether any process has an entry open for writing, as far as can be told. Linux refuses a read lease on such a
     /// file; a network mount refuses one for other reasons too.
     #[allow(unsafe_code)]
-    pub fn has_writer(file: &File) -> bool {
+    pub fn has_writer(folder: &Folder, name: &OsStr) -> bool {
+        let Ok(file) = &folder.file(name) else {
+            return false;
+        };
         use nix::libc::{F_RDLCK, F_SETLEASE, F_UNLCK, SIGURG, c_int};
         const F_SETSIG: c_int = 10;
         let control = |command, argument: c_int| {
@@ -143,7 +120,8 @@ mod linux {
     /// Only Linux can resize a pipe.
     pub fn widen_pipe(_: &File) {}
 
-    pub fn has_writer(_: &File) -> bool {
+    #[cfg(unix)]
+    pub fn has_writer(_: &Folder, _: &OsStr) -> bool {
         false
     }
 }

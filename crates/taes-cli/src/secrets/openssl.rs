@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+use taes_file::folder::Stat;
 use taes_file::text::SecretBytes;
 use taes_terminal::{Error, Kind, Result, streams};
 use zeroize::Zeroizing;
@@ -28,7 +29,7 @@ pub fn start_of_file(path: &Path) -> Result<Start> {
 
 /// The first line alone, unless it is a regular file: a pipe's writer may keep it open for ever.
 fn read_start(mut file: &File) -> io::Result<Start> {
-    if !file.metadata()?.is_file() {
+    if !Stat::of(file)?.is_file() {
         return read_line(file, PASS_LINE);
     }
     let mut start = Zeroizing::new(vec![0; 4 * PASS_LINE]);

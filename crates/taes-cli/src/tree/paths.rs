@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use taes_terminal::Result;
-use taes_tree::{Folder, Lock};
+use taes_tree::{Folder, Lock, Stat};
 
 use crate::failure::Failure;
-use crate::os::Identity;
 
 /// Holds the top of a tree that is to be read.
 pub fn open_folder(path: &Path) -> Result<Folder> {
@@ -22,7 +21,7 @@ pub fn lock(top: &Path, to_change: bool) -> Result<Lock> {
 
 /// If `path`, which need not exist yet, is `folder` or lies inside it by whatever name, its path below that.
 pub fn path_within(folder: &Path, path: &Path) -> Option<PathBuf> {
-    let (folder, path) = (Identity::at(folder), std::path::absolute(path).ok()?);
+    let (folder, path) = (Stat::at(folder).ok()?, std::path::absolute(path).ok()?);
     let resolve = |start: &Path| {
         Some(
             start
@@ -34,6 +33,6 @@ pub fn path_within(folder: &Path, path: &Path) -> Option<PathBuf> {
     let real = path.ancestors().find_map(resolve)?;
     let top = real
         .ancestors()
-        .find(|above| Identity::at(above).is(&folder))?;
+        .find(|above| Stat::at(above).is_ok_and(|above| above.is_same_file(&folder)))?;
     Some(real.strip_prefix(top).ok()?.to_owned())
 }

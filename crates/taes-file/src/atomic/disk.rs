@@ -16,22 +16,21 @@ pub fn is_refusal(error: &io::Error) -> bool {
     if rustix::io::Errno::from_io_error(error) == Some(rustix::io::Errno::NOTSUP) {
         return true;
     }
+    #[cfg(windows)]
+    {
+        use windows_sys::Win32::Foundation::{ERROR_INVALID_FUNCTION, ERROR_NOT_SUPPORTED};
+        let code = error.raw_os_error().map(|code| code as u32);
+        if let Some(ERROR_INVALID_FUNCTION | ERROR_NOT_SUPPORTED) = code {
+            return true;
+        }
+    }
     use ErrorKind::*;
     matches!(error.kind(), PermissionDenied | Unsupported | InvalidInput)
 }
 
-/// Whether this is a block device.
-#[cfg_attr(not(unix), allow(unused_variables))]
-pub fn is_device(file: &std::fs::Metadata) -> bool {
-    #[cfg(unix)]
-    return std::os::unix::fs::FileTypeExt::is_block_device(&file.file_type());
-    #[cfg(not(unix))]
-    false
-}
-
 /// Waits until the file is stored, and fails if any of it was not.
 pub fn flush(file: &File) -> io::Result<()> {
-    match file.sync_all() {
+    match sync(file) {
         // A server can deny permission as late as this.
         Err(error) if !is_refusal(&error) || error.kind() == ErrorKind::PermissionDenied => {
             Err(error)
@@ -42,9 +41,28 @@ pub fn flush(file: &File) -> io::Result<()> {
 
 /// Waits until the names in a folder are stored, where the system has a way to ask.
 pub fn flush_folder(folder: &Folder) -> io::Result<()> {
-    match folder.with_file(File::sync_all) {
+    match folder.with_flushable(sync) {
         Err(error) if is_refusal(&error) => Ok(()),
         result => result,
+    }
+}
+
+fn sync(file: &File) -> io::Result<()> {
+    #[cfg(target_vendor = "apple")]
+    return or_plain_sync(file.sync_all(), || Ok(rustix::fs::fsync(file)?));
+    #[cfg(not(target_vendor = "apple"))]
+    file.sync_all()
+}
+
+/// On macOS a `full` flush is `F_FULLFSYNC`, which SMB and some external disks do not know. They do know `fsync`. Any
+/// other failure stands, since a second flush need not hear of it again.
+#[cfg(any(target_vendor = "apple", all(unix, test)))]
+fn or_plain_sync(full: io::Result<()>, plain: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    use rustix::io::Errno;
+    let unknown = [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY, Errno::INVAL];
+    match full.as_ref().err().and_then(Errno::from_io_error) {
+        Some(code) if unknown.contains(&code) => plain(),
+        _ => full,
     }
 }
 
@@ -126,5 +144,26 @@ mod imp {
     /// So elsewhere it proves nothing.
     pub fn flush_all_is_proof(_: &File) -> bool {
         false
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use rustix::io::Errno;
+
+    use super::*;
+
+    #[test]
+    fn fsync_stands_in_only_for_a_full_flush_that_the_disk_does_not_know() {
+        let after = |full: Result<(), Errno>, plain: Result<(), Errno>| {
+            let result = or_plain_sync(full.map_err(Into::into), || Ok(plain?));
+            result.map_err(|error| Errno::from_io_error(&error).unwrap())
+        };
+        for unknown in [Errno::NOTSUP, Errno::NOTTY, Errno::INVAL] {
+            assert_eq!(after(Err(unknown), Ok(())), Ok(()));
+            assert_eq!(after(Err(unknown), Err(Errno::NOSPC)), Err(Errno::NOSPC));
+        }
+        assert_eq!(after(Err(Errno::IO), Ok(())), Err(Errno::IO));
+        assert_eq!(after(Ok(()), Err(Errno::IO)), Ok(()));
     }
 }

@@ -12,6 +12,7 @@ mod windows;
 
 use std::ffi::OsStr;
 use std::fs::File;
+#[cfg(not(target_os = "linux"))]
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -33,13 +34,18 @@ struct Inner {
 }
 
 #[derive(Debug)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 enum Handle {
     /// The path is looked up anew at each step.
     None,
+    #[cfg(unix)]
     Readable(File),
     /// It may be entered, but not listed.
+    #[cfg(unix)]
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     Unreadable(File),
+    /// The whole path, in the form that Windows does not rewrite.
+    #[cfg(windows)]
+    Verbatim(PathBuf),
 }
 
 impl Folder {
@@ -64,22 +70,6 @@ impl Folder {
     pub fn path(&self) -> &Path {
         &self.0.path
     }
-
-    /// Its own attributes.
-    pub fn own_stat(&self) -> io::Result<Stat> {
-        match &self.0.handle {
-            Handle::Readable(file) | Handle::Unreadable(file) => Stat::of(file),
-            Handle::None => Stat::at(&self.0.path.join(".")),
-        }
-    }
-
-    /// Lends a descriptor through which it can be flushed and its attributes set.
-    pub fn with_file<T>(&self, work: impl FnOnce(&File) -> io::Result<T>) -> io::Result<T> {
-        match &self.0.handle {
-            Handle::Readable(file) => work(file),
-            _ => work(&self.file(".".as_ref())?),
-        }
-    }
 }
 
 /// What only Linux can do.
@@ -97,6 +87,7 @@ impl Folder {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    #[cfg(unix)]
     pub(crate) fn rename_without_replacing(&self, _: &OsStr, _: &OsStr) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }

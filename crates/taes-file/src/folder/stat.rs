@@ -1,8 +1,6 @@
 //! What a file system tells of an entry.
 
-use std::fs::{File, Metadata};
 use std::io;
-use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 /// The kinds of entry.
@@ -35,6 +33,8 @@ impl EntryKind {
 pub struct Stat {
     /// What it is.
     pub kind: EntryKind,
+    /// Whether it is a disk or a partition.
+    pub is_block_device: bool,
     /// In bytes.
     pub size: u64,
     /// The permission bits, with set-ID and sticky. On Windows they are those of a private file.
@@ -45,28 +45,31 @@ pub struct Stat {
     pub group: u32,
     /// How many names it has.
     pub links: u64,
-    /// The numbers of its device and its inode. Windows gives zeros.
+    /// The numbers of its device and its inode. On Windows, those of its volume and of the file there.
     pub id: (u64, u64),
     /// When its contents last changed, as far as programs admit.
     pub modified: Time,
-    /// When anything about it last changed, which no program can set. Windows gives `modified`.
+    /// When anything about it last changed, which on Unix no program can set.
     pub changed: Time,
 }
 
 impl Stat {
-    /// That of an open file.
-    pub fn of(file: &File) -> io::Result<Stat> {
-        file.metadata().map(|found| Stat::from(&found))
-    }
-
-    /// That of the file to which a path leads, through any links.
-    pub fn at(path: &Path) -> io::Result<Stat> {
-        path.metadata().map(|found| Stat::from(&found))
-    }
+    /// The `id` of what has none: a pipe or a device on Windows.
+    pub const NO_ID: (u64, u64) = (0, 0);
 
     /// Whether both are known to be of one file.
     pub fn is_same_file(&self, other: &Stat) -> bool {
-        cfg!(unix) && self.id == other.id
+        self.id != Stat::NO_ID && self.id == other.id
+    }
+
+    /// Whether it is a regular file.
+    pub fn is_file(&self) -> bool {
+        self.kind == EntryKind::File
+    }
+
+    /// Whether it is a folder.
+    pub fn is_folder(&self) -> bool {
+        self.kind == EntryKind::Folder
     }
 
     /// Whether both have the same size, owner, permissions and modification time. A rename changes none of these.
@@ -93,7 +96,7 @@ impl Stat {
 
     /// Fails if a regular file has changed by `now`: what was read of it may be no state that it ever had.
     pub fn ensure_unchanged(&self, now: &Stat) -> io::Result<()> {
-        match self.kind == EntryKind::File && !self.is_unchanged(now) {
+        match self.is_file() && !self.is_unchanged(now) {
             true => Err(Stat::changed_error()),
             false => Ok(()),
         }
@@ -102,61 +105,6 @@ impl Stat {
     /// The error for a file that changed while it was being read.
     pub fn changed_error() -> io::Error {
         io::Error::other("it changed while it was being read; try again when it is not in use")
-    }
-}
-
-impl From<&Metadata> for Stat {
-    fn from(found: &Metadata) -> Stat {
-        let kind = match found.file_type() {
-            kind if kind.is_file() => EntryKind::File,
-            kind if kind.is_dir() => EntryKind::Folder,
-            kind if kind.is_symlink() => EntryKind::Link,
-            _ => EntryKind::Other,
-        };
-        let (size, modified) = (
-            found.len(),
-            found.modified().map(Time::from).unwrap_or_default(),
-        );
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            let (mode, user, group, links) = (
-                found.mode() & 0o7777,
-                found.uid(),
-                found.gid(),
-                found.nlink(),
-            );
-            let changed = Time {
-                seconds: found.ctime(),
-                nanoseconds: found.ctime_nsec() as u32,
-            };
-            Stat {
-                kind,
-                size,
-                mode,
-                user,
-                group,
-                links,
-                id: (found.dev(), found.ino()),
-                modified,
-                changed,
-            }
-        }
-        #[cfg(not(unix))]
-        {
-            let mode = if found.is_dir() { 0o700 } else { 0o600 };
-            Stat {
-                kind,
-                size,
-                mode,
-                user: 0,
-                group: 0,
-                links: 1,
-                id: (0, 0),
-                modified,
-                changed: modified,
-            }
-        }
     }
 }
 

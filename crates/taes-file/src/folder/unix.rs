@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{self, AtFlags, CWD, Dir, FileType, Mode, OFlags};
@@ -50,6 +51,38 @@ fn alias(file: &File) -> PathBuf {
     format!("/proc/self/fd/{}", file.as_raw_fd()).into()
 }
 
+impl Stat {
+    /// That of an open file.
+    pub fn of(file: &File) -> io::Result<Stat> {
+        file.metadata().map(|found| Stat::from(&found))
+    }
+
+    /// That of the file to which a path leads, through any links.
+    pub fn at(path: &Path) -> io::Result<Stat> {
+        path.metadata().map(|found| Stat::from(&found))
+    }
+}
+
+impl From<&Metadata> for Stat {
+    fn from(found: &Metadata) -> Stat {
+        Stat {
+            kind: kind(FileType::from_raw_mode(found.mode() as _)).unwrap_or(EntryKind::Other),
+            is_block_device: found.file_type().is_block_device(),
+            size: found.len(),
+            mode: found.mode() & 0o7777,
+            user: found.uid(),
+            group: found.gid(),
+            links: found.nlink(),
+            id: (found.dev(), found.ino()),
+            modified: found.modified().map(Time::from).unwrap_or_default(),
+            changed: Time {
+                seconds: found.ctime(),
+                nanoseconds: found.ctime_nsec() as u32,
+            },
+        }
+    }
+}
+
 impl Folder {
     /// Holds the folder at `path`. The user has named that, so it may lead through links.
     pub fn open(path: &Path) -> io::Result<Folder> {
@@ -71,6 +104,26 @@ impl Folder {
             opened => Handle::Readable(opened?),
         };
         Ok(Folder::new(self.path().join(name), handle))
+    }
+
+    /// Its own attributes.
+    pub fn own_stat(&self) -> io::Result<Stat> {
+        match &self.0.handle {
+            Handle::Readable(file) | Handle::Unreadable(file) => Stat::of(file),
+            Handle::None => Stat::at(&self.0.path.join(".")),
+        }
+    }
+
+    /// Lends a descriptor through which it can be flushed and its attributes set.
+    pub fn with_file<T>(&self, work: impl FnOnce(&File) -> io::Result<T>) -> io::Result<T> {
+        match &self.0.handle {
+            Handle::Readable(file) => work(file),
+            _ => work(&self.file(".".as_ref())?),
+        }
+    }
+
+    pub(crate) fn with_flushable(&self, flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
+        self.with_file(flush)
     }
 
     /// The two arguments by which the system finds `name`.
@@ -117,8 +170,10 @@ impl Folder {
     pub fn stat(&self, name: &OsStr) -> io::Result<Stat> {
         let (folder, name) = self.at(name);
         let found = fs::statat(folder, &*name, AtFlags::SYMLINK_NOFOLLOW)?;
+        let file_type = FileType::from_raw_mode(found.st_mode);
         Ok(Stat {
-            kind: kind(FileType::from_raw_mode(found.st_mode)).unwrap_or(EntryKind::Other),
+            kind: kind(file_type).unwrap_or(EntryKind::Other),
+            is_block_device: file_type == FileType::BlockDevice,
             size: found.st_size as u64,
             mode: found.st_mode as u32 & 0o7777,
             user: found.st_uid,

@@ -1,13 +1,13 @@
 //! Where data comes from: a file that threads can read anywhere, or a stream that must be read in order.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use zeroize::Zeroizing;
 
-use crate::atomic::disk;
+use crate::folder::Stat;
 use crate::read::{fill, fill_at};
 use crate::sealed::{Armored, Slots};
 
@@ -48,11 +48,11 @@ const FRONT: usize = 512;
 impl Input {
     /// Reads `file` from its current position.
     pub fn file(mut file: File) -> io::Result<Input> {
-        let metadata = file.metadata()?;
-        if metadata.is_dir() {
+        let found = Stat::of(&file)?;
+        if found.is_folder() {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        if !Input::can_seek(&metadata) {
+        if !Input::can_seek(&found) {
             return Ok(Input::stream(file));
         }
         let position = file.stream_position()?;
@@ -72,8 +72,8 @@ impl Input {
     }
 
     /// Whether a file can be read by position. Those of /proc claim to be regular and empty, and can not.
-    pub fn can_seek(file: &Metadata) -> bool {
-        file.is_file() && file.len() > 0 || disk::is_device(file)
+    pub fn can_seek(file: &Stat) -> bool {
+        file.is_file() && file.size > 0 || file.is_block_device
     }
 
     /// Reads from anything, in order.

@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind};
 use taes_file::atomic::AtomicFile;
 use taes_file::folder::{EntryKind, Folder, Stat};
 
-use super::{OutputFolder, Replace, Target};
+use super::{OutputFolder, Replace, Target, ensure_allowed};
 use crate::access::{Access, Gate};
 use crate::attributes::Attributes;
 use crate::cursor::open_file;
@@ -26,6 +26,7 @@ pub struct Existing {
 impl Target<'_> {
     /// What has this name. Fails if that is neither a regular file nor a link, since nothing replaces the other kinds.
     pub fn existing(&self, parent: &OutputFolder, name: &OsStr) -> Result<Option<Existing>, Error> {
+        ensure_allowed(name)?;
         let stat = match parent
             .state
             .existed

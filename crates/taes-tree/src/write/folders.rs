@@ -9,7 +9,7 @@ use taes_file::atomic::{disk, sweep};
 use taes_file::folder::{EntryKind, Folder};
 
 use super::claim::{Claim, WORKABLE};
-use super::{Ending, FolderState, OutputFolder, Role, Target};
+use super::{Ending, FolderState, OutputFolder, Role, Target, ensure_allowed};
 use crate::access::Gate;
 use crate::attributes::Attributes;
 use crate::cursor::Cursor;
@@ -81,6 +81,7 @@ impl Target<'_> {
         original: &Attributes,
         role: Role,
     ) -> Result<OutputFolder, Error> {
+        ensure_allowed(name)?;
         let FolderState {
             gate,
             passes_list_on,

@@ -9,6 +9,7 @@ mod files;
 mod folders;
 mod writer;
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -20,6 +21,8 @@ pub use self::files::Existing;
 pub use self::writer::{Disk, DryRun, Writer};
 use crate::access::{Access, Gate};
 use crate::attributes::{Attributes, Extended};
+use crate::error::Error;
+use crate::foreign::is_allowed;
 use crate::system::{self, ACCESS_LIST};
 
 /// Which of the files that differ from their outputs may be replaced.
@@ -97,6 +100,10 @@ enum Ending {
     Mode(u32),
     /// All of its original's attributes, as far as this gate above it allows.
     Original(Gate),
+}
+
+fn ensure_allowed(name: &OsStr) -> Result<(), Error> {
+    is_allowed(name).then_some(()).ok_or(Error::ForeignName)
 }
 
 impl<'a> Target<'a> {

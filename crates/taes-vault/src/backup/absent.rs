@@ -1,6 +1,6 @@
 //! The entries of the snapshot before that the source no longer gives: which of them the new snapshot keeps.
 
-use taes_tree::{Cursor, Deletion, Outcome, name_from};
+use taes_tree::{Cursor, Deletion, Outcome, step_from};
 
 use super::frame::{Absence, Frame};
 use super::kept::{confine, database_of, is_database};
@@ -19,7 +19,7 @@ impl Scan<'_> {
 
     pub(super) fn absent(&mut self, mut old: Node, mut absence: Absence) -> Option<Step> {
         let (job, frame) = (self.job, self.frame());
-        let path = frame.path.join(name_from(&old.name));
+        let path = frame.path.join(step_from(&old.name));
         if absence == Absence::Gone && job.filter.excludes(&path, old.is_folder()) {
             absence = Absence::Excluded;
         }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use taes_tree::{
-    Attributes, Cursor, FolderState, OutputFolder, Role, Stat, clashes, is_plain_name, name_from,
+    Attributes, Cursor, FolderState, OutputFolder, Role, Stat, clashes, possible_name, step_from,
 };
 
 use super::Run;
@@ -139,17 +139,17 @@ impl<'a> Plan<'a> {
             let nodes = nodes.filter(move |node| {
                 is_all
                     || selection
-                        .role(&path.join(name_from(&node.name)), node, is_wanted)
+                        .role(&path.join(step_from(&node.name)), node, is_wanted)
                         .is_some()
             });
-            Ok(nodes.map(|node| Ok(name_from(&node.name).into_owned())))
+            Ok(nodes.filter_map(|node| Some(Ok(possible_name(&node.name)?.into_owned()))))
         };
         let clashing = clashes(
             self.run.job.target.writer(),
             &made.folder,
             "",
             names,
-            |name| is_plain_name(name).then(|| name.to_owned()),
+            |name| Some(name.to_owned()),
         )?;
         let is_flushed_later = self
             .levels
@@ -175,16 +175,14 @@ impl<'a> Plan<'a> {
     fn visit(&mut self, node: Node) -> Result<Option<(Arc<Place>, Node)>, Cause> {
         self.levels.truncate(self.walker.depth());
         let above = self.levels.last().expect("the top has been entered");
-        let name = name_from(&node.name);
         let Some(role) = self
             .selection
             .role(self.walker.path(), &node, above.is_wanted)
         else {
             return Ok(None);
         };
-        if !is_plain_name(&name) {
-            return Err(Cause::ForeignName);
-        } else if above.clashing.contains(&*name) {
+        let name = possible_name(&node.name).ok_or(taes_tree::Error::ForeignName)?;
+        if above.clashing.contains(&*name) {
             return Err(taes_tree::Error::Clash.into());
         } else if !node.is_folder() {
             if identity(&node).is_none_or(|identity| self.linked.insert(identity)) {

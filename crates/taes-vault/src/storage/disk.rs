@@ -175,7 +175,8 @@ impl Storage for Directory {
         let kernel = fs::read("/proc/sys/kernel/random/boot_id");
         let machine = kernel.unwrap_or_else(|_| gethostname::gethostname().into_encoded_bytes());
         let (device, inode) = Stat::at(&self.0).ok()?.id;
-        Some([&machine[..], &device.to_le_bytes(), &inode.to_le_bytes()].concat())
+        let folder = [device, inode].map(u64::to_le_bytes).concat();
+        Some([machine, folder, Lock::reach()].concat())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::path::{Path, PathBuf};
 
-use taes_tree::{MAX_DEPTH, name_from};
+use taes_tree::{MAX_DEPTH, step_from};
 
 use crate::error::{Cause, Result};
 use crate::format::{List, Node, Part, Piece};
@@ -139,13 +139,7 @@ impl Walker {
                     return Some(Err(reader.store.error(Cause::Malformed)));
                 }
                 Ok(Some(node)) => {
-                    // Another system may read more than one step into a name. Such an entry is never written there.
-                    let name = name_from(&node.name);
-                    self.path.push(if taes_tree::is_plain_name(&name) {
-                        &*name
-                    } else {
-                        "\u{fffd}".as_ref()
-                    });
+                    self.path.push(step_from(&node.name));
                     self.depth += 1;
                     return Some(Ok(node));
                 }

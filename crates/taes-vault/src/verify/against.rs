@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use taes_tree::{Attributes, Entry, EntryKind, Filter, Folder, Stat, name_from};
+use taes_tree::{
+    Attributes, Entry, EntryKind, Filter, Folder, HAS_PERMISSIONS, Stat, name_from, step_from,
+};
 
 use crate::error::{Cause, Result};
 use crate::format::{Body, Node, Snapshot};
@@ -139,7 +141,7 @@ fn difference(entry: &Entry, stat: &Stat, stored: &Node) -> Result<Option<String
             "it has {} bytes, and in the vault {}",
             stat.size, file.size
         )),
-        _ if stat.mode == was => None,
+        _ if stat.mode == was || !HAS_PERMISSIONS => None,
         _ => Some(with_list().unwrap_or(stat.mode))
             .filter(|&is| is != was)
             .map(|is| format!("its permissions are {is:o}, and in the vault {was:o}")),
@@ -163,7 +165,7 @@ impl Iterator for Comparison<'_> {
                     }
                 }
                 Pair::Missing(stored) => {
-                    let path = self.path.join(name_from(&stored.name));
+                    let path = self.path.join(step_from(&stored.name));
                     if !self.filter.excludes(&path, stored.is_folder()) {
                         self.only_stored(path, &stored);
                     }

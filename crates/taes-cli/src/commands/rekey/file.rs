@@ -95,19 +95,21 @@ impl<'a> Files<'a> {
         if !result.map_err(|failure| failure.between(&name, &output.name))? {
             output.refuse_emptying(allowed)?;
         }
-        if output.is_in_place() {
-            // In a mirrored folder this is the plaintext's time.
-            match original
-                .metadata
-                .modified()
-                .and_then(|time| output.file().set_modified(time))
-            {
+        // In a mirrored folder this is the plaintext's time.
+        if let Some(time) = original
+            .stat
+            .modified
+            .to_system()
+            .filter(|_| output.is_in_place())
+        {
+            match output.file().set_modified(time) {
                 Err(error) if !disk::is_refusal(&error) => {
                     return Err(Error::writing(&output.name, error));
                 }
                 _ => {}
             }
         }
+        original.close();
         output.finish()
     }
 }
