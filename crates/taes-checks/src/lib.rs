@@ -5,7 +5,10 @@
 
 use std::hint::black_box;
 
-use taes::mode::internals::{Behind, CcmOnePass, CfbSegments, GcmOnePass, Ocb, OcbOnePass};
+use taes::mode::bare;
+use taes::mode::internals::{
+    Behind, CcmOnePass, CfbSegments, GcmOnePass, LazyGcm, Ocb, OcbOnePass,
+};
 use taes::mode::many::{self, Message};
 use taes::mode::{
     Cbc, Cfb, Cfb8, Cmac, Ctr, Ecb, Gcm, GcmEncryptor, GcmVerifier, Hctr2, Mode, Ofb, Stealing,
@@ -39,6 +42,7 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("OFB", |aes, data| both_ways(|| Ofb::new(aes, IV), data)),
     ("CTR", |aes, data| both_ways(|| Ctr::new(aes, IV), data)),
     ("XTS", xts),
+    ("modes without state", bare_modes),
     ("HCTR2", hctr2),
     ("GCM", gcm),
     ("GCM in two passes", gcm_in_two_passes),
@@ -103,6 +107,21 @@ fn taes_behind(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     Ok(())
 }
 
+/// As the OpenSSL provider runs them. One block has kernels of its own.
+fn bare_modes(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
+    // With a bit of difference, the halves are never equal.
+    let mut key = [*first_block(data); 2];
+    key[1][0] ^= 1;
+    assert!(!bare::has_equal_halves(key.as_flattened()));
+    for direction in [Direction::Encrypt, Direction::Decrypt] {
+        let [iv, block] = &mut key;
+        bare::cbc(aes, direction, iv, block.into());
+        bare::cfb(aes, direction, iv, block.into());
+        bare::xts(aes, direction, block, data.into());
+    }
+    Ok(())
+}
+
 fn xts(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     if aes.bits() == 192 {
         return one_block(aes, data);
@@ -159,13 +178,16 @@ fn gcm_in_two_passes(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
 fn gcm_in_one_pass(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     let (mut gcm, aad) = (Gcm::new(aes.clone()), data[..21].to_vec());
     gcm.set_key(&data[..aes.bits() / 8])?;
+    let mut lazy = LazyGcm::new(gcm);
+    lazy.set_key(&data[1..][..aes.bits() / 8])?;
+    let gcm = lazy.covering(data.len() + 48);
     let tag = gcm.encrypt(IV, &aad, &mut *data)?;
     let (head, rest) = data.split_at_mut(21);
-    let mut message = GcmOnePass::new(&gcm, IV)?;
-    message.associate(&gcm, &aad)?;
-    message.apply(&gcm, Direction::Decrypt, head.into())?;
-    message.apply(&gcm, Direction::Decrypt, rest.into())?;
-    message.verify(&gcm, &tag[..12])
+    let mut message = GcmOnePass::new(gcm, IV)?;
+    message.associate(gcm, &aad)?;
+    message.apply(gcm, Direction::Decrypt, head.into())?;
+    message.apply(gcm, Direction::Decrypt, rest.into())?;
+    message.verify(gcm, &tag[..12])
 }
 
 fn cfb40(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {

@@ -56,6 +56,11 @@ impl HashKey {
         self.powers[POWERS - 1] = *h;
     }
 
+    #[cfg(test)]
+    pub fn bytes(&self) -> [&[Block]; 2] {
+        [&self.powers, &self.added]
+    }
+
     #[inline(always)]
     pub(super) fn h(&self) -> &Block {
         &self.powers[POWERS - 1]

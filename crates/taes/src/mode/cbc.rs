@@ -29,7 +29,7 @@ impl<K: Borrow<Aes>> Cbc<K> {
 }
 
 #[inline(always)]
-fn convert(aes: &Aes, direction: Direction, previous: &mut Block, data: InOut<'_>) {
+pub(super) fn convert(aes: &Aes, direction: Direction, previous: &mut Block, data: InOut<'_>) {
     let (engine, keys) = (aes.engine(), &aes.schedule);
     match direction {
         Encrypt => engine.chain(keys, Chain::Cbc, previous, data),
@@ -58,13 +58,6 @@ impl<K: Borrow<Aes>> Mode for Cbc<K> {
 impl<K> Pieces for Cbc<K> {
     fn needs_padding(&self, _: Inside) -> bool {
         true
-    }
-}
-
-#[cfg(any(test, feature = "internals"))]
-impl<K> super::internals::Register for Cbc<K> {
-    fn register(&self) -> (Block, usize) {
-        (self.previous, 0)
     }
 }
 

@@ -70,12 +70,5 @@ impl<K: Borrow<Aes>> Mode for Cfb<K> {
 
 impl<K> Pieces for Cfb<K> {}
 
-#[cfg(any(test, feature = "internals"))]
-impl<K> super::internals::Register for Cfb<K> {
-    fn register(&self) -> (Block, usize) {
-        (*self.keystream.block, self.keystream.used % 16)
-    }
-}
-
 whole_by_new!(Cfb);
 opaque_debug!(Cfb<K>);

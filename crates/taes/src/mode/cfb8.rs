@@ -13,7 +13,7 @@ use crate::{Aes, Block, Error, InOut};
 pub struct Cfb8<K> {
     key: K,
     /// The last 16 bytes of ciphertext.
-    previous: Block,
+    pub(super) previous: Block,
     heading: Heading,
 }
 
@@ -70,13 +70,6 @@ impl<K: Borrow<Aes>> Mode for Cfb8<K> {
 }
 
 impl<K> Pieces for Cfb8<K> {}
-
-#[cfg(any(test, feature = "internals"))]
-impl<K> super::internals::Register for Cfb8<K> {
-    fn register(&self) -> (Block, usize) {
-        (self.previous, 0)
-    }
-}
 
 whole_by_new!(Cfb8);
 opaque_debug!(Cfb8<K>);

@@ -106,14 +106,6 @@ impl<K: Borrow<Aes>> Mode for Ctr<K> {
 impl<K> Pieces for Ctr<K> {}
 
 #[cfg(any(test, feature = "internals"))]
-impl<K> super::internals::Register for Ctr<K> {
-    fn register(&self) -> (Block, usize) {
-        let unused = self.next.wrapping_add((self.skip > 0).into());
-        (unused.to_be_bytes(), self.skip + self.keystream.used % 16)
-    }
-}
-
-#[cfg(any(test, feature = "internals"))]
 impl<K: Borrow<Aes>> super::internals::Whole for Ctr<K> {
     #[inline(always)]
     fn whole(&self, _: Direction, iv: &[u8], data: InOut<'_>) -> Result<(), Error> {

@@ -4,20 +4,13 @@
 use super::Gcm;
 #[cfg(not(small))]
 pub use super::ccm::CcmOnePass;
-pub use super::gcm::one_pass::GcmOnePass;
+pub use super::gcm::{lazy::LazyGcm, one_pass::GcmOnePass};
 #[cfg(not(small))]
 pub use super::ocb::{Ocb, OcbOnePass};
 #[cfg(not(small))]
 pub use super::segments::CfbSegments;
 use crate::backend::{HashKey, Schedule};
 use crate::{Aes, Backend, Block, Direction, Error, InOut};
-
-/// The block that a mode carries from one step to the next.
-pub trait Register {
-    /// The running IV, and the offset within the current block. At offset 0, that IV would continue
-    /// the message. At any other, CTR gives the next counter, and CFB and OFB **unused keystream**.
-    fn register(&self) -> (Block, usize);
-}
 
 /// A key that can be made in place. Moving one costs time, and leaves a copy.
 pub trait Blank {

@@ -19,6 +19,9 @@
 //!
 //! IVs, counters, sector numbers and tweaks count as public: timing may depend on them.
 
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod bare;
 mod cbc;
 #[cfg(all(feature = "internals", not(small)))]
 mod ccm;

@@ -55,12 +55,5 @@ impl<K: Borrow<Aes>> Mode for Ofb<K> {
 
 impl<K> Pieces for Ofb<K> {}
 
-#[cfg(any(test, feature = "internals"))]
-impl<K> super::internals::Register for Ofb<K> {
-    fn register(&self) -> (Block, usize) {
-        (*self.keystream.block, self.keystream.used % 16)
-    }
-}
-
 whole_by_new!(Ofb);
 opaque_debug!(Ofb<K>);

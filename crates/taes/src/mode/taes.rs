@@ -184,13 +184,6 @@ impl<K> Pieces for Taes<K> {
 }
 
 #[cfg(any(test, feature = "internals"))]
-impl<K: Borrow<Aes>> super::internals::Register for Taes<K> {
-    fn register(&self) -> (Block, usize) {
-        (self.next_tweak().to_be_bytes(), 0)
-    }
-}
-
-#[cfg(any(test, feature = "internals"))]
 impl<K: Borrow<Aes>> super::internals::Behind for Taes<K> {
     #[inline]
     fn apply_behind(

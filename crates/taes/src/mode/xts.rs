@@ -138,7 +138,12 @@ impl<K: Borrow<Aes>> Xts<K> {
 
 /// At least 16 bytes of one sector. If they end in a partial block, that ends the sector.
 #[inline(always)]
-fn part_of_sector(aes: &Aes, direction: Direction, mut job: XtsJob<'_>, mut part: InOut<'_>) {
+pub(super) fn part_of_sector(
+    aes: &Aes,
+    direction: Direction,
+    mut job: XtsJob<'_>,
+    mut part: InOut<'_>,
+) {
     let (engine, keys, len) = (aes.engine(), &aes.schedule, part.len());
     if len.is_multiple_of(16) {
         return engine.xts(keys, direction, job, part);

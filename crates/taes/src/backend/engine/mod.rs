@@ -153,6 +153,20 @@ pub(crate) trait Engine: Sync {
         key.set_h(&portable::hash_subkey(self, keys));
     }
 
+    /// [`replace_hash_key`](Self::replace_hash_key), but with only the powers that cost little.
+    /// Returns its *reach*, the most blocks that one call may then hash. `old` is the last key's.
+    #[cfg(all(any(test, feature = "internals"), not(small)))]
+    fn start_hash_key(&self, keys: &Schedule, key: &mut HashKey, _old: usize) -> usize {
+        self.replace_hash_key(keys, key);
+        usize::MAX
+    }
+
+    /// Makes more powers, and returns the new reach, which is at least `wanted`.
+    #[cfg(all(any(test, feature = "internals"), not(small)))]
+    fn extend_hash_key(&self, _key: &mut HashKey, reach: usize, _wanted: usize) -> usize {
+        reach
+    }
+
     /// Absorbs `data` into a GHASH `sum`, with zeros to fill its last block.
     fn ghash(&self, key: &HashKey, sum: &mut Block, data: &[u8]) {
         ghash::absorb(key, sum, data);
@@ -169,6 +183,12 @@ pub(crate) trait Engine: Sync {
         data: InOut<'_>,
     ) {
         portable::gcm(self, keys, direction, job, sum, data)
+    }
+
+    /// Turns the `sum` of a message that came in parts into its tag. The job's counter is J0.
+    #[cfg(all(any(test, feature = "internals"), not(small)))]
+    fn gcm_end(&self, keys: &Schedule, job: &GcmJob<'_>, sum: &mut Block, lengths: u128) {
+        portable::gcm_end(self, keys, job, sum, lengths);
     }
 
     /// Adds to a key that has only H whatever this backend's hashes want precomputed.
@@ -254,6 +274,22 @@ impl dyn Engine {
     }
 
     pub fn add_powers(&self, _key: &mut HashKey) {}
+
+    #[cfg(any(test, feature = "internals"))]
+    pub fn start_hash_key(&self, keys: &Schedule, key: &mut HashKey, _old: usize) -> usize {
+        self.replace_hash_key(keys, key);
+        usize::MAX
+    }
+
+    #[cfg(any(test, feature = "internals"))]
+    pub fn extend_hash_key(&self, _key: &mut HashKey, reach: usize, _wanted: usize) -> usize {
+        reach
+    }
+
+    #[cfg(any(test, feature = "internals"))]
+    pub fn gcm_end(&self, keys: &Schedule, job: &GcmJob<'_>, sum: &mut Block, lengths: u128) {
+        portable::gcm_end(self, keys, job, sum, lengths);
+    }
 
     pub fn polyval(&self, key: &HashKey, sum: &mut Block, data: &[u8]) {
         ghash::polyval(key, sum, data);

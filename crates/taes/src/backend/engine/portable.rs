@@ -303,6 +303,18 @@ pub(super) fn gcm<E: Engine + ?Sized>(
     }
 }
 
+#[cfg(any(test, feature = "internals"))]
+pub(super) fn gcm_end<E: Engine + ?Sized>(
+    engine: &E,
+    keys: &Schedule,
+    job: &GcmJob<'_>,
+    sum: &mut Block,
+    lengths: u128,
+) {
+    engine.ghash(job.hash_key, sum, &lengths.to_be_bytes());
+    engine.ctr32(keys, job.counter, sum.into());
+}
+
 pub(super) fn xctr<E: Engine + ?Sized>(
     engine: &E,
     keys: &Schedule,

@@ -55,6 +55,18 @@ macro_rules! hardware_engine {
                 }
             }
 
+            /// The body of CBC's and CFB's decryption.
+            #[inline(always)]
+            fn feedback<const SHORT: bool>(
+                &self, keys: &Schedule, cipher: Direction, previous: &mut Block, mut data: InOut<'_>
+            ) {
+                use kernel::feedback::blocks;
+                match is_one_block::<SHORT>(&data) {
+                    true => blocks::<_, true>(self.one(), keys, cipher, previous, data.take(16)),
+                    false => blocks::<_, SHORT>(self.wide(), keys, cipher, previous, data),
+                }
+            }
+
             entries! { [$($feature),+], this;
                 // An entry of its own, so that other calls do not reserve stack space for its table.
                 fn ctr_cached(keys: &Schedule, counter: u128, data: InOut<'_>) {
@@ -81,6 +93,17 @@ macro_rules! hardware_engine {
         #[inline(always)]
         fn is_short(data: &InOut<'_>) -> bool {
             kernel::is_short::<$wide>(data.len())
+        }
+
+        /// Whether to take a narrow register. Part of a wide one is slow to store and load again.
+        #[inline(always)]
+        fn is_one_block<const SHORT: bool>(data: &InOut<'_>) -> bool {
+            SHORT && <$wide>::BLOCKS > 1 && data.len() == 16
+        }
+
+        #[inline(always)]
+        fn is_middle_block(job: &GcmJob<'_>, data: &InOut<'_>) -> bool {
+            matches!(job.part, $crate::backend::GcmPart::Middle) && data.len() == 16
         }
 
         /// Whether `data` is short, and its count changes only in the `last` byte.
@@ -110,6 +133,13 @@ macro_rules! hardware_engine {
                     key.inv_mix(key.zero()).lane(0)
                 }
                 fn ecb(keys: &Schedule, direction: Direction, data: InOut<'_>) [is_short(&data)] {
+                    if is_one_block::<SHORT>(&data) {
+                        let (cpu, block) = (this.one(), data.take(16));
+                        return both_ways!(
+                            direction,
+                            kernel::ecb::run::<_, true>(cpu, keys, direction, block)
+                        );
+                    }
                     let data = data.reborrow();
                     both_ways!(
                         direction,
@@ -221,12 +251,12 @@ macro_rules! hardware_engine {
                 fn cbc_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>)
                     [is_short(&data)]
                 {
-                    let data = data.reborrow();
-                    kernel::feedback::blocks::<_, SHORT>(this.wide(), keys, Decrypt, previous, data)
+                    this.feedback::<SHORT>(keys, Decrypt, previous, data.reborrow())
                 }
-                fn cfb_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
-                    let data = data.reborrow();
-                    kernel::feedback::blocks::<_, SHORT>(this.wide(), keys, Encrypt, previous, data)
+                fn cfb_decrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>)
+                    [is_short(&data)]
+                {
+                    this.feedback::<SHORT>(keys, Encrypt, previous, data.reborrow())
                 }
                 fn cfb8_encrypt(keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
                     kernel::serial::cfb8(this.one(), keys, previous, data.reborrow())
@@ -243,15 +273,28 @@ macro_rules! hardware_engine {
                 fn replace_hash_key(keys: &Schedule, key: &mut HashKey) {
                     kernel::ghash::derive(this.wide(), keys, key)
                 }
+                #[cfg(any(test, feature = "internals"))]
+                fn start_hash_key(keys: &Schedule, key: &mut HashKey, old: usize) -> usize {
+                    kernel::ghash::start(this.wide(), this.one(), keys, key, old)
+                }
+                #[cfg(any(test, feature = "internals"))]
+                fn extend_hash_key(key: &mut HashKey, reach: usize, wanted: usize) -> usize {
+                    kernel::ghash::extend(this.wide(), key, reach, wanted)
+                }
                 fn ghash(key: &HashKey, sum: &mut Block, data: &[u8]) {
                     kernel::ghash::run(this.wide(), Kind::Ghash, key, sum, data)
                 }
                 fn gcm(
                     keys: &Schedule, direction: Direction, job: &GcmJob<'_>, sum: &mut Block,
                     data: InOut<'_>
-                ) [kernel::gcm::is_short::<$wide>(job, &data)] {
+                ) [kernel::gcm::is_short::<$wide>(job, &data) || is_middle_block(job, &data)] {
                     use kernel::gcm::{is_short, run, short};
                     let (wide, one) = (this.wide(), this.one());
+                    if SHORT && is_middle_block(job, &data) {
+                        let data = data.take(16);
+                        *sum = both_ways!(direction, run(one, one, keys, direction, job, sum, data));
+                        return;
+                    }
                     // One block takes a narrow register. It is never multiplied in a pair, so the hash
                     // key that was made for `wide` serves: see `HashKey::added`.
                     if const { SHORT && <$wide>::BLOCKS > 1 }
@@ -267,6 +310,10 @@ macro_rules! hardware_engine {
                         true => short(wide, one, keys, direction, job, data),
                         false => run(wide, one, keys, direction, job, sum, data),
                     })
+                }
+                #[cfg(any(test, feature = "internals"))]
+                fn gcm_end(keys: &Schedule, job: &GcmJob<'_>, sum: &mut Block, lengths: u128) {
+                    *sum = kernel::gcm::end(this.one(), keys, job, sum, lengths)
                 }
                 fn add_powers(key: &mut HashKey) {
                     kernel::ghash::powers(this.wide(), key)

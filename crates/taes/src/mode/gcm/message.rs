@@ -151,7 +151,9 @@ impl Message {
         mut data: InOut<'_>,
     ) -> Result<(), Error> {
         self.grow(data.len())?;
-        self.partial(gcm, direction, data.take((16 - self.hash.held) % 16));
+        if self.hash.held > 0 {
+            self.partial(gcm, direction, data.take(16 - self.hash.held));
+        }
         if data.len() >= 16 {
             let job = GcmJob {
                 hash_key: &gcm.hash_key,
@@ -167,7 +169,9 @@ impl Message {
                 data.take_blocks(),
             );
         }
-        self.partial(gcm, direction, data);
+        if !data.is_empty() {
+            self.partial(gcm, direction, data);
+        }
         Ok(())
     }
 
@@ -194,6 +198,25 @@ impl Message {
         gcm.hash(&mut self.hash.sum, &lengths(self.aad_len, self.len));
         xor(&mut *tag, &*self.hash.sum);
         tag
+    }
+
+    /// [`tag`](Self::tag) in one call of the engine, which leaves it in the place of the sum.
+    #[cfg(any(test, feature = "internals"))]
+    #[inline]
+    pub fn end(&mut self, gcm: &Gcm) -> &crate::Block {
+        self.hash.pad(gcm);
+        let job = GcmJob {
+            hash_key: &gcm.hash_key,
+            counter: Counter32::secret(&self.counter.first),
+            part: GcmPart::Middle,
+        };
+        let (aes, lengths) = (
+            &gcm.aes,
+            u128::from_be_bytes(lengths(self.aad_len, self.len)),
+        );
+        aes.engine()
+            .gcm_end(&aes.schedule, &job, &mut self.hash.sum, lengths);
+        &self.hash.sum
     }
 
     /// Ends the message.

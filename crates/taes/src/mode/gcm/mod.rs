@@ -1,5 +1,7 @@
 //! Galois/counter mode.
 
+#[cfg(any(test, feature = "internals"))]
+pub(super) mod lazy;
 mod message;
 #[cfg(any(test, feature = "internals"))]
 pub(super) mod one_pass;
@@ -166,6 +168,7 @@ impl Gcm {
     }
 
     /// The standard's J0. Unless the IV has 12 bytes it comes from the hash key, and is secret.
+    #[cfg_attr(not(small), inline)]
     fn first_counter(&self, iv: &[u8]) -> Secret<16> {
         if let Ok(iv) = iv.try_into() {
             return Secret(Counter32::after(iv).block());

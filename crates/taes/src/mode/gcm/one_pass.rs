@@ -46,12 +46,12 @@ impl GcmOnePass {
     /// Ends the message.
     #[inline]
     pub fn tag(&mut self, gcm: &Gcm) -> Block {
-        *self.0.tag(gcm)
+        *self.0.end(gcm)
     }
 
     /// Ends the message. `tag` may have **any** length from 1 to 16.
     #[inline]
     pub fn verify(&mut self, gcm: &Gcm, tag: &[u8]) -> Result<(), Error> {
-        verdict::tag(&self.0.tag(gcm)[..tag.len().clamp(1, 16)], tag)
+        verdict::tag(&self.0.end(gcm)[..tag.len().clamp(1, 16)], tag)
     }
 }

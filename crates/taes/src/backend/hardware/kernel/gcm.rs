@@ -183,6 +183,23 @@ pub fn run<L: Lanes>(
     (one.load(&gcm.hash.sum().lane(0)) ^ mask).lane(0)
 }
 
+/// Ends a message that came in parts, on registers of one block.
+#[cfg(any(test, feature = "internals"))]
+#[inline(always)]
+pub fn end<L: Lanes>(
+    one: Cpu<L>,
+    keys: &Schedule,
+    job: &GcmJob<'_>,
+    sum: &Block,
+    lengths: u128,
+) -> Block {
+    let mask = tag_mask(one, keys, one.splat(&job.counter.block()));
+    let mut hash = Hash::new(one, Ghash, job.hash_key, one.load(sum));
+    hash.expect(1);
+    hash.end_with(one.number(lengths).shuffle(&REVERSE));
+    (hash.sum() ^ mask).lane(0)
+}
+
 /// It is made in a register of one block: some cores take twice as long over a wide register,
 /// however little it holds.
 #[inline(always)]

@@ -105,11 +105,9 @@ pub fn derive<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, key: &mut HashKey) {
     powers(cpu, key);
 }
 
-/// Makes the powers of H for the longest run. Their number doubles at each step, so that few
-/// wait for each other.
+/// The lowest powers of H, one to a lane, and the highest of them in every lane.
 #[inline(always)]
-pub fn powers<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey) {
-    // `top` has the highest power so far in every lane. `first` gets the lowest, one to a lane.
+fn first_powers<L: Lanes>(cpu: Cpu<L>, key: &HashKey) -> (L, L) {
     let mut top = cpu.splat(key.h());
     let mut first = top;
     unrolled!(for step in 0..L::BLOCKS.ilog2() => {
@@ -120,6 +118,23 @@ pub fn powers<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey) {
         first = first ^ (change & cpu.load(higher.as_flattened()));
         top = square(cpu, top);
     });
+    (first, top)
+}
+
+/// Stores register `i` of the powers, counted from H. `lower` is the register before it.
+#[inline(always)]
+fn store_powers<L: Lanes>(key: &mut HashKey, i: usize, powers: L, lower: L) {
+    let at = POWERS - (i + 1) * L::BLOCKS;
+    powers.store(key.powers[at..].as_flattened_mut());
+    halves_added(powers, lower).store(key.added[at..].as_flattened_mut());
+}
+
+/// Makes the powers of H for the longest run. Their number doubles at each step, so that few
+/// wait for each other.
+#[inline(always)]
+pub fn powers<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey) {
+    // `top` has the highest power so far in every lane.
+    let (first, mut top) = first_powers(cpu, key);
     let mut powers = [first; RUN];
     unrolled!(for i in 0..RUN => {
         if i > 1 && i.is_power_of_two() {
@@ -128,11 +143,62 @@ pub fn powers<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey) {
         if let Some(doublings) = i.checked_ilog2() {
             powers[i] = multiply(cpu, powers[i - (1 << doublings)], top);
         }
-        let at = POWERS - (i + 1) * L::BLOCKS;
-        let added = halves_added(powers[i], powers[i.saturating_sub(1)]);
-        powers[i].store(key.powers[at..].as_flattened_mut());
-        added.store(key.added[at..].as_flattened_mut());
+        store_powers(key, i, powers[i], powers[i.saturating_sub(1)]);
     });
+}
+
+/// Makes H alone, and wipes the powers of an `old` reach.
+#[cfg(any(test, feature = "internals"))]
+#[inline(always)]
+pub fn start<L: Lanes>(
+    cpu: Cpu<L>,
+    one: Cpu<impl Lanes>,
+    keys: &Schedule,
+    key: &mut HashKey,
+    old: usize,
+) -> usize {
+    let mut h = [one.number(0)];
+    Rounds::new(one, keys, Encrypt).all(&mut h);
+    for i in 0..(old / L::BLOCKS).min(RUN) {
+        // Hidden from the compiler, which would call `memset` twice.
+        let zero = cpu.number(0).settled();
+        store_powers(key, i, zero, zero);
+    }
+    // Stored in halves, as by `set_h`, it would be slow to load.
+    let h = one
+        .number(crate::backend::ghash::times_x(u128::from_be_bytes(
+            h[0].lane(0),
+        )))
+        .settled();
+    store_powers(key, 0, h, h);
+    1
+}
+
+/// Doubles the powers that are made, until they serve `wanted` blocks.
+#[cfg(any(test, feature = "internals"))]
+#[inline(always)]
+pub fn extend<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey, reach: usize, wanted: usize) -> usize {
+    if reach < L::BLOCKS {
+        let (first, _) = first_powers(cpu, key);
+        store_powers(key, 0, first, first);
+    }
+    let mut made = reach.div_ceil(L::BLOCKS);
+    while made < RUN && made * L::BLOCKS < wanted {
+        let highest = &key.powers[POWERS - made * L::BLOCKS..];
+        let (top, mut lower) = (cpu.splat(&highest[0]), cpu.load(highest.as_flattened()));
+        for i in 0..made {
+            let factors = cpu.load(key.powers[POWERS - (i + 1) * L::BLOCKS..].as_flattened());
+            let powers = multiply(cpu, factors, top);
+            store_powers(key, made + i, powers, lower);
+            lower = powers;
+        }
+        made *= 2;
+    }
+    if made < RUN {
+        made * L::BLOCKS
+    } else {
+        usize::MAX
+    }
 }
 
 /// Which hash it is. Given the powers of H, they differ only in the order of a block's bytes.
