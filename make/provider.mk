@@ -17,13 +17,17 @@ install-provider:
 uninstall-provider:
 	rm -f "$(MODULE)"
 
-# Needs the system's OpenSSL 3 with its headers, the peers' OpenSSL 4, and on x86-64 qemu-x86_64.
+NGINX ?= $(TOOLS)/nginx/bin/nginx
+
+# Needs the system's OpenSSL 3 with its headers, the peers' OpenSSL 4, valgrind, nginx, curl, Node, Debian's
+# python3-cryptography, and on x86-64 qemu-x86_64.
 test-provider: taes c-library
 	rm -rf "$(PROVIDER_TEST)"
 	$(MAKE) install-provider DESTDIR="$(PROVIDER_TEST)"
 	for prefix in /usr "$(PEERS_PREFIX)"; do \
 	    crates/taes-provider/tests/openssl.sh "$$prefix" "$(PROVIDER_TEST)$(MODULESDIR)" "$(RELEASE)" || exit; \
 	done
+	crates/taes-provider/tests/programs.sh "$(NGINX)" "$(PROVIDER_TEST)$(MODULESDIR)"
 	$(MAKE) uninstall-provider DESTDIR="$(PROVIDER_TEST)"
 	test -z "$$(find "$(PROVIDER_TEST)" ! -type d)"
 

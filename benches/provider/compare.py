@@ -10,12 +10,19 @@ from pathlib import Path
 
 MODES = ("T-AES", "GCM", "XTS", "CTR", "ECB", "CBC", "CFB", "OFB", "CFB8")
 SYMMETRIC = ("CTR", "OFB")
+SIZES = (16, 1024, 16384)
 
 
 def gigabytes_per_second(command: list[str]) -> float:
     """Both programs end with bytes per second."""
     output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     return float(output.split()[-1].split(":")[-1]) / 1e9
+
+
+def fastest(commands: list[list[str]], runs: int) -> list[float]:
+    """The commands take turns, so that a change in the machine's load meets all of them."""
+    rounds = [[gigabytes_per_second(command) for command in commands] for _ in range(runs)]
+    return [max(speeds) for speeds in zip(*rounds, strict=True)]
 
 
 def main() -> None:
@@ -26,28 +33,28 @@ def main() -> None:
     parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES)
     parser.add_argument("--runs", type=int, default=3, help="of one second each; the best counts")
     args = parser.parse_args()
-    speed = [args.openssl, "speed", "-mr", "-seconds", "1", "-bytes", "16384"]
+    speed = [args.openssl, "speed", "-mr", "-seconds", "1"]
     ours = ["-provider-path", str(args.built), "-provider", "taes", "-provider", "default"]
     ours += ["-propquery", "?provider=taes"]
 
-    print("| Cipher | GB/s | Of the default provider | Of our C interface |\n|---|--:|--:|--:|")
+    print("| Cipher | 16 bytes | 1 KiB | 16 KiB | GB/s at 16 KiB | Of our C interface |")
+    print("|---|--:|--:|--:|--:|--:|")
     for mode in args.modes:
         name = f"T-AES-{args.bits}" if mode == "T-AES" else f"AES-{args.bits}-{mode}"
         for work in [[name]] if mode in SYMMETRIC else [[name], [name, "-decrypt"]]:
-            commands = {
-                "ours": [*speed, *ours, "-evp", *work],
-                "c": [f"{args.built}/direct", *work],
-            }
-            if mode != "T-AES":
-                commands["default"] = [*speed, "-evp", *work]
-            best = dict.fromkeys(commands, 0.0)
-            for _ in range(args.runs):
-                for who, command in commands.items():
-                    best[who] = max(best[who], gigabytes_per_second(command))
-            ratios = (
-                f"{best['ours'] / best[w]:.2f}" if w in best else "" for w in ("default", "c")
-            )
-            print(f"| {' '.join(work)} | {best['ours']:.3g} | {' | '.join(ratios)} |", flush=True)
+            cells = [" ".join(work)]
+            for size in SIZES:
+                options = ["-bytes", str(size), "-evp", *work]
+                default = [] if mode == "T-AES" else [[*speed, *options]]
+                direct = [[f"{args.built}/direct", *work]] if size == SIZES[-1] else []
+                if not default and not direct:
+                    cells.append("")
+                    continue
+                our, *others = fastest([[*speed, *ours, *options], *default, *direct], args.runs)
+                cells.append(f"{our / others[0]:.2f}" if default else "")
+                if direct:
+                    cells += [f"{our:.3g}", f"{our / others[-1]:.2f}"]
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

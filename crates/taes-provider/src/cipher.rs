@@ -1,28 +1,33 @@
 //! What OpenSSL asks of a cipher.
 
-use taes::Direction;
+use taes::{Direction, InOut};
 
 use crate::buffers::Buffers;
-use crate::error::{Reason, Result};
+use crate::error::{Cause, Result, ensure};
 use crate::param::Param;
+use crate::release::{Release, Walk};
 
 /// The longest IV, as in the default provider's GCM.
 pub const MAX_IV: usize = 128;
 
 /// The state behind one `EVP_CIPHER_CTX`. The calls that take buffers return the bytes written.
 pub trait Cipher: Clone {
-    /// The parameters of [`get`](Self::get) and [`set`](Self::set), with an end mark.
-    const GETTABLE: &[Param];
-    const SETTABLE: &[Param];
+    /// The parameters of [`get`](Self::get) and [`set`](Self::set), in the order in which they are
+    /// served. Any other is ignored, as OSSL_PARAM(3) asks.
+    const GETTABLE: Listed;
+    const SETTABLE: Listed;
 
-    fn new(spec: Spec) -> Self;
+    fn new(spec: Spec, release: Release) -> Self;
 
-    /// Called first by `EVP_CipherInit`, if that has a key. It leaves no copy on the stack.
-    fn set_key(&mut self, direction: Direction, key: &[u8]) -> Result;
+    /// `EVP_CipherInit`. The key and the IV may come in separate calls, in either order. It leaves
+    /// nothing of the key on the stack.
+    fn init(&mut self, direction: Direction, key: Option<&[u8]>, iv: Option<&[u8]>) -> Result;
 
-    /// Called next, with or without a key. The key and the IV may come in separate calls of
-    /// `EVP_CipherInit`, in either order.
-    fn start(&mut self, direction: Direction, iv: Option<&[u8]>) -> Result;
+    /// Whether an update of `len` bytes is just a call of [`direct`](Self::direct), as most are.
+    fn is_direct(&self, len: usize) -> bool;
+
+    /// Takes `len` bytes, and writes as many.
+    fn direct(&mut self, data: InOut<'_>, len: usize) -> Result;
 
     fn update(&mut self, buffers: Buffers) -> Result<usize>;
 
@@ -34,6 +39,13 @@ pub trait Cipher: Clone {
     fn get(&mut self, name: &[u8], param: &mut Param) -> Result;
 
     fn set(&mut self, name: &[u8], param: &Param) -> Result;
+}
+
+/// Parameters, with an end mark. The release decides how they are shown, and how gone through.
+pub struct Listed {
+    pub served: &'static [Param],
+    pub shown: fn(Release) -> &'static [Param],
+    pub walk: fn(Release) -> Walk,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,27 +69,39 @@ pub struct Spec {
 }
 
 impl Spec {
-    pub const GETTABLE: &[Param] = &[
+    const SERVED: &[Param] = &[
         Param::uint(c"mode"),
         Param::size(c"keylen"),
         Param::size(c"ivlen"),
         Param::size(c"blocksize"),
         Param::int(c"aead"),
         Param::int(c"custom-iv"),
+        Param::int(c"cts"),
+        Param::int(c"tls-multi"),
+        Param::int(c"has-randkey"),
+        Param::int(c"encrypt-then-mac"),
         Param::END,
     ];
+    pub const GETTABLE: Listed = Listed {
+        served: Self::SERVED,
+        walk: |_| Walk::AsGiven,
+        shown: |release| match release.has_new_lists() {
+            true => Self::SERVED,
+            false => const { &Param::all_but_last::<10>(Self::SERVED) },
+        },
+    };
 
-    /// Newer versions of OpenSSL ask about more features, and take an unanswered one as absent.
     pub fn get(self, name: &[u8], param: &mut Param) -> Result {
-        param.set_number(match name {
-            b"mode" => self.evp_mode(),
-            b"keylen" => self.key_len(),
-            b"ivlen" => self.iv_len(),
-            b"blocksize" => self.block_size(),
-            b"aead" => (self.kind == Kind::Gcm).into(),
-            b"custom-iv" => matches!(self.kind, Kind::Gcm | Kind::Xts).into(),
-            _ => return Ok(()),
-        })
+        match name {
+            b"mode" => param.set_int(self.evp_mode()),
+            b"keylen" => param.set_size(self.key_len()),
+            b"ivlen" => param.set_size(self.iv_len()),
+            b"blocksize" => param.set_size(self.block_size()),
+            b"aead" => param.set_int((self.kind == Kind::Gcm).into()),
+            b"custom-iv" => param.set_int(matches!(self.kind, Kind::Gcm | Kind::Xts).into()),
+            b"cts" | b"tls-multi" | b"has-randkey" | b"encrypt-then-mac" => param.set_int(0),
+            _ => Ok(()),
+        }
     }
 
     pub fn key_len(self) -> usize {
@@ -85,9 +109,7 @@ impl Spec {
     }
 
     pub fn check_key(self, key: &[u8]) -> Result {
-        (key.len() == self.key_len())
-            .then_some(())
-            .ok_or(Reason::KeyLength)
+        ensure(key.len() == self.key_len(), Cause::KeyLength)
     }
 
     pub fn iv_len(self) -> usize {
@@ -100,7 +122,7 @@ impl Spec {
 
     /// Callers give `EVP_CipherFinal` one block of room, and ciphertext stealing writes up to 31
     /// bytes there. So T-AES claims 32, which is `EVP_MAX_BLOCK_LENGTH`.
-    fn block_size(self) -> usize {
+    pub fn block_size(self) -> usize {
         match self.kind {
             Kind::Taes => 32,
             Kind::Ecb | Kind::Cbc => 16,
@@ -109,7 +131,7 @@ impl Spec {
     }
 
     /// `EVP_CIPH_ECB_MODE` and its like. T-AES is none of them.
-    fn evp_mode(self) -> usize {
+    fn evp_mode(self) -> u32 {
         match self.kind {
             Kind::Taes => 0,
             Kind::Ecb => 1,

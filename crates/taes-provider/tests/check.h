@@ -25,18 +25,18 @@ static char trying[80];
 
 static OSSL_PROVIDER *providers[2];
 
-static void load_providers(void) {
+static inline void load_providers(void) {
     CHECK((providers[0] = OSSL_PROVIDER_load(NULL, "default")));
     CHECK((providers[1] = OSSL_PROVIDER_load(NULL, "taes")));
 }
 
-static void unload_providers(void) {
+static inline void unload_providers(void) {
     CHECK(OSSL_PROVIDER_unload(providers[1]) && OSSL_PROVIDER_unload(providers[0]));
     OPENSSL_cleanup();
 }
 
 // A context with the cipher, and as yet no key.
-static EVP_CIPHER_CTX *context_for(const char *name, const char *provider, int encrypt) {
+static inline EVP_CIPHER_CTX *context_for(const char *name, const char *provider, int encrypt) {
     char query[32];
     snprintf(query, sizeof query, "provider=%s", provider);
     EVP_CIPHER *cipher = EVP_CIPHER_fetch(NULL, name, query);

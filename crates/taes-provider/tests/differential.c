@@ -1,62 +1,10 @@
-// Random sequences of EVP calls, which must give the same results from us as from the default
+// Random messages through EVP, which must give the same results from us as from the default
 // provider. T-AES, which that lacks, is compared with one call of the C interface.
 // Usage: differential [SEQUENCES [FIRST_SEED]]
 
 #include <taes.h>
 
-#include "check.h"
-
-enum { THEIRS, OURS, LONGEST = 5000, MARGIN = 64, FILLER = 0xa5 };
-
-static uint64_t state;
-
-// SplitMix64.
-static int below(int bound) {
-    uint64_t z = state += 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return (int)((z ^ z >> 31) % (uint64_t)bound);
-}
-
-static uint8_t *fill(uint8_t *bytes, int len) {
-    for (int i = 0; i < len; i++) bytes[i] = (uint8_t)below(256);
-    return bytes;
-}
-
-static int some_length(void) {
-    const int bounds[] = {3, 18, 50, 50, 300, LONGEST};
-    int len = below(bounds[below(COUNT(bounds))]);
-    return below(3) ? len : len & ~15;
-}
-
-static int some_of(int left) {
-    int len = some_length();
-    return len < left ? len : left;
-}
-
-static EVP_CIPHER_CTX *ctx[2];
-static uint8_t key[64], iv[128], noise[LONGEST];
-static int mode, encrypting;
-
-// Every failure of ours, and nothing else, leaves a reason.
-static int reported(int result) {
-    if (result > 0) CHECK(ERR_peek_error() == 0);
-    else CHECK(ERR_reason_error_string(ERR_peek_error()) != NULL);
-    ERR_clear_error();
-    return result;
-}
-
-// Makes a call on the context `c` of each side, which must agree in `agreed`.
-static int agreed;
-#define BOTH(call)                               \
-    do {                                         \
-        int side = THEIRS;                       \
-        EVP_CIPHER_CTX *c = ctx[side];           \
-        agreed = (call);                         \
-        ERR_clear_error();                       \
-        c = ctx[side = OURS];                    \
-        CHECK(reported(call) == agreed);         \
-    } while (0)
+#include "pair.h"
 
 // An update of ours, with buffers that are apart, the same, or overlapping either way. It must
 // keep within the room that EVP promises. The result is copied to `out`.
@@ -73,46 +21,19 @@ static int our_update(uint8_t *out, int *written, const uint8_t *in, int len) {
     memcpy(output, before + (output - memory), *written);
     CHECK(memcmp(memory, before, size) == 0);
     free(memory), free(before);
-    return reported(result);
-}
-
-static uint8_t output[2][LONGEST + MARGIN];
-static int written[2];
-
-static int same_output(void) {
-    CHECK(written[OURS] == written[THEIRS]);
-    CHECK(memcmp(output[OURS], output[THEIRS], written[OURS]) == 0);
-    return agreed;
+    return result;
 }
 
 // The default provider gets buffers that are apart: it garbles others once it holds bytes back.
 static int update(const uint8_t *in, int len) {
-    agreed = EVP_CipherUpdate(ctx[THEIRS], output[THEIRS], &written[THEIRS], in, len);
-    ERR_clear_error();
-    CHECK(our_update(output[OURS], &written[OURS], in, len) == agreed);
-    return same_output();
-}
-
-static int finish(void) {
-    BOTH(EVP_CipherFinal_ex(c, output[side], &written[side]));
+    BOTH(side == OURS ? our_update(output[side], &written[side], in, len)
+                      : EVP_CipherUpdate(c, output[side], &written[side], in, len));
     return same_output();
 }
 
 static void raw(const uint8_t *in, int len) {
-    // Zero is success here, and -1 failure. Some versions give -1 for a call that writes nothing.
-    BOTH((written[side] = EVP_Cipher(c, output[side], in, len)) > 0);
-    if (agreed) same_output();
-}
-
-static void replace_with_copy(int side) {
-    EVP_CIPHER_CTX *copy = EVP_CIPHER_CTX_new();
-    CHECK(EVP_CIPHER_CTX_copy(copy, ctx[side]));
-    // Going on with the original must not move the copy.
-    int len;
-    EVP_CipherUpdate(ctx[side], output[side], &len, noise, 33);
-    ERR_clear_error();
-    EVP_CIPHER_CTX_free(ctx[side]);
-    ctx[side] = copy;
+    BOTH(written[side] = EVP_Cipher(c, output[side], in, len));
+    if (agreed > 0) same_output();
 }
 
 // Copies the contexts, or reads their state.
@@ -128,10 +49,8 @@ static void meddle(void) {
     CHECK(same_output());
     BOTH(EVP_CIPHER_CTX_get_updated_iv(c, output[side], len));
     CHECK(same_output());
-    if (mode == EVP_CIPH_GCM_MODE) return;
-    // Zero also stands for failure here, so callers would leave a reason on the queue unread.
-    CHECK(EVP_CIPHER_CTX_get_tag_length(ctx[OURS]) == 0 && ERR_peek_error() == 0);
-    CHECK(EVP_CIPHER_CTX_get_num(ctx[OURS]) == EVP_CIPHER_CTX_get_num(ctx[THEIRS]));
+    BOTH(EVP_CIPHER_CTX_get_tag_length(c));
+    BOTH(EVP_CIPHER_CTX_get_num(c));
 }
 
 // Gives a key, an IV, both in one call or in two, or neither.
@@ -177,9 +96,51 @@ static void there_and_back(void) {
     CHECK(message(opened, cipher, cipher_len) == len && memcmp(opened, plain, len) == 0);
 }
 
+static void set_records(unsigned version, size_t mac_len) {
+    OSSL_PARAM params[] = {OSSL_PARAM_uint("tls-version", &version), OSSL_PARAM_size_t("tls-mac-size", &mac_len),
+                           OSSL_PARAM_END};
+    BOTH(EVP_CIPHER_CTX_set_params(c, params));
+    CHECK(agreed);
+}
+
+static int update_in_place(const uint8_t *in, int len) {
+    BOTH(EVP_CipherUpdate(c, output[side], &written[side], memcpy(output[side], in, len), len));
+    CHECK(memcmp(output[OURS], output[THEIRS], len) == 0);
+    return same_output();
+}
+
+// TLS's records, with padding of every length, which is often wrong in one byte.
+static void cbc_records(void) {
+    const unsigned versions[] = {0x300, 0x301, 0x302, 0x303, 0x303, 0x304, 0xfeff, 0xfefd, 0x100};
+    const int mac_lens[] = {0, 0, 1, 16, 20, 32, 48, 64};
+    unsigned version = versions[below(COUNT(versions))];
+    int mac_len = mac_lens[below(COUNT(mac_lens))], len = some_length() % 400;
+    init(key, new_iv(), 1);
+    BOTH(EVP_CIPHER_CTX_set_padding(c, 1));
+    set_records(version, mac_len);
+    CHECK(update_in_place(fill(plain, len), len) && !finish());
+
+    int count = below(2) ? below(256) : below(18), padded = (len | 15) + 1, start = padded - 1 - count;
+    for (int i = start < 0 ? 0 : start; i < padded; i++) plain[i] = (uint8_t)count;
+    if (start >= 0 && !below(3)) plain[start + below(count + 1)] ^= 1 << below(8);
+    init(NULL, iv, 1);
+    raw(plain, padded);
+    memcpy(cipher, output[OURS], padded);
+    init(key, iv, 0);
+    if (update_in_place(cipher, padded - !below(20)) && mac_len) {
+        uint8_t *mac[2];
+        BOTH(EVP_CIPHER_CTX_get_params(c, (OSSL_PARAM[]){OSSL_PARAM_octet_ptr("tls-mac", &mac[side], 0), {0}}));
+        CHECK(agreed && memcmp(mac[OURS], mac[THEIRS], mac_len) == 0);
+    }
+    // The default provider would share the MAC between copies, and free it twice. This drops it.
+    init(key, iv, 1);
+    CHECK(update_in_place(plain, 0));
+    set_records(0, 0);
+}
+
 static void step_without_tag(void) {
     int len = some_length(), blocks = mode == EVP_CIPH_ECB_MODE || mode == EVP_CIPH_CBC_MODE;
-    switch (below(12)) {
+    switch (below(13)) {
     case 0:
         init(fill(key, sizeof key), below(2) ? new_iv() : NULL, below(2));
         break;
@@ -192,7 +153,7 @@ static void step_without_tag(void) {
         BOTH(EVP_CIPHER_CTX_set_padding(c, len));
         break;
     case 3:
-        if (!finish()) init(NULL, NULL, encrypting);
+        finish();
         break;
     case 4:
         raw(fill(noise, len), blocks ? (len & ~15) | 16 : len | 1);
@@ -203,6 +164,9 @@ static void step_without_tag(void) {
     case 6:
     case 7:
         meddle();
+        break;
+    case 8:
+        if (blocks) cbc_records();
         break;
     default:
         update(fill(noise, len), len);
@@ -277,8 +241,7 @@ static void gcm_packets(void) {
 static int tls_record(const uint8_t *record, int len, int stated) {
     uint8_t header[13] = {[8] = 23, 3, 3, (uint8_t)(stated >> 8), (uint8_t)stated};
     control(EVP_CTRL_AEAD_TLS1_AAD, sizeof header, header);
-    BOTH(EVP_CipherUpdate(c, output[side], &written[side], memcpy(output[side], record, len), len));
-    return agreed && same_output();
+    return update_in_place(record, len);
 }
 
 static void gcm_records(void) {
@@ -334,7 +297,7 @@ static void t_aes_message(int bits, int new_tweak) {
     }
     uint8_t next[16], *last = malloc(EVP_CIPHER_CTX_get_block_size(ctx[OURS]));
     CHECK(EVP_CIPHER_CTX_get_updated_iv(ctx[OURS], next, 16) && next[15] == (uint8_t)(iv[15] + total / 16));
-    CHECK(reported(EVP_CipherFinal_ex(ctx[OURS], last, &count)) == sound);
+    CHECK(EVP_CipherFinal_ex(ctx[OURS], last, &count) == sound && (*queued(OURS) == 0) == sound);
     memcpy(opened + total, last, count);
     free(last);
     if (!sound) return;
@@ -343,28 +306,38 @@ static void t_aes_message(int bits, int new_tweak) {
     CHECK(len == 0 || (EVP_Cipher(ctx[OURS], plain, plain, len) == len && memcmp(plain, cipher, len) == 0));
 }
 
-static void t_aes_sequence(const char *name, int bits) {
+static void t_aes_sequence(const char *name) {
     ctx[OURS] = context_for(name, "taes", 1);
     CHECK(EVP_CipherInit_ex2(ctx[OURS], NULL, fill(key, sizeof key), NULL, -1, NULL));
-    for (int i = 0; i < 8; i++) t_aes_message(bits, i == 0 || below(2));
+    for (int i = 0; i < 8; i++) t_aes_message(atoi(name + strlen("T-AES-")), i == 0 || below(2));
     EVP_CIPHER_CTX_free(ctx[OURS]);
 }
 
-int main(int argc, char **argv) {
-    const char *modes[] = {"ECB", "CBC", "CFB", "CFB8", "OFB", "CTR", "XTS", "GCM", NULL};
-    int sequences = argc > 1 ? atoi(argv[1]) : 100, first = argc > 2 ? atoi(argv[2]) : 0;
-    load_providers();
-    for (int seed = first; seed < first + sequences; seed++)
-        for (int bits = 128; bits <= 256; bits += 64)
-            for (size_t i = 0; i < COUNT(modes); i++) {
-                char name[16];
-                if (modes[i]) snprintf(name, sizeof name, "AES-%d-%s", bits, modes[i]);
-                else snprintf(name, sizeof name, "T-AES-%d", bits);
-                snprintf(trying, sizeof trying, "%s, seed %d", name, seed);
-                state = (uint64_t)seed << 16 | bits << 4 | i;
-                if (!modes[i]) t_aes_sequence(name, bits);
-                else if (strcmp(name, "AES-192-XTS") != 0) aes_sequence(name);
-            }
-    unload_providers();
-    return EXIT_SUCCESS;
+#if OPENSSL_VERSION_PREREQ(3, 5)
+// A key object, which is often of a length that AES or this cipher does not take.
+static void key_object_sequence(const char *name) {
+    const char *queries[] = {"provider=default", "provider=taes"};
+    const uint8_t *bytes;
+    size_t len = 8 * (size_t)below(6), exported;
+    EVP_SKEY *object[2];
+    ctx[THEIRS] = context_for(name, "default", 1), ctx[OURS] = context_for(name, "taes", 1);
+    fill(key, sizeof key), new_iv();
+    BOTH((object[side] = EVP_SKEY_import_raw_key(NULL, "AES", key, len, queries[side])) != NULL);
+    if (agreed) {
+        CHECK(EVP_SKEY_get0_raw_key(object[OURS], &bytes, &exported) && exported == len && !memcmp(bytes, key, len));
+        BOTH(EVP_CipherInit_SKEY(c, NULL, object[side], iv, EVP_CIPHER_CTX_get_iv_length(c), 1, NULL));
+    }
+    EVP_SKEY_free(object[THEIRS]), EVP_SKEY_free(object[OURS]);
+    update(fill(noise, 40), 40);
+    EVP_CIPHER_CTX_free(ctx[THEIRS]), EVP_CIPHER_CTX_free(ctx[OURS]);
 }
+#else
+static void key_object_sequence(const char *name) { (void)name; }
+#endif
+
+static void sequence(const char *name) {
+    if (*name == 'T') t_aes_sequence(name);
+    else aes_sequence(name), key_object_sequence(name);
+}
+
+int main(int argc, char **argv) { return run(argc, argv, (const char *[]){AES_NAMES, "T-AES-%d", NULL}, sequence); }

@@ -4,31 +4,41 @@
 set -eu
 tests=$(cd "$(dirname "$0")" && pwd)
 release=$(cd "$3" && pwd)
-openssl="$1/bin/openssl"
+prefix=$1 openssl="$1/bin/openssl"
 export OPENSSL_MODULES="$2" OPENSSL_CONF=/dev/null
 scratch=$(mktemp -d)
-server=
-trap 'test -z "$server" || kill $server; rm -r "$scratch"' EXIT
+trap 'rm -r "$scratch"' EXIT
 cd "$scratch"
 "$openssl" version
 
-for program in differential refusals; do
-    ${CC:-cc} -std=gnu11 -O1 -Wall -Wextra -Werror -fsanitize=address -I"$1/include" \
-        -I"$tests/../../taes-ffi/include" "$tests/$program.c" "$release/libtaes_ffi.a" \
-        -L"$1/lib" -Wl,-rpath,"$1/lib" -Wl,-z,now -lcrypto -lm -o $program
+# build PROGRAM OPTION...
+build() {
+    program=$1
+    shift
+    ${CC:-cc} -std=gnu11 -Wall -Wextra -Werror -I"$prefix/include" "$tests/$program.c" "$@" \
+        -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -Wl,-z,now -lcrypto -o "$program"
+}
+
+# The first two export a getrandom of their own.
+build differential -fsanitize=address -rdynamic -I"$tests/../../taes-ffi/include" "$release/libtaes_ffi.a" -lm
+build unruly -rdynamic
+build refusals -O1 -fsanitize=address
+for program in differential unruly refusals; do
     ./$program
     echo "ok $program"
 done
 
+build records
+valgrind --quiet --error-limit=no --log-file=valgrind.log ./records || { cat valgrind.log && exit 1; }
+echo "ok records"
+
 # Lazy binding would save the registers on the stack. The emulated CPU has no AES instructions.
-${CC:-cc} -std=gnu11 -O1 -Wall -Wextra -Werror -I"$1/include" "$tests/stack.c" \
-    -L"$1/lib" -Wl,-rpath,"$1/lib" -Wl,-z,now -lcrypto -o stack
+build stack -O1
 ./stack
 test "$(uname -m)" != x86_64 || qemu-x86_64 -cpu Nehalem ./stack
 echo "ok stack"
 
-# The configuration is the manual's.
-sed -n '/^```ini/,/^```$/{/^```/!p}' "$tests/../../../docs/provider.md" >preferred.cnf
+"$tests/configuration.sh" "$OPENSSL_MODULES" >preferred.cnf
 ours() { OPENSSL_CONF=preferred.cnf "$openssl" "$@"; }
 theirs() { "$openssl" "$@"; }
 
@@ -53,11 +63,18 @@ for bits in 128 192 256; do
     done
 done
 if head -c 15 long | ours enc -T-AES-256 -K $key -iv $iv >/dev/null 2>error; then exit 1; fi
-grep -q 'taes.*at least 16 bytes' error
+grep -q 'wrong final block length.*at least 16 bytes' error
 for mode in ecb cbc cfb cfb8 ofb ctr; do
     ours enc -aes-256-$mode -pbkdf2 -iter 1 -k word -in long | theirs enc -d -aes-256-$mode -pbkdf2 -iter 1 -k word | cmp - long
     theirs enc -aes-256-$mode -pbkdf2 -iter 1 -k word -in long | ours enc -d -aes-256-$mode -pbkdf2 -iter 1 -k word | cmp - long
 done
+if "$openssl" enc -help 2>&1 | grep -q skeymgmt; then
+    theirs enc -aes-256-cbc -K $key -iv $iv -in long >expected
+    ours enc -aes-256-cbc -skeymgmt AES -skeyopt hexraw-bytes:$key -iv $iv -in long | cmp - expected
+    # The manual's remedy for a mode that we lack.
+    theirs enc -aes-256-cfb1 -K $key -iv $iv -in plain >expected
+    ours enc -aes-256-cfb1 -propquery provider=default -skeymgmt AES -skeyopt hexraw-bytes:$key -iv $iv -in plain | cmp - expected
+fi
 echo "ok enc"
 
 # OpenSSL's own users of a cipher: MACs, and formats that carry its IV.
@@ -83,34 +100,8 @@ for options in "T-AES-128" "aes-128-gcm -decrypt" "aes-128-gcm -aead"; do
 done
 echo "ok speed"
 
-# fetch SERVER_CONF CLIENT_CONF OPTION...: gets a file over loopback, into `fetched`.
-fetch() {
-    server_conf=$1 client_conf=$2
-    shift 2
-    : >server.log
-    OPENSSL_CONF=$server_conf timeout 60 "$openssl" s_server -accept 127.0.0.1:0 -naccept 1 -WWW \
-        -cert cert.pem -key key.pem "$@" >server.log 2>&1 </dev/null &
-    server=$!
-    until address=$(grep -o '127\.0\.0\.1:[0-9]*$' server.log); do
-        kill -0 $server
-        sleep 0.02
-    done
-    printf 'GET /long HTTP/1.0\r\n\r\n' | OPENSSL_CONF=$client_conf timeout 60 "$openssl" s_client -quiet \
-        -connect "$address" -CAfile cert.pem "$@" 2>client.log | tail -c "$(wc -c <long)" >fetched
-    wait $server || true
-    server=
-}
-for sides in "preferred.cnf /dev/null" "/dev/null preferred.cnf"; do
-    for suite in "-tls1_3 -ciphersuites TLS_AES_128_GCM_SHA256" "-tls1_3 -ciphersuites TLS_AES_256_GCM_SHA384" \
-        "-tls1_2 -cipher ECDHE-ECDSA-AES128-GCM-SHA256" "-tls1_2 -cipher ECDHE-ECDSA-AES256-GCM-SHA384"; do
-        fetch $sides $suite
-        cmp fetched long || { cat server.log client.log && exit 1; }
-    done
-    # CBC records are refused. That also shows that libssl takes its ciphers from us.
-    fetch $sides -tls1_2 -cipher ECDHE-ECDSA-AES256-SHA384
-    test ! -s fetched
-    grep -q 'does not serve TLS records in CBC' server.log client.log
-done
-# The manual's configuration offers no such suite.
-if ours ciphers -s -v | grep 'Enc=AES('; then exit 1; fi
-echo "ok TLS"
+# With AES-NI, libssl leaves some suites to a cipher of its own that also makes the MAC.
+build tls -lssl
+./tls preferred.cnf cert.pem key.pem
+OPENSSL_ia32cap='~0x200000000000000' ./tls preferred.cnf cert.pem key.pem
+echo "ok TLS and DTLS"

@@ -10,7 +10,7 @@ use super::Provider;
 use super::queue::Queue;
 use crate::buffers::Buffers;
 use crate::cipher::{Cipher, MAX_IV, Spec};
-use crate::error::{Reason, Result};
+use crate::error::Result;
 use crate::param::Param;
 use crate::stack::wiping_stack;
 
@@ -30,8 +30,8 @@ fn boxed<C>(queue: Queue, function: &CStr, cipher: impl FnOnce() -> C) -> *mut C
     context
 }
 
-pub fn new<C: Cipher>(provider: &Provider, spec: Spec) -> *mut Context<C> {
-    boxed(provider.queue, c"newctx", || C::new(spec))
+pub fn new<C: Cipher>(&Provider { queue, .. }: &Provider, spec: Spec) -> *mut Context<C> {
+    boxed(queue, c"newctx", || C::new(spec, queue.release))
 }
 
 pub extern "C" fn duplicate<C: Cipher>(context: &Context<C>) -> *mut Context<C> {
@@ -51,7 +51,7 @@ pub unsafe extern "C" fn free<C: Cipher>(context: *mut Context<C>) {
 }
 
 pub unsafe extern "C" fn init<C: Cipher, const ENCRYPT: bool>(
-    Context { queue, cipher }: &mut Context<C>,
+    context: &mut Context<C>,
     key: *const u8,
     key_len: usize,
     iv: *const u8,
@@ -59,28 +59,29 @@ pub unsafe extern "C" fn init<C: Cipher, const ENCRYPT: bool>(
     params: *const Param,
 ) -> c_int {
     let direction = if ENCRYPT { Encrypt } else { Decrypt };
-    // SAFETY: the contract. A negative length, as from a failed `EVP_CIPHER_CTX_get_iv_length`,
-    // becomes an empty one, which is refused.
+    // SAFETY: the contract. A length that no cipher takes, as from a failed
+    // `EVP_CIPHER_CTX_get_iv_length`, becomes zero, which only ECB takes.
     let given = |bytes: *const u8, len: usize| unsafe {
-        let len = if len > isize::MAX as usize { 0 } else { len };
+        let len = if len > MAX_IV { 0 } else { len };
         (!bytes.is_null()).then(|| slice::from_raw_parts(bytes, len))
     };
-    queue.guard(c"init", || {
+    let started = context.queue.guard(c"init", || {
         // `iv` may point into this context, from an earlier `get`, so copy it before that changes.
-        let mut copy = [0; MAX_IV];
-        let iv = given(iv, iv_len).map(|iv| {
-            let copy = copy.get_mut(..iv.len()).ok_or(Reason::IvLength)?;
-            copy.copy_from_slice(iv);
-            Ok::<_, Reason>(&*copy)
+        let mut copy = [MaybeUninit::uninit(); MAX_IV];
+        let offset = iv
+            .addr()
+            .wrapping_sub(ptr::from_ref(&context.cipher).addr());
+        let iv = given(iv, iv_len).map(|iv| match offset < size_of::<C>() {
+            true => &*copy[..iv.len()].write_copy_of_slice(iv),
+            false => iv,
         });
-        let iv = iv.transpose()?;
-        if let Some(key) = given(key, key_len) {
-            cipher.set_key(direction, key)?;
-        }
-        cipher.start(direction, iv)?;
-        // SAFETY: the contract.
-        unsafe { Param::take_each(params, |name, param| cipher.set(name, param)) }
-    })
+        context.cipher.init(direction, given(key, key_len), iv)
+    });
+    if started == 0 || params.is_null() {
+        return started;
+    }
+    // SAFETY: the contract.
+    unsafe { set(Some(context), params) }
 }
 
 /// Runs `call` on the buffers, and stores the length of its output. The contract holds for the
@@ -89,18 +90,18 @@ pub unsafe extern "C" fn init<C: Cipher, const ENCRYPT: bool>(
 unsafe fn step<C>(
     Context { queue, cipher }: &mut Context<C>,
     function: &CStr,
-    buffers: Result<Buffers>,
-    written: *mut usize,
+    (input, len): (*const u8, usize),
+    (output, room, written): (*mut u8, usize, *mut usize),
     call: impl FnOnce(&mut C, Buffers) -> Result<usize>,
 ) -> c_int {
     // SAFETY: as the caller promises.
     queue.guard(function, || unsafe {
-        written.write(0);
-        written.write(call(cipher, buffers?)?);
+        written.write(call(cipher, Buffers::new(input, len, output, room)?)?);
         Ok(())
     })
 }
 
+/// A short update costs mostly instructions that are not AES, so the usual one has a path of its own.
 pub unsafe extern "C" fn update<C: Cipher>(
     context: &mut Context<C>,
     output: *mut u8,
@@ -111,8 +112,36 @@ pub unsafe extern "C" fn update<C: Cipher>(
 ) -> c_int {
     // SAFETY: the contract.
     unsafe {
-        let buffers = Buffers::new(input, len, output, room);
-        step(context, c"update", buffers, written, C::update)
+        if context.cipher.is_direct(len)
+            && let Some(data) = Buffers::usual(input, len, output, room)
+        {
+            written.write(len);
+            return context
+                .queue
+                .guard(c"update", || context.cipher.direct(data, len));
+        }
+        any_update(context, output, written, room, input, len)
+    }
+}
+
+#[inline(never)]
+unsafe extern "C" fn any_update<C: Cipher>(
+    context: &mut Context<C>,
+    output: *mut u8,
+    written: *mut usize,
+    room: usize,
+    input: *const u8,
+    len: usize,
+) -> c_int {
+    // SAFETY: the contract.
+    unsafe {
+        step(
+            context,
+            c"update",
+            (input, len),
+            (output, room, written),
+            C::update,
+        )
     }
 }
 
@@ -124,8 +153,13 @@ pub unsafe extern "C" fn finish<C: Cipher>(
 ) -> c_int {
     // SAFETY: the contract.
     unsafe {
-        let buffers = Buffers::new(ptr::null(), 0, output, room);
-        step(context, c"final", buffers, written, C::finish)
+        step(
+            context,
+            c"final",
+            (ptr::null(), 0),
+            (output, room, written),
+            C::finish,
+        )
     }
 }
 
@@ -139,8 +173,13 @@ pub unsafe extern "C" fn raw<C: Cipher>(
 ) -> c_int {
     // SAFETY: the contract.
     unsafe {
-        let buffers = Buffers::new(input, len, output, room);
-        step(context, c"cipher", buffers, written, C::raw)
+        step(
+            context,
+            c"cipher",
+            (input, len),
+            (output, room, written),
+            C::raw,
+        )
     }
 }
 
@@ -152,9 +191,10 @@ pub unsafe extern "C" fn get<C: Cipher>(
     let Some(Context { queue, cipher }) = context else {
         return 0;
     };
+    let (served, walk) = (C::GETTABLE.served, (C::GETTABLE.walk)(queue.release));
     // SAFETY: the contract.
     queue.guard(c"get_ctx_params", || unsafe {
-        Param::answer_each(params, |name, param| cipher.get(name, param))
+        Param::answer_each(params, served, walk, |name, param| cipher.get(name, param))
     })
 }
 
@@ -165,16 +205,17 @@ pub unsafe extern "C" fn set<C: Cipher>(
     let Some(Context { queue, cipher }) = context else {
         return 0;
     };
+    let (served, walk) = (C::SETTABLE.served, (C::SETTABLE.walk)(queue.release));
     // SAFETY: the contract.
     queue.guard(c"set_ctx_params", || unsafe {
-        Param::take_each(params, |name, param| cipher.set(name, param))
+        Param::take_each(params, served, walk, |name, param| cipher.set(name, param))
     })
 }
 
-pub extern "C" fn gettable<C: Cipher>(_: *const Context<C>, _: *const Provider) -> *const Param {
-    C::GETTABLE.as_ptr()
+pub extern "C" fn gettable<C: Cipher>(_: *const Context<C>, provider: &Provider) -> *const Param {
+    (C::GETTABLE.shown)(provider.queue.release).as_ptr()
 }
 
-pub extern "C" fn settable<C: Cipher>(_: *const Context<C>, _: *const Provider) -> *const Param {
-    C::SETTABLE.as_ptr()
+pub extern "C" fn settable<C: Cipher>(_: *const Context<C>, provider: &Provider) -> *const Param {
+    (C::SETTABLE.shown)(provider.queue.release).as_ptr()
 }

@@ -1,13 +1,13 @@
 //! OpenSSL's error queue.
 
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::{mem, ptr};
 
 use super::Dispatch;
-use crate::error::{Failure, Reason};
+use crate::error::{Cause, Failure, Result};
+use crate::release::Release;
 
-type Handle = *const c_void;
+pub type Handle = *const c_void;
 type NewError = unsafe extern "C" fn(Handle);
 type SetPlace = unsafe extern "C" fn(Handle, *const c_char, c_int, *const c_char);
 /// The last argument is a `va_list`, which the C ABIs all pass as one pointer.
@@ -19,46 +19,47 @@ pub struct Queue {
     new_error: NewError,
     set_place: SetPlace,
     set_reason: SetReason,
+    pub release: Release,
 }
 
 impl Queue {
-    /// The arguments are those of `OSSL_provider_init`.
-    pub(super) unsafe fn new(handle: Handle, offered: *const Dispatch) -> Option<Self> {
-        // SAFETY: the table goes on up to its end mark, and these numbers have these types.
+    /// The first two arguments are those of `OSSL_provider_init`.
+    pub(super) unsafe fn new(
+        handle: Handle,
+        offered: *const Dispatch,
+        release: Release,
+    ) -> Option<Self> {
+        // SAFETY: as the caller promises, and these numbers have these types.
         unsafe {
-            let find = |number| {
-                let entries = (0..).map(|index| &*offered.add(index));
-                let mut entries = entries.take_while(|entry| entry.0 != 0);
-                Some(entries.find(|entry| entry.0 == number)?.1)
-            };
             Some(Self {
                 handle,
-                new_error: mem::transmute::<*const (), NewError>(find(5)?),
-                set_place: mem::transmute::<*const (), SetPlace>(find(6)?),
-                set_reason: mem::transmute::<*const (), SetReason>(find(7)?),
+                new_error: Dispatch::find(offered, 5)?,
+                set_place: Dispatch::find(offered, 6)?,
+                set_reason: Dispatch::find(offered, 7)?,
+                release,
             })
         }
     }
 
-    /// Runs the body of `function`. Returns 1, or 0 with the reason on the queue.
+    /// Runs the body of `function`. Returns 1, or 0 with any reasons on the queue.
     #[inline(always)]
-    pub fn guard(&self, function: &CStr, body: impl FnOnce() -> Result<(), Failure>) -> c_int {
+    pub fn guard(&self, function: &CStr, body: impl FnOnce() -> Result) -> c_int {
         let result = catch_unwind(AssertUnwindSafe(body));
-        let result = result.unwrap_or_else(|_| Err(Reason::Internal.into()));
+        let result = result.unwrap_or_else(|_| Err(Cause::Internal.into()));
         result.map_or_else(|failure| self.raise(function, failure), |()| 1)
     }
 
     #[cold]
     fn raise(&self, function: &CStr, failure: Failure) -> c_int {
-        // OpenSSL takes the detail as a format string, so `%` must be escaped.
-        let detail = failure.parameter.map(|name| name.replace('%', "%%"));
-        let detail = detail.and_then(|name| CString::new(format!("parameter {name}")).ok());
-        let detail = detail.as_deref().map_or(ptr::null(), CStr::as_ptr);
-        // SAFETY: the functions came with this handle, and they copy their strings.
-        unsafe {
-            (self.new_error)(self.handle);
-            (self.set_place)(self.handle, c"taes-provider".as_ptr(), 0, function.as_ptr());
-            (self.set_reason)(self.handle, failure.reason as u32, detail, &mut [0; 8]);
+        let advice = failure.advice().as_ptr();
+        for reason in failure.reasons(self.release) {
+            // SAFETY: the functions came with this handle, and they copy their strings. The advice is
+            // a format that takes no arguments.
+            unsafe {
+                (self.new_error)(self.handle);
+                (self.set_place)(self.handle, c"taes-provider".as_ptr(), 0, function.as_ptr());
+                (self.set_reason)(self.handle, reason as u32, advice, &mut [0; 8]);
+            }
         }
         0
     }
@@ -67,8 +68,10 @@ impl Queue {
 #[cfg(test)]
 mod tests {
     use std::cell::Cell;
+    use std::ptr;
 
     use super::*;
+    use crate::error::Reason;
 
     extern "C" fn new_error(_: Handle) {}
     extern "C" fn set_place(_: Handle, _: *const c_char, _: c_int, _: *const c_char) {}
@@ -78,7 +81,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_an_error() {
-        let last = Cell::new(0);
+        let (last, release) = (Cell::new(0), Release::parse("3.0.0").unwrap());
         let offered = [
             Dispatch(7, set_reason as _),
             Dispatch(6, set_place as _),
@@ -86,8 +89,8 @@ mod tests {
             Dispatch::END,
         ];
         // SAFETY: the functions take this handle.
-        let queue = unsafe { Queue::new(ptr::from_ref(&last).cast(), offered.as_ptr()) };
+        let queue = unsafe { Queue::new(ptr::from_ref(&last).cast(), offered.as_ptr(), release) };
         assert_eq!(queue.unwrap().guard(c"test", || panic!("a bug")), 0);
-        assert_eq!(last.get(), Reason::Internal as u32);
+        assert_eq!(last.get(), Reason::InternalError as u32);
     }
 }

@@ -1,20 +1,26 @@
 //! GCM as EVP drives it: in pieces, or a TLS 1.2 record at a time.
 
+mod parameters;
 mod tls;
 
 use taes::Direction::{self, Decrypt, Encrypt};
 use taes::mode;
-use taes::mode::internals::GcmOnePass;
-use taes::{Aes, Backend, Block, Error};
+use taes::mode::internals::{Blank, GcmOnePass, LazyGcm};
+use taes::{Backend, Block, InOut};
 
-use self::tls::TlsHeader;
 use crate::buffers::Buffers;
-use crate::cipher::{Cipher, MAX_IV, Spec};
-use crate::error::{Reason, Result};
+use crate::cipher::{Cipher, Listed, MAX_IV, Spec};
+use crate::error::{Cause, OrQueue, Reason, Result, ensure};
 use crate::param::Param;
-use crate::stack::wiping_stack;
+use crate::release::Release;
+use crate::stack::Rekeying;
 
 const TAG: usize = 16;
+
+/// Under a new key, the first `ALLOWANCE` bytes of text are hashed a `PIECE` at a time. That needs a
+/// quarter of the powers of H, and the others would take longer to make than they would save.
+const PIECE: usize = 256;
+const ALLOWANCE: usize = 2048;
 
 #[derive(Clone)]
 enum Stage {
@@ -30,9 +36,12 @@ enum Stage {
 #[derive(Clone)]
 pub struct Gcm {
     spec: Spec,
-    /// Not boxed: many programs set the key anew for each message.
-    key: Option<mode::Gcm>,
-    bitsliced: bool,
+    release: Release,
+    rekeying: Rekeying,
+    key: LazyGcm,
+    has_key: bool,
+    /// What is left of the [`ALLOWANCE`].
+    allowance: usize,
     direction: Direction,
     stage: Stage,
     iv: [u8; MAX_IV],
@@ -41,17 +50,21 @@ pub struct Gcm {
     drawn: bool,
     /// Whether the IV is a fixed part and a counter.
     counted: bool,
-    /// The tag that decryption expects, or that encryption gave. There is none if `tag_len` is 0.
+    /// The last tag that was set or made, or else the header of a TLS record.
     tag: Block,
+    /// Zero until there is a tag. It outlasts `EVP_CipherInit`, since a tag may be set before that.
     tag_len: usize,
-    /// If there is one, the next call is a whole record.
-    tls_header: Option<TlsHeader>,
+    /// Whether the next call is a whole TLS record.
+    has_header: bool,
+    /// What a record adds to its text. It is zero until there has been a header.
+    record_tag_len: usize,
 }
 
 impl Gcm {
     /// Fills the IV with random bytes, from byte `from` on.
+    #[cold]
     fn draw_iv(&mut self, from: usize) -> Result {
-        getrandom::fill(&mut self.iv[from..self.iv_len]).map_err(|_| Reason::Random)?;
+        getrandom::fill(&mut self.iv[from..self.iv_len]).map_err(|_| Cause::Random)?;
         (self.stage, self.drawn) = (Stage::Ready, true);
         Ok(())
     }
@@ -61,104 +74,98 @@ impl Gcm {
     fn ensure_iv(&mut self) -> Result {
         match self.stage {
             Stage::Fresh if self.direction == Encrypt && self.iv_len >= 12 => self.draw_iv(0),
-            Stage::Fresh => Err(Reason::NoIv),
+            Stage::Fresh => Err(Cause::NoIv.into()),
             _ => Ok(()),
         }
     }
 
     #[inline]
     fn begin(&mut self) -> Result {
-        let key = self.key.as_ref().ok_or(Reason::NoKey)?;
-        self.stage = Stage::Running(GcmOnePass::new(key, &self.iv[..self.iv_len])?);
-        if self.direction == Encrypt {
-            self.tag_len = 0;
-        }
+        let (key, iv) = (self.key.covering(self.iv_len), &self.iv[..self.iv_len]);
+        self.stage = Stage::Running(GcmOnePass::new(key, iv)?);
         Ok(())
     }
 
-    #[inline]
-    fn message(&mut self) -> Result<(&mode::Gcm, &mut GcmOnePass)> {
+    /// The message, and the key for `len` more bytes of it.
+    #[inline(always)]
+    fn message(&mut self, len: usize) -> Result<(&mode::Gcm, &mut GcmOnePass)> {
+        ensure(self.has_key, Cause::NoKey)?;
         self.ensure_iv()?;
         if let Stage::Ready = self.stage {
             self.begin()?;
         }
-        match (self.key.as_ref(), &mut self.stage) {
-            (Some(key), Stage::Running(message)) => Ok((key, message)),
-            (Some(_), _) => Err(Reason::NoIv),
-            (None, _) => Err(Reason::NoKey),
+        match &mut self.stage {
+            Stage::Running(message) => Ok((self.key.covering(len), message)),
+            _ => Err(Cause::NoIv.into()),
         }
     }
 
     fn end(&mut self) -> Result {
         let (direction, expected, len) = (self.direction, self.tag, self.tag_len);
-        let (key, message) = self.message()?;
+        let (key, message) = self.message(0)?;
         let result = match direction {
             Encrypt => {
                 (self.tag, self.tag_len) = (message.tag(key), TAG);
                 Ok(())
             }
-            Decrypt if len == 0 => return Err(Reason::NoTag),
+            Decrypt if len == 0 => return Err(Cause::NoTag.into()),
             Decrypt => message.verify(key, &expected[..len]),
         };
         self.stage = Stage::Spent;
         Ok(result?)
     }
 
-    fn set_tag(&mut self, tag: &[u8]) -> Result {
-        self.decrypting()?;
-        if !(1..=TAG).contains(&tag.len()) {
-            return Err(Reason::TagLength);
+    fn text_in_pieces(&mut self, mut buffers: Buffers) -> Result {
+        let (direction, len) = (self.direction, buffers.len());
+        self.allowance -= len;
+        let (key, message) = self.message(PIECE)?;
+        buffers.untangle()?;
+        for at in (0..len).step_by(PIECE) {
+            message.apply(key, direction, buffers.part(at, at, PIECE.min(len - at))?)?;
         }
-        self.tag[..tag.len()].copy_from_slice(tag);
-        self.tag_len = tag.len();
         Ok(())
     }
 
-    fn set_iv_len(&mut self, len: usize) -> Result {
-        if !(1..=MAX_IV).contains(&len) {
-            return Err(Reason::IvLength);
-        }
-        if len != self.iv_len && !matches!(self.stage, Stage::Fresh) {
-            self.stage = Stage::Spent;
-        }
-        self.iv_len = len;
-        Ok(())
+    #[inline(always)]
+    fn takes_pieces(&self, len: usize) -> bool {
+        len > PIECE && len <= self.allowance && !self.key.covers(len)
     }
 
-    fn decrypting(&self) -> Result {
-        (self.direction == Decrypt)
-            .then_some(())
-            .ok_or(Reason::Direction)
+    /// A call with no output gives associated data, and one with no input ends the message.
+    #[inline(always)]
+    fn step(&mut self, mut buffers: Buffers) -> Result<usize> {
+        if self.has_header {
+            return self.tls_record(buffers);
+        }
+        if !buffers.has_input() {
+            return self.end().map(|()| 0);
+        }
+        let len = buffers.len();
+        if buffers.has_output() && self.takes_pieces(len) {
+            return self.text_in_pieces(buffers).map(|()| len);
+        }
+        let (direction, (key, message)) = (self.direction, self.message(len)?);
+        match buffers.has_output() {
+            true => message.apply(key, direction, buffers.whole()?)?,
+            false => message.associate(key, buffers.input()?)?,
+        }
+        Ok(len)
     }
 }
 
 impl Cipher for Gcm {
-    const GETTABLE: &[Param] = &[
-        Param::size(c"keylen"),
-        Param::size(c"ivlen"),
-        Param::size(c"taglen"),
-        Param::octets(c"iv"),
-        Param::octets(c"updated-iv"),
-        Param::uint(c"iv-generated"),
-        Param::octets(c"tag"),
-        Param::size(c"tlsaadpad"),
-        Param::octets(c"tlsivgen"),
-        Param::END,
-    ];
-    const SETTABLE: &[Param] = &[
-        Param::size(c"ivlen"),
-        Param::octets(c"tag"),
-        Param::octets(c"tlsaad"),
-        Param::octets(c"tlsivfixed"),
-        Param::octets(c"tlsivinv"),
-        Param::END,
-    ];
+    const GETTABLE: Listed = parameters::GETTABLE;
+    const SETTABLE: Listed = parameters::SETTABLE;
 
-    fn new(spec: Spec) -> Self {
+    fn new(spec: Spec, release: Release) -> Self {
+        let backend = Backend::auto();
         Self {
             spec,
-            key: None,
-            bitsliced: Backend::auto().name() == "bitsliced",
+            release,
+            rekeying: Rekeying::on(backend),
+            key: LazyGcm::new(mode::Gcm::blank(backend)),
+            has_key: false,
+            allowance: 0,
             direction: Encrypt,
             stage: Stage::Fresh,
             iv: [0; MAX_IV],
@@ -167,111 +174,76 @@ impl Cipher for Gcm {
             counted: false,
             tag: [0; TAG],
             tag_len: 0,
-            tls_header: None,
-        }
-    }
-
-    fn set_key(&mut self, _: Direction, key: &[u8]) -> Result {
-        // Starting again under the same IV could be its second use with this key.
-        if let Stage::Running(_) = self.stage {
-            self.stage = Stage::Spent;
-        }
-        // A key that is refused must not leave the old one in force.
-        self.spec.check_key(key).inspect_err(|_| self.key = None)?;
-        match &mut self.key {
-            // Rekeying takes over 4 KiB of stack without AES instructions, and under 2 with them.
-            Some(old) if self.bitsliced => wiping_stack::<{ 8 << 10 }, _>(|| Ok(old.set_key(key)?)),
-            Some(old) => wiping_stack::<{ 3 << 10 }, _>(|| Ok(old.set_key(key)?)),
-            none => wiping_stack::<{ 12 << 10 }, _>(|| {
-                *none = Some(mode::Gcm::new(Aes::new(key)?));
-                Ok(())
-            }),
+            has_header: false,
+            record_tag_len: 0,
         }
     }
 
     #[inline]
-    fn start(&mut self, direction: Direction, iv: Option<&[u8]>) -> Result {
-        // The expected tag is kept, since it may be set before the key and the IV. After a switch to
-        // encryption, though, it must not be handed out as the result.
-        if std::mem::replace(&mut self.direction, direction) == Decrypt && direction == Encrypt {
-            self.tag_len = 0;
-        }
+    fn init(&mut self, direction: Direction, key: Option<&[u8]>, iv: Option<&[u8]>) -> Result {
+        self.direction = direction;
         if let Some(iv) = iv {
-            self.set_iv_len(iv.len())?;
-            self.iv[..iv.len()].copy_from_slice(iv);
-            (self.stage, self.drawn) = (Stage::Ready, false);
+            ensure((1..=MAX_IV).contains(&iv.len()), Cause::IvLength)?;
+            match iv.len() {
+                // What `memcpy` stores in overlapping pieces is slow to load.
+                12 => self.iv[..12].copy_from_slice(&iv[..12]),
+                len => self.iv[..len].copy_from_slice(iv),
+            }
+            (self.iv_len, self.stage, self.drawn) = (iv.len(), Stage::Ready, false);
+        }
+        if let Some(key) = key {
+            self.spec.check_key(key)?;
+            // Starting again could be the IV's second use with this key. The default provider goes
+            // on from a counter of zero, whose keystream is the hash key.
+            if let Stage::Running(_) = self.stage {
+                self.stage = Stage::Spent;
+            }
+            self.rekeying.wiped(|| self.key.set_key(key))?;
+            (self.has_key, self.allowance) = (true, ALLOWANCE);
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
+    fn is_direct(&self, len: usize) -> bool {
+        !self.has_header && !self.takes_pieces(len)
+    }
+
+    #[inline(always)]
+    fn direct(&mut self, data: InOut<'_>, len: usize) -> Result {
+        let direction = self.direction;
+        let (key, message) = self.message(len).or_queue(Reason::OperationFailed)?;
+        message
+            .apply(key, direction, data)
+            .or_queue(Reason::OperationFailed)
+    }
+
+    #[inline(always)]
     fn update(&mut self, buffers: Buffers) -> Result<usize> {
-        match buffers.input() {
-            [] => Ok(0),
-            _ => self.raw(buffers),
+        match buffers.len() {
+            0 => Ok(0),
+            _ => self.step(buffers).or_queue(Reason::OperationFailed),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, buffers: Buffers) -> Result<usize> {
-        self.raw(buffers)
+        self.step(buffers)
     }
 
-    /// A call with no output gives associated data, and one with no input ends the message.
-    #[inline]
-    fn raw(&mut self, mut buffers: Buffers) -> Result<usize> {
-        if let Some(header) = self.tls_header.take() {
-            return self.tls_record(&header, buffers);
-        }
-        if !buffers.has_input() {
-            return self.end().map(|()| 0);
-        }
-        let (direction, (key, message)) = (self.direction, self.message()?);
-        match buffers.has_output() {
-            true => message.apply(key, direction, buffers.whole()?)?,
-            false => match message.associate(key, buffers.input()) {
-                Err(Error::Finished) => return Err(Reason::LateAad),
-                result => result?,
-            },
-        }
-        Ok(buffers.input().len())
+    #[inline(always)]
+    fn raw(&mut self, buffers: Buffers) -> Result<usize> {
+        let len = buffers.len();
+        self.step(buffers).map(|_| len)
     }
 
+    #[inline(always)]
     fn get(&mut self, name: &[u8], param: &mut Param) -> Result {
-        match name {
-            b"keylen" => param.set_number(self.spec.key_len()),
-            b"ivlen" => param.set_number(self.iv_len),
-            b"taglen" => param.set_number(if self.tag_len == 0 { TAG } else { self.tag_len }),
-            b"iv" | b"updated-iv" => {
-                self.ensure_iv()?;
-                param.lend_bytes(&self.iv[..self.iv_len])
-            }
-            b"iv-generated" => param.set_number(self.drawn.into()),
-            b"tag" if self.direction == Decrypt || self.tag_len == 0 => Err(Reason::NoTag),
-            b"tag" => match param.room().unwrap_or(TAG) {
-                len @ 1..=TAG => param.set_bytes(&self.tag[..len]),
-                _ => Err(Reason::TagLength),
-            },
-            b"tlsaadpad" => param.set_number(TAG),
-            b"tlsivgen" => self.give_end_of_iv(param),
-            // libssl asks this of every cipher. An AEAD suite has no MAC.
-            b"tls-mac" => param.lend_bytes(&[]),
-            _ => Err(Reason::Unserved),
-        }
+        self.give(name, param)
     }
 
+    #[inline(always)]
     fn set(&mut self, name: &[u8], param: &Param) -> Result {
-        match name {
-            b"keylen" => param.confirm(self.spec.key_len(), Reason::KeyLength),
-            b"ivlen" => self.set_iv_len(param.number()?),
-            b"tag" => self.set_tag(param.bytes()?),
-            b"tlsaad" => self.set_tls_header(param.bytes()?),
-            b"tlsivfixed" => self.set_fixed_part(param),
-            b"tlsivinv" => self.take_end_of_iv(param),
-            // EVP and libssl set these on every cipher. GCM is the same whatever their values.
-            b"padding" | b"tls-version" => param.number().map(drop),
-            b"tls-mac-size" | b"use-bits" => param.confirm(0, Reason::Unserved),
-            _ => Err(Reason::Unserved),
-        }
+        self.take(name, param)
     }
 }

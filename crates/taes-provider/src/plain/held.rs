@@ -23,28 +23,28 @@ impl Held {
 
     /// The bytes, if there are 16.
     pub fn one_block(&mut self) -> Option<&mut Block> {
-        self.bytes[..self.len].as_mut_array()
+        self.bytes().as_mut_array()
     }
 
-    /// Returns the bytes, and holds none afterwards.
-    pub fn take(&mut self) -> &mut [u8] {
-        &mut self.bytes[..std::mem::take(&mut self.len)]
+    pub fn bytes(&mut self) -> &mut [u8] {
+        &mut self.bytes[..self.len]
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
     }
 
     /// Appends the input to the held bytes, passes the first `ready` bytes through `cipher` to the
-    /// output, and holds the rest. `ready` is a multiple of 16, and leaves at most 31 bytes.
-    #[inline]
+    /// output, and holds the rest. `ready` is a multiple of 16, and leaves at most 31 bytes. `cipher`
+    /// is also told the length of each piece.
     pub fn pass(
         &mut self,
         buffers: &mut Buffers,
         ready: usize,
-        mut cipher: impl FnMut(InOut<'_>) -> Result,
+        mut cipher: impl FnMut(InOut<'_>, usize) -> Result,
     ) -> Result {
         buffers.output(ready)?;
-        let (held, input) = (self.len, buffers.input());
-        if held == 0 && ready == input.len() {
-            return cipher(buffers.whole()?);
-        }
+        let (held, input) = (self.len, buffers.input()?);
 
         // The input's first and last bytes are copied before any output can overwrite them.
         let head = &mut self.head[..ready.min(held.next_multiple_of(16))];
@@ -56,9 +56,14 @@ impl Held {
         self.bytes[staying..][..tail.len()].copy_from_slice(tail);
         self.len = staying + tail.len();
 
-        cipher(head.into())?;
-        cipher(buffers.part(new, head.len(), ready - head.len())?)?;
-        buffers.output(head.len())?.copy_from_slice(head);
+        let (first, rest) = (head.len(), ready - head.len());
+        if first > 0 {
+            cipher(head.into(), first)?;
+        }
+        if rest > 0 {
+            cipher(buffers.part(new, first, rest)?, rest)?;
+        }
+        buffers.output(first)?.copy_from_slice(head);
         Ok(())
     }
 }
