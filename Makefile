@@ -4,6 +4,7 @@
 # Where CI puts the tools that the slower checks need.
 TOOLS ?= $(HOME)/.cache/taes-tools
 VENV ?= .venv
+VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 # Where cargo puts what it builds.
 DEBUG = $(or $(CARGO_TARGET_DIR),target)/debug
 RELEASE = $(or $(CARGO_TARGET_DIR),target)/release

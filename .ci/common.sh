@@ -31,7 +31,7 @@ install_packages() {
     fi
 }
 
-# install_environment NAME PACKAGE...
+# install_environment NAME [OPTION...] PACKAGE...
 install_environment() {
     local prefix="$TOOLS/$1"
     shift
@@ -46,6 +46,14 @@ install_environment() {
 install_cross_rust() {
     install_environment cross rust=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0 rust-src=1.94.0 \
         rust-std-x86_64-pc-windows-msvc=1.94.0 rust-std-aarch64-apple-darwin=1.94.0
+}
+
+# What `make test-windows` and `make test-dist` need.
+install_dist_tools() {
+    install_packages gcc-mingw-w64-x86-64-win32 wine wine64 qemu-user binutils util-linux
+    install_cross_rust
+    install_environment old-glibc gcc_impl_linux-64=15 sysroot_linux-64=2.17 gcc_impl_linux-aarch64=15 sysroot_linux-aarch64=2.17
+    install_environment python-aarch64 --platform linux-aarch64 python=3.11
 }
 
 # Many containers forbid FUSE. This finds out without the tests' own code, so that a fault there cannot pass for a ban.

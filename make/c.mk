@@ -6,7 +6,6 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 
 FFI = crates/taes-ffi
-C_VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 INSTALL_LIB = $(DESTDIR)$(LIBDIR)
 INSTALL_ROOT = $(DESTDIR)$(PREFIX)
 MAN_PAGE = share/man/man1/taes.1
@@ -14,12 +13,12 @@ BASH_COMPLETIONS = share/bash-completion/completions/taes
 ZSH_COMPLETIONS = share/zsh/site-functions/_taes
 FISH_COMPLETIONS = share/fish/vendor_completions.d/taes.fish
 
-# Installs what `taes $(1)` prints as $(2).
-install-output = text=$$("$(RELEASE)/taes" $(1)) && \
+# Installs what `taes $(1)` prints as $(2). A command for another CPU needs an EMULATOR.
+install-output = text=$$($(EMULATOR) "$(RELEASE)/taes" $(1)) && \
 	printf '%s\n' "$$text" | install -Dm644 /dev/stdin "$(INSTALL_ROOT)/$(2)"
 
 # Fills in $(1).in, and installs it in LIBDIR/$(2).
-install-template = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(C_VERSION)|' \
+install-template = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
 	-e "s|@LIBDIR_TO_PREFIX@|$$(realpath -m --relative-to="$(INSTALL_LIB)" "$(INSTALL_ROOT)")|" \
 	$(FFI)/$(1).in | install -Dm644 /dev/stdin "$(INSTALL_LIB)/$(2)/$(1)"
 

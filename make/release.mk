@@ -1,6 +1,6 @@
 # What a stranger would do with a release. docs/testing.md explains these checks.
 
-.PHONY: test-manual test-manual-slow test-package check-platforms
+.PHONY: test-manual test-manual-slow test-package
 
 PUBLISHED := taes taes-reference taes-file taes-tree taes-vault taes-terminal taes-lab taes-cli
 
@@ -13,12 +13,3 @@ test-package:
 	build=$$(mktemp -d) && trap 'rm -rf "$$build"' EXIT && \
 	    CARGO_PROFILE_DEV_DEBUG=false cargo package --locked --allow-dirty --target-dir "$$build" $(PUBLISHED:%=-p %)
 	tests/cargo-install.sh
-
-# Nothing is linked or run: this only shows that the code for these systems type-checks. So no C compiler for them is
-# needed: BLAKE3 takes its code in Rust, and Zstandard's build is passed over.
-check-platforms:
-	for target in x86_64-pc-windows-msvc aarch64-apple-darwin; do \
-	    PATH="$(TOOLS)/cross/bin:$$PATH" CARGO_FEATURE_PURE=1 cargo check --locked -p taes-cli -p taes-ffi -p taes-provider \
-	        --config "target.$$target.zstd.root='unused'" \
-	        --target $$target --target-dir target/cross || exit; \
-	done
