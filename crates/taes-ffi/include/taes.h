@@ -21,9 +21,9 @@
 #include <stdint.h>
 
 // The version of this header. taes_version() gives the library's.
-#define TAES_VERSION "0.1.0"
+#define TAES_VERSION "0.2.0"
 #define TAES_VERSION_MAJOR 0
-#define TAES_VERSION_MINOR 1
+#define TAES_VERSION_MINOR 2
 #define TAES_VERSION_PATCH 0
 
 // The most bytes that a key's round keys take: AES-256 has 15 of 16 bytes.
@@ -192,7 +192,7 @@ typedef int64_t (*taes_seek_fn)(void *user, int64_t offset, int whence);
 extern "C" {
 #endif // __cplusplus
 
-// The version of the library that is running, such as "0.1.0". TAES_VERSION is the header's.
+// The version of the library that is running, such as "0.2.0". TAES_VERSION is the header's.
 const char *taes_version(void);
 
 // Prepares a key for GCM. `tag_len` is the one length of tag that decryption accepts: 16, unless

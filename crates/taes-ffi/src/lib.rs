@@ -26,7 +26,7 @@ mod usual;
 
 use std::ffi::c_char;
 
-/// The version of the library that is running, such as "0.1.0". TAES_VERSION is the header's.
+/// The version of the library that is running, such as "0.2.0". TAES_VERSION is the header's.
 #[unsafe(no_mangle)]
 pub extern "C" fn taes_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
