@@ -1,6 +1,5 @@
 # shellcheck shell=bash disable=SC1090
-# Frames README.md: cargo install
+# Frames README.md: taes keygen
 . "$EXAMPLE"
-test "$(command -v taes)" = ~/.cargo/bin/taes
 cmp readme.txt README.md
 diff -r restored docs
