@@ -2,7 +2,7 @@
 
 .PHONY: test-manual test-manual-slow test-package
 
-PUBLISHED := taes taes-reference taes-file taes-tree taes-vault taes-terminal taes-lab taes-cli
+PUBLISHED := taes taes-reference taes-file taes-tree taes-vault taes-terminal taes-study taes-lab taes-cli
 
 # The examples of README.md and docs/. The second target also runs those that are marked as slow.
 test-manual test-manual-slow: all $(VENV)/installed

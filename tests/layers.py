@@ -19,7 +19,9 @@ from pathlib import Path
 from rust_sources import Crate, Names, Place
 
 # From the bottom up. A crate that is not listed is a front end, above all of these.
-CRATES = "taes-reference taes taes-file taes-tree taes-vault taes-terminal taes-lab taes-cli"
+CRATES = (
+    "taes-reference taes taes-study taes-file taes-tree taes-vault taes-terminal taes-lab taes-cli"
+)
 
 # The command's top-level modules, and the others that each may use. Its lib.rs may use them all.
 COMMAND = "taes-cli"
@@ -43,7 +45,7 @@ NAMES_NO_FLAG = {"formats"}
 PRINTS_NOTHING = {"formats", "tree", "mirror"}
 
 # These name no flag and print nothing.
-LIBRARIES = {"taes", "taes-file", "taes-tree", "taes-vault"}
+LIBRARIES = {"taes", "taes-study", "taes-file", "taes-tree", "taes-vault"}
 
 # `--age-plugin` is not ours: age's protocol passes it to a plugin.
 FLAG = re.compile(r"(?<!-)--(?!age-plugin=)[a-z{][\w{}-]*")

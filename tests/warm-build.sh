@@ -9,6 +9,6 @@ if [ -d "$built" ]; then
     cp -pR "$built" "$1"
     rm -rf "$1"/release/.fingerprint/taes*
 fi
-for crate in taes taes-file taes-tree taes-vault taes-terminal taes-lab taes-cli taes-python; do
+for crate in taes taes-file taes-tree taes-vault taes-terminal taes-study taes-lab taes-cli taes-python; do
     echo "profile.release.package.$crate.opt-level = 0"
 done >"$1/quick.toml"

@@ -8,7 +8,8 @@ use std::io::{ErrorKind, Read};
 use base64::prelude::*;
 use libfuzzer_sys::fuzz_target;
 use taes_cli::internals::base64::Decoder;
-use taes_cli::internals::{look_of, recognise};
+use taes_cli::internals::look_of;
+use taes_file::signature::recognise;
 use taes_fuzz::{Trickle, base64_of, text_of};
 
 /// How much text the decoder takes at a time.

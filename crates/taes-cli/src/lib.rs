@@ -21,7 +21,7 @@ mod ui;
 pub mod internals {
     pub use taes_file::pipeline::{Input, Pipeline};
 
-    pub use crate::diagnose::{look_of, recognise};
+    pub use crate::diagnose::look_of;
     pub use crate::failure::Failure;
     pub use crate::files::HEAD;
     pub use crate::formats::sealed::Sealed;

@@ -8,7 +8,7 @@ pub fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
 }
 
 /// The same from `offset` in a file, whose own position does not matter.
-#[cfg(feature = "internals")]
+#[cfg(all(feature = "internals", any(unix, windows)))]
 pub fn fill_at(file: &std::fs::File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
     #[cfg(unix)]
     let read_at = std::os::unix::fs::FileExt::read_at;

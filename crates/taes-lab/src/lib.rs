@@ -7,7 +7,3 @@ mod plot;
 pub mod speed;
 pub mod stat;
 pub mod trace;
-
-fn rounds(key_bits: usize) -> usize {
-    key_bits / 32 + 6
-}

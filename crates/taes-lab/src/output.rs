@@ -1,4 +1,4 @@
-//! Tables, sizes and bytes as the reports print them.
+//! Tables and sizes as the reports print them.
 
 /// Aligns rows under a header: the first `labels` columns to the left, and figures to the right.
 pub fn table(header: &[impl AsRef<str>], labels: usize, rows: &[Vec<String>]) -> String {
@@ -27,22 +27,11 @@ pub fn line(text: impl AsRef<str>) -> String {
     format!("{}\n", text.as_ref().trim_end())
 }
 
-pub fn hex(bytes: impl AsRef<[u8]>) -> String {
-    String::from_iter(bytes.as_ref().iter().map(|byte| format!("{byte:02x}")))
-}
-
 /// A size in the largest binary unit that divides it.
 pub fn size(bytes: usize) -> String {
     let mut units = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter();
     match units.find(|&(shift, _)| bytes.trailing_zeros() >= shift) {
         Some((shift, unit)) => format!("{} {unit}", bytes >> shift),
         None => format!("{bytes} B"),
-    }
-}
-
-pub fn direction(direction: taes::Direction) -> &'static str {
-    match direction {
-        taes::Direction::Encrypt => "encrypt",
-        taes::Direction::Decrypt => "decrypt",
     }
 }

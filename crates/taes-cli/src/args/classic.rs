@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 
 use taes::mode::Stealing;
+use taes_file::classic::tweak_from_password;
 
-use crate::formats::raw::{Setting, tweak_from_password};
+use crate::formats::raw::Setting;
 use crate::job::Classic;
 
 /// The job, unless it asks for help.

@@ -1,12 +1,13 @@
 //! The work of the classic programs.
 
 use taes::{Aes, Backend, Direction};
+use taes_file::classic::hash_password;
 use taes_file::pipeline::{Pipeline, cores};
 use taes_terminal::Error;
 
 use crate::files::{Content, Destination, InUse, Place, Source};
 use crate::formats::Format;
-use crate::formats::raw::{Raw, hash_password};
+use crate::formats::raw::Raw;
 use crate::job::Classic;
 
 /// The software backend that is safe against timing attacks.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use taes::mode::{Gcm, Hctr2};
 use taes::{Aes, Direction};
+use taes_file::classic::hash_password;
 use taes_file::text::SecretBytes;
 use taes_terminal::{Error, Result};
 
@@ -16,7 +17,7 @@ use crate::formats::gcm::RawGcm;
 use crate::formats::openssl::{DEFAULT_SALT, Openssl, Salt, Settings};
 use crate::formats::part::Part;
 use crate::formats::prefixed::Prefixed;
-use crate::formats::raw::{Disk, Raw, Sectors, Setting, Standard, hash_password};
+use crate::formats::raw::{Disk, Raw, Sectors, Setting, Standard};
 use crate::formats::sealed::Sealed;
 use crate::job::{Common, FormatChoice, Iv, Mode};
 use crate::secrets::{Doubt, Request, Sources};

@@ -3,7 +3,7 @@
 //! The measure is a likelihood ratio in bits: random bytes reach `k` less than once in 2^k. The bytes are only counted by
 //! class, without a branch or an index on any of them; what follows from the counts is made public.
 
-use super::foreign;
+use taes_file::signature;
 
 /// The bytes in each class of [`classes`].
 const SIZES: [f64; 9] = [1., 27., 10., 61., 29., 64., 46., 1., 17.];
@@ -59,8 +59,8 @@ pub fn of_plaintext(bytes: &[u8]) -> f64 {
 
 /// The same for the start of a file, where a signature counts too.
 pub fn of_start(bytes: &[u8]) -> f64 {
-    let signature = foreign::signature(bytes)
-        .map(|found| 8. * found.length as f64 - (foreign::count() as f64).log2());
+    let signature = signature::find(bytes)
+        .map(|found| 8. * found.length as f64 - (signature::count() as f64).log2());
     of_plaintext(bytes).max(signature.unwrap_or(f64::MIN)) - 1.
 }
 

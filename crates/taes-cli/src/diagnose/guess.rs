@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use taes::Backend;
 use taes_file::fill;
 use taes_file::pipeline::{Input, cores};
+use taes_file::signature::{self, Family};
 
 use super::advice::Guess;
 use super::foreign;
@@ -28,11 +29,11 @@ impl Specimen {
     pub fn of(mut input: Input) -> Result<Specimen, Failure> {
         let head = input.peek(HEAD).map_err(Failure::Read)?;
         let header = Header::find(&head);
-        let is_foreign = |found: &foreign::Found| {
-            found.is(&foreign::RECODED) || header.is_none() && found.is_certain()
+        let is_foreign = |found: &signature::Found| {
+            found.is(Family::Recoded) || header.is_none() && found.is_certain()
         };
-        if let Some(found) = foreign::recognise(&head).filter(is_foreign) {
-            return Err(found.failure());
+        if let Some(found) = signature::recognise(&head).filter(is_foreign) {
+            return Err(foreign::failure(&found));
         }
         let has_header = header.is_some();
         let is_base64 = header.map_or_else(

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use taes_file::pipeline::Input;
 use taes_file::sealed::{self, MAGIC, Slots};
+use taes_file::signature::{self, Family};
 use taes_terminal::{Error, Kind, Result};
 
-use super::foreign::{self, RECODED};
+use super::foreign;
 use super::hints::Diagnosis;
 use super::look::{Look, look_of};
 use crate::failure::Failure;
@@ -38,11 +39,17 @@ pub fn explain_sealed(failure: Failure, head: &[u8]) -> Failure {
         }
         _ => false,
     };
-    match (foreign::recognise(head), openssl::Header::find(head)) {
-        (Some(found), _) if found.is(&RECODED) => found.failure(),
+    match (signature::recognise(head), openssl::Header::find(head)) {
+        (Some(found), _) if found.is(Family::Recoded) => foreign::failure(&found),
         _ if !is_other => failure,
         (_, Some(header)) => explained(openssl_advice(&header)),
-        (Some(found), _) => explained(format!("not a sealed file but {found}")),
+        (Some(found), _) if found.is(Family::Sealed) => explained(
+            "it is almost a sealed file, but its first line has been changed; copy it again".into(),
+        ),
+        (Some(found), _) => explained(format!(
+            "not a sealed file but {}",
+            foreign::describe(&found)
+        )),
         _ if matches!(failure, Failure::Sealed(NotSealed)) || look_of(head) != Look::Binary => {
             explained(format!("{NotSealed}. {}", advice_for_unknown(head)))
         }
@@ -54,8 +61,8 @@ pub fn explain_sealed(failure: Failure, head: &[u8]) -> Failure {
 pub fn sealed_header(source: &mut Source, to_be_replaced: bool) -> Result<(Slots, bool)> {
     let head = source.head()?;
     let input = &mut source.input;
-    let header = match foreign::recognise(&head) {
-        Some(found) if found.is(&RECODED) => Err(found.failure()),
+    let header = match signature::recognise(&head) {
+        Some(found) if found.is(Family::Recoded) => Err(foreign::failure(&found)),
         _ => (input.take_off_armor(to_be_replaced))
             .and_then(|armored| Ok((input.slots()?, armored)))
             .map_err(|error| explain_sealed(Failure::reading(error), &head)),

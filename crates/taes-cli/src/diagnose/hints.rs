@@ -3,6 +3,7 @@
 use taes::Direction;
 use taes_file::pipeline::{Input, Output, Pipeline};
 use taes_file::sealed::{Armored, MAGIC};
+use taes_file::signature;
 use taes_terminal::Kind;
 
 use super::foreign;
@@ -75,8 +76,8 @@ fn head_of(input: &mut Input) -> std::io::Result<Vec<u8>> {
 
 /// Why a file that starts with `head` is no bare ciphertext.
 pub fn objection_to(head: &[u8]) -> Option<String> {
-    if let Some(found) = foreign::recognise(head) {
-        return Some(format!("it starts like {found}"));
+    if let Some(found) = signature::recognise(head) {
+        return Some(format!("it starts like {}", foreign::describe(&found)));
     }
     let objection = match look_of(head) {
         Look::Base64 => "it looks like base64 text, which needs --base64",

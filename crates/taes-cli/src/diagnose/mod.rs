@@ -15,4 +15,4 @@ pub use self::guess::Specimen;
 pub use self::header::{advice_for_wrong_call, expect_sealed, explain_sealed, sealed_header};
 pub use self::hints::{Diagnosed, Diagnosis};
 #[cfg(feature = "internals")]
-pub use self::{foreign::recognise, look::look_of};
+pub use self::look::look_of;

@@ -2,11 +2,11 @@
 
 use taes::Direction;
 use taes_file::pipeline::Input;
+use taes_file::signature::{self, Family};
 use taes_terminal::Kind;
 use zeroize::Zeroizing;
 
 use super::evidence;
-use super::foreign::{self, LUKS};
 use super::hints::{Diagnosis, objection_to};
 use crate::failure::{Failure, Sample};
 use crate::formats::gcm::RawGcm;
@@ -30,7 +30,8 @@ impl Diagnosis for Raw {
             return objection_to(head);
         };
         // A volume's data starts with sector 0, so numbers that wrap round within its header are meant for all of it.
-        if sectors.first >= 1 << 63 && foreign::recognise(head).is_some_and(|found| found.is(&LUKS))
+        if sectors.first >= 1 << 63
+            && signature::recognise(head).is_some_and(|found| found.is(Family::Luks))
         {
             return None;
         }

@@ -1,9 +1,10 @@
 //! What can be guessed about a file of `openssl enc`, which records none of its settings.
 
 use taes_file::pipeline::Input;
+use taes_file::signature::{self, Family};
 use taes_terminal::Kind;
 
-use super::foreign::{self, RECODED};
+use super::foreign;
 use super::hints::{Diagnosis, objection_to};
 use super::look::{Look, look_of};
 use super::search::{Derivations, Fit, LIKELY, Search};
@@ -15,7 +16,7 @@ const GUESS: &str = "`taes inspect FILE --guess` searches for the settings";
 
 impl Diagnosis for Openssl {
     fn objection(&self, head: &[u8], _: &mut Input) -> Option<String> {
-        let is_recoded = foreign::recognise(head).is_some_and(|found| found.is(&RECODED));
+        let is_recoded = signature::recognise(head).is_some_and(|found| found.is(Family::Recoded));
         // The format itself refuses an input that lacks the header that it needs.
         let is_checked =
             Header::find(head).is_some() || matches!(self.settings.salt, Salt::Random(_));
@@ -38,8 +39,8 @@ impl Diagnosis for Openssl {
             Failure::Setting(Suspect::Header, kind, ref cause) => {
                 let explained =
                     |advice: &str| Failure::Explained(kind, format!("{cause}. {advice}"));
-                match (foreign::recognise(head), look_of(head)) {
-                    (Some(found), _) => found.failure(),
+                match (signature::recognise(head), look_of(head)) {
+                    (Some(found), _) => foreign::failure(&found),
                     (_, Look::Base64) => Failure::Setting(
                         Suspect::Header,
                         kind,

@@ -21,6 +21,9 @@ const LABEL: &[u8] = b"c2sp.org/chunked-encryption@v1+AEAD_AES_256_GCM\0";
 /// so sealing stays within this module, and other crates go through `Sealer`.
 pub struct Chunks {
     gcm: Box<Gcm>,
+    /// A browser has the CPU's AES instructions, and WebAssembly has not. So there the chunks are left to the browser.
+    #[cfg(all(feature = "internals", target_family = "wasm"))]
+    key: MasterKey,
     base_nonce: [u8; 12],
     start: u64,
 }
@@ -93,6 +96,8 @@ impl Chunks {
         let aes = Aes::with_backend(&material[..32], backend).expect("32 bytes are a key");
         let chunks = Chunks {
             gcm: Box::new(Gcm::new(aes)),
+            #[cfg(all(feature = "internals", target_family = "wasm"))]
+            key: Box::new(Zeroizing::new(std::array::from_fn(|i| material[i]))),
             base_nonce: std::array::from_fn(|i| material[32 + i]),
             start: (header.len() + PREAMBLE) as u64,
         };
@@ -102,6 +107,12 @@ impl Chunks {
     /// Where chunk 0 starts in the file.
     pub fn start(&self) -> u64 {
         self.start
+    }
+
+    /// The file's AES-256-GCM key, and the nonce of chunk 0.
+    #[cfg(all(feature = "internals", target_family = "wasm"))]
+    pub fn key_and_nonce(&self) -> (&[u8; 32], &[u8; 12]) {
+        (&self.key, &self.base_nonce)
     }
 
     /// Where chunk `number` starts in the file.

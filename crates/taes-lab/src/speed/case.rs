@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 use taes::Direction;
+use taes_study::subject;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Task {
@@ -91,7 +92,7 @@ impl Case {
     /// The AES rounds that one call needs, from which the AES unit's limit follows.
     pub fn block_rounds(self) -> u64 {
         let block = if self.task == Task::Cfb8 { 1 } else { 16 };
-        self.bytes.div_ceil(block) as u64 * crate::rounds(self.bits) as u64
+        self.bytes.div_ceil(block) as u64 * subject::rounds(self.bits) as u64
     }
 }
 

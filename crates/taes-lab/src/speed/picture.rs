@@ -5,9 +5,10 @@ use super::plan::unique;
 use super::report::cpu;
 use super::results::{Results, Row};
 use super::who::Who;
-use crate::output::{direction, size};
+use crate::output::size;
 use crate::plot::{Bars, Curves, PlotOptions, Series};
 use taes::Direction;
+use taes_study::notation::direction;
 use taes_terminal::Error;
 
 pub fn save(plot: &PlotOptions, results: &Results) -> Result<(), Error> {

@@ -5,8 +5,9 @@ use super::plan::{Plan, unique};
 use super::ratios;
 use super::results::{Results, Row};
 use super::who::Who;
-use crate::output::{self, direction, size, table};
+use crate::output::{self, size, table};
 use serde_json::{Value, json};
+use taes_study::notation::direction;
 
 /// What the figures were measured on.
 pub fn setting(plan: &Plan) -> String {

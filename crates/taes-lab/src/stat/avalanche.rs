@@ -1,12 +1,14 @@
 //! The strict avalanche criterion: each input bit should flip each output bit half of the time.
 
-use super::common::{Common, Engine, Report, count, is_flagged, verdict};
-use super::subject::{Input, Keyed, Random, Subject, difference, flipped};
+use super::common::{Common, Engine, Report, count, verdict};
+use super::flip::{Input, flipped};
 use crate::output::csv;
 use crate::plot::HeatMap;
 use serde_json::json;
 use statrs::distribution::{Binomial, DiscreteCDF};
 use taes::Block;
+use taes_study::histogram::is_flagged;
+use taes_study::subject::{Keyed, Random, Subject, difference};
 use taes_terminal::Error;
 
 #[derive(clap::Args, Debug)]

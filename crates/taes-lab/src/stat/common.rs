@@ -1,9 +1,10 @@
 //! What every experiment has: its options, its report and its verdict.
 
-use super::subject::{Random, Subject};
 use crate::plot::{Panel, PlotOptions};
 use serde_json::Value;
 use std::num::NonZeroU32;
+use taes_study::histogram::is_flagged;
+use taes_study::subject::{Random, Subject, rounds};
 use taes_terminal::{Error, escape, note, print, print_json, values};
 
 // The options of every experiment.
@@ -42,7 +43,12 @@ pub struct Engine {
 
 impl Engine {
     pub fn subject(&self, bits: usize) -> Result<Subject, Error> {
-        Subject::new(bits, self.backend.get()?, self.rounds)
+        Subject::new(bits, self.backend.get()?, self.rounds).ok_or_else(|| {
+            let all = rounds(bits);
+            Error::usage(format!(
+                "AES-{bits} has {all} rounds; give --rounds from 1 to {all}"
+            ))
+        })
     }
 }
 
@@ -85,13 +91,6 @@ pub fn count(text: &str) -> Result<u32, &'static str> {
     text.parse()
         .map(NonZeroU32::get)
         .or(Err("give a whole number from 1 to 4294967295"))
-}
-
-/// A sound cipher is flagged by chance in one run of a thousand.
-const SIGNIFICANCE: f64 = 0.001;
-
-pub fn is_flagged(p: f64) -> bool {
-    p < SIGNIFICANCE
 }
 
 pub fn verdict(p: Option<f64>) -> String {

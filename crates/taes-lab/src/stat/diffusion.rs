@@ -1,12 +1,13 @@
 //! How far a small change of one input has spread, from the round where it enters to the output.
 
-use super::common::{Common, Report, count, is_flagged, verdict};
-use super::histogram::Histogram;
-use super::subject::{Input, Random, after, difference, flipped, reference, states};
+use super::common::{Common, Report, count, verdict};
+use super::flip::{Input, flipped};
 use crate::output;
 use crate::plot::{Curves, Series};
 use serde_json::{Value, json};
 use taes::Block;
+use taes_study::histogram::{Histogram, is_flagged};
+use taes_study::subject::{self, Random, after, difference, reference, states};
 use taes_terminal::Error;
 
 #[derive(clap::Args, Debug)]
@@ -96,7 +97,7 @@ pub fn run(options: &Options) -> Result<(), Error> {
 const RANDOM_BYTES: f64 = 16.0 * 255.0 / 256.0;
 
 fn measure(bits: usize, input: Input, keys: u32, random: &mut Random) -> Vec<Round> {
-    let last = crate::rounds(bits);
+    let last = subject::rounds(bits);
     let round = |number| Round {
         number,
         bits: Histogram::EMPTY,
@@ -186,7 +187,7 @@ mod tests {
     fn a_plaintext_bit_fills_the_state_in_two_rounds() {
         for bits in [128, 192, 256] {
             let rounds = measure(bits, Input::Plaintext, 40, &mut Random::new("1"));
-            assert_eq!(rounds.len(), crate::rounds(bits) + 1);
+            assert_eq!(rounds.len(), subject::rounds(bits) + 1);
             assert_eq!(rounds[0].bits.counts[1], 40 * 128);
             // MixColumns makes four bytes of one, without exception.
             let bytes = Vec::from_iter(rounds[..3].iter().map(Round::mean_bytes));
@@ -205,7 +206,7 @@ mod tests {
             );
             assert_eq!(rounds[1].bits.counts[0], 0);
             assert!(is_flagged(rounds[1].bits.p().unwrap()));
-            assert!(!is_flagged(rounds[crate::rounds(bits)].bits.p().unwrap()));
+            assert!(!is_flagged(rounds[subject::rounds(bits)].bits.p().unwrap()));
         }
     }
 }

@@ -1,13 +1,12 @@
 //! The published experiment: the Hamming distance between outputs under consecutive tweaks.
 
-use super::common::{Common, Engine, Report, count, is_flagged, verdict};
-use super::histogram::{Histogram, IDEAL_DEVIATION};
-use super::subject::{Random, Subject, after, difference};
+use super::common::{Common, Engine, Report, count, verdict};
 use crate::output::csv;
 use crate::plot::{Curves, Series};
-use serde_json::json;
 use std::io::{IsTerminal, stderr};
 use std::ops::RangeInclusive;
+use taes_study::distance::measure;
+use taes_study::histogram::{Histogram, IDEAL_DEVIATION};
 use taes_terminal::Error;
 
 #[derive(clap::Args, Debug)]
@@ -32,49 +31,24 @@ pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
     let subject = options.engine.subject(common.bits)?;
     let mut random = common.begin()?;
-    let histogram = measure(subject, options.keys, options.tweaks, &mut random)?;
+    let mut histogram = Histogram::EMPTY;
+    measure(
+        subject,
+        options.keys,
+        options.tweaks,
+        &mut random,
+        &mut histogram,
+    )?;
     let row = |(distance, count)| format!("{distance},{count}");
     let (name, rows) = (subject.name(), histogram.counts.iter().enumerate().map(row));
     let report = Report {
         title: format!("{name}: distance between outputs under consecutive tweaks"),
         csv: csv("hamming_distance,count", rows),
         summary: summary(&histogram),
-        json: json!({
-            "samples": histogram.samples(),
-            "mean": histogram.mean(),
-            "std_dev": histogram.deviation(),
-            "chi_square": histogram.chi_square().map(|test| test.statistic),
-            "chi_square_p": histogram.p(),
-            "flagged": histogram.p().is_some_and(is_flagged),
-            "histogram": histogram.counts[..],
-        }),
+        json: histogram.json(),
         panels: vec![picture(&histogram)],
     };
     common.publish(report, &random)
-}
-
-fn measure(
-    subject: Subject,
-    keys: u32,
-    tweaks: u32,
-    random: &mut Random,
-) -> Result<Histogram, Error> {
-    const STEPS: u32 = 255;
-    let mut histogram = Histogram::EMPTY;
-    for _ in 0..keys {
-        let cipher = subject.keyed(&random.key(subject.bits))?;
-        let (block, tweak) = (random.block(), random.block());
-        // Each run starts on the last tweak of the run before, so that no step is lost.
-        for first in (0..tweaks - 1).step_by(STEPS as usize) {
-            let steps = STEPS.min(tweaks - 1 - first) as usize;
-            let outputs = &mut [block; STEPS as usize + 1][..=steps];
-            cipher.encrypt(&after(&tweak, first.into()), outputs)?;
-            outputs
-                .windows(2)
-                .for_each(|pair| histogram.add(difference(&pair[0], &pair[1])));
-        }
-    }
-    Ok(histogram)
 }
 
 fn summary(histogram: &Histogram) -> String {
@@ -141,53 +115,15 @@ fn picture(histogram: &Histogram) -> Curves {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rounds;
     use taes::Backend;
-    use taes_terminal::values::KEY_BITS;
-
-    fn histogram(bits: usize, rounds: Option<usize>, keys: u32, tweaks: u32) -> Histogram {
-        let subject = Subject::new(bits, Backend::auto(), rounds).unwrap();
-        measure(subject, keys, tweaks, &mut Random::new("1")).unwrap()
-    }
-
-    #[test]
-    fn the_whole_cipher_passes() {
-        for bits in KEY_BITS {
-            let histogram = histogram(bits, None, 400, 256);
-            assert_eq!(histogram.samples(), 400 * 255);
-            assert!((histogram.mean() - 64.0).abs() < 0.1);
-            assert!(!is_flagged(histogram.p().unwrap()));
-        }
-    }
-
-    #[test]
-    fn a_cipher_cut_short_is_flagged() {
-        // Two rounds after the tweak all sixteen bytes differ, which makes the mean 64.25.
-        for bits in KEY_BITS {
-            for cut in rounds(bits) / 2 - 1..=rounds(bits) / 2 + 2 {
-                let p = histogram(bits, Some(cut), 200, 256).p().unwrap();
-                assert!(is_flagged(p), "{bits} bits, {cut} rounds: {p}");
-            }
-        }
-    }
-
-    #[test]
-    fn long_runs_match_the_reference_step_for_step() {
-        for tweaks in [2, 255, 256, 257, 1001] {
-            let mut random = Random::new("1");
-            let cipher = crate::stat::subject::reference(&random.key(128));
-            let (block, tweak) = (random.block(), random.block());
-            let output = |i: u32| cipher.tweaked(&after(&tweak, i.into())).encrypt(block);
-            let mut expected = Histogram::EMPTY;
-            (1..tweaks).for_each(|i| expected.add(difference(&output(i - 1), &output(i))));
-            assert_eq!(histogram(128, None, 1, tweaks), expected);
-            assert_eq!(histogram(128, Some(10), 1, tweaks), expected);
-        }
-    }
+    use taes_study::subject::{Random, Subject};
 
     #[test]
     fn the_histogram_shows_where_a_weak_cipher_lies() {
-        let text = text_chart(&histogram(128, Some(4), 1, 101));
+        let subject = Subject::new(128, Backend::auto(), Some(4)).unwrap();
+        let mut histogram = Histogram::EMPTY;
+        measure(subject, 1, 101, &mut Random::new("1"), &mut histogram).unwrap();
+        let text = text_chart(&histogram);
         assert_eq!(
             text.lines().next().unwrap(),
             format!("  0 |{}  100", "#".repeat(59))

@@ -4,11 +4,9 @@ mod avalanche;
 mod common;
 mod diffusion;
 mod distance;
-mod histogram;
+mod flip;
 mod square;
 mod structure;
-mod subject;
-mod tweakable;
 
 use taes_terminal::Error;
 

@@ -4,14 +4,14 @@
 //! as their tweaks. A further test tells those two apart: how much of a sector one bit changes.
 
 use super::common::{Common, Report, count};
-use super::subject::{Random, after, reference};
-use super::tweakable::{Kind, Tweakable};
 use crate::output;
 use crate::plot::Bars;
 use serde_json::{Value, json};
 use taes::Direction::{Decrypt, Encrypt};
 use taes::{Backend, Block};
 use taes_reference::Step;
+use taes_study::subject::{self, Random, after, reference};
+use taes_study::tweakable::{Kind, Tweakable};
 use taes_terminal::Error;
 use taes_terminal::values::BackendArg;
 
@@ -109,7 +109,7 @@ fn measure(
     keys: u32,
     random: &mut Random,
 ) -> Result<Vec<Finding>, Error> {
-    let last = crate::rounds(bits);
+    let last = subject::rounds(bits);
     let mut properties = vec![Property::RelatedTweaks];
     properties.extend((last / 2 + 1..=last).map(Property::ZeroSum));
     properties.push(Property::Overlap);

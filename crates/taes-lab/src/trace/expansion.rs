@@ -1,11 +1,12 @@
 //! `taes trace expansion`: the key schedule word by word, as in FIPS 197's appendix A.
 
 use super::options::{TextOutput, key, optional_block};
-use super::steps::Key;
 use super::writing::tweak_enters;
-use crate::output::{hex, line};
+use crate::output::line;
 use serde_json::{Value, json};
 use taes_reference::{Block, KeyWord};
+use taes_study::notation::hex;
+use taes_study::trace::Key;
 use taes_terminal::Error;
 
 #[derive(clap::Args)]

@@ -6,12 +6,11 @@ mod expansion;
 mod options;
 mod picture;
 mod report;
-mod steps;
 mod writing;
 
 use options::{Call, Output};
 use picture::{Cells, States};
-use steps::Trace;
+use taes_study::trace::Trace;
 use taes_terminal::Error;
 
 /// Show each round key, and the state after each step
@@ -70,6 +69,6 @@ fn one_block(call: &Call, output: &Output) -> Result<(), Error> {
         other: &plain,
         cells: Cells::Values,
     };
-    let (text, json) = (report::text(&trace), report::json(&trace));
+    let (text, json) = (report::text(&trace), trace.json());
     output.publish(&text, &json, &trace.title(), picture)
 }

@@ -1,11 +1,11 @@
 //! The options that the views share. The comments on them are the help text.
 
-use super::steps::{Key, Trace};
 use super::writing::counted;
 use crate::plot::{Panel, PlotOptions};
 use serde_json::Value;
 use taes::Direction;
-use taes_reference::{Block, Cipher};
+use taes_reference::Block;
+use taes_study::trace::{Key, Trace};
 use taes_terminal::{Error, escape_json, print, values::hex_option};
 
 // One call of the block cipher.
@@ -37,16 +37,10 @@ impl Call {
 }
 
 pub fn key(option: &str, text: &str) -> Result<Key, Error> {
-    let bytes = hex_option(option, text.as_ref())?.to_vec();
-    let mut expansion = Vec::new();
-    let cipher = Cipher::new_traced(&bytes, |word| expansion.push(*word)).ok_or_else(|| {
+    let bytes = hex_option(option, text.as_ref())?;
+    Key::new(&bytes).ok_or_else(|| {
         let length = counted(bytes.len(), "byte");
         Error::usage(format!("{option} has {length}; give 16, 24 or 32"))
-    })?;
-    Ok(Key {
-        bytes,
-        cipher,
-        expansion,
     })
 }
 

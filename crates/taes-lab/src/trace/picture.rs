@@ -1,11 +1,11 @@
 //! A trace as a sheet of matrices: a column for each round, a row for each step.
 
-use super::steps::Trace;
-use crate::output::hex;
 use crate::plot::{Area, Drawn, Panel, text};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 use taes_reference::Block;
+use taes_study::notation::hex;
+use taes_study::trace::Trace;
 
 pub struct States<'a> {
     pub trace: &'a Trace,

@@ -1,7 +1,7 @@
 //! How the views write bytes and counts.
 
-use crate::output::hex;
 use taes_reference::Block;
+use taes_study::notation::hex;
 
 pub fn spaced_hex(bytes: impl AsRef<[u8]>) -> String {
     Vec::from_iter(bytes.as_ref().chunks(1).map(hex)).join(" ")

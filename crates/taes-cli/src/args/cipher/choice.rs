@@ -4,13 +4,14 @@ use std::ffi::OsStr;
 
 use taes::Block;
 use taes::mode::Stealing;
+use taes_file::classic::tweak_from_password;
 use taes_terminal::{Error, Result};
 
 use super::{CipherArgs, KdfName, ModeName};
 use crate::args::secret::for_sealed_files;
 use crate::args::values::{hex_block, hex_option};
 use crate::formats::openssl::{self, DEFAULT_SALT, Digest, Kdf, Salt};
-use crate::formats::raw::{Sectors, Standard, tweak_from_password};
+use crate::formats::raw::{Sectors, Standard};
 use crate::job::{FormatChoice, Iv, Mode, Unsealed};
 use crate::secrets::Sources;
 

@@ -14,7 +14,7 @@ use taes_terminal::Kind;
 use zeroize::Zeroizing;
 
 pub use self::disk::{Disk, Sectors};
-pub use self::setting::{Setting, Standard, hash_password, tweak_from_password};
+pub use self::setting::{Setting, Standard};
 use super::Format;
 use super::part::Part;
 use crate::failure::{Ending, Failure, Sample, Suspect};

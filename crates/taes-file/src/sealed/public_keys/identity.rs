@@ -20,7 +20,7 @@ use crate::text::decode;
 
 pub(super) enum Identity {
     Ready(Box<dyn age::Identity + Send + Sync>),
-    Plugin(age::plugin::Identity),
+    Plugin(plugin::Identity),
     /// Its passphrase is asked for once, and only if no other identity fits.
     Locked {
         key: Box<Locked>,

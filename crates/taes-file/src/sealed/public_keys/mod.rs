@@ -3,6 +3,7 @@
 mod age_file;
 mod identity;
 mod key_text;
+#[cfg_attr(not(any(unix, windows)), path = "no_plugins.rs")]
 mod plugin;
 mod private_key;
 mod prompt;

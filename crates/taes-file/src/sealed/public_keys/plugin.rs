@@ -11,7 +11,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use age::plugin::{Identity, Recipient};
+pub(super) use age::plugin::{Identity, Recipient};
 use age::secrecy::ExposeSecret;
 use age_core::format::{FileKey, Stanza};
 use age_core::plugin::{Connection, IDENTITY_V1, RECIPIENT_V1};

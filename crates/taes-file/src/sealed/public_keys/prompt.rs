@@ -24,6 +24,7 @@ pub trait Prompt: Send + Sync + 'static {
 pub(super) struct User(pub Option<Arc<dyn Prompt>>);
 
 impl User {
+    #[cfg(any(unix, windows))]
     pub fn tell(&self, message: &str) {
         self.0.iter().for_each(|prompt| prompt.tell(message));
     }

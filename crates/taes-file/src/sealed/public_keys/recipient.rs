@@ -10,7 +10,7 @@ use age_core::primitives::bech32_decode;
 use base64::prelude::*;
 
 use super::key_text::{ONLY_SIGNS, is_private, lines, ssh_field};
-use super::weak;
+use super::{plugin, weak};
 use crate::sealed::error::KeyError;
 
 const WEAK: &str = "this public key is weak, and could let anyone open the file. It may be a placeholder, or mistyped; \
@@ -25,7 +25,7 @@ pub(super) enum Recipient {
     Native(Box<dyn Native>),
     /// Also `age1tag…`, for hardware. The crate's own code for those writes stanzas of a newer kind
     /// than age 1.3 does, which a user's plugin may be unable to open.
-    Plugin(age::plugin::Recipient),
+    Plugin(plugin::Recipient),
 }
 
 /// A line that cannot be used is never passed over: its owner would find out too late.

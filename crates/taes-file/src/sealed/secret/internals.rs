@@ -37,6 +37,12 @@ impl Secret {
         self.resume(input, context)
     }
 
+    /// Starts a file whose chunks the caller will seal, each number once. Also returns the bytes that go before chunk 0.
+    #[cfg(target_family = "wasm")]
+    pub fn create_for_caller(&self, context: &[u8]) -> io::Result<(Chunks, Vec<u8>)> {
+        self.create(Context::new(context)?)
+    }
+
     /// Opens the file under this key whose `salt` is known from elsewhere, so that damage before its chunk 0 costs
     /// nothing. Also returns the bytes that should stand there.
     pub fn open_by_salt(&self, salt: &Salt, context: &[u8]) -> Result<(Chunks, Vec<u8>), Error> {

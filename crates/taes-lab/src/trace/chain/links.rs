@@ -1,8 +1,8 @@
 //! The four modes as SP 800-38A defines them, with a record of each block.
 
-use crate::trace::steps::Key;
 use taes::Direction;
 use taes_reference::Block;
+use taes_study::trace::Key;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Mode {

@@ -5,12 +5,12 @@ mod text;
 
 use super::options::{TextOutput, block, direction, key};
 use super::writing::counted;
-use crate::output::{self, hex};
 use links::{Chain, Link, Mode};
 use serde_json::{Value, json};
 use std::ffi::OsString;
 use taes::Direction;
 use taes::mode::{pad, unpad};
+use taes_study::notation::{self, hex};
 use taes_terminal::Error;
 use taes_terminal::values::hex_option;
 
@@ -107,7 +107,7 @@ impl Options {
             0 => refuse(&format!("{option} is empty; give a message")),
             length if length > LONGEST => refuse(&format!(
                 "{size}; a trace shows at most {LONGEST}. Shorten it, or use `taes {}`",
-                output::direction(direction(self.decrypt))
+                notation::direction(direction(self.decrypt))
             )),
             length if self.mode == Mode::Cbc && !length.is_multiple_of(16) => {
                 let remedy = match self.decrypt {
@@ -135,7 +135,7 @@ fn json(chain: &Chain) -> Value {
     json!({
         "bits": chain.key.bits(),
         "mode": chain.mode.name().to_lowercase(),
-        "direction": output::direction(chain.direction),
+        "direction": notation::direction(chain.direction),
         "iv": hex(chain.iv),
         "plaintext": hex(&message),
         "text": str::from_utf8(&message).ok(),

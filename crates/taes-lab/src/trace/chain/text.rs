@@ -1,9 +1,10 @@
 //! A chain as a worked calculation: each value under its name and its formula.
 
 use super::links::{Chain, Link, Mode};
-use crate::output::{direction, hex, line};
+use crate::output::line;
 use crate::trace::writing::{counted, spaced_hex};
 use taes::Direction::{Decrypt, Encrypt};
+use taes_study::notation::{direction, hex};
 use taes_terminal::escape;
 
 /// With `is_text`, the plaintext is also shown as characters.

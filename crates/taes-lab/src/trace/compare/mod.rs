@@ -1,15 +1,10 @@
 //! `taes trace compare`: two calls side by side, and how their difference spreads.
 
-mod pair;
 mod text;
 
 use super::options::{Call, Output, key, optional_block};
 use super::picture::{Cells, States};
-use super::report;
-use super::steps::Trace;
-use crate::output::hex;
-use pair::{Comparison, Pair, RoundPair};
-use serde_json::{Value, json};
+use taes_study::trace::{Comparison, Trace};
 use taes_terminal::Error;
 
 #[derive(clap::Args)]
@@ -69,32 +64,6 @@ pub fn run(options: &Options) -> Result<(), Error> {
         other: &both.b,
         cells: Cells::Differences,
     };
-    let (text, json) = (text::report(&both), json(&both));
+    let (text, json) = (text::report(&both), both.json());
     options.output.publish(&text, &json, &both.title(), picture)
-}
-
-fn json(both: &Comparison) -> Value {
-    let difference =
-        |pair: Pair| json!({ "xor": hex(pair.xor()), "bits": pair.bits(), "bytes": pair.bytes() });
-    let step = |(step, pair)| {
-        let mut object = difference(pair);
-        object["step"] = report::json_name(step).into();
-        object
-    };
-    let round = |(number, round): (usize, &RoundPair)| {
-        json!({
-            "round": number,
-            "round_key": difference(round.key),
-            "steps": round.steps.iter().copied().map(step).collect::<Value>(),
-        })
-    };
-    json!({
-        "a": report::json(&both.a),
-        "b": report::json(&both.b),
-        "difference": {
-            "input": difference(both.input()),
-            "output": difference(both.output()),
-            "rounds": both.rounds().iter().enumerate().map(round).collect::<Value>(),
-        },
-    })
 }

@@ -1,9 +1,10 @@
 //! A comparison as matrices, each pair beside a map of the bits that differ.
 
-use super::pair::{Comparison, Pair, RoundPair};
-use crate::output::{hex, line, table};
+use crate::output::{line, table};
 use crate::trace::writing::{counted, row, spaced_hex};
 use taes_reference::Step;
+use taes_study::notation::hex;
+use taes_study::trace::{Comparison, Pair, RoundPair};
 
 pub fn report(both: &Comparison) -> String {
     let Comparison { a, b } = both;

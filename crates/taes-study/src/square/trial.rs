@@ -1,41 +1,66 @@
 //! The side that knows the key: it draws one, shows an attack what it may see, and checks the answer.
 
-use super::super::subject::{Random, reference};
-use super::super::tweakable::{Kind, Tweakable};
-use super::attack::{self, BLOCKS, Outcome};
+use super::attack::{self, BLOCKS, Outcome, Step};
 use super::column::SETS;
+use crate::notation::hex;
+use crate::subject::{Random, reference};
+use crate::tweakable::{Kind, Tweakable};
+use serde_json::{Value, json};
 use std::array::from_fn;
 use taes::Direction::Encrypt;
 use taes::mode::{Mode, Taes};
-use taes::{Aes, Backend, Block};
-use taes_reference::{Cipher, Step};
-use taes_terminal::Error;
+use taes::{Aes, Backend, Block, Error};
+use taes_reference::Cipher;
+use taes_reference::Step::ShiftRows;
 
 /// What an attack on a tweakable cipher is told, and how it is run.
 #[derive(Clone, Copy)]
 pub struct Terms {
+    /// How many bytes of the last round key it is given.
     pub given: usize,
+    /// Whether the tweak is kept from it.
     pub secret_tweak: bool,
+    /// What makes the ciphertext.
     pub backend: Backend,
-    pub quiet: bool,
 }
 
+/// An attack, and what only its judge knows.
 pub struct Trial {
+    /// How much ciphertext it saw.
     pub blocks: usize,
+    /// How many bytes of the last round key it was given.
     pub given: usize,
+    /// The true key.
     pub drawn: Block,
+    /// Its answer.
     pub outcome: Outcome,
     /// Whether the key that was found also works on a message that the attack has not seen.
     pub works: bool,
 }
 
 impl Trial {
+    /// Whether it found the key.
     pub fn is_broken(&self) -> bool {
         self.works && self.outcome.key == Some(self.drawn)
     }
 
+    /// How many it tried, in all its searches.
     pub fn guesses(&self) -> u64 {
         self.outcome.searches.iter().map(|cost| cost.tried).sum()
+    }
+
+    /// What was seen, tried and found.
+    pub fn json(&self) -> Value {
+        let searches = self.outcome.searches.iter();
+        json!({
+            "blocks": self.blocks,
+            "given_bytes": self.given,
+            "guesses": self.guesses(),
+            "searches": Value::from_iter(searches.map(|cost| json!({ "tried": cost.tried, "of": cost.of }))),
+            "drawn_key": hex(self.drawn),
+            "found_key": self.outcome.key.map(hex),
+            "broken": self.is_broken(),
+        })
     }
 }
 
@@ -43,13 +68,14 @@ impl Trial {
 fn four_round_aes(cipher: &Cipher, block: &Block) -> Block {
     let mut output = cipher.round_keys()[4];
     cipher.encrypt_traced(*block, |round, step, state| {
-        if (round, step) == (4, Step::ShiftRows) {
+        if (round, step) == (4, ShiftRows) {
             output = from_fn(|i| output[i] ^ state[i]);
         }
     });
     output
 }
 
+/// Attacks AES cut to four rounds, with chosen plaintexts.
 pub fn textbook(random: &mut Random) -> Trial {
     let drawn = random.block();
     let cipher = reference(&drawn);
@@ -75,7 +101,12 @@ pub fn textbook(random: &mut Random) -> Trial {
 
 /// Attacks the ciphertext of zeros. XTS and HCTR2 get sectors of one block, so that each block has
 /// the next tweak, as in T-AES.
-pub fn zeros(kind: Kind, terms: Terms, random: &mut Random) -> Result<Trial, Error> {
+pub fn zeros(
+    kind: Kind,
+    terms: Terms,
+    random: &mut Random,
+    watch: &mut dyn FnMut(Step),
+) -> Result<Trial, Error> {
     let cipher = Tweakable::new(kind, 128, terms.backend, random)?;
     let tweak = random.block();
     let mut message = vec![[0; 16]; BLOCKS];
@@ -87,7 +118,7 @@ pub fn zeros(kind: Kind, terms: Terms, random: &mut Random) -> Result<Trial, Err
     let schedule = reference(&cipher.key);
     let given = attack::give_away(&schedule.round_keys()[10], terms.given);
     let seen = &ciphertext[..BLOCKS];
-    let outcome = attack::five_rounds(seen, public.as_ref(), given, kind.label(), terms.quiet);
+    let outcome = attack::five_rounds(seen, public.as_ref(), given, watch);
 
     if let Some(key) = &outcome.key {
         let tweak = public.unwrap_or_else(|| attack::tweak(key, ciphertext[0]));
@@ -113,9 +144,8 @@ mod tests {
             given,
             secret_tweak,
             backend: Backend::auto(),
-            quiet: true,
         };
-        zeros(kind, terms, &mut Random::new(seed)).unwrap()
+        zeros(kind, terms, &mut Random::new(seed), &mut |_| {}).unwrap()
     }
 
     fn spaces(trial: &Trial) -> Vec<u64> {
@@ -172,7 +202,7 @@ mod tests {
             cipher.apply(Encrypt, &tweak, 1, &mut zeros).unwrap();
             let found = |last: &Block| {
                 let given = attack::give_away(last, MOST_GIVEN);
-                attack::five_rounds(&zeros, Some(&tweak), given, "", true).key
+                attack::five_rounds(&zeros, Some(&tweak), given, &mut |_| {}).key
             };
             assert_eq!(found(&last).unwrap()[..], cipher.key);
             assert_eq!(found(&last.map(|byte| byte ^ 1)), None);

@@ -1,12 +1,12 @@
 //! The attacks. They see only their arguments: no key and no cipher.
 
-use super::super::subject::{difference, reference, states};
 use super::algebra::{first_key, shifted};
 use super::column::{Cost, SETS, Search};
 use super::sums::{Bytes, Sums, key_byte};
+use crate::subject::{difference, reference, states};
 use std::array::from_fn;
 use taes::Block;
-use taes_reference::Step;
+use taes_reference::Step::InvSubBytes;
 
 /// Enough blocks for all the sets, wherever among the first 256 blocks they begin.
 pub const BLOCKS: usize = 256 * (SETS + 1);
@@ -14,6 +14,7 @@ pub const BLOCKS: usize = 256 * (SETS + 1);
 /// The bytes of the last round key that may be given away, as row and column before ShiftRows. In
 /// this order they shorten the first and the second search alternately.
 const GIVEN_CELLS: [(usize, usize); 5] = [(0, 3), (3, 3), (3, 2), (2, 3), (2, 2)];
+/// How many bytes of the last round key an attack may be given.
 pub const MOST_GIVEN: usize = GIVEN_CELLS.len();
 
 /// What is known of a round key.
@@ -28,7 +29,20 @@ pub fn give_away(last: &Block, count: usize) -> Partial {
     given
 }
 
+/// How far a search has come. Each search ends with one step in which `done` equals `of`.
+#[derive(Clone, Copy)]
+pub struct Step {
+    /// Its number, from 1 to 3.
+    pub search: usize,
+    /// The parts of it that are done.
+    pub done: u64,
+    /// All its parts.
+    pub of: u64,
+}
+
+/// An attack's answer.
 pub struct Outcome {
+    /// The key, if it found one.
     pub key: Option<Block>,
     /// Each search, in the order in which they ran.
     pub searches: Vec<Cost>,
@@ -57,8 +71,7 @@ pub fn five_rounds(
     ciphertext: &[Block],
     tweak: Option<&Block>,
     mut last: Partial,
-    name: &str,
-    quiet: bool,
+    watch: &mut dyn FnMut(Step),
 ) -> Outcome {
     let only = |start: usize| start..start + 1;
     let mut starts = tweak.map_or(0..256, |tweak| only(tweak[15].wrapping_neg().into()));
@@ -66,8 +79,9 @@ pub fn five_rounds(
     // Each search reveals further key bytes through the key schedule. So the second has three
     // unknown bytes instead of four, the third has one, and column 0 needs no search.
     for column in [3, 2, 1] {
-        let name = format!("{name}, search {} of 3", searches.len() + 1);
-        let (found, cost) = Search::new(&sums, ciphertext, starts, column, &last).run(&name, quiet);
+        let search = searches.len() + 1;
+        let tell = &mut |done, of| watch(Step { search, done, of });
+        let (found, cost) = Search::new(&sums, ciphertext, starts, column, &last).run(tell);
         searches.push(cost);
         let Some(found) = found else { break };
         starts = only(found.start);
@@ -102,7 +116,7 @@ pub fn tweak(key: &Block, output: Block) -> Block {
     let (forwards, middle) = (states(&cipher, [0; 16])[5], cipher.round_keys()[5]);
     let mut change = 0;
     cipher.decrypt_traced(output, |undone, step, backwards| {
-        if (undone, step) == (5, Step::InvSubBytes) {
+        if (undone, step) == (5, InvSubBytes) {
             change = difference(&forwards, backwards);
         }
     });

@@ -13,7 +13,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 use taes::Block;
 use taes_reference::field::multiply;
-use taes_terminal::Progress;
 
 /// A wrong guess passes a set with a chance of 1/256, so about one of the 2^40 survives five sets.
 /// The column's other three rows then rule it out.
@@ -36,7 +35,9 @@ pub struct Found {
 /// How far a search went. It is counted as one thread would go, so that a seed reproduces it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cost {
+    /// The guesses up to the right one, or all of them.
     pub tried: u64,
+    /// The guesses that there are.
     pub of: u64,
 }
 
@@ -77,34 +78,39 @@ impl Search<'_> {
         }
     }
 
-    /// Tries the guesses in order, on all cores, up to the first that passes.
-    pub fn run(&self, name: &str, quiet: bool) -> (Option<Found>, Cost) {
+    /// Tries the guesses in order, on all cores, up to the first that passes. The calling thread tells `watch` how
+    /// many of how many jobs are done.
+    pub fn run(&self, watch: &mut dyn FnMut(u64, u64)) -> (Option<Found>, Cost) {
         let unknown = SLOW.iter().filter(|&&row| self.known[row].is_none());
         let jobs = (self.starts.len() as u64) << (8 * unknown.count());
-        let (next, progress) = (AtomicU64::new(0), Progress::steps(name, jobs, quiet));
-        let work = || loop {
+        let next = AtomicU64::new(0);
+        let work = |begin: &mut dyn FnMut(u64)| loop {
             let job = next.fetch_add(1, Relaxed);
             if job >= jobs {
                 return None;
             }
+            begin(job);
             if let Some(found) = self.job(job) {
                 next.store(jobs, Relaxed);
                 return Some((job, found));
             }
-            progress.advance(1);
         };
         let first = thread::scope(|scope| {
             let cores = thread::available_parallelism().map_or(1, usize::from);
             // If the system refuses a thread, the others do its share.
-            let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+            let spawn = |_| {
+                thread::Builder::new()
+                    .spawn_scoped(scope, || work(&mut |_| {}))
+                    .ok()
+            };
             let others = Vec::from_iter((1..cores).filter_map(spawn));
             let join = |other: thread::ScopedJoinHandle<_>| other.join().expect("no job panics");
-            let found = work()
+            let found = work(&mut |job| watch(job, jobs))
                 .into_iter()
                 .chain(others.into_iter().filter_map(join));
             found.min_by_key(|&(job, _)| job)
         });
-        progress.finish();
+        watch(jobs, jobs);
         let of = jobs << 16;
         let tried = first.as_ref().map_or(of, |(job, found)| {
             (job << 16) + ((u64::from(found.last[FAST]) + 1) << 8)

@@ -1,19 +1,23 @@
 //! One interface to T-AES and to the experiments' controls, XTS and HCTR2.
 
-use super::subject::{Random, difference, reference};
+use crate::subject::{Random, difference, reference};
 use taes::mode::{Hctr2, Mode, Taes, Xts};
-use taes::{Aes, Backend, Block, Direction};
+use taes::{Aes, Backend, Block, Direction, Error};
 use taes_reference::mode::polyval;
-use taes_terminal::Error;
 
+/// A cipher that takes a tweak.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
+    /// The one under study.
     Taes,
+    /// A control, which masks each block before and after AES.
     Xts,
+    /// A control, in which each bit of a sector depends on all others.
     Hctr2,
 }
 
 impl Kind {
+    /// T-AES, and then its controls.
     pub const ALL: [Kind; 3] = [Kind::Taes, Kind::Xts, Kind::Hctr2];
 
     /// The name in JSON and CSV.
@@ -21,6 +25,7 @@ impl Kind {
         format!("{self:?}").to_lowercase()
     }
 
+    /// The name for people.
     pub fn label(self) -> &'static str {
         match self {
             Kind::Taes => "T-AES",
@@ -38,6 +43,7 @@ impl Kind {
     }
 }
 
+/// One of them, under its keys.
 pub struct Tweakable {
     /// The key of the AES that the data goes through.
     pub key: Vec<u8>,
@@ -97,6 +103,7 @@ impl Tweakable {
         Ok(())
     }
 
+    /// The same for one sector of `N` blocks.
     pub fn sector<const N: usize>(
         &self,
         direction: Direction,

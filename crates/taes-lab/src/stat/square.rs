@@ -1,26 +1,17 @@
-//! The Square (integral) attack, on random keys that are generated for it.
-//!
-//! If one byte of the state takes all 256 values while the others stay, then three rounds later the
-//! 256 states XOR to zero. A guess at the keys of the rounds after those is right only if undoing
-//! them shows that sum. T-AES makes such sets of any run of equal blocks, halfway through the cipher.
-
-mod algebra;
-mod attack;
-mod column;
-mod sums;
-mod trial;
+//! `taes stat square`: the attack on keys that are drawn for it, beside its controls.
 
 use super::common::{Common, Report};
-use super::subject::Random;
-use super::tweakable::Kind;
-use crate::output::{self, hex};
+use crate::output;
 use crate::plot::Bars;
-use attack::{BLOCKS, MOST_GIVEN};
 use clap::ValueEnum;
 use serde_json::{Value, json};
+use std::sync::Arc;
+use taes_study::notation::hex;
+use taes_study::square::{self, BLOCKS, MOST_GIVEN, Step, Terms, Trial};
+use taes_study::subject::{self, Random};
+use taes_study::tweakable::Kind;
 use taes_terminal::values::BackendArg;
-use taes_terminal::{Error, note};
-use trial::{Terms, Trial};
+use taes_terminal::{Error, Progress, note};
 
 /// The key bytes that must be given away for all the attacks to end within seconds.
 const QUICK: usize = 3;
@@ -83,13 +74,23 @@ impl Target {
         self.kind().map_or("4-round AES".into(), Kind::role)
     }
 
-    fn attack(self, terms: Terms, seed: &str) -> Result<Trial, Error> {
+    fn attack(self, terms: Terms, seed: &str, quiet: bool) -> Result<Trial, Error> {
         // Each starts from the seed, so that its key does not depend on which others run.
         let random = &mut Random::new(seed);
-        match self.kind() {
-            None => Ok(trial::textbook(random)),
-            Some(kind) => trial::zeros(kind, terms, random),
-        }
+        let Some(kind) = self.kind() else {
+            return Ok(square::textbook(random));
+        };
+        let mut bar: Option<Arc<Progress>> = None;
+        let mut show = |Step { search, done, of }| {
+            let name = || format!("{}, search {search} of 3", kind.label());
+            let shown = bar.get_or_insert_with(|| Progress::steps(&name(), of, quiet));
+            shown.advance(done - shown.done());
+            if done == of {
+                shown.finish();
+                bar = None;
+            }
+        };
+        Ok(square::zeros(kind, terms, random, &mut show)?)
     }
 }
 
@@ -102,22 +103,21 @@ pub fn run(options: &Options) -> Result<(), Error> {
             "this attack reaches five rounds, and T-AES-{} has {} after its tweak. That is no proof \
              that it is safe: `stat structure` shows its zero sums. Leave out --bits",
             common.bits,
-            crate::rounds(common.bits) / 2
+            subject::rounds(common.bits) / 2
         )));
     }
     let terms = Terms {
         given: options.given,
         secret_tweak: options.secret_tweak,
         backend: options.backend.get()?,
-        quiet: common.quiet,
     };
     let random = common.begin()?;
     let is_chosen = |target: &&Target| options.cipher.is_empty() || options.cipher.contains(target);
     let mut rows = Vec::new();
     for &target in Target::value_variants().iter().filter(is_chosen) {
-        let trial = target.attack(terms, random.seed())?;
+        let trial = target.attack(terms, random.seed(), common.quiet)?;
         // Whoever interrupts a long run keeps what it has found.
-        if (terms.given < QUICK || terms.secret_tweak) && !terms.quiet {
+        if (terms.given < QUICK || terms.secret_tweak) && !common.quiet {
             note(format_args!("{}: {}", target.label(), verdict(&trial)));
         }
         rows.push((target, trial));
@@ -130,7 +130,7 @@ pub fn run(options: &Options) -> Result<(), Error> {
         summary: summary(&rows, terms),
         json: json!({
             "secret_tweak": terms.secret_tweak,
-            "ciphers": rows.iter().map(object).collect::<Value>(),
+            "ciphers": Value::from_iter(rows.iter().map(|(target, trial)| (target.name(), trial.json()))),
         }),
         panels: vec![picture(&rows)],
     };
@@ -160,20 +160,6 @@ fn csv((target, trial): &Row) -> String {
         found(trial).unwrap_or_default(),
         trial.is_broken()
     )
-}
-
-fn object((target, trial): &Row) -> (String, Value) {
-    let searches = trial.outcome.searches.iter();
-    let fields = json!({
-        "blocks": trial.blocks,
-        "given_bytes": trial.given,
-        "guesses": trial.guesses(),
-        "searches": Value::from_iter(searches.map(|cost| json!({ "tried": cost.tried, "of": cost.of }))),
-        "drawn_key": hex(trial.drawn),
-        "found_key": found(trial),
-        "broken": trial.is_broken(),
-    });
-    (target.name(), fields)
 }
 
 fn summary(rows: &[Row], terms: Terms) -> String {

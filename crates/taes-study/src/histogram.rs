@@ -1,36 +1,53 @@
 //! A histogram of Hamming distances, judged against Binomial(128, 1/2).
 
+use serde_json::{Value, json};
 use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, Discrete};
 
 /// The distance between two random blocks has this standard deviation: the root of 128 / 4.
 pub const IDEAL_DEVIATION: f64 = 4.0 * std::f64::consts::SQRT_2;
 
+/// Whether chance does not explain a result. A sound cipher is flagged in one run of a thousand.
+pub fn is_flagged(p: f64) -> bool {
+    p < 0.001
+}
+
+/// Distances between blocks.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Histogram {
+    /// How often each distance was seen.
     pub counts: [u64; 129],
 }
 
+/// The result of Pearson's test.
 pub struct ChiSquare {
+    /// The sum of the squared errors, each over its expected count.
     pub statistic: f64,
+    /// The degrees of freedom.
     pub degrees: usize,
+    /// The chance that an ideal cipher is as far out.
     pub p: f64,
 }
 
 impl Histogram {
+    /// No samples yet.
     pub const EMPTY: Histogram = Histogram { counts: [0; 129] };
 
+    /// Counts the ones in the XOR of two blocks.
     pub fn add(&mut self, difference: u128) {
         self.counts[difference.count_ones() as usize] += 1;
     }
 
+    /// How many distances it holds.
     pub fn samples(&self) -> u64 {
         self.counts.iter().sum()
     }
 
+    /// Ideally 64.
     pub fn mean(&self) -> f64 {
         self.average(|distance| distance)
     }
 
+    /// Ideally [`IDEAL_DEVIATION`].
     pub fn deviation(&self) -> f64 {
         let mean = self.mean();
         self.average(|distance| (distance - mean).powi(2)).sqrt()
@@ -76,8 +93,22 @@ impl Histogram {
         })
     }
 
+    /// The p value of that test.
     pub fn p(&self) -> Option<f64> {
         self.chi_square().map(|test| test.p)
+    }
+
+    /// The counts and what follows from them, with the fields that docs/analysis.md lists.
+    pub fn json(&self) -> Value {
+        json!({
+            "samples": self.samples(),
+            "mean": self.mean(),
+            "std_dev": self.deviation(),
+            "chi_square": self.chi_square().map(|test| test.statistic),
+            "chi_square_p": self.p(),
+            "flagged": self.p().is_some_and(is_flagged),
+            "histogram": self.counts[..],
+        })
     }
 }
 

@@ -1,41 +1,66 @@
 //! The record of one block: its key, every round key and every state.
 
-use crate::output;
+use crate::notation;
 use taes::Direction;
 use taes_reference::{Block, Cipher, KeyWord, Step};
 
+/// A key and its expansion.
 #[derive(Clone)]
 pub struct Key {
+    /// As it was given.
     pub bytes: Vec<u8>,
+    /// The cipher under it, without a tweak.
     pub cipher: Cipher,
     /// How each word after the key's own was made.
     pub expansion: Vec<KeyWord>,
 }
 
 impl Key {
+    /// Expands a key, if it has 16, 24 or 32 bytes.
+    pub fn new(bytes: &[u8]) -> Option<Key> {
+        let mut expansion = Vec::new();
+        let cipher = Cipher::new_traced(bytes, |word| expansion.push(*word))?;
+        Some(Key {
+            bytes: bytes.into(),
+            cipher,
+            expansion,
+        })
+    }
+
+    /// Its size.
     pub fn bits(&self) -> usize {
         8 * self.bytes.len()
     }
 }
 
+/// One call of the block cipher.
 pub struct Trace {
+    /// The key of the call.
     pub key: Key,
+    /// Whether it is the cipher or its inverse.
     pub direction: Direction,
+    /// Plain AES has none.
     pub tweak: Option<Block>,
+    /// The state before the first step.
     pub input: Block,
+    /// The state after the last.
     pub output: Block,
     /// In the order in which they run.
     pub rounds: Vec<Round>,
 }
 
+/// One round of a call.
 pub struct Round {
+    /// The round key, with any tweak added.
     pub key: Block,
     /// The key as the schedule gave it, if the tweak was added to it.
     pub untweaked_key: Option<Block>,
+    /// Each step, and the state after it.
     pub steps: Vec<(Step, Block)>,
 }
 
 impl Trace {
+    /// Runs the call, and records it.
     pub fn new(key: Key, tweak: Option<Block>, direction: Direction, input: Block) -> Trace {
         let cipher = key.cipher.tweaked(&tweak.unwrap_or_default());
         let round = |&key| Round {
@@ -64,9 +89,10 @@ impl Trace {
         }
     }
 
+    /// Such as "T-AES-128 encryption".
     pub fn title(&self) -> String {
         let cipher = if self.tweak.is_some() { "T-AES" } else { "AES" };
-        let direction = output::direction(self.direction);
+        let direction = notation::direction(self.direction);
         format!("{cipher}-{} {direction}ion", self.key.bits())
     }
 
@@ -77,6 +103,7 @@ impl Trace {
 }
 
 impl Round {
+    /// `None` if this round lacks that step.
     pub fn state_after(&self, wanted: Step) -> Option<Block> {
         Some(self.steps.iter().find(|&&(step, _)| step == wanted)?.1)
     }

@@ -1,9 +1,8 @@
 //! The cipher under test, and its random inputs.
 
 use taes::mode::{Mode, Taes};
-use taes::{Aes, Backend, Block};
+use taes::{Aes, Backend, Block, Error};
 use taes_reference::{Cipher, Step};
-use taes_terminal::Error;
 
 /// Inputs that a seed reproduces. They protect nothing, and do not come from the cipher under test.
 pub struct Random {
@@ -12,6 +11,7 @@ pub struct Random {
 }
 
 impl Random {
+    /// Any text is a seed.
     pub fn new(seed: &str) -> Random {
         // FNV-1a, because the standard library's hash may change between releases.
         let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
@@ -22,59 +22,54 @@ impl Random {
         }
     }
 
+    /// The text that it was made from.
     pub fn seed(&self) -> &str {
         &self.seed
     }
 
+    /// The next 16 bytes.
     pub fn block(&mut self) -> Block {
         self.generator.u128(..).to_le_bytes()
     }
 
+    /// The next key of this size.
     pub fn key(&mut self, bits: usize) -> Vec<u8> {
         [self.block(), self.block()].as_flattened()[..bits / 8].into()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Input {
-    Tweak,
-    Key,
-    Plaintext,
-}
-
-pub fn flipped<T: AsMut<[u8]>>(mut bytes: T, bit: usize) -> T {
-    bytes.as_mut()[bit / 8] ^= 1 << (bit % 8);
-    bytes
+/// How many rounds AES has.
+pub fn rounds(key_bits: usize) -> usize {
+    key_bits / 32 + 6
 }
 
 /// T-AES as the library runs it, or the reference cipher stopped after some round.
 #[derive(Clone, Copy)]
 pub struct Subject {
+    /// The size of its keys.
     pub bits: usize,
     backend: Backend,
     rounds: Option<usize>,
 }
 
 impl Subject {
-    pub fn new(bits: usize, backend: Backend, rounds: Option<usize>) -> Result<Subject, Error> {
-        let all = crate::rounds(bits);
-        if rounds.is_some_and(|rounds| !(1..=all).contains(&rounds)) {
-            return Err(Error::usage(format!(
-                "AES-{bits} has {all} rounds; give --rounds from 1 to {all}"
-            )));
-        }
-        Ok(Subject {
+    /// `None` if it is to stop after a round that it does not have.
+    pub fn new(bits: usize, backend: Backend, stop: Option<usize>) -> Option<Subject> {
+        let exists = stop.is_none_or(|round| (1..=rounds(bits)).contains(&round));
+        exists.then_some(Subject {
             bits,
             backend,
-            rounds,
+            rounds: stop,
         })
     }
 
+    /// Such as "T-AES-128 cut to 6 rounds".
     pub fn name(self) -> String {
         let cut = self.rounds.map(|rounds| format!(" cut to {rounds} rounds"));
         format!("T-AES-{}{}", self.bits, cut.unwrap_or_default())
     }
 
+    /// The cipher under this key.
     pub fn keyed(self, key: &[u8]) -> Result<Keyed, Error> {
         Ok(match self.rounds {
             None => Keyed::Whole(Box::new(Aes::with_backend(key, self.backend)?)),
@@ -83,8 +78,11 @@ impl Subject {
     }
 }
 
+/// A [`Subject`] under one key.
 pub enum Keyed {
+    /// All its rounds.
     Whole(Box<Aes>),
+    /// This many of them.
     Short(Cipher, usize),
 }
 
@@ -103,8 +101,9 @@ impl Keyed {
     }
 }
 
+/// The reference cipher. It panics unless the key has a size of AES.
 pub fn reference(key: &[u8]) -> Cipher {
-    Cipher::new(key).expect("--bits admits only the sizes of AES")
+    Cipher::new(key).expect("the key has a size of AES")
 }
 
 /// The state at the end of each round; those past the last are zero.

@@ -35,7 +35,7 @@ pub fn first_key(mut key: Block, round: usize) -> Block {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stat::subject::reference;
+    use crate::subject::reference;
 
     #[test]
     fn the_figures_of_fips_197() {

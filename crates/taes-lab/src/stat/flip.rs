@@ -1,0 +1,13 @@
+//! The input that an experiment changes, a bit at a time.
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Input {
+    Tweak,
+    Key,
+    Plaintext,
+}
+
+pub fn flipped<T: AsMut<[u8]>>(mut bytes: T, bit: usize) -> T {
+    bytes.as_mut()[bit / 8] ^= 1 << (bit % 8);
+    bytes
+}
