@@ -45,7 +45,7 @@ install_environment() {
 # The oldest Rust that we support, with the libraries of other targets.
 install_cross_rust() {
     install_environment cross rust=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0 rust-src=1.94.0 \
-        rust-std-x86_64-pc-windows-msvc=1.94.0 rust-std-aarch64-apple-darwin=1.94.0
+        rust-std-x86_64-pc-windows-msvc=1.94.0 rust-std-aarch64-apple-darwin=1.94.0 rust-std-wasm32-unknown-unknown=1.94.0
 }
 
 # What `make test-windows` and `make test-dist` need.

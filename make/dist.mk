@@ -1,6 +1,6 @@
 # What installs without Rust, for a release. It is built on x86-64 Linux: see docs/installing.md.
 
-.PHONY: dist dist-tools dist-windows dist-source test-dist
+.PHONY: dist dist-tools dist-windows dist-source dist-web test-dist
 
 DIST = dist/release
 DIST_BUILD = target/dist
@@ -36,7 +36,7 @@ stage-manual = mkdir -p $(1) && cp -R README.md CHANGELOG.md CONTRIBUTING.md LIC
 dist:
 	$(if $(filter-out v$(VERSION),$(TAG)),$(error the tag is $(TAG), and the version $(VERSION); make them agree))
 	rm -rf $(DIST)
-	umask 022 && $(MAKE) --jobs=1 $(foreach kind,archive deb wheel,$(ARCHITECTURES:%=dist-$(kind)-%)) dist-windows dist-source
+	umask 022 && $(MAKE) --jobs=1 $(foreach kind,archive deb wheel,$(ARCHITECTURES:%=dist-$(kind)-%)) dist-windows dist-source dist-web
 	cd $(DIST) && sha256sum taes* >SHA256SUMS
 
 dist-tools:
@@ -81,6 +81,10 @@ dist-windows: windows dist-command-x86_64
 
 dist-source: $(VENV)/requirements
 	$(SHIPPED) $(VENV)/bin/maturin sdist --out $(DIST)
+
+dist-web: web
+	cp dist/taes.html $(DIST)/taes-$(VERSION).html
+	cp dist/taes-$(VERSION).tgz $(DIST)
 
 test-dist: dist
 	TOOLS="$(TOOLS)" TAES_DIST="$(abspath $(DIST))" tests/windows/wine.sh $(VENV)/bin/pytest tests/dist

@@ -59,6 +59,9 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
       - run: make dist-tools
       - run: make test-dist TAG="$GITHUB_REF_NAME"
       - uses: actions/upload-artifact@v4

@@ -19,6 +19,8 @@ VERSION = tomllib.loads((PROJECT / "Cargo.toml").read_text())["workspace"]["pack
 GLIBC = (2, 17)
 DEBIAN = {"x86_64": "amd64", "aarch64": "arm64"}
 EACH_CPU = pytest.mark.parametrize("cpu", DEBIAN)
+# The licences of the C code within one crate, and of the font within another.
+NESTED = ("Meta Platforms", "Bitstream")
 USUAL_PATH = os.environ["PATH"]
 PYTHON = os.path.realpath(sys.executable)
 
@@ -97,15 +99,15 @@ def check_licences(folder, *more):
     assert "Apache License" in (folder / "LICENSE-APACHE").read_text()
     assert "Rust Standard Library" in (folder / "LICENSES-RUST.html").read_text()
     text = (folder / "LICENSES-DEPENDENCIES.txt").read_text()
-    # A crate, one that has no file of its own, the C code within one, and the font within another.
-    for words in ("\nargon2 ", "\ncookie-factory ", "Meta Platforms", "Bitstream", *more):
+    # A crate, and one that has no file of its own.
+    for words in ("\nargon2 ", "\ncookie-factory ", *more):
         assert words in text
 
 
 def check_prefix(prefix, cpu):
     check_needs(prefix / "bin/taes")
     check_command(*on_old_glibc(cpu), prefix / "bin/taes")
-    check_licences(prefix / "share/doc/taes")
+    check_licences(prefix / "share/doc/taes", *NESTED)
     assert (prefix / "share/doc/taes/docs/command-line.md").is_file()
     [page] = prefix.glob("share/man/man1/taes.1*")
     assert b".TH" in run("gzip", "--decompress", "--force", "--stdout", page)
@@ -125,7 +127,7 @@ def test_every_file_has_its_checksum():
     listed = dict(line.split()[::-1] for line in (DIST / "SHA256SUMS").read_text().splitlines())
     files = [file for file in DIST.iterdir() if file.name != "SHA256SUMS"]
     assert listed == {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
-    assert len(listed) == 8
+    assert len(listed) == 10
 
 
 @EACH_CPU
@@ -163,7 +165,7 @@ def test_zip():
     assert "kernel32" in libraries and not any(name.startswith("lib") for name in libraries)
     check_names_no_folder(folder / "taes.exe")
     check_command("wine", folder / "taes.exe")
-    check_licences(folder, "MinGW", "\nwindows-sys ")
+    check_licences(folder, *NESTED, "MinGW", "\nwindows-sys ")
     assert "Register-ArgumentCompleter" in (folder / "taes-completions.ps1").read_text()
 
 
@@ -180,7 +182,23 @@ def test_wheel(cpu, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", os.path.abspath("site"))
     check_needs("site/taes/_native.abi3.so")
     check_package(python, Path("site/bin"))
-    check_licences(Path(f"site/taes-{VERSION}.dist-info/licenses"), "\npyo3 ")
+    check_licences(Path(f"site/taes-{VERSION}.dist-info/licenses"), *NESTED, "\npyo3 ")
+
+
+def test_web():
+    """`make test-web` tries the page in a browser."""
+    page = only(f"taes-{VERSION}.html")
+    assert page.read_bytes() == (PROJECT / "dist/taes.html").read_bytes()
+    Path("package.json").write_text("{}")
+    run("npm", "install", "--offline", only(f"taes-{VERSION}.tgz"))
+    check_licences(Path("node_modules/taes"), "\nwasm-bindgen ")
+    program = """import { readFileSync } from "node:fs";
+        import { open } from "taes";
+        const key = Uint8Array.from({ length: 32 }, (_, index) => index);
+        process.stdout.write(await open(readFileSync(0), { key }));"""
+    sealed = (PROJECT / "crates/taes-file/tests/sealed-v1/key.taes").read_bytes()
+    plain = run("node", "--input-type=module", "--eval", program, input=sealed)
+    assert plain == bytes(index % 251 for index in range(16_484))
 
 
 def test_source_distribution(monkeypatch):

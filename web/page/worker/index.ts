@@ -1,0 +1,12 @@
+// All the work of the page. It runs apart from the page, which so stays alive and can end it at any moment.
+
+import { expose } from "comlink";
+
+import { check, convert, inspect } from "./files.js";
+import { attack, compare, distances, pictures } from "./study.js";
+
+const work = { inspect, check, convert, compare, pictures, distances, attack };
+
+export type Work = typeof work;
+
+expose(work);

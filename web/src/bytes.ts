@@ -1,0 +1,43 @@
+import { TaesError } from "./error.js";
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export const EMPTY: Bytes = new Uint8Array();
+
+export function join(pieces: Uint8Array[]): Bytes {
+  const whole = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
+}
+
+/** The module would take a string or an ArrayBuffer for zeros or for nothing, so all that goes to it passes here. */
+export function checked(value: unknown, name: string): Uint8Array {
+  // Unlike `instanceof`, this also knows an array from another frame.
+  if (Object.prototype.toString.call(value) === "[object Uint8Array]") return value as Uint8Array;
+  throw new TaesError("usage", `The ${name} must be a Uint8Array.`);
+}
+
+/** Lends `work` the bytes of `value`. If they were made from a string, they are then wiped. */
+export function asBytes<T>(value: string | Uint8Array, name: string, work: (bytes: Uint8Array) => T): T {
+  if (typeof value !== "string") return work(checked(value, name));
+  const bytes = new TextEncoder().encode(value);
+  try {
+    return work(bytes);
+  } finally {
+    bytes.fill(0);
+  }
+}
+
+/** A misspelt or missing option could leave out a reader or a tweak, so it is refused. */
+export function refuseUnknown(options: unknown, known: string[]): void {
+  const names = typeof options === "object" && options !== null ? Object.keys(options) : undefined;
+  const unknown = names?.find((name) => !known.includes(name));
+  if (names && unknown === undefined) return;
+  // What is in place of the options may be a secret, and so may the numbered "names" of an array.
+  const what = unknown && /^\D/.test(unknown) ? `There is no option "${unknown}".` : "The options must be an object.";
+  throw new TaesError("usage", `${what} They are ${known.join(", ")}.`);
+}
