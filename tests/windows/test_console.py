@@ -66,9 +66,13 @@ def test_plaintext_is_shown_in_its_own_letters(taes, linux):
 
 def test_a_typed_line_is_read_as_utf_8(taes, linux):
     """Wine passes no Ctrl-Z on, so only an input that ends with its line can be tried."""
+    import termios
+
     options = ("--mode", "cbc", "--pass", "stdin", "--allow=odd-password")
     linux("encrypt", "f", "-o", "sealed", *options, input=PASSWORD.encode() + b"\r\n")
     with Console(taes, "decrypt", "sealed", "-o", "plain", *options) as console:
+        # There is no prompt. Until Wine takes the terminal over, that would turn Enter into Ctrl-J.
+        wait_until(lambda: not termios.tcgetattr(console.device)[3] & termios.ICANON)
         console.answer("", PASSWORD + "\r")
         assert console.status() == 0
     assert Path("plain").read_bytes() == Path("f").read_bytes()

@@ -1,85 +1,64 @@
-// The chunks of a sealed file, as docs/sealed-files.md defines them, through WebCrypto's AES-GCM.
+// The chunks of a sealed file, as docs/sealed-files.md defines them.
 
 import { badChunk, type FileKey } from "../module/taes_web.js";
 import { type Bytes, join } from "./bytes.js";
 import type { Pieces } from "./convert.js";
-import { TaesError } from "./error.js";
+import type { TaesError } from "./error.js";
+import { gcm, type Gcm, TAG } from "./gcm.js";
 import type { Input } from "./input.js";
 import { lend, load } from "./module.js";
 
 const PLAIN = 16384;
-const SEALED = PLAIN + 16;
-/** The chunks that are under way at once. */
-const BATCH = 32;
 
+/** The chunks of one file, which are gone through once. */
 export class Chunks {
   /** The bytes of the file before chunk 0. */
   readonly front: Bytes;
-  readonly #key: CryptoKey;
-  readonly #nonce: Uint8Array;
-  /** It only ever goes up, so that no nonce is used twice. */
-  #next = 0n;
+  readonly #gcm: Gcm;
+  readonly #nonce: Bytes;
 
-  private constructor(key: CryptoKey, file: FileKey) {
+  private constructor(cipher: Gcm, file: FileKey) {
     this.front = join([file.front()]);
-    this.#key = key;
-    this.#nonce = file.nonce();
+    this.#gcm = cipher;
+    this.#nonce = join([file.nonce()]);
   }
 
-  /** Hands the key to WebCrypto, which does not give it back, and frees `file`. */
-  static of(file: FileKey): Promise<Chunks> {
-    return lend(file, async () => {
-      if (!("subtle" in crypto)) {
-        throw new TaesError("other", "Browsers encrypt only for pages from a file or from https. Load it that way.");
-      }
-      const address = file.keyAddress();
-      const bytes = new Uint8Array((await load()).buffer, address, 32);
-      return new Chunks(await crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]), file);
-    });
+  /** Hands the key to the host, and frees `file`. */
+  static async of(file: FileKey): Promise<Chunks> {
+    const memory = await load();
+    return lend(file, async () => new Chunks(await gcm(new Uint8Array(memory.buffer, file.keyAddress(), 32)), file));
   }
 
-  async *seal(input: Input): Pieces {
-    yield this.front;
-    yield* this.#each(input, PLAIN, (chunk, settings) => crypto.subtle.encrypt(settings, this.#key, chunk));
+  seal(input: Input): Pieces {
+    return this.#each(input, "encrypt");
   }
 
   /** `input` must be at chunk 0. */
   open(input: Input): Pieces {
-    return this.#each(input, SEALED, (chunk, settings, number) =>
-      crypto.subtle.decrypt(settings, this.#key, chunk).catch(() => {
-        throw badChunk(BigInt(this.front.length), number, chunk.length) as TaesError;
-      }),
-    );
+    return this.#each(input, "decrypt");
   }
 
   /** Works on the full chunks, and then on the short one, perhaps empty, that alone marks the end. */
-  async *#each(
-    input: Input,
-    size: number,
-    work: (chunk: Bytes, settings: AesGcmParams, number: bigint) => Promise<ArrayBuffer>,
-  ): Pieces {
-    for (let last = false; !last;) {
-      const read = await input.read(BATCH * size);
-      // WebCrypto refuses shared memory.
-      const batch = read.buffer instanceof ArrayBuffer ? (read as Bytes) : join([read]);
-      last = batch.length < BATCH * size;
-      const started = Array.from({ length: last ? Math.floor(batch.length / size) + 1 : BATCH }, (_, index) => {
-        const number = this.#next++;
-        return work(batch.subarray(index * size, (index + 1) * size), this.#settings(number), number);
-      });
-      // Of several failures, the first in the file counts, whichever was found first.
-      const results = (await Promise.allSettled(started)).map((result) => {
-        if (result.status === "rejected") throw result.reason;
-        return new Uint8Array(result.value);
-      });
-      yield join(results);
+  async *#each(input: Input, work: "encrypt" | "decrypt"): Pieces {
+    if (work === "encrypt") yield this.front;
+    const size = work === "encrypt" ? PLAIN : PLAIN + TAG;
+    const nonce = Uint8Array.from(this.#nonce);
+    const view = new DataView(nonce.buffer);
+    const base = view.getBigUint64(4);
+    const { window } = this.#gcm;
+    const running: { number: bigint; length: number; result: ReturnType<Gcm["decrypt"]> }[] = [];
+    for (let number = 0n, last = false; !last; number++) {
+      const chunk = await input.read(size);
+      last = chunk.length < size;
+      view.setBigUint64(4, base ^ number);
+      running.push({ number, length: chunk.length, result: this.#gcm[work](nonce, chunk) });
+      // Starting chunks in bursts wakes the host's threads less often.
+      const ready = running.length > window ? running.length - window / 2 : 0;
+      for (const oldest of running.splice(0, last ? Infinity : ready)) {
+        const piece = await oldest.result;
+        if (!piece) throw badChunk(BigInt(this.front.length), oldest.number, oldest.length) as TaesError;
+        yield piece;
+      }
     }
-  }
-
-  #settings(number: bigint): AesGcmParams {
-    const iv = Uint8Array.from(this.#nonce);
-    const view = new DataView(iv.buffer);
-    view.setBigUint64(4, view.getBigUint64(4) ^ number);
-    return { name: "AES-GCM", iv };
   }
 }

@@ -13,6 +13,7 @@ export class Input {
   readonly #source: Source;
   /** Taken from the source and not yet read. The last of them comes first. */
   readonly #held: Uint8Array[] = [];
+  #spare = EMPTY;
 
   constructor(data: Data) {
     this.#source = sourceOf(data);
@@ -20,19 +21,27 @@ export class Input {
 
   /** The next `count` bytes, or fewer at the end. They may change at the next call: a source can reuse its buffer. */
   async read(count: number): Promise<Uint8Array> {
-    let part = await this.#upTo(count);
+    const part = await this.#upTo(count);
     if (part.length === count || part.length === 0) return part;
-    const bytes = new Uint8Array(count);
-    let length = 0;
-    while (part.length > 0) {
-      bytes.set(part, length);
-      length += part.length;
-      part = length < count ? await this.#upTo(count - length) : EMPTY;
-    }
-    return bytes.subarray(0, length);
+    // Fresh memory is slow in a browser.
+    if (count !== this.#spare.length) this.#spare = new Uint8Array(count);
+    this.#spare.set(part);
+    return this.#spare.subarray(0, part.length + (await this.fill(this.#spare.subarray(part.length))));
   }
 
-  /** The same, but they will be read again. */
+  /** Fills `bytes` as far as the data goes, and tells how far that is. */
+  async fill(bytes: Uint8Array): Promise<number> {
+    let length = 0;
+    while (length < bytes.length) {
+      const part = await this.#upTo(bytes.length - length);
+      if (part.length === 0) break;
+      bytes.set(part, length);
+      length += part.length;
+    }
+    return length;
+  }
+
+  /** Like `read`, but the bytes will be read again. */
   async peek(count: number): Promise<Uint8Array> {
     const bytes = await this.read(count);
     this.#held.push(bytes);
@@ -72,7 +81,7 @@ function sourceOf(data: unknown): Source {
   return [checked(data, "data, unless it is a Blob or a stream,")].values();
 }
 
-async function* slices(blob: Blob): AsyncGenerator<Uint8Array> {
+export async function* slices(blob: Blob): AsyncGenerator<Uint8Array> {
   for (let at = 0; at < blob.size; at += SLICE) {
     const slice = blob.slice(at, at + SLICE);
     const buffer = await slice.arrayBuffer().catch((cause: unknown) => {

@@ -1,4 +1,4 @@
-//! What WebCrypto needs for the chunks of one sealed file.
+//! What the host needs for the chunks of one sealed file.
 
 use taes_file::sealed::{Chunks, Error};
 use wasm_bindgen::prelude::*;

@@ -1,6 +1,6 @@
 //! The WebAssembly module under the TypeScript in `web/`. docs/web.md is the manual of both.
 //!
-//! For sealed files it does all but the chunks, which WebCrypto takes: a browser has the CPU's AES instructions, and
+//! For sealed files it does all but the chunks, which the host takes: a browser or Node has the CPU's AES instructions, and
 //! WebAssembly has not.
 #![cfg(target_family = "wasm")]
 

@@ -1,6 +1,6 @@
 // Turning one file into another, and offering the result.
 
-import { proxy } from "comlink";
+import { proxy, transfer } from "comlink";
 
 import type { Bytes } from "../../src/bytes.js";
 import type { Job } from "../worker/files.js";
@@ -121,7 +121,10 @@ export class Conversion {
     const { job, file } = this.#plan;
     this.#task.progress(label);
     const receiver = proxy({
-      take,
+      async take(piece: Bytes) {
+        await take(piece);
+        return transfer(piece, [piece.buffer]);
+      },
       warn: (message: string) => void this.#warnings.add(message),
       progress: (done: number) => {
         if (!signal.aborted) this.#task.progress(`${label} ${size(done)} of ${size(file.size)}`, done / file.size);

@@ -2,7 +2,7 @@ import { transfer } from "comlink";
 
 import type { Bytes } from "../../src/bytes.js";
 import * as taes from "../../src/index.js";
-import { Input } from "../../src/input.js";
+import { Input, slices } from "../../src/input.js";
 
 export type Job =
   | { action: "open"; options: taes.OpenOptions }
@@ -21,10 +21,11 @@ export interface Classic {
 export interface Receiver {
   progress(bytesRead: number): unknown;
   warn(message: string): unknown;
-  take(piece: Bytes): unknown;
+  /** Uses a piece of the result, and hands its memory back. */
+  take(piece: Bytes): Promise<Bytes>;
 }
 
-const PIECE = 1 << 20;
+const PIECE = 4 << 20;
 
 export function inspect(file: Blob): Promise<taes.Needs> {
   return taes.needs(file).catch(report);
@@ -33,16 +34,24 @@ export function inspect(file: Blob): Promise<taes.Needs> {
 /** Finds all that would make `convert` fail, and gives nothing out. A sealed file is authenticated whole for that. */
 export function check(job: Job, file: Blob, receiver: Receiver): Promise<void> {
   const part = job.action === "open" ? file : file.slice(0, PIECE);
-  return run(job, part, receiver, () => undefined).catch(report);
+  return start(job, counted(part, receiver), receiver)
+    .then((result) => result.pipeTo(new WritableStream()))
+    .catch(report);
 }
 
 export function convert(job: Job, file: Blob, receiver: Receiver): Promise<void> {
-  return run(job, file, receiver, (piece) => receiver.take(transfer(piece, [piece.buffer]))).catch(report);
+  return start(job, counted(file, receiver), receiver)
+    .then((result) => deliver(new Input(result), receiver))
+    .catch(report);
 }
 
-async function run(job: Job, file: Blob, receiver: Receiver, take: (piece: Bytes) => unknown): Promise<void> {
-  const reader = (await start(job, counted(file, receiver), receiver)).getReader();
-  for (let next = await reader.read(); !next.done; next = await reader.read()) await take(next.value);
+/** One buffer goes to the page and back for the whole file. New ones would be slow, and pile up there. */
+async function deliver(result: Input, receiver: Receiver): Promise<void> {
+  let piece = new Uint8Array(PIECE);
+  while (piece.length === PIECE) {
+    piece = piece.subarray(0, await result.fill(piece));
+    piece = await receiver.take(transfer(piece, [piece.buffer]));
+  }
 }
 
 async function start(job: Job, data: AsyncIterable<Uint8Array>, receiver: Receiver): Promise<ReadableStream<Bytes>> {
@@ -58,10 +67,11 @@ async function start(job: Job, data: AsyncIterable<Uint8Array>, receiver: Receiv
 }
 
 async function* counted(file: Blob, receiver: Receiver): AsyncGenerator<Uint8Array> {
-  const input = new Input(file);
-  for (let at = 0; at < file.size; at += PIECE) {
-    if (at > 0) await receiver.progress(at);
-    yield await input.read(PIECE);
+  let done = 0;
+  for await (const slice of slices(file)) {
+    if (done > 0) await receiver.progress(done);
+    done += slice.length;
+    yield slice;
   }
 }
 
