@@ -7,7 +7,7 @@ DIST_BUILD = target/dist
 ARCHITECTURES = x86_64 aarch64
 # That of the C library in $(TOOLS)/old-glibc, which the programs are linked with.
 GLIBC = 2.17
-MAINTAINER ?= $(shell git log -1 --format='%an <%ae>')
+MAINTAINER ?= $(shell git -c safe.directory="$(CURDIR)" log -1 --format='%an <%ae>')
 
 # What is shipped is built by the oldest Rust that we support, and names no folder of the user who built it.
 SHIPPED = PATH="$(TOOLS)/cross/bin:$(TOOLS)/old-glibc/bin:$$PATH" CARGO_PROFILE_RELEASE_STRIP=symbols \
@@ -20,6 +20,7 @@ SHIPPED_LINUX = $(SHIPPED) CARGO_TARGET_DIR=$(DIST_BUILD) \
 
 # In the rules below, $* is an architecture.
 LINUX = $*-unknown-linux-gnu
+SYSROOT = $(TOOLS)/old-glibc/$*-conda-linux-gnu/sysroot
 STAGE = $(DIST_BUILD)/stage/$@
 ARCHIVE = taes-$(VERSION)-$*-linux
 DEBIAN = $(if $(filter x86_64,$*),amd64,arm64)
@@ -28,7 +29,7 @@ ZIP = taes-$(VERSION)-x86_64-windows
 FRESH_STAGE = rm -rf $(STAGE) && mkdir -p $(STAGE) $(DIST)
 # Puts the command, its manual page and its completions under the folder $(1).
 stage-command = $(MAKE) install-command BUILD_FOR_INSTALL=: RELEASE=$(DIST_BUILD)/$(LINUX)/release DESTDIR=$(1) PREFIX= \
-    EMULATOR="qemu-$* -L $(TOOLS)/old-glibc/$*-conda-linux-gnu/sysroot -E LD_LIBRARY_PATH=$(wildcard $(TOOLS)/old-glibc/lib/gcc/$*-*/*)"
+    EMULATOR="qemu-$* -L $(SYSROOT) -E LD_LIBRARY_PATH=$(SYSROOT)/lib64:$(wildcard $(TOOLS)/old-glibc/lib/gcc/$*-*/*)"
 # Puts the manual, and the licences for the target $(2), into the folder $(1).
 stage-manual = mkdir -p $(1) && cp -R README.md CHANGELOG.md CONTRIBUTING.md LICENSE-* docs $(1) && \
     $(SHIPPED) $(PYTHON) packaging/licences.py taes-cli $(2) $(1)

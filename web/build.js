@@ -45,7 +45,9 @@ async function makePackage() {
   };
   writeFileSync("build/package.json", JSON.stringify(manifest, null, 2) + "\n");
   for (const name of ["LICENSE-MIT", "LICENSE-APACHE"]) copyFileSync(`../${name}`, `build/${name}`);
-  copyFileSync("../docs/web.md", "build/README.md");
+  // The rest of the manual is not in the package, so links to it become plain words.
+  const manual = read("../docs/web.md").split("## The package")[1].split("## Speed")[0];
+  writeFileSync("build/README.md", `# taes\n\n${manifest.description}.${manual.replace(/\[(.*?)]\(.*?\)/g, "$1")}`);
 }
 
 /** @param {string} text */

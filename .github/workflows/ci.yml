@@ -28,6 +28,19 @@ jobs:
           python-version: "3.11"
       - run: make test
 
+  web:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: dtolnay/rust-toolchain@stable
+        with:
+          targets: wasm32-unknown-unknown
+          components: clippy, rustfmt
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+      - run: make lint-web test-web CHROMIUM=/usr/bin/google-chrome
+
   macos:
     runs-on: macos-15
     steps:
@@ -72,7 +85,7 @@ jobs:
 
   # Only this job may write, and it runs none of the project's code.
   release:
-    needs: [linux, macos, windows, dist]
+    needs: [linux, web, macos, windows, dist]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -44,6 +44,13 @@ def test_the_key_is_not_replaced(taes, name):
     assert Path("k").read_text() == "01" * 32
 
 
+@pytest.mark.parametrize("name", ["nul.key", "aux"])
+def test_a_result_is_not_lost_in_a_device(taes, wine, name):
+    for args in (["keygen", "--identity"], ["encrypt", "f", *KEY]):
+        assert "for a device" in taes.fails(*args, "-o", name, status=2)
+    taes("encrypt", "f", "-o", "NUL", *KEY)
+
+
 def test_the_input_is_not_appended_to(taes):
     assert "is also the input" in taes.in_shell.fails("encrypt", "f", *KEY, ">>f", status=2)
     assert Path("f").read_bytes() == DATA

@@ -90,7 +90,8 @@ def test_names_that_windows_cannot_hold_are_listed_and_the_rest_restored(taes, l
     assert restored in (FILES | {"README": b"x"}, FILES | {"readme": b"x"})
     assert sorted(os.listdir()) == ["backup", "k", "k2", "restored", "source"]
     if kind:
-        assert taes("decrypt", "backup", "--only", "a/CON.txt", "-o", "-", *KEY) == b"x"
+        for name in ("a/CON.txt", "12%3A30", "..%5Cup"):
+            assert taes("decrypt", "backup", "--only", name, "-o", "-", *KEY) == b"x"
 
 
 def test_a_source_with_such_names_is_read_as_it_is(taes, linux):

@@ -14,10 +14,14 @@ export function join(pieces: Uint8Array[]): Bytes {
   return whole;
 }
 
+/** Unlike `instanceof`, this also knows an array from another frame. */
+export function isBytes(value: unknown): value is Uint8Array {
+  return Object.prototype.toString.call(value) === "[object Uint8Array]";
+}
+
 /** The module would take a string or an ArrayBuffer for zeros or for nothing, so all that goes to it passes here. */
 export function checked(value: unknown, name: string): Uint8Array {
-  // Unlike `instanceof`, this also knows an array from another frame.
-  if (Object.prototype.toString.call(value) === "[object Uint8Array]") return value as Uint8Array;
+  if (isBytes(value)) return value;
   throw new TaesError("usage", `The ${name} must be a Uint8Array.`);
 }
 

@@ -1,12 +1,5 @@
 import { checked, EMPTY } from "./bytes.js";
-import { TaesError } from "./error.js";
-
-/** A whole message, a file, or a stream of the web or of Node. */
-export type Data = Uint8Array | Blob | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
-
-type Source = AsyncIterator<unknown, unknown> | Iterator<unknown, unknown>;
-
-const SLICE = 1 << 20;
+import { type Data, type Source, sourceOf } from "./source.js";
 
 /** Data in pieces of the length that is asked for. */
 export class Input {
@@ -49,8 +42,8 @@ export class Input {
   }
 
   /** Tells the source that nothing more is wanted. */
-  async close(): Promise<void> {
-    await this.#source.return?.();
+  close(): void {
+    this.#source.close();
   }
 
   async #upTo(count: number): Promise<Uint8Array> {
@@ -64,30 +57,5 @@ export class Input {
     }
     if (piece.length > count) this.#held.push(piece.subarray(count));
     return piece.subarray(0, count);
-  }
-}
-
-function sourceOf(data: unknown): Source {
-  if (data instanceof Blob) return slices(data);
-  if (data instanceof ReadableStream) {
-    // Safari's streams cannot be iterated.
-    const reader = data.getReader();
-    const done = { done: true, value: undefined } as const;
-    return { next: () => reader.read(), return: () => reader.cancel().then(() => done) };
-  }
-  if (typeof data === "object" && data !== null && Symbol.asyncIterator in data) {
-    return (data as AsyncIterable<unknown>)[Symbol.asyncIterator]();
-  }
-  return [checked(data, "data, unless it is a Blob or a stream,")].values();
-}
-
-export async function* slices(blob: Blob): AsyncGenerator<Uint8Array> {
-  for (let at = 0; at < blob.size; at += SLICE) {
-    const slice = blob.slice(at, at + SLICE);
-    const buffer = await slice.arrayBuffer().catch((cause: unknown) => {
-      const why = "The file cannot be read. It has been moved or changed since it was chosen, so choose it again.";
-      throw new TaesError("read", why, { cause });
-    });
-    yield new Uint8Array(buffer);
   }
 }

@@ -2,14 +2,15 @@ import { needs as readNeeds } from "../module/taes_web.js";
 import { Chunks } from "./chunks.js";
 import { convert, type Result } from "./convert.js";
 import { readHeader, unarmored } from "./header.js";
-import { type Data, Input } from "./input.js";
+import { Input } from "./input.js";
 import { lend, load } from "./module.js";
 import type { OpenOptions, SealOptions } from "./options.js";
 import { withSecret } from "./secret.js";
+import type { Data } from "./source.js";
 
 /** Seals `data`. Hashing a password blocks the thread for up to a few seconds. */
-export function seal<D extends Data>(data: D, options: SealOptions): Promise<Result<D>> {
-  return convert(data, (input) =>
+export function seal<D extends Data>(data: D, given: SealOptions): Promise<Result<D>> {
+  return convert(data, given, (input, options) =>
     withSecret("seal", options, async (secret, context) => {
       const chunks = await Chunks.of(secret.seal(context));
       const warning = secret.warning();
@@ -24,8 +25,8 @@ export function seal<D extends Data>(data: D, options: SealOptions): Promise<Res
  *
  * A stream gives only bytes that are authentic, but the file is whole only once the stream has ended without an error.
  */
-export function open<D extends Data>(data: D, options: OpenOptions): Promise<Result<D>> {
-  return convert(data, (text) =>
+export function open<D extends Data>(data: D, given: OpenOptions): Promise<Result<D>> {
+  return convert(data, given, (text, options) =>
     withSecret("open", options, async (secret, context) => {
       const input = await unarmored(text);
       const chunks = await Chunks.of(await readHeader(input, (head, isAll) => secret.open(head, isAll, context)));
@@ -44,7 +45,8 @@ export interface Needs {
 
 /** Reads the header of a sealed file, to learn what to ask for. Only `open` authenticates that. */
 export async function needs(file: Uint8Array | Blob): Promise<Needs> {
+  const input = new Input(file);
   await load();
-  const found = await readHeader(await unarmored(new Input(file)), readNeeds);
+  const found = await readHeader(await unarmored(input), readNeeds);
   return lend(found, ({ password, key, identity }) => ({ password, key, identity }));
 }

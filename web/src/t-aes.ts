@@ -2,8 +2,9 @@ import { classicHash, TaesMessage } from "../module/taes_web.js";
 import { asBytes, type Bytes, checked, refuseUnknown } from "./bytes.js";
 import { convert, type Pieces, type Result } from "./convert.js";
 import { TaesError } from "./error.js";
-import type { Data, Input } from "./input.js";
+import type { Input } from "./input.js";
 import { load } from "./module.js";
+import type { Data } from "./source.js";
 
 export interface TaesOptions {
   /** 16, 24 or 32 bytes. */
@@ -20,12 +21,12 @@ const PIECE = 1 << 16;
 
 /** Encrypts in the T-AES mode, **which is for study**: it is broken with 128-bit keys, and notices no change. */
 export function taesEncrypt<D extends Data>(data: D, options: TaesOptions): Promise<Result<D>> {
-  return convert(data, (input) => pieces(input, begin(options, false)));
+  return convert(data, options, (input, copy) => pieces(input, begin(copy, false)));
 }
 
 /** Decrypts in the T-AES mode. A wrong key gives garbage, not an error. */
 export function taesDecrypt<D extends Data>(data: D, options: TaesOptions): Promise<Result<D>> {
-  return convert(data, (input) => pieces(input, begin(options, true)));
+  return convert(data, options, (input, copy) => pieces(input, begin(copy, true)));
 }
 
 /** The classic programs' key for a password. Their tweak is the 128-bit key of a second password. */
@@ -42,6 +43,7 @@ function begin(options: TaesOptions, decrypt: boolean): TaesMessage {
   refuseUnknown(options, ["key", "tweak", "fixedTweak", "stealing"]);
   const { key, tweak, fixedTweak = false, stealing = "cs2" } = options;
   if (!["cs1", "cs2"].includes(stealing)) throw new TaesError("usage", 'Stealing is "cs1" or "cs2".');
+  if (typeof fixedTweak !== "boolean") throw new TaesError("usage", "The option fixedTweak is true or false.");
   const start = tweak === null ? null : checked(tweak, "tweak, unless it is null,");
   return new TaesMessage(checked(key, "key"), start, fixedTweak, stealing === "cs1", decrypt);
 }

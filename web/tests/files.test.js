@@ -54,6 +54,7 @@ viewTest("a dropped file opens by keyboard alone", "open", async (view, page) =>
   await page.keyboard.press("Tab");
   const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Enter")]);
   assert.equal(download.suggestedFilename(), "password");
+  assert.equal(await field(view, "password").inputValue(), "");
   assert.deepEqual(readFileSync(await download.path()), message(100));
 });
 
@@ -110,6 +111,10 @@ viewTest("a slip in sealing is named", "seal", async (view, page) => {
   await view.getByText("That is a folder").waitFor();
   await drop(page, [KEY_FILE, written("second", "")]);
   await view.getByText("one file at a time").waitFor();
+
+  await choose(view, written("still arriving", ""));
+  await press(view, "Seal");
+  await refused(/is empty/);
 
   await choose(view, written("soon gone", "text"));
   for (const [password, again, words] of [
@@ -177,7 +182,10 @@ viewTest("work can be cancelled, which ends its worker", "open", async (view, pa
   await field(view, "password").fill("pw");
   const [worker] = await Promise.all([page.waitForEvent("worker"), press(view, "Open")]);
   await Promise.all([worker.waitForEvent("close"), press(view, "Cancel")]);
-  assert.equal(await view.locator(".notice").innerText(), "Cancelled");
+  assert.equal(await view.locator(".heading").innerText(), "Cancelled");
+  await press(view, "Open");
+  await field(view, "password").fill("another");
+  assert.equal(await view.locator(".heading").innerText(), "Cancelled");
   await openWithKey(view, upload(SEALED));
   assert.ok((await save(view)).bytes.equals(PLAIN));
 });
@@ -228,6 +236,12 @@ viewTest("files of the classic programs are read and written, for study", "class
     "variant",
   );
   assert.equal((await save(view)).bytes.toString("hex"), answer.plaintext);
-  await convert("decrypt", SEALED, 256, "pw", "");
-  assert.match((await verdict(view)).text, /is a sealed file/);
+  for (const [bytes, words] of [
+    [SEALED, /is a sealed file/],
+    ["age-encryption.org/v1\n", /an age file/],
+    ["short", /1 to 15/],
+  ]) {
+    await convert("decrypt", bytes, 256, "pw", "");
+    assert.match((await verdict(view)).text, words);
+  }
 });

@@ -70,8 +70,15 @@ test("the stored files of both versions open", async () => {
   }
 });
 
-test("files of every length are exchanged with the command, in any pieces", async () => {
-  const edges = [16_384, 32 * 16_384, 64 * 16_384].flatMap((length) => [length - 1, length, length + 1]);
+test("files of every length are exchanged with the command, in any pieces", exchange);
+
+test("the same holds through WebCrypto, which a browser uses", (t) => {
+  t.mock.method(process, "getBuiltinModule", () => undefined);
+  return exchange();
+});
+
+async function exchange() {
+  const edges = [16_384, 64 * 16_384, 65 * 16_384].flatMap((length) => [length - 1, length, length + 1]);
   for (const [seed, length] of [0, 1, ...edges, 5_000_000].entries()) {
     const plain = noise(length, seed);
     same(taes(["decrypt", ...WITH_KEY], await whole(seal(pieces(plain, seed), { key }))), plain, length);
@@ -80,7 +87,7 @@ test("files of every length are exchanged with the command, in any pieces", asyn
       same(await whole(open(pieces(sealed, seed), { key })), plain, `${length} ${form}`);
     }
   }
-});
+}
 
 test("it takes a Blob, and the streams of the web and of Node", async () => {
   const plain = noise(1_500_000);
@@ -179,6 +186,29 @@ test("a source that fails leaves no whole file, and a cancelled stream stops its
   for (let turn = 0; turn < 3; turn++) await reader.read();
   await reader.cancel();
   assert.ok(isCancelled);
+});
+
+test("the data and the secret are taken at the call", async () => {
+  const [data, options] = [message(100), { key: Buffer.from(key) }];
+  const results = [seal(data, options), taesEncrypt(data, { ...options, tweak: null })];
+  data.fill(0);
+  options.key.fill(0);
+  options.password = "later";
+  same(taes(["decrypt", ...WITH_KEY], await results[0]), message(100));
+  same(taes(["decrypt", "--mode", "taes", ...WITH_KEY], await results[1]), message(100));
+});
+
+test("a stream of Node loses nothing to a listener, and its failures reach the caller", async () => {
+  const plain = noise(1_000_000);
+  const watched = createReadStream(written("watched", plain)).on("data", () => undefined);
+  const sealed = await seal(watched, { key });
+  await new Promise((resume) => setTimeout(resume, 200));
+  same(taes(["decrypt", ...WITH_KEY], await whole(sealed)), plain);
+  await fails(seal(watched, { key }), "usage", /read already/);
+  await assert.rejects(whole(seal(createReadStream(join(SCRATCH, "absent")), { password: "pw" })), /ENOENT/);
+  const unused = createReadStream(join(SCRATCH, "watched"));
+  await fails(seal(unused, {}), "usage");
+  assert.ok(unused.destroyed);
 });
 
 test("a key file gives the same key however it was saved", async () => {

@@ -61,6 +61,7 @@ for (const [direction, varied] of [
     assert.match((await verdict(view)).text, new RegExp(`B’s ${varied} has 4 digits`));
     await field(view, "other").fill(other);
     await view.locator(".stage:not(.stale)").waitFor();
+    await field(view, "position").press("Home");
 
     for (const [round, { steps, round_key, tweak_enters }] of a.rounds.entries()) {
       const [theirs, apart] = [b.rounds[round], difference.rounds[round]];

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read};
 use std::rc::Rc;
 
-use taes_file::sealed::Armored;
+use taes_file::sealed::{Armored, Error};
 use wasm_bindgen::prelude::*;
 
-use crate::verdict::Result;
+use crate::verdict::{Result, failure};
 
 #[derive(Default)]
 struct Arrived {
@@ -59,6 +59,10 @@ impl Armor {
         }
         let mut bytes = Vec::new();
         match self.reader.read_to_end(&mut bytes) {
+            Err(error) if Error::find(&error) == Some(Error::CutShort) => Err(failure(
+                Error::CutShort.kind(),
+                "The text ends before its END line. Copy all of it.",
+            )),
             Err(error) if error.kind() != ErrorKind::WouldBlock => Err(error.into()),
             _ => Ok(bytes),
         }

@@ -6,7 +6,7 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use taes_file::sealed::{self, Error, Lock, Prompt, Slots};
+use taes_file::sealed::{self, Error, KeyError, Lock, Prompt, Slots};
 use taes_file::{Kind, text};
 use wasm_bindgen::prelude::*;
 use zeroize::Zeroizing;
@@ -101,7 +101,14 @@ impl Secret {
 
     #[wasm_bindgen(js_name = addIdentity)]
     pub fn add_identity(&mut self, file: Vec<u8>) -> Result {
-        self.add(sealed::Secret::identities(&Zeroizing::new(file))?);
+        let secret = sealed::Secret::identities(&Zeroizing::new(file));
+        let unfit = |error: KeyError| {
+            failure(
+                error.kind(),
+                format!("That file cannot serve as a private key: {error}."),
+            )
+        };
+        self.add(secret.map_err(unfit)?);
         Ok(())
     }
 

@@ -44,6 +44,19 @@ pub fn about_file(error: io::Error, head: &[u8]) -> TaesError {
     }
 }
 
+/// Refuses a file that starts with `head` if it is surely no bare ciphertext, which T-AES would turn into garbage.
+#[wasm_bindgen(js_name = refuseKnownFormat)]
+pub fn refuse_known_format(head: &[u8]) -> Result {
+    let found = signature::recognise(head).filter(Found::is_certain);
+    found.map_or(Ok(()), |found| {
+        let why = format!(
+            "This is {}, so T-AES would turn it into garbage. Take it to “Open”.",
+            found.name
+        );
+        Err(failure(found.kind(), why))
+    })
+}
+
 fn foreign(found: &Found) -> TaesError {
     let remedy = match found.family {
         Family::Recoded => {
@@ -136,6 +149,11 @@ impl From<io::Error> for TaesError {
 /// The cipher refuses only what it is given wrongly.
 impl From<taes::Error> for TaesError {
     fn from(error: taes::Error) -> TaesError {
-        usage(sentence(error))
+        match error {
+            taes::Error::TooShort => {
+                usage("T-AES cannot work on 1 to 15 bytes. Give it 16 or more.")
+            }
+            _ => usage(sentence(error)),
+        }
     }
 }

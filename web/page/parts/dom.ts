@@ -31,6 +31,10 @@ export function onSubmit(form: HTMLFormElement, work: () => unknown): void {
   });
 }
 
+export function forgetPasswords(form: HTMLFormElement): void {
+  for (const input of form.querySelectorAll<HTMLInputElement>("[type=password]")) input.value = "";
+}
+
 export function count(number: number, thing: string): string {
   return `${number.toLocaleString("en")} ${thing}${number === 1 ? "" : "s"}`;
 }

@@ -24,7 +24,7 @@ export function failure(kind: "usage" | "write" | "limit", message: string): Err
 
 export function explain(error: unknown): HTMLElement {
   const { name, message } = error instanceof Error ? error : new Error(String(error));
-  if (name === "AbortError") return notice("plain", "Cancelled");
+  if (name === "AbortError") return notice("plain", "Cancelled", "The work did not finish, and has no result.");
   const element = notice("bad", HEADINGS[name] ?? "That did not work", message);
   element.dataset.kind = name;
   return element;

@@ -23,6 +23,12 @@ export class Task {
     place.append(this.#busy, this.#result);
   }
 
+  /** Says that the settings have changed. A result must not pass for theirs, and work that is under way is cancelled. */
+  outdate(): void {
+    if (this.#busy.hidden) this.clear();
+    else this.#running?.abort();
+  }
+
   /** Ends any work, and takes its result away. */
   clear(): void {
     this.#running?.abort();

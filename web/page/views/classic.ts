@@ -1,3 +1,4 @@
+import type { Plan } from "../parts/conversion.js";
 import { field, find } from "../parts/dom.js";
 import { startFileForm } from "../parts/file-form.js";
 import { failure } from "../parts/notice.js";
@@ -6,7 +7,7 @@ import type { Classic } from "../worker/files.js";
 
 export function startClassic(view: HTMLElement): void {
   const form = find<HTMLFormElement>(view, "form");
-  startFileForm(view, async (file) => {
+  const plan = async (file: File): Promise<Plan> => {
     const classic: Classic = {
       bits: Number(field(form, "bits").value) as Classic["bits"],
       password: field(form, "password").value,
@@ -15,9 +16,7 @@ export function startClassic(view: HTMLElement): void {
     };
     if (!classic.password) throw failure("usage", "Give a password.");
     const action = field(form, "action").value === "encrypt" ? "encrypt" : "decrypt";
-    if (action === "decrypt" && (await isSealed(file))) {
-      throw failure("usage", "This is a sealed file, which T-AES would turn into garbage. Take it to “Open”.");
-    }
+    if (action === "decrypt") await sharedWorker().expectClassic(file);
     return {
       job: { action, classic },
       file,
@@ -26,10 +25,7 @@ export function startClassic(view: HTMLElement): void {
       heading: "Done, but not checked",
       remark: "T-AES cannot tell whether the passwords and settings were right. Keep the original.",
     };
-  });
-}
-
-async function isSealed(file: File): Promise<boolean> {
-  const needs = sharedWorker().inspect(file);
-  return Boolean(await needs.catch(() => undefined));
+  };
+  // A wrong setting shows only in the result, so the passwords stay for another try.
+  startFileForm(view, plan, { forgets: false });
 }

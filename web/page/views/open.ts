@@ -1,7 +1,7 @@
 import type { Needs, OpenOptions } from "../../src/index.js";
 import { keyIn, onFile, showChosen } from "../parts/chooser.js";
 import { checkSize, Conversion } from "../parts/conversion.js";
-import { field, find, onSubmit } from "../parts/dom.js";
+import { field, find, forgetPasswords, onSubmit } from "../parts/dom.js";
 import { failure } from "../parts/notice.js";
 import { Task } from "../parts/task.js";
 import { sharedWorker } from "../parts/workers.js";
@@ -18,6 +18,7 @@ export function startOpen(view: HTMLElement): void {
   function forget(): void {
     chosen = undefined;
     secrets.hidden = true;
+    forgetPasswords(form);
     task.clear();
   }
 
@@ -27,7 +28,9 @@ export function startOpen(view: HTMLElement): void {
     await task.run("Looking at the file…", async (signal) => {
       if (file instanceof Error) throw file;
       checkSize(file);
-      const needs = await sharedWorker().inspect(file);
+      const needs = await sharedWorker()
+        .inspect(file)
+        .catch(armor.value ? aboutText : undefined);
       signal.throwIfAborted();
       chosen = { file, needs };
       for (const kind of KINDS) find(form, `[data-needs=${kind}]`).hidden = !needs[kind];
@@ -47,23 +50,26 @@ export function startOpen(view: HTMLElement): void {
     if (armor.value.trim()) void inspect(new File([armor.value], "message.taes"));
     else forget();
   });
+  secrets.addEventListener("input", () => chosen && task.outdate());
   onSubmit(form, () => {
     if (!chosen) return;
     const { file, needs } = chosen;
-    void task.run("Opening…", async (signal) =>
-      new Conversion(task, {
+    void task.run("Opening…", async (signal) => {
+      const result = await new Conversion(task, {
         job: { action: "open", options: await secretsIn(form, needs) },
         file,
         name: /.\.taes$/i.test(file.name) ? file.name.slice(0, -".taes".length) : `opened-${file.name}`,
         working: "Opening…",
         heading: "The file is whole, and has opened",
-        remark: "Not a byte of it has changed since it was sealed.",
-      }).run(signal),
-    );
+        remark: "It has not changed since it was sealed. That does not prove who sealed it.",
+      }).run(signal);
+      forgetPasswords(form);
+      return result;
+    });
   });
 }
 
-/** A field that is hidden may still hold the secret of an earlier file. */
+/** A field that is hidden may still hold the key of an earlier file. */
 async function secretsIn(form: HTMLFormElement, needs: Needs): Promise<OpenOptions> {
   const options = {
     password: (needs.password && field(form, "password").value) || undefined,
@@ -74,4 +80,10 @@ async function secretsIn(form: HTMLFormElement, needs: Needs): Promise<OpenOptio
     throw failure("usage", "Give the password or the key that the file asks for.");
   }
   return { ...options, passphrase: field(form, "passphrase").value || undefined };
+}
+
+function aboutText(error: Error): never {
+  if (error.name === "wrong_format")
+    error.message += " Sealed text starts with the line “BEGIN TAES SEALED FILE”: paste all of it.";
+  throw error;
 }

@@ -1,4 +1,4 @@
-import { onFile } from "../parts/chooser.js";
+import { onFile, showChosen } from "../parts/chooser.js";
 import { count, field, find, make, onSubmit } from "../parts/dom.js";
 import { explain, failure } from "../parts/notice.js";
 import { sharedWorker } from "../parts/workers.js";
@@ -47,6 +47,8 @@ export function startPictures(view: HTMLElement): void {
     const [x, y] = [field(form, "x"), field(form, "y")];
     if (!x.validity.valid || !y.validity.valid) throw failure("usage", `Give whole numbers from 0 to ${SIDE - 1}.`);
     changed = 4 * (SIDE * y.valueAsNumber + x.valueAsNumber);
+    // On a phone the results are below the form.
+    panels[0]?.canvas.scrollIntoView({ block: "nearest" });
   }
 
   onSubmit(form, () => attempt(change));
@@ -62,6 +64,7 @@ export function startPictures(view: HTMLElement): void {
     attempt(async () => {
       if (file instanceof Error) throw file;
       picture = await fitted(file).catch(() => {
+        showChosen(view, undefined);
         throw failure("usage", "That is no picture that this browser can read. Try a PNG or a JPEG.");
       });
       changed = undefined;

@@ -16,6 +16,9 @@ export function startRounds(view: HTMLElement): void {
   const value = (name: string): string => field(form, name).value;
   let shown: { both: Comparison; all: Position[] } | undefined;
   let latest = 0;
+  let isOtherTyped = false;
+
+  const tweakEntry = (): number => shown?.all.findIndex((position) => position.tweakEnters) ?? 0;
 
   function moveTo(index: number): void {
     if (!shown) return;
@@ -35,9 +38,10 @@ export function startRounds(view: HTMLElement): void {
     find(form, ".problem").replaceChildren(...(isWrong ? [explain(result)] : []));
     stage.classList.toggle("stale", isWrong);
     if (isWrong) return;
+    const isFirst = !shown;
     shown = { both: result, all: positions(result) };
     slider.max = String(shown.all.length - 1);
-    moveTo(slider.valueAsNumber);
+    moveTo(isFirst ? tweakEntry() : slider.valueAsNumber);
   }
 
   /** B follows A, one bit apart, until it is typed itself. */
@@ -48,8 +52,10 @@ export function startRounds(view: HTMLElement): void {
 
   form.addEventListener("input", ({ target }) => {
     const { name } = target as HTMLInputElement;
-    if (name === "bits") field(form, "key").value = exampleKey(Number(value("bits")));
-    if (["varied", value("varied")].includes(name === "bits" ? "key" : name)) follow();
+    const isExample = [128, 192, 256].some((bits) => exampleKey(bits) === value("key"));
+    if (name === "bits" && isExample) field(form, "key").value = exampleKey(Number(value("bits")));
+    if (name === "other" || name === "varied") isOtherTyped = name === "other";
+    if (!isOtherTyped) follow();
     void trace();
   });
   onSubmit(form, trace);
@@ -57,8 +63,7 @@ export function startRounds(view: HTMLElement): void {
   for (const button of stage.querySelectorAll<HTMLElement>("[data-move]")) {
     button.addEventListener("click", () => {
       const { move } = button.dataset;
-      const entry = shown?.all.findIndex((position) => position.tweakEnters) ?? 0;
-      moveTo(move === "tweak" ? entry : slider.valueAsNumber + Number(move));
+      moveTo(move === "tweak" ? tweakEntry() : slider.valueAsNumber + Number(move));
     });
   }
 

@@ -6,12 +6,16 @@ import { Task } from "../parts/task.js";
 import { inWorker } from "../parts/workers.js";
 import type { Trial } from "../worker/study.js";
 
-export function startSquare(form: HTMLFormElement, seed: () => string): void {
+export function startSquare(form: HTMLFormElement, seed: HTMLInputElement): void {
   const task = new Task(find(form, ".task"));
-  form.addEventListener("input", () => task.clear());
+  for (const settings of [form, seed]) settings.addEventListener("input", () => task.outdate());
   onSubmit(form, () =>
     task.run("Starting…", async (signal) => {
-      const terms = { cipher: field(form, "cipher").value, given: Number(field(form, "given").value), seed: seed() };
+      const terms = {
+        cipher: field(form, "cipher").value,
+        given: Number(field(form, "given").value),
+        seed: seed.value,
+      };
       const show = proxy((search: number, share: number) => {
         if (!signal.aborted) task.progress(`Search ${search} of 3: guessing the keys of one column…`, share);
       });

@@ -4,5 +4,5 @@ import { startSquare } from "./square.js";
 
 export function startStatistics(view: HTMLElement): void {
   startDistances(find(view, ".distances"));
-  startSquare(find(view, ".square"), () => field(view, "seed").value);
+  startSquare(find(view, ".square"), field(view, "seed"));
 }

@@ -1,8 +1,11 @@
 import { transfer } from "comlink";
 
+import { refuseKnownFormat } from "../../module/taes_web.js";
 import type { Bytes } from "../../src/bytes.js";
 import * as taes from "../../src/index.js";
-import { Input, slices } from "../../src/input.js";
+import { Input } from "../../src/input.js";
+import { load } from "../../src/module.js";
+import { slices } from "../../src/source.js";
 
 export type Job =
   | { action: "open"; options: taes.OpenOptions }
@@ -29,6 +32,12 @@ const PIECE = 4 << 20;
 
 export function inspect(file: Blob): Promise<taes.Needs> {
   return taes.needs(file).catch(report);
+}
+
+/** Fails for a file that is surely not from a classic program. It looks as far as the command does. */
+export async function expectClassic(file: Blob): Promise<void> {
+  await load();
+  await new Input(file).read(512).then(refuseKnownFormat).catch(report);
 }
 
 /** Finds all that would make `convert` fail, and gives nothing out. A sealed file is authenticated whole for that. */

@@ -2,10 +2,10 @@
 
 import { expose } from "comlink";
 
-import { check, convert, inspect } from "./files.js";
+import { check, convert, expectClassic, inspect } from "./files.js";
 import { attack, compare, distances, pictures } from "./study.js";
 
-const work = { inspect, check, convert, compare, pictures, distances, attack };
+const work = { inspect, expectClassic, check, convert, compare, pictures, distances, attack };
 
 export type Work = typeof work;
 

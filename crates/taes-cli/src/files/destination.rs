@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use taes_file::atomic::{AtomicFile, HardLinked, SWEPT, disk, sweep};
 use taes_file::folder::{Folder, Stat};
@@ -76,6 +76,16 @@ enum Target {
     Atomic(Box<AtomicFile>),
 }
 
+/// Whether a path leads to a device only because Windows reserves such names as `aux` and `nul.key`.
+fn looks_like_a_file(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| {
+        let is_meant = ["NUL", "CON", "CONOUT$"]
+            .iter()
+            .any(|device| name.eq_ignore_ascii_case(device));
+        !is_meant && taes_tree::possible_name(name.as_encoded_bytes()).is_none()
+    })
+}
+
 impl Destination {
     pub fn open(place: &Place, content: Content, in_use: &InUse<'_>) -> Result<Destination> {
         let (path, name) = (
@@ -114,6 +124,11 @@ impl Destination {
                 Ok(found) if found.is_folder() => {
                     return Err(Error::usage(format_args!(
                         "{name} is a folder; name a file in it"
+                    )));
+                }
+                Ok(found) if !found.is_file() && looks_like_a_file(path) => {
+                    return Err(Error::usage(format_args!(
+                        "Windows takes {name} for a device, which would not keep the result; choose another name"
                     )));
                 }
                 Ok(found) if !found.is_file() => direct(OpenOptions::new().write(true).open(path))?,

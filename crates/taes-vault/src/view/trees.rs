@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use taes_tree::step_from;
+
 use super::View;
 use crate::error::{Cause, Result};
 use crate::format::{Node, Snapshot};
@@ -66,12 +68,17 @@ impl<'a> View<'a> {
     /// The entry of a snapshot at this path below its top.
     pub fn find(&self, snapshot: &Snapshot, path: &Path) -> Result<Node> {
         let (mut reader, mut node) = (self.reader(snapshot), snapshot.root.clone());
-        for name in below_top(path).iter().map(|name| name.as_encoded_bytes()) {
+        for step in below_top(path).iter() {
+            let name = step.as_encoded_bytes();
             let (mut listing, mut lost) = (Listing::of(Some(&node)), None);
             node = loop {
                 match listing.next(&mut reader) {
+                    Ok(Some(next)) if next.name == name || step_from(&next.name) == step => {
+                        break next;
+                    }
                     Ok(Some(next)) if *next.name < *name => lost = None,
-                    Ok(Some(next)) if next.name == name => break next,
+                    // There a name may be given with escapes, and so stand later than it would sort.
+                    Ok(Some(_)) if cfg!(windows) => {}
                     Ok(_) => {
                         return Err(lost
                             .unwrap_or_else(|| self.store.error(Cause::NoSuchPath(path.into()))));
