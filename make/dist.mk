@@ -9,8 +9,9 @@ ARCHITECTURES = x86_64 aarch64
 GLIBC = 2.17
 MAINTAINER ?= $(shell git -c safe.directory="$(CURDIR)" log -1 --format='%an <%ae>')
 
-# What is shipped is built by the oldest Rust that we support, and names no folder of the user who built it.
-SHIPPED = PATH="$(TOOLS)/cross/bin:$(TOOLS)/old-glibc/bin:$$PATH" CARGO_PROFILE_RELEASE_STRIP=symbols \
+# What is shipped is built by the oldest Rust that we support, and names no folder of the user who built it. That Rust
+# brings a C compiler of the same name for a newer glibc, so it comes second.
+SHIPPED = PATH="$(TOOLS)/old-glibc/bin:$(TOOLS)/cross/bin:$$PATH" CARGO_PROFILE_RELEASE_STRIP=symbols \
     CARGO_ENCODED_RUSTFLAGS="--remap-path-prefix=$(HOME)=~"
 # All builds for Linux have the same settings, and so share what they can.
 SHIPPED_LINUX = $(SHIPPED) CARGO_TARGET_DIR=$(DIST_BUILD) \

@@ -46,13 +46,14 @@ function iterated(pieces: Pieces): Source {
   };
 }
 
-export async function* slices(blob: Blob): AsyncGenerator<Uint8Array> {
+async function* slices(blob: Blob): AsyncGenerator<Uint8Array> {
   for (let at = 0; at < blob.size; at += SLICE) {
     const slice = blob.slice(at, at + SLICE);
-    const buffer = await slice.arrayBuffer().catch((cause: unknown) => {
-      const why = "The file has been moved or changed since it was chosen, or may not be read. Choose it again.";
-      throw new TaesError("read", why, { cause });
-    });
-    yield new Uint8Array(buffer);
+    yield new Uint8Array(await slice.arrayBuffer().catch(unreadable));
   }
+}
+
+export function unreadable(cause?: unknown): never {
+  const why = "The file has been moved or changed since it was chosen, or may not be read. Choose it again.";
+  throw new TaesError("read", why, { cause });
 }

@@ -5,7 +5,7 @@ import type { Bytes } from "../../src/bytes.js";
 import * as taes from "../../src/index.js";
 import { Input } from "../../src/input.js";
 import { load } from "../../src/module.js";
-import { slices } from "../../src/source.js";
+import { unreadable } from "../../src/source.js";
 
 export type Job =
   | { action: "open"; options: taes.OpenOptions }
@@ -75,12 +75,17 @@ async function start(job: Job, data: AsyncIterable<Uint8Array>, receiver: Receiv
   });
 }
 
+/** Reads into one buffer, where the browser can. It would let hundreds of MiB of new ones pile up. */
 async function* counted(file: Blob, receiver: Receiver): AsyncGenerator<Uint8Array> {
-  let done = 0;
-  for await (const slice of slices(file)) {
-    if (done > 0) await receiver.progress(done);
-    done += slice.length;
-    yield slice;
+  const mode = "ReadableStreamBYOBReader" in globalThis ? "byob" : undefined;
+  const reader = file.stream().getReader({ mode }) as ReadableStreamBYOBReader;
+  let [buffer, read, told] = [new ArrayBuffer(PIECE), 0, 0];
+  for (;;) {
+    const { done, value } = await reader.read(new Uint8Array(buffer)).catch(unreadable);
+    if (done) return read === file.size ? undefined : unreadable();
+    [buffer, read] = [value.buffer, read + value.length];
+    yield value;
+    if (read - told >= PIECE) await receiver.progress((told = read));
   }
 }
 
