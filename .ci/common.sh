@@ -53,6 +53,8 @@ install_dist_tools() {
     install_packages gcc-mingw-w64-x86-64-win32 wine wine64 qemu-user binutils util-linux
     install_cross_rust
     install_environment old-glibc gcc_impl_linux-64=15 sysroot_linux-64=2.17 gcc_impl_linux-aarch64=15 sysroot_linux-aarch64=2.17
+    # These compilers would make every program look for its libraries in their own folder.
+    sed -i 's/-rpath [^ }]*//' "$TOOLS"/old-glibc/lib/gcc/*/*/specs
     install_environment python-aarch64 --platform linux-aarch64 python=3.11
 }
 
