@@ -1,8 +1,8 @@
 //! Bad nights. After each, yesterday is still there.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::*;
@@ -336,6 +336,9 @@ fn what_a_stopped_first_backup_stored_is_used() {
 #[test]
 #[cfg(target_os = "linux")]
 fn lists_extended_attributes_capabilities_and_hard_links_come_back() {
+    use std::fs;
+    use std::os::unix::fs::MetadataExt;
+
     use rustix::fs::{XattrFlags, getxattr, setxattr};
     let sandbox = Sandbox::new();
     sandbox
