@@ -129,13 +129,15 @@ impl<K: Borrow<Aes>> Taes<K> {
         };
         let (aes, done) = (self.key.borrow(), body.len() / 16);
         let fixed = (!self.counts && *tweak != [0; 16]).then(|| aes.tweaked(tweak));
-        let (engine, keys) = (aes.engine(), &fixed.as_ref().unwrap_or(aes).schedule);
+        let keys = &fixed.as_ref().unwrap_or(aes).schedule;
+        // A captured engine would be called through its vtable, which links every mode into firmware.
         let blocks = |ahead: usize, data: InOut<'_>| match self.counts {
             true => {
                 let tweak = u128::from_be_bytes(*tweak).wrapping_add(ahead as u128);
-                engine.taes(keys, direction, &tweak.to_be_bytes(), data)
+                aes.engine()
+                    .taes(keys, direction, &tweak.to_be_bytes(), data)
             }
-            false => engine.ecb(keys, direction, data),
+            false => aes.engine().ecb(keys, direction, data),
         };
         blocks(0, body);
         if data.is_empty() {
