@@ -337,6 +337,8 @@ impl World {
             );
         }
 
+        // Without a change there would be no new snapshot, and a prune refuses to remove the other source's newer one.
+        self.sources[0].write("last", noise(0, 10));
         let mut vault = Vault::open(
             &storage,
             &last,
@@ -346,10 +348,9 @@ impl World {
             },
         )
         .unwrap();
-        let newest = vault
-            .back_up(&self.sources[0].job(), &Strict)
-            .expect(story)
-            .snapshot;
+        let backed_up = vault.back_up(&self.sources[0].job(), &Strict).expect(story);
+        assert!(backed_up.is_new, "{story}");
+        let newest = backed_up.snapshot;
         let names = self.shelves[0]
             .contents()
             .into_keys()
