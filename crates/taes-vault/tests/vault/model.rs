@@ -355,7 +355,11 @@ impl World {
             .contents()
             .into_keys()
             .filter_map(|name| Some(name.strip_prefix("snapshots/")?[17..33].to_owned()));
-        let known = format!("{:?}", vault.view().unwrap().snapshots());
+        // A snapshot that was half copied, and then pruned at its origin, can never be read. It must be named too.
+        let known = vault
+            .view()
+            .map(|view| format!("{:?} {:?}", view.snapshots(), view.unavailable()))
+            .unwrap();
         let mut job = keep_last(1);
         job.remove = names
             .filter(|id| *id != newest.to_string() && known.contains(id))
