@@ -15,12 +15,12 @@ export class Chunks {
   /** The bytes of the file before chunk 0. */
   readonly front: Bytes;
   readonly #gcm: Gcm;
-  readonly #nonce: Bytes;
+  readonly #nonce: Uint8Array;
 
   private constructor(cipher: Gcm, file: FileKey) {
     this.front = join([file.front()]);
     this.#gcm = cipher;
-    this.#nonce = join([file.nonce()]);
+    this.#nonce = file.nonce();
   }
 
   /** Hands the key to the host, and frees `file`. */

@@ -13,11 +13,7 @@ export async function unarmored(input: Input): Promise<Input> {
 
 async function* decoded(armor: Armor, text: Input): AsyncGenerator<Uint8Array> {
   try {
-    for (let last = false; !last;) {
-      const piece = await text.read(PIECE);
-      last = piece.length < PIECE;
-      yield armor.decode(piece, last);
-    }
+    for await (const { piece, last } of text.pieces(PIECE)) yield armor.decode(piece, last);
   } finally {
     armor.free();
   }

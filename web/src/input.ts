@@ -22,6 +22,15 @@ export class Input {
     return this.#spare.subarray(0, part.length + (await this.fill(this.#spare.subarray(part.length))));
   }
 
+  /** All the rest, as `read` gives it. The last piece is short, and perhaps empty. */
+  async *pieces(count: number): AsyncGenerator<{ piece: Uint8Array; last: boolean }> {
+    for (let last = false; !last;) {
+      const piece = await this.read(count);
+      last = piece.length < count;
+      yield { piece, last };
+    }
+  }
+
   /** Fills `bytes` as far as the data goes, and tells how far that is. */
   async fill(bytes: Uint8Array): Promise<number> {
     let length = 0;

@@ -50,11 +50,7 @@ function begin(options: TaesOptions, decrypt: boolean): TaesMessage {
 
 async function* pieces(input: Input, message: TaesMessage): Pieces {
   try {
-    for (let last = false; !last;) {
-      const piece = await input.read(PIECE);
-      last = piece.length < PIECE;
-      yield message.update(piece) as Bytes;
-    }
+    for await (const { piece } of input.pieces(PIECE)) yield message.update(piece) as Bytes;
     yield message.finish() as Bytes;
   } finally {
     message.free();

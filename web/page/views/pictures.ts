@@ -20,7 +20,8 @@ export function startPictures(view: HTMLElement): void {
     const [mine, place] = [++latest, changed];
     const edited = picture.map((byte, index) => (index === place ? byte ^ 1 : byte));
     const encrypt = (bytes: Uint8Array): Promise<Uint8Array[]> => sharedWorker().pictures(modes, SEED, bytes);
-    const [before, after] = await Promise.all([encrypt(picture), encrypt(edited)]);
+    const before = await encrypt(picture);
+    const after = place === undefined ? before : await encrypt(edited);
     if (mine !== latest) return;
     draw(original, edited, place);
     find(form, "fieldset").hidden = place === undefined;
