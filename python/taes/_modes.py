@@ -14,9 +14,9 @@ from ._types import Buffer, as_view
 class Mode:
     """A mode with its key and parameters.
 
-    Each call handles one message from its start. An object with an IV encrypts only one message,
-    since a second under the same IV would expose both; it decrypts any number. For the same reason
-    it does not encrypt in a forked child.
+    Each call handles one message from its start. There is no default IV. An object with an IV
+    encrypts only one message, since a second under the same IV would expose both; it decrypts any
+    number. To remove padding, `decrypt_into` needs room for the whole input.
     """
 
     __slots__ = ("_encryptions", "_mode")
@@ -81,7 +81,7 @@ def _required(out: Buffer | None) -> Buffer:
 
 
 class TAES(Mode):
-    """T-AES: block `i` under `tweak + i`, with ciphertext stealing. Unauthenticated.
+    """T-AES, for study: block `i` under `tweak + i`, with ciphertext stealing. Unauthenticated.
 
     With a 128-bit key it is broken: the ciphertext of repeated data gives the key away.
     For disks, use `HCTR2`.
@@ -121,7 +121,7 @@ class CBC(Mode):
 
 
 class CFB(Mode):
-    """Cipher feedback in segments of 128 bits. The IV must be unpredictable."""
+    """Cipher feedback in segments of 128 bits, for any length. The IV must be unpredictable."""
 
     __slots__ = ()
 
@@ -130,7 +130,7 @@ class CFB(Mode):
 
 
 class CFB8(Mode):
-    """Cipher feedback in segments of 8 bits. The IV must be unpredictable."""
+    """Cipher feedback in segments of 8 bits, for any length. The IV must be unpredictable."""
 
     __slots__ = ()
 
@@ -139,7 +139,7 @@ class CFB8(Mode):
 
 
 class OFB(Mode):
-    """Output feedback. The IV must never repeat under one key."""
+    """Output feedback, for any length. The IV must never repeat under one key."""
 
     __slots__ = ()
 
@@ -148,7 +148,7 @@ class OFB(Mode):
 
 
 class CTR(Mode):
-    """Counter mode. The IV is the first value of a 128-bit big-endian counter.
+    """Counter mode, for any length. The IV is the first value of a 128-bit big-endian counter.
 
     With `offset`, the data is the part of a message that starts at that byte.
     """
@@ -174,7 +174,7 @@ class IGE(Mode):
 
 
 class XTS(Mode):
-    """XTS, for disks. `key` is the data key and then the tweak key, joined or as a pair."""
+    """XTS, for disks. `key` is the data key and then the tweak key: 32 or 64 bytes, or a pair."""
 
     __slots__ = ()
     _has_iv = False

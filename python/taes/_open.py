@@ -75,12 +75,15 @@ def open(
 
     Give one of `password`, a 32-byte `key`, `key_file` and `secret`. The modes are `gzip.open`'s,
     but for appending: binary unless they have a "t". Text is UTF-8 unless `encoding` is given.
-    A file being written becomes valid, and a path is replaced, only when it is closed without an
-    exception; its `abort()` discards it. A file opens only with the `context` that it was sealed
-    with. With `bare`, the file is a Cobblestone-256 stream without our header.
+    A file opens only with the `context` that it was sealed with. With `bare`, the file is a
+    Cobblestone-256 stream without our header.
 
     A reader seeks if its file can, and holds an armored file in memory. A file that has several
-    secrets or public keys raises `DamagedError` if its context is left out. A writer cannot seek.
+    secrets or public keys raises `DamagedError` if its context is left out.
+
+    A writer cannot seek. Its file becomes valid, and a path is replaced, only when it is kept:
+    `Writer` has the rule. If an old file's owner, group or permissions cannot be kept, this raises
+    `PermissionError`; remove that file first.
     """
     if mode not in _MODES:
         raise ParameterError(

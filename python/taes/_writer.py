@@ -1,4 +1,4 @@
-"""A sealed file open for writing. docs/python.md has the rule for when it is kept.
+"""A sealed file open for writing.
 
 It has no `name` and no `fileno()`: pandas and NumPy would use them to go around the encryption.
 """
@@ -34,20 +34,30 @@ else:
 
 
 class Writer(_Binary):
-    """A sealed file open for writing. Only a deliberate `close` makes it valid.
+    """A sealed file open for writing.
+
+    It is kept by the normal end of its `with`, by `commit`, or by a `close` when nothing has gone
+    wrong. Otherwise it is discarded, and its path stays as it was.
 
     `abort`, or an error or Ctrl-C that leaves its `with`, discards it silently. These discard it
     with a `RuntimeWarning`:
 
-    - `sys.exit`, a cancelled task or a closed generator that leaves its `with`;
-    - a `close` while an exception that is newer than the file is being handled, as in `finally:`,
-      by the calling thread or by the asyncio task that opened the file. `commit` keeps it even so;
-    - never being closed, which is so even when an `io` wrapper around it is collected. At exit,
+    - `sys.exit`, a cancelled task or a closed generator that leaves its `with`.
+    - A `close` while an exception that is newer than the file is being handled: in a `finally:` or
+      `except:`, or by a wrapper such as `io.TextIOWrapper`, pandas or `fsspec.open`. To keep what
+      you have written, call `commit` in the handler.
+    - Never being closed, which is so even when an `io` wrapper around it is collected. At exit,
       where the files of daemon threads are discarded too, the warning may not show.
 
-    After a `write` has failed, it cannot be kept: `close` discards it, and raises.
+    The exceptions that count are those of the thread that closes the file, and of the asyncio task
+    that opened it. Code that hands the `close` to another thread in any other way must call `abort`
+    first.
 
-    In a forked child it is closed, and the child's exit leaves the file alone.
+    After a `write` has failed, the file cannot be kept: `close` discards it, and raises `OSError`.
+
+    If you catch Ctrl-C and go on, every line whose `write` had returned is in the file. Ctrl-C can
+    break off only a write of more than 8 MiB, or one to a file object, a pipe, a codec or a remote
+    store, and that counts as a failed write.
     """
 
     mode = "wb"

@@ -1,9 +1,6 @@
 """Sealed files on any fsspec file system: `taes::file://...`, `taes::s3://...`.
 
-A read fetches the header, the last chunk and the chunks of its range; reads in a row fetch up to
-4 MiB ahead, and opening a file of up to that size fetches all of it. In a listing, the size of a
-file that does not open is `None`, where `info`, `size` and `open` raise. A write is published by
-`close` or, with `autocommit=False`, by `commit`.
+`SealedFileSystem` says how such a file system differs from its store.
 
 `fsspec.generic.rsync` takes `taes://` URLs, with the secret in `fsspec.config.conf["taes"]`. Over
 an async store such as S3, give it a running loop of its own: `inst_kwargs={"loop": loop}`.
@@ -120,10 +117,37 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
     does, `target_protocol` and `target_options`. Names and folders pass through unchanged.
     Any other option goes to the store.
 
-    Only opening a file proves its size. `verify_sizes` says what a listing does, and can be given
-    to a single listing too. With `True` it opens each file. With `False` it works the sizes out
-    from the store's, as if every file were whole and sealed for the same secrets. By default it
-    opens files on the local disk and in memory, and elsewhere gives their sizes as `None`.
+    A write is published by `close` or, with `autocommit=False`, by `commit`. Where the store is
+    async, `cat`, `cat_ranges`, `pipe`, `get`, `put` and `sizes` work on up to 128 files at once, or
+    on `batch_size`. It behaves as its store does, except in these things:
+
+    Sizes. Only opening a file proves its size, so `info`, `size` and `du` open files, and raise if
+    one does not open. `fsspec.generic.rsync` gets proved sizes too. `verify_sizes`, which a single
+    listing also takes, says what a listing does:
+
+    - By default it opens files on the local disk and in memory, and elsewhere gives each size as
+      `None`. Dask may need one of the other two when its `filesystem=` is ours wrapped for PyArrow.
+    - With `True` it opens each file. The size of one that does not open is `None`.
+    - With `False` it works the sizes out from the stored ones, which is right only for whole files
+      that are sealed for the same secrets.
+
+    Appending seals the file anew. Each append reads and writes all of it, so Dask's
+    `to_csv(single_file=True)` moves n/2 times the data for n partitions, and `trips/*.csv` is
+    faster. It is refused in a transaction, if another writer changed the file meanwhile, or if the
+    secret would seal it for other readers. A header does not name age keys, so only their number
+    and kinds are compared, and the secret's own take their place.
+
+    Writing. A file cannot be changed in place, and a writer cannot seek. One that is still open
+    when its transaction ends is discarded, and its `close` raises. A downloaded file is for its
+    owner alone, and an uploaded one gets no content type from its name.
+
+    Reading fetches the header, the last chunk and the chunks of its range. Reads in a row fetch up
+    to 4 MiB ahead, and opening a remote file of up to that size fetches all of it. From a web
+    server without ranges, the sealed file is first downloaded to a temporary file.
+
+    The tests compare its results, errors, permissions and side effects with those of the bare
+    store: the local disk, an S3 mock, an SFTP server and a web server. Azure is tested only by a
+    stand-in for adlfs, and Google Cloud not at all.
     """
 
     protocol: str | tuple[str, ...] = "taes"

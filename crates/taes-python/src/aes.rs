@@ -17,8 +17,9 @@ pub fn backends() -> Vec<&'static str> {
     Backend::available().map(Backend::name).collect()
 }
 
-/// An expanded key of 16, 24 or 32 bytes. Every mode takes one in place of the key's bytes.
+/// An expanded key of 16, 24 or 32 bytes, which encrypts single blocks.
 ///
+/// Every mode takes one in place of the key's bytes, and the key is then expanded only once.
 /// With a 16-byte `tweak` it is the T-AES block cipher. `backend` is one of `backends()`.
 #[pyclass(module = "taes", name = "AES", frozen)]
 pub struct Aes(Arc<taes::Aes>);

@@ -10,8 +10,9 @@ use crate::output::{Buffers, Outcome, transform};
 
 /// HCTR2: each bit of a message or its tweak changes all of the ciphertext. Unauthenticated.
 ///
-/// A message has 16 bytes or more, and keeps its length. A tweak has any length; by Linux's source,
-/// dm-crypt's is `number.to_bytes(32, "little")`. Give the key to no other mode.
+/// A message has 16 bytes or more, keeps its length, and comes whole: there are no streams. Each
+/// call takes a tweak of any length; by Linux's source, dm-crypt's is
+/// `number.to_bytes(32, "little")`. Give the key to no other mode.
 #[pyclass(module = "taes", name = "HCTR2", frozen)]
 pub struct Hctr2(Box<taes::mode::Hctr2>);
 
