@@ -35,13 +35,3 @@ export function asBytes<T>(value: string | Uint8Array, name: string, work: (byte
     bytes.fill(0);
   }
 }
-
-/** A misspelt or missing option could leave out a reader or a tweak, so it is refused. */
-export function refuseUnknown(options: unknown, known: string[]): void {
-  const names = typeof options === "object" && options !== null ? Object.keys(options) : undefined;
-  const unknown = names?.find((name) => !known.includes(name));
-  if (names && unknown === undefined) return;
-  // What is in place of the options may be a secret, and so may the numbered "names" of an array.
-  const what = unknown && /^\D/.test(unknown) ? `There is no option "${unknown}".` : "The options must be an object.";
-  throw new TaesError("usage", `${what} They are ${known.join(", ")}.`);
-}

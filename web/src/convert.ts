@@ -1,6 +1,7 @@
-import { type Bytes, isBytes, join } from "./bytes.js";
+import { type Bytes, join } from "./bytes.js";
 import { Input } from "./input.js";
 import { load } from "./module.js";
+import { withCopy } from "./options.js";
 import type { Data } from "./source.js";
 
 /** A whole message for a whole message, and a stream for anything else. */
@@ -45,17 +46,4 @@ export async function convert<D extends Data, O>(
       void pieces.return().catch(() => undefined);
     },
   }) as Result<D>;
-}
-
-/** Lends `work` a copy of `options`, whose bytes are then wiped. What is no plain object is left for it to refuse. */
-async function withCopy<O, T>(options: O, work: (copy: O) => Promise<T>): Promise<T> {
-  if (typeof options !== "object" || options === null || ArrayBuffer.isView(options)) return work(options);
-  const copied = (value: unknown): unknown =>
-    isBytes(value) ? new Uint8Array(value) : Array.isArray(value) ? Array.from(value) : value;
-  const copy = Object.fromEntries(Object.entries(options).map(([name, value]) => [name, copied(value)]));
-  try {
-    return await work(copy as O);
-  } finally {
-    for (const value of Object.values(copy)) if (isBytes(value)) value.fill(0);
-  }
 }

@@ -22,7 +22,7 @@ export async function gcm(key: Bytes): Promise<Gcm> {
   return node ? ofNode(node, key) : ofWeb(key);
 }
 
-/** A call spends most of its time on the way to another thread and back. */
+/** WebCrypto. A call spends most of its time on the way to another thread and back, so many run at once. */
 async function ofWeb(bytes: Bytes): Promise<Gcm> {
   if (!("subtle" in crypto)) {
     throw new TaesError("other", "Browsers encrypt only for pages from a file or over HTTPS. Load it that way.");

@@ -4,7 +4,7 @@ import { type Data, type Source, sourceOf } from "./source.js";
 /** Data in pieces of the length that is asked for. */
 export class Input {
   readonly #source: Source;
-  /** Taken from the source and not yet read. The last of them comes first. */
+  /** Taken from the source and not yet read. It is a stack: the last piece is read next. */
   readonly #held: Uint8Array[] = [];
   #spare = EMPTY;
 

@@ -1,3 +1,6 @@
+import { isBytes } from "./bytes.js";
+import { TaesError } from "./error.js";
+
 interface Options {
   password?: string;
   /** 32 random bytes. */
@@ -22,4 +25,27 @@ export interface OpenOptions extends Options {
   identity?: string | Uint8Array;
   /** What unlocks the identity, if it is locked. */
   passphrase?: string;
+}
+
+/** A misspelt or missing option could leave out a reader or a tweak, so it is refused. */
+export function refuseUnknown(options: unknown, known: string[]): void {
+  const names = typeof options === "object" && options !== null ? Object.keys(options) : undefined;
+  const unknown = names?.find((name) => !known.includes(name));
+  if (names && unknown === undefined) return;
+  // What is in place of the options may be a secret, and so may the numbered "names" of an array.
+  const what = unknown && /^\D/.test(unknown) ? `There is no option "${unknown}".` : "The options must be an object.";
+  throw new TaesError("usage", `${what} They are ${known.join(", ")}.`);
+}
+
+/** Lends `work` a copy of `options`, whose bytes are then wiped. What is no plain object is left for it to refuse. */
+export async function withCopy<O, T>(options: O, work: (copy: O) => Promise<T>): Promise<T> {
+  if (typeof options !== "object" || options === null || ArrayBuffer.isView(options)) return work(options);
+  const copied = (value: unknown): unknown =>
+    isBytes(value) ? new Uint8Array(value) : Array.isArray(value) ? Array.from(value) : value;
+  const copy = Object.fromEntries(Object.entries(options).map(([name, value]) => [name, copied(value)]));
+  try {
+    return await work(copy as O);
+  } finally {
+    for (const value of Object.values(copy)) if (isBytes(value)) value.fill(0);
+  }
 }

@@ -1,8 +1,8 @@
 import { Secret } from "../module/taes_web.js";
-import { asBytes, checked, EMPTY, refuseUnknown } from "./bytes.js";
+import { asBytes, checked, EMPTY } from "./bytes.js";
 import { TaesError } from "./error.js";
 import { lend } from "./module.js";
-import type { OpenOptions, SealOptions } from "./options.js";
+import { type OpenOptions, refuseUnknown, type SealOptions } from "./options.js";
 
 const SHARED = ["password", "key", "keyFile", "context"];
 const KNOWN = { seal: [...SHARED, "recipients", "onWarning"], open: [...SHARED, "identity", "passphrase"] };

@@ -11,7 +11,7 @@ export interface Source {
   close(): void;
 }
 
-/** A stream of Node has these two as well. */
+/** An iterable, with the two members that a stream of Node adds. */
 type Pieces = AsyncIterable<unknown> & { readableEnded?: boolean; destroy?(): void };
 
 const SLICE = 1 << 20;

@@ -1,9 +1,10 @@
 import { classicHash, TaesMessage } from "../module/taes_web.js";
-import { asBytes, type Bytes, checked, refuseUnknown } from "./bytes.js";
+import { asBytes, type Bytes, checked } from "./bytes.js";
 import { convert, type Pieces, type Result } from "./convert.js";
 import { TaesError } from "./error.js";
 import type { Input } from "./input.js";
 import { load } from "./module.js";
+import { refuseUnknown } from "./options.js";
 import type { Data } from "./source.js";
 
 export interface TaesOptions {

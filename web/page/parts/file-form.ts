@@ -19,8 +19,9 @@ export function startFileForm(
 
   onFile(view, (file) => {
     chosen = file instanceof File ? file : undefined;
-    void task.run("Looking at the file…", async () => {
-      checkSize(file instanceof File ? file : await Promise.reject(file));
+    void task.run("Looking at the file…", () => {
+      if (file instanceof Error) throw file;
+      checkSize(file);
       return [];
     });
   });

@@ -45,14 +45,19 @@ export class Task {
   }
 
   /** Replaces any earlier work. What `work` returns or throws is shown, unless it has been replaced in turn. */
-  async run(label: string, work: (signal: AbortSignal) => Promise<Node[]>): Promise<void> {
+  async run(label: string, work: (signal: AbortSignal) => Node[] | Promise<Node[]>): Promise<void> {
     const hadFocus = this.#result.contains(document.activeElement);
     this.clear();
     const running = (this.#running = new AbortController());
     this.progress(label);
     this.#busy.hidden = false;
     if (hadFocus) this.#cancel.focus();
-    const shown = await work(running.signal).catch((error: unknown) => [explain(error)]);
+    let shown: Node[];
+    try {
+      shown = await work(running.signal);
+    } catch (error) {
+      shown = [explain(error)];
+    }
     if (this.#running !== running) return;
     const keepsFocus = document.activeElement === this.#cancel;
     this.#busy.hidden = true;

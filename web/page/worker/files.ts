@@ -21,7 +21,7 @@ export interface Classic {
 }
 
 /** The page's side of a job. The job waits for each call, so no more than one piece is ever on its way. */
-export interface Receiver {
+interface Receiver {
   progress(bytesRead: number): unknown;
   warn(message: string): unknown;
   /** Uses a piece of the result, and hands its memory back. */
@@ -75,7 +75,7 @@ async function start(job: Job, data: AsyncIterable<Uint8Array>, receiver: Receiv
   });
 }
 
-/** Reads into one buffer, where the browser can. It would let hundreds of MiB of new ones pile up. */
+/** Reads into one buffer where the browser can, since it would let hundreds of MiB of new ones pile up. */
 async function* counted(file: Blob, receiver: Receiver): AsyncGenerator<Uint8Array> {
   const mode = "ReadableStreamBYOBReader" in globalThis ? "byob" : undefined;
   const reader = file.stream().getReader({ mode }) as ReadableStreamBYOBReader;

@@ -1,4 +1,4 @@
-// All the work of the page. It runs apart from the page, which so stays alive and can end it at any moment.
+// All the work of the page. It runs in a worker, so that the page stays responsive and can end it at any moment.
 
 import { expose } from "comlink";
 

@@ -10,7 +10,7 @@ export interface Call {
   tweak: string;
 }
 
-export interface Trace {
+interface Trace {
   tweak: string;
   input: string;
   rounds: { round_key: string; tweak_enters: boolean; steps: { step: string; state: string }[] }[];
@@ -59,7 +59,7 @@ export interface Histogram {
   expected: number[];
 }
 
-export interface Experiment {
+interface Experiment {
   bits: number;
   /** The round after which the cipher stops, if it does. */
   stop: number | undefined;
