@@ -21,25 +21,25 @@ from ._targets import MOST_IN_MEMORY
 
 Info = dict[str, Any]
 
-# A buffered read asks for its last two chunks separately.
+# A buffered read asks for its last two chunks separately, so a fetch takes those along.
 _SLACK = 2 * (16384 + 16)
 
 
-class Greed(NamedTuple):
+class Prefetch(NamedTuple):
     """How much to fetch unasked, where a request costs more than its bytes."""
 
     # A file up to this size is fetched whole.
     whole: int
-    # Of a longer one, so much comes with the last chunk. Formats such as Parquet start there.
+    # Of a longer one, the last chunk brings this many bytes. Readers of Parquet start at the end.
     tail: int
 
 
-FOR_A_RANGE = Greed(whole=64 << 10, tail=0)
-FOR_OPEN = Greed(whole=4 << 20, tail=96 << 10)
+FOR_A_RANGE = Prefetch(whole=64 << 10, tail=0)
+FOR_OPEN = Prefetch(whole=4 << 20, tail=96 << 10)
 
 
 def version(path: str, info: Info) -> tuple[object, ...] | None:
-    """What names these very bytes, on a store that has such a thing."""
+    """A key that changes whenever the file does, on a store that has ETags."""
     tag = info.get("ETag") or info.get("etag")
     return (path, tag, info.get("size")) if tag else None
 
@@ -51,8 +51,8 @@ class _Ends(dict[int, bytes]):
 class _Ranged:
     """A remote file that fetches neither of its ends twice."""
 
-    def __init__(self, file: Any, ends: _Ends, greed: Greed) -> None:
-        self._file, self._ends, self._greed = file, ends, greed
+    def __init__(self, file: Any, ends: _Ends, prefetch: Prefetch) -> None:
+        self._file, self._ends, self._prefetch = file, ends, prefetch
         self._position = 0
         self._latest = 0, b""
 
@@ -71,10 +71,10 @@ class _Ranged:
 
     def _fetch(self, start: int, end: int) -> tuple[int, bytes]:
         size = self._file.size
-        if size <= self._greed.whole:
+        if size <= self._prefetch.whole:
             start, end = 0, size
         elif end == size:
-            start = min(start, size - self._greed.tail)
+            start = min(start, size - self._prefetch.tail)
         elif start > 0:
             end = min(end + _SLACK, size)
         self._file.seek(start)
@@ -95,7 +95,7 @@ class _Ranged:
 
 
 def _for_ciphertext(store: Any, options: Info) -> Info:
-    """A caller's `size`, and the ranges of a "parts" cache, are those of the plaintext."""
+    """Drop the options that count in plaintext: `size`, and the ranges of a "parts" cache."""
     options = {name: it for name, it in options.items() if it is not None and name != "size"}
     if options.get("cache_type") == "parts":
         del options["cache_type"]
@@ -134,7 +134,7 @@ class Sources:
         self._ends: weakref.WeakValueDictionary[object, _Ends] = weakref.WeakValueDictionary()
 
     def open(
-        self, secret: _native.Secret, path: str, options: Info, greed: Greed
+        self, secret: _native.Secret, path: str, options: Info, prefetch: Prefetch
     ) -> tuple[StoredReader, Info]:
         """A reader whose size is proved, and the store's details of the file if it gave them."""
         options = _for_ciphertext(self._store, options)
@@ -150,7 +150,7 @@ class Sources:
         name = version(path, info)
         ends = self._ends.setdefault(name, _Ends()) if name else _Ends()
         try:
-            return _proved(_Ranged(file, ends, greed), secret, path), info
+            return _proved(_Ranged(file, ends, prefetch), secret, path), info
         except ValueError as error:
             # It is how fsspec reports a web server that has ignored a range.
             if isinstance(error, Error) or "http" not in protocols(file.fs):

@@ -31,7 +31,7 @@ class HidingSecrets(type(fsspec.AbstractFileSystem)):  # type: ignore[misc]
                 password=password, key=key, bare=bool(bare)
             )
         if options.get("skip_instance_cache") and options.get("fs") is None:
-            # fsspec takes it out, and it is the store that would come from a cache.
+            # fsspec removes this option before `__init__`, but only the store is ever cached.
             given = options.get("target_options") or {}
             options["target_options"] = given | {"skip_instance_cache": True}
         # `None` keeps fsspec from filling these in again from its configuration.
@@ -44,7 +44,10 @@ class HidingSecrets(type(fsspec.AbstractFileSystem)):  # type: ignore[misc]
 def open_store(
     fs: Any, protocol: str | None, given: dict[str, Any] | None, others: dict[str, Any]
 ) -> Any:
-    """The store, with its `given` options and all `others` that are not ours. None is dropped."""
+    """The store, with its `given` options and all `others` that are not ours.
+
+    An option that cannot reach the store is refused, never dropped.
+    """
     others = {name: it for name, it in others.items() if name not in ("fo", *_SECRET_OPTIONS)}
     if fs is not None:
         if protocol or given or others:
@@ -74,7 +77,10 @@ def open_store(
 
 
 def without_secrets(store: dict[str, Any]) -> dict[str, Any]:
-    """A cache or an archive holds the options of the next file system, which may be one of ours."""
+    """A store's `to_dict`, less any password or key of ours.
+
+    A cache or an archive holds the options of the next file system, which may be one of ours.
+    """
     store = {name: without_secrets(it) if type(it) is dict else it for name, it in store.items()}
     if store.get("target_protocol") == "taes":
         for name in ("password", "key"):

@@ -30,7 +30,7 @@ def _read(source: _One) -> tuple[bytes, str | None]:
 
 
 def read_keys(keys: Keys) -> list[tuple[bytes, str | None]]:
-    """Each one's contents, and its path if it has one. Another process may not have the files."""
+    """Each one's contents, and its path if it has one. A pickle's reader may not have the files."""
     return list(map(_read, [keys] if isinstance(keys, str | bytes | os.PathLike) else keys))
 
 

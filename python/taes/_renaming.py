@@ -124,6 +124,10 @@ class Server:
 
     def open(self, path: str, exclusive: bool, options: dict[str, Any]) -> Target:
         store = self._store
+
+        def in_place() -> Target:
+            return Device(store.open(path, "wb", **options))
+
         inherit: Callable[[str], None] | None = None
         if isinstance(store, FTPFileSystem):
             if (mode := _ftp_mode(store, path)) is not None:
@@ -131,14 +135,11 @@ class Server:
         elif sftp := getattr(store, "ftp", None):
             path, old = _through_links(sftp, path)
             if old and not stat.S_ISREG(old.st_mode):
-                return Device(store.open(path, "wb", **options))
+                return in_place()
             if old:
                 # Renaming would replace a read-only file, which the store refuses to do.
                 sftp.open(path, "a").close()
                 inherit = functools.partial(_inherit_by_sftp, sftp, old)
-
-        def in_place() -> Target:
-            return Device(store.open(path, "wb", **options))
 
         folder = posixpath.dirname(path)
         try:
@@ -146,7 +147,7 @@ class Server:
                 self._renames[folder] = _can_rename(store, path)
         except Exception:
             if not store.isfile(path):
-                # No file can be made there, and this says why.
+                # No file can be made in that folder. Opening this one raises the store's own error.
                 return in_place()
         if not self._renames.get(folder):
             return Spooled(in_place)

@@ -82,7 +82,7 @@ class Secret:
         self._shared()
 
     def _shared(self) -> _native.Secret:
-        # A stored pickle may lack either.
+        # A plain key or password has no `_more`, and a stored pickle may lack `_is_ambiguous`.
         more, is_ambiguous = getattr(self, "_more", None), getattr(self, "_is_ambiguous", False)
         with _cache_lock:
             return _cached(self._password, self._key, self._bare, more, is_ambiguous)
@@ -170,7 +170,7 @@ _cache_lock = threading.Lock()
 
 
 def _start_afresh() -> None:
-    """A thread that the child lacks may hold this lock, or that of a password it was hashing."""
+    """After a fork, a thread of the parent may still hold this lock, or that of a cached hash."""
     global _cache_lock
     _cache_lock = threading.Lock()
     _cached.cache_clear()

@@ -27,7 +27,7 @@ def _with_size(info: Info, size: int | None) -> Info:
 
 
 class _ProvedByCopy(Info):
-    """Details from `find` with an unknown size, which a copy of them has proved.
+    """Details from `find` whose size is unknown, but is proved in a `copy` of them.
 
     `fsspec.generic.rsync` copies each entry, and has no other way to ask. It would take two sizes
     of `None` for equal, and so leave out a file that has changed.

@@ -8,16 +8,14 @@ from typing import Any
 
 from . import _native
 from ._codecs import Compressor
+from ._destinations import Held
 from ._reader import Reader
-from ._stores import Held
 from ._writer import Writer
 
 
 class _Located:
     fs: Any
     path: str
-    # Those that it was opened with, such as a version.
-    options: dict[str, Any]
 
     @property
     def full_name(self) -> str:
@@ -26,7 +24,7 @@ class _Located:
 
 
 def _caller() -> int:
-    """A thread that a native library has started, or else 0 for all of Python's own."""
+    """The calling thread's number if a native library started it, and 0 if Python did."""
     is_native = isinstance(threading.current_thread(), threading._DummyThread)
     return threading.get_ident() if is_native else 0
 
@@ -38,6 +36,9 @@ class StoredReader(_Located, Reader):
     where its thread sought, even if another has moved in between. Python's own threads count as
     one, since a pool of them, as under `asyncio.to_thread`, takes turns with one position.
     """
+
+    # The store's options that it was opened with, such as a version. Its pickle opens it with them.
+    options: dict[str, Any]
 
     def __init__(self, file: Any, secret: _native.Secret, path: str) -> None:
         self._seek_lock = threading.RLock()
@@ -77,8 +78,8 @@ class StoredReader(_Located, Reader):
             return super().read(size)
 
 
-def _reopen(fs: Any, path: str, position: int, options: dict[str, Any] | None = None) -> Any:
-    file = fs.open(path, "rb", **options or {})
+def _reopen(fs: Any, path: str, position: int, options: dict[str, Any]) -> Any:
+    file = fs.open(path, "rb", **options)
     file.seek(position)
     return file
 

@@ -8,18 +8,18 @@ import io
 import os
 import stat
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import _native
 from ._types import Writable
 
-# What a file that must wait may take of memory, before it goes to a temporary file.
+# A spooled file of more bytes than this moves from memory to a temporary file.
 MOST_IN_MEMORY = 8 << 20
 
 
 class Target:
-    """The caller's file, which stays open. Discarding leaves in it what reads as cut short."""
+    """The caller's file, which stays open. Once discarded, it reads as cut short."""
 
     def __init__(self, file: Any) -> None:
         self.file = file
@@ -54,8 +54,19 @@ class Target:
         pass
 
 
+@contextlib.contextmanager
+def committing(target: Target) -> Iterator[Target]:
+    """Commit `target` after the block. If either fails, discard it."""
+    try:
+        yield target
+        target.commit()
+    except BaseException:
+        target.discard()
+        raise
+
+
 class Device(Target):
-    """A device or a FIFO, which must be written to and never replaced."""
+    """A file that is written in place and then closed, as a device or a FIFO must be."""
 
     def commit(self) -> None:
         self.file.close()
@@ -67,7 +78,7 @@ class Device(Target):
 
 
 class Relayed(Target):
-    """Another target, of which a subclass changes the end."""
+    """Passes all on to another target. A subclass decides what `commit` does."""
 
     def __init__(self, target: Target) -> None:
         self._target = target
@@ -92,14 +103,9 @@ class Spooled(Device):
     def commit(self) -> None:
         with self.file:
             self.file.seek(0)
-            target = self._open_target()
-            try:
+            with committing(self._open_target()) as target:
                 while data := self.file.read(MOST_IN_MEMORY):
                     target.write(data)
-                target.commit()
-            except BaseException:
-                target.discard()
-                raise
 
 
 class Replacement(Target):

@@ -44,7 +44,7 @@ def _leaving_with(error: BaseException) -> int | None:
 
 
 def _progress(error: BaseException) -> tuple[object, ...]:
-    """It changes whenever the exception travels on."""
+    """A value that changes whenever the exception is raised again, or leaves another frame."""
     return error.__traceback__, _leaving_with(error)
 
 

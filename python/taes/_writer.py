@@ -65,6 +65,7 @@ class Writer(_Binary):
     _sealer: Any = None
     _has_failed = False
     _is_kept = False
+    # The last questions of a new `io.TextIOWrapper`, and the position then: see `seekable`.
     _asked: tuple[object, ...] = ()
 
     def __init__(

@@ -26,15 +26,16 @@ from . import _native
 from ._appending import Appending
 from ._bulk import Transfer, attempt, each
 from ._codecs import decompressing
+from ._destinations import Destinations
 from ._errors import Error
-from ._fetching import FOR_A_RANGE, FOR_OPEN, Greed, Info, Sources
+from ._fetching import FOR_A_RANGE, FOR_OPEN, Info, Prefetch, Sources
 from ._open import as_text
 from ._options import HidingSecrets, open_store, without_secrets
 from ._secret import Secret
 from ._sizes import Sizes
 from ._stored_files import StoredReader, StoredWriter
-from ._stores import Destinations, beneath, is_async, protocols, takes_whole
-from ._targets import at_path
+from ._stores import beneath, is_async, protocols, takes_whole
+from ._targets import at_path, committing
 
 # Not an `ImportError`, which fsspec would replace with one of its own.
 if tuple(map(int, fsspec.__version__.split(".")[:2])) < (2025, 12):
@@ -55,38 +56,7 @@ def _forwarded(name: str) -> Callable[..., Any]:
     """A method that needs no secret, and goes to the store as it is."""
 
     def method(self: SealedFileSystem, *args: Any, **options: Any) -> Any:
-        paths = {key: _without_prefix(it) for key, it in options.items() if "path" in key}
-        return getattr(self._store, name)(*map(_without_prefix, args), **options | paths)
-
-    method.__name__ = name
-    return method
-
-
-def _listing(name: str) -> Callable[..., Any]:
-    """A method that lists as the store does, with the sizes of the plaintexts."""
-
-    def method(
-        self: SealedFileSystem, *args: Any, verify_sizes: bool | None = None, **options: Any
-    ) -> Any:
-        return self._listed(_forwarded(name)(self, *args, **options), verify_sizes)
-
-    method.__name__ = name
-    return method
-
-
-def _side_by_side(name: str) -> Callable[..., None]:
-    """fsspec's `get` or `put`, on many files at once."""
-
-    def method(
-        self: SealedFileSystem,
-        *args: Any,
-        callback: Callback = DEFAULT_CALLBACK,
-        batch_size: int | None = None,
-        **options: Any,
-    ) -> None:
-        transfer = Transfer(self)
-        getattr(ChainedFileSystem, name)(transfer, *args, **options)
-        transfer.run(self._store, getattr(self, f"{name}_file"), callback, batch_size)
+        return self._forward(name, *args, **options)
 
     method.__name__ = name
     return method
@@ -190,6 +160,11 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
             return _forwarded(name).__get__(self)
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
+    def _forward(self, name: str, /, *args: Any, **options: Any) -> Any:
+        """Call the store's method, with our prefix taken off its paths."""
+        paths = {key: _without_prefix(it) for key, it in options.items() if "path" in key}
+        return getattr(self._store, name)(*map(_without_prefix, args), **options | paths)
+
     def to_dict(self, *, include_password: bool = True) -> Info:
         """All but the secret, which `from_dict` gets from `key_file`, fsspec's configuration, or
         an added `secret`. `include_password` is about the store's own."""
@@ -238,8 +213,8 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
             "read it, and write it anew"
         )
 
-    def _reader(self, path: str, options: Info, greed: Greed = FOR_OPEN) -> StoredReader:
-        reader, info = self._sources.open(self._secret._shared(), path, options, greed)
+    def _reader(self, path: str, options: Info, prefetch: Prefetch = FOR_OPEN) -> StoredReader:
+        reader, info = self._sources.open(self._secret._shared(), path, options, prefetch)
         reader.fs, reader.path, reader.options = self, path, options
         if info:
             self._sizes.remember(path, info, reader.size)
@@ -321,15 +296,10 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
             return
         with source:
             os.makedirs(os.path.dirname(lpath), exist_ok=True)
-            target = at_path(lpath, plaintext=True)
-            try:
+            with committing(at_path(lpath, plaintext=True)) as target:
                 callback.set_size(getattr(source, "size", None))
                 while data := source.read(self.blocksize):
                     callback.relative_update(target.file.write(data))
-                target.commit()
-            except BaseException:
-                target.discard()
-                raise
 
     def put_file(
         self,
@@ -406,12 +376,27 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         files = {path: value} if isinstance(path, str) else path
         each(self._store, lambda it: self.pipe_file(*it, **options), files.items(), batch_size)
 
+    def _transfer(
+        self,
+        name: str,
+        /,
+        *args: Any,
+        callback: Callback = DEFAULT_CALLBACK,
+        batch_size: int | None = None,
+        **options: Any,
+    ) -> None:
+        """fsspec's `get` or `put`, on many files at once."""
+        transfer = Transfer(self)
+        getattr(ChainedFileSystem, name)(transfer, *args, **options)
+        transfer.run(self._store, getattr(self, f"{name}_file"), callback, batch_size)
+
     def get(self, rpath: Any, lpath: Any, *args: Any, **options: Any) -> None:
         # Async stores take a `Path` here, and the inherited method does not.
         lpath = os.fspath(lpath) if isinstance(lpath, os.PathLike) else lpath
-        _side_by_side("get")(self, rpath, lpath, *args, **options)
+        self._transfer("get", rpath, lpath, *args, **options)
 
-    put = _side_by_side("put")
+    def put(self, *args: Any, **options: Any) -> None:
+        self._transfer("put", *args, **options)
 
     def _size(self, path: str, **options: Any) -> int:
         with self._reader(path, options, FOR_A_RANGE) as reader:
@@ -434,11 +419,19 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         has_details = found and isinstance(found[0], dict)
         return self._sizes.listed(found, verify, self._size) if has_details else found
 
-    ls = _listing("ls")
-    glob = _listing("glob")
+    def _list(
+        self, name: str, /, *args: Any, verify_sizes: bool | None = None, **options: Any
+    ) -> Any:
+        return self._listed(self._forward(name, *args, **options), verify_sizes)
+
+    def ls(self, *args: Any, **options: Any) -> Any:
+        return self._list("ls", *args, **options)
+
+    def glob(self, *args: Any, **options: Any) -> Any:
+        return self._list("glob", *args, **options)
 
     def find(self, *args: Any, **options: Any) -> Any:
-        found = _listing("find")(self, *args, **options)
+        found = self._list("find", *args, **options)
         return self._sizes.for_copies(found, self._size) if isinstance(found, dict) else found
 
     def walk(
@@ -452,7 +445,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
     def tree(self, *args: Any, **options: Any) -> Any:
         if not (args[3] if args[3:] else options.get("display_size")):
             # The inherited method lists with details, whatever it shows.
-            return _forwarded("tree")(self, *args, **options)
+            return self._forward("tree", *args, **options)
         return _WithSizes(self).tree(*args, **options)
 
     def _sized(self, infos: list[Info]) -> list[Info]:

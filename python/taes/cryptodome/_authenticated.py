@@ -79,7 +79,7 @@ class Tagged(Ordered):
 
 
 class WithOutput(Tagged):
-    """One whose calls for a whole message can write to the caller's buffer."""
+    """A mode whose calls for a whole message can write to the caller's buffer."""
 
     def _seal(self, plaintext: Buffer, output: Buffer | None) -> tuple[bytes | None, bytes]:
         raise NotImplementedError
