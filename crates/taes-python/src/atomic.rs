@@ -13,7 +13,7 @@ use crate::{error, fork, gil};
 // These two are locked only by a thread that is attached to Python, so never during a fork.
 /// The last folder from which killed runs' temporary files were removed. Many files in a row need that only once.
 static SWEPT: Mutex<Option<PathBuf>> = Mutex::new(None);
-/// Every file that may be open.
+/// Every file that may be open, for [`discard_at_exit`].
 static FILES: Mutex<Vec<Weak<Shared>>> = Mutex::new(Vec::new());
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -49,6 +49,7 @@ impl Shared {
 impl Drop for Shared {
     fn drop(&mut self) {
         self.discard();
+        // In a forked child the file is still there, and dropping it would remove the parent's.
         mem::forget(mem::take(&mut self.file));
     }
 }

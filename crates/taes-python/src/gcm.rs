@@ -31,9 +31,7 @@ impl Message {
 
     pub fn encrypt(&self, mut buffers: Buffers<'_>) -> Result<usize, Error> {
         let length = buffers.input().len();
-        let tag = self
-            .gcm
-            .encrypt(&self.iv, &self.aad, buffers.first(length))?;
+        let tag = self.gcm.encrypt(&self.iv, &self.aad, buffers.whole())?;
         buffers.output[length..][..self.tag_len].copy_from_slice(&tag[..self.tag_len]);
         Ok(length + self.tag_len)
     }

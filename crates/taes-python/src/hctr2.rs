@@ -29,8 +29,8 @@ impl Hctr2 {
         let (tweak, length) = (memory::copy(tweak)?, data.len());
         transform(py, data, out, length, |mut buffers: Buffers<'_>| {
             match direction {
-                Encrypt => self.0.encrypt(&tweak, buffers.first(length))?,
-                Decrypt => self.0.decrypt(&tweak, buffers.first(length))?,
+                Encrypt => self.0.encrypt(&tweak, buffers.whole())?,
+                Decrypt => self.0.decrypt(&tweak, buffers.whole())?,
             }
             Ok(length)
         })

@@ -9,9 +9,8 @@ use zeroize::Zeroizing;
 
 use crate::aes::{Key, expand};
 use crate::buffer::Input;
-use crate::error::{self, ParameterError};
-use crate::memory::{Bytes, new_bytes};
-use crate::output::Buffers;
+use crate::error::ParameterError;
+use crate::output::{Buffers, Outcome, transform_exactly};
 
 /// The last block of ciphertext, and then the last of plaintext.
 type Previous = [u8; 32];
@@ -36,17 +35,18 @@ fn blocks(aes: &Aes, iv: &Previous, direction: Direction, data: InOutBuf<'_, '_,
     }
 }
 
+/// One whole message.
 fn whole(
     aes: &Aes,
     iv: &Previous,
     direction: Direction,
-    data: InOutBuf<'_, '_, u8>,
+    data: Buffers<'_>,
 ) -> Result<usize, Error> {
-    let length = data.len();
+    let length = data.input().len();
     if !length.is_multiple_of(16) {
         return Err(Error::PartialBlock);
     }
-    blocks(aes, iv, direction, data);
+    blocks(aes, iv, direction, data.for_rust_crypto());
     Ok(length)
 }
 
@@ -65,8 +65,7 @@ impl Ige {
 
     /// One whole message.
     pub fn apply(&self, direction: Direction, buffers: Buffers<'_>) -> Result<usize, Error> {
-        let data = buffers.for_mode_crate();
-        whole(&self.aes, &self.previous, direction, data)
+        whole(&self.aes, &self.previous, direction, buffers)
     }
 }
 
@@ -116,38 +115,34 @@ impl IgeStream {
 
 fn once<'py>(
     py: Python<'py>,
-    direction: Direction,
-    data: &[u8],
+    way: Direction,
+    data: Input<'py>,
     key: &[u8],
     iv: &[u8],
-) -> Bytes<'py> {
+) -> Outcome<'py> {
     let (aes, iv) = (expand(key)?, read_iv(iv)?);
-    let fill = |out: &mut [u8]| {
-        let data = InOutBuf::new(data, out).expect("the lengths are equal");
-        whole(&aes, &iv, direction, data).map(drop)
-    };
     // SAFETY: `whole` writes every block, and IGE reads no output.
-    unsafe { new_bytes(py, data.len(), data.len(), fill) }?.map_err(error::cipher)
+    unsafe { transform_exactly(py, data, None, |it| whole(&aes, &iv, way, it).map(drop)) }
 }
 
 /// Encrypts whole blocks in IGE mode, called as in cryptg.
 #[pyfunction]
 pub fn encrypt_ige<'py>(
     py: Python<'py>,
-    plain: Input<'_>,
+    plain: Input<'py>,
     key: Input<'_>,
     iv: Input<'_>,
-) -> Bytes<'py> {
-    once(py, Direction::Encrypt, &plain, &key, &iv)
+) -> Outcome<'py> {
+    once(py, Direction::Encrypt, plain, &key, &iv)
 }
 
 /// Decrypts whole blocks in IGE mode, called as in cryptg.
 #[pyfunction]
 pub fn decrypt_ige<'py>(
     py: Python<'py>,
-    cipher: Input<'_>,
+    cipher: Input<'py>,
     key: Input<'_>,
     iv: Input<'_>,
-) -> Bytes<'py> {
-    once(py, Direction::Decrypt, &cipher, &key, &iv)
+) -> Outcome<'py> {
+    once(py, Direction::Decrypt, cipher, &key, &iv)
 }

@@ -12,13 +12,13 @@ use crate::error::{InvalidUnwrap, LengthError};
 use crate::gil::run;
 use crate::memory::{self, Bytes};
 
-/// Each half of a block goes through the cipher six times.
+/// The bytes of AES for each byte of a key: every 8 of them go through the cipher, as a block, six times.
 const EFFORT: usize = 12;
 /// The padded form holds the key's length in 32 bits.
 const LONGEST_PADDED: usize = u32::MAX as usize - 15;
 
-/// Runs `work` on `room` zeros, which the padded form takes for its padding.
-fn through<'py>(
+/// Runs `work` on an output of `room` zeros. The padded form leaves its padding as it finds it there.
+fn with_output<'py>(
     py: Python<'py>,
     room: usize,
     work: impl Send + FnOnce(&mut [u8]) -> Result<&[u8], aes_kw::Error>,
@@ -63,7 +63,7 @@ pub fn aes_key_wrap<'py>(
             key.len()
         )));
     }
-    through(py, key.len() + 8, |out| {
+    with_output(py, key.len() + 8, |out| {
         AesKw::inner_init(&aes).wrap_key(key, out)
     })
 }
@@ -79,7 +79,7 @@ pub fn aes_key_unwrap<'py>(
 ) -> Bytes<'py> {
     let wrapped = &*wrapped_key;
     let aes = for_unwrapping(&wrapping_key, wrapped, 24)?;
-    through(py, wrapped.len() - 8, |out| {
+    with_output(py, wrapped.len() - 8, |out| {
         AesKw::inner_init(&aes).unwrap_key(wrapped, out)
     })
 }
@@ -100,7 +100,7 @@ pub fn aes_key_wrap_with_padding<'py>(
             key.len()
         )));
     }
-    through(py, key.len().next_multiple_of(8) + 8, |out| {
+    with_output(py, key.len().next_multiple_of(8) + 8, |out| {
         AesKwp::inner_init(&aes).wrap_key(key, out)
     })
 }
@@ -116,7 +116,7 @@ pub fn aes_key_unwrap_with_padding<'py>(
 ) -> Bytes<'py> {
     let wrapped = &*wrapped_key;
     let aes = for_unwrapping(&wrapping_key, wrapped, 16)?;
-    through(py, wrapped.len() - 8, |out| {
+    with_output(py, wrapped.len() - 8, |out| {
         AesKwp::inner_init(&aes).unwrap_key(wrapped, out)
     })
 }

@@ -78,7 +78,7 @@ mod _native {
         // A value made on first use is made under a lock, which a fork could leave locked for good.
         taes_file::Origin::here();
         crate::block::shared_ints(module.py());
-        // Its own name, `AES`, is taken here.
+        // This class is named `AES` too, so the module holds it under another name.
         module.add("PyaesAES", module.py().get_type::<crate::pyaes::PyaesAes>())
     }
 }

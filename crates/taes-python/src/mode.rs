@@ -63,7 +63,8 @@ impl Mode {
     /// The process that a message in this direction is bound to, if any. It must be this one.
     fn origin(&self, decrypt: bool) -> PyResult<Option<Origin>> {
         let origin = self.encrypts_in.as_ref().filter(|_| !decrypt);
-        origin.map_or(Ok(()), fork::check).map(|()| origin.cloned())
+        origin.map_or(Ok(()), fork::check)?;
+        Ok(origin.cloned())
     }
 }
 
@@ -209,7 +210,7 @@ impl Mode {
                 })
             }
             Kind::Plain { start, padded } => transform(py, data, out, length, |mut buffers| {
-                start()?.apply(direction(decrypt), buffers.first(length))?;
+                start()?.apply(direction(decrypt), buffers.whole())?;
                 if !padded {
                     return Ok(length);
                 }

@@ -24,8 +24,21 @@ pub struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
+    fn apart(input: &'a [u8], output: &'a mut [u8]) -> Self {
+        Buffers {
+            apart: Some(input),
+            length: input.len(),
+            output,
+        }
+    }
+
     pub fn input(&self) -> &[u8] {
         self.apart.unwrap_or_else(|| &self.output[..self.length])
+    }
+
+    /// All of the input, and as much of the output.
+    pub fn whole(&mut self) -> InOut<'_> {
+        self.first(self.length)
     }
 
     /// The first `count` bytes of both.
@@ -55,8 +68,8 @@ impl<'a> Buffers<'a> {
         }
     }
 
-    /// All of the input, and as much of the output, as RustCrypto's modes take them.
-    pub fn for_mode_crate(self) -> InOutBuf<'a, 'a, u8> {
+    /// As [`whole`](Self::whole), in the type that RustCrypto's modes take.
+    pub fn for_rust_crypto(self) -> InOutBuf<'a, 'a, u8> {
         let output = &mut self.output[..self.length];
         match self.apart {
             Some(input) => InOutBuf::new(input, output).expect("the lengths are equal"),
@@ -93,15 +106,9 @@ pub unsafe fn transform_exactly<'py>(
 ) -> Outcome<'py> {
     let length = input.len();
     let Some(out) = out else {
-        let apart = Some(&*input);
-        let fill = |output: &mut [u8]| {
-            work(Buffers {
-                apart,
-                length,
-                output,
-            })
-        };
-        // SAFETY: the caller promises just what this asks.
+        let input = &*input;
+        let fill = |output: &mut [u8]| work(Buffers::apart(input, output));
+        // SAFETY: the caller promises of `work` what `new_bytes` asks of `fill`.
         let bytes = unsafe { new_bytes(py, length, length, fill) }?;
         return bytes.map(Bound::into_any).map_err(error::cipher);
     };
@@ -171,13 +178,7 @@ pub fn to_bytes<'py>(py: Python<'py>, input: &[u8], room: usize, work: impl Work
     // `PyBytes::new_with` would clear the memory, and so fault in every page, under the GIL.
     let fill = |output: &mut [u8]| {
         output.fill(0);
-        let apart = Some(input);
-        let buffers = Buffers {
-            apart,
-            length,
-            output,
-        };
-        work(buffers).map(|written| count = written)
+        work(Buffers::apart(input, output)).map(|written| count = written)
     };
     // SAFETY: `fill` starts by writing every byte.
     let bytes = unsafe { new_bytes(py, room, length, fill) }?.map_err(error::cipher)?;

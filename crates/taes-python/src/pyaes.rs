@@ -32,7 +32,7 @@ fn apply<'py>(
     data: &[u8],
 ) -> Bytes<'py> {
     to_bytes(py, data, data.len(), |mut buffers| {
-        mode.apply(direction(decrypt), buffers.first(data.len()))
+        mode.apply(direction(decrypt), buffers.whole())
             .map(|()| data.len())
     })
 }
@@ -133,7 +133,7 @@ impl PyaesAes {
                 let mut cfb = CfbSegments::new(&iv, size)
                     .ok_or_else(|| PyValueError::new_err("segment_size must be 1 to 16 bytes"))?;
                 to_bytes(py, data, data.len(), |mut buffers| {
-                    cfb.apply(aes, direction(decrypt), buffers.first(data.len()));
+                    cfb.apply(aes, direction(decrypt), buffers.whole());
                     Ok(data.len())
                 })
             }
@@ -158,7 +158,7 @@ impl PyaesAes {
         let unused = &mut unused[..body.len().wrapping_neg() % 16];
         let output = to_bytes(py, data, data.len(), |mut buffers| {
             buffers.part(0..head.len()).xor(spare);
-            ctr.encrypt(buffers.part(head.len()..data.len()).first(body.len()))?;
+            ctr.encrypt(buffers.part(head.len()..data.len()).whole())?;
             ctr.encrypt(&mut *unused)?;
             Ok(data.len())
         })?;

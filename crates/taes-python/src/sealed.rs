@@ -15,7 +15,7 @@ use crate::secret::Secret;
 
 /// Where one `readinto` stops, to within a chunk. It bounds the ciphertext held in memory.
 const LONGEST_READ: usize = 8 << 20;
-/// Ctrl-C stops a write only after so many bytes. A shorter one is never left half done.
+/// A write looks for Ctrl-C after each run of this many bytes, so a shorter one is never left half done.
 const LONGEST_WRITE: usize = 8 << 20;
 /// As much as `sealed::Writer` hands to the file at once.
 const LONGEST_PIECE: usize = 8 * Chunks::PLAIN;

@@ -66,7 +66,7 @@ impl Stream {
                 })
             }
             State::GcmEncrypt(encryptor, _) => transform(py, data, out, length, |mut buffers| {
-                encryptor.update(buffers.first(length)).map(|()| length)
+                encryptor.update(buffers.whole()).map(|()| length)
             }),
             State::GcmDecrypt(_, held) => {
                 memory::reserve(held, length)?;

@@ -38,7 +38,7 @@ impl Write {
     }
 
     fn __call__(&self, file: &Bound<'_, PyAny>, data: &Bound<'_, PyAny>) -> PyResult<usize> {
-        // What is no buffer was never in one, and its caller may try again.
+        // An argument of the wrong type loses no buffered data, so it does not count as a failed write.
         data.extract::<Input<'_>>()?;
         locked(file, data).or_else(|error| {
             file.setattr("_has_failed", true)?;

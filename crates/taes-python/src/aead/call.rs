@@ -37,6 +37,7 @@ pub unsafe trait Scheme: Sync {
 }
 
 impl Call<'_> {
+    /// The bytes to work through, which decide whether the GIL is released.
     fn effort(self) -> usize {
         self.data.len() + self.headers.iter().map(|it| it.len()).sum::<usize>()
     }
@@ -61,7 +62,7 @@ impl Call<'_> {
     pub fn answer<'py>(self, py: Python<'py>, scheme: &impl Scheme) -> Bytes<'py> {
         let length = self.result_len(scheme)?;
         let fill = |out: &mut _| self.fill(scheme, out);
-        // SAFETY: `Scheme` promises just what this asks.
+        // SAFETY: `Scheme` promises of `run` what `new_bytes` asks of `fill`.
         unsafe { new_bytes(py, length, self.effort(), fill) }?.map_err(error::aead)
     }
 

@@ -8,19 +8,20 @@ use zeroize::Zeroizing;
 
 use crate::output::Buffers;
 
-/// Blocks of keystream that are made at once. They stay in the first cache.
+/// Blocks of keystream that are made at once. So few stay in the L1 cache.
 const BATCH: usize = 128;
 
 pub struct Counter {
     /// The next counter block, as a number in the counter's byte order.
     next: u128,
     is_little_endian: bool,
-    /// The counter's bits in that number, and the lowest of them.
+    /// The counter's bits in that number.
     mask: u128,
+    /// The lowest of those bits, which is one step of the counter.
     one: u128,
     /// The bytes of keystream that are left before it would repeat.
     left: u128,
-    /// Keystream that the last call left, at its end.
+    /// The last block of keystream, of which `used` bytes are spent.
     spare: Zeroizing<Block>,
     used: usize,
 }
@@ -63,7 +64,7 @@ impl Counter {
         let tail = length - (length - head) % 16;
         self.spend(&mut buffers, 0..head);
         match !self.is_little_endian && self.one == 1 {
-            true => self.by_the_library(aes, &mut buffers, head..tail)?,
+            true => self.by_ctr(aes, &mut buffers, head..tail)?,
             false => self.by_batches(aes, &mut buffers, head..tail)?,
         }
         if tail < length {
@@ -80,8 +81,8 @@ impl Counter {
         buffers.part(part).xor(&self.spare[start..]);
     }
 
-    /// A big-endian counter at the block's end is the library's own, up to where it wraps.
-    fn by_the_library(
+    /// A big-endian counter at the block's end counts as `Ctr` does, so that serves up to each wrap.
+    fn by_ctr(
         &mut self,
         aes: &Aes,
         buffers: &mut Buffers<'_>,

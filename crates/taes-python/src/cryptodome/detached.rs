@@ -29,7 +29,7 @@ pub fn gcm_siv<'py>(
     // SAFETY: the crate's counter mode writes the whole output, before the hash reads any of it.
     let result = unsafe {
         transform_exactly(py, data, out, |it| {
-            mode.detached(way, &nonce, aad, it.for_mode_crate(), &mut tag)
+            mode.detached(way, &nonce, aad, it.for_rust_crypto(), &mut tag)
         })
     }?;
     Ok((result, PyBytes::new(py, &tag)))

@@ -26,7 +26,7 @@ use crate::stream::Running;
 const LONGEST_SECTOR: usize = 16 << 20;
 
 enum State {
-    /// It alone may change its direction.
+    /// Only the key is kept, since PyCryptodome lets one ECB object work in both directions.
     Ecb(Arc<Aes>),
     Chained(Running),
     Segments(Arc<Aes>, CfbSegments),
@@ -38,18 +38,18 @@ enum State {
 
 impl State {
     fn apply(&mut self, decrypt: bool, mut buffers: Buffers<'_>) -> Result<(), Error> {
-        let (way, length) = (direction(decrypt), buffers.input().len());
+        let way = direction(decrypt);
         match self {
-            State::Ecb(aes) => Ecb::new(&**aes).apply(way, buffers.first(length)),
-            State::Chained(mode) => mode.apply(way, buffers.first(length)),
+            State::Ecb(aes) => Ecb::new(&**aes).apply(way, buffers.whole()),
+            State::Chained(mode) => mode.apply(way, buffers.whole()),
             State::Segments(aes, cfb) => {
-                cfb.apply(aes, way, buffers.first(length));
+                cfb.apply(aes, way, buffers.whole());
                 Ok(())
             }
             State::Counter(aes, counter) => counter.apply(aes, buffers),
-            State::Gcm(gcm) => gcm.1.apply(&gcm.0, way, buffers.first(length)),
-            State::Ccm(aes, ccm) => ccm.apply(aes, way, buffers.first(length)),
-            State::Ocb(ocb) => ocb.1.apply(&ocb.0, way, buffers.first(length)),
+            State::Gcm(gcm) => gcm.1.apply(&gcm.0, way, buffers.whole()),
+            State::Ccm(aes, ccm) => ccm.apply(aes, way, buffers.whole()),
+            State::Ocb(ocb) => ocb.1.apply(&ocb.0, way, buffers.whole()),
         }
     }
 
@@ -76,44 +76,45 @@ impl State {
 pub struct Message(Box<State>);
 
 impl Message {
-    fn of(state: Result<State, Error>) -> PyResult<Self> {
-        state.map(|it| Self(Box::new(it))).map_err(error::cipher)
+    fn new(state: State) -> Self {
+        Self(Box::new(state))
     }
 
-    fn chained(mode: impl Mode + Send + Sync + 'static) -> PyResult<Self> {
-        Self::of(Ok(State::Chained(Box::new(mode))))
+    fn chained(mode: impl Mode + Send + Sync + 'static) -> Self {
+        Self::new(State::Chained(Box::new(mode)))
     }
 }
 
 #[pymethods]
 impl Message {
     #[staticmethod]
-    fn ecb(key: Key) -> PyResult<Self> {
-        Self::of(Ok(State::Ecb(key.0)))
+    fn ecb(key: Key) -> Self {
+        Self::new(State::Ecb(key.0))
     }
 
     #[staticmethod]
     fn cbc(key: Key, iv: Input<'_>) -> PyResult<Self> {
-        Self::chained(Cbc::new(key.0, &iv.block("IV")?))
+        Ok(Self::chained(Cbc::new(key.0, &iv.block("IV")?)))
     }
 
     /// `size` is that of a segment, in bytes.
     #[staticmethod]
     fn cfb(key: Key, iv: Input<'_>, size: usize) -> PyResult<Self> {
         let iv = iv.block("IV")?;
-        match size {
+        Ok(match size {
             1 => Self::chained(Cfb8::new(key.0, &iv)),
             16 => Self::chained(Cfb::new(key.0, &iv)),
-            _ => match CfbSegments::new(&iv, size) {
-                Some(cfb) => Self::of(Ok(State::Segments(key.0, cfb))),
-                None => Err(ParameterError::new_err("a segment has 1 to 16 bytes")),
-            },
-        }
+            _ => {
+                let cfb = CfbSegments::new(&iv, size)
+                    .ok_or_else(|| ParameterError::new_err("a segment has 1 to 16 bytes"))?;
+                Self::new(State::Segments(key.0, cfb))
+            }
+        })
     }
 
     #[staticmethod]
     fn ofb(key: Key, iv: Input<'_>) -> PyResult<Self> {
-        Self::chained(Ofb::new(key.0, &iv.block("IV")?))
+        Ok(Self::chained(Ofb::new(key.0, &iv.block("IV")?)))
     }
 
     /// The `width` bytes from `start` on in the `first` block are the counter.
@@ -121,7 +122,7 @@ impl Message {
     fn ctr(key: Key, first: Input<'_>, start: u8, width: u8, little: bool) -> PyResult<Self> {
         let counter = Counter::new(&first.block("counter block")?, start, width, little)
             .ok_or_else(|| ParameterError::new_err("a counter has 1 to 16 bytes of its block"))?;
-        Self::of(Ok(State::Counter(key.0, counter)))
+        Ok(Self::new(State::Counter(key.0, counter)))
     }
 
     /// One data unit, which the caller keeps within its limit.
@@ -129,25 +130,27 @@ impl Message {
     fn xts(data_key: Key, tweak_key: Key, tweak: Input<'_>) -> PyResult<Self> {
         let mut xts = Xts::new(data_key.0, tweak_key.0, LONGEST_SECTOR).map_err(error::cipher)?;
         xts.seek(u128::from_le_bytes(tweak.block("tweak")?));
-        Self::chained(xts)
+        Ok(Self::chained(xts))
     }
 
     #[staticmethod]
     fn gcm(key: Input<'_>, nonce: Input<'_>) -> PyResult<Self> {
         let gcm = Gcm::new(expand(&key)?);
-        Self::of(GcmOnePass::new(&gcm, &nonce).map(|it| State::Gcm(Box::new((gcm, it)))))
+        let message = GcmOnePass::new(&gcm, &nonce).map_err(error::cipher)?;
+        Ok(Self::new(State::Gcm(Box::new((gcm, message)))))
     }
 
     #[staticmethod]
     fn ccm(key: Key, nonce: Input<'_>, tag_len: usize, aad: Input<'_>, len: u64) -> PyResult<Self> {
-        let ccm = CcmOnePass::new(&key.0, &nonce, tag_len, &aad, len);
-        Self::of(ccm.map(|it| State::Ccm(key.0, it)))
+        let message = CcmOnePass::new(&key.0, &nonce, tag_len, &aad, len).map_err(error::cipher)?;
+        Ok(Self::new(State::Ccm(key.0, message)))
     }
 
     #[staticmethod]
     fn ocb(key: Input<'_>, nonce: Input<'_>, tag_len: usize) -> PyResult<Self> {
         let ocb = Ocb::new(expand(&key)?);
-        Self::of(OcbOnePass::new(&ocb, &nonce, tag_len).map(|it| State::Ocb(Box::new((ocb, it)))))
+        let message = OcbOnePass::new(&ocb, &nonce, tag_len).map_err(error::cipher)?;
+        Ok(Self::new(State::Ocb(Box::new((ocb, message)))))
     }
 
     /// Returns the next piece; or writes it to `out`, which must have its length, and returns `None`.
