@@ -1,6 +1,7 @@
 //! GCM and CMAC.
 
 use std::slice;
+use std::sync::Arc;
 
 use taes::mode::internals::{Adopt, Blank};
 use taes::{Aes, Block, Error, InOut, mode};
@@ -10,7 +11,7 @@ use crate::boundary::{
     store,
 };
 use crate::key::{Key, loan};
-use crate::lender::{Lender, Loan};
+use crate::lender::Lender;
 use crate::status::Status;
 use crate::usual::{self, Buffer};
 
@@ -196,7 +197,7 @@ pub unsafe extern "C" fn taes_gcm_open(
     }
 }
 
-/// The contract holds for the `output`, which is no longer in use.
+/// Zeroes the `output` of a refused message. The contract holds for it, and it is no longer in use.
 #[inline(always)]
 unsafe fn zero_if_refused(
     opened: std::result::Result<(), Error>,
@@ -244,7 +245,7 @@ pub unsafe extern "C" fn taes_gcm_free(gcm: *mut Gcm) {
 }
 
 /// A CMAC in progress.
-pub struct Cmac(mode::Cmac<Loan<Aes>>);
+pub struct Cmac(mode::Cmac<Arc<Aes>>);
 
 /// Starts a CMAC. `tag_len` is the one length of tag that taes_cmac_verify() accepts: 16, unless
 /// your protocol fixes 4 to 15.

@@ -84,7 +84,7 @@ pub fn filled<T>(blank: impl FnOnce() -> T, fill: impl FnOnce(&mut T) -> Result)
     Ok(Box::into_raw(handle))
 }
 
-/// As [`destroy`], for a key. Nothing is moved out of one, so it wipes all of itself.
+/// As [`destroy`], for a key. Nothing is ever moved out of one, so its own `Drop` wipes all of it.
 pub unsafe fn release<T>(handle: *mut T) {
     if !handle.is_null() {
         // SAFETY: it is a boxed `T`, as the caller promises.

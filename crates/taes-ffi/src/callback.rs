@@ -18,7 +18,7 @@ pub type WriteFn =
 pub type SeekFn =
     Option<unsafe extern "C" fn(user: *mut c_void, offset: i64, whence: c_int) -> i64>;
 
-/// As every C library numbers them.
+// Every C library gives `whence` these numbers.
 const SEEK_CUR: c_int = 1;
 const SEEK_END: c_int = 2;
 

@@ -1,5 +1,7 @@
 //! GCM in pieces: one pass to encrypt, and two to decrypt.
 
+use std::sync::Arc;
+
 use taes::mode;
 use taes_file::Origin;
 
@@ -7,18 +9,17 @@ use crate::authenticated::Gcm;
 use crate::boundary::{
     Result, Span, create, destroy, exclusive, guard, not_forked, not_null, shared, store,
 };
-use crate::lender::Loan;
 use crate::status::Status::{self, TAES_ERROR_FINISHED, TAES_ERROR_UNVERIFIED};
 
 /// One GCM message, being encrypted in pieces of any size.
 pub struct GcmEncryptor {
     /// `None` once the message has ended.
-    state: Option<mode::GcmEncryptor<Loan<mode::Gcm>>>,
+    state: Option<mode::GcmEncryptor<Arc<mode::Gcm>>>,
     origin: Origin,
 }
 
 impl GcmEncryptor {
-    fn state(&mut self) -> Result<&mut Option<mode::GcmEncryptor<Loan<mode::Gcm>>>> {
+    fn state(&mut self) -> Result<&mut Option<mode::GcmEncryptor<Arc<mode::Gcm>>>> {
         not_forked(Some(&self.origin)).map(|()| &mut self.state)
     }
 }
@@ -88,8 +89,8 @@ pub unsafe extern "C" fn taes_gcm_encryptor_free(encryptor: *mut GcmEncryptor) {
 /// unchecked, it takes the ciphertext twice: _authenticate() all of it, _verify(), then _update().
 /// Keep the bytes where nobody can change them in between. A sealed file needs only one pass.
 pub struct GcmDecryptor {
-    first_pass: Option<mode::GcmVerifier<Loan<mode::Gcm>>>,
-    second_pass: Option<mode::GcmDecryptor<Loan<mode::Gcm>>>,
+    first_pass: Option<mode::GcmVerifier<Arc<mode::Gcm>>>,
+    second_pass: Option<mode::GcmDecryptor<Arc<mode::Gcm>>>,
 }
 
 /// Starts a message.

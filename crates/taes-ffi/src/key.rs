@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 use std::ptr;
+use std::sync::Arc;
 
 use taes::mode::internals::Blank;
 use taes::{Aes, Backend, Block};
@@ -9,14 +10,14 @@ use taes::{Aes, Backend, Block};
 use crate::boundary::{
     Result, Span, boxed, create_by, exclusive, filled, guard, release, shared, store,
 };
-use crate::lender::{Lender, Loan};
+use crate::lender::Lender;
 use crate::status::Status;
 
 /// An expanded key, on one backend.
 pub struct Key(pub(crate) Lender<Aes>);
 
 /// The key for a mode to keep. The contract holds for the handle.
-pub(crate) unsafe fn loan(key: *const Key) -> Result<Loan<Aes>> {
+pub(crate) unsafe fn loan(key: *const Key) -> Result<Arc<Aes>> {
     // SAFETY: as the caller promises.
     Ok(unsafe { shared(key) }?.0.lend())
 }

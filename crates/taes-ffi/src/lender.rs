@@ -1,6 +1,5 @@
 //! A key that C may replace or free while modes that were made from it live on.
 
-use std::borrow::Borrow;
 use std::sync::{Arc, OnceLock};
 
 use crate::boundary::Result;
@@ -19,7 +18,8 @@ impl<T: Clone> Lender<T> {
         Self { own, lent }
     }
 
-    pub fn lend(&self) -> Loan<T> {
+    /// A copy that never changes. It is wiped when the lender and the last mode have let go of it.
+    pub fn lend(&self) -> Arc<T> {
         // `Arc::new` would first copy the key to the stack, and leave it there.
         let copy = || {
             let mut room = Arc::new_uninit();
@@ -28,10 +28,10 @@ impl<T: Clone> Lender<T> {
             // SAFETY: it has just been written.
             unsafe { room.assume_init() }
         };
-        Loan(self.lent.get_or_init(copy).clone())
+        self.lent.get_or_init(copy).clone()
     }
 
-    /// Lets `set` replace the key. Loans of the old one keep it.
+    /// Lets `set` replace the key. Modes that share the old one keep it.
     #[inline(always)]
     pub fn replace(&mut self, set: impl FnOnce(&mut T) -> Result) -> Result {
         set(&mut self.own)?;
@@ -39,15 +39,5 @@ impl<T: Clone> Lender<T> {
             self.lent.take();
         }
         Ok(())
-    }
-}
-
-/// A key that never changes. It is wiped when the lender and the last loan have let go of it.
-pub struct Loan<T>(Arc<T>);
-
-impl<T> Borrow<T> for Loan<T> {
-    #[inline(always)]
-    fn borrow(&self) -> &T {
-        &self.0
     }
 }

@@ -74,7 +74,7 @@ impl Outputs {
 
     /// Refuses an `input` that any of them overlaps.
     #[inline(always)]
-    fn spare(&self, input: Span) -> Result {
+    fn refuse_overlap(&self, input: Span) -> Result {
         let input = input.addresses();
         if input.end <= self.extent.start || self.extent.end <= input.start || input.is_empty() {
             return Ok(());
@@ -99,14 +99,14 @@ unsafe fn encrypt(
         let (aes, list) = (&shared(key)?.0.own, array(messages, count)?);
         let messages = items(messages, count);
         let outputs = Outputs::of(messages)?;
-        outputs.spare(list)?;
+        outputs.refuse_overlap(list)?;
         let mut checked = Vec::with_capacity(count);
         for message in messages {
             let input = Span::new(message.input, message.len)?;
             if message.input != message.output {
-                outputs.spare(input)?;
+                outputs.refuse_overlap(input)?;
             }
-            outputs.spare(Span::new(message.iv, 16)?)?;
+            outputs.refuse_overlap(Span::new(message.iv, 16)?)?;
             let data = input.onto(message.output, &[])?;
             checked.push(many::Message::new(&*message.iv.cast(), data));
         }

@@ -1,6 +1,7 @@
 //! The modes that keep the length.
 
 use std::convert::identity;
+use std::sync::Arc;
 
 use taes::Direction::{self, Decrypt, Encrypt};
 use taes::mode::internals::Whole;
@@ -10,7 +11,6 @@ use taes_file::Origin;
 
 use crate::boundary::{Span, create, destroy, exclusive, guard, known_flags, not_forked, shared};
 use crate::key::{Key, loan};
-use crate::lender::Loan;
 use crate::status::Status;
 use crate::usual;
 
@@ -38,10 +38,6 @@ impl Mode {
             handle: Box::new(mode),
             origin,
         }
-    }
-
-    fn without_iv(mode: impl Handle + 'static) -> Mode {
-        Mode::new(mode, None)
     }
 
     fn address(&self) -> *const () {
@@ -79,8 +75,8 @@ impl<M: taes::mode::Mode + Whole + Send> Handle for M {
     }
 }
 
-/// To encrypt and to decrypt. Each takes the address of its mode, and then C's own arguments, which
-/// so stay in the registers in which C passed them.
+/// The functions that encrypt and decrypt a whole message. Each takes the address of its mode in
+/// place of the handle, so that the other arguments stay in the registers in which C passed them.
 type Messages =
     [unsafe extern "C" fn(*const (), *const u8, usize, *const u8, *mut u8, usize) -> Status; 2];
 
@@ -130,13 +126,13 @@ unsafe extern "C" fn unusual_message<const ENCRYPT: bool>(
     })
 }
 
-/// The contract holds for the pointers.
+/// Makes the handle of a mode that has an IV. The contract holds for the pointers.
 unsafe fn start<M: Handle + 'static>(
     key: *const Key,
     iv: *const u8,
     iv_len: usize,
     mode: *mut *mut Mode,
-    new: impl FnOnce(Loan<Aes>, &Block) -> M,
+    new: impl FnOnce(Arc<Aes>, &Block) -> M,
 ) -> Status {
     // SAFETY: as the caller promises.
     unsafe {
@@ -168,7 +164,7 @@ pub unsafe extern "C" fn taes_mode_taes(
             let tweak = Span::new(tweak, tweak_len)?.block()?;
             let mut taes = new(loan(key)?, &tweak).stealing(stealing);
             taes.seek(first_block.into());
-            Ok(Mode::without_iv(taes))
+            Ok(Mode::new(taes, None))
         })
     }
 }
@@ -177,7 +173,7 @@ pub unsafe extern "C" fn taes_mode_taes(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn taes_mode_ecb(key: *const Key, mode: *mut *mut Mode) -> Status {
     // SAFETY: the contract.
-    unsafe { create(mode, || Ok(Mode::without_iv(Ecb::new(loan(key)?)))) }
+    unsafe { create(mode, || Ok(Mode::new(Ecb::new(loan(key)?), None))) }
 }
 
 /// Starts CBC, with an unpredictable IV of 16 bytes.
@@ -262,7 +258,7 @@ pub unsafe extern "C" fn taes_mode_xts(
         create(mode, || {
             let mut xts = Xts::new(loan(data_key)?, loan(tweak_key)?, sector_size)?;
             xts.seek(first_sector.into());
-            Ok(Mode::without_iv(xts))
+            Ok(Mode::new(xts, None))
         })
     }
 }

@@ -24,7 +24,7 @@ pub fn not_null<T>(pointer: *const T) -> Result {
     }
 }
 
-/// The error is built in a cold function, so that each check costs one branch that is not taken.
+/// Marks the path that calls it as cold, so that each check costs one branch that is not taken.
 #[cold]
 #[inline(always)]
 fn seldom<T>(value: T) -> T {

@@ -41,9 +41,11 @@ pub trait Cipher: Clone {
     fn set(&mut self, name: &[u8], param: &Param) -> Result;
 }
 
-/// Parameters, with an end mark. The release decides how they are shown, and how gone through.
+/// The parameters of a context. Each list has an end mark.
 pub struct Listed {
+    /// Those that are answered or taken.
     pub served: &'static [Param],
+    /// Those that a caller is told of, which differ between releases.
     pub shown: fn(Release) -> &'static [Param],
     pub walk: fn(Release) -> Walk,
 }
@@ -69,7 +71,7 @@ pub struct Spec {
 }
 
 impl Spec {
-    const SERVED: &[Param] = &[
+    pub const SERVED: &[Param] = &[
         Param::uint(c"mode"),
         Param::size(c"keylen"),
         Param::size(c"ivlen"),
@@ -82,14 +84,14 @@ impl Spec {
         Param::int(c"encrypt-then-mac"),
         Param::END,
     ];
-    pub const GETTABLE: Listed = Listed {
-        served: Self::SERVED,
-        walk: |_| Walk::AsGiven,
-        shown: |release| match release.has_new_lists() {
+
+    /// Those of [`SERVED`](Self::SERVED) that the default provider of `release` lists.
+    pub fn shown(release: Release) -> &'static [Param] {
+        match release.has_new_lists() {
             true => Self::SERVED,
             false => const { &Param::all_but_last::<10>(Self::SERVED) },
-        },
-    };
+        }
+    }
 
     pub fn get(self, name: &[u8], param: &mut Param) -> Result {
         match name {

@@ -12,7 +12,7 @@ use crate::release::Release;
 
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
-/// `ERR_LIB_CRYPTO` and `ERR_LIB_PROV`, in their place in a code.
+/// `ERR_LIB_CRYPTO` and `ERR_LIB_PROV`, shifted to the bits of a code that name its library.
 const CRYPTO: u32 = 15 << 23;
 const PROV: u32 = 57 << 23;
 /// `ERR_R_FATAL`, which marks the reasons that all libraries share.

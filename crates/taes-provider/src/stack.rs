@@ -26,7 +26,8 @@ impl Rekeying {
         Self { in_software }
     }
 
-    /// Runs `work`, which takes over 4 KiB without AES instructions. With them it stays in registers.
+    /// Runs `work`, and wipes its stack. Without AES instructions that is over 4 KiB; with them, the
+    /// key stays in registers.
     #[inline(always)]
     pub fn wiped<T>(self, work: impl FnOnce() -> T) -> T {
         match self.in_software {

@@ -12,7 +12,7 @@ use crate::plain::{Blocks, Plain, Stream, Tweaked, Xts};
 use crate::release::Walk;
 
 extern "C" fn gettable_params(provider: &Provider) -> *const Param {
-    (Spec::GETTABLE.shown)(provider.queue.release).as_ptr()
+    Spec::shown(provider.queue.release).as_ptr()
 }
 
 /// OpenSSL passes no provider to this call, so a failure cannot go on the error queue. The contract
@@ -20,8 +20,7 @@ extern "C" fn gettable_params(provider: &Provider) -> *const Param {
 unsafe fn describe(spec: Spec, params: *mut Param) -> c_int {
     let answer = |name: &[u8], param: &mut Param| spec.get(name, param);
     // SAFETY: as the caller promises.
-    let all =
-        || unsafe { Param::answer_each(params, Spec::GETTABLE.served, Walk::AsGiven, answer) };
+    let all = || unsafe { Param::answer_each(params, Spec::SERVED, Walk::AsGiven, answer) };
     catch_unwind(all).is_ok_and(|result| result.is_ok()).into()
 }
 

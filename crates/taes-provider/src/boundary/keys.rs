@@ -4,9 +4,8 @@
 //! [`export`], and calls the cipher's ordinary `init` with them.
 
 use std::ffi::{c_int, c_void};
-use std::ptr;
 
-use zeroize::Zeroize;
+use zeroize::Zeroizing;
 
 use super::{Algorithm, Dispatch, Provider};
 use crate::param::Param;
@@ -30,13 +29,7 @@ pub(super) const MANAGERS: &[Algorithm] = &[
     Algorithm::END,
 ];
 
-struct Key(Vec<u8>);
-
-impl Drop for Key {
-    fn drop(&mut self) {
-        self.0.zeroize();
-    }
-}
+type Key = Zeroizing<Vec<u8>>;
 
 extern "C" fn free(_: Option<Box<Key>>) {}
 
@@ -50,7 +43,7 @@ unsafe extern "C" fn import(
         if let (b"raw-bytes", Ok(bytes)) = (name, param.bytes(32))
             && matches!(bytes.len(), 16 | 24 | 32)
         {
-            key = Some(Box::new(Key(bytes.to_vec())));
+            key = Some(Box::new(Key::new(bytes.to_vec())));
         }
         Ok(())
     };
@@ -74,7 +67,7 @@ unsafe extern "C" fn export(
     }
     // SAFETY: the contract. The receiver only reads the bytes, which last as long as the key.
     unsafe {
-        let bytes = RAW_BYTES.with(ptr::from_ref(&key.0[..]).cast_mut(), key.0.len());
+        let bytes = RAW_BYTES.with(key.as_ptr().cast_mut(), key.len());
         receive([bytes, Param::END].as_ptr(), receiver)
     }
 }

@@ -32,7 +32,7 @@ const FUNCTIONS: &[Dispatch] = &[
     Dispatch::END,
 ];
 
-/// The arguments are those of `OSSL_provider_init`.
+/// Asks libcrypto for its version. The arguments are those of `OSSL_provider_init`.
 unsafe fn release(handle: Handle, offered: *const Dispatch) -> Option<Release> {
     type GetParams = unsafe extern "C" fn(Handle, *mut Param) -> c_int;
     let mut version: *const c_char = c"".as_ptr();
@@ -68,10 +68,8 @@ unsafe extern "C" fn OSSL_provider_init(
     })
 }
 
-unsafe extern "C" fn teardown(provider: *mut Provider) {
-    // SAFETY: the contract, so it is the box that `OSSL_provider_init` made.
-    drop(unsafe { Box::from_raw(provider) });
-}
+/// Drops the box that `OSSL_provider_init` made.
+extern "C" fn teardown(_: Option<Box<Provider>>) {}
 
 extern "C" fn gettable_params(_: &Provider) -> *const Param {
     GETTABLE.as_ptr()

@@ -185,7 +185,7 @@ impl Cipher for Gcm {
         if let Some(iv) = iv {
             ensure((1..=MAX_IV).contains(&iv.len()), Cause::IvLength)?;
             match iv.len() {
-                // What `memcpy` stores in overlapping pieces is slow to load.
+                // A fixed length avoids `memcpy`, whose overlapping stores would stall the next load.
                 12 => self.iv[..12].copy_from_slice(&iv[..12]),
                 len => self.iv[..len].copy_from_slice(iv),
             }

@@ -44,7 +44,7 @@ impl Tweaked {
 }
 
 impl Method for Tweaked {
-    /// While it is given whole blocks it holds just one, and has a kernel for that.
+    /// A message in whole blocks holds back exactly one, and `apply_behind` is the kernel for that.
     #[inline(always)]
     fn is_direct(&self, _: &State, len: usize) -> bool {
         self.held.len() == 16 && len.is_multiple_of(16)

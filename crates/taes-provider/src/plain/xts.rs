@@ -27,7 +27,7 @@ pub struct Xts {
 }
 
 impl Xts {
-    /// `EVP_CipherInit` does this, so that it is under way while libcrypto gets to the update.
+    /// Encrypts the IV. `init` does this, so that the rounds overlap libcrypto's work before the update.
     #[inline(always)]
     fn make_mask(&mut self) -> Result {
         self.made_for = self.state.iv;
