@@ -1,6 +1,6 @@
 //! What the lab's commands and the web page both show: traces of the cipher, its statistics and the Square attack.
 //!
-//! It only computes, so it runs in a browser too. It may change in any release, so they pin its exact version.
+//! It only computes, so it runs in a browser too. It may change in any release, so its users pin its exact version.
 
 pub mod distance;
 pub mod histogram;

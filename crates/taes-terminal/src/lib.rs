@@ -1,6 +1,6 @@
 //! What the `taes` command and its lab share at a terminal: the values of options, progress, and how to fail.
 //!
-//! It may change in any release, so they pin its exact version.
+//! It may change in any release, so its users pin its exact version.
 
 mod error;
 mod parse;
@@ -14,4 +14,4 @@ pub use indicatif::HumanBytes;
 pub use parse::parse;
 pub use progress::Progress;
 pub use taes_file::Kind;
-pub use text::{escape, escape_json, mute, note, note_json, say, warn};
+pub use text::{counted, escape, escape_json, mute, note, say, warn};

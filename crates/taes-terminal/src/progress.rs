@@ -39,7 +39,7 @@ impl Progress {
         !quiet && io::stderr().is_terminal()
     }
 
-    /// The same for this one.
+    /// Whether this line will be shown.
     pub fn is_watched(&self) -> bool {
         self.reveal.is_some()
     }
@@ -53,10 +53,10 @@ impl Progress {
     pub fn restart(&self, total: Option<u64>) {
         self.earlier.store(self.done(), Relaxed);
         self.bar.reset();
-        total.map_or_else(
-            || self.bar.unset_length(),
-            |total| self.bar.set_length(total),
-        );
+        match total {
+            Some(total) => self.bar.set_length(total),
+            None => self.bar.unset_length(),
+        }
         self.bar
             .set_style(style(total.map_or(FILES_AND_BYTES, |_| BYTES_OF_TOTAL)));
         self.show_files(0);
@@ -88,7 +88,6 @@ impl Progress {
             bar: ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden())
                 .with_style(style(template)),
             earlier: AtomicU64::new(0),
-
             started: Instant::now(),
             reveal: Progress::is_shown(quiet).then(Once::new),
         })

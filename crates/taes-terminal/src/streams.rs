@@ -39,7 +39,7 @@ pub fn write_all(file: &File, mut bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// The flag is not cleared instead: it is shared with that program.
+/// Repeats `call` until the descriptor is ready. Clearing its non-blocking flag would change it for other programs too.
 fn patiently(
     file: &File,
     for_writing: bool,
@@ -175,7 +175,7 @@ mod imp {
         }
     }
 
-    /// The same the other way round. What is not UTF-8 goes to the console as it is.
+    /// `Stdout` turns UTF-8 into characters for a console. What is not UTF-8 goes to the console as it is.
     pub(super) fn write_once(mut file: &File, bytes: &[u8]) -> io::Result<usize> {
         // Either end may lie within a character.
         let is_text = || {

@@ -30,6 +30,12 @@ pub fn escape_json(json: impl Display) -> String {
     replace_commands(json, |character| format!("\\u{:04x}", u32::from(character)))
 }
 
+/// "1 file", or "2 files".
+pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    let ending = if count == N::from(1) { "" } else { "s" };
+    format!("{count} {noun}{ending}")
+}
+
 /// Writes a line of ours to standard error, escaped.
 pub fn say(message: impl Display) {
     note(format_args!("taes: {}", escape(message)));
@@ -49,17 +55,13 @@ pub fn note(text: impl Display) {
     }
 }
 
-/// Writes a line of JSON to standard error.
-pub fn note_json(report: impl Display) {
-    note(escape_json(report));
-}
-
 /// Silences [`say`] and [`note`], for when standard error leads into the data. A failure is still reported.
 pub fn mute(muted: bool) {
     MUTED.store(muted, Ordering::Relaxed);
 }
 
-pub fn say_as(program: &str, message: impl Display) {
+/// Reports a failure in the name of `program`, even after [`mute`].
+pub(crate) fn say_as(program: &str, message: impl Display) {
     mute(false);
     note(format_args!("{program}: {}", escape(message)));
 }

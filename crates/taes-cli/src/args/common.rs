@@ -9,7 +9,7 @@ use taes_terminal::values::BackendArg;
 use taes_terminal::{Error, Result};
 
 use crate::failure::Risk;
-use crate::files::{Place, named};
+use crate::files::{Place, is_standard_stream};
 use crate::job::Common;
 use crate::os;
 use crate::ui::{FailureReport, Report};
@@ -115,8 +115,7 @@ pub fn output_in(options: &ArgMatches) -> Option<&Path> {
 
 /// How a failure of `command` is to be reported.
 pub fn failure_report(command: &str, json: bool, output: Option<&Path>) -> FailureReport {
-    let is_stdout =
-        |path: &Path| named(Some(path)).is_none() || os::descriptor_named(path) == Some(1);
+    let is_stdout = |path: &Path| is_standard_stream(path) || os::descriptor_named(path) == Some(1);
     let data_on_stdout = output.map_or(matches!(command, "encrypt" | "decrypt"), is_stdout);
     FailureReport {
         json,

@@ -8,7 +8,7 @@ use taes_tree::Deletion;
 use super::common::first_that_applies;
 use crate::tree::Patterns;
 
-/// Those of `encrypt` and `decrypt`.
+/// The folder options of `encrypt` and `decrypt`.
 #[derive(Args)]
 #[command(next_help_heading = "Folders")]
 pub struct FolderArgs {
@@ -57,7 +57,7 @@ impl ExcludeArgs {
     }
 }
 
-/// Those of `encrypt` alone.
+/// The folder options that only `encrypt` has.
 #[derive(Args)]
 #[command(next_help_heading = "Folders")]
 pub struct SyncArgs {

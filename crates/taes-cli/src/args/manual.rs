@@ -19,7 +19,8 @@ pub fn completions(mut cli: Command, shell: Shell) -> Vec<u8> {
 /// Puts a function that completes file names in front of the generated one for bash.
 fn with_file_names(cli: &Command, generated: &str) -> String {
     let is_file = |option: &Arg| option.get_value_hint() == ValueHint::AnyPath;
-    let (mut take_files, mut take_words) = (BTreeSet::new(), BTreeSet::new());
+    let mut take_files = BTreeSet::new();
+    let mut take_words = BTreeSet::new();
 
     for command in cli.get_subcommands() {
         if command.get_arguments().any(is_file) {

@@ -91,7 +91,8 @@ fn refuse_option_as_password(cli: fn() -> Command, args: &[OsString]) -> Result 
 fn refuse_private_key(args: &[OsString]) -> Result {
     const PASSWORDS: [&str; 4] = ["--password", "--pass", "--new-password", "--tweak-password"];
     for pair in args.windows(2) {
-        let (before, word) = (pair[0].to_string_lossy(), pair[1].to_string_lossy());
+        let before = pair[0].to_string_lossy();
+        let word = pair[1].to_string_lossy();
         let is_password = PASSWORDS.contains(&&*before)
             || word
                 .split_once('=')

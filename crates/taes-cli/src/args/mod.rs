@@ -4,7 +4,8 @@
 mod cipher;
 pub mod classic;
 mod common;
-mod convert;
+mod decrypt;
+mod encrypt;
 mod folder;
 mod manual;
 mod mistakes;
@@ -15,6 +16,7 @@ mod secret;
 mod tools;
 mod values;
 mod vault;
+mod work;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -22,7 +24,8 @@ use std::path::PathBuf;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use taes_terminal::{Error, Result};
 
-use self::convert::{DecryptArgs, EncryptArgs};
+use self::decrypt::DecryptArgs;
+use self::encrypt::EncryptArgs;
 use self::reading::{InspectArgs, VerifyArgs};
 use self::rekey::RekeyArgs;
 use self::tools::{KeygenArgs, MacArgs, RandArgs, ScheduleArgs};

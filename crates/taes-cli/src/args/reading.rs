@@ -11,7 +11,7 @@ use super::secret::{IdentityArgs, PasswordArgs, SecretArgs, for_sealed_files};
 use super::values;
 use super::vault::{AtArgs, is_vault};
 use crate::failure::Risk;
-use crate::files::named;
+use crate::files::is_standard_stream;
 use crate::job::{Job, ToVerify, Verify};
 use crate::secrets::PasswordSource;
 
@@ -82,7 +82,10 @@ impl VerifyArgs {
             exclude,
             ..
         } = self;
-        let (has_vault, is_one) = (paths.iter().any(|path| is_vault(path)), paths.len() == 1);
+        let has_vault = paths.iter().any(|path| is_vault(path));
+        let is_one = paths.len() == 1;
+        // A name that leads nowhere is reported when it is opened.
+        let all_exist = || paths.iter().all(|path| path.exists());
         refuse_if([
             (
                 exclude.is_given() && against.is_none(),
@@ -90,18 +93,16 @@ impl VerifyArgs {
             ),
             (has_vault && bare, "a vault is not --bare; drop that"),
             (
-                self.at.at.is_some() && !has_vault && paths.iter().all(|path| path.exists()),
+                self.at.at.is_some() && !has_vault && all_exist(),
                 "--at is for a vault; drop it",
             ),
             (
-                against.is_some()
-                    && !(has_vault && is_one)
-                    && paths.iter().all(|path| path.exists()),
+                against.is_some() && !(has_vault && is_one) && all_exist(),
                 "--against is for one vault. `taes encrypt DIR -o OUT --update --delete --dry-run` lists how a mirrored \
                  folder differs",
             ),
             (
-                !is_one && paths.iter().any(|path| named(Some(path)).is_none()),
+                !is_one && paths.iter().any(|path| is_standard_stream(path)),
                 "standard input is verified on its own",
             ),
             (!is_one && has_vault, "a vault is verified on its own"),

@@ -7,11 +7,11 @@ use taes_terminal::Result;
 
 use super::cipher::CipherArgs;
 use super::common::refuse_if;
-use super::convert::WorkArgs;
 use super::sealing::SealingArgs;
 use super::secret::{IdentityArgs, NewSecretArgs, SecretArgs};
 use super::values;
 use super::vault;
+use super::work::WorkArgs;
 use crate::failure::Risk::*;
 use crate::files::{Place, named};
 use crate::job::{Job, Rekey, ToRekey};
@@ -44,17 +44,14 @@ impl RekeyArgs {
         let RekeyArgs {
             work, cipher, full, ..
         } = self;
-        let (old, armor) = (
-            self.secrets.for_opening(self.identities)?,
-            self.sealing.armor,
-        );
+        let old = self.secrets.for_opening(self.identities)?;
+        let armor = self.sealing.armor;
         cipher.check(&old, None, false)?;
 
-        let (path, in_place) = (named(work.input.as_deref()), work.output.path.is_none());
-        let (is_folder, is_vault) = (
-            path.is_some_and(Path::is_dir),
-            path.is_some_and(vault::is_vault),
-        );
+        let path = named(work.input.as_deref());
+        let in_place = work.output.path.is_none();
+        let is_folder = path.is_some_and(Path::is_dir);
+        let is_vault = path.is_some_and(vault::is_vault);
         let is_stream = !path.is_some_and(|path| is_folder || path.is_file() || !path.exists());
         refuse_if([
             (
@@ -84,7 +81,10 @@ impl RekeyArgs {
             Some(root) if is_folder => ToRekey::Folder(root),
             Some(file) if in_place => ToRekey::File {
                 input: Some(file.clone()),
-                output: Place::of_input(file),
+                output: Place {
+                    path: Some(file),
+                    may_replace: true,
+                },
             },
             input => ToRekey::File {
                 input,
@@ -92,8 +92,8 @@ impl RekeyArgs {
             },
         };
         let new = self.sealing.add_to(self.new.sources())?;
-        let ((old_format, old), common) =
-            (cipher.choose(old, false)?, work.run.common(work.allow)?);
+        let (old_format, old) = cipher.choose(old, false)?;
+        let common = work.run.common(work.allow)?;
         Ok(Job::Rekey(Rekey {
             subject,
             old_format,

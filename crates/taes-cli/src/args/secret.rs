@@ -178,7 +178,7 @@ impl SecretArgs {
         })
     }
 
-    /// Those and `identities`, for opening.
+    /// The keys, passwords and `identities` that are to open a file.
     pub fn for_opening(self, identities: IdentityArgs) -> Result<Sources> {
         Ok(asking_if_none(Sources {
             identity_files: identities.files,

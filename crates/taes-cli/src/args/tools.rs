@@ -10,7 +10,7 @@ use taes_terminal::{Error, Result};
 use super::cipher::ModeName;
 use super::common::{OutputArgs, ReportArgs};
 use super::secret::KeyArgs;
-use super::values::{self, hex_block, hex_option};
+use super::values::{self, hex_option, optional_block};
 use crate::job::{Common, Job, Mac, Rand, Schedule};
 
 #[derive(Args)]
@@ -72,30 +72,24 @@ pub struct ScheduleArgs {
 impl KeygenArgs {
     pub fn into_job(self) -> Result<Job> {
         let output = self.output.into();
-        match (self.mode, self.bits) {
-            _ if self.identity => Ok(Job::Identity { output }),
-            (Some(ModeName::Xts), 192) => Err(Error::usage(
-                "XTS has no 192-bit form; use --bits 128 or 256",
-            )),
-            (Some(ModeName::Xts), bits) => Ok(Job::Key {
-                output,
-                length: bits / 4,
-            }),
-            (_, bits) => Ok(Job::Key {
-                output,
-                length: bits / 8,
-            }),
-        }
+        let length = match (self.mode, self.bits) {
+            _ if self.identity => return Ok(Job::Identity { output }),
+            (Some(ModeName::Xts), 192) => {
+                return Err(Error::usage(
+                    "XTS has no 192-bit form; use --bits 128 or 256",
+                ));
+            }
+            (Some(ModeName::Xts), bits) => bits / 4,
+            (_, bits) => bits / 8,
+        };
+        Ok(Job::Key { output, length })
     }
 }
 
 impl MacArgs {
     pub fn into_job(self) -> Result<Job> {
         // A shorter tag is refused: were its length taken from the message, a forger would choose it.
-        let expected = self
-            .verify
-            .map(|tag| hex_block("--verify", &tag))
-            .transpose()?;
+        let expected = optional_block("--verify", self.verify.as_deref())?;
         let common = Common {
             backend: self.backend.get()?,
             threads: 1,
@@ -131,11 +125,7 @@ impl RandArgs {
 
 impl ScheduleArgs {
     pub fn into_job(self) -> Result<Job> {
-        let tweak = self
-            .tweak
-            .map(|tweak| hex_block("--tweak", &tweak))
-            .transpose()?
-            .unwrap_or_default();
+        let tweak = optional_block("--tweak", self.tweak.as_deref())?.unwrap_or_default();
         Ok(Job::Schedule(Schedule {
             tweak,
             output: self.output.into(),

@@ -24,6 +24,10 @@ pub fn hex_block(option: &str, value: &OsStr) -> Result<Block, Error> {
     bytes[..].try_into().map_err(wrong_length)
 }
 
+pub fn optional_block(option: &str, value: Option<&OsStr>) -> Result<Option<Block>, Error> {
+    value.map(|value| hex_block(option, value)).transpose()
+}
+
 /// IEEE 1619 allows 1 to 2^20 blocks in a data unit.
 pub fn sector_size(text: &str) -> Result<usize, String> {
     match size(text)? {
@@ -42,12 +46,9 @@ pub fn tag_length(text: &str) -> Result<usize, &'static str> {
 }
 
 pub fn stealing() -> impl TypedValueParser<Value = Stealing> {
-    PossibleValuesParser::new(["cs1", "cs2"]).map(|name| {
-        if name == "cs1" {
-            Stealing::Cs1
-        } else {
-            Stealing::Cs2
-        }
+    PossibleValuesParser::new(["cs1", "cs2"]).map(|name| match &*name {
+        "cs1" => Stealing::Cs1,
+        _ => Stealing::Cs2,
     })
 }
 

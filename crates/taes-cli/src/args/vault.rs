@@ -126,20 +126,12 @@ pub struct PruneArgs {
 
 impl PruneArgs {
     pub fn into_job(self) -> Result<Job> {
-        let [last, daily, weekly, monthly, yearly] = [
-            self.keep_last,
-            self.keep_daily,
-            self.keep_weekly,
-            self.keep_monthly,
-            self.keep_yearly,
-        ]
-        .map(|count| count.unwrap_or(0));
         let keep = Keep {
-            last,
-            daily,
-            weekly,
-            monthly,
-            yearly,
+            last: self.keep_last.unwrap_or(0),
+            daily: self.keep_daily.unwrap_or(0),
+            weekly: self.keep_weekly.unwrap_or(0),
+            monthly: self.keep_monthly.unwrap_or(0),
+            yearly: self.keep_yearly.unwrap_or(0),
         };
         let secrets = for_sealed_files(asking_if_none(self.secrets.sources()?), false)?;
         Ok(Job::Prune(Prune {

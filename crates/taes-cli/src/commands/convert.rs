@@ -3,14 +3,14 @@
 use serde_json::json;
 use taes::Direction;
 use taes_file::pipeline::Pipeline;
-use taes_file::sealed::{Armored, Chunks, MAGIC};
+use taes_file::sealed::Chunks;
 use taes_terminal::{Kind, Progress, Result};
 
 use super::format;
 use crate::diagnose;
 use crate::failure::{Failure, Risk};
 use crate::files::{Content, Destination, InUse, Source};
-use crate::formats::sealed::open_range;
+use crate::formats::sealed::{is_sealed, open_range};
 use crate::job::{Convert, Portion};
 
 pub fn run(job: Convert) -> Result {
@@ -49,7 +49,8 @@ pub fn run(job: Convert) -> Result {
     let result = match (*portion, keyed.sealed()) {
         (Portion::Range(part), Some(sealed)) => open_range(
             &sealed.secret,
-            (input, armored),
+            input,
+            armored,
             &mut output,
             part,
             &*progress,
@@ -65,23 +66,20 @@ pub fn run(job: Convert) -> Result {
         ),
     };
 
-    let is_whole = matches!(portion, Portion::Whole);
     match result.and_then(|()| source.original.ensure_unchanged()) {
         Ok(()) => {}
         Err(Failure::Lost(losses)) if losses.sound > 0 => {
             output.finish()?;
-            return Err(Failure::Lost(losses)
-                .about(&source.name)
-                .with_remark("The rest has been written, each part at its place"));
+            let error = Failure::Lost(losses).about(&source.name);
+            return Err(error.with_remark("The rest has been written, each part at its place"));
         }
         Err(failure @ Failure::Sealed(_))
             if failure.kind() == Kind::Damaged
-                && is_whole
+                && matches!(portion, Portion::Whole)
                 && progress.done() > Chunks::SEALED as u64 =>
         {
-            return Err(failure
-                .about(&source.name)
-                .with_remark("--salvage keeps whatever is sound"));
+            let error = failure.about(&source.name);
+            return Err(error.with_remark("--salvage keeps whatever is sound"));
         }
         Err(failure) => return doubt.on(Err(failure.between(&source.name, &output.name))),
     }
@@ -98,7 +96,8 @@ pub fn run(job: Convert) -> Result {
         && *direction == Direction::Encrypt
         && source.original.stat.links > 1
         && !common.allows(Risk::HardLinks);
-    let (output_bytes, data_on_stdout) = (output.written, output.is_standard_output);
+    let output_bytes = output.written;
+    let data_on_stdout = output.is_standard_output;
     source.original.close();
     output.finish()?;
     let (input_bytes, seconds) = progress.finish();
@@ -130,9 +129,8 @@ fn open(job: &Convert) -> Result<(Source, Destination)> {
     Ok((source, output))
 }
 
-/// Says what shows before a secret is asked for. Returns whether it has taken armor off the input.
+/// Checks the input before a secret is asked for. Returns whether it has taken armor off the input.
 fn check_input(job: &Convert, source: &mut Source, in_place: bool) -> Result<bool> {
-    let is_sealed = |head: &[u8]| head.starts_with(MAGIC) || Armored::is(head);
     match job.direction {
         Direction::Decrypt if job.format.is_sealed() => {
             return diagnose::expect_sealed(source, &job.secrets, in_place);

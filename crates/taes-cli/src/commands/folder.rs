@@ -1,15 +1,18 @@
 //! `taes encrypt` and `taes decrypt` on a mirrored folder, and what those on a vault share with them.
 
+use std::path::PathBuf;
+
 use taes::Direction;
 use taes_terminal::{Error, Result};
-use taes_tree::{Deletion, Disk, DryRun, Policy, Target, Writer, total_size};
+use taes_tree::{Deletion, Disk, DryRun, Filter, Folder, Policy, Stat, Target, Writer, total_size};
 
 use super::format;
 use crate::failure::Risk;
 use crate::files::stat_of;
 use crate::job::{self, Folders};
 use crate::mirror::Mirror;
-use crate::tree::{self, Observer, SourceTree, path_within};
+use crate::secrets::Sources;
+use crate::tree::{self, path_within};
 use crate::ui::Tally;
 
 pub fn mirror(job: &job::Mirror) -> Result {
@@ -20,22 +23,23 @@ pub fn mirror(job: &job::Mirror) -> Result {
         dry_run,
         ..
     } = &job.folders;
-    let (source, encrypts) = (
-        &open_source(&job.folders, job.direction)?,
-        job.direction == Direction::Encrypt,
-    );
+    let (source, filter) = &open_source(&job.folders, job.direction)?;
+    let encrypts = job.direction == Direction::Encrypt;
     let request = format::request(common, job.direction, Some(source.path()), Some(target));
     let (keyed, doubt) = format::with_secret(&job.format, None, secrets, &request, common)?;
-    let tally = Tally::in_bytes(common.report, || total_size(&source.top, &source.filter))
-        .previewing(*dry_run);
+    let tally = Tally::in_bytes(common.report, || total_size(source, filter)).previewing(*dry_run);
     let policy = Policy {
+        replace: job.folders.replace,
+        protected: secret_files(secrets),
         gives_owners: false,
         is_ciphertext: encrypts,
-        ..policy(&job.folders)
     };
     let on_refusal = |error: &_| tally.attributes_refused(target, error);
     let mirror = Mirror {
         source,
+        filter,
+        deletion: job.folders.deletion,
+        allows_emptying: common.allows(Risk::EmptyInput),
         root: target,
         target: Target::new(policy, writer(&job.folders), &on_refusal),
         direction: job.direction,
@@ -52,31 +56,22 @@ pub fn mirror(job: &job::Mirror) -> Result {
         observer: &tally,
     };
     mirror.run()?;
-    doubt.on(tally.conclude(if encrypts { "encrypted" } else { "decrypted" }, &[]))
+    let (summary, totals) = tally.sum_up(if encrypts { "encrypted" } else { "decrypted" }, &[]);
+    doubt.on(tally.finish(summary, totals))
 }
 
 pub fn writer(folders: &Folders) -> &'static dyn Writer {
     if folders.dry_run { &DryRun } else { &Disk }
 }
 
-/// That of a restore from a vault.
-pub fn policy(folders: &Folders) -> Policy {
-    let protected = folders
-        .secrets
-        .files()
-        .iter()
-        .filter_map(|file| stat_of(file).ok())
-        .collect();
-    Policy {
-        replace: folders.replace,
-        protected,
-        gives_owners: true,
-        is_ciphertext: false,
-    }
+/// The files that the secrets come from, which no output may replace.
+pub fn secret_files(secrets: &Sources) -> Vec<Stat> {
+    let files = secrets.files();
+    files.iter().filter_map(|file| stat_of(file).ok()).collect()
 }
 
-/// Refuses a source that holds the output, or looks like a missing disk.
-pub fn open_source(folders: &Folders, direction: Direction) -> Result<SourceTree> {
+/// Opens the source, and reads its patterns. Refuses one that holds the output, or looks like a missing disk.
+pub fn open_source(folders: &Folders, direction: Direction) -> Result<(Folder, Filter)> {
     let Folders {
         source,
         target,
@@ -85,7 +80,8 @@ pub fn open_source(folders: &Folders, direction: Direction) -> Result<SourceTree
         deletion,
         ..
     } = folders;
-    let (top, filter) = (tree::open_folder(source)?, folders.patterns.filter(source)?);
+    let top = tree::open_folder(source)?;
+    let filter = folders.patterns.filter(source)?;
     if path_within(source, target).is_some_and(|output| !filter.excludes_all_of(&output)) {
         let why =
             "the output is inside the input; choose one outside it, or leave it out with --exclude";
@@ -94,7 +90,6 @@ pub fn open_source(folders: &Folders, direction: Direction) -> Result<SourceTree
             source.display()
         )));
     }
-    let allows_emptying = common.allows(Risk::EmptyInput);
     if filter.leaves_nothing(&top, "".as_ref()) {
         let but = if filter.is_empty() {
             ""
@@ -110,25 +105,16 @@ pub fn open_source(folders: &Folders, direction: Direction) -> Result<SourceTree
             return Err(Error::failed(format_args!(
                 "{empty}, so --delete would remove the whole backup. {remedy}"
             )));
-        } else if !allows_emptying {
+        } else if !common.allows(Risk::EmptyInput) {
             return Err(Error::failed(format_args!(
                 "{empty}. Mount it, or if it is meant to be empty, pass {}",
                 Risk::EmptyInput
             )));
         }
     }
-    if direction == Direction::Encrypt
-        && secrets
-            .private_files()
-            .iter()
-            .any(|file| path_within(source, file).is_some())
-    {
+    let is_inside = |file: &PathBuf| path_within(source, file).is_some();
+    if direction == Direction::Encrypt && secrets.private_files().iter().any(is_inside) {
         common.report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
     }
-    Ok(SourceTree {
-        top,
-        filter,
-        deletion: *deletion,
-        allows_emptying,
-    })
+    Ok((top, filter))
 }

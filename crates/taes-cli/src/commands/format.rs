@@ -51,14 +51,13 @@ pub fn request(
     input: Option<&Path>,
     output: Option<&Path>,
 ) -> Request {
-    let (input, output) = (name_of(input, "input"), name_of(output, "output"));
-    common.request(
-        direction,
-        match direction {
-            Direction::Encrypt => format!("Encrypting {input} to {output}"),
-            Direction::Decrypt => format!("Decrypting {input}"),
-        },
-    )
+    let input = name_of(input, "input");
+    let output = name_of(output, "output");
+    let work = match direction {
+        Direction::Encrypt => format!("Encrypting {input} to {output}"),
+        Direction::Decrypt => format!("Decrypting {input}"),
+    };
+    common.request(direction, work)
 }
 
 /// Reads the secret for a format, of whose plaintext only a `part` may be wanted.
@@ -70,35 +69,36 @@ pub fn with_secret(
     common: &Common,
 ) -> Result<(Keyed, Doubt)> {
     let allows_odd_input = common.allows(Risk::OddInput);
-    let unsealed = match choice {
-        FormatChoice::Unsealed(unsealed) => unsealed,
+    match *choice {
         FormatChoice::Sealed { armor } => {
             let (secret, doubt) = secrets.secret(request)?;
-            let format = Sealed::new(secret, *armor, secrets.is_blind());
-            return Ok((
-                Keyed::Sealed(Box::new(Diagnosed {
-                    format,
-                    allows_odd_input,
-                })),
-                doubt,
-            ));
+            let format = Sealed::new(secret, armor, secrets.is_blind());
+            let diagnosed = Diagnosed {
+                format,
+                allows_odd_input,
+            };
+            Ok((Keyed::Sealed(Box::new(diagnosed)), doubt))
         }
-    };
-    let mut builder = Builder {
-        part,
-        secrets,
-        request,
-        allows_odd_input,
-        doubt: Doubt::default(),
-    };
-    let mut format = builder.build(&unsealed.mode)?;
-    if unsealed.base64 {
-        format = Box::new(Base64 {
-            inner: format,
-            one_line: unsealed.one_line,
-        });
+        FormatChoice::Unsealed {
+            ref mode,
+            base64,
+            one_line,
+        } => {
+            let mut builder = Builder {
+                part,
+                secrets,
+                request,
+                allows_odd_input,
+                doubt: Doubt::default(),
+            };
+            let inner = builder.build(mode)?;
+            let format: Box<dyn Format> = match base64 {
+                true => Box::new(Base64 { inner, one_line }),
+                false => inner,
+            };
+            Ok((Keyed::Unsealed(format), builder.doubt))
+        }
     }
-    Ok((Keyed::Unsealed(format), builder.doubt))
 }
 
 struct Builder<'a> {
@@ -119,22 +119,15 @@ impl Builder<'_> {
                 stealing,
             } => {
                 let key = self.taes_key()?;
-                self.diagnosed(Raw {
-                    key,
-                    setting: Setting::taes(tweak, fixed, stealing),
-                    part,
-                })
+                let setting = Setting::taes(tweak, fixed, stealing);
+                self.diagnosed(Raw { key, setting, part })
             }
             Mode::Xts(sectors) => {
                 let both = self.secrets.key(2, None)?;
                 let (data_key, tweak_key) = both.split_at(both.len() / 2);
-                self.disk(
-                    self.expand(data_key)?,
-                    Disk::Xts {
-                        tweak_key: Box::new(self.expand(tweak_key)?),
-                    },
-                    sectors,
-                )?
+                let key = self.expand(data_key)?;
+                let tweak_key = Box::new(self.expand(tweak_key)?);
+                self.disk(key, Disk::Xts { tweak_key }, sectors)?
             }
             Mode::Hctr2(sectors) => {
                 let key = self.key()?;
@@ -145,12 +138,9 @@ impl Builder<'_> {
                 ref aad,
                 tag_length,
             } => {
-                let (key, aad) = (
-                    Gcm::new(self.key()?)
-                        .tag_len(tag_length)
-                        .map_err(Error::usage)?,
-                    aad.clone(),
-                );
+                let key = Gcm::new(self.key()?);
+                let key = key.tag_len(tag_length).map_err(Error::usage)?;
+                let aad = aad.clone();
                 self.with_iv(iv, move |iv| RawGcm {
                     key: key.clone(),
                     iv: iv.into(),
@@ -172,9 +162,9 @@ impl Builder<'_> {
             Mode::Openssl(ref settings) => self.openssl(settings)?,
         };
         if self.request.is_encryption() {
-            weaknesses(mode)
-                .into_iter()
-                .for_each(|weakness| self.request.warn(weakness));
+            for weakness in weaknesses(mode) {
+                self.request.warn(weakness);
+            }
         }
         Ok(format)
     }

@@ -11,10 +11,10 @@ use crate::failure::Risk;
 use crate::files::Source;
 use crate::secrets::{PasswordSource, Request};
 
-pub fn run(file: &Path, password_source: &PasswordSource, json: bool) -> Result {
-    let Source { name, input, .. } = Source::open(Some(file), password_source.file().as_slice())?;
+pub fn run(file: &Path, source: &PasswordSource, json: bool) -> Result {
+    let Source { name, input, .. } = Source::open(Some(file), source.file().as_slice())?;
     let specimen = Specimen::of(input).map_err(|failure| failure.about(&name))?;
-    let password = password_source.read(&Request {
+    let password = source.read(&Request {
         direction: Direction::Decrypt,
         work: format!("Finding the settings of {name}"),
         backend: Backend::auto(),
@@ -28,18 +28,11 @@ pub fn run(file: &Path, password_source: &PasswordSource, json: bool) -> Result 
         }
     }
 
-    let listed = Value::from_iter(
-        guesses
-            .iter()
-            .map(|guess| guess.to_json(file, password_source)),
-    );
-    let report = json!({ "format": "openssl", "guesses": listed });
+    let listed = guesses.iter().map(|guess| guess.to_json(file, source));
+    let report = json!({ "format": "openssl", "guesses": Value::from_iter(listed) });
     if !json {
-        print(String::from_iter(
-            guesses
-                .iter()
-                .map(|guess| guess.to_text(file, password_source)),
-        ))?;
+        let lines = guesses.iter().map(|guess| guess.to_text(file, source));
+        print(String::from_iter(lines))?;
     }
     let unusual = match specimen.has_header {
         true => "an unusual -iter, -iv or -saltlen",

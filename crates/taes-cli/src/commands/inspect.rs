@@ -5,14 +5,14 @@ use std::path::Path;
 use serde_json::{Value, json};
 use taes_file::pipeline::Input;
 use taes_file::sealed::Slots;
-use taes_terminal::{Result, print, print_json};
+use taes_terminal::{Result, counted, print, print_json};
 use taes_vault::{Directory, Inventory, Vault};
 
 use crate::diagnose;
 use crate::failure::{Failure, of_vault};
 use crate::files::Source;
 use crate::formats::openssl;
-use crate::ui::{counted, describe_slot};
+use crate::ui::describe_slot;
 
 pub fn run(path: &Path, json: bool) -> Result {
     let (report, text) = match Vault::exists(&Directory::new(path)) {
@@ -39,8 +39,8 @@ fn describe_vault(root: &Path) -> Result<(Value, String)> {
     let mut text = format!(
         "format:  vault, version {version}\ncipher:  Cobblestone-256 (AES-256-GCM in chunks)\n{secrets}\
          size:    {size} bytes in {}, for {} (unverified)\n",
-        counted(objects as u64, "file"),
-        counted(snapshots as u64, "snapshot")
+        counted(objects, "file"),
+        counted(snapshots, "snapshot")
     );
     text.extend(missing.iter().map(|name| format!("missing: {name}\n")));
     let report = json!({
@@ -65,7 +65,8 @@ fn describe_file(path: &Path) -> Result<(Value, String)> {
 
 fn describe_sealed(slots: &Slots, armored: bool, input: Input) -> Result<(Value, String), Failure> {
     let size = slots.unverified_size(input.length().map_err(Failure::reading)?)?;
-    let (version, form) = (slots.version(), if armored { ", armored" } else { "" });
+    let version = slots.version();
+    let form = if armored { ", armored" } else { "" };
     let (reports, texts): (Vec<_>, String) = slots.iter().map(describe_slot).unzip();
     let mut report = match &reports[..] {
         [only] => only.clone(),

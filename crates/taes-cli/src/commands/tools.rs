@@ -2,7 +2,7 @@
 
 use std::io;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use taes::mode::Cmac;
 use taes::{Aes, Backend, CtrDrbg, Direction};
 use taes_file::fill;
@@ -24,7 +24,8 @@ pub fn identity(place: &Place) -> Result {
     let mut output = Destination::open(place, Content::Secret, &InUse::default())?;
     let (identity, recipient) = taes_file::sealed::new_identity();
     output.put(identity.as_bytes())?;
-    let (apart, shown) = (!output.is_standard_output, output.is_terminal());
+    let apart = !output.is_standard_output;
+    let shown = output.is_terminal();
     output.finish()?;
     if apart {
         return print(recipient + "\n");
@@ -133,12 +134,11 @@ pub fn backends(json: bool) -> Result {
             "{name} is passed over: this CPU claims its instructions, but it failed the known-answer self-check"
         ));
     }
-    let describe = |backend: Backend| json!({ "name": backend.name(), "constant_time": backend.is_constant_time() });
+    let all = Backend::available();
     if json {
-        return print_json(serde_json::Value::from_iter(
-            Backend::available().map(describe),
-        ));
+        let describe = |backend: Backend| json!({ "name": backend.name(), "constant_time": backend.is_constant_time() });
+        return print_json(Value::from_iter(all.map(describe)));
     }
     let line = |backend: Backend| format!("{}\n", backend.name());
-    print(String::from_iter(Backend::available().map(line)))
+    print(String::from_iter(all.map(line)))
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use taes::Direction;
 use taes_file::pipeline::{Input, Pipeline};
 use taes_terminal::{Error, Kind, Progress, Result, escape, print, print_json};
-use taes_tree::{Entry, EntryKind, Filter, Folder, Order, entries, total_size};
+use taes_tree::{Entry, EntryKind, Filter, Folder, Order, Outcome, entries, total_size};
 
 use super::vault;
 use crate::diagnose;
@@ -16,7 +16,7 @@ use crate::files::{HEAD, Source};
 use crate::formats::sealed::Sealed;
 use crate::job::{ToVerify, Verify};
 use crate::secrets::Doubt;
-use crate::tree::{Observer, Outcome, Pipelines, WorkerPool};
+use crate::tree::{Observer, Pipelines, WorkerPool};
 use crate::ui::Tally;
 
 pub fn run(job: &Verify) -> Result {
@@ -31,10 +31,9 @@ pub fn run(job: &Verify) -> Result {
 
 /// Reads the secret. A prompt says that it is for `subject`.
 fn unlock(job: &Verify, subject: &str) -> Result<(Sealed, Doubt)> {
-    let (secret, doubt) = job.secrets.secret(
-        &job.common
-            .request(Direction::Decrypt, format!("Verifying {subject}")),
-    )?;
+    let work = format!("Verifying {subject}");
+    let request = job.common.request(Direction::Decrypt, work);
+    let (secret, doubt) = job.secrets.secret(&request)?;
     Ok((Sealed::new(secret, false, false), doubt))
 }
 
@@ -43,22 +42,17 @@ fn single(job: &Verify, path: &Path) -> Result {
     diagnose::expect_sealed(&mut source, &job.secrets, false)?;
     let (sealed, doubt) = unlock(job, &source.name)?;
     let progress = Progress::bytes(source.input.remaining(), job.common.report.quiet);
-    let result = check(
-        &sealed,
-        source.input.observed(progress.clone()),
-        &mut Pipeline::new(job.common.threads),
-    );
+    let input = source.input.observed(progress.clone());
+    let result = check(&sealed, input, &mut Pipeline::new(job.common.threads));
     progress.finish();
     let size = doubt.on(result.map_err(|failure| {
-        let has_sound_parts = matches!(&failure, Failure::Lost(losses) if losses.sound > 0);
-        match failure
-            .about(&source.name)
-            .with_report(json!({ "verified": false }))
-        {
-            error if has_sound_parts => {
+        let report = json!({ "verified": false });
+        let error = failure.about(&source.name).with_report(report);
+        match failure {
+            Failure::Lost(losses) if losses.sound > 0 => {
                 error.with_remark("`taes decrypt --salvage` keeps what is sound")
             }
-            error => error,
+            _ => error,
         }
     }))?;
     if job.common.report.json {
@@ -95,7 +89,8 @@ fn several(job: &Verify, paths: &[PathBuf]) -> Result {
                 }
             }
         });
-    let (sound, problems) = (tally.count(Outcome::UpToDate), tally.problems());
+    let sound = tally.count(Outcome::UpToDate);
+    let problems = tally.problems();
     let totals = json!({ "verified": problems == 0, "files": sound + problems });
     match (sound, problems) {
         (0, 0) => Err(Error::about(

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use super::openssl::kdf_options;
 use super::search::{Fit, LIKELY, SURE};
-use crate::files::named;
 use crate::formats::openssl::{DEFAULT_SALT, Kdf};
 use crate::os;
 use crate::secrets::PasswordSource;
@@ -99,20 +98,17 @@ impl Guess {
     }
 
     pub fn to_json(&self, file: &Path, password: &PasswordSource) -> Value {
-        let (command, options) = (
-            self.command(file, password),
-            Vec::from_iter(self.options.split(' ')),
-        );
+        let command = self.command(file, password);
+        let options = Vec::from_iter(self.options.split(' '));
         json!({ "command": command, "options": options, "evidence": self.evidence(), "reasons": self.reasons })
     }
 }
 
 fn quoted_input(path: &Path) -> String {
-    match named(Some(path)) {
-        Some(path) if path.as_os_str().as_encoded_bytes().starts_with(b"-") => {
-            Path::new(".").join(path).maybe_quote().to_string()
-        }
-        _ => path.maybe_quote().to_string(),
+    let looks_like_option = matches!(path.as_os_str().as_encoded_bytes(), [b'-', _, ..]);
+    match looks_like_option {
+        true => Path::new(".").join(path).maybe_quote().to_string(),
+        false => path.maybe_quote().to_string(),
     }
 }
 

@@ -4,7 +4,7 @@ use taes_file::signature::{Family, Found};
 
 use crate::failure::Failure;
 
-/// Its name and the remedy.
+/// What kind of file was found, and what to do with it.
 pub fn describe(found: &Found) -> String {
     let remedy = match found.family {
         Family::Sealed => "it needs no --mode",

@@ -71,11 +71,8 @@ impl Specimen {
 fn samples(mut input: Input, has_header: bool) -> io::Result<Vec<Sample>> {
     const TAIL: usize = 32;
     let start = input.peek(MAGIC.len() + 16 + Sample::START)?;
-    let mut length = input.advance(
-        input
-            .remaining()
-            .map_or(0, |size| size.saturating_sub(TAIL as u64)),
-    )?;
+    let before_tail = input.remaining().unwrap_or(0).saturating_sub(TAIL as u64);
+    let mut length = input.advance(before_tail)?;
     let (mut tail, mut piece) = (Vec::new(), vec![0; 64 << 10]);
     while let count @ 1.. = fill(input.by_ref(), &mut piece)? {
         length += count as u64;
@@ -90,14 +87,11 @@ fn samples(mut input: Input, has_header: bool) -> io::Result<Vec<Sample>> {
     let sample = |&(magic, salt): &(usize, usize)| {
         let (salt, body) = start.get(magic..)?.split_at_checked(salt)?;
         let size = length.checked_sub((magic + salt.len()) as u64)?;
+        let end = &tail[tail.len().saturating_sub(size.min(TAIL as u64) as usize)..];
         Some(Sample {
             salt: salt.to_vec(),
             start: body[..body.len().min(Sample::START)].to_vec(),
-            ending: Ending::of(
-                &tail[tail.len().saturating_sub(size.min(TAIL as u64) as usize)..],
-                None,
-            )
-            .filter(|_| size % 16 == 0),
+            ending: Ending::of(end, None).filter(|_| size % 16 == 0),
         })
     };
     Ok(salts.iter().filter_map(sample).collect())

@@ -13,7 +13,7 @@ use super::look::{Look, look_of};
 use crate::failure::Failure;
 use crate::files::Source;
 use crate::formats::openssl;
-use crate::formats::sealed::Sealed;
+use crate::formats::sealed::{Sealed, is_sealed};
 use crate::secrets::Sources;
 
 impl Diagnosis for Sealed {
@@ -34,9 +34,7 @@ pub fn explain_sealed(failure: Failure, head: &[u8]) -> Failure {
     let is_other = match failure {
         Failure::Sealed(NotSealed) => true,
         // Only a bare stream gets this far without a header.
-        Failure::Sealed(WrongSecret | CutShort) => {
-            !head.starts_with(MAGIC) && !sealed::Armored::is(head)
-        }
+        Failure::Sealed(WrongSecret | CutShort) => !is_sealed(head),
         _ => false,
     };
     match (signature::recognise(head), openssl::Header::find(head)) {

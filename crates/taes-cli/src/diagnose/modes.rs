@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 
 use super::evidence;
 use super::hints::{Diagnosis, objection_to};
-use crate::failure::{Failure, Sample};
+use crate::failure::Failure;
 use crate::formats::gcm::RawGcm;
 use crate::formats::prefixed::Prefixed;
 use crate::formats::raw::{Disk, Raw, Sectors, Setting};
@@ -43,11 +43,7 @@ impl Diagnosis for Raw {
         let Failure::Padding(sample) = &failure else {
             return failure;
         };
-        let Sample {
-            ending: Some(ending),
-            ..
-        } = &**sample
-        else {
+        let Some(ending) = &sample.ending else {
             return failure;
         };
         // Under a wrong key `--no-padding` would only hide the mistake, so it is advised only where the key looks right.

@@ -22,9 +22,18 @@ pub const COUNTS: [u32; 28] = [
     600_000, 1_000_000,
 ];
 
+const MODES: [Standard; 6] = [
+    Cbc { padding: true },
+    Ctr,
+    Cfb,
+    Ofb,
+    Ecb { padding: true },
+    Cfb8,
+];
+
 /// A fit with this score is worth a try.
 pub const LIKELY: f64 = 8.;
-/// One with this is right, but for one case in a million.
+/// A fit with this score is right, but for one case in a million.
 pub const SURE: f64 = 20.;
 /// Lower scores are dropped. One byte of padding under rare settings is about here.
 const POSSIBLE: f64 = -5.;
@@ -37,7 +46,6 @@ pub struct Fit {
     pub key_length: usize,
     pub kdf: Kdf,
     pub salt_length: usize,
-
     pub score: f64,
     /// Whether the plaintext itself, padding aside, does not look random.
     pub looks_plain: bool,
@@ -58,7 +66,8 @@ impl Search<'_> {
         let jobs = derivations
             .iter()
             .flat_map(|derivation| self.samples.iter().map(move |sample| (derivation, sample)));
-        let (jobs, found) = (Mutex::new(jobs.enumerate()), Mutex::new(Vec::new()));
+        let jobs = Mutex::new(jobs.enumerate());
+        let found = Mutex::new(Vec::new());
         let next = || lock(&jobs).next();
         run_on_threads(self.threads, || {
             while let Some((number, (derivation, sample))) = next() {
@@ -88,14 +97,7 @@ impl Search<'_> {
         let mut fits = Vec::new();
         for (kdf, derived) in &derived {
             for key_length in [32, 16, 24] {
-                for mode in [
-                    Cbc { padding: true },
-                    Ctr,
-                    Cfb,
-                    Ofb,
-                    Ecb { padding: true },
-                    Cfb8,
-                ] {
+                for mode in MODES {
                     let setting = Fit {
                         mode,
                         key_length,
@@ -124,13 +126,9 @@ impl Search<'_> {
         if fit.mode.is_padded() {
             padding = raw.padding_of(sample.ending.as_ref()?).unwrap_or(0);
             // The padding must not count twice.
-            let kept = plain
-                .len()
-                .saturating_sub(if sample.start.len() < Sample::START {
-                    padding
-                } else {
-                    16
-                });
+            let is_whole = sample.start.len() < Sample::START;
+            let dropped = if is_whole { padding } else { 16 };
+            let kept = plain.len().saturating_sub(dropped);
             plain.truncate(kept);
             if padding == 0 {
                 fit.mode = fit.mode.without_padding();
@@ -151,10 +149,8 @@ impl Search<'_> {
 
 /// The blocks of `plain` but those whose `ciphertext` has come before: in ECB they repeat under a wrong key too.
 fn without_repeats(plain: &[u8], ciphertext: &[u8]) -> Zeroizing<Vec<u8>> {
-    let (mut seen, mut kept) = (
-        BTreeSet::new(),
-        Zeroizing::new(Vec::with_capacity(plain.len())),
-    );
+    let mut seen = BTreeSet::new();
+    let mut kept = Zeroizing::new(Vec::with_capacity(plain.len()));
     for (plain, block) in plain.chunks(16).zip(ciphertext.chunks(16)) {
         if seen.insert(block) {
             kept.extend_from_slice(plain);

@@ -24,16 +24,6 @@ pub struct Place {
     pub may_replace: bool,
 }
 
-impl Place {
-    /// The place of a file that is to be replaced by its own result.
-    pub fn of_input(path: PathBuf) -> Place {
-        Place {
-            path: Some(path),
-            may_replace: true,
-        }
-    }
-}
-
 /// What is to be written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
@@ -86,36 +76,50 @@ fn looks_like_a_file(path: &Path) -> bool {
     })
 }
 
+fn cannot_open(name: &str, error: io::Error) -> Error {
+    match error.kind() {
+        ErrorKind::AlreadyExists => {
+            Error::failed(format!("{name} exists; pass --force to replace it"))
+                .of_kind(Kind::Exists)
+        }
+        _ => Error::writing(name, error),
+    }
+}
+
+impl Target {
+    /// A stream or a device, which is written where it stands.
+    fn direct(
+        file: io::Result<File>,
+        name: &str,
+        content: Content,
+        in_use: &InUse<'_>,
+    ) -> Result<Target> {
+        let failed = |error| cannot_open(name, error);
+        let file = file.map_err(failed)?;
+        let found = Stat::of(&file).map_err(failed)?;
+        in_use.check(name, &found, false)?;
+        if matches!(content, Content::Ciphertext | Content::Random) && file.is_terminal() {
+            return Err(Error::usage(
+                "binary output is not written to a terminal; pass -o FILE, or redirect it",
+            ));
+        }
+        // `nohup` joins the two streams unasked, and a warning would then land in the data.
+        let errors = streams::descriptor(2, true).and_then(|errors| Stat::of(&errors));
+        taes_terminal::mute(
+            found.is_file() && errors.is_ok_and(|errors| errors.is_same_file(&found)),
+        );
+        os::widen_pipe(&file);
+        Ok(Target::Direct(file))
+    }
+}
+
 impl Destination {
     pub fn open(place: &Place, content: Content, in_use: &InUse<'_>) -> Result<Destination> {
-        let (path, name) = (
-            named(place.path.as_deref()),
-            name_of(place.path.as_deref(), "output"),
-        );
-        let failed = |error: io::Error| match error.kind() {
-            ErrorKind::AlreadyExists => {
-                Error::failed(format!("{name} exists; pass --force to replace it"))
-                    .of_kind(Kind::Exists)
-            }
-            _ => Error::writing(&name, error),
-        };
-        let direct = |file: io::Result<File>| -> Result<_> {
-            let file = file.map_err(failed)?;
-            let found = Stat::of(&file).map_err(failed)?;
-            in_use.check(&name, &found, false)?;
-            if matches!(content, Content::Ciphertext | Content::Random) && file.is_terminal() {
-                return Err(Error::usage(
-                    "binary output is not written to a terminal; pass -o FILE, or redirect it",
-                ));
-            }
-            // `nohup` joins the two streams unasked, and a warning would then land in the data.
-            let errors = streams::descriptor(2, true).and_then(|errors| Stat::of(&errors));
-            taes_terminal::mute(
-                found.is_file() && errors.is_ok_and(|errors| errors.is_same_file(&found)),
-            );
-            os::widen_pipe(&file);
-            Ok((Target::Direct(file), None))
-        };
+        let path = named(place.path.as_deref());
+        let name = name_of(place.path.as_deref(), "output");
+        let failed = |error| cannot_open(&name, error);
+        let direct =
+            |file| Target::direct(file, &name, content, in_use).map(|target| (target, None));
         let descriptor = path.and_then(os::descriptor_named);
         let (target, replaced) = match (path, descriptor) {
             (None, _) => direct(streams::output())?,
@@ -245,23 +249,20 @@ impl Destination {
         })
     }
 
-    /// For a run whose plaintext turned out to be empty. That is how a dump looks when the program that makes it has
-    /// failed.
+    /// Refuses to replace data when the plaintext has turned out to be empty. That is how a dump looks when the program
+    /// that makes it has failed.
     pub fn refuse_emptying(&self, allowed: &[Risk]) -> Result {
-        match &self.replaced {
-            Some(old)
-                if !old.is_input && !old.is_empty() && !allowed.contains(&Risk::EmptyInput) =>
-            {
-                Err(refusal(
-                    &self.name,
-                    format_args!(
-                        "the input holds no data, so the program that was to supply it has probably failed. If it is meant to be empty, pass {}",
-                        Risk::EmptyInput
-                    ),
-                ))
-            }
-            _ => Ok(()),
+        let would_lose_data = |old: &Replaced| !old.is_input && !old.is_empty();
+        if self.replaced.as_ref().is_some_and(would_lose_data)
+            && !allowed.contains(&Risk::EmptyInput)
+        {
+            let why = format!(
+                "the input holds no data, so the program that was to supply it has probably failed. If it is meant to be empty, pass {}",
+                Risk::EmptyInput
+            );
+            return Err(refusal(&self.name, why));
         }
+        Ok(())
     }
 }
 

@@ -9,5 +9,7 @@ mod stream;
 
 pub use self::destination::{Content, Destination, Place};
 pub use self::in_use::InUse;
-pub use self::source::{HEAD, STANDARD_INPUT, Source, is_folder, name_of, named, stat_of};
+pub use self::source::{
+    HEAD, STANDARD_INPUT, Source, is_folder, is_standard_stream, name_of, named, stat_of,
+};
 pub use self::stream::Stream;

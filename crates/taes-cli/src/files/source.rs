@@ -17,9 +17,13 @@ pub const STANDARD_INPUT: &str = "/dev/stdin";
 /// Enough of a file to recognise it, even as escaped base64 in UTF-16.
 pub const HEAD: usize = 512;
 
+pub fn is_standard_stream(argument: &Path) -> bool {
+    argument.as_os_str() == "-"
+}
+
 /// The path that an argument names, unless it stands for a standard stream.
 pub fn named(argument: Option<&Path>) -> Option<&Path> {
-    argument.filter(|path| path.as_os_str() != "-")
+    argument.filter(|path| !is_standard_stream(path))
 }
 
 /// What messages call the file that an argument names, or else the `standard` stream.
@@ -29,7 +33,7 @@ pub fn name_of(argument: Option<&Path>, standard: &str) -> String {
     })
 }
 
-/// That of a file which a run reads. Windows has no file called [`STANDARD_INPUT`].
+/// The status of a file that a run reads. Windows has no file called [`STANDARD_INPUT`].
 pub fn stat_of(path: &Path) -> io::Result<Stat> {
     match path == Path::new(STANDARD_INPUT) {
         true => Stat::of(&streams::input()?),
@@ -66,9 +70,12 @@ impl Source {
                 "{name} is a folder, and this command takes one file; run it on each, as with `find -exec`"
             )));
         }
-        let (input, original) = Original::open(path)
-            .and_then(|original| Ok((original.input()?, original)))
-            .map_err(|error| Failure::Read(error).about(&name))?;
+        let source = Source::new(Original::open(path), name)?;
+        let Source {
+            name,
+            input,
+            original,
+        } = &source;
 
         // Reading the secret would use up the data.
         let is_shared = |secret: &PathBuf| {
@@ -81,18 +88,18 @@ impl Source {
                 "the secret and the data cannot both come from {name}; put one in a file"
             )));
         }
-        Ok(Source {
-            name,
-            input,
-            original,
-        })
+        Ok(source)
     }
 
-    /// One that is open already.
+    /// Reads a file that is open already.
     pub fn of(file: File, name: String) -> Result<Source> {
-        let opened =
-            Original::of(file, None).and_then(|original| Ok((original.input()?, original)));
-        let (input, original) = opened.map_err(|error| Failure::Read(error).about(&name))?;
+        Source::new(Original::of(file, None), name)
+    }
+
+    fn new(original: io::Result<Original>, name: String) -> Result<Source> {
+        let failed = |error| Failure::Read(error).about(&name);
+        let original = original.map_err(failed)?;
+        let input = original.input().map_err(failed)?;
         Ok(Source {
             name,
             input,

@@ -14,12 +14,14 @@ use crate::failure::{Failure, Suspect};
 /// Ciphertext past this size waits for its check in a temporary file.
 const IN_MEMORY: usize = 4 << 20;
 
+const WRONG_TAG: &str = "the tag does not match: the data was changed, or the key or a setting is not the one that made it";
+
 /// A bare GCM message.
 pub struct RawGcm {
     pub key: Gcm,
     pub iv: Vec<u8>,
     pub aad: Vec<u8>,
-    /// The one that `key` expects.
+    /// The length of tag that `key` expects.
     pub tag_length: usize,
 }
 
@@ -60,19 +62,8 @@ impl RawGcm {
             let (verifier, tag) = &mut *lock(&state);
             let mut ciphertext = &buffer[..batch.length];
             if batch.last {
-                let short = || {
-                    let message = format!(
-                        "the input is shorter than GCM's {}-byte tag: it is cut short",
-                        self.tag_length
-                    );
-                    Failure::Explained(Kind::Damaged, message)
-                };
-                let (body, end) = ciphertext.split_at(
-                    batch
-                        .length
-                        .checked_sub(self.tag_length)
-                        .ok_or_else(short)?,
-                );
+                let length = batch.length.checked_sub(self.tag_length);
+                let (body, end) = ciphertext.split_at(length.ok_or_else(|| self.cut_short())?);
                 (ciphertext, *tag) = (body, end.to_vec());
             }
             verifier.update(ciphertext)?;
@@ -84,20 +75,20 @@ impl RawGcm {
         })?;
 
         let (verifier, tag) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let decryptor = Mutex::new(verifier.verify(&tag).map_err(|_| {
-            let message = "the tag does not match: the data was changed, or the key or a setting is not the one that made it";
-Failure::Setting(Suspect::Gcm, Kind::Mismatch, message.into())
-})?);
+        let mismatch = |_| Failure::Setting(Suspect::Gcm, Kind::Mismatch, WRONG_TAG.into());
+        let decryptor = Mutex::new(verifier.verify(&tag).map_err(mismatch)?);
         spool.rewind().map_err(spool_failed)?;
-        pipeline.run(
-            Input::stream(spool),
-            output,
-            Shape::SERIAL,
-            |batch, buffer| {
-                lock(&decryptor).update(&mut buffer[..batch.length])?;
-                Ok(0..batch.length)
-            },
-        )
+        let checked = Input::stream(spool);
+        pipeline.run(checked, output, Shape::SERIAL, |batch, buffer| {
+            lock(&decryptor).update(&mut buffer[..batch.length])?;
+            Ok(0..batch.length)
+        })
+    }
+
+    fn cut_short(&self) -> Failure {
+        let length = self.tag_length;
+        let message = format!("the input is shorter than GCM's {length}-byte tag: it is cut short");
+        Failure::Explained(Kind::Damaged, message)
     }
 }
 

@@ -7,7 +7,6 @@ pub mod openssl;
 pub mod part;
 pub mod prefixed;
 pub mod raw;
-
 pub mod sealed;
 
 use taes::Direction;

@@ -22,22 +22,25 @@ impl<F: Format, M: Fn(&[u8]) -> F + Sync> Format for Prefixed<M> {
         pipeline: &mut Pipeline,
     ) -> Result<(), Failure> {
         let iv = match direction {
-            Direction::Encrypt => random(self.length)?,
-            Direction::Decrypt => input.peek(self.length).map_err(Failure::reading)?,
+            Direction::Encrypt => write_iv(output, self.length)?,
+            Direction::Decrypt => read_iv(&mut input, self.length)?,
         };
-        match direction {
-            Direction::Encrypt => output.write_all(&iv).map_err(Failure::Write)?,
-            Direction::Decrypt if iv.len() == self.length => {
-                input.skip(self.length).map_err(Failure::reading)?
-            }
-            Direction::Decrypt => {
-                let message = format!(
-                    "the input is shorter than its {}-byte IV: it is cut short",
-                    self.length
-                );
-                return Err(Failure::Explained(Kind::Damaged, message));
-            }
-        }
         (self.with_iv)(&iv).run(direction, input, output, pipeline)
     }
+}
+
+fn write_iv(output: Output<'_>, length: usize) -> Result<Vec<u8>, Failure> {
+    let iv = random(length)?;
+    output.write_all(&iv).map_err(Failure::Write)?;
+    Ok(iv)
+}
+
+fn read_iv(input: &mut Input, length: usize) -> Result<Vec<u8>, Failure> {
+    let iv = input.peek(length).map_err(Failure::reading)?;
+    if iv.len() < length {
+        let message = format!("the input is shorter than its {length}-byte IV: it is cut short");
+        return Err(Failure::Explained(Kind::Damaged, message));
+    }
+    input.skip(length).map_err(Failure::reading)?;
+    Ok(iv)
 }

@@ -7,14 +7,14 @@ use crate::formats::openssl;
 use crate::formats::raw::{Sectors, Standard};
 
 pub enum FormatChoice {
-    Sealed { armor: bool },
-    Unsealed(Unsealed),
-}
-
-pub struct Unsealed {
-    pub mode: Mode,
-    pub base64: bool,
-    pub one_line: bool,
+    Sealed {
+        armor: bool,
+    },
+    Unsealed {
+        mode: Mode,
+        base64: bool,
+        one_line: bool,
+    },
 }
 
 pub enum Mode {
@@ -35,13 +35,13 @@ pub enum Mode {
         mode: Standard,
         iv: Iv,
     },
-    /// One under a password.
+    /// A standard mode under a password, as in `openssl enc`.
     Openssl(openssl::Settings),
 }
 
 pub enum Iv {
     Given(Vec<u8>),
-    /// One of this length, which is drawn for each message and stands before it.
+    /// An IV of this length, which is drawn for each message and stands before it.
     Prefix(usize),
 }
 
@@ -52,21 +52,17 @@ impl FormatChoice {
 
     /// Whether a wrong secret always shows as a failure.
     pub fn is_authenticated(&self) -> bool {
-        matches!(
-            self,
-            FormatChoice::Sealed { .. }
-                | FormatChoice::Unsealed(Unsealed {
-                    mode: Mode::Gcm { .. },
-                    ..
-                })
-        )
+        match self {
+            FormatChoice::Sealed { .. } => true,
+            FormatChoice::Unsealed { mode, .. } => matches!(mode, Mode::Gcm { .. }),
+        }
     }
 
     /// Whether its ciphertext is text.
     pub fn is_text(&self) -> bool {
         match self {
             FormatChoice::Sealed { armor } => *armor,
-            FormatChoice::Unsealed(unsealed) => unsealed.base64,
+            FormatChoice::Unsealed { base64, .. } => *base64,
         }
     }
 }

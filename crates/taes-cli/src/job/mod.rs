@@ -9,7 +9,7 @@ use taes_file::text::SecretBytes;
 use taes_tree::{Deletion, Replace};
 use taes_vault::At;
 
-pub use self::format::{FormatChoice, Iv, Mode, Unsealed};
+pub use self::format::{FormatChoice, Iv, Mode};
 use crate::failure::Risk;
 use crate::files::Place;
 use crate::formats::part::Part;
@@ -119,7 +119,6 @@ pub struct Folders {
 pub struct Mirror {
     pub direction: Direction,
     pub format: FormatChoice,
-
     pub folders: Folders,
 }
 
@@ -132,7 +131,7 @@ pub struct Backup {
 
 /// Restores from a vault.
 pub struct Restore {
-    /// All of it, if this is empty.
+    /// The paths to restore. With none, the whole snapshot is.
     pub only: Vec<PathBuf>,
     pub at: At,
     pub salvage: bool,

@@ -6,12 +6,12 @@ use std::io::ErrorKind;
 use taes::Direction;
 use taes_file::pipeline::{Input, Pipeline};
 use taes_terminal::Kind;
-use taes_tree::{Attributes, EntryKind, Existing, Stat};
+use taes_tree::{Attributes, EntryKind, Error, Existing, Obstacle, Outcome, Stat};
 
+use super::contents::{has_contents, reread};
 use super::job::Mirror;
 use super::walk::Task;
 use crate::failure::Failure;
-use crate::tree::{Outcome, has_contents, reread};
 
 /// A file of the source, and what has the name of its output.
 pub(super) struct Pair<'a> {
@@ -51,16 +51,13 @@ impl Pair<'_> {
         match (matches, mirror.direction) {
             _ if mirror.is_forced() => Ok(None),
             (Ok(true), _) => Ok(None),
-            _ if is_link => Err(taes_tree::Error::InTheWay(
-                parent.folder.path().join(&task.name),
-                taes_tree::Obstacle::Link,
-            )
-            .into()),
+            _ if is_link => Err(Error::InTheWay(task.output_path(), Obstacle::Link).into()),
             // The fault is the source's, and replacing the output would not mend it.
             (Err(failure), Direction::Decrypt) => Err(failure),
-            (Ok(false), Direction::Decrypt) if mirror.updates() => Ok((!target
-                .replaces(parent, &task.name, existing, original)?)
-            .then_some(Outcome::Newer)),
+            (Ok(false), Direction::Decrypt) if mirror.updates() => {
+                let is_older = target.replaces(parent, &task.name, existing, original)?;
+                Ok((!is_older).then_some(Outcome::Newer))
+            }
             // A ciphertext is replaced only if it is for this very secret.
             (_, Direction::Encrypt) if mirror.updates() && fits() == Some(true) => Ok(None),
             (matches, _) => Err(self.explain_mismatch(matches.err())),
@@ -68,12 +65,8 @@ impl Pair<'_> {
     }
 
     fn output(&self) -> Result<Input, Failure> {
-        reread(
-            self.existing
-                .file
-                .as_ref()
-                .ok_or(Failure::Read(ErrorKind::PermissionDenied.into()))?,
-        )
+        let unreadable = || Failure::Read(ErrorKind::PermissionDenied.into());
+        reread(self.existing.file.as_ref().ok_or_else(unreadable)?)
     }
 
     /// Whether the output stands for the source, and if it is a ciphertext, whether it is for the same readers. Fails

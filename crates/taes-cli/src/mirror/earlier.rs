@@ -1,7 +1,7 @@
 //! Whether an earlier run sealed the target for the same secrets. A mistyped password must not leave a tree whose files
 //! need two different ones.
 
-use taes::Direction;
+use taes::Direction::Encrypt;
 use taes_file::pipeline::Input;
 use taes_tree::{Cursor, Entry, EntryKind, Filter, Folder, Order, entries, open_file, relative};
 
@@ -17,32 +17,23 @@ const SEARCHED: usize = 100_000;
 
 /// `None` if no output can tell.
 pub(super) fn secret_fits(mirror: &Mirror<'_>, sealed: &Sealed) -> Option<bool> {
-    let (source, target, all) = (
-        &mirror.source.top,
-        &Folder::open(mirror.root).ok()?,
-        &Filter::default(),
-    );
+    let source = mirror.source;
+    let target = &Folder::open(mirror.root).ok()?;
+    let all = &Filter::default();
+    // An empty target cannot tell.
     target.names().ok()?.next()?.ok()?;
     let fits = |file| sealed.resume_from(Input::file(file).ok()?);
     let is_file = |entry: &Entry| entry.kind == EntryKind::File;
 
-    let (mut folders, mut files) = (Cursor::new(target), Cursor::new(target));
+    let mut folders = Cursor::new(target);
+    let mut files = Cursor::new(target);
     let sources = entries(source, Order::Listed, all, |folder| {
         folders.folder(relative(source, folder)).is_ok()
     });
     let of_sources = sources.flatten().filter(is_file).filter_map(|entry| {
-        let name = names::counterpart(
-            &entry.folder,
-            &entry.name,
-            Direction::Encrypt,
-            mirror.suffix,
-        )
-        .ok()?;
-        fits(
-            open_file(files.folder(relative(source, &entry.folder)).ok()?, &name)
-                .ok()?
-                .0,
-        )
+        let name = names::counterpart(&entry.folder, &entry.name, Encrypt, mirror.suffix).ok()?;
+        let folder = files.folder(relative(source, &entry.folder)).ok()?;
+        fits(open_file(folder, &name).ok()?.0)
     });
     // The sources of all the earlier outputs may have been renamed or removed since.
     let of_any = || {

@@ -1,6 +1,7 @@
 //! Mirrors a tree file by file, encrypting or decrypting each.
 
 mod compare;
+mod contents;
 mod earlier;
 mod job;
 mod names;

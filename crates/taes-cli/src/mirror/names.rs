@@ -1,7 +1,6 @@
 //! The name of a file's counterpart. Decryption undoes encryption for every name, and no two files get the same one.
 
 use std::ffi::{OsStr, OsString};
-
 use std::path::Path;
 
 use taes::Direction;

@@ -9,8 +9,8 @@ use taes::Direction::Encrypt;
 use taes_file::pipeline::Input;
 use taes_terminal::Kind;
 use taes_tree::{
-    Aliases, Backup, Cursor, Deletion, Entry, EntryKind, Error, Folder, Item, OutputFolder,
-    SYSTEM_FOLDER, kind_of, open_file, relative,
+    Aliases, Backup, Cursor, Deletion, Entry, EntryKind, Error, Folder, Item, Outcome,
+    OutputFolder, Pruning, SYSTEM_FOLDER, kind_of, open_file, relative,
 };
 
 use super::job::Mirror;
@@ -18,7 +18,6 @@ use super::names;
 use crate::failure::Failure;
 use crate::files::HEAD;
 use crate::formats::openssl;
-use crate::tree::Outcome;
 
 pub(super) struct Leftovers<'a> {
     mirror: &'a Mirror<'a>,
@@ -76,7 +75,7 @@ impl<'a> Leftovers<'a> {
             name: entry.name.clone(),
             kind,
         };
-        if mirror.source.deletion == Deletion::Never
+        if mirror.deletion == Deletion::Never
             && !(kind == EntryKind::File && (mirror.updates() || mirror.is_forced()))
         {
             return Err(left_over(
@@ -87,7 +86,7 @@ impl<'a> Leftovers<'a> {
             ));
         }
         self.superseded
-            .push((relative(&mirror.source.top, &entry.folder).to_owned(), old));
+            .push((relative(mirror.source, &entry.folder).to_owned(), old));
         Ok(())
     }
 
@@ -95,22 +94,32 @@ impl<'a> Leftovers<'a> {
     pub fn remove_all(&self, top: &Folder) {
         let Mirror {
             source,
+            deletion,
             observer,
-            target,
+            ref target,
             ..
-        } = self.mirror;
-        let (may_remove, mut cursor) = (
-            self.may_remove && observer.problems() == 0,
-            Cursor::new(top),
-        );
-        if self.may_remove {
-            source.prune(self, &top.clone().into(), *observer);
+        } = *self.mirror;
+        // What has failed may be the new name of something that seems to be gone.
+        let may_remove = self.may_remove && observer.problems() == 0;
+        if may_remove {
+            let pruning = Pruning {
+                backup: self,
+                source,
+                filter: self.mirror.filter,
+                deletion,
+                allows_emptying: self.mirror.allows_emptying,
+            };
+            pruning.run(&top.clone().into());
+        } else if self.may_remove && deletion != Deletion::Never {
+            let why = "nothing is deleted from its backup until a run has no failure";
+            observer.warn(source.path(), why);
         }
+        let mut cursor = Cursor::new(top);
         for (path, old) in &self.superseded {
             let Ok(place) = cursor.folder(path).cloned().map(Place::from) else {
                 continue;
             };
-            let replaces = may_remove && source.deletion == Deletion::Never;
+            let replaces = may_remove && deletion == Deletion::Never;
             if replaces && self.owns(&place, old, None) {
                 self.remove(&place, old);
             }
@@ -189,14 +198,11 @@ impl<'a> Leftovers<'a> {
 }
 
 fn left_over(verdict: &str, folder: &Folder, old: &Item<OsString>, remedy: &str) -> Failure {
-    let (path, was) = (
-        folder.path().join(&old.key),
-        if old.kind == EntryKind::File {
-            "file"
-        } else {
-            "folder"
-        },
-    );
+    let path = folder.path().join(&old.key);
+    let was = match old.kind {
+        EntryKind::File => "file",
+        _ => "folder",
+    };
     let why = format!(
         "{verdict}{} is left from when it was a {was}, and only one of them could be decrypted; {remedy}",
         path.display()
@@ -257,10 +263,8 @@ impl Backup for Leftovers<'_> {
     }
 
     fn remove(&self, parent: &Place, item: &Item<OsString>) -> bool {
-        let (path, is_folder) = (
-            parent.folder.path().join(&item.key),
-            item.kind == EntryKind::Folder,
-        );
+        let path = parent.folder.path().join(&item.key);
+        let is_folder = item.kind == EntryKind::Folder;
         let outcome = if is_folder {
             Outcome::FolderDeleted
         } else {
@@ -270,10 +274,16 @@ impl Backup for Leftovers<'_> {
             .mirror
             .target
             .remove(&parent.folder, &item.key, is_folder);
-        removed
-            .map(|()| self.mirror.observer.record(&path, outcome))
-            .map_err(|error| self.problem(&path, error))
-            .is_ok()
+        match removed {
+            Ok(()) => {
+                self.mirror.observer.record(&path, outcome);
+                true
+            }
+            Err(error) => {
+                self.problem(&path, error);
+                false
+            }
+        }
     }
 
     fn problem(&self, path: &Path, error: Error) {

@@ -17,7 +17,7 @@ use crate::failure::Failure;
 /// One regular file to convert.
 pub(super) struct Task<'a> {
     pub source: Entry,
-    /// That of its output.
+    /// The name of its output.
     pub name: OsString,
     pub folder: Arc<Unfinished<'a>>,
 }
@@ -63,17 +63,15 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn start(mirror: &'a Mirror<'a>, leftovers: Leftovers<'a>) -> Result<Walk<'a>, Failure> {
-        let source = &mirror.source.top;
+        let source = mirror.source;
         let (mut original, _) = Attributes::of_folder(source).map_err(Failure::Read)?;
         if !mirror.encrypts() {
             // Nothing authenticates a mirror's permissions, and a download widens them.
             (original.access, original.extended) = (original.access.private(), Vec::new());
         }
         let output = mirror.target.top(mirror.root, &original, Role::Wanted)?;
-        let (entries, top) = (
-            taes_tree::Walk::new(source, Order::Listed)?,
-            output.folder.clone(),
-        );
+        let entries = taes_tree::Walk::new(source, Order::Listed)?;
+        let top = output.folder.clone();
         let mut walk = Walk {
             mirror,
             entries,
@@ -126,8 +124,8 @@ impl<'a> Walk<'a> {
         let stem = || {
             names::without_suffix(name, mirror.suffix).filter(|_| !is_folder && !mirror.encrypts())
         };
-        let path = || relative(&mirror.source.top, folder).join(stem().unwrap_or(name));
-        !mirror.source.filter.is_empty() && mirror.source.filter.excludes(&path(), is_folder)
+        let path = || relative(mirror.source, folder).join(stem().unwrap_or(name));
+        !mirror.filter.is_empty() && mirror.filter.excludes(&path(), is_folder)
     }
 
     fn enter(&mut self, entry: &Entry, parent: &OutputFolder) -> Result<(), Failure> {

@@ -7,13 +7,16 @@ use std::sync::Arc;
 
 use taes_file::pipeline::Input;
 use taes_terminal::Kind;
-use taes_tree::Unflushed;
+use taes_tree::{Attributes, Outcome, Stat, Unflushed};
 
 use super::compare::Pair;
-use super::job::{Mirror, file_attributes};
+use super::job::Mirror;
 use super::walk::{Task, Unfinished};
 use crate::failure::Failure;
-use crate::tree::{Outcome, Pipelines, WorkerPool};
+use crate::tree::{Pipelines, WorkerPool};
+
+const OTHER_SECRET: &str =
+    "skipped: the existing outputs are sealed under another secret. Check it, or pass --force";
 
 pub(super) struct Worker<'a> {
     mirror: &'a Mirror<'a>,
@@ -52,32 +55,53 @@ impl<'a> Worker<'a> {
     fn convert(&mut self, task: &Task<'a>) -> Result<Option<Outcome>, Failure> {
         let (mirror, parent) = (self.mirror, &task.folder.output);
         let (mut source, stat) = task.source.open()?;
-        let original = &file_attributes(&source, &stat).map_err(Failure::Read)?;
+        // Nothing authenticates a mirror's permissions, so no output becomes a set-ID program.
+        let mode = stat.mode & 0o777;
+        let original = &Attributes::of(&source, &Stat { mode, ..stat }).map_err(Failure::Read)?;
         if Pipelines::is_large(stat.size) {
             self.unflushed.flush();
         }
         self.pipelines.with(stat.size, |pipeline| {
             let existing = mirror.target.existing(parent, &task.name)?;
             if let Some(existing) = &existing {
-                let pair = Pair { mirror, task, source: &source, stat: &stat, existing };
+                let pair = Pair {
+                    mirror,
+                    task,
+                    source: &source,
+                    stat: &stat,
+                    existing,
+                };
                 if let Some(outcome) = pair.settle(original, pipeline)? {
                     mirror.observer.advance(stat.size);
                     return Ok(Some(outcome));
                 }
                 source.rewind().map_err(Failure::Read)?;
             } else if !self.may_add {
-                let why = "skipped: the existing outputs are sealed under another secret. Check it, or pass --force";
-                return Err(Failure::Explained(Kind::WrongSecret, why.into()));
+                return Err(Failure::Explained(Kind::WrongSecret, OTHER_SECRET.into()));
             }
             let fill = |mut output: &File| {
-                let input = Input::file(source).map_err(Failure::Read)?.observed(mirror.observer.meter());
-                mirror.format.run(mirror.direction, input, &mut output, pipeline)?;
-                task.source.stat().and_then(|now| stat.ensure_unchanged(&now)).map_err(Failure::Read)
+                let input = Input::file(source)
+                    .map_err(Failure::Read)?
+                    .observed(mirror.observer.meter());
+                mirror
+                    .format
+                    .run(mirror.direction, input, &mut output, pipeline)?;
+                task.source
+                    .stat()
+                    .and_then(|now| stat.ensure_unchanged(&now))
+                    .map_err(Failure::Read)
             };
-            let Some(output) = mirror.target.create(parent, &task.name, original, existing, fill)? else {
+            let Some(output) = mirror
+                .target
+                .create(parent, &task.name, original, existing, fill)?
+            else {
                 return Ok(Some(Outcome::Written));
             };
-            self.unflushed.push(output, parent.state.device, (task.source.path(), task.folder.clone()));
+            self.unflushed.push(
+                output,
+                parent.state.device,
+                (task.source.path(), task.folder.clone()),
+            );
             Ok(None)
         })
     }

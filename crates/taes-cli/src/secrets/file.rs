@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use taes_file::text::{self, SecretBytes};
 use taes_terminal::{Error, Kind, Result, streams};
 
-use crate::files::{STANDARD_INPUT, Stream, name_of, named};
+use crate::files::{STANDARD_INPUT, Stream, is_standard_stream, name_of, named};
 
 /// The file that an argument stands for.
 pub fn path_of(argument: &Path) -> PathBuf {
@@ -19,7 +19,7 @@ pub fn path_of(argument: &Path) -> PathBuf {
 
 /// Whether an argument stands for a terminal, where a secret would show as it is typed.
 pub fn is_typed(argument: &Path) -> bool {
-    named(Some(argument)).is_none() && io::stdin().is_terminal()
+    is_standard_stream(argument) && io::stdin().is_terminal()
 }
 
 /// Opens the file of a `kind` of secret, which is standard input for `-`.
@@ -65,7 +65,7 @@ pub fn read_file(path: &Path, kind: &str) -> Result<SecretBytes> {
     let name = name_of(Some(path), "input");
     let bytes = text::read_secret_file(Stream::new(open_file(path, kind)?))
         .map_err(|error| Error::about(&name, error).of_kind(Kind::Read))?;
-    if bytes.is_empty() && named(Some(path)).is_none() {
+    if bytes.is_empty() && is_standard_stream(path) {
         return Err(Error::usage(format_args!(
             "{name} holds no {kind}: it is empty, or another secret has been read from it"
         )));

@@ -32,7 +32,7 @@ pub enum PasswordSource {
     Kfile(PathBuf),
     /// A descriptor as openssl's `-pass fd:` reads it.
     Descriptor(i32),
-    /// The line that has been read from one.
+    /// The line that has already been read from standard input.
     Line(Start),
     Terminal,
 }
@@ -100,24 +100,18 @@ impl PasswordSource {
                 bytes
             }
             File(_) | RawFile(_) | Terminal => ask(request)?,
-            PassFile(path) => as_in_openssl(
-                &name(path),
-                &openssl::start_of_file(path)?,
-                openssl::pass_password,
-                request,
-            )?,
-            Kfile(path) => as_in_openssl(
-                &name(path),
-                &openssl::start_of_file(path)?,
-                openssl::kfile_password,
-                request,
-            )?,
-            Descriptor(number) => as_in_openssl(
-                PASS,
-                &openssl::start_of_descriptor(*number)?,
-                openssl::pass_password,
-                request,
-            )?,
+            PassFile(path) | Kfile(path) => {
+                let reading = match self {
+                    Kfile(_) => openssl::kfile_password,
+                    _ => openssl::pass_password,
+                };
+                let start = openssl::start_of_file(path)?;
+                as_in_openssl(&name(path), &start, reading, request)?
+            }
+            Descriptor(number) => {
+                let start = openssl::start_of_descriptor(*number)?;
+                as_in_openssl(PASS, &start, openssl::pass_password, request)?
+            }
             Line(line) => as_in_openssl(PASS, line, openssl::pass_password, request)?,
         };
         if text::has_lost_characters(&bytes) {

@@ -57,7 +57,7 @@ impl Sources {
             .collect()
     }
 
-    /// Those, and the files of public keys.
+    /// The files that hold secrets or public keys.
     pub fn files(&self) -> Vec<PathBuf> {
         let public = self.recipients_files.iter().map(|file| path_of(file));
         self.private_files().into_iter().chain(public).collect()
@@ -151,18 +151,12 @@ impl Sources {
         let key =
             |source: &KeySource| new(&source.read(1, self.bits, trial)?).map_err(Error::usage);
         let recipient = |(number, value): (usize, &OsString)| public_keys::recipient(value, number);
+        let recipients_file = |path: &PathBuf| public_keys::recipients_file(path);
+        let identity_file = |path: &PathBuf| public_keys::identity_file(path);
         (self.keys.iter().map(key))
             .chain((1..).zip(&self.recipients).map(recipient))
-            .chain(
-                self.recipients_files
-                    .iter()
-                    .map(|path| public_keys::recipients_file(path)),
-            )
-            .chain(
-                self.identity_files
-                    .iter()
-                    .map(|path| public_keys::identity_file(path)),
-            )
+            .chain(self.recipients_files.iter().map(recipients_file))
+            .chain(self.identity_files.iter().map(identity_file))
             .collect()
     }
 
@@ -191,16 +185,13 @@ impl Sources {
             .into_iter()
             .reduce(Secret::or)
             .expect("with no other secret, a password is asked for");
-        let user = User {
-            quiet: request.quiet,
-        };
-        Ok((
-            secret
-                .distinct()
-                .with_cost(cost)
-                .with_backend(request.backend)
-                .with_prompt(user),
-            Doubt(doubt),
-        ))
+        let secret = secret
+            .distinct()
+            .with_cost(cost)
+            .with_backend(request.backend)
+            .with_prompt(User {
+                quiet: request.quiet,
+            });
+        Ok((secret, Doubt(doubt)))
     }
 }

@@ -1,6 +1,5 @@
 //! How the work on a tree tells of its progress and its problems. It prints nothing itself.
 
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,12 +12,10 @@ pub trait Observer: Sync {
     fn record(&self, path: &Path, outcome: Outcome);
     /// An entry was skipped or failed. The others go on.
     fn problem(&self, path: &Path, failure: &Failure);
-    /// How many there have been.
+    /// How many problems there have been.
     fn problems(&self) -> u64;
 
     fn warn(&self, path: &Path, message: &str);
-    /// The file system of the tree at `root` has refused a time, an owner or permissions.
-    fn attributes_refused(&self, root: &Path, error: &io::Error);
     /// Entries of the tree at `root` have been made private, to make up for a folder that is more open than its
     /// original.
     fn shielded(&self, root: &Path);

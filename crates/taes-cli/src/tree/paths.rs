@@ -21,7 +21,8 @@ pub fn lock(top: &Path, to_change: bool) -> Result<Lock> {
 
 /// If `path`, which need not exist yet, is `folder` or lies inside it by whatever name, its path below that.
 pub fn path_within(folder: &Path, path: &Path) -> Option<PathBuf> {
-    let (folder, path) = (Stat::at(folder).ok()?, std::path::absolute(path).ok()?);
+    let folder = Stat::at(folder).ok()?;
+    let path = std::path::absolute(path).ok()?;
     let resolve = |start: &Path| {
         Some(
             start

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use taes_terminal::{Result, escape, escape_json, print};
-
 use taes_tree::name_from;
 use taes_vault::{Body, Mark, Node, Snapshot, Time, Totals};
 
@@ -45,15 +44,14 @@ pub fn print_listing(
             print(std::mem::take(&mut page))?;
         }
     }
-    match json {
-        true => print(page + "]}\n"),
-        false => print(
-            page + &format!(
-                "{}, {size} bytes; snapshot {id} of {written}\n",
-                files_and_links(files, links)
-            ),
+    page += &match json {
+        true => "]}\n".into(),
+        false => format!(
+            "{}, {size} bytes; snapshot {id} of {written}\n",
+            files_and_links(files, links)
         ),
-    }
+    };
+    print(page)
 }
 
 /// In UTC, or as seconds outside the years 1970 to 9999.
@@ -89,7 +87,7 @@ fn line(path: &Path, node: &Node) -> String {
     )
 }
 
-/// As `ls` writes them.
+/// Permissions as `ls` writes them.
 fn permissions(mode: u32) -> String {
     let triple = |(shift, special, marks): (u32, u32, &[u8; 4])| {
         let letter = |bit: u32, letter| {
@@ -113,7 +111,8 @@ fn permissions(mode: u32) -> String {
 }
 
 fn report(path: &Path, node: &Node) -> Value {
-    let (access, modified) = (node.attributes.access, node.attributes.modified);
+    let access = node.attributes.access;
+    let modified = node.attributes.modified;
     let mut report = json!({
         "kind": node.kind().name(), "size": node.size(), "mode": access.mode, "user": access.user, "group": access.group,
         "modified": modified.seconds, "modified_nanoseconds": modified.nanoseconds,

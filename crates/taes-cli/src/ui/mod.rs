@@ -11,5 +11,5 @@ pub use self::listing::print_listing;
 pub use self::report::{FailureReport, Report};
 pub use self::slots::describe_slot;
 pub use self::snapshots::{snapshot_report, snapshot_table, totals_report};
-pub use self::tally::{Tally, counted, files_and_links};
+pub use self::tally::{Tally, files_and_links};
 pub use self::vault::VaultTally;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use serde_json::Value;
-use taes_terminal::{Error, Result, note_json, print_json};
+use taes_terminal::{Error, Result, escape_json, note, print_json};
 
 /// How much the user wants to hear.
 #[derive(Clone, Copy, Default)]
@@ -19,13 +19,20 @@ impl Report {
 
     /// Prints `report`, if one was asked for.
     pub fn print(self, report: Value, data_on_stdout: bool) -> Result {
-        match (self.json, data_on_stdout) {
-            (true, false) => return print_json(report),
-            (true, true) => note_json(report),
-            (false, _) => {}
+        match self.json {
+            true => print_report(report, data_on_stdout),
+            false => Ok(()),
         }
-        Ok(())
     }
+}
+
+/// A report goes to standard error if standard output has the data.
+fn print_report(report: Value, data_on_stdout: bool) -> Result {
+    if !data_on_stdout {
+        return print_json(report);
+    }
+    note(escape_json(report));
+    Ok(())
 }
 
 /// How a failure is to be told.
@@ -44,13 +51,11 @@ impl FailureReport {
 
     /// Tells only the program, if one asked.
     pub fn print_json(&self, error: &Error) {
-        if let Some(report) = error.to_json() {
+        if self.json
+            && let Some(report) = error.to_json()
+        {
             // The status is that of the first failure.
-            let _ = Report {
-                json: self.json,
-                quiet: true,
-            }
-            .print(report, self.data_on_stdout);
+            let _ = print_report(report, self.data_on_stdout);
         }
     }
 }

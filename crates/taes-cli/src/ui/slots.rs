@@ -8,7 +8,9 @@ pub fn describe_slot((lock, body): (Lock, &[u8])) -> (Value, String) {
     match lock {
         Lock::Key => (json!({ "secret": "key" }), "secret:  key\n".into()),
         Lock::Password(Hashing { cost, salt }) => {
-            let (memory, passes, lanes) = (cost.memory_kib(), cost.passes(), cost.lanes());
+            let memory = cost.memory_kib();
+            let passes = cost.passes();
+            let lanes = cost.lanes();
             let salt = base16ct::lower::encode_string(&salt);
             let hash =
                 json!({ "memory_kib": memory, "passes": passes, "lanes": lanes, "salt": salt });

@@ -6,13 +6,13 @@ use taes_vault::{Snapshot, Totals};
 
 use super::listing::{date, put_text};
 
-/// One line for each, under a heading. `remarks` has a word to end each line with.
-pub fn snapshot_table<'a>(remarks: impl IntoIterator<Item = (&'a Snapshot, &'a str)>) -> String {
+/// A line for each snapshot, which ends in its remark, under a heading.
+pub fn snapshot_table<'a>(snapshots: impl IntoIterator<Item = (&'a Snapshot, &'a str)>) -> String {
     let row = |[id, time, files, size, added, source]: [&str; 6]| {
         format!("{id:16}  {time:20}  {files:>9}  {size:>11}  {added:>11}  {source}")
     };
     let mut table = row(["id", "time", "files", "size", "added", "source"]) + "\n";
-    for (each, remark) in remarks {
+    for (each, remark) in snapshots {
         let source = each
             .source
             .as_ref()
@@ -46,12 +46,7 @@ pub fn snapshot_report(snapshot: &Snapshot) -> Value {
 }
 
 /// In a report, the links are among the files.
-pub fn totals_report(
-    Totals {
-        files,
-        links,
-        bytes,
-    }: Totals,
-) -> Value {
-    json!({ "files": files.saturating_add(links), "links": links, "size": bytes })
+pub fn totals_report(totals: Totals) -> Value {
+    let files = totals.files.saturating_add(totals.links);
+    json!({ "files": files, "links": totals.links, "size": totals.bytes })
 }

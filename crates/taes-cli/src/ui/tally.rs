@@ -9,11 +9,12 @@ use std::sync::{Arc, Mutex, Once};
 
 use serde_json::{Value, json};
 use taes_file::pipeline::{Meter, lock};
-use taes_terminal::{Error, HumanBytes, Kind, Progress, Result, escape, note, print, say};
+use taes_terminal::{Error, HumanBytes, Kind, Progress, Result, counted, escape, note, print, say};
+use taes_tree::Outcome;
 
 use super::report::Report;
 use crate::failure::Failure;
-use crate::tree::{Observer, Outcome};
+use crate::tree::Observer;
 
 /// How many problems a report lists. Standard error has them all.
 const LISTED: usize = 10_000;
@@ -73,14 +74,6 @@ impl Observer for Tally {
         });
     }
 
-    /// A file system refuses them for every file, so this is said once.
-    fn attributes_refused(&self, root: &Path, error: &io::Error) {
-        self.attributes_refused.call_once(|| {
-            let message = format!("times, owners or permissions cannot be set here ({error}); the contents are written all the same");
-            self.warn(root, &message);
-        });
-    }
-
     fn shielded(&self, root: &Path) {
         let why = "some entries are more private than in the backup, since a folder above them is more open than its original, \
 or a mirror does not prove otherwise. Restore into a new folder to avoid that";
@@ -125,17 +118,25 @@ impl Tally {
         }
     }
 
-    /// The same for a run that may be a dry one.
+    /// In a dry run, lists each change instead of only counting it.
     pub fn previewing(self, is_preview: bool) -> Tally {
         Tally { is_preview, ..self }
     }
 
-    /// The same for a run whose data goes to standard output.
+    /// Keeps the report off standard output, which has the data.
     pub fn beside_data(self) -> Tally {
         Tally {
             is_beside_data: true,
             ..self
         }
+    }
+
+    /// Warns, once, that the file system at `root` refuses times, owners or permissions.
+    pub fn attributes_refused(&self, root: &Path, error: &io::Error) {
+        self.attributes_refused.call_once(|| {
+            let message = format!("times, owners or permissions cannot be set here ({error}); the contents are written all the same");
+            self.warn(root, &message);
+        });
     }
 
     /// Says something that is no failure, even with `--quiet`.
@@ -159,14 +160,8 @@ impl Tally {
         self.counts[outcome as usize].load(Relaxed)
     }
 
-    /// Ends a run that has written files, which are now `done`: "encrypted", say. `more` has counts of the caller's
-    /// own, with their names in a report and their words in the summary.
-    pub fn conclude(&self, done: &str, more: &[(&str, u64, &str)]) -> Result {
-        let (summary, totals) = self.sum_up(done, more);
-        self.finish(summary, totals)
-    }
-
-    /// The summary and the totals that it would end with.
+    /// The summary and the totals of a run that has written files, which are now `done`: "encrypted", say. `more` has
+    /// counts of the caller's own, with their names in a report and their words in the summary.
     pub fn sum_up(&self, done: &str, more: &[(&str, u64, &str)]) -> (String, Value) {
         use Outcome::*;
         let [files, links, up_to_date, deleted] =
@@ -177,13 +172,11 @@ impl Tally {
             files_and_links(files, links)
         );
         let mut totals = json!({ "written": files + links, "links": links, "up_to_date": up_to_date, "dry_run": self.is_preview });
-        for &(name, count, words) in [
+        let usual = [
             ("deleted", deleted, "deleted"),
             ("newer", self.count(Newer), "left as newer"),
-        ]
-        .iter()
-        .chain(more)
-        {
+        ];
+        for &(name, count, words) in usual.iter().chain(more) {
             totals[name] = count.into();
             if count > 0 {
                 summary += &format!("{count} {words}, ");
@@ -241,11 +234,6 @@ impl Tally {
         }
         self.report.print(totals, self.is_beside_data)
     }
-}
-
-/// "1 file", or "2 files".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Links are counted apart, since a backup of one holds nothing of what it leads to.

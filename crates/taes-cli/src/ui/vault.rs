@@ -18,9 +18,11 @@ pub struct VaultTally {
     pub tally: Tally,
     entries: AtomicU64,
     mended: AtomicU64,
-    /// Whether a backup is reading its source, the bytes in that once they are known, and those that it has skipped.
+    /// Whether a backup is reading its source.
     is_scanning: AtomicBool,
+    /// The bytes in that source, once they are known.
     source: OnceLock<u64>,
+    /// Those of them that the backup did not have to read.
     skipped: AtomicU64,
 }
 
@@ -80,10 +82,9 @@ impl Observer for VaultTally {
     }
 
     fn notice(&self, path: &Path, notice: &Notice<'_>) {
-        self.mended.fetch_add(
-            matches!(notice, Notice::Mended(_) | Notice::StoredAnew(_)).into(),
-            Relaxed,
-        );
+        if matches!(notice, Notice::Mended(_) | Notice::StoredAnew(_)) {
+            self.mended.fetch_add(1, Relaxed);
+        }
         match notice {
             Notice::SnapshotGone(_) => self.tally.alert(
                 path,

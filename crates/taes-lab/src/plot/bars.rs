@@ -42,16 +42,16 @@ impl Panel for Bars {
             .margin_left(self.names_width())
             .x_label_area_size(50)
             .build_cartesian_2d(0.0..self.longest * 1.12, 0.0..top)?;
-        (chart
+        chart
             .configure_mesh()
             .disable_y_mesh()
             .max_light_lines(0)
-            .bold_line_style(GRID))
-        .x_labels(8)
-        .x_label_formatter(&tick)
-        .x_desc(&self.axis)
-        .label_style((FONT, 15))
-        .draw()?;
+            .bold_line_style(GRID)
+            .x_labels(8)
+            .x_label_formatter(&tick)
+            .x_desc(&self.axis)
+            .label_style((FONT, 15))
+            .draw()?;
 
         let canvas = chart.plotting_area();
         let write = |words: String, at, shift, style: TextStyle<'static>| {

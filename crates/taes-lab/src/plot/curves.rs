@@ -42,17 +42,17 @@ impl Panel for Curves {
             .y_label_area_size(80)
             .build_cartesian_2d(left - 0.5..right + 0.5, 0.0..self.highest * 1.06)?;
         // No more ticks than whole numbers, so that each falls on one.
-        (chart
+        chart
             .configure_mesh()
             .max_light_lines(0)
-            .bold_line_style(GRID))
-        .x_labels(((right - left) as usize + 2).min(11))
-        .x_label_formatter(&|&x| (self.x_label)(x))
-        .y_label_formatter(&tick)
-        .x_desc(&self.x_axis)
-        .y_desc(&self.y_axis)
-        .label_style((FONT, 15))
-        .draw()?;
+            .bold_line_style(GRID)
+            .x_labels(((right - left) as usize + 2).min(11))
+            .x_label_formatter(&|&x| (self.x_label)(x))
+            .y_label_formatter(&tick)
+            .x_desc(&self.x_axis)
+            .y_desc(&self.y_axis)
+            .label_style((FONT, 15))
+            .draw()?;
 
         for (index, series) in self.all().enumerate() {
             let (points, ink) = (series.points.iter().copied(), colour(index));

@@ -47,13 +47,13 @@ impl Panel for HeatMap {
                 Rectangle::new([(x, y), (x + 1, y + 1)], ink.filled())
             }))?;
         }
-        (chart
+        chart
             .configure_mesh()
             .disable_mesh()
-            .label_style((FONT, 15)))
-        .x_desc(&self.x_axis)
-        .y_desc(&self.y_axis)
-        .draw()?;
+            .label_style((FONT, 15))
+            .x_desc(&self.x_axis)
+            .y_desc(&self.y_axis)
+            .draw()?;
 
         for step in -20..=20 {
             let (value, y) = (f64::from(step) / 20.0, 266 - 8 * step);

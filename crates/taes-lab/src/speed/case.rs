@@ -31,15 +31,6 @@ impl Task {
     pub fn is_setup(self) -> bool {
         matches!(self, Task::KeySetup | Task::TweakSetup)
     }
-
-    /// The task that OpenSSL runs for comparison.
-    pub fn counterpart(self) -> Option<Task> {
-        match self {
-            Task::Taes => Some(Task::Xts),
-            Task::Hctr2 | Task::TweakSetup => None,
-            same => Some(same),
-        }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,10 +65,12 @@ impl Case {
 
     /// The case that OpenSSL runs for comparison.
     pub fn counterpart(self) -> Option<Case> {
-        let case = Case {
-            task: self.task.counterpart()?,
-            ..self
+        let task = match self.task {
+            Task::Taes => Task::Xts,
+            Task::Hctr2 | Task::TweakSetup => return None,
+            same => same,
         };
+        let case = Case { task, ..self };
         case.flaw().is_none().then_some(case)
     }
 

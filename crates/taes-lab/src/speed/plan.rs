@@ -25,7 +25,7 @@ impl Effort {
     pub fn seconds(self) -> Option<f64> {
         match self {
             Effort::Seconds(all) => Some(all.into()),
-            // The tenth second is for loading OpenSSL and sizing the batches.
+            // Of its ten seconds, one is left for loading OpenSSL and sizing the batches.
             Effort::Brief => Some(9.0),
             Effort::Iterations(_) | Effort::Published => None,
         }

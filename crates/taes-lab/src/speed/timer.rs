@@ -79,12 +79,11 @@ impl Contender {
         let (calls, batch_seconds) = calibrate(job, batch_ns, batch)?;
         let within = |seconds: f64| ((seconds / batch_seconds) as u64).max(FEWEST);
         let share = effort.seconds().unwrap_or_default() / jobs as f64;
+        let is_setup = matches!(job, Job::Work(case, _) if case.task.is_setup());
         let measurements = match effort {
             Effort::Iterations(count) => count.into(),
             Effort::Seconds(_) => within(share),
-            Effort::Published if matches!(job, Job::Work(case, _) if case.task.is_setup()) => {
-                10_000
-            }
+            Effort::Published if is_setup => 10_000,
             Effort::Published => 100_000,
             Effort::Brief => within(share.min(0.15)),
         };

@@ -49,7 +49,7 @@ pub fn run(options: &Options) -> Result<(), Error> {
     let mut random = common.begin()?;
     let matrix = Matrix::measure(subject, options.flip, options.keys, &mut random)?;
 
-    let input = format!("{:?}", options.flip).to_lowercase();
+    let input = options.flip.name();
     let (name, rates, worst) = (subject.name(), matrix.rates(), matrix.worst());
     let (cells, bias) = (128 * rates.len(), (worst.rate - 0.5).abs());
     // The standard deviation of an ideal cell's rate.

@@ -48,7 +48,7 @@ pub fn run(options: &Options) -> Result<(), Error> {
     let common = &options.common;
     let mut random = common.begin()?;
     let rounds = measure(common.bits, options.flip, options.keys, &mut random);
-    let input = format!("{:?}", options.flip).to_lowercase();
+    let input = options.flip.name();
 
     let csv = |round: &Round| {
         let p = round.bits.p().map(|p| format!("{p:e}")).unwrap_or_default();

@@ -1,12 +1,11 @@
 //! The options that the views share. The comments on them are the help text.
 
-use super::writing::counted;
 use crate::plot::{Panel, PlotOptions};
 use serde_json::Value;
 use taes::Direction;
 use taes_reference::Block;
 use taes_study::trace::{Key, Trace};
-use taes_terminal::{Error, escape_json, print, values::hex_option};
+use taes_terminal::{Error, counted, escape_json, print, values::hex_option};
 
 // One call of the block cipher.
 #[derive(clap::Args)]

@@ -1,4 +1,4 @@
-//! How the views write bytes and counts.
+//! How the views write bytes.
 
 use taes_reference::Block;
 use taes_study::notation::hex;
@@ -10,11 +10,6 @@ pub fn spaced_hex(bytes: impl AsRef<[u8]>) -> String {
 /// One row of a state, which its block fills column by column.
 pub fn row(state: &Block, r: usize) -> [u8; 4] {
     [0, 4, 8, 12].map(|c| state[r + c])
-}
-
-/// "1 bit", or "2 bits".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Two lines that show the tweak being added to the middle round key.

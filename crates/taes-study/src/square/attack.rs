@@ -18,7 +18,7 @@ const GIVEN_CELLS: [(usize, usize); 5] = [(0, 3), (3, 3), (3, 2), (2, 3), (2, 2)
 pub const MOST_GIVEN: usize = GIVEN_CELLS.len();
 
 /// What is known of a round key.
-pub type Partial = [Option<u8>; 16];
+type Partial = [Option<u8>; 16];
 
 /// All that an attack on five rounds is told of the last round key.
 pub fn give_away(last: &Block, count: usize) -> Partial {

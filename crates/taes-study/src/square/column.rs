@@ -51,9 +51,9 @@ pub struct Search<'a> {
     known: [Option<u8>; 4],
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     /// `last` is what is known of the last round key, and the sets begin at one of `starts`.
-    pub fn new<'a>(
+    pub fn new(
         sums: &'a Sums,
         ciphertext: &[Block],
         starts: Range<usize>,

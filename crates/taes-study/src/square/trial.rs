@@ -35,7 +35,7 @@ pub struct Trial {
     /// Its answer.
     pub outcome: Outcome,
     /// Whether the key that was found also works on a message that the attack has not seen.
-    pub works: bool,
+    works: bool,
 }
 
 impl Trial {

@@ -9,20 +9,18 @@ use taes_terminal::{Error, Result};
 
 use super::{CipherArgs, KdfName, ModeName};
 use crate::args::secret::for_sealed_files;
-use crate::args::values::{hex_block, hex_option};
+use crate::args::values::{hex_block, hex_option, optional_block};
 use crate::formats::openssl::{self, DEFAULT_SALT, Digest, Kdf, Salt};
 use crate::formats::raw::{Sectors, Standard};
-use crate::job::{FormatChoice, Iv, Mode, Unsealed};
+use crate::job::{FormatChoice, Iv, Mode};
 use crate::secrets::Sources;
 
 impl CipherArgs {
     /// The format, and the secrets as it needs them.
     pub fn choose(&self, secrets: Sources, armor: bool) -> Result<(FormatChoice, Sources)> {
         let Some(name) = self.mode else {
-            return Ok((
-                FormatChoice::Sealed { armor },
-                for_sealed_files(secrets, self.bare)?,
-            ));
+            let secrets = for_sealed_files(secrets, self.bare)?;
+            return Ok((FormatChoice::Sealed { armor }, secrets));
         };
         let padding = !self.no_padding;
         let mode = match name {
@@ -37,14 +35,12 @@ impl CipherArgs {
             ModeName::Ofb => self.standard(Standard::Ofb, &secrets)?,
             ModeName::Ctr => self.standard(Standard::Ctr, &secrets)?,
         };
-        Ok((
-            FormatChoice::Unsealed(Unsealed {
-                mode,
-                base64: self.base64,
-                one_line: self.one_line,
-            }),
-            secrets,
-        ))
+        let format = FormatChoice::Unsealed {
+            mode,
+            base64: self.base64,
+            one_line: self.one_line,
+        };
+        Ok((format, secrets))
     }
 
     fn taes(&self) -> Result<Mode> {
@@ -61,10 +57,8 @@ impl CipherArgs {
     }
 
     fn sectors(&self) -> Result<Sectors> {
-        let (size, first) = (
-            self.sector_size.unwrap_or(512),
-            self.first_sector.unwrap_or(0),
-        );
+        let size = self.sector_size.unwrap_or(512);
+        let first = self.first_sector.unwrap_or(0);
         if self.plain64 && (!size.is_multiple_of(512) || first > u64::MAX.into()) {
             return Err(Error::usage(
                 "--plain64 counts 512 bytes in 64 bits: --sector-size must be a multiple of 512, and --first-sector below 2^64",
@@ -121,11 +115,7 @@ impl CipherArgs {
             KdfName::Pbkdf2 => Kdf::Pbkdf2(digest, self.iter.unwrap_or(Kdf::DEFAULT_ITERATIONS)),
             KdfName::Legacy => Kdf::Legacy(digest),
         };
-        let iv = self
-            .iv
-            .as_ref()
-            .map(|iv| hex_block("--iv", iv))
-            .transpose()?;
+        let iv = optional_block("--iv", self.iv.as_deref())?;
         Ok(openssl::Settings {
             mode,
             key_length,

@@ -8,14 +8,10 @@ use crate::secrets::Sources;
 impl CipherArgs {
     /// Refuses an option that would be ignored. `for_sealed` is one that was given, and that only sealed files have.
     pub fn check(&self, secrets: &Sources, for_sealed: Option<&str>, with_range: bool) -> Result {
-        if let Some(format) = self
-            .mode
-            .map(|mode| mode.to_string())
-            .or(self.bare.then(|| "--bare".into()))
-        {
-            if let Some(option) =
-                for_sealed.or((!secrets.identity_files.is_empty()).then_some("-i"))
-            {
+        let mode = self.mode.map(|mode| mode.to_string());
+        if let Some(format) = mode.or(self.bare.then(|| "--bare".into())) {
+            let identity = (!secrets.identity_files.is_empty()).then_some("-i");
+            if let Some(option) = for_sealed.or(identity) {
                 return Err(Error::usage(format_args!(
                     "{option} would be ignored: it is only for sealed files. Drop it, or drop {format}"
                 )));
@@ -71,7 +67,6 @@ impl CipherArgs {
             ("--plain64", self.plain64, disk),
             ("--kdf", self.kdf.is_some(), openssl),
             ("--md", self.md.is_some(), openssl),
-
             ("--iter", self.iter.is_some(), openssl),
             ("--iter", self.iter.is_some(), pbkdf2),
             ("--salt", self.salt.is_some(), openssl),
@@ -91,15 +86,14 @@ impl CipherArgs {
                 "{mode} takes a key, not a password: pass --key-file, or drop --mode for a sealed file"
             )));
         }
-        match rules
-            .into_iter()
-            .find(|&(_, given, (applies, _))| given && !applies)
-        {
-            Some((option, _, (_, place))) => Err(Error::usage(format_args!(
-                "{option} would be ignored: it is only for {place}. Drop it, or change the rest"
-            ))),
-            None => Ok(()),
+        for (option, is_given, (applies, place)) in rules {
+            if is_given && !applies {
+                return Err(Error::usage(format_args!(
+                    "{option} would be ignored: it is only for {place}. Drop it, or change the rest"
+                )));
+            }
         }
+        Ok(())
     }
 
     /// Whether all that was encrypted with these options would share one key and IV or tweak.

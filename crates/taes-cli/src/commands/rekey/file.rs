@@ -29,14 +29,11 @@ impl<'a> Files<'a> {
         is_text: bool,
     ) -> Result<Files<'a>> {
         let source = Source::open(input, in_use.secret_files)?;
-        let output = Destination::open(
-            output,
-            Content::ciphertext(is_text),
-            &InUse {
-                input: Some(&source.original),
-                ..in_use
-            },
-        )?;
+        let with_input = InUse {
+            input: Some(&source.original),
+            ..in_use
+        };
+        let output = Destination::open(output, Content::ciphertext(is_text), &with_input)?;
         Ok(Files {
             source,
             output,
@@ -84,30 +81,21 @@ impl<'a> Files<'a> {
             input,
             original,
         } = source;
-        let result = new.reseal(
-            old,
-            armored,
-            input.observed(progress),
-            &mut output,
-            pipeline,
-        );
-        let result = result.and_then(|has_data| original.ensure_unchanged().map(|()| has_data));
-        if !result.map_err(|failure| failure.between(&name, &output.name))? {
+        let input = input.observed(progress);
+        let has_data = new
+            .reseal(old, armored, input, &mut output, pipeline)
+            .and_then(|has_data| original.ensure_unchanged().map(|()| has_data))
+            .map_err(|failure| failure.between(&name, &output.name))?;
+        if !has_data {
             output.refuse_emptying(allowed)?;
         }
         // In a mirrored folder this is the plaintext's time.
-        if let Some(time) = original
-            .stat
-            .modified
-            .to_system()
-            .filter(|_| output.is_in_place())
+        if output.is_in_place()
+            && let Some(time) = original.stat.modified.to_system()
+            && let Err(error) = output.file().set_modified(time)
+            && !disk::is_refusal(&error)
         {
-            match output.file().set_modified(time) {
-                Err(error) if !disk::is_refusal(&error) => {
-                    return Err(Error::writing(&output.name, error));
-                }
-                _ => {}
-            }
+            return Err(Error::writing(&output.name, error));
         }
         original.close();
         output.finish()

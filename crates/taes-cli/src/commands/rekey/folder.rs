@@ -4,7 +4,7 @@ use serde_json::json;
 use taes_file::atomic::sweep;
 use taes_file::pipeline::{Input, Pipeline};
 use taes_terminal::{Error, Result};
-use taes_tree::{Entry, EntryKind, Filter, Folder, Order, entries, total_size};
+use taes_tree::{Entry, EntryKind, Filter, Folder, Order, Outcome, entries, total_size};
 
 use super::file::Files;
 use crate::commands::format::Keyed;
@@ -12,14 +12,14 @@ use crate::files::InUse;
 use crate::formats::Format;
 use crate::formats::sealed::{Protection, Sealed};
 use crate::job::Common;
-use crate::tree::{Observer, Outcome, WorkerPool};
+use crate::tree::{Observer, WorkerPool};
 use crate::ui::Tally;
 
 fn open(entry: &Entry) -> Option<Input> {
     Input::file(entry.open().ok()?.0).ok()
 }
 
-/// The most that any of its files has. One that cannot be read is reported when its turn comes.
+/// The greatest protection among the files of a tree. One that cannot be read is reported when its turn comes.
 pub fn protection(top: &Folder) -> Protection {
     let of_file = |entry: Entry| {
         let mut input = open(&entry)?;
@@ -68,11 +68,9 @@ pub fn run(top: &Folder, old: &Keyed, new: &Sealed, in_use: InUse<'_>, common: &
             }
         });
 
-    let (written, up_to_date, problems) = (
-        tally.count(Outcome::Written),
-        tally.count(Outcome::UpToDate),
-        tally.problems(),
-    );
+    let written = tally.count(Outcome::Written);
+    let up_to_date = tally.count(Outcome::UpToDate);
+    let problems = tally.problems();
     let mut summary = format!(
         "{written} rekeyed, {up_to_date} under the new secret already, {problems} left as they were"
     );

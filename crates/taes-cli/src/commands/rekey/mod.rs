@@ -37,7 +37,8 @@ pub fn run(job: &Rekey) -> Result {
             vault::rekey(job, root, *full, |old| new.finish(old))
         }
         ToRekey::Folder(root) => {
-            let (top, _lock) = (&tree::open_folder(root)?, tree::lock(root, true)?);
+            let top = &tree::open_folder(root)?;
+            let _lock = tree::lock(root, true)?;
             let new = NewSecrets::start(job, Some(root))?;
             let (old, doubt) = old_format(job, Some(root))?;
             let new = new.finish(folder::protection(top))?;
@@ -52,7 +53,8 @@ fn old_format(job: &Rekey, input: Option<&Path>) -> Result<(Keyed, Doubt)> {
 }
 
 fn one_file(job: &Rekey, input: Option<&Path>, output: &Place, in_use: InUse<'_>) -> Result {
-    let (new, report) = (NewSecrets::start(job, input)?, job.common.report);
+    let new = NewSecrets::start(job, input)?;
+    let report = job.common.report;
     let mut files = Files::open(input, output, in_use, job.armor)?;
     if job.old_format.is_sealed() {
         files.armored =
@@ -66,20 +68,16 @@ fn one_file(job: &Rekey, input: Option<&Path>, output: &Place, in_use: InUse<'_>
         let slots = input
             .slots()
             .and_then(|slots| old.secret.open(&mut input.peeking()).map(|_| slots));
-        protection = Protection::of(
-            &doubt.on(slots.map_err(|error| Failure::reading(error).about(&files.source.name)))?,
-        );
+        let failed = |error| Failure::reading(error).about(&files.source.name);
+        protection = Protection::of(&doubt.on(slots.map_err(failed))?);
     }
     let new = new.finish(protection)?;
 
-    let (name, data_on_stdout) = (files.output.name.clone(), files.output.is_standard_output);
+    let name = files.output.name.clone();
+    let data_on_stdout = files.output.is_standard_output;
     let progress = Progress::bytes(files.source.input.remaining(), report.quiet);
-    doubt.on(files.reseal(
-        old.format(),
-        &new,
-        progress.clone(),
-        &mut Pipeline::new(job.common.threads),
-    ))?;
+    let pipeline = &mut Pipeline::new(job.common.threads);
+    doubt.on(files.reseal(old.format(), &new, progress.clone(), pipeline))?;
     let (input_bytes, seconds) = progress.finish();
     if !job.old_format.is_authenticated() {
         report.warn(format_args!(
@@ -116,7 +114,7 @@ impl<'a> NewSecrets<'a> {
         })
     }
 
-    /// `old` is what the secrets that it replaces gave.
+    /// Reads the new passwords. Refuses secrets that would have fewer readers than the `old` ones.
     fn finish(self, old: Protection) -> Result<Sealed> {
         let NewSecrets {
             job,

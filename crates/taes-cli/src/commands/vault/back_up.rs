@@ -10,7 +10,6 @@ use crate::commands::{folder, format};
 use crate::failure::{Risk, of_vault};
 use crate::formats::sealed::{Coverage, coverage};
 use crate::job::{self, Folders};
-use crate::tree::SourceTree;
 use crate::ui::{Tally, VaultTally};
 
 pub fn back_up(job: &job::Backup) -> Result {
@@ -20,18 +19,13 @@ pub fn back_up(job: &job::Backup) -> Result {
         common,
         ..
     } = &job.folders;
-    let SourceTree {
-        top,
-        filter,
-        deletion,
-        allows_emptying,
-    } = folder::open_source(&job.folders, Direction::Encrypt)?;
+    let (top, filter) = folder::open_source(&job.folders, Direction::Encrypt)?;
     let backup = Backup {
         filter,
-        deletion,
+        deletion: job.folders.deletion,
         stays_on_one_mount: job.one_file_system,
         repairs: job.repair,
-        allows_unmounted: allows_emptying,
+        allows_unmounted: common.allows(Risk::EmptyInput),
         allows_other_source: common.allows(Risk::OtherSource),
         top,
         ..Backup::of(source).map_err(of_vault)?
@@ -64,8 +58,9 @@ pub fn back_up(job: &job::Backup) -> Result {
             true => format!("; snapshot {snapshot} adds {}", HumanBytes(added)),
             false => format!("; nothing has changed since snapshot {snapshot}"),
         };
-        (totals["snapshot"], totals["new_snapshot"], totals["added"]) =
-            (snapshot.to_string().into(), is_new.into(), added.into());
+        totals["snapshot"] = snapshot.to_string().into();
+        totals["new_snapshot"] = is_new.into();
+        totals["added"] = added.into();
     }
     tally.finish(summary, totals)
 }
@@ -84,7 +79,7 @@ fn run(
         dry_run,
         ..
     } = folders;
-    let (storage, options) = (Directory::new(root), options(root, common, *dry_run));
+    let storage = Directory::new(root);
     let work = |mut vault: Vault<'_>| {
         let tally = tally();
         let done = match dry_run {
@@ -97,7 +92,7 @@ fn run(
     };
     if Vault::exists(&storage) {
         let access = Access::read(root, secrets, common, "Updating")?;
-        let vault = access.open(options)?;
+        let vault = access.open(*dry_run)?;
         return check_readers(&vault, &access.secret, folders).and_then(|()| work(vault));
     }
     storage.ensure_unused().map_err(of_vault)?;
@@ -107,12 +102,9 @@ fn run(
             .map(|()| (None, tally))
             .map_err(of_vault);
     }
-    let (secret, _) = secrets.secret(&format::request(
-        common,
-        Direction::Encrypt,
-        Some(source),
-        Some(root),
-    ))?;
+    let request = format::request(common, Direction::Encrypt, Some(source), Some(root));
+    let (secret, _) = secrets.secret(&request)?;
+    let options = options(root, common, false);
     work(Vault::create(&storage, &secret, options).map_err(of_vault)?)
 }
 

@@ -19,15 +19,17 @@ use crate::job::Common;
 use crate::secrets::{Doubt, Sources};
 
 /// A vault's folder, and the secrets for it.
-struct Access {
+struct Access<'a> {
+    root: &'a Path,
+    common: &'a Common,
     storage: Directory,
     secret: Secret,
     doubt: Doubt,
 }
 
-impl Access {
+impl<'a> Access<'a> {
     /// Reads the secrets, if they are of a kind that the vault takes. `doing` is for a prompt: "Restoring", say.
-    fn read(root: &Path, secrets: &Sources, common: &Common, doing: &str) -> Result<Access> {
+    fn read(root: &'a Path, secrets: &Sources, common: &'a Common, doing: &str) -> Result<Self> {
         let storage = Directory::new(root);
         if !Vault::exists(&storage) {
             root.metadata()
@@ -36,6 +38,7 @@ impl Access {
             return Err(Error::about(root.display(), why).of_kind(Kind::WrongFormat));
         }
         let headers = Vault::headers_in(&storage).map_err(of_vault)?;
+        // One header that fits is enough. If none does, the first gives the message.
         let fits = headers
             .iter()
             .map(|slots| secrets.ensure_kind_fits(slots, root.display()));
@@ -44,13 +47,16 @@ impl Access {
         let (secret, doubt) = secrets
             .secret(&common.request(Direction::Decrypt, format!("{doing} {}", root.display())))?;
         Ok(Access {
+            root,
+            common,
             storage,
             secret,
             doubt,
         })
     }
 
-    fn open(&self, options: Options) -> Result<Vault<'_>> {
+    fn open(&self, dry_run: bool) -> Result<Vault<'_>> {
+        let options = options(self.root, self.common, dry_run);
         self.doubt
             .on(Vault::open(&self.storage, &self.secret, options).map_err(of_vault))
     }

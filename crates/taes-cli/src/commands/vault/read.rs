@@ -3,26 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use taes_terminal::{Error, Kind, Result, print, print_json};
+use taes_terminal::{Error, Kind, Result, counted, print, print_json};
+use taes_tree::Policy;
 use taes_vault::{At, Cause, Observer, Restore, Snapshot, Target, Verified, Verify, View};
 
-use super::{Access, options};
+use super::Access;
 use crate::commands::folder;
 use crate::failure::of_vault;
 use crate::files::{Content, Destination, InUse};
 use crate::job::{self, Folders, VaultAccess};
 use crate::tree::{self, Observer as _, Patterns};
-use crate::ui::{self, Tally, VaultTally, counted, files_and_links};
+use crate::ui::{self, Tally, VaultTally, files_and_links};
 
 /// Opens the vault for `work`, which only reads it.
 fn with_view(job: &VaultAccess, doing: &str, work: impl FnOnce(&View<'_>) -> Result) -> Result {
     let access = Access::read(&job.root, &job.secrets, &job.common, doing)?;
-    work(
-        &access
-            .open(options(&job.root, &job.common, false))?
-            .view()
-            .map_err(of_vault)?,
-    )
+    let vault = access.open(false)?;
+    work(&vault.view().map_err(of_vault)?)
 }
 
 fn choose<'v>(view: &'v View<'_>, at: &At, observer: &VaultTally) -> Result<&'v Snapshot> {
@@ -41,17 +38,20 @@ pub fn restore(job: &job::Restore) -> Result {
         ..
     } = &job.folders;
     let access = Access::read(source, secrets, common, "Restoring")?;
-    let vault = access.open(options(source, common, *dry_run))?;
+    let vault = access.open(*dry_run)?;
     let view = vault.view().map_err(of_vault)?;
     let observer = VaultTally::new(Tally::in_stages(common.report).previewing(*dry_run));
-    let (snapshot, tally) = (choose(&view, &job.at, &observer)?, &observer.tally);
+    let snapshot = choose(&view, &job.at, &observer)?;
+    let tally = &observer.tally;
     let filter = &patterns.filter_for(source, |path| view.find(snapshot, path).is_ok())?;
     let on_refusal = |error: &_| tally.attributes_refused(into, error);
-    let target = &Target::new(
-        folder::policy(&job.folders),
-        folder::writer(&job.folders),
-        &on_refusal,
-    );
+    let policy = Policy {
+        replace: job.folders.replace,
+        protected: folder::secret_files(secrets),
+        gives_owners: true,
+        is_ciphertext: false,
+    };
+    let target = &Target::new(policy, folder::writer(&job.folders), &on_refusal);
     let restore = Restore {
         into,
         target,
@@ -79,14 +79,11 @@ pub fn write_out(job: &job::WriteOut) -> Result {
     let VaultAccess {
         secrets, common, ..
     } = &job.vault;
-    let mut output = Destination::open(
-        &job.output,
-        Content::Secret,
-        &InUse {
-            secret_files: &secrets.files(),
-            ..InUse::default()
-        },
-    )?;
+    let in_use = InUse {
+        secret_files: &secrets.files(),
+        ..InUse::default()
+    };
+    let mut output = Destination::open(&job.output, Content::Secret, &in_use)?;
     with_view(&job.vault, "Reading", |view| {
         let observer = VaultTally::new(Tally::in_stages(common.report).beside_data());
         let snapshot = choose(view, &job.at, &observer)?;
@@ -149,8 +146,8 @@ fn list_snapshots(view: &View<'_>, observer: &VaultTally, json: bool) -> Result 
     }
     let reports = snapshots.map(|(each, is_complete)| {
         let mut report = ui::snapshot_report(each);
-        (report["complete"], report["trusted"]) =
-            (is_complete.into(), (!view.is_revoked(each)).into());
+        report["complete"] = is_complete.into();
+        report["trusted"] = (!view.is_revoked(each)).into();
         report
     });
     let unavailable = Vec::from_iter(view.unavailable().iter().map(ToString::to_string));
@@ -168,7 +165,7 @@ pub fn verify(
         None => None,
     };
     let access = Access::read(root, &job.secrets, &job.common, "Verifying")?;
-    let vault = access.open(options(root, &job.common, false))?;
+    let vault = access.open(false)?;
     let observer = VaultTally::new(Tally::in_stages(job.common.report));
     let which = if at.is_some() { "it" } else { "the newest" };
     let Verified {
@@ -181,7 +178,7 @@ pub fn verify(
         .verify(&Verify { at, against }, &observer)
         .map_err(of_vault)?;
     let problems = observer.tally.problems();
-    let all = counted(snapshots as u64, "snapshot");
+    let all = counted(snapshots, "snapshot");
     let summary = match (problems, incomplete) {
         (0, _) => format!(
             "OK, {all}; {which} has {}, {} bytes",
@@ -198,12 +195,11 @@ pub fn verify(
         ),
     };
     let mut report = ui::totals_report(totals);
-    (report["verified"], report["lost"], report["snapshot"]) = (
-        (problems == 0).into(),
-        lost.into(),
-        snapshot.to_string().into(),
-    );
-    (report["snapshots"], report["incomplete"]) = (snapshots.into(), incomplete.into());
+    report["verified"] = (problems == 0).into();
+    report["lost"] = lost.into();
+    report["snapshot"] = snapshot.to_string().into();
+    report["snapshots"] = snapshots.into();
+    report["incomplete"] = incomplete.into();
     observer
         .tally
         .give_verdict(format_args!("{}: {summary}", root.display()), report)

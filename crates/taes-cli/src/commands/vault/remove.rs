@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use serde_json::json;
-use taes_terminal::{HumanBytes, Result, print};
+use taes_terminal::{HumanBytes, Result, counted, print};
 use taes_vault::{Pruned, Snapshot};
 
-use super::{Access, options};
+use super::Access;
 use crate::failure::{NEEDS_A_SECRET, Risk, of_vault};
 use crate::formats::sealed::{Protection, Sealed};
 use crate::job::{Prune, Rekey, VaultAccess};
 use crate::tree::Observer as _;
-use crate::ui::{self, Tally, VaultTally, counted};
+use crate::ui::{self, Tally, VaultTally};
 
 pub fn prune(job: &Prune) -> Result {
     let VaultAccess {
@@ -20,7 +20,7 @@ pub fn prune(job: &Prune) -> Result {
         common,
     } = &job.vault;
     let access = Access::read(root, secrets, common, "Pruning")?;
-    let vault = access.open(options(root, common, job.dry_run))?;
+    let vault = access.open(job.dry_run)?;
     let observer = VaultTally::new(Tally::in_stages(common.report));
     let pruned = match job.dry_run {
         true => vault.preview_prune(&job.rules, &observer),
@@ -33,17 +33,15 @@ pub fn prune(job: &Prune) -> Result {
         spared,
     } = pruned.map_err(of_vault)?;
     if job.dry_run && !common.report.json {
-        let mut all = Vec::from_iter(
-            kept.iter()
-                .map(|each| (each, "  (keep)"))
-                .chain(removed.iter().map(|each| (each, "  (remove)"))),
-        );
+        let kept = kept.iter().map(|each| (each, "  (keep)"));
+        let removed = removed.iter().map(|each| (each, "  (remove)"));
+        let mut all = Vec::from_iter(kept.chain(removed));
         all.sort_by_key(|(each, _)| each.time);
         print(ui::snapshot_table(all))?;
     }
     let mut summary = format!(
         "{} removed, {} kept, {} freed",
-        counted(removed.len() as u64, "snapshot"),
+        counted(removed.len(), "snapshot"),
         kept.len(),
         HumanBytes(freed)
     );
@@ -74,7 +72,7 @@ pub fn rekey(
     new: impl FnOnce(Protection) -> Result<Sealed>,
 ) -> Result {
     let access = Access::read(root, &job.old, &job.common, "Opening")?;
-    let vault = access.open(options(root, &job.common, false))?;
+    let vault = access.open(false)?;
     let new = new(Protection::of(vault.header()))?;
     new.prepare()
         .map_err(|failure| failure.about(root.display()))?;

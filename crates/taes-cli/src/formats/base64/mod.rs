@@ -52,12 +52,8 @@ impl Format for Base64 {
                 self.inner.run(direction, input, encoder, pipeline)
             });
         }
-        self.inner.run(
-            direction,
-            Input::stream(Decoder::new(input)),
-            output,
-            pipeline,
-        )
+        let decoded = Input::stream(Decoder::new(input));
+        self.inner.run(direction, decoded, output, pipeline)
     }
 }
 

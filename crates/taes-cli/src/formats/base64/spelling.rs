@@ -161,7 +161,8 @@ impl Spelling {
         self.has_space |= memchr(b' ', text).is_some();
         let mut start = 0;
         for end in memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]) {
-            let (line, trimmed) = (&text[start..end], text[start..end].trim_ascii());
+            let line = &text[start..end];
+            let trimmed = text[start..end].trim_ascii();
             let has_gap = self.line == Line::InSpace
                 || self.line == Line::InSymbol && line.first() != trimmed.first();
             if has_gap && !trimmed.is_empty() {

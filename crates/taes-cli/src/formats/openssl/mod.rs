@@ -189,13 +189,12 @@ impl Format for Openssl {
         };
         cipher
             .run(direction, input, output, pipeline)
-            .map_err(|failure| match failure {
-                Failure::Padding(sample) => Failure::Padding(Box::new(Sample {
-                    salt,
-                    start,
-                    ..*sample
-                })),
-                failure => failure,
+            .map_err(|mut failure| {
+                // With these, other settings can be tried on the ciphertext.
+                if let Failure::Padding(sample) = &mut failure {
+                    (sample.salt, sample.start) = (salt, start);
+                }
+                failure
             })
     }
 }

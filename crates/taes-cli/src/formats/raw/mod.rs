@@ -30,7 +30,6 @@ fn running<'k>(mut mode: impl Mode + Send + 'k) -> Running<'k> {
 pub struct Raw {
     /// The key; for XTS, its first half.
     pub key: Aes,
-    /// The mode.
     pub setting: Setting,
     /// All that is wanted of the plaintext. Only for T-AES, CTR and the modes for disks.
     pub part: Option<Part>,
@@ -107,35 +106,33 @@ impl Raw {
             parallel: true,
             ..Shape::SERIAL
         };
-        match (&self.setting, direction) {
-            (Setting::Standard { mode: Ofb, .. }, _) => Shape::SERIAL,
-            (
-                Setting::Standard {
-                    mode: Cbc { .. } | Cfb | Cfb8,
-                    ..
-                },
-                Direction::Encrypt,
-            ) => Shape::SERIAL,
-            (Setting::Disk { sectors, .. }, _) => Shape {
+        match &self.setting {
+            Setting::Standard { mode, .. } => match (mode, direction) {
+                (Ofb, _) | (Cbc { .. } | Cfb | Cfb8, Direction::Encrypt) => Shape::SERIAL,
+                _ => parallel,
+            },
+            Setting::Disk { sectors, .. } => Shape {
                 batch: BATCH.next_multiple_of(sectors.size),
                 ..parallel
             },
-            _ => parallel,
+            Setting::Taes { .. } => parallel,
         }
     }
 
     /// As much of `input` as the wanted part takes, and where that starts.
     fn narrowed(&self, mut input: Input) -> Result<(u64, Input), Failure> {
-        let needed = match (self.part, &self.setting) {
-            (None, _) => return Ok((0, input)),
-            (Some(part), Setting::Disk { sectors, .. }) => part.widened(sectors.size as u64, 0),
+        let Some(part) = self.part else {
+            return Ok((0, input));
+        };
+        let needed = match &self.setting {
+            Setting::Disk { sectors, .. } => part.widened(sectors.size as u64, 0),
             // Stealing ties the last two blocks of a message together.
-            (Some(part), _) => part.widened(16, 16),
+            _ => part.widened(16, 16),
         };
         let start = input.advance(needed.start).map_err(Failure::reading)?;
-        self.part
-            .filter(|_| start < needed.start)
-            .map_or(Ok(()), |part| part.check(start))?;
+        if start < needed.start {
+            part.check(start)?;
+        }
         Ok((start, Input::stream(input.take(needed.end - start))))
     }
 
@@ -150,35 +147,35 @@ impl Raw {
         batch: &Batch,
         buffer: &mut [u8],
     ) -> Result<Range<usize>, Failure> {
-        let mut length = batch.length;
-        let ending = (batch.last && self.is_padded()).then_some(direction);
-        let explain = |error| match error {
+        let (mut length, mut padding) = (batch.length, 0);
+        if batch.last && self.is_padded() {
+            match direction {
+                Direction::Encrypt => {
+                    let whole = length - length % 16;
+                    let padded = pad(&buffer[whole..length]);
+                    length = whole + 16;
+                    buffer[whole..length].copy_from_slice(&padded);
+                }
+                Direction::Decrypt => padding = self.check_padding(batch, &buffer[..length])?,
+            }
+        }
+        mode(direction, &mut buffer[..length]).map_err(|error| match error {
             taes::Error::TooShort | taes::Error::PartialBlock => self.bad_length(direction, batch),
             error => Failure::Cipher(error),
-        };
-        match ending {
-            Some(Direction::Encrypt) => {
-                let whole = length - length % 16;
-                let padded = pad(&buffer[whole..length]);
-                length = whole + 16;
-                buffer[whole..length].copy_from_slice(&padded);
-            }
-            Some(Direction::Decrypt) => {
-                let ending = Ending::of(&buffer[..length], batch.previous)
-                    .ok_or_else(|| self.bad_length(direction, batch))?;
-                let padding = self.padding_of(&ending).ok_or_else(|| {
-                    Failure::Padding(Box::new(Sample {
-                        ending: Some(ending),
-                        ..Sample::default()
-                    }))
-                })?;
-                mode(direction, &mut buffer[..length]).map_err(explain)?;
-                return Ok(0..length - padding);
-            }
-            None => {}
-        }
-        mode(direction, &mut buffer[..length]).map_err(explain)?;
-        Ok(0..length)
+        })?;
+        Ok(0..length - padding)
+    }
+
+    /// The length of the padding in the last batch of a `ciphertext`.
+    fn check_padding(&self, batch: &Batch, ciphertext: &[u8]) -> Result<usize, Failure> {
+        let ending = Ending::of(ciphertext, batch.previous)
+            .ok_or_else(|| self.bad_length(Direction::Decrypt, batch))?;
+        self.padding_of(&ending).ok_or_else(|| {
+            Failure::Padding(Box::new(Sample {
+                ending: Some(ending),
+                ..Sample::default()
+            }))
+        })
     }
 
     /// The length of the padding that a message with this ending has under this key, if it is valid.
@@ -250,12 +247,8 @@ impl Format for Raw {
                 ..*batch
             };
             let result = if shape.parallel {
-                self.transform(
-                    &mut self.mode_at(batch.offset, batch.previous),
-                    direction,
-                    batch,
-                    buffer,
-                )?
+                let mode = &mut self.mode_at(batch.offset, batch.previous);
+                self.transform(mode, direction, batch, buffer)?
             } else {
                 self.transform(&mut lock(&serial), direction, batch, buffer)?
             };

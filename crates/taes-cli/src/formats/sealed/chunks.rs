@@ -15,7 +15,6 @@ pub fn open_chunks(
     pipeline: &mut Pipeline,
 ) -> Result<(), Failure> {
     let open = |first, data: &_, last, result: &mut _| chunks.open(first, data, last, result);
-
     in_chunks(Chunks::SEALED, input, output, pipeline, open)
 }
 

@@ -1,6 +1,7 @@
 //! Sealed files as a format.
 
 mod chunks;
+mod counting;
 mod range;
 mod readers;
 mod rerun;
@@ -10,9 +11,10 @@ use std::sync::OnceLock;
 
 use taes::Direction;
 use taes_file::pipeline::{Input, Output, Pipeline};
-use taes_file::sealed::{Chunks, Sealer, Secret, Slots, Writer};
+use taes_file::sealed::{Armored, Chunks, MAGIC, Sealer, Secret, Slots, Writer};
 
-pub use self::chunks::{open_chunks, seal_chunks};
+use self::chunks::{open_chunks, seal_chunks};
+use self::counting::Counting;
 pub use self::range::open_range;
 pub use self::readers::{Coverage, Protection, coverage};
 use super::{Format, armor};
@@ -65,30 +67,18 @@ impl Sealed {
         let mut has_data = false;
         armor::put_on(armor || self.armor, output, |output| {
             let mut writer = Writer::new(output, &self.secret).map_err(Failure::writing)?;
-            old.run(
-                Direction::Decrypt,
-                input,
-                &mut Noting(&mut writer, &mut has_data),
-                pipeline,
-            )?;
+            let mut plaintext = Counting::new(&mut writer);
+            old.run(Direction::Decrypt, input, &mut plaintext, pipeline)?;
+            has_data = plaintext.bytes > 0;
             writer.finish().map(drop).map_err(Failure::writing)
         })?;
         Ok(has_data)
     }
 }
 
-/// An output that notes whether it is given any byte.
-struct Noting<'a>(Output<'a>, &'a mut bool);
-
-impl std::io::Write for Noting<'_> {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        *self.1 |= !bytes.is_empty();
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        self.0.flush()
-    }
+/// Whether a file that starts with `head` is a sealed one, armored or not.
+pub fn is_sealed(head: &[u8]) -> bool {
+    head.starts_with(MAGIC) || Armored::is(head)
 }
 
 impl Format for Sealed {

@@ -8,11 +8,12 @@ use taes_file::sealed::{Reader, Secret};
 use crate::failure::Failure;
 use crate::formats::part::Part;
 
-/// Decrypts `length` bytes from `offset`, or as many as there are, reading only the chunks that hold them and the last.
+/// Decrypts a `part` of the plaintext, reading only the chunks that hold it and the last.
 /// What was `armored` cannot seek, and is read from its start.
 pub fn open_range(
     secret: &Secret,
-    (input, armored): (Input, bool),
+    input: Input,
+    armored: bool,
     output: Output<'_>,
     part: Part,
     progress: &dyn Meter,

@@ -51,7 +51,7 @@ pub struct Protection {
     pub readers: usize,
     /// A hash of what the stanzas show, if there are any and all headers agree in them.
     pub stanzas: Option<u64>,
-    /// That of the costliest password.
+    /// The highest cost among the password hashes.
     pub cost: Option<Cost>,
 }
 
@@ -61,10 +61,8 @@ impl Protection {
             Lock::Password(hashing) => Some(hashing.cost),
             _ => None,
         });
-        let (readers, hasher) = (
-            Readers::of(slots),
-            BuildHasherDefault::<DefaultHasher>::new(),
-        );
+        let readers = Readers::of(slots);
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
         Protection {
             readers: readers.count(),
             stanzas: (!readers.public.is_empty()).then(|| hasher.hash_one(&readers.public)),
@@ -108,10 +106,11 @@ pub enum Coverage {
     NotAll,
 }
 
-/// For a file with these `slots` and this `context`, which `secret` has opened.
+/// The coverage of a file with these `slots` and this `context`, which `secret` has opened.
 pub fn coverage(secret: &Secret, slots: &Slots, context: &[u8]) -> Result<Coverage, Failure> {
     secret.share_salts(slots);
-    let (wanted, mut present) = (Readers::of(&slots_of(secret)?), Readers::of(slots).public);
+    let wanted = Readers::of(&slots_of(secret)?);
+    let mut present = Readers::of(slots).public;
     let mut take = |each| {
         present
             .iter()

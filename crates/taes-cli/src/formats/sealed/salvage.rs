@@ -4,9 +4,12 @@ use std::io::{self, Read};
 
 use taes_file::pipeline::{Input, Output, Pipeline};
 use taes_file::sealed::Chunks;
+use taes_terminal::Kind;
 use zeroize::Zeroizing;
 
-use super::{Sealed, open_chunks};
+use super::Sealed;
+use super::chunks::open_chunks;
+use super::counting::Counting;
 use crate::failure::{Failure, Losses};
 
 const PLAIN: u64 = Chunks::PLAIN as u64;
@@ -15,38 +18,24 @@ impl Sealed {
     /// Writes each sound chunk at its place, with zeros in the gaps. Any loss ends in [`Failure::Lost`].
     pub fn salvage(&self, mut input: Input, output: Output<'_>) -> Result<(), Failure> {
         let chunks = self.open(&mut input)?;
-        Scan::from(0, &chunks, output).run(input).map(drop)
+        Scan::at(0, &chunks, output).run(input).map(drop)
     }
 
     /// Authenticates all of a file, and returns the size of its plaintext. Damage ends in [`Failure::Lost`].
     pub fn verify(&self, mut input: Input, pipeline: &mut Pipeline) -> Result<u64, Failure> {
         let chunks = self.open(&mut input)?;
-        let mut size = Count(0);
+        let mut sound = Counting::new(io::sink());
         // The threads stop at the first fault. Only a file can be read again from there.
         if let Some(mut again) = input.again() {
-            if open_chunks(&chunks, input, &mut size, pipeline).is_ok() {
-                return Ok(size.0);
+            if open_chunks(&chunks, input, &mut sound, pipeline).is_ok() {
+                return Ok(sound.bytes);
             }
             again
-                .advance(size.0 / PLAIN * Chunks::SEALED as u64)
+                .advance(sound.bytes / PLAIN * Chunks::SEALED as u64)
                 .map_err(Failure::Read)?;
             input = again;
         }
-        Scan::from(size.0 / PLAIN, &chunks, &mut io::sink()).run(input)
-    }
-}
-
-/// An output that keeps only the length.
-struct Count(u64);
-
-impl io::Write for Count {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len() as u64;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        Scan::at(sound.bytes / PLAIN, &chunks, &mut io::sink()).run(input)
     }
 }
 
@@ -65,7 +54,7 @@ struct Scan<'a> {
 
 impl<'a> Scan<'a> {
     /// Starts at chunk `number`. Those before it are sound.
-    fn from(number: u64, chunks: &'a Chunks, output: Output<'a>) -> Scan<'a> {
+    fn at(number: u64, chunks: &'a Chunks, output: Output<'a>) -> Scan<'a> {
         Scan {
             chunks,
             output,
@@ -100,23 +89,23 @@ impl<'a> Scan<'a> {
                     last = false;
                 }
             }
-            let is_readable = last || sealed.len() == Chunks::SEALED;
-            match is_readable.then(|| {
-                self.chunks
+            if last || sealed.len() == Chunks::SEALED {
+                match self
+                    .chunks
                     .open(self.number, &sealed, last, &mut self.plain)
-            }) {
-                Some(Ok(length)) => {
-                    self.keep(self.number, length)?;
-                    suspect = None;
-                    if last {
-                        break true;
+                {
+                    Ok(length) => {
+                        self.keep(self.number, length)?;
+                        suspect = None;
+                        if last {
+                            break true;
+                        }
+                    }
+                    Err(error) => {
+                        self.cause.get_or_insert(error.into());
+                        suspect.get_or_insert_with(|| (self.number, sealed.clone()));
                     }
                 }
-                Some(Err(error)) => {
-                    self.cause.get_or_insert(error.into());
-                    suspect.get_or_insert_with(|| (self.number, sealed.clone()));
-                }
-                None => {}
             }
             if last {
                 break suspect
@@ -165,10 +154,7 @@ impl<'a> Scan<'a> {
         };
         if self.ranges.is_empty() && number * PLAIN == self.written {
             let message = "other bytes follow the end of the sealed file";
-            self.cause = Some(Failure::Explained(
-                taes_terminal::Kind::Damaged,
-                message.into(),
-            ));
+            self.cause = Some(Failure::Explained(Kind::Damaged, message.into()));
         }
         self.keep(number, length).map(|()| true)
     }

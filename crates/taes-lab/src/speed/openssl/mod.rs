@@ -131,10 +131,10 @@ impl OpenSsl {
     pub fn load(path: Option<&Path>, code: Code) -> Result<&'static OpenSsl, Error> {
         let original = match path {
             Some(path) => open(path, Code::Default)?,
-            None => (USUAL_NAMES
+            None => USUAL_NAMES
                 .iter()
-                .find_map(|name| open(name.as_ref(), Code::Default).ok()))
-            .ok_or_else(|| Error::failed("the system has none"))?,
+                .find_map(|name| open(name.as_ref(), Code::Default).ok())
+                .ok_or_else(|| Error::failed("the system has none"))?,
         };
         let Some(mask) = code.mask() else {
             return Ok(original);

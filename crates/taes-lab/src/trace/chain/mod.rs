@@ -4,15 +4,14 @@ mod links;
 mod text;
 
 use super::options::{TextOutput, block, direction, key};
-use super::writing::counted;
 use links::{Chain, Link, Mode};
 use serde_json::{Value, json};
 use std::ffi::OsString;
 use taes::Direction;
 use taes::mode::{pad, unpad};
 use taes_study::notation::{self, hex};
-use taes_terminal::Error;
 use taes_terminal::values::hex_option;
+use taes_terminal::{Error, counted};
 
 /// Sixteen blocks, padding included, so that whatever can be encrypted can be decrypted.
 const LONGEST: usize = 256;

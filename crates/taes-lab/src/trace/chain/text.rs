@@ -2,10 +2,10 @@
 
 use super::links::{Chain, Link, Mode};
 use crate::output::line;
-use crate::trace::writing::{counted, spaced_hex};
+use crate::trace::writing::spaced_hex;
 use taes::Direction::{Decrypt, Encrypt};
 use taes_study::notation::{direction, hex};
-use taes_terminal::escape;
+use taes_terminal::{counted, escape};
 
 /// With `is_text`, the plaintext is also shown as characters.
 pub fn report(chain: &Chain, is_text: bool) -> String {

@@ -1,10 +1,11 @@
 //! A comparison as matrices, each pair beside a map of the bits that differ.
 
 use crate::output::{line, table};
-use crate::trace::writing::{counted, row, spaced_hex};
+use crate::trace::writing::{row, spaced_hex};
 use taes_reference::Step;
 use taes_study::notation::hex;
 use taes_study::trace::{Comparison, Pair, RoundPair};
+use taes_terminal::counted;
 
 pub fn report(both: &Comparison) -> String {
     let Comparison { a, b } = both;

@@ -4,9 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 
 use subtle::ConstantTimeEq;
-
 use taes_file::pipeline::{Input, Output};
-
 use zeroize::Zeroizing;
 
 use crate::failure::Failure;
