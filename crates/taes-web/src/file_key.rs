@@ -1,6 +1,6 @@
 //! What the host needs for the chunks of one sealed file.
 
-use taes_file::sealed::{Chunks, Error};
+use taes_file::sealed::Chunks;
 use wasm_bindgen::prelude::*;
 
 use crate::verdict::TaesError;
@@ -39,13 +39,5 @@ impl FileKey {
 /// The verdict on a chunk of `length` bytes that does not authenticate, in a file whose chunk 0 is at `start`.
 #[wasm_bindgen(js_name = badChunk)]
 pub fn bad_chunk(start: u64, number: u64, length: usize) -> TaesError {
-    if length < Chunks::sealed_len(0, true) {
-        return Error::CutShort.into();
-    }
-    Error::Damaged {
-        offset: start + number * Chunks::SEALED as u64,
-        plaintext_offset: number * Chunks::PLAIN as u64,
-        last: length < Chunks::SEALED,
-    }
-    .into()
+    Chunks::why_bad(start, number, length).into()
 }

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::verdict::{Result, usage};
 
-/// That of most disks.
+/// The sector size of most disks.
 const SECTOR: usize = 4096;
 
 /// Encrypts whole sectors, under 128-bit keys and a tweak or counter that are drawn from `seed`. They protect nothing.

@@ -6,7 +6,7 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use taes_file::sealed::{self, Error, KeyError, Lock, Prompt, Slots};
+use taes_file::sealed::{self, Error, KeyError, Prompt, Slots};
 use taes_file::{Kind, text};
 use wasm_bindgen::prelude::*;
 use zeroize::Zeroizing;
@@ -123,9 +123,9 @@ impl Secret {
     /// Starts a new file.
     pub fn seal(&self, context: &[u8]) -> Result<FileKey> {
         let secret = self.all()?;
-        self.doubt
-            .as_ref()
-            .map_or(Ok(()), |doubt| Err(usage(doubt)))?;
+        if let Some(doubt) = &self.doubt {
+            return Err(usage(doubt));
+        }
         let (chunks, front) = secret.create_for_caller(context)?;
         Ok(FileKey::new(chunks, front))
     }
@@ -174,10 +174,18 @@ pub struct Needs {
 #[wasm_bindgen]
 pub fn needs(head: &[u8], is_all: bool) -> Result<Option<Needs>> {
     let slots = unless_short(Slots::read(&mut &*head), head, is_all)?;
-    Ok(slots.map(|slots| Needs {
-        password: slots.cost().is_some(),
-        key: slots.locks().any(|lock| lock == Lock::Key),
-        identity: slots.locks().any(|lock| lock == Lock::Age),
+    let Some(Error::Needs {
+        key,
+        password,
+        identity,
+    }) = slots.map(|slots| slots.needs())
+    else {
+        return Ok(None);
+    };
+    Ok(Some(Needs {
+        password,
+        key,
+        identity,
     }))
 }
 

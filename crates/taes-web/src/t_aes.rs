@@ -56,7 +56,7 @@ impl TaesMessage {
     }
 }
 
-/// The classic programs' keys and tweaks are the start of this.
+/// The hash of a password, whose first bytes the classic programs take as their key or tweak.
 #[wasm_bindgen(js_name = classicHash)]
 pub fn classic_hash(password: Vec<u8>) -> Vec<u8> {
     hash_password(&Zeroizing::new(password)).to_vec()

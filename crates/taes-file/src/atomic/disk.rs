@@ -100,7 +100,7 @@ mod imp {
     }
 
     /// Whether the file is on an overlay of read-only lower layers and a writable upper one.
-    pub fn is_overlay(file: &File) -> bool {
+    pub(crate) fn is_overlay(file: &File) -> bool {
         kind(file) == Some(OVERLAY)
     }
 
@@ -132,7 +132,7 @@ mod imp {
     }
 
     /// Only Linux has overlays.
-    pub fn is_overlay(_: &File) -> bool {
+    pub(crate) fn is_overlay(_: &File) -> bool {
         false
     }
 
@@ -141,7 +141,7 @@ mod imp {
         Err(ErrorKind::Unsupported.into())
     }
 
-    /// So elsewhere it proves nothing.
+    /// Without such a flush, each file needs its own.
     pub fn flush_all_is_proof(_: &File) -> bool {
         false
     }

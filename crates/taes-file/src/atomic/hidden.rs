@@ -38,7 +38,9 @@ pub fn watch_hidden_names(watcher: fn()) {
 }
 
 pub fn call_watcher() {
-    WATCHER.get().inspect(|watcher| watcher());
+    if let Some(watcher) = WATCHER.get() {
+        watcher();
+    }
 }
 
 /// Makes [`abandon_all`] wait. Without a watcher there is no lock, and so none that a forked child could inherit.
@@ -56,7 +58,8 @@ pub fn abandon_all(end: impl FnOnce()) {
     end();
 }
 
-/// Goes by the name, so that no folder is emptied which is not ours.
+/// Removes a hidden file, or a hidden folder with its files. The name tells which, so that a stranger's folder with a
+/// file's name is never emptied.
 fn remove(folder: &Folder, name: &OsStr) -> io::Result<()> {
     if !name.as_encoded_bytes().ends_with(FOLDER.as_bytes()) {
         return folder.remove(name);
@@ -108,18 +111,15 @@ impl Hidden {
         call_watcher();
         let mut in_use = hold();
         let made = make(&name)?;
-        in_use
-            .as_mut()
-            .map(|names| names.insert(name.clone(), folder.clone()));
-        let (folder, owner) = (folder.clone(), Some(std::process::id()));
-        Ok((
-            Hidden {
-                folder,
-                name,
-                owner,
-            },
-            made,
-        ))
+        if let Some(names) = &mut in_use {
+            names.insert(name.clone(), folder.clone());
+        }
+        let hidden = Hidden {
+            folder: folder.clone(),
+            name,
+            owner: Some(std::process::id()),
+        };
+        Ok((hidden, made))
     }
 
     pub fn name(&self) -> &OsStr {
@@ -194,13 +194,10 @@ impl NameTrial {
 
 /// Removes the hidden files that killed processes left among the first `entries` of `folder`.
 pub fn sweep(folder: &Folder, entries: usize) {
-    for (name, _) in folder
-        .names()
-        .into_iter()
-        .flatten()
-        .map_while(Result::ok)
-        .take(entries)
-    {
+    let Ok(names) = folder.names() else {
+        return;
+    };
+    for (name, _) in names.map_while(Result::ok).take(entries) {
         let _ = remove_if_abandoned(folder, &name);
     }
 }
@@ -228,6 +225,6 @@ fn this_host() -> String {
     let digest = Sha256::digest(rustix::system::uname().nodename().to_bytes());
     #[cfg(not(unix))]
     let digest = Sha256::digest(std::env::var("COMPUTERNAME").unwrap_or_default());
-    let bytes = digest[..HOST_DIGITS / 2].iter();
-    bytes.map(|byte| format!("{byte:02x}")).collect()
+    let start = u32::from_be_bytes(std::array::from_fn(|i| digest[i]));
+    format!("{start:0HOST_DIGITS$x}")
 }

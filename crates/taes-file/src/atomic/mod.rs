@@ -10,7 +10,7 @@ mod hidden;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, ErrorKind, Seek};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use self::attributes::Old;
 use self::hidden::Hidden;
@@ -91,11 +91,6 @@ impl AtomicFile {
         &self.folder
     }
 
-    /// The path that it is to get.
-    pub fn target(&self) -> PathBuf {
-        self.folder.path().join(&self.name)
-    }
-
     /// Makes the naming fail unless the target is still the file that `expected` describes, unchanged.
     pub fn replace_only(&mut self, expected: Stat) {
         self.expected = Some((expected, self.folder.file(&self.name).ok()));
@@ -129,7 +124,8 @@ impl AtomicFile {
     /// Takes the owner, group and extended attributes of the file that is to be replaced, and its permissions too
     /// unless this one is `private`. Returns whether the system allowed all of that.
     pub fn inherit(&self, private: bool) -> bool {
-        attributes::inherit(&self.file, Old::At(&self.target()), private)
+        let target = self.folder.path().join(&self.name);
+        attributes::inherit(&self.file, Old::At(&target), private)
     }
 
     /// The same where the caller has that file open.
@@ -147,11 +143,7 @@ impl AtomicFile {
             self.ensure_expected(&old, Stat::is_unchanged)?;
             // Some mounts do not replace a file that is open.
             self.expected.as_mut().map(|(_, held)| held.take());
-            if self.replace
-                && !old
-                    .as_ref()
-                    .is_err_and(|error| error.kind() == ErrorKind::NotFound)
-            {
+            if self.replace && !is_absent(&old) {
                 return self.supplant(hidden, old?.kind == EntryKind::File);
             }
             self.rename(hidden)?;
@@ -254,10 +246,7 @@ impl AtomicFile {
         }
         if let Err(error) = folder.rename(hidden.name(), name) {
             // Some mounts remove the old file and then fail to move the new one, which is now the only copy.
-            let is_gone = folder
-                .stat(name)
-                .is_err_and(|error| error.kind() == ErrorKind::NotFound);
-            if is_gone && hidden.exists().unwrap_or(false) {
+            if is_absent(&folder.stat(name)) && hidden.exists().unwrap_or(false) {
                 let kept = hidden.keep(hidden::hold());
                 return Err(noting(
                     error,
@@ -313,6 +302,10 @@ fn rename_if_free(folder: &Folder, from: &OsStr, to: &OsStr) -> io::Result<()> {
         Err(error) if disk::is_refusal(&error) => by_link().or_else(|_| after_a_look()),
         result => result,
     }
+}
+
+fn is_absent(found: &io::Result<Stat>) -> bool {
+    matches!(found, Err(error) if error.kind() == ErrorKind::NotFound)
 }
 
 fn noting(error: io::Error, consequence: String) -> io::Error {

@@ -70,6 +70,14 @@ impl Folder {
     pub fn path(&self) -> &Path {
         &self.0.path
     }
+
+    /// Whether that path still leads here. It does not once the folder has been moved, or its disk unmounted.
+    pub fn is_in_place(&self) -> bool {
+        match (self.own_stat(), Stat::at(self.path())) {
+            (Ok(held), Ok(named)) => held.id == named.id,
+            _ => false,
+        }
+    }
 }
 
 /// What only Linux can do.

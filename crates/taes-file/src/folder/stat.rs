@@ -55,7 +55,7 @@ pub struct Stat {
 
 impl Stat {
     /// The `id` of what has none: a pipe or a device on Windows.
-    pub const NO_ID: (u64, u64) = (0, 0);
+    pub(super) const NO_ID: (u64, u64) = (0, 0);
 
     /// Whether both are known to be of one file.
     pub fn is_same_file(&self, other: &Stat) -> bool {

@@ -52,12 +52,12 @@ fn alias(file: &File) -> PathBuf {
 }
 
 impl Stat {
-    /// That of an open file.
+    /// The attributes of an open file.
     pub fn of(file: &File) -> io::Result<Stat> {
         file.metadata().map(|found| Stat::from(&found))
     }
 
-    /// That of the file to which a path leads, through any links.
+    /// The attributes of the file to which a path leads, through any links.
     pub fn at(path: &Path) -> io::Result<Stat> {
         path.metadata().map(|found| Stat::from(&found))
     }

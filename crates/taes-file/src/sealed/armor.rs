@@ -74,8 +74,7 @@ impl Armored<()> {
     /// The same for an input whose first bytes `peek` gives. If it starts as a binary sealed file, no
     /// more is asked for, since a pipe could make that wait.
     #[cfg(feature = "internals")]
-    #[doc(hidden)]
-    pub fn is_ahead(mut peek: impl FnMut(usize) -> io::Result<Vec<u8>>) -> io::Result<bool> {
+    pub(crate) fn is_ahead(mut peek: impl FnMut(usize) -> io::Result<Vec<u8>>) -> io::Result<bool> {
         Ok(peek(MAGIC.len())? != MAGIC && Self::is(&peek(Self::HEAD)?))
     }
 }
@@ -93,9 +92,8 @@ impl<R: Read> Armored<R> {
     }
 
     /// Refuses other text, for a caller that is going to replace the file.
-    #[cfg(feature = "internals")]
-    #[doc(hidden)]
-    pub fn alone(self, alone: bool) -> Self {
+    #[cfg(all(feature = "internals", any(unix, windows)))]
+    pub(crate) fn alone(self, alone: bool) -> Self {
         Armored { alone, ..self }
     }
 

@@ -156,19 +156,28 @@ impl Chunks {
     ) -> Result<usize, Error> {
         let mut written = 0;
         for (number, chunk) in (first..).zip(split(sealed, Self::SEALED, last)) {
-            let (body, tag) = chunk.split_last_chunk::<TAG>().ok_or(Error::CutShort)?;
+            let bad = || Self::why_bad(self.start, number, chunk.len());
+            let (body, tag) = chunk.split_last_chunk::<TAG>().ok_or_else(bad)?;
             let data = InOut::new(body, &mut out[written..][..body.len()]);
             let data = data.expect("the lengths are equal");
             self.gcm
                 .decrypt(&self.nonce(number)?, &[], data, tag)
-                .map_err(|_| Error::Damaged {
-                    offset: self.offset(number),
-                    plaintext_offset: number * Self::PLAIN as u64,
-                    last: chunk.len() < Self::SEALED,
-                })?;
+                .map_err(|_| bad())?;
             written += body.len();
         }
         Ok(written)
+    }
+
+    /// The error for chunk `number`, of `length` bytes, that does not authenticate. Chunk 0 is at `start`.
+    pub fn why_bad(start: u64, number: u64, length: usize) -> Error {
+        if length < TAG {
+            return Error::CutShort;
+        }
+        Error::Damaged {
+            offset: start + number * Self::SEALED as u64,
+            plaintext_offset: number * Self::PLAIN as u64,
+            last: length < Self::SEALED,
+        }
     }
 
     fn nonce(&self, number: u64) -> Result<[u8; 12], Error> {

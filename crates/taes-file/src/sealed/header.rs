@@ -221,9 +221,10 @@ pub(super) fn check_passwords(count: usize) -> Result<(), Error> {
 }
 
 fn within(what: &'static str, value: usize, limit: usize) -> Result<(), Error> {
-    (value <= limit)
-        .then_some(())
-        .ok_or(Error::HeaderLimit { what, limit })
+    if value > limit {
+        return Err(Error::HeaderLimit { what, limit });
+    }
+    Ok(())
 }
 
 /// Reads a field of `N` bytes. If the input ends first, the file is cut short.

@@ -52,6 +52,8 @@ pub use error::Error;
 #[cfg(all(feature = "age", feature = "internals"))]
 #[doc(hidden)]
 pub use public_keys::{Addressee, addressees, new_identity};
+#[cfg(feature = "age")]
+pub use public_keys::{KeyError, Prompt};
 pub use reader::Reader;
 pub use secret::Secret;
 pub use writer::Writer;
@@ -66,5 +68,3 @@ pub use {
     peekable::Peekable,
     sealer::Sealer,
 };
-#[cfg(feature = "age")]
-pub use {error::KeyError, public_keys::Prompt};

@@ -39,7 +39,7 @@ pub struct Writer<W> {
 impl<W: Write> Writer<W> {
     /// Starts a file under a fresh salt, and writes its header.
     pub fn new(output: W, secret: &Secret) -> io::Result<Self> {
-        Self::start(output, secret, Context::default())
+        Self::with_context(output, secret, &[])
     }
 
     /// The same for a file that opens only with this `context`, such as the name of its record, so that it cannot be
@@ -55,13 +55,9 @@ impl<W: Write> Writer<W> {
     /// assert!(Reader::with_context(&file[..], &secret, b"users/18").is_err());
     /// # Ok::<(), std::io::Error>(())
     /// ```
-    pub fn with_context(output: W, secret: &Secret, context: &[u8]) -> io::Result<Self> {
-        Self::start(output, secret, Context::new(context)?)
-    }
-
-    fn start(mut output: W, secret: &Secret, context: Context<'_>) -> io::Result<Self> {
+    pub fn with_context(mut output: W, secret: &Secret, context: &[u8]) -> io::Result<Self> {
         let origin = Origin::here();
-        let (chunks, front) = secret.create(context)?;
+        let (chunks, front) = secret.create(Context::new(context)?)?;
         output.write_all(&front)?;
         Ok(Writer {
             output,

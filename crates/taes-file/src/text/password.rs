@@ -15,12 +15,8 @@ pub fn password_line(file: &[u8]) -> Result<SecretBytes, NotText> {
 
 /// A password file undecoded: every byte before the first LF.
 pub fn raw_password_line(file: &[u8]) -> SecretBytes {
-    file[..file
-        .iter()
-        .position(|&byte| byte == b'\n')
-        .unwrap_or(file.len())]
-        .to_vec()
-        .into()
+    let end = file.iter().position(|&byte| byte == b'\n');
+    file[..end.unwrap_or(file.len())].to_vec().into()
 }
 
 /// How files start that people take for a password file, and what each is.

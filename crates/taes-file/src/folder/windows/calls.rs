@@ -33,7 +33,7 @@ fn checked(result: BOOL) -> io::Result<()> {
     }
 }
 
-/// That of a pipe, a console or another device, of which Windows tells nothing more.
+/// The attributes of a pipe, a console or another device, of which Windows tells nothing more.
 pub fn stream() -> Stat {
     Stat {
         kind: EntryKind::Other,
@@ -93,7 +93,8 @@ fn id(file: &File) -> io::Result<(u64, u64)> {
     if number != 0 && number != u64::MAX {
         return Ok((volume, number));
     }
-    // So a network or cloud drive says that it has no numbers. Nor has it hard links, so there the path is the file.
+    // By these two values a network or cloud drive says that it has no numbers. It has no hard links either, so there
+    // the path tells files apart.
     let mut name = vec![0_u32; 1 + LONGEST_PATH / 2];
     // SAFETY: the structure is a length in bytes, and then the units of the path, for which this has room.
     unsafe { query(file, FileNameInfo, &mut *name)? };

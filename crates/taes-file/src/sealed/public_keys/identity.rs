@@ -10,12 +10,12 @@ use age_core::format::{FileKey, Stanza};
 use pkcs8::der::{Decode, asn1::SequenceRef};
 use zeroize::Zeroizing;
 
+use super::key_error::KeyError;
 use super::key_text::{is_private, lines};
 use super::prompt::User;
 use super::{age_file, plugin, private_key, recipient};
 use crate::kind::Kind;
 use crate::sealed::cache::Cache;
-use crate::sealed::error::KeyError;
 use crate::text::decode;
 
 pub(super) enum Identity {

@@ -2,6 +2,7 @@
 
 mod age_file;
 mod identity;
+mod key_error;
 mod key_text;
 #[cfg_attr(not(any(unix, windows)), path = "no_plugins.rs")]
 mod plugin;
@@ -23,11 +24,12 @@ use sha2::{Digest, Sha256};
 #[cfg(feature = "internals")]
 pub use self::identity::new_identity;
 use self::identity::{Failure, Identity};
+pub use self::key_error::KeyError;
 pub use self::prompt::Prompt;
 use self::prompt::User;
 use self::recipient::Recipient;
 use super::cache::Cache;
-use super::error::{Error, KeyError};
+use super::error::Error;
 use super::master::MasterKey;
 
 #[derive(Default)]

@@ -6,9 +6,9 @@ use std::str::FromStr;
 
 use age_core::format::{FileKey, Stanza};
 
+use super::key_error::KeyError;
 use super::prompt::User;
 use crate::kind::Kind;
-use crate::sealed::error::KeyError;
 
 pub(super) struct Identity;
 
@@ -22,7 +22,7 @@ impl FromStr for Identity {
     }
 }
 
-/// Its checksum has been checked.
+/// The text of a plugin's public key. The caller has checked its checksum.
 pub(super) struct Recipient(String);
 
 impl Recipient {

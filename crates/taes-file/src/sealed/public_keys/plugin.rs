@@ -18,9 +18,9 @@ use age_core::plugin::{Connection, IDENTITY_V1, RECIPIENT_V1};
 use base64::prelude::*;
 use zeroize::Zeroizing;
 
+use super::key_error::KeyError;
 use super::prompt::User;
 use crate::kind::Kind;
-use crate::sealed::error::KeyError;
 
 /// WSL can run a Windows plugin, so `.exe` counts everywhere.
 const SUFFIXES: &[&str] = match cfg!(windows) {

@@ -9,9 +9,9 @@ use age::ssh::ParseRecipientKeyError::{RsaModulusTooLarge, RsaModulusTooSmall};
 use age_core::primitives::bech32_decode;
 use base64::prelude::*;
 
+use super::key_error::KeyError;
 use super::key_text::{ONLY_SIGNS, is_private, lines, ssh_field};
 use super::{plugin, weak};
-use crate::sealed::error::KeyError;
 
 const WEAK: &str = "this public key is weak, and could let anyone open the file. It may be a placeholder, or mistyped; \
                     get the real key from its owner";

@@ -7,11 +7,11 @@ use std::io::{self, Write};
 use age::{EncryptError, Encryptor};
 use age_core::format::{FileKey, Stanza};
 
+use super::key_error::KeyError;
 use super::plugin;
 use super::prompt::User;
 use super::recipient::Recipient;
 use crate::kind::Kind;
-use crate::sealed::error::KeyError;
 
 /// The age file, and whether some of its recipients are post-quantum and some are not.
 pub(super) fn wrap(

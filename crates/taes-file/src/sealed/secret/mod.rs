@@ -14,14 +14,12 @@ use super::cache::Cache;
 use super::cost::Cost;
 use super::credential::Credential;
 use super::error::Error;
-#[cfg(feature = "age")]
-use super::error::KeyError;
 use super::header::Slots;
 use super::master::MasterKey;
 use super::password::Password;
-#[cfg(feature = "age")]
-use super::public_keys::Prompt;
 use super::public_keys::PublicKeys;
+#[cfg(feature = "age")]
+use super::public_keys::{KeyError, Prompt};
 
 /// A key, a password or public keys, or several of them. It is wiped on drop.
 ///

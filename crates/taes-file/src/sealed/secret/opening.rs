@@ -31,7 +31,7 @@ impl Secret {
         self.resume_then(input, context, |chunks, _| chunks)
     }
 
-    /// The same, and `then` is also shown the file's master key.
+    /// The same, and returns what `then` makes of the chunks and the file's master key.
     pub(super) fn resume_then<T>(
         &self,
         input: &mut impl Read,
