@@ -28,7 +28,7 @@ impl From<&Stat> for Access {
 }
 
 impl Access {
-    /// That of a folder which only the present user can enter.
+    /// The access of a folder which only the present user can enter.
     pub fn private(self) -> Access {
         Access {
             user: crate::system::this_user(),

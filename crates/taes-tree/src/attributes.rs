@@ -45,7 +45,7 @@ impl Attributes {
         Ok(Attributes::with(stat, extended))
     }
 
-    /// The same for a folder, of which it also gives the look that it took.
+    /// The same for a folder, with the `Stat` that they were taken from.
     pub fn of_folder(folder: &Folder) -> io::Result<(Attributes, Stat)> {
         let stat = folder.own_stat()?;
         Ok((folder.with_file(|file| Attributes::of(file, &stat))?, stat))

@@ -1,4 +1,5 @@
 //! Reaching the entries of a tree by their paths, one name at a time.
+
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io;

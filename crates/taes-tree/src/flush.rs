@@ -1,13 +1,10 @@
 //! Finished files wait here, so that one flush to disk serves many.
 
 use std::collections::BTreeMap;
-
 use std::io;
-
 use std::time::{Duration, Instant};
 
 use taes_file::atomic::{AtomicFile, disk};
-use taes_file::folder::Folder;
 
 /// About the most finished work that an interruption can lose.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -62,7 +59,8 @@ impl<'a, T> Unflushed<'a, T> {
 
     /// Flushes the files, and then names them.
     pub fn flush(&mut self) {
-        let together = is_worth_flushing_all(self.files.len());
+        // Flushing a whole file system also waits for other programs' data, which a few files do not justify.
+        let together = self.files.len() > 4;
         // For each file system, whether its flush has shown that all its files are stored.
         let mut proven = BTreeMap::new();
         for (output, device, task) in self.files.drain(..) {
@@ -84,18 +82,4 @@ impl<T> Drop for Unflushed<'_, T> {
     fn drop(&mut self) {
         self.flush();
     }
-}
-
-/// Has the names in these folders stored.
-pub fn flush_folders(folders: &[Folder]) -> io::Result<()> {
-    if is_worth_flushing_all(folders.len()) {
-        // This leaves little for each folder's own flush, which is what proves it.
-        let _ = folders[0].with_file(disk::flush_all);
-    }
-    folders.iter().try_for_each(disk::flush_folder)
-}
-
-/// Flushing a whole file system also waits for other programs' data, which a few files do not justify.
-fn is_worth_flushing_all(files: usize) -> bool {
-    files > 4
 }

@@ -22,14 +22,11 @@ pub fn start_of_data(file: &File, offset: u64) -> u64 {
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 fn seek_next(file: &File, from: u64, is_data: bool) -> Option<u64> {
     use rustix::fs::{SeekFrom, seek};
-    match seek(
-        file,
-        if is_data {
-            SeekFrom::Data(from)
-        } else {
-            SeekFrom::Hole(from)
-        },
-    ) {
+    let next = match is_data {
+        true => SeekFrom::Data(from),
+        false => SeekFrom::Hole(from),
+    };
+    match seek(file, next) {
         Err(rustix::io::Errno::NXIO) => Some(u64::MAX),
         found => found.ok(),
     }

@@ -1,13 +1,18 @@
-//! The one way in which `taes` reads and writes a tree of folders.
+//! The one way in which `taes` reads and writes a tree of folders: mirrors, vaults, `rekey` and `verify` all use it.
 //!
-//! Every step goes by one name within a [`Folder`] that is held open, and follows no link. So a run stays inside its
-//! trees, even while others rename what is in them, and no path is too long.
+//! Every step goes by one name within a [`Folder`] that is held open, and follows no link. A path serves only for
+//! messages. So a run stays inside its trees, even while others rename what is in them, and no path is too long.
 //!
-//! | To | Use |
+//! | Part | Holds |
 //! |---|---|
-//! | Read a tree | [`Walk`], [`Cursor`], [`Filter`], [`Attributes`] |
-//! | Write one, giving nobody access that they did not have | [`Target`] |
-//! | Remove from a backup what has left its source | [`Pruning`] |
+//! | [`Walk`], [`Cursor`] | Listing a tree, and coming back to an entry by its names. |
+//! | [`Filter`] | Patterns. |
+//! | [`Attributes`], [`Access`] | What an entry has, and the narrower permissions that stand in for an owner, group or access list that is lost. |
+//! | [`Target`] | Every change to an output tree, under the rule that nobody gets new access. A dry run gives it a [`Writer`] that changes nothing. |
+//! | [`Pruning`] | Removing from a mirror what has left its source. |
+//!
+//! A file is protected by the folders above it too. So `Target` carries a [`Gate`] down the tree, which says whether the
+//! output's folders keep out everyone whom the originals did. Where they do not, it makes each entry private.
 //!
 //! It prints nothing. It may change in any release, so the toolkit's crates pin its exact version.
 
@@ -35,7 +40,7 @@ pub use self::attributes::{Attributes, Extended};
 pub use self::cursor::{Cursor, kind_of, open_file};
 pub use self::error::{Error, Obstacle};
 pub use self::filter::{Filter, SYSTEM_FOLDER};
-pub use self::flush::{Unflushed, flush_folders};
+pub use self::flush::Unflushed;
 pub use self::foreign::{name_from, possible_name, step_from};
 pub use self::holes::{Sparse, data_within, start_of_data};
 pub use self::limits::{Budget, MAX_DEPTH};
@@ -44,7 +49,7 @@ pub use self::names::{Aliases, clashes};
 pub use self::outcome::Outcome;
 pub use self::prune::{Backup, Deletion, Item, Pruning};
 pub use self::system::{HAS_PERMISSIONS, is_mount_point, this_user};
-pub use self::walk::{Entry, Order, Walk, entries, relative, total_size};
+pub use self::walk::{Entry, Order, Walk, entries, relative, size_of_files, total_size};
 pub use self::write::{
     Disk, DryRun, Existing, FolderState, OutputFolder, Policy, Replace, Role, Target, Writer,
 };

@@ -17,7 +17,8 @@ pub fn open_levels() -> usize {
     (descriptors() / 4).clamp(2, MAX_DEPTH + 2)
 }
 
-/// The descriptors that the file in a worker's hand may take: two files, their folders, and what it is read from.
+/// The descriptors that a worker needs for the file that it is working on: two files, their folders, and what it is
+/// read from.
 const IN_HAND: usize = 8;
 
 /// How the threads that read and write files share the descriptors that a walk and the folders of its output leave.

@@ -25,7 +25,8 @@ impl Lock {
         }
     }
 
-    /// The same for those runs on one machine that see each other's locks. On Windows that is those of one user.
+    /// Bytes that are equal for those runs on one machine that see each other's locks. On Windows those are the runs of
+    /// one user.
     pub fn reach() -> Vec<u8> {
         crate::system::reach_of_locks()
     }

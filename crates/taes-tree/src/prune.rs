@@ -1,4 +1,4 @@
-//! The one way in which a backup loses what has left its source.
+//! Removing from a mirror what has left its source.
 //!
 //! It is the last step of a run that has had no failure, and it looks at the source afresh. Whatever is in doubt stays.
 
@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use taes_file::folder::{EntryKind, Folder, Stat};
+use taes_file::folder::{EntryKind, Folder};
 
 use crate::error::Error;
 use crate::filter::Filter;
@@ -72,13 +72,12 @@ pub struct Pruning<'a, B> {
 impl<B: Backup> Pruning<'_, B> {
     /// Does the work, from the backup's `top` down.
     pub fn run(&self, top: &B::Folder) {
-        let path = self.source.path();
-        match (self.source.own_stat(), Stat::at(path)) {
-            _ if self.deletion == Deletion::Never => {}
-            (Ok(held), Ok(named)) if held.id == named.id => {
-                self.compare(self.source, Path::new(""), top)
-            }
-            _ => self.backup.problem(path, Error::SourceMoved),
+        if self.deletion == Deletion::Never {
+            return;
+        }
+        match self.source.is_in_place() {
+            true => self.compare(self.source, Path::new(""), top),
+            false => self.backup.problem(self.source.path(), Error::SourceMoved),
         }
     }
 

@@ -51,13 +51,11 @@ mod extended {
     /// What `read` gives, unless there is nothing. Most values are short or absent, so a small buffer is tried first.
     fn fetch(read: impl Fn(&mut [u8]) -> Result<usize, Errno>) -> io::Result<Option<Vec<u8>>> {
         let into = |buffer: &mut [u8]| read(buffer).map(|length| buffer[..length].to_vec());
-        match into(&mut [0; 256]).or_else(|error| {
-            if error == Errno::RANGE {
-                into(&mut vec![0; LONGEST])
-            } else {
-                Err(error)
-            }
-        }) {
+        let value = match into(&mut [0; 256]) {
+            Err(Errno::RANGE) => into(&mut vec![0; LONGEST]),
+            value => value,
+        };
+        match value {
             Err(Errno::NODATA | Errno::NOTSUP) => Ok(None),
             value => Ok(Some(value?)),
         }
@@ -132,7 +130,7 @@ mod owners {
     }
 
     pub fn set_link_owner(folder: &Folder, name: &OsStr, user: u32, group: u32) -> io::Result<()> {
-        // These numbers stand for "no change", which is also right for them.
+        // To the system, a number of all ones means "no change", and rustix takes that only as `None`.
         let (user, group) = (
             (user != !0).then(|| Uid::from_raw(user)),
             (group != !0).then(|| Gid::from_raw(group)),

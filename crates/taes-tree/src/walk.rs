@@ -267,10 +267,14 @@ pub fn entries<'a, F: FnMut(&Folder) -> bool>(
 
 /// The bytes in the regular files of a tree, for a progress bar.
 pub fn total_size(top: &Folder, filter: &Filter) -> u64 {
-    let files = entries(top, Order::Listed, filter, |_| true)
+    size_of_files(entries(top, Order::Listed, filter, |_| true))
+}
+
+/// The bytes in the regular files among these [`entries`]. One that cannot be looked at counts as empty.
+pub fn size_of_files(entries: impl Iterator<Item = Result<Entry, (PathBuf, Error)>>) -> u64 {
+    entries
         .flatten()
-        .filter(|entry| entry.kind == EntryKind::File);
-    files
+        .filter(|entry| entry.kind == EntryKind::File)
         .filter_map(|file| file.stat().ok())
         .fold(0, |sum, file| sum.saturating_add(file.size))
 }

@@ -79,15 +79,8 @@ impl Target<'_> {
         claim: Option<Claim>,
         may_have_lists: bool,
     ) -> Result<OutputFolder, Error> {
-        // This is all that a dry run knows.
-        let mut state = FolderState {
-            existed: claim.is_some(),
-            device: 0,
-            inode: None,
-            gate: Gate::SHUT,
-            passes_list_on: false,
-            ending: Ending::LeftAlone,
-        };
+        // The writer of a dry run skips the closure below, so there this state stays.
+        let mut state = FolderState::unseen(claim.is_some());
         let mut prepare = || {
             let found = &Found::of(&folder, may_have_lists)?;
             let claim = self.limit(claim, found, original);

@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind};
 use taes_file::atomic::AtomicFile;
 use taes_file::folder::{EntryKind, Folder, Stat};
 
-use super::{OutputFolder, Replace, Target, ensure_allowed};
+use super::{OutputFolder, Replace, Target, ensure_allowed, in_the_way};
 use crate::access::{Access, Gate};
 use crate::attributes::Attributes;
 use crate::cursor::open_file;
@@ -27,15 +27,12 @@ impl Target<'_> {
     /// What has this name. Fails if that is neither a regular file nor a link, since nothing replaces the other kinds.
     pub fn existing(&self, parent: &OutputFolder, name: &OsStr) -> Result<Option<Existing>, Error> {
         ensure_allowed(name)?;
-        let stat = match parent
-            .state
-            .existed
-            .then(|| parent.folder.stat(name))
-            .transpose()
-        {
-            Err(error) if error.kind() != ErrorKind::NotFound => return Err(Error::Write(error)),
-            Ok(Some(stat)) => stat,
-            _ => return Ok(None),
+        if !parent.state.existed {
+            return Ok(None);
+        }
+        let stat = match parent.folder.stat(name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            stat => stat.map_err(Error::Write)?,
         };
         match stat.kind {
             EntryKind::Link => Ok(Some(Existing { stat, file: None })),
@@ -46,24 +43,17 @@ impl Target<'_> {
                 },
                 Err(_) => Existing { stat, file: None },
             })),
-            _ => Err(in_the_way(parent, name, Obstacle::NotAFile)),
+            _ => Err(in_the_way(&parent.folder, name, Obstacle::NotAFile)),
         }
     }
 
     /// Fails if an entry is one that nothing replaces.
     pub fn spare_protected(&self, parent: &Folder, name: &OsStr, stat: &Stat) -> Result<(), Error> {
-        match self
-            .policy
-            .protected
-            .iter()
-            .any(|file| file.is_same_file(stat))
-        {
-            true => Err(Error::InTheWay(
-                parent.path().join(name),
-                Obstacle::Protected,
-            )),
-            false => Ok(()),
+        let protected = &self.policy.protected;
+        if protected.iter().any(|file| file.is_same_file(stat)) {
+            return Err(in_the_way(parent, name, Obstacle::Protected));
         }
+        Ok(())
     }
 
     /// Whether an entry that differs from its output is to be replaced, or else is newer and stays. Fails if the policy
@@ -79,8 +69,10 @@ impl Target<'_> {
         match (self.policy.replace, existing.stat.kind) {
             (Replace::Always, _) => Ok(true),
             (Replace::Older, _) => Ok(existing.stat.modified < original.modified),
-            (Replace::Never, EntryKind::Link) => Err(in_the_way(parent, name, Obstacle::Link)),
-            (Replace::Never, _) => Err(in_the_way(parent, name, Obstacle::Different)),
+            (Replace::Never, EntryKind::Link) => {
+                Err(in_the_way(&parent.folder, name, Obstacle::Link))
+            }
+            (Replace::Never, _) => Err(in_the_way(&parent.folder, name, Obstacle::Different)),
         }
     }
 
@@ -92,16 +84,10 @@ impl Target<'_> {
         existing: &Existing,
         original: &Attributes,
     ) -> Result<bool, Error> {
-        let (
-            Existing {
-                stat,
-                file: Some(file),
-            },
-            gate,
-        ) = (existing, parent.state.gate)
-        else {
+        let Some(file) = &existing.file else {
             return Ok(false);
         };
+        let (stat, gate) = (&existing.stat, parent.state.gate);
         let may_change_access =
             (self.is_forced() || self.policy.is_ciphertext) && gate == Gate::Open;
         let read = if original.extended.is_empty() {
@@ -267,8 +253,4 @@ impl Target<'_> {
         };
         Ok(self.writer.alter(&mut link).is_ok())
     }
-}
-
-fn in_the_way(parent: &OutputFolder, name: &OsStr, obstacle: Obstacle) -> Error {
-    Error::InTheWay(parent.folder.path().join(name), obstacle)
 }

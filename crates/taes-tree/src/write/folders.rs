@@ -9,7 +9,7 @@ use taes_file::atomic::{disk, sweep};
 use taes_file::folder::{EntryKind, Folder};
 
 use super::claim::{Claim, WORKABLE};
-use super::{Ending, FolderState, OutputFolder, Role, Target, ensure_allowed};
+use super::{Ending, FolderState, OutputFolder, Role, Target, ensure_allowed, in_the_way};
 use crate::access::Gate;
 use crate::attributes::Attributes;
 use crate::cursor::Cursor;
@@ -29,23 +29,16 @@ impl Target<'_> {
         let folder = match Folder::open(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 parent.own_stat().map_err(Error::Write)?;
-                let outside = FolderState {
-                    existed: true,
-                    device: 0,
-                    inode: None,
+                let state = FolderState {
                     gate: Gate::Open,
                     passes_list_on: true,
-                    ending: Ending::LeftAlone,
+                    ..FolderState::unseen(true)
                 };
-                return self.folder(
-                    &OutputFolder {
-                        folder: parent,
-                        state: outside,
-                    },
-                    name,
-                    original,
-                    role,
-                );
+                let outside = OutputFolder {
+                    folder: parent,
+                    state,
+                };
+                return self.folder(&outside, name, original, role);
             }
             Err(error) if error.kind() == ErrorKind::NotADirectory && path.exists() => {
                 return Err(Error::InTheWay(path.into(), Obstacle::NotAFolder));
@@ -109,7 +102,7 @@ impl Target<'_> {
                 _ => Obstacle::NotAFolder,
             },
         };
-        Err(Error::InTheWay(parent.folder.path().join(name), obstacle))
+        Err(in_the_way(&parent.folder, name, obstacle))
     }
 
     /// Removes the temporary files that killed runs have left.

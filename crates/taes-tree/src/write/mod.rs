@@ -21,7 +21,7 @@ pub use self::files::Existing;
 pub use self::writer::{Disk, DryRun, Writer};
 use crate::access::{Access, Gate};
 use crate::attributes::{Attributes, Extended};
-use crate::error::Error;
+use crate::error::{Error, Obstacle};
 use crate::foreign::is_allowed;
 use crate::system::{self, ACCESS_LIST};
 
@@ -89,6 +89,20 @@ pub struct FolderState {
     ending: Ending,
 }
 
+impl FolderState {
+    /// The state of a folder that the run has not looked at, and will leave alone.
+    fn unseen(existed: bool) -> FolderState {
+        FolderState {
+            existed,
+            device: 0,
+            inode: None,
+            gate: Gate::SHUT,
+            passes_list_on: false,
+            ending: Ending::LeftAlone,
+        }
+    }
+}
+
 /// What a folder gets once all in it has been written.
 #[derive(Clone, Copy)]
 enum Ending {
@@ -100,6 +114,10 @@ enum Ending {
     Mode(u32),
     /// All of its original's attributes, as far as this gate above it allows.
     Original(Gate),
+}
+
+fn in_the_way(parent: &Folder, name: &OsStr, obstacle: Obstacle) -> Error {
+    Error::InTheWay(parent.path().join(name), obstacle)
 }
 
 fn ensure_allowed(name: &OsStr) -> Result<(), Error> {

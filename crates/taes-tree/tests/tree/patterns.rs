@@ -1,4 +1,4 @@
-//! Patterns, compared with Git's verdict.
+//! 600 sets of random patterns must leave out of a random tree just what `git check-ignore` does.
 
 use std::collections::BTreeSet;
 use std::fs;
