@@ -7,7 +7,7 @@ use std::{fmt, io};
 pub struct Id(pub(crate) [u8; 8]);
 
 impl Id {
-    /// That of the key of a version 1 vault.
+    /// The id of the key of a version 1 vault.
     pub(crate) const VERSION_1: Id = Id([0; 8]);
 
     pub(crate) fn random() -> io::Result<Id> {

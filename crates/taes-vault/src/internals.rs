@@ -1,8 +1,8 @@
 //! The parsers, for the fuzzers. Each checks that what it accepts is written and read back the same.
 
 use crate::format::{
-    Decoder, Encoder, History, List, Name, PackEntry, Part, Piece, RecordName, Ring, Role, Row,
-    Snapshot,
+    Decoder, History, List, Name, PackEntry, Part, Piece, RecordName, Ring, Role, Row, Snapshot,
+    encoded,
 };
 use crate::id::Id;
 use crate::memory::Seen;
@@ -13,12 +13,6 @@ const NAME: RecordName = RecordName {
     id: Id::VERSION_1,
     key: Id::VERSION_1,
 };
-
-fn encoded(encode: impl FnOnce(&mut Encoder<'_>)) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    encode(&mut Encoder(&mut bytes));
-    bytes
-}
 
 /// Gives `bytes` to every parser.
 pub fn parse_all(bytes: &[u8]) {
@@ -37,7 +31,7 @@ pub fn parse_all(bytes: &[u8]) {
     }
     if let Ok(snapshot) = Snapshot::decode(&mut input(), NAME) {
         assert_eq!(
-            Snapshot::decode(&mut Decoder(&snapshot.encode()[..]), NAME).ok(),
+            Snapshot::decode(&mut Decoder(&encoded(|out| snapshot.encode(out))[..]), NAME).ok(),
             Some(snapshot)
         );
     }
@@ -75,13 +69,17 @@ pub fn parse_all(bytes: &[u8]) {
         );
     }
     if let Ok(seen) = Seen::decode(bytes) {
-        assert_eq!(Seen::decode(&seen.encode()).ok(), Some(seen));
+        assert_eq!(
+            Seen::decode(&encoded(|out| seen.encode(out))).ok(),
+            Some(seen)
+        );
     }
     let mut input = input();
     let _ = crate::v1::Head::decode(&mut input).and_then(|_| {
         let objects = crate::v1::decode_objects(&mut input)?;
         crate::v1::decode_entries(&mut input, &objects, |entry| {
-            assert!(entry.depth == 0 || entry.node.may_follow(b""))
+            assert!(entry.depth == 0 || entry.node.may_follow(b""));
+            Ok(())
         })
     });
 }

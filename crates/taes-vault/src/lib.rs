@@ -32,6 +32,22 @@
 //! ```
 //!
 //! It prints nothing, and tells an [`Observer`] of its progress and of each entry that fails.
+//!
+//! # Modules
+//!
+//! They stand in layers, from the bottom:
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `format` | The names and plaintexts that `docs/vault-format.md` describes, with no I/O. |
+//! | `storage` | The [`Storage`] trait, and [`Directory`] for a disk. The tests have one in memory that can fail at any call. |
+//! | `store` | Keys, sealed files and their spares, the index of chunks, and writing and reading packs. |
+//! | `tree` | Listings: building them, walking them alone or beside a folder, and finding the chunks that snapshots need. |
+//! | `v1` | Version 1, shown as a snapshot whose chunks are ranges of its objects. So it has no restore or check of its own. |
+//! | `view`, `lock`, `memory` | What a vault holds at one moment, what keeps runs apart, and what a machine has seen before. |
+//! | `backup`, `restore`, `verify`, `prune`, `rekey` | The jobs. The last two share `repack`. |
+//!
+//! No job holds a whole tree in memory: each walks the listings in order, a chunk at a time.
 
 mod backup;
 mod error;

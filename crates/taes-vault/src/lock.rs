@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 use taes_file::pipeline::lock;
 
 use crate::error::{Cause, Result};
-use crate::format::{INDEX, KEYS, Name, Role};
+use crate::format::{INDEX, KEYS, Name, RecordName, Role};
 use crate::id::Id;
 use crate::storage::{Listed, Purpose, Storage};
 use crate::store::{Files, Store};
@@ -32,7 +32,7 @@ pub fn hold(storage: &dyn Storage, purpose: Purpose) -> Result<Box<dyn Sync + '_
     })
 }
 
-/// How the names start of the locks of those runs that [`hold`] keeps apart from this one.
+/// The prefix of the lock files of all runs that [`hold`] keeps apart from this one. Any such file is a dead run's.
 fn own_prefix(storage: &dyn Storage) -> Option<String> {
     Some(Files::lock_name(
         &Id::derived("taes vault 2 scope of a lock", &storage.scope()?).to_string(),
@@ -104,7 +104,7 @@ impl<'a> Lock<'a> {
                 .records(Role::Index)
                 .next()
                 .filter(|_| error.is_no_room());
-            taken.remove(Name::Record(index.ok_or(error)?).copies())?;
+            taken.remove_records([index.ok_or(error)?])?;
             taken.renew()?;
         }
         let (files, ours) = (Files::list(storage, &[KEYS])?, lock(&taken.files).clone());
@@ -158,6 +158,15 @@ impl<'a> Lock<'a> {
         }
     }
 
+    /// Removes both copies of each of these records.
+    pub fn remove_records(&self, names: impl IntoIterator<Item = RecordName>) -> Result {
+        self.remove(
+            names
+                .into_iter()
+                .flat_map(|name| Name::Record(name).copies()),
+        )
+    }
+
     /// Removes these files, in this order.
     pub fn remove<S: AsRef<str>>(&self, names: impl IntoIterator<Item = S>) -> Result {
         names.into_iter().try_for_each(|name| {
@@ -171,8 +180,8 @@ impl<'a> Lock<'a> {
 
 impl Drop for Lock<'_> {
     fn drop(&mut self) {
-        lock(&self.files)
-            .iter()
-            .for_each(|name| drop(self.storage.remove(name)));
+        for name in lock(&self.files).iter() {
+            let _ = self.storage.remove(name);
+        }
     }
 }

@@ -9,7 +9,7 @@ use taes_file::atomic::AtomicFile;
 use taes_tree::{Stat, this_user};
 
 use crate::error::{Cause, Result};
-use crate::format::{Decoder, Encoder, Key};
+use crate::format::{Decoder, Encoder, Key, encoded};
 use crate::id::Id;
 use crate::store::Keyring;
 
@@ -31,7 +31,7 @@ impl Memory {
         }
     }
 
-    /// That of the present user for the vault in the folder `vault`, under `XDG_STATE_HOME`.
+    /// The present user's memory of the vault in the folder `vault`, under `XDG_STATE_HOME`.
     pub fn of_user(vault: &Path) -> Option<Memory> {
         let absolute = |path: &PathBuf| path.is_absolute();
         let named = |variable| env::var_os(variable).map(PathBuf::from).filter(absolute);
@@ -41,14 +41,9 @@ impl Memory {
         };
         // A vault that is yet to be made has no real path of its own.
         let unmade = || {
-            Some(
-                std::path::absolute(vault)
-                    .ok()?
-                    .parent()?
-                    .canonicalize()
-                    .ok()?
-                    .join(vault.file_name()?),
-            )
+            let absolute = std::path::absolute(vault).ok()?;
+            let above = absolute.parent()?.canonicalize().ok()?;
+            Some(above.join(vault.file_name()?))
         };
         let place = vault
             .canonicalize()
@@ -82,7 +77,7 @@ impl Memory {
     }
 
     pub(crate) fn keep(&self, keys: &Keyring, seen: &Seen) {
-        let bytes = seen.encode();
+        let bytes = encoded(|out| seen.encode(out));
         let write = |path: &Path| -> io::Result<()> {
             let mut folders = fs::DirBuilder::new();
             #[cfg(unix)]
@@ -105,7 +100,7 @@ pub struct Seen {
     /// How many rekeys came before the newest key, and that key.
     pub rekeys: u64,
     pub key: Id,
-    /// That of the last snapshot or index that had both its copies.
+    /// The order of the last snapshot or index that had both its copies.
     pub order: u64,
     /// The newest snapshot, and any earlier one that has been missed since.
     pub snapshots: BTreeSet<Id>,
@@ -126,9 +121,7 @@ impl Seen {
         }
     }
 
-    pub fn encode(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        let mut out = Encoder(&mut bytes);
+    pub fn encode(&self, out: &mut Encoder<'_>) {
         out.version();
         out.number(self.rekeys);
         out.bytes(&self.key.0);
@@ -136,7 +129,6 @@ impl Seen {
         for ids in [&self.snapshots, &self.given_up] {
             out.list(ids, |out, id| out.bytes(&id.0));
         }
-        bytes
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Seen, Cause> {

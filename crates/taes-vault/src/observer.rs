@@ -5,8 +5,7 @@ use std::path::Path;
 
 use taes_tree::Outcome;
 
-use crate::error::Cause;
-use crate::error::Error;
+use crate::error::{Cause, Error};
 use crate::format::{Mark, Source};
 use crate::id::Id;
 

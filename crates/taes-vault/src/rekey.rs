@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use taes_file::sealed::{Sealer, Secret};
 
 use crate::error::Result;
-use crate::format::{History, Name, RecordName, Role, Snapshot};
+use crate::format::{History, RecordName, Role, Snapshot};
 use crate::id::Id;
 use crate::lock::Lock;
 use crate::memory::Seen;
@@ -51,15 +51,8 @@ impl Vault<'_> {
 
     /// Adds a key for these secrets, and gives up all before it but the one that is `spared`, if there is one.
     fn add_key(&mut self, secret: &Secret, spared: Option<Id>) -> Result {
-        let order = self
-            .store
-            .keys
-            .listed
-            .iter()
-            .map(|name| name.order)
-            .max()
-            .unwrap_or(0)
-            .saturating_add(1);
+        let last = self.store.keys.listed.iter().map(|name| name.order).max();
+        let order = last.unwrap_or(0).saturating_add(1);
         let is_revoked = |key| spared.is_some_and(|spared| key != spared);
         self.store.keys.add(
             self.store.storage,
@@ -78,10 +71,10 @@ impl Vault<'_> {
             .snapshot()
             .filter(|old| store.keys.trusts(old.name.key))
         {
-            v1::convert(store, &view.index, (old, view.index_of(old)), observer)?
-                .faults
-                .iter()
-                .for_each(|error| observer.problem(error));
+            let converted = v1::convert(store, &view.index, (old, view.index_of(old)), observer)?;
+            for error in &converted.faults {
+                observer.problem(error);
+            }
             drop(view);
             view = View::load(store, &self.options)?;
         }
@@ -91,10 +84,9 @@ impl Vault<'_> {
             .iter()
             .filter(|pack| !pack.is_known_damaged)
             .filter_map(|pack| pack.unreadable.as_ref());
-        let of_version_1 = if let Legacy::Unreadable(error) = &view.legacy {
-            Some(error)
-        } else {
-            None
+        let of_version_1 = match &view.legacy {
+            Legacy::Unreadable(error) => Some(error),
+            _ => None,
         };
         for error in view
             .unreadable_snapshots()
@@ -105,7 +97,7 @@ impl Vault<'_> {
             observer.problem(error);
             is_all = false;
         }
-        is_all &= view.trusted().all(|each| each.name.key != Id::VERSION_1);
+        is_all &= view.trusted().all(|each| !each.is_version_1());
 
         // Every chunk is copied, needed or not: a snapshot that needs it may be on its way from another copy.
         let packs = view.index.packs.iter().enumerate();
@@ -119,8 +111,7 @@ impl Vault<'_> {
             || Ok(()),
         )?;
 
-        let snapshots =
-            Vec::from_iter(view.trusted().filter(|each| each.name.key != Id::VERSION_1));
+        let snapshots = Vec::from_iter(view.trusted().filter(|each| !each.is_version_1()));
         for each in snapshots.iter().filter(|each| each.name.key != key) {
             store.write_snapshot(&Snapshot {
                 name: RecordName { key, ..each.name },
@@ -132,7 +123,7 @@ impl Vault<'_> {
             .files
             .records(Role::Snapshot)
             .filter(|name| name.key != key && ids.contains(&name.id));
-        lock.remove(replaced.flat_map(|name| Name::Record(name).copies()))?;
+        lock.remove_records(replaced)?;
         let history = History {
             present: view.missing().chain(ids).collect(),
             removed: view

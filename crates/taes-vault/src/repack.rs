@@ -36,19 +36,18 @@ impl<'a> Repacking<'a> {
         lock: &'a Lock<'a>,
         observer: &'a dyn Observer,
     ) -> Repacking<'a> {
-        let (added, removed, freed) = Default::default();
         Repacking {
             view,
             lock,
             observer,
             places: view.index.by_pack(),
-            added,
-            removed,
-            freed,
+            added: Added::default(),
+            removed: BTreeSet::new(),
+            freed: 0,
         }
     }
 
-    /// The bytes that the vault has lost by it.
+    /// The bytes of the packs that it has removed, less those of the packs that it has written.
     pub fn net_freed(&self) -> u64 {
         self.freed.saturating_sub(self.added.bytes())
     }
@@ -115,10 +114,7 @@ impl<'a> Repacking<'a> {
                 && leaving
                     .get(done + 1)
                     .is_some_and(|&next| needed(next).next().is_some());
-            let batch = self
-                .freed
-                .saturating_sub(self.added.bytes())
-                .clamp(BATCH[0], BATCH[1]);
+            let batch = self.net_freed().clamp(BATCH[0], BATCH[1]);
             if frees_room || copied >= batch || done + 1 == leaving.len() {
                 packers.iter_mut().try_for_each(Packer::flush)?;
                 may_remove()?;
@@ -151,8 +147,7 @@ impl<'a> Repacking<'a> {
             ..
         } = self;
         let is_unknown = |name: &RecordName| {
-            view.unreadable.iter().any(|(other, _)| other == name)
-                && view.is_recent(Name::Record(*name), lock.time)
+            view.why_unreadable(*name).is_some() && view.is_recent(Name::Record(*name), lock.time)
         };
         let old = Vec::from_iter(
             view.files
@@ -180,7 +175,7 @@ impl<'a> Repacking<'a> {
             .max(also.map_or(0, |name| name.order.saturating_add(1)));
         view.store
             .write_index(order, &history, kept.chain(added.into_packs()))?;
-        lock.remove(old.into_iter().flat_map(|name| Name::Record(name).copies()))
+        lock.remove_records(old)
     }
 }
 

@@ -24,7 +24,7 @@ pub struct Vault<'a> {
 
 /// What a vault shows without its secret. None of it is authenticated.
 pub struct Inventory {
-    /// That of its format.
+    /// The version of its format.
     pub version: u8,
     /// The header of its newest keys.
     #[doc(hidden)]
@@ -114,8 +114,7 @@ impl<'a> Vault<'a> {
         if Vault::exists(storage) {
             return Err(Cause::Overtaken.at(storage.path("")));
         }
-        let mut keys = Keyring::fresh(options.backend)
-            .map_err(|error| Cause::Secret(error).at(storage.path("")))?;
+        let mut keys = Keyring::fresh(storage, options.backend)?;
         keys.add(
             storage,
             0,
@@ -166,11 +165,8 @@ impl<'a> Vault<'a> {
     }
 
     pub(crate) fn ensure_remembered_key(&self) -> Result {
-        match self
-            .options
-            .recall(&self.store.keys)
-            .has_lost_key(&self.store.keys)
-        {
+        let keys = &self.store.keys;
+        match self.options.recall(keys).has_lost_key(keys) {
             true => Err(self.store.error(Cause::KeyGone)),
             false => Ok(()),
         }

@@ -39,11 +39,7 @@ pub fn mend(view: &mut View<'_>, is_thorough: bool, observer: &dyn Observer) -> 
     }
     view.tell_of_unavailable(observer);
     let mut findings = Findings::default();
-    for (name, error) in view
-        .unreadable
-        .iter()
-        .filter(|(name, _)| name.role == Role::Index)
-    {
+    for (name, error) in view.unreadable_indexes() {
         if !matches!(
             error.cause,
             Cause::Read(_) | Cause::UnknownKey | Cause::Newer
@@ -55,17 +51,13 @@ pub fn mend(view: &mut View<'_>, is_thorough: bool, observer: &dyn Observer) -> 
 
     let is_suspect = |_, pack: &Pack| is_thorough || !pack.seems_sound() && !pack.is_known_damaged;
     let found = scrub(store, &mut view.index, is_suspect, observer);
-    // A sound file may have been put in the place of a damaged one.
-    for (number, pack) in view
-        .index
-        .packs
-        .iter_mut()
-        .enumerate()
-        .filter(|_| is_thorough)
-    {
-        findings
-            .packs
-            .extend(std::mem::take(&mut pack.is_known_damaged).then_some(number));
+    if is_thorough {
+        // A sound file may have been put in the place of a damaged one.
+        for (number, pack) in view.index.packs.iter_mut().enumerate() {
+            if std::mem::take(&mut pack.is_known_damaged) {
+                findings.packs.insert(number);
+            }
+        }
     }
     for unsound in found {
         let pack = &mut view.index.packs[unsound.pack];
@@ -76,26 +68,17 @@ pub fn mend(view: &mut View<'_>, is_thorough: bool, observer: &dyn Observer) -> 
             &unsound.faults,
             pack.is_indexed.then_some(observer),
         )? {
-            unsound
-                .faults
-                .iter()
-                .flatten()
-                .for_each(|error| observer.notice(&error.path, &Notice::StoredAnew(&error.cause)));
+            for error in unsound.faults.iter().flatten() {
+                observer.notice(&error.path, &Notice::StoredAnew(&error.cause));
+            }
             pack.is_known_damaged = true;
             findings.packs.insert(unsound.pack);
         }
     }
-    for (number, pack) in view
-        .index
-        .packs
-        .iter_mut()
-        .enumerate()
-        .filter(|_| is_thorough)
-    {
-        if let Some(error) = pack
-            .unreadable
-            .as_ref()
-            .filter(|_| store.keys.secret(pack.name.key).is_some())
+    for (number, pack) in view.index.packs.iter_mut().enumerate() {
+        if is_thorough
+            && let Some(error) = &pack.unreadable
+            && store.keys.secret(pack.name.key).is_some()
         {
             observer.notice(&error.path, &Notice::StoredAnew(&error.cause));
             pack.is_known_damaged = true;
@@ -116,8 +99,8 @@ fn replace_bad_copy(
         return Ok(false);
     };
     store.mend(name, usize::from(faults[0].is_none()))?;
-    observer
-        .into_iter()
-        .for_each(|observer| observer.notice(&error.path, &Notice::Mended(&error.cause)));
+    if let Some(observer) = observer {
+        observer.notice(&error.path, &Notice::Mended(&error.cause));
+    }
     Ok(true)
 }

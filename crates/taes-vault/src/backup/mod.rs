@@ -17,7 +17,7 @@ use self::scan::{Scan, Step};
 pub use self::source::Backup;
 use self::source::parent_of;
 use crate::error::{Cause, Result};
-use crate::format::{DATA, History, Name, PackEntry, RecordName, Role, Snapshot, Source};
+use crate::format::{DATA, History, Name, PackEntry, Role, Snapshot, Source};
 use crate::id::Id;
 use crate::lock::{ensure_undisturbed, hold};
 use crate::observer::{Notice, Observer};
@@ -79,14 +79,8 @@ impl Vault<'_> {
         let unchanged = parent.filter(is_unchanged);
         let order = view.next_order(job.time);
         let bytes = added.bytes();
-        let name = RecordName {
-            role: Role::Snapshot,
-            order,
-            id: store.random_id()?,
-            key: store.keys.current(),
-        };
         let snapshot = Snapshot {
-            name,
+            name: store.new_name(Role::Snapshot, order)?,
             time: job.time,
             source: Some(source),
             totals,
@@ -95,7 +89,8 @@ impl Vault<'_> {
         };
         let (packs, id) = (added.into_packs(), unchanged.unwrap_or(&snapshot).id());
         if unchanged.is_none() {
-            // The first check spares the vault an incomplete snapshot. Only the second can prove that this is none.
+            // The first check spares the vault an incomplete snapshot. Only the second proves this one whole, since a prune
+            // that starts after it sees the snapshot.
             self.ensure_whole(&view, &snapshot, &packs)?;
             store.write_snapshot(&snapshot)?;
             self.ensure_whole(&view, &snapshot, &packs)?;
@@ -122,8 +117,7 @@ impl Vault<'_> {
     /// The same for a vault that is yet to be made.
     pub fn preview_first(storage: &dyn Storage, job: &Backup, observer: &dyn Observer) -> Result {
         let options = Options::default();
-        let keys = Keyring::fresh(options.backend)
-            .map_err(|error| Cause::Secret(error).at(storage.path("")))?;
+        let keys = Keyring::fresh(storage, options.backend)?;
         preview(
             &View::load(&Store::new(storage, keys, 1), &options)?,
             job,
@@ -137,7 +131,7 @@ impl Vault<'_> {
         if self.store.keys.newest().is_some() {
             return Ok(());
         }
-        // One that has lost its index is left as it is.
+        // This fails for a vault that has lost its index, which must be left as it is.
         View::load(&self.store, &self.options)?;
         let (file, secret) = (self.store.keys.tips[0].bytes.clone(), self.secret);
         self.store.keys.add(
@@ -162,9 +156,10 @@ impl Vault<'_> {
         let view = View::load(&self.store, &self.options)?;
         let state = Survey::new(&self.store, &view.index).of(snapshot.root.pieces());
         ensure_undisturbed(&self.store)?;
-        (state == State::Whole)
-            .then_some(())
-            .ok_or_else(|| self.store.error(Cause::Overtaken))
+        match state {
+            State::Whole => Ok(()),
+            _ => Err(self.store.error(Cause::Overtaken)),
+        }
     }
 }
 
@@ -202,11 +197,11 @@ impl View<'_> {
         };
         let v1::Converted { snapshot, faults } =
             v1::convert(self.store, &self.index, (old, self.index_of(old)), observer)?;
-        faults
-            .iter()
-            .for_each(|error| observer.notice(&error.path, &Notice::StoredAnew(&error.cause)));
+        for error in &faults {
+            observer.notice(&error.path, &Notice::StoredAnew(&error.cause));
+        }
         if faults.is_empty() {
-            observer.notice(&self.store.storage.path(""), &Notice::Converted);
+            observer.notice(&self.store.path(), &Notice::Converted);
         }
         Ok(Some(snapshot))
     }

@@ -5,7 +5,7 @@
 //! before them are there, and then go into the listings in order.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 
 use taes_file::pipeline::{lock, run_on_threads};
 
@@ -14,7 +14,7 @@ use super::scan::{Scan, Step};
 use crate::error::{Cause, Error, Result};
 use crate::format::{Class, Node, Pieces, Totals};
 use crate::observer::Observer;
-use crate::store::{Added, Buffer, Chunker, Packer, Reader};
+use crate::store::{Added, Buffer, Chunker, Packer};
 use crate::tree::Builder;
 use crate::view::View;
 
@@ -54,7 +54,7 @@ struct Shared<'a> {
     /// The ticket of the queue's first place.
     first: usize,
     open_files: usize,
-    /// Those of the large file whose parts are at the front of the queue.
+    /// The pieces so far of the large file whose parts are at the front of the queue.
     pieces: Pieces,
     builder: Builder,
     lists: Packer<'a>,
@@ -80,19 +80,18 @@ pub fn run<'a>(
 ) -> Result<(Node, Totals)> {
     let device = scan.device;
     let lists = Packer::new(view.store, &view.index, added, Class::Lists);
-    let (ahead, large, queue, first, open_files, pieces, builder, failure) = Default::default();
     let shared = Shared {
         scan,
-        ahead,
-        large,
-        queue,
-        first,
-        open_files,
-        pieces,
-        builder,
+        ahead: None,
+        large: None,
+        queue: VecDeque::new(),
+        first: 0,
+        open_files: 0,
+        pieces: Vec::new(),
+        builder: Builder::default(),
         lists,
-        checker: checker(view),
-        failure,
+        checker: Checker::new(view),
+        failure: None,
     };
     let pipeline = Pipeline {
         view,
@@ -124,13 +123,6 @@ pub fn run<'a>(
     ))
 }
 
-fn checker<'a>(view: &'a View<'a>) -> Checker<'a> {
-    Checker {
-        reader: Reader::new(view.store, &view.index),
-        buffer: Buffer::default(),
-    }
-}
-
 /// Wakes the threads that wait when one ends, so that none waits for a result that will never come.
 struct Ending<'p, 'a>(&'p Pipeline<'a>);
 
@@ -145,7 +137,7 @@ impl Drop for Ending<'_, '_> {
     }
 }
 
-impl<'a> Pipeline<'a> {
+impl Pipeline<'_> {
     fn chunker(&self) -> &Chunker {
         &self.view.store.keys.chunker
     }
@@ -153,7 +145,7 @@ impl<'a> Pipeline<'a> {
     fn work(&self) -> Result {
         let mut packer = Packer::new(self.view.store, &self.view.index, self.added, Class::Data);
         let mut buffer = Buffer::default();
-        let mut checker = checker(self.view);
+        let mut checker = Checker::new(self.view);
         let mut results = Vec::new();
         while let Some(task) = self.exchange(&mut results, &mut buffer)? {
             match task {
@@ -164,15 +156,9 @@ impl<'a> Pipeline<'a> {
                 }
                 Task::Files(files) => {
                     for (ticket, file) in files {
-                        results.push((
-                            ticket,
-                            Item::Add(self.read_whole(
-                                *file,
-                                &mut buffer,
-                                &mut packer,
-                                &mut checker,
-                            )?),
-                        ));
+                        let node =
+                            self.read_whole(*file, &mut buffer, &mut packer, &mut checker)?;
+                        results.push((ticket, Item::Add(node)));
                     }
                 }
             }
@@ -187,25 +173,20 @@ impl<'a> Pipeline<'a> {
         packer: &mut Packer<'_>,
         checker: &mut Checker<'_>,
     ) -> Result<Option<Node>> {
-        let (mut reading, mut pieces) = match Reading::open(&task.entry) {
-            Ok(reading) => (reading, Vec::new()),
+        let mut reading = match Reading::open(&task.entry) {
+            Ok(reading) => reading,
             Err(cause) => return Ok(task.give_up(cause, self.observer)),
         };
+        let mut pieces = Vec::new();
         loop {
             match reading.next(self.chunker(), buffer) {
                 Ok(Some(cuts)) => cuts.store(buffer, packer, &mut pieces, self.observer)?,
-                Ok(None) => {
-                    return Ok(Some(reading.finish(
-                        &task,
-                        pieces,
-                        self.device,
-                        checker,
-                        self.observer,
-                    )));
-                }
+                Ok(None) => break,
                 Err(cause) => return Ok(task.give_up(cause, self.observer)),
             }
         }
+        let node = reading.finish(&task, pieces, self.device, checker, self.observer);
+        Ok(Some(node))
     }
 
     /// Hands in a thread's results, and gets its next task. A part of a large file comes in `buffer`.
@@ -216,9 +197,9 @@ impl<'a> Pipeline<'a> {
     ) -> Result<Option<Task>> {
         let mut shared = lock(&self.shared);
         let (first, was_full) = (shared.first, shared.is_full());
-        results
-            .drain(..)
-            .for_each(|(ticket, item)| shared.queue[ticket - first] = Some(item));
+        for (ticket, item) in results.drain(..) {
+            shared.queue[ticket - first] = Some(item);
+        }
         self.drain(&mut shared)?;
         if was_full {
             self.has_room.notify_all();
@@ -236,17 +217,16 @@ impl<'a> Pipeline<'a> {
             } else if let Some(part) = self.next_part(&mut shared, buffer) {
                 return Ok(Some(part));
             }
-            let is_small = |step: &Step| matches!(step, Step::Read(file) if file.size <= Chunker::WINDOW as u64);
             match shared.ahead.take().or_else(|| shared.scan.next()) {
-                Some(step @ (Step::Enter | Step::Leave(_) | Step::Read(_)))
-                    if !files.is_empty() && !is_small(&step) =>
-                {
-                    shared.ahead = Some(step);
-                    break;
-                }
                 Some(Step::Read(file)) if file.size <= Chunker::WINDOW as u64 => {
                     bytes += file.size;
                     files.push((shared.reserve(), file));
+                }
+                Some(step @ (Step::Enter | Step::Leave(_) | Step::Read(_)))
+                    if !files.is_empty() =>
+                {
+                    shared.ahead = Some(step);
+                    break;
                 }
                 Some(Step::Read(file)) => match Reading::open(&file.entry) {
                     Ok(reading) => shared.large = Some((file, reading)),
@@ -258,9 +238,8 @@ impl<'a> Pipeline<'a> {
                 Some(Step::Leave(node)) => shared.queue.push_back(Some(Item::Leave(node))),
                 Some(Step::Add(node)) => shared.queue.push_back(Some(Item::Add(Some(node)))),
                 None => {
-                    return self
-                        .drain(&mut shared)
-                        .map(|()| (!files.is_empty()).then_some(Task::Files(files)));
+                    self.drain(&mut shared)?;
+                    return Ok((!files.is_empty()).then_some(Task::Files(files)));
                 }
             }
             self.drain(&mut shared)?;
@@ -269,11 +248,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Reads on in the large file, if there is one.
-    fn next_part(
-        &self,
-        shared: &mut MutexGuard<'_, Shared<'a>>,
-        buffer: &mut Buffer,
-    ) -> Option<Task> {
+    fn next_part(&self, shared: &mut Shared<'_>, buffer: &mut Buffer) -> Option<Task> {
         let (file, mut reading) = shared.large.take()?;
         let end = match reading.next(self.chunker(), buffer) {
             Ok(Some(cuts)) => {
@@ -324,8 +299,9 @@ impl<'a> Pipeline<'a> {
                     }
                 }
             };
-            node.into_iter()
-                .try_for_each(|node| builder.add(node, put))?;
+            if let Some(node) = node {
+                builder.add(node, put)?;
+            }
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ use crate::format::{Body, FileBody, MAX_ATTRIBUTES, Mark, Node, Piece, Pieces};
 use crate::observer::{Notice, Observer};
 use crate::store::{Buffer, Chunker, Packer, Reader};
 use crate::tree::{Unfolding, has_contents};
+use crate::view::View;
 
 /// A smaller file is not asked for its holes.
 const MAY_BE_SPARSE: u64 = 256 << 10;
@@ -74,7 +75,7 @@ pub struct Reading {
     position: u64,
     /// Where the data that `position` lies in ends. The system takes time in proportion to find that, so it is asked once.
     data_end: u64,
-    /// Less than its size, if it has shrunk.
+    /// Where reading stops: its size, or less if it has shrunk.
     end: u64,
 }
 
@@ -209,11 +210,18 @@ impl Reading {
 
 /// Reads a file a second time, to compare it with pieces.
 pub struct Checker<'a> {
-    pub reader: Reader<'a>,
-    pub buffer: Buffer,
+    reader: Reader<'a>,
+    buffer: Buffer,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    pub fn new(view: &'a View<'a>) -> Checker<'a> {
+        Checker {
+            reader: Reader::new(view.store, &view.index),
+            buffer: Buffer::default(),
+        }
+    }
+
     fn holds(&mut self, file: &File, pieces: &[Piece]) -> Option<bool> {
         has_contents(file, pieces, &mut self.reader, &mut self.buffer).ok()
     }

@@ -44,14 +44,14 @@ impl<E: Into<Cause>> From<E> for Miss {
 
 pub struct Scan<'a> {
     pub job: &'a Backup,
-    pub(super) view: &'a View<'a>,
+    view: &'a View<'a>,
     pub(super) observer: &'a dyn Observer,
     pub(super) merge: Merge<'a>,
     /// From the top down.
     pub(super) frames: Vec<Frame>,
     /// The number of the top's device.
     pub device: u64,
-    /// A mount can put the vault inside the tree.
+    /// The vault's folder, which a mount can put inside the tree.
     vault: Option<Stat>,
     /// Whether the snapshot before is of version 1, which recorded no mounts.
     knows_no_mounts: bool,
@@ -82,7 +82,7 @@ impl<'a> Scan<'a> {
                 .map_err(|error| Cause::Tree(error).at(top.path()))?,
             frames: Vec::new(),
             device: top.own_stat().map_err(failed)?.id.0,
-            vault: Stat::at(&view.store.storage.path("")).ok(),
+            vault: view.store.stat(),
             knows_no_mounts: parent.is_some_and(|parent| parent.source.is_none()),
             has_begun: false,
             told: damaged
@@ -283,7 +283,7 @@ impl<'a> Scan<'a> {
         Ok(())
     }
 
-    /// What the snapshot before had in the present folder is partly unknown.
+    /// Tells that part of what the snapshot before had in the present folder cannot be read.
     fn unread(&self, error: Error) {
         match self.job.deletion {
             Deletion::Never => self
@@ -296,7 +296,7 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// The entry for a folder, which has this `name` in `parent`, and the look that it took.
+/// The entry for a folder, which has this `name` in `parent`, and the `Stat` that it was made from.
 fn folder_node(
     folder: &Folder,
     parent: &Folder,
@@ -308,17 +308,16 @@ fn folder_node(
         .with_file(|file| Ok(attributes_of(file, &stat)))
         .map_err(Cause::Read)??;
     let is_mount = is_mount_point(parent, name).map_err(Cause::Read)?;
-    Ok((
-        Node {
-            name: stored_name,
-            attributes,
-            body: Body::Folder(FolderBody {
-                is_mount,
-                pieces: Vec::new(),
-            }),
-        },
-        stat,
-    ))
+    let body = Body::Folder(FolderBody {
+        is_mount,
+        pieces: Vec::new(),
+    });
+    let node = Node {
+        name: stored_name,
+        attributes,
+        body,
+    };
+    Ok((node, stat))
 }
 
 impl Iterator for Scan<'_> {

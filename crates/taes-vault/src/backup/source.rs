@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use taes_tree::{Deletion, EntryKind, Filter, Folder, Order, Stat, Time, entries, is_mount_point};
+use taes_tree::{Deletion, Filter, Folder, Order, Time, entries, is_mount_point, size_of_files};
 
 use crate::error::{Cause, Result};
 use crate::format::{Snapshot, Source};
-use crate::id::Id;
+
 use crate::tree::{State, Survey};
 use crate::view::View;
 
@@ -60,13 +60,7 @@ impl Backup {
         let found = entries(&self.top, Order::Listed, &self.filter, |folder| {
             !(self.stays_on_one_mount && is_mount(folder))
         });
-        let files = found
-            .take_while(|_| is_wanted())
-            .flatten()
-            .filter(|entry| entry.kind == EntryKind::File);
-        files
-            .filter_map(|file| file.stat().ok())
-            .fold(0, |sum, file| sum.saturating_add(file.size))
+        size_of_files(found.take_while(|_| is_wanted()))
     }
 
     /// The source as the vault knows it.
@@ -85,10 +79,9 @@ impl Backup {
 
     /// Fails if the source's path no longer leads to the folder that was read, and that would drop anything.
     pub(super) fn ensure_in_place(&self) -> Result {
-        match (self.top.own_stat(), Stat::at(self.top.path())) {
-            (Ok(held), Ok(named)) if held.id == named.id => Ok(()),
-            _ if self.deletion == Deletion::Never => Ok(()),
-            _ => Err(Cause::Tree(taes_tree::Error::SourceMoved).at(self.top.path())),
+        match self.deletion == Deletion::Never || self.top.is_in_place() {
+            true => Ok(()),
+            false => Err(Cause::Tree(taes_tree::Error::SourceMoved).at(self.top.path())),
         }
     }
 }
@@ -105,8 +98,7 @@ pub fn parent_of<'v>(source: &Source, view: &'v View<'_>) -> Option<&'v Snapshot
             .filter(|each| each.source.as_ref().map_or(is_unnamed, |its| its == source))
     };
     let mut survey = Survey::new(view.store, &view.index).of_lists_alone();
-    let is_readable = |each: &&Snapshot| {
-        each.name.key == Id::VERSION_1 || survey.of(each.root.pieces()) < State::Blind
-    };
+    let is_readable =
+        |each: &&Snapshot| each.is_version_1() || survey.of(each.root.pieces()) < State::Blind;
     ours().find(is_readable).or_else(|| ours().next())
 }

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use taes_tree::Time;
+use taes_tree::{Access, Time};
 
 use crate::error::{Cause, Result};
 use crate::id::Id;
@@ -12,6 +12,13 @@ const VERSION: u64 = 2;
 
 /// The most bytes in a text. No system allows as many in a name, a link or an extended attribute.
 const MAX_TEXT: u64 = 128 << 10;
+
+/// The bytes that `encode` writes.
+pub fn encoded(encode: impl FnOnce(&mut Encoder<'_>)) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    encode(&mut Encoder(&mut bytes));
+    bytes
+}
 
 pub struct Encoder<'a>(pub &'a mut Vec<u8>);
 
@@ -50,7 +57,7 @@ impl Encoder<'_> {
     }
 }
 
-/// Nothing is set aside for what a count merely claims.
+/// A list grows as its items are read, so a forged count allocates nothing.
 pub struct Decoder<R>(pub R);
 
 fn of_number(error: leb128::read::Error) -> Cause {
@@ -92,6 +99,14 @@ impl<R: Read> Decoder<R> {
         })
     }
 
+    pub fn access(&mut self) -> Result<Access, Cause> {
+        Ok(Access {
+            mode: self.at_most(0o7777)?,
+            user: self.number()?,
+            group: self.number()?,
+        })
+    }
+
     pub fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Cause> {
         self.0.read_exact(bytes).map_err(Cause::reading)
     }
@@ -108,6 +123,14 @@ impl<R: Read> Decoder<R> {
     pub fn text(&mut self) -> Result<Vec<u8>, Cause> {
         let mut text = vec![0; self.at_most(MAX_TEXT)?];
         self.fill(&mut text).map(|()| text)
+    }
+
+    /// A list of none or one.
+    pub fn option<T>(
+        &mut self,
+        item: impl FnOnce(&mut Self) -> Result<T, Cause>,
+    ) -> Result<Option<T>, Cause> {
+        self.flag()?.then(|| item(self)).transpose()
     }
 
     pub fn list<T, All: FromIterator<T>>(

@@ -7,9 +7,8 @@ mod node;
 mod snapshot;
 mod table;
 
-pub(crate) use self::codec::{Decoder, Encoder};
+pub(crate) use self::codec::{Decoder, Encoder, encoded};
 pub(crate) use self::keys::{Key, Ring, RingKey};
-
 pub(crate) use self::name::{
     Class, DATA, INDEX, KEY_LABEL, KEYS, Name, PackName, RecordName, Role, SNAPSHOTS,
 };

@@ -84,6 +84,14 @@ impl RecordName {
 }
 
 impl Class {
+    /// How many files each of its packs has.
+    pub fn copies(self) -> usize {
+        match self {
+            Class::Lists => 2,
+            Class::Data | Class::Version1 => 1,
+        }
+    }
+
     /// The context that its packs are sealed with.
     pub fn label(self) -> &'static [u8] {
         match self {
@@ -98,10 +106,7 @@ impl Name {
     /// The names of the file and, if it has one, of its spare.
     pub fn copies(self) -> Vec<String> {
         match self {
-            Name::Pack(PackName {
-                class: Class::Data | Class::Version1,
-                ..
-            }) => vec![self.to_string()],
+            Name::Pack(pack) if pack.class.copies() == 1 => vec![self.to_string()],
             _ => vec![self.to_string(), format!("{self}{SPARE}")],
         }
     }

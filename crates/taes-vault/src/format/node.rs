@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use taes_tree::{Access, Attributes, EntryKind, Extended, Time};
+use taes_tree::{Attributes, EntryKind, Extended, Time};
 
 use super::codec::{Decoder, Encoder};
 use crate::error::{Cause, Result};
@@ -78,7 +78,8 @@ pub struct FileBody {
     /// With the size and the attributes, these two tell that a file need not be read again.
     pub(crate) inode: u64,
     pub(crate) changed: Time,
-    /// Present if it had several names. With the inode, its device tells which. That of the top counts as 0.
+    /// Its device, if it had several names. With the inode, that tells which names are of one file. The device of the
+    /// tree's top counts as 0.
     pub(crate) device: Option<u64>,
     pub(crate) pieces: Pieces,
 }
@@ -180,9 +181,9 @@ impl Node {
             extended,
         } = &self.attributes;
         out.text(&self.name);
-        [access.mode, access.user, access.group]
-            .into_iter()
-            .for_each(|number| out.number(number));
+        out.number(access.mode);
+        out.number(access.user);
+        out.number(access.group);
         out.time(*modified);
         out.list(extended, |out, each| {
             out.text(&each.name);
@@ -213,11 +214,7 @@ impl Node {
     pub(crate) fn decode<R: Read>(input: &mut Decoder<R>) -> Result<Node, Cause> {
         let name = input.text()?;
         let attributes = Attributes {
-            access: Access {
-                mode: input.at_most(0o7777)?,
-                user: input.number()?,
-                group: input.number()?,
-            },
+            access: input.access()?,
             modified: input.time()?,
             extended: input.list(|input| {
                 Ok(Extended {
@@ -236,7 +233,7 @@ impl Node {
                 mark: [None, Some(Mark::Torn), Some(Mark::Unread)][input.at_most::<usize>(2)?],
                 inode: input.number()?,
                 changed: input.time()?,
-                device: input.flag()?.then(|| input.number()).transpose()?,
+                device: input.option(Decoder::number)?,
                 pieces: input.list(Piece::decode)?,
             }),
             LINK => Body::Link(input.text()?),

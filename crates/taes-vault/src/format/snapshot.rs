@@ -68,25 +68,23 @@ impl Snapshot {
         self.name.id
     }
 
-    pub(crate) fn encode(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        let mut out = Encoder(&mut bytes);
+    /// Whether it only stands for the state of a version 1 vault, and has no file of its own.
+    pub(crate) fn is_version_1(&self) -> bool {
+        self.name.key == Id::VERSION_1
+    }
+
+    pub(crate) fn encode(&self, out: &mut Encoder<'_>) {
         out.version();
         out.time(self.time);
         out.list(&self.source, |out, source| {
             out.text(&source.host);
             out.text(&source.path);
         });
-        let Totals {
-            files,
-            links,
-            bytes: size,
-        } = self.totals;
-        [files, links, size, self.added]
-            .into_iter()
-            .for_each(|number| out.number(number));
-        self.root.encode(&mut out);
-        bytes
+        out.number(self.totals.files);
+        out.number(self.totals.links);
+        out.number(self.totals.bytes);
+        out.number(self.added);
+        self.root.encode(out);
     }
 
     pub(crate) fn decode(
@@ -97,13 +95,12 @@ impl Snapshot {
         let snapshot = Snapshot {
             name,
             time: input.time()?,
-            source: match input.flag()? {
-                true => Some(Source {
+            source: input.option(|input| {
+                Ok(Source {
                     host: input.text()?,
                     path: input.text()?,
-                }),
-                false => None,
-            },
+                })
+            })?,
             totals: Totals {
                 files: input.number()?,
                 links: input.number()?,

@@ -91,7 +91,7 @@ impl History {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PackEntry {
     pub name: PackName,
-    /// Of its plaintext.
+    /// The length of its plaintext.
     pub length: u64,
     /// Whether the run that wrote it is known to have ended, so that no snapshot of that run is yet to come.
     pub is_settled: bool,
@@ -134,13 +134,12 @@ impl PackEntry {
             length,
             is_settled: input.flag()?,
             rows: Row::decode_table(input, length)?,
-            damage: match input.flag()? {
-                true => Some(Damage {
+            damage: input.option(|input| {
+                Ok(Damage {
                     file_size: input.number()?,
                     lost: input.list(Decoder::number)?,
-                }),
-                false => None,
-            },
+                })
+            })?,
         }))
     }
 }

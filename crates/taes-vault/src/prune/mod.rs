@@ -101,9 +101,7 @@ impl View<'_> {
     }
 
     fn plan(&self, verdict: &Verdict, places: &[Vec<u32>], now: SystemTime) -> Option<packs::Plan> {
-        let kept = self
-            .staying(verdict)
-            .filter(|each| each.name.key != Id::VERSION_1);
+        let kept = self.staying(verdict).filter(|each| !each.is_version_1());
         (verdict.state < State::Blind).then(|| packs::plan(self, places, verdict, kept, now))
     }
 
@@ -132,15 +130,14 @@ impl View<'_> {
         };
         let staying = BTreeSet::from_iter(self.staying(verdict).map(|each| each.name));
         let is_unreadable = |name: &RecordName| {
-            !verdict.doomed.contains(&name.id)
-                && self.unreadable.iter().any(|(other, _)| other == name)
+            !verdict.doomed.contains(&name.id) && self.why_unreadable(*name).is_some()
         };
         // Those that a full rekey has written again go too.
         let going = self
             .files
             .records(Role::Snapshot)
             .filter(|name| !staying.contains(name) && !is_unreadable(name));
-        lock.remove(going.flat_map(|name| Name::Record(name).copies()))?;
+        lock.remove_records(going)?;
 
         let mut repacking = Repacking::new(self, lock, observer);
         let Some(plan) = self.plan(verdict, &repacking.places, lock.time) else {
@@ -183,7 +180,7 @@ impl View<'_> {
         if !has_room && freed < plan.freed / 2 {
             observer.problem(&self.store.error(Cause::NoRoom(plan.room)));
         } else if !(is_indexed && has_room) {
-            observer.notice(&self.store.storage.path(""), &Notice::NoRoom(plan.room));
+            observer.notice(&self.store.path(), &Notice::NoRoom(plan.room));
         }
         Ok((freed, plan.awaiting))
     }
@@ -205,19 +202,13 @@ impl View<'_> {
         ) {
             Err(error) if error.is_no_room() => {
                 let names_any = |&name: &RecordName| {
-                    self.store
-                        .read_record(name, |input| {
-                            History::decode(input).map(|history| history.present)
-                        })
-                        .is_ok_and(|(present, _)| !present.is_disjoint(doomed))
+                    let read = self
+                        .store
+                        .read_record(name, |input| Ok(History::decode(input)?.present));
+                    read.is_ok_and(|(present, _)| !present.is_disjoint(doomed))
                 };
-                lock.remove(
-                    self.files
-                        .records(Role::Index)
-                        .filter(names_any)
-                        .flat_map(|name| Name::Record(name).copies()),
-                )
-                .map(|()| None)
+                lock.remove_records(self.files.records(Role::Index).filter(names_any))?;
+                Ok(None)
             }
             written => written.map(Some),
         }
@@ -229,11 +220,10 @@ impl View<'_> {
         let is_known = |name: &Name| {
             self.files.named.contains_key(name) || intent.map(Name::Record) == Some(*name)
         };
-        now.named
-            .keys()
-            .all(is_known)
-            .then_some(())
-            .ok_or_else(|| self.store.error(Cause::Overtaken))
+        match now.named.keys().all(is_known) {
+            true => Ok(()),
+            false => Err(self.store.error(Cause::Overtaken)),
+        }
     }
 }
 

@@ -63,13 +63,15 @@ pub(super) fn plan<'s>(
     let spared = Vec::from_iter(index.packs.iter().enumerate().map(is_spared));
 
     let mut survey = Survey::new(store, index);
-    kept.for_each(|each| _ = survey.of(each.root.pieces()));
+    for each in kept {
+        survey.of(each.root.pieces());
+    }
     // The listings of a snapshot that is on its way tell which old chunks it will need.
     let awaited = (0..index.packs.len())
         .filter(|&number| spared[number] && index.packs[number].name.class == Class::Lists);
-    awaited
-        .flat_map(chunks)
-        .for_each(|(_, chunk)| _ = survey.of_list(&chunk.id));
+    for (_, chunk) in awaited.flat_map(chunks) {
+        survey.of_list(&chunk.id);
+    }
     let needed = survey.into_met();
 
     // Of a chunk that is stored several times, the copy in the best pack counts as in use.
@@ -101,8 +103,9 @@ pub(super) fn plan<'s>(
             .iter()
             .max_by_key(|chunk| (!chunk.is_lost, &rank[chunk.pack as usize]))
             .filter(|_| needed[place]);
-        best.into_iter()
-            .for_each(|chunk| used[chunk.pack as usize] += u64::from(chunk.stored));
+        if let Some(chunk) = best {
+            used[chunk.pack as usize] += u64::from(chunk.stored);
+        }
         place += copies.len();
     }
 
@@ -130,7 +133,7 @@ pub(super) fn plan<'s>(
     leaving.extend(partly.iter().filter(|_| partly.len() >= SMALL.0));
     leaving.sort_by_key(|&number| (used[number], chunks(number).any(|(place, _)| needed[place])));
 
-    let gain = |&number: &usize| {
+    let gain = |number: usize| {
         index.packs[number]
             .sizes
             .iter()
@@ -138,18 +141,19 @@ pub(super) fn plan<'s>(
             .map(|size| size.saturating_sub(file_size(used[number])))
             .sum::<u64>()
     };
-    let sum = |numbers: &mut dyn Iterator<Item = usize>| numbers.map(|number| gain(&number)).sum();
-    let awaiting = sum(&mut (0..index.packs.len())
-        .filter(|&number| spared[number] && is_recent(&index.packs[number])));
+    let awaiting = (0..index.packs.len())
+        .filter(|&number| spared[number] && is_recent(&index.packs[number]))
+        .map(gain)
+        .sum();
     // Listings are written twice, and so is the new index.
     let room = leaving
         .iter()
-        .map(|&number| used[number] * index.packs[number].fitting().count() as u64)
+        .map(|&number| used[number] * index.packs[number].copies() as u64)
         .max()
         .unwrap_or(0);
     let room = room + 2 * (index.chunks.len() * Row::LONGEST) as u64 + 1;
     Plan {
-        freed: sum(&mut leaving.iter().copied()),
+        freed: leaving.iter().copied().map(gain).sum(),
         room,
         awaiting,
         needed,

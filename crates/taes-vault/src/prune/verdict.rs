@@ -14,7 +14,7 @@ use crate::view::View;
 pub struct Verdict {
     /// The snapshots that go, readable or not.
     pub doomed: BTreeSet<Id>,
-    /// That of the worst snapshot that stays.
+    /// The state of the worst snapshot that stays.
     pub state: State,
     /// For each place in the index, whether any snapshot needs its chunk.
     pub met: Vec<bool>,

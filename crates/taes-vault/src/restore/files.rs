@@ -24,7 +24,7 @@ pub type FirstNames = Mutex<HashMap<[u8; 32], (Arc<Place>, OsString, Stat)>>;
 
 pub(super) struct Worker<'a> {
     position: Position,
-    /// That of the first names of files.
+    /// Where it is when it looks for the first name of a file that has several.
     origin: Position,
     writer: FileWriter<'a>,
 }
@@ -74,9 +74,8 @@ impl<'a> Worker<'a> {
                 Body::Folder(_) => unreachable!("the plan makes the folders"),
             });
         match result {
-            Ok(outcome) => outcome
-                .into_iter()
-                .for_each(|outcome| run.observer.record(&path, outcome)),
+            Ok(None) => {}
+            Ok(Some(outcome)) => run.observer.record(&path, outcome),
             Err(cause) => run.observer.problem(&cause.at(path)),
         }
     }
@@ -140,9 +139,11 @@ impl FileWriter<'_> {
                 return Ok(Some(Outcome::Newer));
             }
         }
-        let wide = (file.size >= LARGE)
-            .then(|| self.unflushed.flush())
-            .and_then(|()| run.wide.try_lock().ok());
+        let mut wide = None;
+        if file.size >= LARGE {
+            self.unflushed.flush();
+            wide = run.wide.try_lock().ok();
+        }
         let threads = if wide.is_some() {
             run.view.store.budget.workers
         } else {
@@ -172,9 +173,9 @@ impl FileWriter<'_> {
             }
             None => {}
         }
-        file.mark
-            .into_iter()
-            .for_each(|mark| observer.notice(path, &Notice::Marked(mark)));
+        if let Some(mark) = file.mark {
+            observer.notice(path, &Notice::Marked(mark));
+        }
         self.unflushed
             .push(output, parent.state.device, (path.to_owned(), lost));
         Ok(None)

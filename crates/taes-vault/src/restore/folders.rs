@@ -13,7 +13,7 @@ use taes_tree::{
 use super::Run;
 use super::select::Selection;
 use crate::error::{Cause, Result};
-use crate::format::{Encoder, Node};
+use crate::format::{Node, encoded};
 use crate::store::Reader;
 use crate::tree::{Listing, Walker};
 
@@ -60,17 +60,15 @@ impl Position {
     }
 }
 
-/// The same for all the names of a file that had several. An inode alone could have been given to another file since an
-/// earlier snapshot handed this one on.
+/// A hash that is the same for all the names of a file that had several. The inode alone would not do: a file that is
+/// kept from an earlier snapshot may have lost its inode to another.
 pub fn identity(node: &Node) -> Option<[u8; 32]> {
     node.file()?.device?;
-    let mut bytes = Vec::new();
-    Node {
+    let nameless = Node {
         name: Vec::new(),
         ..node.clone()
-    }
-    .encode(&mut Encoder(&mut bytes));
-    Some(blake3::hash(&bytes).into())
+    };
+    Some(blake3::hash(&encoded(|out| nameless.encode(out))).into())
 }
 
 struct Level {
@@ -103,22 +101,17 @@ impl<'a> Plan<'a> {
         is_wanted: bool,
     ) -> Result<Plan<'a>> {
         let root = &run.snapshot.root;
-        let (levels, made, linked, further_names) = Default::default();
-        let reader = run.view.reader(run.snapshot);
-        let walker = Walker::new(root);
-        let position = Position::new(run);
-        let vault = Stat::at(&run.view.store.storage.path("")).ok();
         let mut plan = Plan {
             run,
             selection,
-            reader,
-            walker,
-            position,
-            levels,
-            made,
-            vault,
-            linked,
-            further_names,
+            reader: run.view.reader(run.snapshot),
+            walker: Walker::new(root),
+            position: Position::new(run),
+            levels: Vec::new(),
+            made: Vec::new(),
+            vault: run.view.store.stat(),
+            linked: HashSet::new(),
+            further_names: Vec::new(),
         };
         plan.enter(root, top, is_wanted)
             .map_err(|cause| cause.at(run.job.into))?;
@@ -246,8 +239,11 @@ impl Iterator for Plan<'_> {
                 .map_err(|error| Cause::Lost(error.into()))
                 .and_then(|node| self.visit(node))
             {
-                Ok(entry) => task
-                    .extend(entry.inspect(|(_, node)| bytes = bytes.saturating_add(node.size()))),
+                Ok(None) => {}
+                Ok(Some((place, node))) => {
+                    bytes = bytes.saturating_add(node.size());
+                    task.push((place, node));
+                }
                 Err(cause) => self
                     .run
                     .observer

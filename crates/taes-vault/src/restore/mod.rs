@@ -64,28 +64,27 @@ impl View<'_> {
             .target
             .top(job.into, &snapshot.root.attributes, role)
             .map_err(|error| Cause::Tree(error).at(job.into))?;
-        let (links, wide) = Default::default();
         let run = Run {
             view: self,
             snapshot,
             job,
             observer,
             top: top.folder.clone(),
-            links,
-            wide,
+            links: Mutex::default(),
+            wide: Mutex::default(),
         };
         let mut plan = Plan::new(&run, &selection, top, role == Role::Wanted)?;
         self.store.budget.share(&mut plan, |tasks| {
             let mut worker = Worker::new(&run);
-            tasks
-                .flatten()
-                .for_each(|(place, node)| worker.write(&place, &node));
+            for (place, node) in tasks.flatten() {
+                worker.write(&place, &node);
+            }
         });
         // Each file's first name is on the disk by now.
         let mut worker = Worker::new(&run);
-        plan.further_names
-            .drain(..)
-            .for_each(|(place, node)| worker.write_further_name(&place, &node));
+        for (place, node) in plan.further_names.drain(..) {
+            worker.write_further_name(&place, &node);
+        }
         drop(worker);
         plan.finish();
         Ok(())
@@ -118,10 +117,12 @@ impl View<'_> {
             observer,
         }
         .write(&mut self.reader(snapshot), &mut output, threads)?;
-        lost.into_iter().for_each(|lost| observer.problem(&lost));
-        file.mark
-            .into_iter()
-            .for_each(|mark| observer.notice(path, &Notice::Marked(mark)));
+        if let Some(lost) = lost {
+            observer.problem(&lost);
+        }
+        if let Some(mark) = file.mark {
+            observer.notice(path, &Notice::Marked(mark));
+        }
         Ok(())
     }
 }

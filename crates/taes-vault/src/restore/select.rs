@@ -16,7 +16,7 @@ pub struct Selection<'a> {
     named: HashSet<PathBuf>,
     /// The folders above those of the named entries that are not excluded.
     on_the_way: HashSet<PathBuf>,
-    /// Those in the files that are wanted.
+    /// The bytes in the files that are wanted.
     pub bytes: u64,
 }
 
@@ -39,8 +39,9 @@ impl<'a> Selection<'a> {
         if job.only.is_empty() && job.filter.is_empty() {
             return Ok(selection);
         }
-        let above = |path: &PathBuf| Vec::from_iter(path.ancestors().skip(1).map(Path::to_owned));
-        let leading = HashSet::<PathBuf>::from_iter(selection.named.iter().flat_map(above));
+        let above = |path: &Path| Vec::from_iter(path.ancestors().skip(1).map(Path::to_owned));
+        let leading =
+            HashSet::<PathBuf>::from_iter(selection.named.iter().flat_map(|path| above(path)));
         let mut unfound = selection.named.clone();
         unfound.remove(Path::new(""));
         // For each folder down to the present entry, whether it is excluded and whether it is wanted.
@@ -65,12 +66,9 @@ impl<'a> Selection<'a> {
             let is_wanted = !is_excluded && (is_wanted || is_named);
             if is_wanted {
                 bytes = bytes.saturating_add(node.size());
-                selection.on_the_way.extend(
-                    path.ancestors()
-                        .skip(1)
-                        .filter(|_| is_named)
-                        .map(Path::to_owned),
-                );
+                if is_named {
+                    selection.on_the_way.extend(above(path));
+                }
             }
             if is_wanted || leading.contains(path) {
                 folders.push((is_excluded, is_wanted));

@@ -143,11 +143,10 @@ impl Storage for Directory {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
             Err(error) => Err(error),
             // Removing is how a full disk gets room again.
-            Ok(()) => disk::flush_folder(&folder).or_else(|error| {
-                (error.kind() == ErrorKind::StorageFull)
-                    .then_some(())
-                    .ok_or(error)
-            }),
+            Ok(()) => match disk::flush_folder(&folder) {
+                Err(error) if error.kind() == ErrorKind::StorageFull => Ok(()),
+                flushed => flushed,
+            },
         }
     }
 

@@ -14,7 +14,7 @@ const LOCK: &str = "lock-";
 #[derive(Clone, Copy)]
 pub struct Copies {
     pub sizes: [Option<u64>; 2],
-    /// That of the later one.
+    /// When the later one arrived.
     pub arrived: SystemTime,
 }
 
@@ -45,8 +45,8 @@ impl Files {
                     sizes: [None; 2],
                     arrived: file.arrived,
                 });
-                (copies.sizes[copy], copies.arrived) =
-                    (Some(file.size), copies.arrived.max(file.arrived));
+                copies.sizes[copy] = Some(file.size);
+                copies.arrived = copies.arrived.max(file.arrived);
             }
             None if file.name.starts_with(&Files::lock_name("")) => self.locks.push(file),
             None => self.strangers.push(file.name),

@@ -16,9 +16,9 @@ use crate::format::{
 
 pub struct Pack {
     pub name: PackName,
-    /// Of its plaintext.
+    /// The length of its plaintext.
     pub length: u64,
-    /// Those of its file and its spare, if they are there.
+    /// The sizes of its file and its spare, if they are there.
     pub sizes: [Option<u64>; 2],
     /// Whether an index has it.
     pub is_indexed: bool,
@@ -35,21 +35,22 @@ impl Pack {
         self.sizes != [None; 2]
     }
 
-    /// For each copy that it should have, whether that is there with the right size.
-    pub fn fitting(&self) -> impl Iterator<Item = bool> {
-        let copies = if self.name.class == Class::Lists {
-            2
-        } else {
-            1
-        };
-        self.sizes[..copies]
-            .iter()
-            .map(|&size| size == Some(file_size(self.length)))
+    /// How many copies it should have.
+    pub fn copies(&self) -> usize {
+        self.name.class.copies()
+    }
+
+    /// How many of them are there with the right size.
+    fn fitting_copies(&self) -> usize {
+        let fits = |size: &&Option<u64>| **size == Some(file_size(self.length));
+        self.sizes[..self.copies()].iter().filter(fits).count()
     }
 
     /// Whether nothing is known to be wrong with it.
     pub fn seems_sound(&self) -> bool {
-        self.fitting().all(|fits| fits) && !self.is_known_damaged && self.unreadable.is_none()
+        self.fitting_copies() == self.copies()
+            && !self.is_known_damaged
+            && self.unreadable.is_none()
     }
 
     fn file_size(&self) -> u64 {
@@ -69,6 +70,13 @@ pub struct Chunk {
     pub is_lost: bool,
 }
 
+impl Chunk {
+    /// Where it lies in its pack's plaintext.
+    pub fn range(&self) -> Range<u64> {
+        self.offset..self.offset + u64::from(self.stored)
+    }
+}
+
 #[derive(Default)]
 pub struct Index {
     pub packs: Vec<Pack>,
@@ -81,7 +89,7 @@ pub struct Index {
     pub lists: HashMap<ChunkId, Vec<u8>>,
 }
 
-/// It orders as the whole id does, and is quicker to compare.
+/// The start of an id. It sorts as the whole id does, and is quicker to compare.
 fn prefix(id: &ChunkId) -> u64 {
     u64::from_be_bytes(*id.first_chunk().expect("it is longer"))
 }
@@ -100,7 +108,7 @@ impl Index {
         let is_revoked = |name: &RecordName| {
             store.keys.secret(name.key).is_some() && !store.keys.trusts(name.key)
         };
-        // The newest word on a pack counts.
+        // Where several indexes have a pack, the newest counts.
         for name in files
             .records(Role::Index)
             .rev()
@@ -121,7 +129,8 @@ impl Index {
                 Ok(())
             });
             match read {
-                Ok(((), flaw)) => flaw.into_iter().for_each(|flaw| faults(name, flaw, true)),
+                Ok(((), None)) => {}
+                Ok(((), Some(flaw))) => faults(name, flaw, true),
                 Err(error) => faults(name, error, false),
             }
         }
@@ -171,17 +180,17 @@ impl Index {
             rows,
             damage: None,
         };
-        match (table, number) {
-            (Err(error), _) => {
+        match table {
+            Err(error) => {
                 let number =
                     number.unwrap_or_else(|| self.add(entry((0, Vec::new())), files, false));
                 self.packs[number as usize].unreadable = Some(error);
             }
-            (Ok(table), _) => {
+            Ok(table) => {
                 // The entry without rows then stands for no file.
-                number
-                    .into_iter()
-                    .for_each(|number| self.packs[number as usize].sizes = [None; 2]);
+                if let Some(number) = number {
+                    self.packs[number as usize].sizes = [None; 2];
+                }
                 self.add(entry(table), files, false);
             }
         }
@@ -210,7 +219,7 @@ impl Index {
         pack.is_known_damaged = damage.is_some();
         let number = self.packs.len() as u32;
         let mut offset = 0;
-        let fits = pack.fitting().any(|fits| fits);
+        let fits = pack.fitting_copies() > 0;
         for (row, Row { id, stored, size }) in (0..).zip(rows) {
             let is_lost = damage
                 .as_ref()
@@ -285,7 +294,7 @@ impl Index {
         let Some(pack) = packs.max_by_key(|pack| pack.is_present()) else {
             return store.error(Cause::NoChunk);
         };
-        let cause = match (pack.is_present(), pack.fitting().any(|fits| fits)) {
+        let cause = match (pack.is_present(), pack.fitting_copies() > 0) {
             (false, _) => Cause::Missing,
             (true, false) => Cause::WrongSize,
             (true, true) => Cause::Damaged,
@@ -296,9 +305,9 @@ impl Index {
     /// For each pack, the places in `chunks` of its chunks, in the order in which it holds them.
     pub fn by_pack(&self) -> Vec<Vec<u32>> {
         let mut places = vec![Vec::new(); self.packs.len()];
-        (0..)
-            .zip(&self.chunks)
-            .for_each(|(place, chunk)| places[chunk.pack as usize].push(place));
+        for (place, chunk) in (0..).zip(&self.chunks) {
+            places[chunk.pack as usize].push(place);
+        }
         for places in &mut places {
             places.sort_unstable_by_key(|&place| self.chunks[place as usize].offset);
             places.shrink_to_fit();
@@ -322,11 +331,11 @@ impl Index {
                 lost: lost.collect(),
             }),
             rows: chunks
-                .map(
-                    |&Chunk {
-                         id, stored, size, ..
-                     }| Row { id, stored, size },
-                )
+                .map(|chunk| Row {
+                    id: chunk.id,
+                    stored: chunk.stored,
+                    size: chunk.size,
+                })
                 .collect(),
         }
     }

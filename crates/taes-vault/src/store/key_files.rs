@@ -24,18 +24,18 @@ const MAX_FILE: u64 = 2 << 20;
 
 /// A key file that has opened.
 pub struct KeyFile {
-    /// That of version 1 has none.
+    /// The key file of version 1 has none.
     pub name: Option<RecordName>,
-    /// Those of its sound copy.
+    /// The bytes of its sound copy.
     pub bytes: Vec<u8>,
     pub slots: Slots,
 }
 
 /// The headers of the key files, which tell what secrets open the vault. The newest comes first, and there is one at least.
 pub fn headers(storage: &dyn Storage) -> Result<Vec<Slots>> {
-    let listed = Vec::from_iter(Files::list(storage, &[KEYS])?.records(Role::Keys));
-    let names = listed
-        .into_iter()
+    let files = Files::list(storage, &[KEYS])?;
+    let names = files
+        .records(Role::Keys)
         .rev()
         .flat_map(|name| Name::Record(name).copies());
     let (mut headers, mut reasons) = (Vec::new(), Vec::new());
@@ -122,9 +122,11 @@ pub fn open_file(
     decode: impl Fn(&[u8]) -> Result<Ring, Cause>,
 ) -> Result<(KeyFile, Ring), Vec<Error>> {
     let mut reasons = Vec::new();
-    for copy in name.map_or(V1_KEYS.map(String::from).into(), |name| {
-        Name::Record(name).copies()
-    }) {
+    let copies = match name {
+        Some(name) => Name::Record(name).copies(),
+        None => V1_KEYS.map(String::from).into(),
+    };
+    for copy in copies {
         let opened = open_copy(storage, &copy, secrets);
         match opened.and_then(|(file, plain)| Ok((KeyFile { name, ..file }, decode(&plain)?))) {
             Ok(opened) => return Ok(opened),
@@ -160,11 +162,10 @@ pub fn open_version_1(
             }],
         })
     };
-    open_file(storage, None, secrets, |plain| decode(plain, true)).or_else(|reasons| match reasons
-        .iter()
-        .any(|error| matches!(error.cause, Cause::Damaged))
-    {
-        true => open_file(storage, None, secrets, |plain| decode(plain, false)),
-        false => Err(reasons),
-    })
+    let open = |must_fit| open_file(storage, None, secrets, |plain| decode(plain, must_fit));
+    let is_damage = |error: &Error| matches!(error.cause, Cause::Damaged);
+    match open(true) {
+        Err(reasons) if reasons.iter().any(is_damage) => open(false),
+        opened => opened,
+    }
 }

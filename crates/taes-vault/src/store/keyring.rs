@@ -29,7 +29,7 @@ pub struct Keyring {
     pub listed: Vec<RecordName>,
     pub chunker: Chunker,
     secrets: BTreeMap<Id, Secret>,
-    pub backend: Backend,
+    backend: Backend,
 }
 
 fn join(ring: &mut Ring, other: Ring) {
@@ -90,15 +90,14 @@ impl Keyring {
         })
     }
 
-    /// That of a vault that has no key yet.
-    pub fn fresh(backend: Backend) -> io::Result<Keyring> {
-        Ok(Keyring::of(
-            Ring {
-                naming: vec![Key::random()?],
-                keys: Vec::new(),
-            },
-            backend,
-        ))
+    /// The keyring of a vault that has no key yet.
+    pub fn fresh(storage: &dyn Storage, backend: Backend) -> Result<Keyring> {
+        let naming = Key::random().map_err(|error| Cause::Secret(error).at(storage.path("")))?;
+        let ring = Ring {
+            naming: vec![naming],
+            keys: Vec::new(),
+        };
+        Ok(Keyring::of(ring, backend))
     }
 
     fn of(ring: Ring, backend: Backend) -> Keyring {
@@ -135,9 +134,9 @@ impl Keyring {
         let id = Id::random().map_err(failed)?;
         let key = Key::random().map_err(failed)?;
         let mut ring = self.ring.clone();
-        ring.keys
-            .iter_mut()
-            .for_each(|each| each.is_revoked |= is_revoked(each.id));
+        for each in &mut ring.keys {
+            each.is_revoked |= is_revoked(each.id);
+        }
         ring.keys.push(RingKey {
             id,
             is_revoked: false,

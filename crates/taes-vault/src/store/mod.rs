@@ -15,8 +15,10 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-use taes_file::sealed::Secret;
-use taes_tree::Budget;
+use std::path::PathBuf;
+
+use taes_file::sealed::{Sealer, Secret};
+use taes_tree::{Budget, Stat};
 
 pub use self::buffer::Buffer;
 pub use self::chunker::Chunker;
@@ -30,7 +32,7 @@ pub use self::records::Sequential;
 pub use self::scrub::scrub;
 pub use self::stream::file_size;
 use crate::error::{Cause, Error, Result};
-use crate::format::Name;
+use crate::format::{Name, RecordName, Role};
 use crate::id::Id;
 use crate::storage::Storage;
 
@@ -52,9 +54,19 @@ impl<'a> Store<'a> {
         }
     }
 
+    /// What messages call the vault.
+    pub fn path(&self) -> PathBuf {
+        self.storage.path("")
+    }
+
+    /// The attributes of the vault's folder, by which a walk of a tree that holds it can pass it over.
+    pub fn stat(&self) -> Option<Stat> {
+        Stat::at(&self.path()).ok()
+    }
+
     /// An error about the vault as a whole.
     pub fn error(&self, cause: Cause) -> Error {
-        cause.at(self.storage.path(""))
+        cause.at(self.path())
     }
 
     /// An error about one of the copies of a file.
@@ -62,8 +74,21 @@ impl<'a> Store<'a> {
         cause.at(self.storage.path(&name.copies()[copy]))
     }
 
-    pub fn random_id(&self) -> Result<Id> {
-        Id::random().map_err(|error| self.error(Cause::Secret(error)))
+    /// A name for a new snapshot or index, under the current key.
+    pub fn new_name(&self, role: Role, order: u64) -> Result<RecordName> {
+        let id = Id::random().map_err(|error| self.error(Cause::Secret(error)))?;
+        Ok(RecordName {
+            role,
+            order,
+            id,
+            key: self.keys.current(),
+        })
+    }
+
+    /// Starts sealing a file under `key`. Also returns the bytes that go before its first chunk.
+    fn sealer(&self, key: Id, label: &[u8]) -> Result<(Sealer, Vec<u8>)> {
+        let secret = self.secret(key).map_err(|cause| self.error(cause))?;
+        Sealer::labelled(secret, label).map_err(|error| self.error(Cause::Secret(error)))
     }
 
     fn secret(&self, key: Id) -> Result<&Secret, Cause> {

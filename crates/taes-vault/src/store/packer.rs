@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use taes_file::pipeline::lock;
-use taes_file::sealed::{KEY_HEADER, Sealer};
+use taes_file::sealed::KEY_HEADER;
 use zstd::bulk::Compressor;
 
 use super::Store;
@@ -12,10 +12,10 @@ use super::buffer::Buffer;
 use super::index::Index;
 use super::output::Output;
 use super::stream::file_size;
-use crate::error::{Cause, Result};
+use crate::error::Result;
 use crate::format::{
-    ChunkId, Class, Encoder, MAX_PACK, Name, PackEntry, PackName, Part, Piece, Pieces, Row,
-    TRAILER, padded,
+    ChunkId, Class, MAX_PACK, Name, PackEntry, PackName, Part, Piece, Pieces, Row, TRAILER,
+    encoded, padded,
 };
 
 /// Zstandard's level. The next one takes a third longer, for 3% less room.
@@ -43,8 +43,7 @@ impl Added {
 
     /// The bytes of the files so far.
     pub fn bytes(&self) -> u64 {
-        let size =
-            |pack: &PackEntry| file_size(pack.length) * Name::Pack(pack.name).copies().len() as u64;
+        let size = |pack: &PackEntry| file_size(pack.length) * pack.name.class.copies() as u64;
         lock(&self.packs).iter().map(size).sum()
     }
 
@@ -111,15 +110,11 @@ impl<'a> Packer<'a> {
             let chunk = window
                 .split_off(..length)
                 .expect("the cuts lie within the window");
-            pieces.push(
-                match chunk
-                    .chunks(4096)
-                    .all(|block| block == &[0; 4096][..block.len()])
-                {
-                    true => Piece::Hole(length as u64),
-                    false => Piece::Chunk(Part::Data, self.put(chunk)?, length as u32),
-                },
-            );
+            let is_zeros = |block: &[u8]| block == &[0; 4096][..block.len()];
+            pieces.push(match chunk.chunks(4096).all(is_zeros) {
+                true => Piece::Hole(length as u64),
+                false => Piece::Chunk(Part::Data, self.put(chunk)?, length as u32),
+            });
         }
         Ok(())
     }
@@ -151,20 +146,15 @@ impl<'a> Packer<'a> {
     }
 
     fn start(&self) -> Result<(PackName, Output<'a>, Vec<Row>)> {
-        let (store, key) = (self.store, self.store.keys.current());
-        let secret = store.secret(key).map_err(|cause| store.error(cause))?;
-        let start = Sealer::labelled(secret, self.class.label())
-            .map_err(|error| store.error(Cause::Secret(error)))?;
+        let key = self.store.keys.current();
+        let start = self.store.sealer(key, self.class.label())?;
         let name = PackName {
             salt: std::array::from_fn(|i| start.1[KEY_HEADER + i]),
             key,
             class: self.class,
         };
-        Ok((
-            name,
-            Output::create(store.storage, &Name::Pack(name).copies(), start)?,
-            Vec::new(),
-        ))
+        let output = Output::create(self.store.storage, &Name::Pack(name).copies(), start)?;
+        Ok((name, output, Vec::new()))
     }
 
     /// Ends the pack that is being written, if there is one.
@@ -172,8 +162,7 @@ impl<'a> Packer<'a> {
         let Some((name, mut output, mut rows)) = self.open.take() else {
             return Ok(());
         };
-        let mut table = Vec::new();
-        Row::encode_table(&mut Encoder(&mut table), &rows);
+        let mut table = encoded(|out| Row::encode_table(out, &rows));
         table.extend((table.len() as u32).to_le_bytes());
         let length = padded(output.length() + table.len() as u64, SHORTEST);
         output.pad_to(length - table.len() as u64)?;

@@ -27,14 +27,13 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(store: &'a Store<'a>, index: &'a Index) -> Reader<'a> {
-        let (streams, window, plain, decompressor) = Default::default();
         Reader {
             store,
             index,
-            streams,
-            window,
-            plain,
-            decompressor,
+            streams: VecDeque::new(),
+            window: Window::default(),
+            plain: Buffer::default(),
+            decompressor: Decompressor::default(),
         }
     }
 
@@ -73,7 +72,7 @@ impl<'a> Reader<'a> {
             .chain(places.filter(|chunk| chunk.is_lost))
         {
             let pack = index.pack_of(chunk);
-            for copy in 0..pack.fitting().count() {
+            for copy in 0..pack.copies() {
                 match self.load(chunk, copy) {
                     Ok(()) => return Ok(chunk),
                     Err(cause) => {
@@ -89,29 +88,24 @@ impl<'a> Reader<'a> {
     /// Loads a chunk from one copy of its pack.
     pub fn load(&mut self, chunk: &Chunk, copy: usize) -> Result<(), Cause> {
         let pack = self.index.pack_of(chunk);
-        let range = chunk.offset..chunk.offset + u64::from(chunk.stored);
         self.with_stream(pack, copy, |stream, window| {
-            stream.load(range.clone(), window)
+            stream.load(chunk.range(), window)
         })?;
         if chunk.stored < chunk.size {
             // The room is that of the stated size, so a frame that expands further fails.
-            let expanded = self
-                .decompressor
-                .decompress_to_buffer(self.window.get(range), self.plain.room(chunk.size as usize));
+            let expanded = self.decompressor.decompress_to_buffer(
+                self.window.get(chunk.range()),
+                self.plain.room(chunk.size as usize),
+            );
             expanded
                 .ok()
                 .filter(|&size| size == chunk.size as usize)
                 .ok_or(Cause::Malformed)?;
         }
-        // So not even someone who has an earlier key can change what a snapshot holds. Version 1 had no such names.
-        let class = pack.name.class;
-        match class == Class::Version1
-            || self
-                .store
-                .keys
-                .chunker
-                .is_named(&chunk.id, class, self.plain(chunk))
-        {
+        // The check of its name keeps even a holder of an earlier key from changing what a snapshot holds. Version 1 had
+        // no such names.
+        let (class, chunker) = (pack.name.class, &self.store.keys.chunker);
+        match class == Class::Version1 || chunker.is_named(&chunk.id, class, self.plain(chunk)) {
             true => Ok(()),
             false => Err(Cause::Malformed),
         }
@@ -119,8 +113,7 @@ impl<'a> Reader<'a> {
 
     /// The chunk that was just loaded, as its pack holds it.
     pub fn stored(&self, chunk: &Chunk) -> &[u8] {
-        self.window
-            .get(chunk.offset..chunk.offset + u64::from(chunk.stored))
+        self.window.get(chunk.range())
     }
 
     fn plain(&self, chunk: &Chunk) -> &[u8] {

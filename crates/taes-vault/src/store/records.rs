@@ -1,15 +1,16 @@
 //! Snapshots and indexes: files that are read whole, from either of their two copies.
 
 use std::io::{self, Read};
+use std::iter::once;
 
 use taes_file::fill;
-use taes_file::sealed::{Reader, Sealer};
+use taes_file::sealed::Reader;
 
 use super::Store;
 use super::output::Output;
 use crate::error::{Cause, Error, Result};
 use crate::format::{
-    Decoder, Encoder, History, Name, PackEntry, RecordName, Role, Snapshot, padded,
+    Decoder, History, Name, PackEntry, RecordName, Role, Snapshot, encoded, padded,
 };
 use crate::storage::StoredFile;
 
@@ -40,7 +41,7 @@ pub type Plaintext<'a> = Decoder<Reader<Sequential<'a>>>;
 
 impl<'a> Store<'a> {
     /// What `decode` makes of one copy of a record. All the rest of the file is authenticated too.
-    pub fn read_copy<T>(
+    fn read_copy<T>(
         &self,
         name: RecordName,
         copy: usize,
@@ -102,10 +103,12 @@ impl<'a> Store<'a> {
                 }
             }
         };
-        let compared = compare()
-            .map_err(Cause::reading)
-            .and_then(|is_same| is_same.then_some(()).ok_or(Cause::Damaged));
-        compared.map_err(|cause| cause.at(self.storage.path(name)))
+        let cause = match compare() {
+            Ok(true) => return Ok(()),
+            Ok(false) => Cause::Damaged,
+            Err(error) => Cause::reading(error),
+        };
+        Err(cause.at(self.storage.path(name)))
     }
 
     /// Replaces one copy of a file by the other, which has been found sound.
@@ -119,9 +122,7 @@ impl<'a> Store<'a> {
     }
 
     fn write_record(&self, name: RecordName, parts: impl Iterator<Item = Vec<u8>>) -> Result {
-        let secret = self.secret(name.key).map_err(|cause| self.error(cause))?;
-        let start = Sealer::labelled(secret, &name.label())
-            .map_err(|error| self.error(Cause::Secret(error)))?;
+        let start = self.sealer(name.key, &name.label())?;
         let mut output = Output::create(self.storage, &Name::Record(name).copies(), start)?;
         for part in parts {
             output.write(&part)?;
@@ -132,7 +133,7 @@ impl<'a> Store<'a> {
 
     /// Writes a snapshot under the key that its name gives.
     pub fn write_snapshot(&self, snapshot: &Snapshot) -> Result {
-        self.write_record(snapshot.name, std::iter::once(snapshot.encode()))
+        self.write_record(snapshot.name, once(encoded(|out| snapshot.encode(out))))
     }
 
     pub fn write_index(
@@ -141,22 +142,10 @@ impl<'a> Store<'a> {
         history: &History,
         packs: impl Iterator<Item = PackEntry>,
     ) -> Result<RecordName> {
-        let name = RecordName {
-            role: Role::Index,
-            order,
-            id: self.random_id()?,
-            key: self.keys.current(),
-        };
-        let encoded = |encode: &dyn Fn(&mut Encoder<'_>)| {
-            let mut bytes = Vec::new();
-            encode(&mut Encoder(&mut bytes));
-            bytes
-        };
-        let entries = packs.map(|pack| encoded(&|out| pack.encode(out)));
-        self.write_record(
-            name,
-            std::iter::once(encoded(&|out| history.encode(out))).chain(entries),
-        )
-        .map(|()| name)
+        let name = self.new_name(Role::Index, order)?;
+        let start = encoded(|out| history.encode(out));
+        let entries = packs.map(|pack| encoded(|out| pack.encode(out)));
+        self.write_record(name, once(start).chain(entries))?;
+        Ok(name)
     }
 }

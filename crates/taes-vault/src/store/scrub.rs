@@ -37,7 +37,7 @@ pub fn scrub(
         return Vec::new();
     }
     let (places, unsound) = (index.by_pack(), Mutex::new(Vec::new()));
-    let bytes = |pack: &Pack| file_size(pack.length) * pack.fitting().count() as u64;
+    let bytes = |pack: &Pack| file_size(pack.length) * pack.copies() as u64;
     observer.start(Some(
         wanted
             .iter()
@@ -48,21 +48,20 @@ pub fn scrub(
         let mut reader = Reader::new(store, index);
         for &(number, pack) in packs {
             let found = scrub_pack(&mut reader, number, &places[number]);
-            lock(&unsound)
-                .extend(Some(found).filter(|found| found.faults.iter().any(Option::is_some)));
+            if found.faults.iter().any(Option::is_some) {
+                lock(&unsound).push(found);
+            }
             observer.advance(bytes(pack));
         }
     });
     let numbers = Vec::from_iter(wanted.iter().map(|&(number, _)| number));
     let mut unsound = std::mem::take(&mut *lock(&unsound));
-    numbers
-        .iter()
-        .flat_map(|&number| &places[number])
-        .for_each(|&place| index.chunks[place as usize].is_lost = false);
-    unsound
-        .iter()
-        .flat_map(|found| &found.lost)
-        .for_each(|&place| index.chunks[place as usize].is_lost = true);
+    for &place in numbers.iter().flat_map(|&number| &places[number]) {
+        index.chunks[place as usize].is_lost = false;
+    }
+    for &place in unsound.iter().flat_map(|found| &found.lost) {
+        index.chunks[place as usize].is_lost = true;
+    }
     unsound.sort_by_key(|found| index.packs[found.pack].name);
     unsound
 }
@@ -83,10 +82,8 @@ fn scrub_pack(reader: &mut Reader<'_>, number: usize, places: &[u32]) -> Unsound
             });
             let loaded = reader.load(chunk, copy);
             *is_sound |= loaded.is_ok();
-            (first, reached) = (
-                first.or(before.and(loaded).err()),
-                chunk.offset + u64::from(chunk.stored),
-            );
+            first = first.or(before.and(loaded).err());
+            reached = chunk.range().end;
         }
         let rest = reader.with_stream(pack, copy, |stream, window| {
             stream.check(reached..pack.length, window)
@@ -95,7 +92,7 @@ fn scrub_pack(reader: &mut Reader<'_>, number: usize, places: &[u32]) -> Unsound
             .or(rest.err())
             .map(|cause| store.fault(Name::Pack(pack.name), copy, cause))
     };
-    let faults = (0..pack.fitting().count()).map(scrub_copy).collect();
+    let faults = (0..pack.copies()).map(scrub_copy).collect();
     let lost = places
         .iter()
         .zip(is_sound)

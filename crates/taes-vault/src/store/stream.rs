@@ -33,7 +33,7 @@ pub struct Stream<'a> {
     id: (PackName, usize),
     chunks: Chunks,
     front: Vec<u8>,
-    /// Of its plaintext.
+    /// The length of its plaintext.
     length: u64,
 }
 

@@ -37,7 +37,9 @@ fn fold(mut pieces: Pieces, put: Put<'_>) -> Result<Pieces> {
             count += 1;
             let is_last = count >= PIECES[0] && matches!(piece, Piece::Chunk(_, [0, ..], _))
                 || count == PIECES[1];
-            count *= usize::from(!is_last);
+            if is_last {
+                count = 0;
+            }
             is_last
         };
         let group = |group: &[Piece]| {

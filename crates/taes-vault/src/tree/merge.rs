@@ -31,7 +31,17 @@ struct Level {
     is_listing: bool,
 }
 
-/// It enters only the folders that it is told to.
+impl Level {
+    fn new(stored: Option<&Node>, is_listing: bool) -> Level {
+        Level {
+            stored: Listing::of(stored),
+            ahead: None,
+            is_listing,
+        }
+    }
+}
+
+/// A walk of both trees, which enters only the folders that it is told to.
 pub struct Merge<'a> {
     pub reader: Reader<'a>,
     pub walk: Walk,
@@ -44,15 +54,10 @@ impl<'a> Merge<'a> {
         root: Option<&Node>,
         reader: Reader<'a>,
     ) -> Result<Merge<'a>, taes_tree::Error> {
-        let levels = vec![Level {
-            stored: Listing::of(root),
-            ahead: None,
-            is_listing: true,
-        }];
         Ok(Merge {
             reader,
             walk: Walk::new(top, Order::Sorted)?,
-            levels,
+            levels: vec![Level::new(root, true)],
         })
     }
 
@@ -64,21 +69,13 @@ impl<'a> Merge<'a> {
         stored: Option<&Node>,
     ) -> Result<(), taes_tree::Error> {
         self.walk.enter(entry, folder)?;
-        self.levels.push(Level {
-            stored: Listing::of(stored),
-            ahead: None,
-            is_listing: true,
-        });
+        self.levels.push(Level::new(stored, true));
         Ok(())
     }
 
     /// The same for a folder that is only stored.
     pub fn enter_stored(&mut self, stored: Option<&Node>) {
-        self.levels.push(Level {
-            stored: Listing::of(stored),
-            ahead: None,
-            is_listing: false,
-        });
+        self.levels.push(Level::new(stored, false));
     }
 }
 

@@ -10,7 +10,6 @@ use crate::format::{List, Node, Part, Piece};
 use crate::store::Reader;
 
 /// An entry's pieces, with those that lie in further lists in their places.
-#[derive(Default)]
 pub struct Unfolding {
     /// The next one comes last.
     rest: Vec<Piece>,
@@ -44,7 +43,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// That of anything but a folder is empty.
+    /// The listing of anything but a folder is empty.
     pub fn of(folder: Option<&Node>) -> Listing {
         let pieces = folder
             .filter(|node| node.is_folder())
@@ -75,10 +74,9 @@ impl Listing {
             };
             match list {
                 Some(List::Nodes(nodes)) if is_in_order(&nodes) => {
-                    nodes
-                        .last()
-                        .into_iter()
-                        .for_each(|node| self.last.clone_from(&node.name));
+                    if let Some(node) = nodes.last() {
+                        self.last.clone_from(&node.name);
+                    }
                     self.nodes = nodes.into_iter().peekable();
                 }
                 _ => return Err(reader.store.error(Cause::Malformed)),

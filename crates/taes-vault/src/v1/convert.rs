@@ -121,10 +121,10 @@ fn copy(
         let read = reader
             .chunk(&id, size)
             .map(|bytes| window[filled..][..bytes.len()].copy_from_slice(bytes));
-        (filled, rest) = (
-            filled + if read.is_ok() { size as usize } else { 0 },
-            rest - u64::from(size),
-        );
+        if read.is_ok() {
+            filled += size as usize;
+        }
+        rest -= u64::from(size);
         let ends = rest == 0 || read.is_err();
         if ends || filled > Chunker::WINDOW * 3 / 4 {
             let lengths = reader.store.keys.chunker.cut(&window[..filled], ends);
@@ -133,7 +133,10 @@ fn copy(
             window.copy_within(cut..filled, 0);
             filled -= cut;
         }
-        new.extend(read.map_err(&lost).err().map(|()| piece));
+        if let Err(error) = read {
+            lost(error);
+            new.push(piece);
+        }
     }
     Ok(new)
 }

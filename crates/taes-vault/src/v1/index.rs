@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use taes_tree::{Access, Attributes, MAX_DEPTH, Time};
+use taes_tree::{Attributes, MAX_DEPTH, Time};
 
 use crate::error::{Cause, Result};
 use crate::format::{Body, Decoder, Encoder, FileBody, FolderBody, Node};
@@ -29,7 +29,7 @@ impl Head {
         }
     }
 
-    /// That of the snapshot which this state becomes, in whichever copy of the vault.
+    /// The id of the snapshot which this state becomes, in whichever copy of the vault.
     pub fn id(&self) -> Id {
         let mut bytes = self.generation.to_le_bytes().to_vec();
         Encoder(&mut bytes).time(self.written);
@@ -39,15 +39,15 @@ impl Head {
 
 pub struct Object {
     pub salt: [u8; 24],
-    /// Of its plaintext.
+    /// The length of its plaintext.
     pub length: u64,
 }
 
 pub struct Entry {
     /// How many folders lie above it.
     pub depth: usize,
-    /// Without any pieces. Nor has it what tells that a file need not be read again, since version 1 did not store all
-    /// of a file's attributes.
+    /// It has no pieces. Nor has it an inode or a time of change, so that the next backup reads the file again: version 1
+    /// did not store all of a file's attributes.
     pub node: Node,
     /// For a file that is not empty, the number of its object and where it starts there.
     pub place: (u32, u64),
@@ -66,7 +66,7 @@ pub fn decode_objects(input: &mut Decoder<impl Read>) -> Result<Vec<Object>, Cau
 pub fn decode_entries(
     input: &mut Decoder<impl Read>,
     objects: &[Object],
-    mut visit: impl FnMut(Entry),
+    mut visit: impl FnMut(Entry) -> Result<(), Cause>,
 ) -> Result<(), Cause> {
     // From the top down to the last entry: each one's name, and whether it is a folder.
     let mut line: Vec<(Vec<u8>, bool)> = Vec::new();
@@ -92,7 +92,7 @@ pub fn decode_entries(
         }
         line.truncate(*depth);
         line.push((node.name.clone(), node.is_folder()));
-        visit(entry);
+        visit(entry)?;
     }
     match input.0.read(&mut [0]).map_err(Cause::reading)? {
         0 => Ok(()),
@@ -103,11 +103,7 @@ pub fn decode_entries(
 fn decode_entry(input: &mut Decoder<impl Read>) -> Result<Entry, Cause> {
     let (depth, name, mut place) = (input.at_most(MAX_DEPTH as u64 + 1)?, input.text()?, (0, 0));
     let attributes = Attributes {
-        access: Access {
-            mode: input.at_most(0o7777)?,
-            user: input.number()?,
-            group: input.number()?,
-        },
+        access: input.access()?,
         modified: input.time()?,
         extended: Vec::new(),
     };

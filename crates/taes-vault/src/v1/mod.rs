@@ -65,7 +65,7 @@ impl Legacy {
         let generations =
             [&first, &spare].map(|opened| opened.as_ref().ok().map(|(head, _)| head.generation));
         let mut copies = [(0, first), (1, spare)];
-        // An older copy must not stand in for one that is merely beyond us.
+        // A copy in a newer format goes first, so that an older state never stands in for it.
         copies.sort_by_key(|(copy, opened)| {
             (
                 !matches!(opened, Err(Cause::Newer)),
@@ -74,25 +74,23 @@ impl Legacy {
         });
         let mut faults = Vec::new();
         for (copy, opened) in copies {
-            match opened.and_then(|(head, input)| {
-                (!is_replaced(&head.id()))
-                    .then(|| state::read(store, files, head, input))
-                    .transpose()
-            }) {
-                Ok(None) => return Legacy::Replaced,
-                Ok(Some(None)) => return Legacy::Absent,
-                Ok(Some(Some((snapshot, index)))) => {
+            if opened
+                .as_ref()
+                .is_ok_and(|(head, _)| is_replaced(&head.id()))
+            {
+                return Legacy::Replaced;
+            }
+            match opened.and_then(|(head, input)| state::read(store, files, head, input)) {
+                Ok(None) => return Legacy::Absent,
+                Ok(Some((snapshot, index))) => {
                     let is_one_behind = generations[0].is_some()
                         && generations[0] == generations[1].map(|spare| spare.wrapping_add(1));
                     let flaws = flaws(store, copy, copy == 0 && is_one_behind);
-                    return Legacy::Present(
-                        State {
-                            snapshot,
-                            index,
-                            flaws,
-                        }
-                        .into(),
-                    );
+                    return Legacy::Present(Box::new(State {
+                        snapshot,
+                        index,
+                        flaws,
+                    }));
                 }
                 Err(Cause::Newer) => {
                     return Legacy::Unreadable(Cause::Newer.at(store.storage.path(V1_INDEX[copy])));
@@ -103,11 +101,8 @@ impl Legacy {
         // Objects without any index are a vault that has lost it.
         let has_objects =
             store.keys.newest().is_none() && files.packs().any(|name| name.key == Id::VERSION_1);
-        match !has_objects
-            && faults
-                .iter()
-                .all(|error| matches!(error.cause, Cause::Missing))
-        {
+        let is_missing = |error: &Error| matches!(error.cause, Cause::Missing);
+        match !has_objects && faults.iter().all(is_missing) {
             true => Legacy::Absent,
             false => Legacy::Unreadable(faults.remove(0)),
         }
@@ -137,17 +132,6 @@ impl Legacy {
 
     pub fn flaws(&self) -> &[Flaw] {
         self.state().map_or(&[], |state| &state.flaws)
-    }
-
-    /// Fails if it is unreadable.
-    pub fn take_error(&mut self) -> Result {
-        match std::mem::replace(self, Legacy::Absent) {
-            Legacy::Unreadable(error) => Err(error),
-            other => {
-                *self = other;
-                Ok(())
-            }
-        }
     }
 }
 

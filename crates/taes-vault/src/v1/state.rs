@@ -2,10 +2,10 @@
 
 use std::io::Read;
 
-use super::index::{Entry, Head, decode_entries, decode_objects};
+use super::index::{Head, decode_entries, decode_objects};
 use crate::error::{Cause, Result};
 use crate::format::{
-    Body, Class, Decoder, Name, PackName, Part, Piece, RecordName, Role, Snapshot,
+    Body, ChunkId, Class, Decoder, Name, PackName, Part, Piece, RecordName, Role, Snapshot,
 };
 use crate::id::Id;
 use crate::store::{Chunk, Files, Index, Pack, Store, file_size};
@@ -46,47 +46,30 @@ pub fn read(
         lists.insert(id, bytes.to_vec());
         Ok(id)
     };
-    let (mut builder, mut built) = (Builder::default(), Ok(()));
-    decode_entries(
-        &mut input,
-        &objects,
-        |Entry {
-             depth,
-             mut node,
-             place: (pack, start),
-         }| {
-            if let Body::File(file) = &mut node.body {
-                for offset in (start..start + file.size).step_by(STEP as usize) {
-                    let size = (start + file.size - offset).min(STEP) as u32;
-                    let object = &packs[pack as usize];
-                    let id = blake3::hash(
-                        &[
-                            &object.name.salt[..],
-                            &offset.to_le_bytes(),
-                            &size.to_le_bytes(),
-                        ]
-                        .concat(),
-                    )
-                    .into();
-                    let is_lost = object.sizes[0] != Some(file_size(object.length));
-                    chunks.push(Chunk {
-                        id,
-                        offset,
-                        pack,
-                        stored: size,
-                        size,
-                        is_lost,
-                    });
-                    file.pieces.push(Piece::Chunk(Part::Data, id, size));
-                }
+    let mut builder = Builder::default();
+    decode_entries(&mut input, &objects, |mut entry| {
+        if let Body::File(file) = &mut entry.node.body {
+            let (pack, start) = entry.place;
+            for offset in (start..start + file.size).step_by(STEP as usize) {
+                let size = (start + file.size - offset).min(STEP) as u32;
+                let object = &packs[pack as usize];
+                let id = id_of_range(object, offset, size);
+                let is_lost = object.sizes[0] != Some(file_size(object.length));
+                chunks.push(Chunk {
+                    id,
+                    offset,
+                    pack,
+                    stored: size,
+                    size,
+                    is_lost,
+                });
+                file.pieces.push(Piece::Chunk(Part::Data, id, size));
             }
-            built = std::mem::replace(&mut built, Ok(()))
-                .and_then(|()| builder.add_at(depth, node, put));
-        },
-    )?;
-    built
-        .and_then(|()| builder.leave_to(0, put))
-        .map_err(|error| error.cause)?;
+        }
+        let added = builder.add_at(entry.depth, entry.node, put);
+        added.map_err(|error| error.cause)
+    })?;
+    builder.leave_to(0, put).map_err(|error| error.cause)?;
     index.packs = packs;
     index.sort();
     let name = RecordName {
@@ -100,17 +83,23 @@ pub fn read(
         .iter()
         .map(|pack| file_size(pack.length))
         .fold(0, u64::saturating_add);
-    Ok(builder.root.map(|root| {
-        (
-            Snapshot {
-                name,
-                time: head.written,
-                source: None,
-                totals: builder.totals,
-                added,
-                root,
-            },
-            index,
-        )
-    }))
+    let snapshot = builder.root.map(|root| Snapshot {
+        name,
+        time: head.written,
+        source: None,
+        totals: builder.totals,
+        added,
+        root,
+    });
+    Ok(snapshot.map(|snapshot| (snapshot, index)))
+}
+
+/// Version 1 has no hashes of contents, so a chunk is named by where it lies.
+fn id_of_range(object: &Pack, offset: u64, size: u32) -> ChunkId {
+    let place = [
+        &object.name.salt[..],
+        &offset.to_le_bytes(),
+        &size.to_le_bytes(),
+    ];
+    blake3::hash(&place.concat()).into()
 }

@@ -23,12 +23,11 @@ pub fn compare(
     observer.start(Some(snapshot.totals.bytes));
     let merge = Merge::new(top, Some(&snapshot.root), view.reader(snapshot))
         .map_err(|error| Cause::Tree(error).at(top.path()))?;
-    let vault = Stat::at(&view.store.storage.path("")).ok();
     let mut comparison = Comparison {
         merge,
         top,
         filter,
-        vault,
+        vault: view.store.stat(),
         observer,
         path: PathBuf::new(),
         touched: 0,
@@ -36,17 +35,13 @@ pub fn compare(
     view.store.budget.share(&mut comparison, |files| {
         let (mut reader, mut buffer) = (view.reader(snapshot), Buffer::default());
         for (entry, node) in files {
-            // Damage to the vault's copy has been told.
+            // Damage to the vault's copy has been told already, and is no difference.
             let is_same = entry.open().is_ok_and(|(file, _)| {
                 has_contents(&file, node.pieces(), &mut reader, &mut buffer).unwrap_or(true)
             });
             if !is_same {
-                observer.problem(
-                    &Cause::Differs(
-                        "it cannot be read, or its contents are not the vault's".into(),
-                    )
-                    .at(entry.path()),
-                );
+                let how = "it cannot be read, or its contents are not the vault's";
+                observer.problem(&Cause::Differs(how.into()).at(entry.path()));
             }
             observer.advance(node.size());
         }
@@ -64,7 +59,7 @@ struct Comparison<'a> {
     filter: &'a Filter,
     vault: Option<Stat>,
     observer: &'a dyn Observer,
-    /// That of the folder that it is in, below the top.
+    /// The path of the folder that it is in, below the top.
     path: PathBuf,
     touched: u64,
 }
@@ -100,23 +95,19 @@ impl Comparison<'_> {
             None => Some("it is not in the vault".into()),
         };
         let is_alike = difference.is_none();
-        difference
-            .into_iter()
-            .for_each(|how| self.tell(&path, Cause::Differs(how)));
+        if let Some(how) = difference {
+            self.tell(&path, Cause::Differs(how));
+        }
         if stat.kind == EntryKind::Folder {
             let folder = self.merge.walk.open(entry)?;
             self.merge.enter(entry, &folder, stored)?;
             self.path = path;
-        } else if let Some(Node {
-            attributes: Attributes {
+        } else if is_alike && let Some(stored) = stored {
+            let Attributes {
                 access, modified, ..
-            },
-            ..
-        }) = stored.filter(|_| is_alike)
-        {
-            self.touched += u64::from(
-                (access.user, access.group, *modified) != (stat.user, stat.group, stat.modified),
-            );
+            } = stored.attributes;
+            let was = (access.user, access.group, modified);
+            self.touched += u64::from(was != (stat.user, stat.group, stat.modified));
         }
         Ok(is_alike && stat.kind == EntryKind::File && stat.size > 0)
     }

@@ -15,18 +15,14 @@ impl View<'_> {
     /// Checks all but the packs' contents.
     pub(super) fn check_records(&self, observer: &dyn Observer) {
         let (store, keys) = (self.store, &self.store.keys);
-        keys.foreign.iter().for_each(|(name, _)| {
-            match keys
-                .newest()
-                .is_some_and(|newest| newest.order > name.order)
-            {
-                true => observer.notice(
-                    &store.storage.path(&Name::Record(*name).to_string()),
-                    &Notice::Flawed(&Cause::UnknownKey),
-                ),
-                false => observer.problem(&store.fault(Name::Record(*name), 0, Cause::Rekeyed)),
+        for &(name, _) in &keys.foreign {
+            let path = store.storage.path(&Name::Record(name).to_string());
+            let is_earlier = keys.newest().is_some_and(|ours| ours.order > name.order);
+            match is_earlier {
+                true => observer.notice(&path, &Notice::Flawed(&Cause::UnknownKey)),
+                false => observer.problem(&Cause::Rekeyed.at(path)),
             }
-        });
+        }
         let needed = BTreeSet::from_iter(
             keys.tips
                 .iter()
@@ -82,24 +78,22 @@ impl View<'_> {
             .map(Name::to_string);
         // One line stands for all the files of version 1.
         let of_version_1 = matches!(self.legacy, Legacy::Replaced).then(|| V1_INDEX[0].to_owned());
-        leftovers
-            .chain(of_version_1)
-            .for_each(|name| observer.notice(&store.storage.path(&name), &Notice::Leftover));
-        self.files
-            .strangers
-            .iter()
-            .for_each(|name| observer.notice(&store.storage.path(name), &Notice::Stranger));
+        for name in leftovers.chain(of_version_1) {
+            observer.notice(&store.storage.path(&name), &Notice::Leftover);
+        }
+        for name in &self.files.strangers {
+            observer.notice(&store.storage.path(name), &Notice::Stranger);
+        }
     }
 
     pub(super) fn check_record(&self, name: RecordName, observer: &dyn Observer) {
         let faults = self.store.audit(name);
-        let unreadable = self.unreadable.iter().find(|(other, _)| *other == name);
-        match (&faults, unreadable) {
+        match (&faults, self.why_unreadable(name)) {
             ([Some(first), None], None) if self.may_be_unfinished(name) => {
                 observer.notice(&first.path, &Notice::Unfinished)
             }
             // Both copies authenticate, and cannot be decoded.
-            ([None, None], Some((_, error))) => observer.problem(error),
+            ([None, None], Some(error)) => observer.problem(error),
             _ => faults
                 .iter()
                 .flatten()
@@ -117,27 +111,19 @@ pub fn check_packs(
     observer: &dyn Observer,
 ) {
     let mut survey = Survey::new(store, index);
-    snapshots
-        .iter()
-        .for_each(|each| _ = survey.of(each.root.pieces()));
-    let (met, mut is_needed) = (survey.into_met(), vec![false; index.packs.len()]);
-    index
-        .chunks
-        .iter()
-        .zip(&met)
-        .for_each(|(chunk, met)| is_needed[chunk.pack as usize] |= met);
-
+    for each in snapshots {
+        survey.of(each.root.pieces());
+    }
+    let met = survey.into_met();
+    let mut is_needed = vec![false; index.packs.len()];
+    // For each pack, whether it has a needed listing that no sound pack has.
     let mut is_sole = vec![false; index.packs.len()];
-    for (chunk, _) in index
-        .chunks
-        .iter()
-        .zip(&met)
-        .filter(|&(chunk, met)| *met && index.pack_of(chunk).name.class == Class::Lists)
-    {
-        is_sole[chunk.pack as usize] |= index
-            .copies(&chunk.id)
-            .iter()
-            .all(|copy| !index.pack_of(copy).seems_sound());
+    for (chunk, _) in index.chunks.iter().zip(&met).filter(|&(_, met)| *met) {
+        is_needed[chunk.pack as usize] = true;
+        if index.pack_of(chunk).name.class == Class::Lists {
+            let mut copies = index.copies(&chunk.id).iter();
+            is_sole[chunk.pack as usize] |= copies.all(|copy| !index.pack_of(copy).seems_sound());
+        }
     }
 
     // Damage that a backup has made good, as far as it could, is no news. What it still costs is told with the entries.
@@ -153,22 +139,13 @@ pub fn check_packs(
     ) {
         let pack = &index.packs[unsound.pack];
         // A run that is stopped as it writes or removes a pack of listings leaves the spare alone.
-        let is_unfinished = !is_sole[unsound.pack]
-            && matches!(
-                unsound.faults[..],
-                [
-                    Some(Error {
-                        cause: Cause::Missing,
-                        ..
-                    }),
-                    None
-                ]
-            );
-        unsound
-            .faults
-            .iter()
-            .flatten()
-            .for_each(|error| tell(error, !pack.is_known_damaged && !is_unfinished));
+        let is_unfinished = match &unsound.faults[..] {
+            [Some(first), None] => matches!(first.cause, Cause::Missing) && !is_sole[unsound.pack],
+            _ => false,
+        };
+        for error in unsound.faults.iter().flatten() {
+            tell(error, !pack.is_known_damaged && !is_unfinished);
+        }
     }
     let mut is_missed = vec![false; index.packs.len()];
     for (chunk, _) in index

@@ -71,9 +71,8 @@ impl Vault<'_> {
                 .filter(|each| job.at.is_none() || each.id() == subject.id())
                 .cloned(),
         );
-        let (of_version_1, others): (Vec<_>, Vec<_>) = checked
-            .iter()
-            .partition(|each| each.name.key == Id::VERSION_1);
+        let (of_version_1, others): (Vec<_>, Vec<_>) =
+            checked.iter().partition(|each| each.is_version_1());
         if job.at.is_some() && of_version_1.is_empty() {
             view.check_record(subject.name, observer);
         }
@@ -91,16 +90,14 @@ impl Vault<'_> {
             .filter(|each| **each == subject)
             .chain(checked.iter().rev().filter(|each| **each != subject))
         {
-            let survey = surveys[usize::from(each.name.key == Id::VERSION_1)]
+            let survey = surveys[usize::from(each.is_version_1())]
                 .as_mut()
                 .expect("it has an index");
             if survey.of(each.root.pieces()) != State::Whole {
                 let sound = losses.tell(survey, each, *each == subject, observer);
-                lost += if *each == subject {
-                    (each.totals.files + each.totals.links).saturating_sub(sound)
-                } else {
-                    0
-                };
+                if *each == subject {
+                    lost += (each.totals.files + each.totals.links).saturating_sub(sound);
+                }
                 observer.problem(&store.error(Cause::Incomplete(each.id())));
                 incomplete += 1;
             }

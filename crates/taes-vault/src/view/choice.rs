@@ -46,10 +46,10 @@ impl View<'_> {
                     .zip(each.source.as_ref())
                     .is_none_or(|(wanted, its)| wanted == its)
         };
-        // Without a time, the last of them counts.
+        // Without a time all keys are equal, and `max_by_key` takes the last.
         let when = |each: &&Snapshot| time.map(|_| each.time);
         let chosen = self.trusted().filter(is_due).max_by_key(when);
-        let vault = &self.store.storage.path("");
+        let vault = &self.store.path();
         if let Some(passed) = self
             .snapshots
             .iter()

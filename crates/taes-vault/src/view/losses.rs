@@ -43,7 +43,7 @@ impl View<'_> {
             .into_iter()
     }
 
-    /// Those that this machine has given up, and that no index says so of yet.
+    /// The snapshots that this machine has given up, and that no index lists as removed yet.
     pub(crate) fn given_up(&self) -> impl Iterator<Item = Id> + use<> {
         self.lacks(&self.seen.given_up).into_iter()
     }
@@ -52,6 +52,19 @@ impl View<'_> {
     pub(crate) fn gone(&self) -> impl Iterator<Item = Id> + use<> {
         self.lacks(self.seen.snapshots.difference(&self.history.present))
             .into_iter()
+    }
+
+    /// Why no copy of a snapshot or an index can be read, if none can.
+    pub(crate) fn why_unreadable(&self, name: RecordName) -> Option<&Error> {
+        let found = self.unreadable.iter().find(|(other, _)| *other == name);
+        found.map(|(_, error)| error)
+    }
+
+    /// The indexes that are there, and cannot be read.
+    pub(crate) fn unreadable_indexes(&self) -> impl Iterator<Item = &(RecordName, Error)> {
+        self.unreadable
+            .iter()
+            .filter(|(name, _)| name.role == Role::Index)
     }
 
     /// The snapshots that are there, and cannot be read.
@@ -69,17 +82,17 @@ impl View<'_> {
             .collect()
     }
 
-    /// Tells why each of those is so.
+    /// Tells why each [unavailable](Self::unavailable) snapshot is so.
     pub fn tell_of_unavailable(&self, observer: &dyn Observer) {
-        self.unreadable_snapshots().for_each(|(name, error)| {
-            observer.notice(&error.path, &Notice::Unavailable(name.id, &error.cause))
-        });
-        self.missing().for_each(|id| {
+        for (name, error) in self.unreadable_snapshots() {
+            observer.notice(&error.path, &Notice::Unavailable(name.id, &error.cause));
+        }
+        for id in self.missing() {
             observer.notice(
-                &self.store.storage.path(""),
+                &self.store.path(),
                 &Notice::Unavailable(id, &Cause::Missing),
-            )
-        });
+            );
+        }
     }
 
     /// Tells of what a run that only reads can do without, and of all that this machine misses.
@@ -91,10 +104,7 @@ impl View<'_> {
             .iter()
             .filter_map(|tip| Some((tip.name?, self.store.audit(tip.name?)[0].take()?)));
         let first_keys = Vec::from_iter(first_keys);
-        let indexes = self
-            .unreadable
-            .iter()
-            .filter(|(name, _)| name.role == Role::Index);
+        let indexes = self.unreadable_indexes();
         let of_records = self.flawed.iter().chain(indexes).chain(&first_keys);
         let of_records = of_records
             .filter(|(name, _)| !self.may_be_unfinished(*name))
@@ -106,21 +116,17 @@ impl View<'_> {
     }
 
     pub(crate) fn tell_of_losses(&self, observer: &dyn Observer) {
-        self.gone().for_each(|id| {
-            observer.notice(&self.store.storage.path(""), &Notice::SnapshotGone(id))
-        });
+        for id in self.gone() {
+            observer.notice(&self.store.path(), &Notice::SnapshotGone(id));
+        }
         self.tell_of_revoked(observer);
     }
 
     /// Tells of the snapshots that would be the newest, were their key not given up.
     pub(crate) fn tell_of_revoked(&self, observer: &dyn Observer) {
-        let revoked = self
-            .snapshots
-            .iter()
-            .rev()
-            .take_while(|each| self.is_revoked(each));
-        revoked.for_each(|each| {
-            observer.notice(&self.store.storage.path(""), &Notice::Revoked(each.id()))
-        });
+        let newest_first = self.snapshots.iter().rev();
+        for each in newest_first.take_while(|each| self.is_revoked(each)) {
+            observer.notice(&self.store.path(), &Notice::Revoked(each.id()));
+        }
     }
 }

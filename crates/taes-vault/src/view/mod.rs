@@ -36,7 +36,6 @@ pub struct View<'a> {
     pub(crate) legacy: Legacy,
     /// What this machine had seen before.
     pub(crate) seen: Seen,
-
     _held: Option<Box<dyn Sync + 'a>>,
 }
 
@@ -51,18 +50,13 @@ impl<'a> View<'a> {
                 false => unreadable.push((name, error)),
             });
         let (read, mut snapshots) = (Mutex::new(Vec::new()), Vec::new());
-        store.budget.share(
-            Vec::from_iter(files.records(Role::Snapshot)).into_iter(),
-            |names| {
-                let each = Vec::from_iter(names.map(|name| {
-                    (
-                        name,
-                        store.read_record(name, |input| Snapshot::decode(input, name)),
-                    )
-                }));
-                lock(&read).extend(each);
-            },
-        );
+        let names = Vec::from_iter(files.records(Role::Snapshot));
+        store.budget.share(names.into_iter(), |names| {
+            for name in names {
+                let result = store.read_record(name, |input| Snapshot::decode(input, name));
+                lock(&read).push((name, result));
+            }
+        });
         for (name, result) in std::mem::take(&mut *lock(&read)) {
             match result {
                 Ok(snapshot_and_flaw) => snapshots.push(snapshot_and_flaw),
@@ -93,7 +87,11 @@ impl<'a> View<'a> {
         });
         unreadable.sort_by_key(|(name, _)| *name);
 
-        let legacy = Legacy::load(store, &files, |id| ids.contains(id));
+        let is_of_version_1 = snapshots.is_empty() && store.keys.newest().is_none();
+        let legacy = match Legacy::load(store, &files, |id| ids.contains(id)) {
+            Legacy::Unreadable(error) if is_of_version_1 => return Err(error),
+            legacy => legacy,
+        };
         snapshots.extend(legacy.snapshot().cloned());
         snapshots.sort_by_key(|each| (each.name.order, each.id()));
         let seen = options.recall(&store.keys);
@@ -109,9 +107,6 @@ impl<'a> View<'a> {
             seen,
             _held: None,
         };
-        if view.snapshots.is_empty() && store.keys.newest().is_none() {
-            view.legacy.take_error()?;
-        }
         if options.accepts_loss {
             view.seen.given_up = view.missing().collect();
         }
@@ -130,7 +125,7 @@ impl<'a> View<'a> {
     pub(crate) fn to_remember(&self) -> Seen {
         let newest = self
             .trusted()
-            .rfind(|each| each.name.key != Id::VERSION_1)
+            .rfind(|each| !each.is_version_1())
             .map(Snapshot::id);
         let is_finished = |&name: &RecordName| self.files.sizes(Name::Record(name))[0].is_some();
         let order = self
@@ -166,7 +161,7 @@ impl<'a> View<'a> {
         let is_read = |name: &RecordName| {
             self.store.keys.trusts(name.key)
                 && !self.history.removed.contains(&name.id)
-                && self.unreadable.iter().all(|(other, _)| other != name)
+                && self.why_unreadable(*name).is_none()
         };
         let snapshots = self
             .snapshots

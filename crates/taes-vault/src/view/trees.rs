@@ -7,7 +7,6 @@ use taes_tree::step_from;
 use super::View;
 use crate::error::{Cause, Result};
 use crate::format::{Node, Snapshot};
-use crate::id::Id;
 use crate::store::{Index, Reader};
 use crate::tree::{Listing, State, Survey, Walker};
 
@@ -16,7 +15,7 @@ impl<'a> View<'a> {
     pub(crate) fn index_of(&self, snapshot: &Snapshot) -> &Index {
         self.legacy
             .index()
-            .filter(|_| snapshot.name.key == Id::VERSION_1)
+            .filter(|_| snapshot.is_version_1())
             .unwrap_or(&self.index)
     }
 
@@ -26,9 +25,9 @@ impl<'a> View<'a> {
 
     /// The state of each of the snapshots. `survey` is one of the vault's own index.
     pub(crate) fn states(&self, survey: &mut Survey<'_>) -> Vec<State> {
-        let state = |each: &Snapshot| match each.name.key {
-            Id::VERSION_1 => Survey::new(self.store, self.index_of(each)).of(each.root.pieces()),
-            _ => survey.of(each.root.pieces()),
+        let state = |each: &Snapshot| match each.is_version_1() {
+            true => Survey::new(self.store, self.index_of(each)).of(each.root.pieces()),
+            false => survey.of(each.root.pieces()),
         };
         self.snapshots.iter().map(state).collect()
     }
@@ -77,7 +76,7 @@ impl<'a> View<'a> {
                         break next;
                     }
                     Ok(Some(next)) if *next.name < *name => lost = None,
-                    // There a name may be given with escapes, and so stand later than it would sort.
+                    // On Windows a name may be given with escapes, and so stand later than it would sort.
                     Ok(Some(_)) if cfg!(windows) => {}
                     Ok(_) => {
                         return Err(lost

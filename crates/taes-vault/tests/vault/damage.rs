@@ -1,4 +1,4 @@
-//! What the storage can do to a vault's files.
+//! What the storage can do to a vault's files: each in turn is changed, cut, swapped and removed.
 
 use std::path::PathBuf;
 

@@ -1,7 +1,9 @@
-//! Two machines edit, back up, prune and rekey at random, on two copies of a vault that are copied into each other. Any
-//! call may fail or be the last, and two runs may take turns call by call.
+//! A seeded model. Two machines edit, back up, prune and rekey at random, on two copies of a vault in memory that are
+//! copied into each other in any order. Any call to the storage may fail or be the last, and two runs may take turns
+//! call by call.
 //!
-//! Every snapshot that a run has reported must restore exactly, until a rule removes it.
+//! Every snapshot that a run has reported must restore exactly, until a rule removes it. The names of a vault's files
+//! are random whatever the seed, so a failure may take a few tries to repeat.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};

@@ -1,4 +1,5 @@
-//! One run goes whole between any two calls of another, as on a second machine.
+//! One run goes whole between any two calls of another, as on a second machine: a prune within a backup, the other way
+//! round, and so on.
 
 use std::io;
 use std::sync::Mutex;
