@@ -465,7 +465,8 @@ fn any_range_of_a_mode_that_can_seek() {
                 };
                 run.gives(&plaintext[offset..size.min(offset + length)]);
             }
-            for past in [size as u64 + 1, size as u64 + 5000, u64::MAX] {
+            let end = size as u64;
+            for past in [end + 1, end + 16, end + 5000, u64::MAX] {
                 let message = format!("the plaintext has {size} bytes");
                 sandbox
                     .taes(&format!("decrypt c {options} --offset {past}"))

@@ -246,16 +246,18 @@ impl Format for Raw {
                 offset: start + batch.offset,
                 ..*batch
             };
+            // This comes first: an offset past the end may leave less than a block to decrypt, which would pass for damage.
+            if batch.last
+                && let Some(part) = self.part
+            {
+                part.check(batch.offset + batch.length as u64)?;
+            }
             let result = if shape.parallel {
                 let mode = &mut self.mode_at(batch.offset, batch.previous);
                 self.transform(mode, direction, batch, buffer)?
             } else {
                 self.transform(&mut lock(&serial), direction, batch, buffer)?
             };
-            match self.part {
-                Some(part) if batch.last => part.check(batch.offset + batch.length as u64)?,
-                _ => {}
-            }
             Ok(self
                 .part
                 .map_or(result, |part| part.within(batch.offset, batch.length)))
