@@ -12,21 +12,17 @@ from typing import Any
 from fsspec.implementations.local import LocalFileSystem
 
 from . import _native
+from ._conditions import S3Object, tells_of_change
+from ._destinations import Destinations
 from ._errors import Error, ParameterError
-from ._stores import beneath, uncached
+from ._stores import beneath, drop_cached, uncached
+from ._targets import Target
 
 if sys.platform != "win32":
     import fcntl
 
 # Files can share a header, of up to 1 MiB. The salt after it tells one from any other.
 _START = (1 << 20) + 24
-# What s3fs carries over to the object that an append makes.
-_S3_HEADERS = {
-    *("CacheControl", "Expires", "Metadata", "StorageClass", "WebsiteRedirectLocation"),
-    *("ContentDisposition", "ContentEncoding", "ContentLanguage", "ContentType"),
-    *("BucketKeyEnabled", "ServerSideEncryption", "SSECustomerAlgorithm", "SSEKMSKeyId"),
-    *("ObjectLockLegalHoldStatus", "ObjectLockMode", "ObjectLockRetainUntilDate"),
-}
 
 # The appends that are between their last check and their end, by process, kind of store and path.
 _publishing: dict[tuple[object, ...], Appending] = {}
@@ -44,6 +40,9 @@ class Appending:
         # A cache may hold an old copy, from which an append would undo all that came after it.
         self.store, self.path = uncached(store, path)
         self._is_local = isinstance(self.store, LocalFileSystem)
+        self._given = store, path
+        # First, so that its condition also covers a change while the old contents are read.
+        self._object = S3Object(self.store, self.path) if hasattr(self.store, "call_s3") else None
         self._start = self._read_start()
 
     def _read_start(self) -> bytes | None:
@@ -60,18 +59,16 @@ class Appending:
         return bool(self._start)
 
     @property
-    def is_exclusive(self) -> bool:
+    def _is_exclusive(self) -> bool:
         """A new local file has nothing to lock, so it must not replace one that appears."""
         return self._start is None and self._is_local and not os.path.islink(self.path)
 
-    def headers(self) -> dict[str, Any]:
-        """The options that give a new S3 object the old one's headers."""
-        if self._start is None or not hasattr(self.store, "call_s3"):
-            return {}
-        bucket, key, _ = self.store.split_path(self.path)
-        old = self.store.call_s3("head_object", Bucket=bucket, Key=key)
-        kept = _S3_HEADERS - self.store.s3_additional_kwargs.keys()
-        return {name: it for name, it in old.items() if name in kept}
+    def destination(self, usual: Destinations, path: str, options: dict[str, Any]) -> Target:
+        """The new file. On S3 it goes past any cache, whose upload would take no condition."""
+        if self._object:
+            usual, path = Destinations(self.store), self.path
+            options = self._object.headers() | options
+        return usual.open(path, self._is_exclusive, options, self._publish)
 
     def check_secret(self, secret: _native.Secret) -> None:
         if not secret.bare and not _native.has_readers_of(secret, self._start or b""):
@@ -92,16 +89,32 @@ class Appending:
                 return not isinstance(error, BlockingIOError)
         return True
 
+    def _changed(self) -> Error:
+        return Error(
+            f"another writer changed or locked {self.path!r} during this append, which was "
+            "discarded; append again, one writer at a time"
+        )
+
     @contextlib.contextmanager
-    def publishing(self) -> Iterator[None]:
-        """Refuse if the file has changed, and keep other appends out until the block ends."""
+    def noticing_changes(self) -> Iterator[None]:
+        """Turn the store's own word of another writer into ours."""
+        try:
+            yield
+        except OSError as error:
+            if tells_of_change(error):
+                raise self._changed() from error
+            raise
+
+    def _publish(self, target: Target) -> None:
+        """Commit unless the file has changed, and keep other appends out meanwhile."""
         name = (os.getpid(), type(self.store), self.path)
-        with contextlib.ExitStack() as held:
+        with contextlib.ExitStack() as held, self.noticing_changes():
             if is_first := _publishing.setdefault(name, self) is self:
                 held.callback(_publishing.pop, name)
             if not (is_first and self._lock_file(held) and self._read_start() == self._start):
-                raise Error(
-                    f"another writer changed or locked {self.path!r} during this append, which "
-                    "was discarded; append again, one writer at a time"
-                )
-            yield
+                raise self._changed()
+            if self._object:
+                self._object.replace(target)
+                drop_cached(*self._given)
+            else:
+                target.commit()

@@ -20,7 +20,7 @@ from ._targets import Device, Relayed, Spooled, Target, already_exists, at_path
 # With `autocommit=False`, these stores write to the server's /tmp, which may not exist.
 _NEED_TMP = {"ftp", "sftp"}
 
-_Guard = Callable[[], contextlib.AbstractContextManager[None]]
+_Guard = Callable[[Target], None]
 
 
 class _Upload(Target):
@@ -87,15 +87,14 @@ class _Deferred(_Upload):
 
 
 class _Guarded(Relayed):
-    """A file that is published within `guard`, which can refuse that."""
+    """A file that `guard` commits, or refuses to."""
 
     def __init__(self, target: Target, guard: _Guard) -> None:
         super().__init__(target)
         self._guard = guard
 
     def commit(self) -> None:
-        with self._guard():
-            self._target.commit()
+        self._guard(self._target)
 
 
 class Held(Relayed):
@@ -154,7 +153,7 @@ class Destinations:
         options: dict[str, Any],
         guard: _Guard | None = None,
     ) -> Target:
-        """The file is published within `guard`, which can refuse that."""
+        """With a `guard`, that commits the file, or refuses to."""
         store, path = beneath(self._store, path)
         if exclusive and store.exists(path):
             raise already_exists(path)

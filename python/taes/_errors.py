@@ -52,6 +52,16 @@ class DamagedError(AuthenticationError):
     """A sealed file is damaged or cut short."""
 
 
+def add_to_message(error: BaseException, text: str) -> None:
+    """Say more in another's exception, which keeps its class."""
+    if isinstance(error, OSError) and error.strerror:
+        error.strerror += f"; {text}"
+    elif error.args == (str(error),):
+        error.args = (f"{error}; {text}",)
+    else:
+        error.add_note(text)
+
+
 def warn(message: str) -> None:
     """Warn at the nearest caller outside this package. Unlike `warnings.warn`, do so each time."""
     frame = sys._getframe()

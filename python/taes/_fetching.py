@@ -8,13 +8,14 @@ import os
 import shutil
 import tempfile
 import weakref
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from fsspec.implementations.cached import CachingFileSystem
 from fsspec.spec import AbstractBufferedFile
 
 from . import _native
-from ._errors import Error
+from ._errors import Error, FormatError
 from ._stored_files import StoredReader
 from ._stores import beneath, protocols
 from ._targets import MOST_IN_MEMORY
@@ -107,6 +108,22 @@ def _for_ciphertext(store: Any, options: Info) -> Info:
     return options
 
 
+@contextlib.contextmanager
+def explaining_strays(store: Any, path: str) -> Iterator[None]:
+    """Say what to do about a stored file that was never sealed."""
+    try:
+        yield
+    except FormatError as error:
+        if "not a sealed file:" in str(error):
+            remedy = "if it is plaintext, read it without taes:: and write it again with it"
+            with contextlib.suppress(OSError):
+                if store.size(path) == 0:
+                    error.args = (f"{path!r}: not a sealed file: it is empty",)
+                    remedy = "if it should hold data, write it again"
+            error.args = (f"{error}; {remedy}, or else move it away from the sealed files",)
+        raise
+
+
 def _proved(file: Any, secret: _native.Secret, path: str) -> StoredReader:
     with contextlib.ExitStack() as on_error:
         reader = on_error.enter_context(StoredReader(file, secret, path))
@@ -137,7 +154,12 @@ class Sources:
         self, secret: _native.Secret, path: str, options: Info, prefetch: Prefetch
     ) -> tuple[StoredReader, Info]:
         """A reader whose size is proved, and the store's details of the file if it gave them."""
-        options = _for_ciphertext(self._store, options)
+        with explaining_strays(self._store, path):
+            return self._open(secret, path, _for_ciphertext(self._store, options), prefetch)
+
+    def _open(
+        self, secret: _native.Secret, path: str, options: Info, prefetch: Prefetch
+    ) -> tuple[StoredReader, Info]:
         file = self._store.open(path, "rb", **options)
         if isinstance(file, io.BytesIO):
             # `memory://` gives all its readers one object, and so one position.

@@ -2,25 +2,38 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 from typing import Any
 
 import fsspec
 
+from . import _callers
 from ._secret import Secret, resolve
 
 _SECRET_OPTIONS = ("password", "key", "key_file", "bare")
+_SECRETS = ("secret", "password", "key", "key_file")
+# The local disk would take any other option too, and ignore it.
+_FOR_THE_DISK = {
+    *("auto_mkdir", "asynchronous", "skip_instance_cache"),
+    *("use_listings_cache", "listings_expiry_time", "max_paths"),
+}
 
 
 class HidingSecrets(type(fsspec.AbstractFileSystem)):  # type: ignore[misc]
     """Turns a password or key into a `Secret`, since fsspec stores and hashes the arguments."""
 
     def __call__(cls, *args: Any, **options: Any) -> Any:
+        _callers.refuse_cache()
+        is_printable = any(options.get(name) is not None for name in ("password", "key"))
         options = fsspec.config.apply_config(cls, options)
         if options.keys() & {"recipients", "identities"}:
             raise TypeError("give public keys as secret=taes.Secret(recipients=…, identities=…)")
         if "context" in options:
             raise TypeError("the file system binds no context; pass context= to taes.open")
+        _check_secrets(options)
+        if is_printable:
+            _callers.refuse_dask()
         password, key, key_file, bare = (options.pop(name, None) for name in _SECRET_OPTIONS)
         if key_file is not None and options.get("secret") is None and password is None:
             # Read once, since it may be a pipe.
@@ -39,6 +52,37 @@ class HidingSecrets(type(fsspec.AbstractFileSystem)):  # type: ignore[misc]
         if key_file is not None:
             fs._for_json |= {"key_file": os.path.abspath(os.fsdecode(key_file)), "bare": bool(bare)}
         return fs
+
+
+def _check_secrets(options: dict[str, Any]) -> None:
+    """Name the slips that come of sharing one set of options with the store."""
+    if any(isinstance(options.get(name), str) for name in ("key", "secret")):
+        raise TypeError(
+            "taes takes no text as key= or secret=. S3's own go under its name, as in "
+            '"s3": {"key": …, "secret": …}. To seal with a password, give '
+            "secret=taes.Secret(password=…), and with a key from `taes keygen`, key_file=PATH"
+        )
+    if all(options.get(name) is None for name in _SECRETS):
+        for name in options.keys() - _SECRETS:
+            if meant := difflib.get_close_matches(name.lower(), _SECRETS, 1, 0.75):
+                raise TypeError(f"no secret was given; is the option {name} meant as {meant[0]}?")
+
+
+def _check_store(protocol: str, others: dict[str, Any]) -> None:
+    """Options for another store show that the URL is not the one that was meant."""
+    is_local = protocol in ("file", "local")
+    where = "the local disk" if is_local else protocol
+    for name, value in others.items():
+        if isinstance(value, dict) and name in fsspec.available_protocols():
+            raise TypeError(
+                f"there are options for {name}, but the URL is for {where}; write it as "
+                f"taes::{name}://…, or drop those options"
+            )
+    if is_local and (unused := sorted(others.keys() - _FOR_THE_DISK)):
+        raise TypeError(
+            f"the URL is for the local disk, which takes no {', '.join(unused)}; name the store, "
+            "as in taes::s3://bucket/file, or drop or correct those options"
+        )
 
 
 def open_store(
@@ -61,6 +105,7 @@ def open_store(
     else:
         protocol, given = protocol or "file", given or {}
         named = others.pop(protocol) if isinstance(others.get(protocol), dict) else {}
+        _check_store(protocol, others)
         if others and "target_protocol" in given:
             raise TypeError(
                 f"it is unclear which store of this chain takes {', '.join(others)}; put each "

@@ -62,6 +62,7 @@ class Secret:
         argon2_passes: int | None = None,
         argon2_lanes: int | None = None,
     ) -> None:
+        _check_password(password)
         self._password = password
         key, self._is_ambiguous = _one_key(key, key_file)
         self._key = None if key is None else as_view(key).tobytes()
@@ -92,6 +93,14 @@ class Secret:
 
     def __dask_tokenize__(self) -> str:
         return repr(self)
+
+
+def _check_password(password: object) -> None:
+    if not isinstance(password, str | None):
+        remedy = "decode it first"
+        if isinstance(password, list | tuple | set):
+            remedy = "a file has one password, so give other readers a key= or recipients="
+        raise TypeError(f"password= takes a str, not {type(password).__name__}; {remedy}")
 
 
 def _one_key(key: Buffer | None, key_file: Path | None) -> tuple[Buffer | None, bool]:
@@ -132,17 +141,25 @@ def resolve(
             return _native.Secret.key(one, bare, is_ambiguous)
         case _, (None, _), None if password is not None and not bare:
             return _several(password, None, _NO_MORE)
+    if not isinstance(secret, Secret | None):
+        raise TypeError(
+            f"secret= takes a taes.Secret, not {type(secret).__name__}; for a password, give "
+            "secret=taes.Secret(password=…)"
+        )
+    named = {"password=": password, "key=": key, "key_file=": key_file, "secret=": secret}
+    given = [name for name, it in named.items() if it is not None]
+    if len(given) == 1:
+        raise TypeError(f"bare=True goes with key= or key_file=, and not with {given[0]}")
     raise TypeError(
-        "give exactly one of password= (a str), key= (32 bytes) or key_file= (a path), either of "
-        "which bare=True needs, and secret= (a taes.Secret)"
+        f"{' and '.join(given) + ' were' if given else 'no secret was'} given; give exactly one of "
+        "password= (a str), key= (32 bytes), key_file= (a path) and secret= (a taes.Secret)"
     )
 
 
 def _several(
     password: str | None, key: bytes | None, more: _More, is_ambiguous: bool = False
 ) -> _native.Secret:
-    if not isinstance(password, str | None):
-        raise TypeError(f"password= takes a str, not {type(password).__name__}; decode it first")
+    _check_password(password)
     if not all(setting is None or 0 <= setting < 1 << 32 for setting in more.cost):
         raise ParameterError("Argon2id takes up to 2097152 KiB, 32 passes and 64 lanes")
     identities = list(itertools.zip_longest(more.identities, more.identity_paths))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -21,7 +22,7 @@ _NO_FILE = ("directory", "other", "link", None)
 _MOST_REMEMBERED = 1 << 16
 
 
-def _with_size(info: Info, size: int | None) -> Info:
+def _with_size(info: Info, size: float | None) -> Info:
     # s3fs has it under both names.
     return info | {"size": size} | ({"Size": size} if "Size" in info else {})
 
@@ -30,7 +31,8 @@ class _ProvedByCopy(Info):
     """Details from `find` whose size is unknown, but is proved in a `copy` of them.
 
     `fsspec.generic.rsync` copies each entry, and has no other way to ask. It would take two sizes
-    of `None` for equal, and so leave out a file that has changed.
+    of `None` for equal, and so leave out a file that has changed. For the same reason, the size of
+    a file that does not open is NaN there.
     """
 
     def __init__(self, info: Info, sizes: Callable[[], dict[str, int | None]]) -> None:
@@ -38,7 +40,8 @@ class _ProvedByCopy(Info):
         self._name, self._sizes = info["name"], sizes
 
     def copy(self) -> Info:
-        return _with_size(dict(self), self._sizes()[self._name])
+        size = self._sizes()[self._name]
+        return _with_size(dict(self), math.nan if size is None else size)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 from typing import Any
 
 from fsspec.implementations.cached import CachingFileSystem
@@ -26,6 +28,15 @@ def uncached(store: Any, path: str) -> tuple[Any, str]:
     """As `beneath`, and behind any caches too."""
     store, path = beneath(store, path)
     return uncached(store.fs, path) if isinstance(store, CachingFileSystem) else (store, path)
+
+
+def drop_cached(store: Any, path: str) -> None:
+    """Remove any cache's copy of a file. `pop_from_cache` misses that of `simplecache`."""
+    store, path = beneath(store, path)
+    if isinstance(store, CachingFileSystem):
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(os.path.join(store.storage[-1], store._mapper(store._strip_protocol(path))))
+        drop_cached(store.fs, path)
 
 
 def is_async(store: Any) -> bool:

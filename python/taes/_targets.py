@@ -6,16 +6,20 @@ import contextlib
 import errno
 import io
 import os
+import shutil
 import stat
 import tempfile
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import _native
+from ._errors import Error, add_to_message
 from ._types import Writable
 
 # A spooled file of more bytes than this moves from memory to a temporary file.
 MOST_IN_MEMORY = 8 << 20
+# A store that answers so to an `open` has left the old file as it was.
+_REFUSALS = (Error, FileExistsError, FileNotFoundError, IsADirectoryError, PermissionError)
 
 
 class Target:
@@ -101,11 +105,30 @@ class Spooled(Device):
         self._open_target = open_target
 
     def commit(self) -> None:
+        target = None
         with self.file:
-            self.file.seek(0)
-            with committing(self._open_target()) as target:
-                while data := self.file.read(MOST_IN_MEMORY):
-                    target.write(data)
+            try:
+                self.file.seek(0)
+                with committing(target := self._open_target()):
+                    while data := self.file.read(MOST_IN_MEMORY):
+                        target.write(data)
+            except BaseException as error:
+                if target or not isinstance(error, _REFUSALS):
+                    self._rescue(error)
+                raise
+
+    def _rescue(self, error: BaseException) -> None:
+        """The old file may be lost by now, so keep the new one, and say where."""
+        self.file.seek(0)
+        name = os.path.join(tempfile.gettempdir(), f"unsent-{os.urandom(8).hex()}.taes")
+        with contextlib.suppress(OSError):
+            with committing(Replacement(name, private=True, replace=False)) as copy:
+                shutil.copyfileobj(self.file, copy.file)
+            add_to_message(
+                error,
+                f"the stored file may be cut short, so the whole sealed file is kept as {name!r}: "
+                "copy that to the store as it is, without taes::",
+            )
 
 
 class Replacement(Target):

@@ -3,7 +3,9 @@
 `SealedFileSystem` says how such a file system differs from its store.
 
 `fsspec.generic.rsync` takes `taes://` URLs, with the secret in `fsspec.config.conf["taes"]`. Over
-an async store such as S3, give it a running loop of its own: `inst_kwargs={"loop": loop}`.
+an async store such as S3, give it a running loop of its own: `inst_kwargs={"loop": loop}`. It
+raises if a file fails, whatever its `on_error`, and from one `taes://` URL to another it puts no
+plaintext on the disk. For that, importing this module wraps `fsspec.generic.copy_file_op`.
 """
 
 from __future__ import annotations
@@ -12,7 +14,6 @@ import contextlib
 import functools
 import io
 import os
-import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -22,19 +23,20 @@ from fsspec.callbacks import DEFAULT_CALLBACK, Callback
 from fsspec.core import get_compression
 from fsspec.implementations.local import LocalFileSystem
 
-from . import _native
+from . import _callers, _generic, _native
 from ._appending import Appending
 from ._bulk import Transfer, attempt, each
 from ._codecs import decompressing
 from ._destinations import Destinations
 from ._errors import Error
-from ._fetching import FOR_A_RANGE, FOR_OPEN, Info, Prefetch, Sources
+from ._fetching import FOR_A_RANGE, FOR_OPEN, Info, Prefetch, Sources, explaining_strays
 from ._open import as_text
 from ._options import HidingSecrets, open_store, without_secrets
+from ._paths import check_local, without_prefix
 from ._secret import Secret
 from ._sizes import Sizes
 from ._stored_files import StoredReader, StoredWriter
-from ._stores import beneath, is_async, protocols, takes_whole
+from ._stores import beneath, is_async, protocols, takes_whole, uncached
 from ._targets import at_path, committing
 
 # Not an `ImportError`, which fsspec would replace with one of its own.
@@ -74,18 +76,16 @@ class _WithSizes:
         return self._fs._sized(self._fs.ls(path, detail=True))
 
 
-def _without_prefix(path: Any) -> Any:
-    if isinstance(path, list | tuple):
-        return [_without_prefix(item) for item in path]
-    return re.sub("^taes(://::|://|::)", "", path) if isinstance(path, str) else path
-
-
 class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ignore[misc]
     """Seals each file that is written to another file system, and opens each that is read.
 
     Give one of `secret`, `password`, `key` and `key_file`; and either `fs` or, as a chained URL
     does, `target_protocol` and `target_options`. Names and folders pass through unchanged.
     Any other option goes to the store.
+
+    These are refused: options for a store that is not in the URL, a local path that looks like a
+    mistyped URL, a cache before `taes::`, which would keep plaintext, and `password` or `key` in
+    Dask's `storage_options`, which it prints.
 
     A write is published by `close` or, with `autocommit=False`, by `commit`. Where the store is
     async, `cat`, `cat_ranges`, `pipe`, `get`, `put` and `sizes` work on up to 128 files at once, or
@@ -105,11 +105,17 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
     `to_csv(single_file=True)` moves n/2 times the data for n partitions, and `trips/*.csv` is
     faster. It is refused in a transaction, if another writer changed the file meanwhile, or if the
     secret would seal it for other readers. A header does not name age keys, so only their number
-    and kinds are compared, and the secret's own take their place.
+    and kinds are compared, and the secret's own take their place. Of two appends that end at the
+    same moment, one is refused on the local disk, and on an S3 that knows conditional writes.
+    Elsewhere the last wins.
 
     Writing. A file cannot be changed in place, and a writer cannot seek. One that is still open
     when its transaction ends is discarded, and its `close` raises. A downloaded file is for its
-    owner alone, and an uploaded one gets no content type from its name.
+    owner alone, and an uploaded one gets no content type from its name. Where a store has no safe
+    way to replace a file and the upload breaks, the error names a local copy of the sealed file.
+
+    A failing `pyarrow.parquet.write_table` removes the local file at its path, whatever its file
+    system. Once it has opened a sealed file, an audit hook stops that removal and no other.
 
     Reading fetches the header, the last chunk and the chunks of its range. Reads in a row fetch up
     to 4 MiB ahead, and opening a remote file of up to that size fetches all of it. From a web
@@ -137,6 +143,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         self._secret = secret
         # Not `fs`: `fsspec.open_files` follows that name to a cache and writes plaintext to it.
         self._store = open_store(fs, target_protocol, target_options, options)
+        self._is_local = isinstance(uncached(self._store, "")[0], LocalFileSystem)
         self._sources, self._destinations = Sources(self._store), Destinations(self._store)
         self._sizes = Sizes(self._store, secret._shared().front, verify_sizes)
         self._is_chained = "fo" in options
@@ -162,8 +169,13 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
 
     def _forward(self, name: str, /, *args: Any, **options: Any) -> Any:
         """Call the store's method, with our prefix taken off its paths."""
-        paths = {key: _without_prefix(it) for key, it in options.items() if "path" in key}
-        return getattr(self._store, name)(*map(_without_prefix, args), **options | paths)
+        # A cache that was given this file system as `fs=` asks it to parse each path.
+        _callers.refuse_cache()
+        paths = {key: without_prefix(it) for key, it in options.items() if "path" in key}
+        args = tuple(map(without_prefix, args))
+        if self._is_local:
+            check_local(self._store, [*args, *paths.values()])
+        return getattr(self._store, name)(*args, **options | paths)
 
     def to_dict(self, *, include_password: bool = True) -> Info:
         """All but the secret, which `from_dict` gets from `key_file`, fsspec's configuration, or
@@ -175,7 +187,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
 
     def unstrip_protocol(self, name: str) -> str:
         """A URL that opens the file again, in the form by which this file system was made."""
-        url = self._store.unstrip_protocol(_without_prefix(name))
+        url = self._store.unstrip_protocol(without_prefix(name))
         if self._is_chained:
             return f"taes::{url}"
         # `fsspec.generic` looks a file system up by all that precedes "://".
@@ -221,18 +233,19 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         return reader
 
     def _writer(self, path: str, action: str, codec: str | None, options: Info) -> StoredWriter:
-        secret = self._secret._shared()
-        exclusive, guard, old = action == "x", None, None
+        _callers.keep_pyarrow_from_removing()
+        secret, old = self._secret._shared(), None
         with contextlib.ExitStack() as closing, contextlib.ExitStack() as on_error:
             if action == "a":
                 appending = Appending(self._store, path)
+                closing.enter_context(appending.noticing_changes())
                 if appending.has_contents:
                     old, _ = Sources(appending.store).open(secret, appending.path, {}, FOR_OPEN)
                     closing.enter_context(old)
                     appending.check_secret(secret)
-                exclusive, guard = appending.is_exclusive, appending.publishing
-                options = appending.headers() | options
-            target = self._destinations.open(path, exclusive, options, guard)
+                target = appending.destination(self._destinations, path, options)
+            else:
+                target = self._destinations.open(path, action == "x", options)
             writer = on_error.enter_context(StoredWriter(target, secret, path))
             writer.fs, writer.path = self, path
             if old:
@@ -248,11 +261,12 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         path = self._strip_protocol(path)
         if (start, end) == (None, None) and is_async(self._store):
             sealed = self._store.cat_file(path, **options)
-            try:
-                return _native.unseal(sealed, self._secret._shared(), b"")
-            except Error as error:
-                error.args = (f"{path!r}: {error}",)
-                raise
+            with explaining_strays(self._store, path):
+                try:
+                    return _native.unseal(sealed, self._secret._shared(), b"")
+                except Error as error:
+                    error.args = (f"{path!r}: {error}",)
+                    raise
         with self._reader(path, options, FOR_A_RANGE) as file:
             if (start, end) == (None, None):
                 return file.read()
@@ -439,7 +453,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
     ) -> Iterator[tuple[str, Any, Any]]:
         options |= zip(("topdown", "on_error"), args, strict=False)
         verify = options.pop("verify_sizes", None)
-        for folder, folders, files in self._store.walk(_without_prefix(path), maxdepth, **options):
+        for folder, folders, files in self._store.walk(without_prefix(path), maxdepth, **options):
             yield folder, folders, self._listed(files, verify)
 
     def tree(self, *args: Any, **options: Any) -> Any:
@@ -495,3 +509,6 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
     rmdir = _forwarded("rmdir")
     start_transaction = _forwarded("start_transaction")
     ukey = _forwarded("ukey")
+
+
+_generic.wrap_copying(SealedFileSystem)

@@ -68,6 +68,23 @@ class Handler(BaseHTTPRequestHandler):
             self.server.served.append(len(data))
         self.reply(206 if wanted else 200, data, **headers)
 
+    def refusal(self, key):
+        """The status and the error for a request whose condition is not met, or not known."""
+        match, none_match = self.headers["If-Match"], self.headers["If-None-Match"]
+        conditions = "heeded" if self.command in ("GET", "HEAD") else self.server.conditions
+        if not (match or none_match) or conditions == "ignored":
+            return None
+        if conditions == "unknown":
+            return 501, xml("Error", Code="NotImplemented")
+        stored = self.server.objects.get(key)
+        if match and stored is None:
+            return 404, xml("Error", Code="NoSuchKey")
+        if (etag(stored) != match if match else stored is not None) or conditions == "never met":
+            text = "At least one of the pre-conditions you specified did not hold"
+            name = "If-Match" if match else "If-None-Match"
+            return 412, xml("Error", Code="PreconditionFailed", Message=text, Condition=name)
+        return None
+
     def serve(self):
         url = urlsplit(self.path)
         key = unquote(url.path).lstrip("/").partition("/")[2]
@@ -75,6 +92,7 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.wait()
         objects, uploads = self.server.objects, self.server.uploads
+        self.server.before(self.command, query)
         match self.command, query:
             case _ if key.startswith("locked") and self.command in ("PUT", "POST"):
                 self.reply(403, xml("Error", Code="AccessDenied"))
@@ -87,10 +105,10 @@ class Handler(BaseHTTPRequestHandler):
                 self.reply(200, self.listing(**query))
             case "HEAD" | "PUT", _ if not key:
                 self.reply(200)
+            case _ if "versionId" not in query and (refusal := self.refusal(key)):
+                self.reply(*refusal)
             case "GET" | "HEAD", _ if key in objects:
                 self.download(key, query.get("versionId"))
-            case "PUT" | "POST", _ if key in objects and self.headers["If-None-Match"] == "*":
-                self.reply(412, xml("Error", Code="PreconditionFailed", Condition="If-None-Match"))
             case "POST", {"uploads": _}:
                 uploads[upload := uuid.uuid4().hex] = {0: self.headers}
                 self.reply(200, xml("InitiateMultipartUploadResult", UploadId=upload))
@@ -128,6 +146,9 @@ class S3(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.objects, self.uploads, self.served = {}, {}, []
         self.versions, self.headers = {}, {}
+        # A write's condition is "heeded", "ignored", "unknown" or "never met".
+        self.conditions = "heeded"
+        self.before = lambda method, query: None
         self.delay, self.lock = delay, threading.Lock()
         self.requests = self.waiting = self.most_at_once = 0
         self.options = {

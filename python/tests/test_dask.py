@@ -58,9 +58,8 @@ FORMATS = pytest.mark.parametrize(
 
 
 @FORMATS
-@pytest.mark.parametrize("wrapped", [True, False], ids=["Secret", "password"])
-def test_write_read_and_damage(client, tmp_path, write, read, wrapped):
-    secret = {"secret": taes.Secret(password=PASSWORD)} if wrapped else {"password": PASSWORD}
+def test_write_read_and_damage(client, tmp_path, write, read):
+    secret = {"secret": taes.Secret(password=PASSWORD)}
     url = f"taes::file://{tmp_path}/set"
     write(dd.from_pandas(FRAME, npartitions=4), url, storage_options=secret)
     files = sorted((tmp_path / "set").iterdir())
@@ -78,8 +77,7 @@ def test_write_read_and_damage(client, tmp_path, write, read, wrapped):
         totals(read(url, storage_options=secret)).compute()
 
     shown = [list(frame.dask), client.get_worker_logs(), client.get_scheduler_logs()]
-    if wrapped:
-        shown += [frame, frame.expr, frame.expr.operands, dict(frame.dask)]
+    shown += [frame, frame.expr, frame.expr.operands, dict(frame.dask)]
     assert PASSWORD not in repr(shown)
 
 
@@ -101,7 +99,7 @@ def test_s3(client, s3, write, read):
 @pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
 def test_a_worker_fetches_only_its_range(client, s3, name):
     big = pd.DataFrame({"value": np.random.default_rng(0).integers(10**9, size=800_000)})
-    options = {"storage_options": {"key": KEY, "s3": s3.options}}
+    options = {"storage_options": {"secret": taes.Secret(key=KEY), "s3": s3.options}}
     if name == "t.csv":
         s3.objects[name] = their_seal(big.to_csv(index=False).encode(), KEY_HEADER)
         frame = dd.read_csv(f"taes::s3://bucket/{name}", blocksize=500_000, **options)
@@ -117,7 +115,7 @@ def test_a_worker_fetches_only_its_range(client, s3, name):
 def test_one_csv_file(client, tmp_path):
     """Dask closes the file after the first partition, and appends each of the others."""
     frame, url = dd.from_pandas(FRAME[:100], npartitions=4), f"taes::file://{tmp_path}/t.csv"
-    frame.to_csv(url, single_file=True, storage_options={"key": KEY})
+    frame.to_csv(url, single_file=True, storage_options={"secret": taes.Secret(key=KEY)})
     stored = (tmp_path / "t.csv").read_bytes()
     assert their_unseal(stored, KEY_HEADER).decode() == FRAME[:100].to_csv()
 

@@ -161,7 +161,8 @@ def test_a_forked_child_leaves_the_parents_files_alone(tmp_path):
     def program():
         plain = message(40 * CHUNK)
         for url in ("taes::file://f", "taes::simplecache::file://f", "taes::memory://f"):
-            fs, path = fsspec.url_to_fs(url, key=KEY, simplecache={"cache_storage": "cache"})
+            cache = {"simplecache": {"cache_storage": "cache"}} if "cache" in url else {}
+            fs, path = fsspec.url_to_fs(url, key=KEY, **cache)
             for codec in (None, "gzip"):
                 with fs.open(path, "wb", compression=codec) as file:
                     file.write(plain[:5])

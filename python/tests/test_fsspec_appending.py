@@ -128,6 +128,55 @@ def test_an_append_does_not_start_from_a_caches_old_copy(s3, tmp_path, cache):
     assert direct.plain("f") == cached.cat_file(path) == b"abc"
 
 
+SIZES = pytest.mark.parametrize("size", [3, 6 << 20], ids=["one request", "parts"])
+
+
+def append_in_parts(fs, data):
+    with fs.open("bucket/f", "ab", block_size=5 << 20) as file:
+        file.write(data)
+
+
+@SIZES
+@pytest.mark.parametrize("cache", ["", "simplecache::"])
+@pytest.mark.parametrize(("old", "rival"), [(None, b"rival"), (b"old", b"rival"), (b"old", None)])
+def test_s3_refuses_an_append_after_a_change_at_the_last_moment(s3, size, cache, old, rival):
+    fs = Store(f"{cache}s3://bucket", s3=s3.options).fs
+    s3.objects |= {"f": their_seal(old, KEY_HEADER)} if old else {}
+    theirs = {"f": their_seal(rival, KEY_HEADER)} if rival else {}
+
+    def change(method, query):
+        if (method, [*query]) in (("PUT", []), ("POST", ["uploadId"])):
+            s3.objects.clear()
+            s3.objects |= theirs
+
+    s3.before = change
+    with pytest.raises(taes.Error, match="another writer"):
+        append_in_parts(fs, bytes(size))
+    assert (s3.objects, s3.uploads) == (theirs, {})
+
+
+def test_a_change_while_the_old_object_is_read_is_another_writers(s3):
+    def change(method, query):
+        if method == "GET" and s3.served:
+            s3.objects["f"] = their_seal(b"rival", KEY_HEADER)
+
+    store, s3.before = Store("s3://bucket", s3=s3.options), change
+    s3.objects["f"] = their_seal(b"old", KEY_HEADER)
+    with pytest.raises(taes.Error, match="another writer"):
+        append(store.fs, "bucket/f", b"ours")
+    assert their_unseal(s3.objects["f"], KEY_HEADER) == b"rival"
+
+
+@SIZES
+@pytest.mark.parametrize("conditions", ["heeded", "ignored", "unknown", "never met"])
+def test_an_append_works_whatever_s3_makes_of_its_condition(s3, size, conditions):
+    fs, s3.conditions = Store("s3://bucket", s3=s3.options).fs, conditions
+    append_in_parts(fs, bytes(size))
+    append_in_parts(fs, b"end")
+    assert fs.cat_file("bucket/f") == bytes(size) + b"end"
+    assert not s3.uploads
+
+
 def test_an_append_keeps_the_headers_on_s3(s3):
     fs = Store("s3://bucket", s3=s3.options).fs
     fs.pipe_file("bucket/f", b"a", Metadata={"by": "me"}, StorageClass="GLACIER_IR")

@@ -243,7 +243,7 @@ def test_json_holds_all_but_the_secret(store, tmp_path, monkeypatch):
         {"password": "hunter2"},
         {"key": b"hunter2!" * 4},
         {"key": KEY, **inner},
-        {"key": KEY, "target_protocol": "simplecache", "target_options": inner},
+        {"key": KEY, "target_protocol": "dir", "target_options": inner | {"path": "/"}},
     ):
         text = fsspec.filesystem("taes", **options).to_json()
         assert "hunter2" not in text and "104" not in text and "Secret" not in text

@@ -1,0 +1,67 @@
+"""The guards that must know who is calling.
+
+Three libraries lose or expose data around a sealed file, and pass it nothing that would show it.
+The stack is the only sign, so all that reads it is here.
+"""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Iterator
+from types import FrameType
+
+# Marks a running `write_table`. A frame's `f_locals` keeps such an extra name until the call ends.
+_WRITES_SEALED = "taes: writes a sealed file"
+
+
+def _stack() -> Iterator[tuple[str, FrameType]]:
+    """The calls under way, from the latest, each with its module's name."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        yield str(frame.f_globals.get("__name__")), frame
+        frame = frame.f_back
+
+
+def refuse_cache() -> None:
+    """A cache stores what the file system beneath it gives, which from ours is plaintext."""
+    if any(module == "fsspec.implementations.cached" for module, _ in _stack()):
+        raise ValueError(
+            "a cache before taes:: would keep plaintext on the disk; put it after, as in "
+            "taes::simplecache::s3://bucket/file"
+        )
+
+
+def refuse_dask() -> None:
+    """Dask shows its `storage_options`. A task's own call is not Dask's, though Dask runs it."""
+    packages = (module.partition(".")[0] for module, _ in _stack())
+    if next((it for it in packages if it not in ("taes", "fsspec")), None) == "dask":
+        raise TypeError(
+            "Dask would print password= or key= in its expressions; give it "
+            "secret=taes.Secret(password=…) or secret=taes.Secret(key=…)"
+        )
+
+
+def keep_pyarrow_from_removing() -> None:
+    """If PyArrow's `write_table` is opening this file, let it remove nothing should it fail.
+
+    It would call `os.remove` on its path, whatever its file system: so on the old sealed file, or
+    on a local file that only shares a remote one's name. It may do so before it closes our file.
+    """
+    for module, frame in _stack():
+        if (module, frame.f_code.co_name) == ("pyarrow.parquet.core", "write_table"):
+            frame.f_locals[_WRITES_SEALED] = True
+            _add_hook()
+
+
+@functools.cache
+def _add_hook() -> None:
+    """An audit hook stays for good, so only a process that needs it gets it."""
+
+    def hook(event: str, args: tuple[object, ...]) -> None:
+        caller = sys._getframe().f_back if event == "os.remove" else None
+        if caller and caller.f_code.co_name == "write_table" and _WRITES_SEALED in caller.f_locals:
+            # PyArrow drops this, and raises the error that made it fail.
+            raise PermissionError("a failed write of a sealed file removes nothing")
+
+    sys.addaudithook(hook)
