@@ -1,5 +1,6 @@
 import { keepDropsOnPage } from "./parts/chooser.js";
 import { find } from "./parts/dom.js";
+import { startReveals } from "./parts/passwords.js";
 import { startClassic } from "./views/classic.js";
 import { startOpen } from "./views/open.js";
 import { startPictures } from "./views/pictures.js";
@@ -35,6 +36,7 @@ function show(): HTMLElement {
 }
 
 keepDropsOnPage();
+startReveals();
 show();
 addEventListener("hashchange", () => {
   const heading = show();

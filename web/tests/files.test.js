@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
-import { choose, field, press, save, upload, verdict, viewTest } from "./browser.js";
+import { choose, field, PAGE, press, save, upload, verdict, viewTest } from "./browser.js";
 import {
   ANSWERS,
   classic,
@@ -50,8 +50,7 @@ viewTest("a dropped file opens by keyboard alone", "open", async (view, page) =>
   assert.equal(await field(view, "key").isVisible(), false);
   await page.keyboard.type("crème brûlée\n");
   await view.locator("[download]").waitFor();
-  await page.keyboard.press("Tab");
-  await page.keyboard.press("Tab");
+  for (let stop = 0; stop < 3; stop++) await page.keyboard.press("Tab");
   const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Enter")]);
   assert.equal(download.suggestedFilename(), "password");
   assert.equal(await field(view, "password").inputValue(), "");
@@ -80,7 +79,65 @@ viewTest("armor that is pasted from a mail opens, and its text stays text", "ope
   await field(view, "password").fill("pw");
   await press(view, "Open");
   assert.equal(await view.locator(".preview").textContent(), text);
-  assert.equal((await save(view)).bytes.toString(), text);
+  assert.deepEqual(await save(view), { name: "message.txt", bytes: Buffer.from(text) });
+});
+
+viewTest("a second press keeps the result, and a password can be shown", "seal", async (view, page) => {
+  const twice = async (view, button) => {
+    await press(view, "Show what I type");
+    assert.equal(await field(view, "password").getAttribute("type"), "text");
+    assert.equal(await field(view, "password").getAttribute("spellcheck"), "false");
+    await press(view, button);
+    await view.getByText("Now press Save").waitFor();
+    assert.equal(await field(view, "password").inputValue(), "");
+    assert.equal(await field(view, "password").getAttribute("type"), "password");
+    await press(view, "Show what I type");
+    await press(view, button);
+    await view.locator("[download]:focus").waitFor();
+    return save(view);
+  };
+  await choose(view, upload("text", "a.txt"));
+  for (const name of ["password", "again"]) await field(view, name).fill("pw");
+  const { name, bytes } = await twice(view, "Seal");
+
+  await page.locator("nav [href='#open']").click();
+  const other = page.locator("[data-view=open]");
+  await choose(other, upload(bytes, name));
+  await field(other, "password").fill("pw");
+  assert.deepEqual(await twice(other, "Open"), { name: "a.txt", bytes: Buffer.from("text") });
+});
+
+viewTest("an opened file gets a name that finds its program", "open", async (view) => {
+  const zip = (...names) => names.map((name) => `PK\x03\x04${"\0".repeat(26)}${name}`).join("");
+  for (const [sealed, plain, name] of [
+    ["r.pdf (1).taes", "%PDF-1.7", "r (1).pdf"],
+    ["r.csv.taes.asc", "a,b", "r.csv"],
+    ["big.asc", "%PDF-1.7", "big.pdf"],
+    ["r.csv", "a,b", "opened-r.csv"],
+    ["minutes 12.03.taes", "a" + "\xc3\xa9".repeat(9000), "minutes 12.03.txt"],
+    ["photo.taes", "\xff\xd8\xff\xe0", "photo.jpg"],
+    ["logs.taes", "\x1f\x8b\x08\0", "logs.gz"],
+    ["letter.taes", zip("[Content_Types].xml", "word/document.xml"), "letter.docx"],
+    ["all.taes", zip("list", "word/list"), "all.zip"],
+    ["unknown.taes", "\0\xff", "unknown"],
+  ]) {
+    await openWithKey(view, upload(taes(["encrypt", ...WITH_KEY], Buffer.from(plain, "latin1")), sealed));
+    assert.equal(await view.locator("[download]").getAttribute("download"), name);
+  }
+});
+
+viewTest("the wrong file, even the page itself, leads to the right one", "open", async (view) => {
+  for (const [file, words] of [
+    [upload(readFileSync(PAGE), "taes.html"), /is a web page/],
+    [upload("Dear all", "letter.txt"), /not a sealed file/],
+  ]) {
+    await choose(view, file);
+    await view.getByText(words).waitFor();
+    const { kind, text } = await verdict(view);
+    assert.equal(kind, "wrong_format");
+    assert.match(text, /ends in \.taes, choose that one/);
+    assert.doesNotMatch(text, /classic|damaged|download/);
+  }
 });
 
 viewTest("what the page seals, the command opens", "seal", async (view) => {
@@ -201,7 +258,7 @@ viewTest(
     assert.equal(kind, "limit");
     assert.match(text, /up to 512 MiB/);
   },
-  { init: () => delete window.showSaveFilePicker },
+  { init: () => delete window.showDirectoryPicker },
 );
 
 viewTest("files of the classic programs are read and written, for study", "classic", async (view) => {

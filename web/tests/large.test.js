@@ -1,6 +1,6 @@
 // Files that go straight to the disk.
 //
-// Nothing can answer Chromium's dialog for saving. In its place the page gets a file of the browser's private file
+// Nothing can answer Chromium's dialog for a folder. In its place the page gets the root of the browser's private file
 // system, which is written through the same calls. That needs an origin, so here alone the page comes from a server.
 
 import assert from "node:assert/strict";
@@ -41,8 +41,7 @@ before(async () => {
   faults = watch(page, address);
   page.setDefaultTimeout(600_000);
   await page.addInitScript(() => {
-    window.showSaveFilePicker = async ({ suggestedName }) =>
-      (await navigator.storage.getDirectory()).getFileHandle(suggestedName, { create: true });
+    window.showDirectoryPicker = () => navigator.storage.getDirectory();
   });
   const file = openSync(PLAIN, "w");
   ftruncateSync(file, SIZE);
@@ -107,8 +106,18 @@ async function convert(t, name, file) {
 
 const saved = () => page.evaluate(async () => Array.fromAsync((await navigator.storage.getDirectory()).keys()));
 
-test("2 GiB are sealed in under 300 MiB", async (t) => {
+test("2 GiB are sealed in under 300 MiB, and replace nothing", async (t) => {
+  await page.goto(address);
+  await page.evaluate(async () => {
+    const folder = await navigator.storage.getDirectory();
+    const old = await (await folder.getFileHandle("large.taes", { create: true })).createWritable();
+    await old.write("old").then(() => old.close());
+    await folder.getDirectoryHandle("large (1).taes", { create: true });
+  });
   renameSync(await convert(t, "seal", PLAIN), SEALED);
+  await page.getByText("large (2).taes is complete").waitFor();
+  const old = async () => (await (await navigator.storage.getDirectory()).getFileHandle("large.taes")).getFile();
+  assert.equal(await (await page.evaluateHandle(old)).evaluate((file) => file.text()), "old");
   run("bash", ["-c", `set -o pipefail; "$TAES" decrypt large.taes ${WITH_KEY.join(" ")} | cmp - large`]);
 });
 
@@ -120,6 +129,7 @@ test("cancelling leaves no file", async () => {
   await view.getByText(/Saving… .* of/).waitFor();
   await press(view, "Cancel");
   assert.equal(await view.locator(".heading").innerText(), "Cancelled");
+  assert.equal(await saveButton(view).count(), 1);
   assert.deepEqual(
     (await saved()).filter((name) => name.startsWith("large.taes.taes")),
     [],

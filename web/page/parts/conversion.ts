@@ -5,18 +5,11 @@ import { proxy, transfer } from "comlink";
 import type { Bytes } from "../../src/bytes.js";
 import type { Job } from "../worker/files.js";
 import { fileName, make, size } from "./dom.js";
-import { failure, notice } from "./notice.js";
+import { canSaveToFolder, chooseFolder, newFile, removeIfEmpty } from "./folder.js";
+import { START, withExtension } from "./names.js";
+import { explain, failure, notice } from "./notice.js";
 import type { Task } from "./task.js";
 import { inWorker } from "./workers.js";
-
-declare global {
-  interface Window {
-    showSaveFilePicker?(options: { suggestedName: string }): Promise<FileSystemFileHandle>;
-  }
-  interface FileSystemFileHandle {
-    remove?(): Promise<void>;
-  }
-}
 
 /** The result of a larger file is not held in memory. It goes straight to the disk, where the browser allows that. */
 const MOST_IN_MEMORY = 512 << 20;
@@ -24,7 +17,7 @@ const MOST_SHOWN = 64 << 10;
 
 /** Throws if this browser cannot take the file. */
 export function checkSize(file: Blob): void {
-  if (file.size <= MOST_IN_MEMORY || window.showSaveFilePicker) return;
+  if (file.size <= MOST_IN_MEMORY || canSaveToFolder()) return;
   throw failure(
     "limit",
     `In this browser the page takes up to ${size(MOST_IN_MEMORY)}, and this file has ${size(file.size)}. ` +
@@ -35,7 +28,7 @@ export function checkSize(file: Blob): void {
 export interface Plan {
   job: Job;
   file: Blob;
-  /** The name to offer for the result. */
+  /** The name to offer for the result. That of an opened file gets an extension if it has none. */
   name: string;
   /** The words for the work while it runs, and for its success. */
   working: string;
@@ -69,37 +62,52 @@ export class Conversion {
     const parts: Blob[] = [];
     await this.#work("convert", signal, working, (piece) => parts.push(new Blob([piece])));
     const result = new Blob(parts, { type: "application/octet-stream" });
-    const link = make("a", "button primary", "Save ", fileName(this.#plan.name));
+    const name = this.#name(new Uint8Array(await result.slice(0, START).arrayBuffer()));
+    const link = make("a", "button primary", "Save ", fileName(name));
     link.href = URL.createObjectURL(result);
-    link.download = this.#plan.name;
+    link.download = name;
     offered.set(this.#task, link.href);
     return [link, ...(this.#plan.job.action === "open" ? await preview(result) : [])];
   }
 
   async #forDisk(signal: AbortSignal): Promise<Node[]> {
-    await this.#work("check", signal, "Checking the file…", () => undefined);
-    const hint = "It is large, so it is written straight to your disk. Give it a name that is not in use.";
-    return [make("p", "", hint), this.#saveButton()];
+    const start = await this.#work("check", signal, "Checking the file…", () => undefined);
+    return this.#folderOffer(this.#name(start ?? new Uint8Array()));
   }
 
-  #saveButton(): HTMLElement {
-    const button = make("button", "primary", "Save ", fileName(this.#plan.name), "…");
+  #name(start: Uint8Array): string {
+    const { job, name } = this.#plan;
+    return job.action === "open" ? withExtension(name, start.subarray(0, START)) : name;
+  }
+
+  #folderOffer(name: string): Node[] {
+    const button = make("button", "primary", "Save ", fileName(name), " in a folder…");
     button.type = "button";
     button.addEventListener("click", () => {
-      // The browser shows its dialog only in direct answer to a click.
-      const picked = window.showSaveFilePicker?.({ suggestedName: this.#plan.name });
+      const chosen = chooseFolder().catch(notWritten);
       void this.#task.run("Saving…", async (signal) => {
-        const handle = await picked?.catch(notCancelled);
-        if (!handle) return [notice("plain", "Nothing was saved", this.#saveButton())];
-        await this.#save(handle, signal);
-        return [notice("good", "Saved", make("p", "", fileName(handle.name), " is complete."))];
+        try {
+          const folder = await chosen;
+          if (!folder) return [notice("plain", "Nothing was saved", ...this.#folderOffer(name))];
+          const saved = await this.#save(folder, name, signal);
+          const words = [fileName(saved), " is complete, in the folder ", fileName(folder.name), "."];
+          return [notice("good", "Saved", make("p", "", ...words))];
+        } catch (error) {
+          const failed = explain(error);
+          failed.append(...this.#folderOffer(name));
+          return [failed];
+        }
       });
     });
-    return button;
+    const hint =
+      "It is large, so it is written straight to a folder, where it replaces nothing. The browser refuses " +
+      "Downloads, Documents and Desktop themselves: choose a folder inside one, or make a new one there.";
+    return [make("p", "", hint), button];
   }
 
   /** The browser writes to a file of its own, which takes the name only on `close`. Until then that is an empty file. */
-  async #save(handle: FileSystemFileHandle, signal: AbortSignal): Promise<void> {
+  async #save(folder: FileSystemDirectoryHandle, name: string, signal: AbortSignal): Promise<string> {
+    const handle = await newFile(folder, name).catch(notWritten);
     const stay = (event: Event): void => event.preventDefault();
     let output: FileSystemWritableFileStream | undefined;
     addEventListener("beforeunload", stay);
@@ -108,16 +116,22 @@ export class Conversion {
       await this.#work("convert", signal, "Saving…", (piece) => opened.write(piece).catch(notWritten));
       this.#task.progress("The browser is finishing the file…");
       await opened.close().catch(notWritten);
+      return handle.name;
     } catch (error) {
       await output?.abort().catch(() => undefined);
-      await removeIfEmpty(handle).catch(() => undefined);
+      await removeIfEmpty(folder, handle).catch(() => undefined);
       throw error;
     } finally {
       removeEventListener("beforeunload", stay);
     }
   }
 
-  #work(kind: "check" | "convert", signal: AbortSignal, label: string, take: (piece: Bytes) => unknown): Promise<void> {
+  #work(
+    kind: "check" | "convert",
+    signal: AbortSignal,
+    label: string,
+    take: (piece: Bytes) => unknown,
+  ): Promise<Bytes | void> {
     const { job, file } = this.#plan;
     this.#task.progress(label);
     const receiver = proxy({
@@ -130,16 +144,8 @@ export class Conversion {
         if (!signal.aborted) this.#task.progress(`${label} ${size(done)} of ${size(file.size)}`, done / file.size);
       },
     });
-    return inWorker(signal, (worker) => worker[kind](job, file, receiver));
+    return inWorker<Bytes | void>(signal, (worker) => worker[kind](job, file, receiver));
   }
-}
-
-async function removeIfEmpty(handle: FileSystemFileHandle): Promise<void> {
-  if ((await handle.getFile()).size === 0) await handle.remove?.();
-}
-
-function notCancelled(error: Error): undefined {
-  return error.name === "AbortError" ? undefined : notWritten(error);
 }
 
 function notWritten({ message }: Error): never {

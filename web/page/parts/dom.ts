@@ -31,10 +31,6 @@ export function onSubmit(form: HTMLFormElement, work: () => unknown): void {
   });
 }
 
-export function forgetPasswords(form: HTMLFormElement): void {
-  for (const input of form.querySelectorAll<HTMLInputElement>("[type=password]")) input.value = "";
-}
-
 export function count(number: number, thing: string): string {
   return `${number.toLocaleString("en")} ${thing}${number === 1 ? "" : "s"}`;
 }

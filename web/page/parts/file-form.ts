@@ -1,7 +1,8 @@
 import { onFile } from "./chooser.js";
 import { checkSize, Conversion, type Plan } from "./conversion.js";
-import { find, forgetPasswords, onSubmit } from "./dom.js";
+import { find, onSubmit } from "./dom.js";
 import { failure } from "./notice.js";
+import { forgetPasswords } from "./passwords.js";
 import { Task } from "./task.js";
 
 /**
@@ -26,8 +27,9 @@ export function startFileForm(
     });
   });
   form.addEventListener("input", () => task.outdate());
-  onSubmit(form, () =>
-    task.run("Starting…", async (signal) => {
+  onSubmit(form, () => {
+    if (task.pointToResult()) return;
+    void task.run("Starting…", async (signal) => {
       if (!chosen) throw failure("usage", "Choose a file first.");
       // A browser does not notice that an empty file has grown, and a download is often empty until it ends.
       if (chosen.size === 0)
@@ -35,6 +37,6 @@ export function startFileForm(
       const result = await new Conversion(task, await plan(chosen)).run(signal);
       if (forgets) forgetPasswords(form);
       return result;
-    }),
-  );
+    });
+  });
 }

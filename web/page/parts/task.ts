@@ -37,6 +37,14 @@ export class Task {
     this.#result.replaceChildren();
   }
 
+  /** Leads to a result that still stands, if there is one. Its password is forgotten, so a second run would lose it. */
+  pointToResult(): boolean {
+    const offer = this.#result.querySelector<HTMLElement>(".primary");
+    if (!offer && !this.#result.querySelector(".good")) return false;
+    (offer ?? this.#result).focus();
+    return true;
+  }
+
   /** Without a `share` from 0 to 1, nobody knows how long it will take. */
   progress(label: string, share?: number): void {
     this.#label.textContent = label;

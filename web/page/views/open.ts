@@ -1,8 +1,10 @@
 import type { Needs, OpenOptions } from "../../src/index.js";
 import { keyIn, onFile, showChosen } from "../parts/chooser.js";
 import { checkSize, Conversion } from "../parts/conversion.js";
-import { field, find, forgetPasswords, onSubmit } from "../parts/dom.js";
+import { field, find, onSubmit } from "../parts/dom.js";
+import { openedName } from "../parts/names.js";
 import { failure } from "../parts/notice.js";
+import { forgetPasswords } from "../parts/passwords.js";
 import { Task } from "../parts/task.js";
 import { sharedWorker } from "../parts/workers.js";
 
@@ -30,7 +32,7 @@ export function startOpen(view: HTMLElement): void {
       checkSize(file);
       const needs = await sharedWorker()
         .inspect(file)
-        .catch(armor.value ? aboutText : undefined);
+        .catch(armor.value ? aboutText : (error: Error) => aboutFile(error, file));
       signal.throwIfAborted();
       chosen = { file, needs };
       for (const kind of KINDS) find(form, `[data-needs=${kind}]`).hidden = !needs[kind];
@@ -52,16 +54,16 @@ export function startOpen(view: HTMLElement): void {
   });
   secrets.addEventListener("input", () => chosen && task.outdate());
   onSubmit(form, () => {
-    if (!chosen) return;
+    if (!chosen || task.pointToResult()) return;
     const { file, needs } = chosen;
     void task.run("Opening…", async (signal) => {
       const result = await new Conversion(task, {
         job: { action: "open", options: await secretsIn(form, needs) },
         file,
-        name: /.\.taes$/i.test(file.name) ? file.name.slice(0, -".taes".length) : `opened-${file.name}`,
+        name: openedName(file.name),
         working: "Opening…",
-        heading: "The file is whole, and has opened",
-        remark: "It has not changed since it was sealed. That does not prove who sealed it.",
+        heading: "Unlocked. Now press Save to keep it",
+        remark: "The file is whole, and has not changed since it was sealed. That does not prove who sealed it.",
       }).run(signal);
       forgetPasswords(form);
       return result;
@@ -80,6 +82,17 @@ async function secretsIn(form: HTMLFormElement, needs: Needs): Promise<OpenOptio
     throw failure("usage", "Give the password or the key that the file asks for.");
   }
   return { ...options, passphrase: field(form, "passphrase").value || undefined };
+}
+
+/** A file by another name is most likely just the wrong one, such as this page, which came in the same mail. */
+function aboutFile(error: Error, { name }: File): never {
+  if (error.name === "wrong_format" && !/\.taes\b/i.test(name)) {
+    if (/\.html?$/i.test(name)) error.message = "This is a web page, like the one that you are looking at.";
+    // The package's advice on a format that it does not know is for programmers.
+    error.message = error.message.replace(/^(This is not a sealed file\.).*/, "$1");
+    error.message += " If you were sent a file whose name ends in .taes, choose that one.";
+  }
+  throw error;
 }
 
 function aboutText(error: Error): never {

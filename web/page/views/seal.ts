@@ -18,7 +18,7 @@ export function startSeal(view: HTMLElement): void {
     file,
     name: `${file.name}.taes`,
     working: "Sealing…",
-    heading: "The sealed copy is ready to save",
+    heading: "Sealed. Now press Save to keep the copy",
     remark: "Try opening it before you delete the original.",
   }));
 }

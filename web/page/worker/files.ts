@@ -40,12 +40,17 @@ export async function expectClassic(file: Blob): Promise<void> {
   await new Input(file).read(512).then(refuseKnownFormat).catch(report);
 }
 
-/** Finds all that would make `convert` fail, and gives nothing out. A sealed file is authenticated whole for that. */
-export function check(job: Job, file: Blob, receiver: Receiver): Promise<void> {
+/**
+ * Finds all that would make `convert` fail, and then gives only the result's first piece. A sealed file is
+ * authenticated whole for that.
+ */
+export async function check(job: Job, file: Blob, receiver: Receiver): Promise<Bytes> {
   const part = job.action === "open" ? file : file.slice(0, PIECE);
-  return start(job, counted(part, receiver), receiver)
-    .then((result) => result.pipeTo(new WritableStream()))
+  let first: Bytes | undefined;
+  await start(job, counted(part, receiver), receiver)
+    .then((result) => result.pipeTo(new WritableStream({ write: (piece: Bytes) => void (first ??= piece.slice()) })))
     .catch(report);
+  return first ?? new Uint8Array();
 }
 
 export function convert(job: Job, file: Blob, receiver: Receiver): Promise<void> {
