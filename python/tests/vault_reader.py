@@ -62,12 +62,15 @@ class Fields(io.BytesIO):
             self.time(),
         )
         self.each(lambda: (self.text(), self.text()))
-        kind = self.number()
+        kind, never_read = self.number(), False
         if kind == 0:
-            self.number()
+            never_read = self.number() & 4
         elif kind == 1:
-            self.number(), self.number(), self.number(), self.time(), self.each(self.number)
-        return name, mode, time, kind, self.text() if kind == 2 else self.each(self.piece)
+            _size, mark, _inode = self.number(), self.number(), self.number()
+            self.time(), self.each(self.number)
+            never_read = mark == 3
+        body = self.text() if kind == 2 else self.each(self.piece)
+        return name, mode, time, kind, None if never_read else body
 
 
 class Vault:
@@ -119,6 +122,9 @@ class Vault:
     def walk(self, entry, above=Path()):
         name, mode, time, kind, body = entry
         assert "/" not in name and name != ".."
+        if body is None:
+            print(f"{above / name}: the backup could not read it", file=sys.stderr)
+            return
         yield above / name, mode, time, [None, kind == 1 and b"".join(self.items(body)), body][kind]
         for inner in self.items(body) if kind == 0 else ():
             yield from self.walk(inner, above / name)

@@ -25,6 +25,7 @@ pub enum Order {
 }
 
 /// Something that a walk has found.
+#[derive(Clone)]
 pub struct Entry {
     /// The folder that it is in.
     pub folder: Folder,

@@ -95,6 +95,9 @@ pub enum Cause {
     /// The snapshot has no entry at this path.
     #[error("the snapshot holds no {}", .0.display())]
     NoSuchPath(PathBuf),
+    /// The snapshot has only a placeholder for the entry.
+    #[error("the backup could not read it, so the snapshot has nothing of it to restore")]
+    NeverRead,
     /// The entry is of this kind, where a file is needed.
     #[error("it is a {0}, and only a file has contents to write out")]
     NotAFile(&'static str),
@@ -191,7 +194,7 @@ impl Error {
             Newer => Kind::WrongFormat,
             UnknownKey | Rekeyed | Forked => Kind::WrongSecret,
             Occupied | OtherSource(_) => Kind::Exists,
-            NoSuchSnapshot | NoSuchPath(_) | Unmounted => Kind::NotFound,
+            NoSuchSnapshot | NoSuchPath(_) | NeverRead | Unmounted => Kind::NotFound,
             AmbiguousSnapshot | NotAFile(_) | NoRule | Newest(_) => Kind::Usage,
             TooManyAttributes => Kind::Limit,
             Differs(_) => Kind::Mismatch,

@@ -60,7 +60,7 @@ pub enum Notice<'a> {
     KindChanged(&'static str, &'static str),
     /// A file's contents have changed, and its times have not.
     ChangedSilently,
-    /// A file that was restored has this mark.
+    /// An entry that was to be restored has this mark.
     Marked(Mark),
     /// This many files of a folder have another time or owner than in the snapshot.
     Touched(u64),
@@ -110,6 +110,7 @@ impl fmt::Display for Notice<'_> {
             ),
             Notice::Marked(Mark::Torn) => f.write_str("it changed while the backup read it, so it may be no state that it ever had"),
             Notice::Marked(Mark::Unread) => f.write_str("the backup could not read it, so this is an earlier state"),
+            Notice::Marked(Mark::NeverRead) => Cause::NeverRead.fmt(f),
             Notice::Touched(count) => write!(f, "the time or owner of {count} of its files is not the snapshot's"),
         }
     }

@@ -63,26 +63,25 @@ pub fn date(time: Time) -> String {
 }
 
 fn mark_of(node: &Node) -> Option<&'static str> {
-    node.file()?.mark.map(|mark| match mark {
+    node.mark().map(|mark| match mark {
         Mark::Torn => "changed while read",
         Mark::Unread => "kept from before",
+        Mark::NeverRead => "never read",
     })
 }
 
 fn line(path: &Path, node: &Node) -> String {
     let (kind, after) = match &node.body {
-        Body::File(_) => (
-            '-',
-            mark_of(node).map_or(String::new(), |mark| format!(" ({mark})")),
-        ),
+        Body::File(_) => ('-', String::new()),
         Body::Folder(_) => ('d', "/".into()),
         Body::Link(target) => ('l', format!(" -> {}", name_from(target).display())),
     };
+    let mark = mark_of(node).map_or(String::new(), |mark| format!(" ({mark})"));
     let mode = permissions(node.attributes.access.mode);
     let size = node.size();
     let modified = date(node.attributes.modified);
     format!(
-        "{kind}{mode} {size:>13} {modified:>20} {}{after}",
+        "{kind}{mode} {size:>13} {modified:>20} {}{after}{mark}",
         path.display()
     )
 }

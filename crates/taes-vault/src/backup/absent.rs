@@ -18,6 +18,9 @@ impl Scan<'_> {
     }
 
     pub(super) fn absent(&mut self, mut old: Node, mut absence: Absence) -> Option<Step> {
+        if old.is_placeholder() {
+            return (absence == Absence::Unknown).then_some(Step::Add(old));
+        }
         let (job, frame) = (self.job, self.frame());
         let path = frame.path.join(step_from(&old.name));
         if absence == Absence::Gone && job.filter.excludes(&path, old.is_folder()) {
@@ -75,12 +78,16 @@ impl Scan<'_> {
         let Frame {
             path,
             mut node,
+            absence,
             stays,
             is_unmounted,
             may_be_unmounted,
             has_protected,
             ..
         } = self.frames.pop().expect("it was entered");
+        if let (Absence::Unknown, Body::Folder(folder)) = (absence, &mut node.body) {
+            folder.mark = Some(Mark::Unread);
+        }
         if let (true, Body::Folder(folder)) = (is_unmounted && has_protected, &mut node.body) {
             // It stays a mount point, so that every night without the disk is noticed.
             folder.is_mount = true;

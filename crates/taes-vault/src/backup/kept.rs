@@ -1,11 +1,33 @@
-//! What must hold for an entry that a snapshot takes over from the one before, without its original.
+//! What a snapshot holds for an entry without its original: one from the snapshot before, or a placeholder.
 
 use std::ffi::OsStr;
 use std::io::Read;
 
-use taes_tree::{Folder, Gate, name_from, open_file};
+use taes_tree::{Attributes, Entry, EntryKind, Folder, Gate, name_from, open_file};
 
-use crate::format::Node;
+use crate::format::{Body, FileBody, FolderBody, Mark, Node};
+
+/// The record of an entry that cannot be read, and has no earlier state.
+pub fn placeholder(entry: &Entry) -> Node {
+    let mark = Some(Mark::NeverRead);
+    Node {
+        name: entry.name.as_encoded_bytes().into(),
+        attributes: entry
+            .stat()
+            .map(|stat| Attributes::of_link(&stat))
+            .unwrap_or_default(),
+        body: match entry.kind {
+            EntryKind::Folder => Body::Folder(FolderBody {
+                mark,
+                ..FolderBody::default()
+            }),
+            _ => Body::File(FileBody {
+                mark,
+                ..FileBody::default()
+            }),
+        },
+    }
+}
 
 /// Keeps an entry from sharing in the opening of a folder that it has left.
 pub fn confine(old: &mut Node, gate: Gate) {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use taes_file::fill_at;
 use taes_tree::{Attributes, Entry, Gate, Outcome, Stat, Time, data_within};
 
-use super::kept::{confine, database_of, is_database};
+use super::kept::{confine, database_of, is_database, placeholder};
 use crate::error::{Cause, Result};
 use crate::format::{Body, FileBody, MAX_ATTRIBUTES, Mark, Node, Piece, Pieces};
 use crate::observer::{Notice, Observer};
@@ -51,12 +51,15 @@ impl ToRead {
         if !is_gone {
             observer.problem(&cause.at(self.entry.path()));
         }
-        let mut old = self.old?;
+        let placeholder = || (!is_gone).then(|| placeholder(&self.entry));
+        let Some(mut old) = self.old else {
+            return placeholder();
+        };
         let is_journal =
             database_of(&old.name).is_some_and(|name| is_database(&self.entry.folder, name));
         if is_journal || is_gone && !self.keeps_gone {
             observer.record(&self.entry.path(), Outcome::Deleted);
-            return None;
+            return placeholder();
         }
         match &mut old.body {
             Body::File(file) if !is_gone => _ = file.mark.get_or_insert(Mark::Unread),

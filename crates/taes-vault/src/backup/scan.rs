@@ -10,6 +10,7 @@ use taes_tree::{
 };
 
 use super::frame::{Absence, Frame};
+use super::kept::placeholder;
 use super::read::{ToRead, attributes_of};
 use super::source::Backup;
 use crate::error::{Cause, Error, Result};
@@ -114,6 +115,7 @@ impl<'a> Scan<'a> {
     }
 
     fn found(&mut self, entry: Entry, old: Option<Node>) -> Option<Step> {
+        let old = old.filter(|old| !old.is_placeholder());
         let (filter, is_folder) = (&self.job.filter, entry.kind == EntryKind::Folder);
         if !filter.is_empty() && filter.excludes(&self.relative(&entry), is_folder) {
             return self.absent(old?, Absence::Excluded);
@@ -133,14 +135,14 @@ impl<'a> Scan<'a> {
         let (path, mut old) = (entry.path(), old);
         let step = match is_folder {
             true => self.folder(&entry, old.as_ref()),
-            false => self.other(entry, &path, &mut old),
+            false => self.other(&entry, &path, &mut old),
         };
         match step {
             Ok(step) => Some(step),
             Err(Miss::Absent(absence)) => self.absent(old?, absence),
             Err(Miss::Failed(cause)) => {
                 let absence = self.report(path, cause);
-                self.absent(old?, absence)
+                self.absent(old.unwrap_or_else(|| placeholder(&entry)), absence)
             }
         }
     }
@@ -200,7 +202,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Looks at anything but a folder. It takes `old` only if it succeeds.
-    fn other(&mut self, entry: Entry, path: &Path, old: &mut Option<Node>) -> Result<Step, Miss> {
+    fn other(&mut self, entry: &Entry, path: &Path, old: &mut Option<Node>) -> Result<Step, Miss> {
         let stat = entry.stat().map_err(Cause::Read)?;
         let (node, outcome) = match stat.kind {
             EntryKind::Folder => return Err(Cause::Read(Stat::changed_error()).into()),
@@ -215,7 +217,7 @@ impl<'a> Scan<'a> {
                     .map_err(Cause::Read)?
                     .into_encoded_bytes();
                 let node = Node {
-                    name: entry.name.into_encoded_bytes(),
+                    name: entry.name.as_encoded_bytes().into(),
                     attributes: Attributes::of_link(&stat),
                     body: Body::Link(target),
                 };
@@ -236,7 +238,7 @@ impl<'a> Scan<'a> {
                     old => {
                         let frame = self.frame();
                         return Ok(Step::Read(Box::new(ToRead {
-                            entry,
+                            entry: entry.clone(),
                             size: stat.size,
                             old: old.filter(|old| old.file().is_some()),
                             is_stale,
@@ -310,7 +312,7 @@ fn folder_node(
     let is_mount = is_mount_point(parent, name).map_err(Cause::Read)?;
     let body = Body::Folder(FolderBody {
         is_mount,
-        pieces: Vec::new(),
+        ..FolderBody::default()
     });
     let node = Node {
         name: stored_name,

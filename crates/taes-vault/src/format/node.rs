@@ -65,6 +65,8 @@ pub enum Body {
 pub struct FolderBody {
     /// Whether a disk was mounted on it.
     pub is_mount: bool,
+    /// Why its entries may not be those that the folder had at the snapshot's time.
+    pub mark: Option<Mark>,
     pub(crate) pieces: Pieces,
 }
 
@@ -84,13 +86,15 @@ pub struct FileBody {
     pub(crate) pieces: Pieces,
 }
 
-/// Why a stored file may not be what its original held at the snapshot's time.
+/// Why a stored entry may not be what its original held at the snapshot's time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
     /// It changed while it was being read.
     Torn = 1,
     /// It could not be read, and this is what the snapshot before had.
     Unread = 2,
+    /// It could not be read, and there is no earlier state. The entry is empty, and only records that.
+    NeverRead = 3,
 }
 
 /// The plaintext of a chunk that holds no file's contents. Its first byte is its [`Part`].
@@ -103,6 +107,15 @@ pub enum List {
 const FOLDER: u8 = 0;
 const FILE: u8 = 1;
 const LINK: u8 = 2;
+
+/// The marks of each kind, by their numbers. That of a folder is doubled, and 1 is added for a mount point.
+const FOLDER_MARKS: [Option<Mark>; 3] = [None, Some(Mark::Unread), Some(Mark::NeverRead)];
+const FILE_MARKS: [Option<Mark>; 4] = [
+    None,
+    Some(Mark::Torn),
+    Some(Mark::Unread),
+    Some(Mark::NeverRead),
+];
 
 impl Piece {
     pub fn length(&self) -> u64 {
@@ -163,6 +176,19 @@ impl Node {
         }
     }
 
+    /// Why it may not be what its original was.
+    pub fn mark(&self) -> Option<Mark> {
+        match self.body {
+            Body::Folder(FolderBody { mark, .. }) | Body::File(FileBody { mark, .. }) => mark,
+            Body::Link(_) => None,
+        }
+    }
+
+    /// Whether it only records an entry that could not be read.
+    pub fn is_placeholder(&self) -> bool {
+        self.mark() == Some(Mark::NeverRead)
+    }
+
     pub(crate) fn is_mount(&self) -> bool {
         matches!(&self.body, Body::Folder(folder) if folder.is_mount)
     }
@@ -192,7 +218,8 @@ impl Node {
         match &self.body {
             Body::Folder(folder) => {
                 out.number(FOLDER);
-                out.number(folder.is_mount);
+                let mark = FOLDER_MARKS.iter().position(|&mark| mark == folder.mark);
+                out.number(2 * mark.unwrap_or(0) as u8 + u8::from(folder.is_mount));
                 out.list(&folder.pieces, Piece::encode);
             }
             Body::File(file) => {
@@ -224,13 +251,17 @@ impl Node {
             })?,
         };
         let body = match input.number()? {
-            FOLDER => Body::Folder(FolderBody {
-                is_mount: input.flag()?,
-                pieces: input.list(Piece::decode)?,
-            }),
+            FOLDER => {
+                let flags = input.at_most::<usize>(5)?;
+                Body::Folder(FolderBody {
+                    is_mount: flags % 2 == 1,
+                    mark: FOLDER_MARKS[flags / 2],
+                    pieces: input.list(Piece::decode)?,
+                })
+            }
             FILE => Body::File(FileBody {
                 size: input.at_most(i64::MAX as u64)?,
-                mark: [None, Some(Mark::Torn), Some(Mark::Unread)][input.at_most::<usize>(2)?],
+                mark: FILE_MARKS[input.at_most::<usize>(3)?],
                 inode: input.number()?,
                 changed: input.time()?,
                 device: input.option(Decoder::number)?,

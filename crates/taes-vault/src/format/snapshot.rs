@@ -49,7 +49,7 @@ pub struct Totals {
 
 impl Totals {
     pub(crate) fn add(&mut self, node: &Node) {
-        self.files += u64::from(matches!(node.body, Body::File(_)));
+        self.files += u64::from(node.file().is_some() && !node.is_placeholder());
         self.links += u64::from(matches!(node.body, Body::Link(_)));
         self.bytes = self.bytes.saturating_add(node.size());
     }

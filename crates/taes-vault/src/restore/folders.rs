@@ -14,6 +14,7 @@ use super::Run;
 use super::select::Selection;
 use crate::error::{Cause, Result};
 use crate::format::{Node, encoded};
+use crate::observer::Notice;
 use crate::store::Reader;
 use crate::tree::{Listing, Walker};
 
@@ -120,6 +121,7 @@ impl<'a> Plan<'a> {
 
     /// Readies the folder that the walk is at for its entries.
     fn enter(&mut self, node: &Node, made: OutputFolder, is_wanted: bool) -> Result<(), Cause> {
+        self.tell_of_mark(node);
         let path = self.walker.path();
         let reader = &RefCell::new(&mut self.reader);
         let selection = self.selection;
@@ -164,6 +166,13 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    fn tell_of_mark(&self, node: &Node) {
+        if let Some(mark) = node.mark() {
+            let path = shown(self.run, self.walker.path());
+            self.run.observer.notice(&path, &Notice::Marked(mark));
+        }
+    }
+
     /// Deals with the entry that the walk is at. Returns it if a worker is to write it.
     fn visit(&mut self, node: Node) -> Result<Option<(Arc<Place>, Node)>, Cause> {
         self.levels.truncate(self.walker.depth());
@@ -174,6 +183,10 @@ impl<'a> Plan<'a> {
         else {
             return Ok(None);
         };
+        if node.is_placeholder() {
+            self.tell_of_mark(&node);
+            return Ok(None);
+        }
         let name = possible_name(&node.name).ok_or(taes_tree::Error::ForeignName)?;
         if above.clashing.contains(&*name) {
             return Err(taes_tree::Error::Clash.into());

@@ -101,6 +101,9 @@ impl View<'_> {
         observer: &dyn Observer,
     ) -> Result {
         let node = self.find(snapshot, path)?;
+        if node.is_placeholder() {
+            return Err(Cause::NeverRead.at(path));
+        }
         let file = node
             .file()
             .ok_or_else(|| Cause::NotAFile(node.kind().name()).at(path))?;

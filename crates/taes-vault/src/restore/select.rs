@@ -62,6 +62,9 @@ impl<'a> Selection<'a> {
             folders.truncate(walker.depth());
             let (is_excluded, is_wanted) = folders[folders.len() - 1];
             let is_named = unfound.remove(path);
+            if is_named && node.is_placeholder() {
+                return Err(Cause::NeverRead.at(path));
+            }
             let is_excluded = is_excluded || job.filter.excludes(path, node.is_folder());
             let is_wanted = !is_excluded && (is_wanted || is_named);
             if is_wanted {

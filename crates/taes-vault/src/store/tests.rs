@@ -97,6 +97,7 @@ fn a_listing_is_refused_unless_its_names_are_single_steps_in_order() {
             node(
                 b"",
                 Body::Folder(FolderBody {
+                    mark: None,
                     is_mount: false,
                     pieces: names.iter().map(chunk).collect(),
                 }),

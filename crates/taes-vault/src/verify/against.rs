@@ -146,6 +146,7 @@ impl Iterator for Comparison<'_> {
         loop {
             match self.merge.next()? {
                 Pair::Found(entry, stored) => {
+                    let stored = stored.filter(|stored| !stored.is_placeholder());
                     let path = self.path.join(&entry.name);
                     if !self.filter.excludes(&path, entry.kind == EntryKind::Folder) {
                         match self.found(&entry, path, stored.as_ref()) {
@@ -155,6 +156,7 @@ impl Iterator for Comparison<'_> {
                         }
                     }
                 }
+                Pair::Missing(stored) if stored.is_placeholder() => {}
                 Pair::Missing(stored) => {
                     let path = self.path.join(step_from(&stored.name));
                     if !self.filter.excludes(&path, stored.is_folder()) {

@@ -28,6 +28,7 @@ impl Losses {
         let (mut walker, mut sound) = (Walker::new(&snapshot.root), 0);
         while let Some(node) = walker.next(&mut survey.reader) {
             let why = match node {
+                Ok(node) if node.is_placeholder() => continue,
                 Ok(node) if node.is_folder() => {
                     let is_whole = survey.of(node.pieces()) == State::Whole;
                     let is_new = !is_whole && self.folders.insert(node.pieces().to_vec());

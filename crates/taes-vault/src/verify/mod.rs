@@ -39,6 +39,8 @@ pub struct Verified {
     pub totals: Totals,
     /// How many of its files and links cannot be restored.
     pub lost: u64,
+    /// How many of its entries have a [mark](crate::Mark).
+    pub marked: usize,
 }
 
 /// Takes no notice of a snapshot that is passed over, since the check tells of it anyway.
@@ -105,7 +107,9 @@ impl Vault<'_> {
         if let Some((folder, filter)) = job.against {
             against::compare(&view, &subject, folder, filter, observer)?;
         }
+        let entries = view.entries(&subject).flatten();
         Ok(Verified {
+            marked: entries.filter(|(_, node)| node.mark().is_some()).count(),
             snapshots: checked.len(),
             incomplete,
             snapshot: subject.id(),

@@ -174,12 +174,13 @@ pub fn verify(
         snapshot,
         totals,
         lost,
+        marked,
     } = vault
         .verify(&Verify { at, against }, &observer)
         .map_err(of_vault)?;
     let problems = observer.tally.problems();
     let all = counted(snapshots, "snapshot");
-    let summary = match (problems, incomplete) {
+    let mut summary = match (problems, incomplete) {
         (0, _) => format!(
             "OK, {all}; {which} has {}, {} bytes",
             files_and_links(totals.files, totals.links),
@@ -194,7 +195,13 @@ pub fn verify(
             totals.files + totals.links
         ),
     };
+    if marked > 0 {
+        summary += &format!(
+            ". Its backup could not read {marked} of the entries as they were, and `taes list` marks those"
+        );
+    }
     let mut report = ui::totals_report(totals);
+    report["marked"] = marked.into();
     report["verified"] = (problems == 0).into();
     report["lost"] = lost.into();
     report["snapshot"] = snapshot.to_string().into();

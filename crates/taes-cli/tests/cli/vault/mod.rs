@@ -5,6 +5,7 @@
 mod damage;
 pub mod fixtures;
 mod history;
+mod marks;
 mod model;
 mod nights;
 mod off_site;
