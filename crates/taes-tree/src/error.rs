@@ -68,6 +68,16 @@ pub enum Obstacle {
     /// Anything else where a folder is to be.
     #[error("is not a folder; move that away")]
     NotAFolder,
+    /// A journal of SQLite's that the backup does not have so, beside a database that is to be restored.
+    #[error(
+        "is a journal of another state, which SQLite would apply to the restored database and so corrupt it. Stop what uses the database, move the journal away, and run this again"
+    )]
+    Journal,
+    /// The other way round.
+    #[error(
+        "is a database of another state, which this journal would corrupt. Restore both, or neither"
+    )]
+    Database,
     /// One of the files that the [`Policy`](crate::Policy) protects.
     #[error("is the file that holds the secret; move it away")]
     Protected,

@@ -24,6 +24,7 @@ mod filter;
 mod flush;
 mod foreign;
 mod holes;
+mod journal;
 mod limits;
 mod lock;
 mod names;
@@ -43,13 +44,15 @@ pub use self::filter::{Filter, SYSTEM_FOLDER};
 pub use self::flush::Unflushed;
 pub use self::foreign::{name_from, possible_name, step_from};
 pub use self::holes::{Sparse, data_within, start_of_data};
+pub use self::journal::is_journal;
 pub use self::limits::{Budget, MAX_DEPTH};
 pub use self::lock::Lock;
 pub use self::names::{Aliases, clashes};
 pub use self::outcome::Outcome;
 pub use self::prune::{Backup, Deletion, Item, Pruning};
-pub use self::system::{HAS_PERMISSIONS, is_mount_point, this_user};
+pub use self::system::{HAS_PERMISSIONS, ensure_writable, hand_over, is_mount_point, this_user};
 pub use self::walk::{Entry, Order, Walk, entries, relative, size_of_files, total_size};
 pub use self::write::{
-    Disk, DryRun, Existing, FolderState, OutputFolder, Policy, Replace, Role, Target, Writer,
+    Disk, DryRun, Existing, FolderState, OutputFolder, Owners, Policy, Replace, Role, Target,
+    Writer,
 };

@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use taes_file::folder::{Folder, Time};
+use taes_file::atomic::disk;
+use taes_file::folder::{Folder, Stat, Time};
 
 pub use self::extended::*;
 pub use self::owners::*;
@@ -16,6 +17,18 @@ pub const HAS_PERMISSIONS: bool = cfg!(unix);
 pub const ACCESS_LIST: &[u8] = b"system.posix_acl_access";
 /// The list that a folder gives to what is made in it.
 pub const DEFAULT_LIST: &[u8] = b"system.posix_acl_default";
+
+/// Gives what root has just made to the owner and group of `model`, where the file system allows that.
+pub fn hand_over(file: &File, model: &Stat) -> io::Result<()> {
+    let found = Stat::of(file)?;
+    if (found.user, found.group) == (model.user, model.group) {
+        return Ok(());
+    }
+    match set_owner(file, Some(model.user), model.group) {
+        Err(error) if disk::is_refusal(&error) => Ok(()),
+        result => result,
+    }
+}
 
 /// Whether something is mounted on the entry `name` of `folder`.
 pub fn is_mount_point(folder: &Folder, name: &OsStr) -> io::Result<bool> {
@@ -125,6 +138,11 @@ mod owners {
         fchown(file, user, Some(group))
     }
 
+    /// Fails if this user may not add to the folder at `path`, or remove from it.
+    pub fn ensure_writable(path: &Path) -> io::Result<()> {
+        Ok(rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?)
+    }
+
     pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
         file.set_permissions(PermissionsExt::from_mode(mode))
     }
@@ -216,6 +234,11 @@ mod owners {
     }
 
     pub fn set_owner(_: &File, _: Option<u32>, _: u32) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Only an attempt would tell whether this user may change a folder.
+    pub fn ensure_writable(_: &Path) -> io::Result<()> {
         Ok(())
     }
 

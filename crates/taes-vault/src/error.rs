@@ -38,6 +38,9 @@ pub enum Cause {
     #[error(transparent)]
     Secret(io::Error),
 
+    /// This user may not read one of the vault's files or folders.
+    #[error("cannot read it: {0}; that is no damage")]
+    Forbidden(io::Error),
     /// One of the vault's files is not there.
     #[error("it is missing")]
     Missing,
@@ -183,7 +186,7 @@ impl Error {
     pub fn kind(&self) -> Kind {
         use Cause::*;
         match &self.cause {
-            Read(error) => Kind::reading(error),
+            Read(error) | Forbidden(error) => Kind::reading(error),
             Write(error) => Kind::writing(error),
             Tree(error) => error.kind(),
             Secret(error) => sealed::Error::find(error).map_or(Kind::Other, |error| error.kind()),
@@ -208,6 +211,22 @@ impl Error {
         Cause::Lost(self.into()).at(path)
     }
 
+    /// Fails if this user may not read the file. Nothing is then known of it, so no run may take it for damaged.
+    pub(crate) fn ensure_permitted(&self) -> Result {
+        match &self.cause {
+            Cause::Forbidden(_) => Err(Error::forbidden(&self.path)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn forbidden(path: impl Into<PathBuf>) -> Error {
+        Cause::Forbidden(io::Error::new(
+            ErrorKind::PermissionDenied,
+            "Permission denied",
+        ))
+        .at(path)
+    }
+
     /// Whether the storage has refused a write for lack of room.
     pub fn is_no_room(&self) -> bool {
         use ErrorKind::*;
@@ -228,6 +247,7 @@ impl Cause {
         match (error.kind(), sealed::Error::find(&error)) {
             (_, Some(_)) => Cause::Damaged,
             (ErrorKind::NotFound, _) => Cause::Missing,
+            (ErrorKind::PermissionDenied, _) => Cause::Forbidden(error),
             (ErrorKind::UnexpectedEof, _) => Cause::Malformed,
             _ => Cause::Read(error),
         }

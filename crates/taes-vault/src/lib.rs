@@ -71,7 +71,8 @@ mod view;
 
 pub use jiff::tz::TimeZone;
 pub use taes_tree::{
-    Attributes, Deletion, Disk, DryRun, Filter, Folder, Outcome, Policy, Replace, Target, Time,
+    Attributes, Deletion, Disk, DryRun, Filter, Folder, Outcome, Owners, Policy, Replace, Target,
+    Time,
 };
 
 pub use self::backup::{BackedUp, Backup};

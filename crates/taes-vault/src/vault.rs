@@ -42,8 +42,10 @@ pub struct Inventory {
 impl<'a> Vault<'a> {
     /// Whether the storage holds a vault, or what is left of one.
     pub fn exists(storage: &dyn Storage) -> bool {
-        let [keys, snapshots] = [KEYS, SNAPSHOTS]
-            .map(|folder| Files::list(storage, &[folder]).map(|files| !files.named.is_empty()));
+        let [keys, snapshots] = [KEYS, SNAPSHOTS].map(|folder| {
+            let files = storage.list(folder).map_err(|error| error.kind());
+            files.map(|files| files.iter().any(|file| Name::parse(&file.name).is_some()))
+        });
         // A mirrored folder with the files `keys` and `index` has the names of version 1 too, but no spares or marks.
         let is_marked = |name| {
             let mut file = Sequential::new(storage.open(name).ok()?);
@@ -63,6 +65,7 @@ impl<'a> Vault<'a> {
         };
         matches!((keys, snapshots), (Ok(true), _) | (_, Ok(true)))
             || [V1_KEYS, V1_INDEX].into_iter().any(is_there)
+            || [keys, snapshots] == [Err(ErrorKind::PermissionDenied); 2]
             || is_forbidden(V1_KEYS[1])
     }
 

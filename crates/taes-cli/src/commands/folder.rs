@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use taes::Direction;
 use taes_terminal::{Error, Result};
-use taes_tree::{Deletion, Disk, DryRun, Filter, Folder, Policy, Stat, Target, Writer, total_size};
+use taes_tree::{
+    Deletion, Disk, DryRun, Filter, Folder, Owners, Policy, Stat, Target, Writer, total_size,
+};
 
 use super::format;
 use crate::failure::Risk;
@@ -28,10 +30,15 @@ pub fn mirror(job: &job::Mirror) -> Result {
     let request = format::request(common, job.direction, Some(source.path()), Some(target));
     let (keyed, doubt) = format::with_secret(&job.format, None, secrets, &request, common)?;
     let tally = Tally::in_bytes(common.report, || total_size(source, filter)).previewing(*dry_run);
+    // The owner of a mirror must be able to update what root has added to it.
+    let owners = match Stat::at(target) {
+        Ok(top) if encrypts && top.user != 0 => Owners::Only(top.user),
+        _ => Owners::Nobody,
+    };
     let policy = Policy {
         replace: job.folders.replace,
         protected: secret_files(secrets),
-        gives_owners: false,
+        owners,
         is_ciphertext: encrypts,
     };
     let on_refusal = |error: &_| tally.attributes_refused(target, error);

@@ -14,7 +14,7 @@ use taes_terminal::{Error, Kind, cannot_write};
 
 pub use self::risk::Risk;
 pub use self::sample::{Ending, Sample};
-pub use self::vault::{NEEDS_A_SECRET, describe_vault_error, of_vault};
+pub use self::vault::{GIVE_BACK, NEEDS_A_SECRET, describe_vault_error, of_vault};
 
 /// Why a file could not be encrypted or decrypted. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]

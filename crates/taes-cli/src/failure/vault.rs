@@ -11,6 +11,9 @@ use super::{Failure, Risk, remedy_for};
 pub const NEEDS_A_SECRET: &str = "updating a vault takes a key or a password, since anyone who knows a public key could \
     plant a vault key of their own. Public keys serve as further readers";
 
+/// The remedy for a file of a backup that this user may not use.
+pub const GIVE_BACK: &str = "If another user, such as root, has written to the backup, give all of it back to its owner with `chown -R`";
+
 /// The command's error for one that has ended a run.
 pub fn of_vault(error: taes_vault::Error) -> Error {
     match error.cause {
@@ -23,6 +26,8 @@ pub fn describe_vault_error(error: &taes_vault::Error) -> Error {
     let (path, cause) = (error.path.display(), &error.cause);
     let remedy = match cause {
         Cause::Write(cause) if cause.kind() == ErrorKind::NotFound => "; check the name, and that its disk is mounted".into(),
+        Cause::Forbidden(_) => format!(". {GIVE_BACK}"),
+        Cause::Write(cause) if cause.kind() == ErrorKind::PermissionDenied => format!(". {GIVE_BACK}; or else choose a place that you may write to"),
         Cause::Write(_) if error.is_no_room() => "; make room, as `taes prune` does".into(),
         Cause::Write(cause) | Cause::Tree(taes_tree::Error::Write(cause)) => {
             return Error::about(path, cannot_write(cause)).of_kind(error.kind());

@@ -1,17 +1,20 @@
 //! What becomes of an output that exists already.
 
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::ErrorKind;
 
 use taes::Direction;
-use taes_file::pipeline::{Input, Pipeline};
+use taes_file::pipeline::{Input, Output, Pipeline};
 use taes_terminal::Kind;
-use taes_tree::{Attributes, EntryKind, Error, Existing, Obstacle, Outcome, Stat};
+use taes_tree::{
+    Attributes, EntryKind, Error, Existing, Obstacle, Outcome, Stat, open_file, relative,
+};
 
 use super::contents::{has_contents, reread};
 use super::job::Mirror;
 use super::walk::Task;
-use crate::failure::Failure;
+use crate::failure::{Failure, GIVE_BACK};
 
 /// A file of the source, and what has the name of its output.
 pub(super) struct Pair<'a> {
@@ -20,6 +23,31 @@ pub(super) struct Pair<'a> {
     pub source: &'a File,
     pub stat: &'a Stat,
     pub existing: &'a Existing,
+}
+
+/// Fails if a task would leave a database beside a journal that is not of its state.
+pub(super) fn ensure_fits_neighbours(
+    mirror: &Mirror<'_>,
+    task: &Task<'_>,
+    pipeline: &mut Pipeline,
+) -> Result<(), Error> {
+    let (target, folder) = (&mirror.target, &task.source.folder);
+    target.ensure_fits_neighbours(&task.folder.output, &task.name, |name, file, stat| {
+        let suffixed = OsString::from_iter([name, OsStr::new(mirror.suffix)]);
+        let Ok((source, original)) =
+            open_file(folder, &suffixed).or_else(|_| open_file(folder, name))
+        else {
+            return false;
+        };
+        let path = relative(mirror.source, folder).join(name);
+        let decrypt = |comparison: Output<'_>| {
+            mirror
+                .format
+                .run(Direction::Decrypt, reread(&source)?, comparison, pipeline)
+        };
+        !mirror.filter.excludes(&path, false) && target.would_replace(stat, original.modified)
+            || has_contents(reread(file).ok(), decrypt).unwrap_or(false)
+    })
 }
 
 impl Pair<'_> {
@@ -43,6 +71,9 @@ impl Pair<'_> {
         } else {
             self.matches(pipeline)
         };
+        if matches!(matches, Ok(true)) {
+            ensure_fits_neighbours(mirror, task, pipeline)?;
+        }
         if matches!(matches, Ok(true)) && target.keep(parent, existing, original)? {
             return Ok(Some(Outcome::UpToDate));
         }
@@ -118,6 +149,7 @@ impl Pair<'_> {
     /// Why the output stays as it is, and what to do about it.
     fn explain_mismatch(&self, failure: Option<Failure>) -> Failure {
         let why = match failure {
+            Some(Failure::Read(error)) if error.kind() == ErrorKind::PermissionDenied => format!("exists and may not be read. {GIVE_BACK}"),
             _ if !self.mirror.is_authenticated => "exists and does not match it. The password or a setting may be wrong, which \
                 this format cannot tell: write to a fresh folder and check that".into(),
             Some(Failure::Invalid(why)) => format!("exists, but {why}. --force replaces it"),

@@ -9,7 +9,7 @@ use taes_file::pipeline::Input;
 use taes_terminal::Kind;
 use taes_tree::{Attributes, Outcome, Stat, Unflushed};
 
-use super::compare::Pair;
+use super::compare::{Pair, ensure_fits_neighbours};
 use super::job::Mirror;
 use super::walk::{Task, Unfinished};
 use crate::failure::Failure;
@@ -79,6 +79,7 @@ impl<'a> Worker<'a> {
             } else if !self.may_add {
                 return Err(Failure::Explained(Kind::WrongSecret, OTHER_SECRET.into()));
             }
+            ensure_fits_neighbours(mirror, task, pipeline)?;
             let fill = |mut output: &File| {
                 let input = Input::file(source)
                     .map_err(Failure::Read)?

@@ -9,6 +9,7 @@ use super::{Ending, FolderState, OutputFolder, Target};
 use crate::access::{Access, Gate};
 use crate::attributes::Attributes;
 use crate::error::Error;
+use crate::journal;
 use crate::system::{self, ACCESS_LIST, DEFAULT_LIST};
 
 /// The owner's right to list a folder and write in it.
@@ -106,10 +107,13 @@ impl Target<'_> {
                 },
                 passes_list_on: found.has_default && claim.is_some(),
                 ending,
+                ..state
             };
             Ok(())
         };
         self.writer.alter(&mut prepare).map_err(Error::Write)?;
+        state.has_journals =
+            state.existed && !self.policy.is_ciphertext && journal::may_be_in(&folder);
         Ok(OutputFolder { folder, state })
     }
 

@@ -5,6 +5,7 @@
 //! 2. Nothing that exists is opened to more users, unless the [`Policy`] is to replace always.
 
 mod claim;
+mod databases;
 mod files;
 mod folders;
 mod writer;
@@ -45,14 +46,25 @@ pub enum Role {
     OnTheWay,
 }
 
+/// Whose entries root gives back to them. Any other stays root's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Owners {
+    /// Nobody's.
+    Nobody,
+    /// Those of this user.
+    Only(u32),
+    /// Everyone's.
+    All,
+}
+
 /// What a run may do to its target.
 pub struct Policy {
     /// What may be replaced.
     pub replace: Replace,
     /// Files that nothing replaces, such as those that hold the run's secrets.
     pub protected: Vec<Stat>,
-    /// Whether root gives each entry to its original owner.
-    pub gives_owners: bool,
+    /// Whose entries root gives back to them.
+    pub owners: Owners,
     /// Whether the files are encrypted. Their permissions then protect nothing, and only record those of the originals.
     pub is_ciphertext: bool,
 }
@@ -64,6 +76,7 @@ pub struct Target<'a> {
     on_refusal: &'a (dyn Fn(&io::Error) + Sync),
     this_user: u32,
     has_shielded: AtomicBool,
+    has_lost_owners: AtomicBool,
 }
 
 /// A folder of the target that is ready to be written in.
@@ -86,6 +99,8 @@ pub struct FolderState {
     gate: Gate,
     /// Whether it would give an access list to what is made in it.
     passes_list_on: bool,
+    /// Whether it may hold a journal of SQLite's that was there before the run.
+    has_journals: bool,
     ending: Ending,
 }
 
@@ -98,6 +113,7 @@ impl FolderState {
             inode: None,
             gate: Gate::SHUT,
             passes_list_on: false,
+            has_journals: false,
             ending: Ending::LeftAlone,
         }
     }
@@ -138,6 +154,7 @@ impl<'a> Target<'a> {
             on_refusal,
             this_user: system::this_user(),
             has_shielded: AtomicBool::new(false),
+            has_lost_owners: AtomicBool::new(false),
         }
     }
 
@@ -156,13 +173,20 @@ impl<'a> Target<'a> {
         self.has_shielded.load(Relaxed)
     }
 
+    /// Whether an entry lacks its original's owner or group, because this user is not root.
+    pub fn has_lost_owners(&self) -> bool {
+        self.has_lost_owners.load(Relaxed)
+    }
+
     fn is_forced(&self) -> bool {
         self.policy.replace == Replace::Always
     }
 
     /// Whether an entry behind this gate is to go to `user`.
     fn gives_to(&self, user: u32, gate: Gate) -> bool {
-        self.policy.gives_owners && self.this_user == 0 && gate.admits(user)
+        [Owners::All, Owners::Only(user)].contains(&self.policy.owners)
+            && self.this_user == 0
+            && gate.admits(user)
     }
 
     fn excuse(&self, result: io::Result<()>) -> io::Result<()> {
@@ -209,6 +233,9 @@ impl<'a> Target<'a> {
         if may_have_list {
             // A failure here must not pass: the new permission bits would be the list's mask.
             system::remove_extended(file, ACCESS_LIST)?;
+        }
+        if self.this_user != 0 && (found.user, found.group) != (user, group) {
+            self.has_lost_owners.store(true, Relaxed);
         }
         let is_exact = (found.user, found.group, gate) == (user, group, Gate::Open);
         // Users' attributes take the right to write, so they come before the mode. The access list changes the mode, so

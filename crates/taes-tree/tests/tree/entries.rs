@@ -13,7 +13,7 @@ fn target() -> Target<'static> {
     let policy = Policy {
         replace: Replace::Never,
         protected: Vec::new(),
-        gives_owners: true,
+        owners: taes_tree::Owners::All,
         is_ciphertext: false,
     };
     Target::new(policy, &Disk, &|error| panic!("{error}"))

@@ -1,9 +1,9 @@
 //! The entries of the snapshot before that the source no longer gives: which of them the new snapshot keeps.
 
-use taes_tree::{Cursor, Deletion, Outcome, step_from};
+use taes_tree::{Cursor, Deletion, Outcome, is_journal, step_from};
 
 use super::frame::{Absence, Frame};
-use super::kept::{confine, database_of, is_database};
+use super::kept::confine;
 use super::scan::{Scan, Step};
 use crate::error::Cause;
 use crate::format::{Body, Mark, Node};
@@ -48,12 +48,9 @@ impl Scan<'_> {
             return Some(Step::Enter);
         }
         let shown = self.shown(&path);
-        let is_journal = database_of(&old.name).is_some_and(|name| {
-            Cursor::new(&job.top)
-                .folder(&frame.path)
-                .is_ok_and(|folder| is_database(folder, name))
-        });
-        if !stays || is_journal {
+        // The journal of an earlier night must not be kept beside the database of this one.
+        let folder = || Cursor::new(&job.top).folder(&frame.path).ok().cloned();
+        if !stays || is_journal(&old.name, folder) {
             self.observer.record(&shown, Outcome::Deleted);
             return None;
         }

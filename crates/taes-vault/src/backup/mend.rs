@@ -50,7 +50,7 @@ pub fn mend(view: &mut View<'_>, is_thorough: bool, observer: &dyn Observer) -> 
     }
 
     let is_suspect = |_, pack: &Pack| is_thorough || !pack.seems_sound() && !pack.is_known_damaged;
-    let found = scrub(store, &mut view.index, is_suspect, observer);
+    let found = scrub(store, &mut view.index, is_suspect, observer)?;
     if is_thorough {
         // A sound file may have been put in the place of a damaged one.
         for (number, pack) in view.index.packs.iter_mut().enumerate() {
@@ -98,6 +98,7 @@ fn replace_bad_copy(
     let ([Some(error), None] | [None, Some(error)]) = faults else {
         return Ok(false);
     };
+    error.ensure_permitted()?;
     store.mend(name, usize::from(faults[0].is_none()))?;
     if let Some(observer) = observer {
         observer.notice(&error.path, &Notice::Mended(&error.cause));

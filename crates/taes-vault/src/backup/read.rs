@@ -5,9 +5,9 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use taes_file::fill_at;
-use taes_tree::{Attributes, Entry, Gate, Outcome, Stat, Time, data_within};
+use taes_tree::{Attributes, Entry, Gate, Outcome, Stat, Time, data_within, is_journal};
 
-use super::kept::{confine, database_of, is_database, placeholder};
+use super::kept::{confine, placeholder};
 use crate::error::{Cause, Result};
 use crate::format::{Body, FileBody, MAX_ATTRIBUTES, Mark, Node, Piece, Pieces};
 use crate::observer::{Notice, Observer};
@@ -55,8 +55,7 @@ impl ToRead {
         let Some(mut old) = self.old else {
             return placeholder();
         };
-        let is_journal =
-            database_of(&old.name).is_some_and(|name| is_database(&self.entry.folder, name));
+        let is_journal = is_journal(&old.name, || Some(self.entry.folder.clone()));
         if is_journal || is_gone && !self.keeps_gone {
             observer.record(&self.entry.path(), Outcome::Deleted);
             return placeholder();

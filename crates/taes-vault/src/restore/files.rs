@@ -87,6 +87,9 @@ impl<'a> Worker<'a> {
         let link = |(origin, first, stat): (Arc<Place>, OsString, Stat)| {
             let folder = self.origin.hold(run, &origin).ok()?;
             let parent = self.position.hold(run, place).ok()?;
+            self.writer
+                .ensure_fits_neighbours(place, parent, name)
+                .ok()?;
             run.job
                 .target
                 .hard_link(parent, name, (&folder.folder, &first), &stat)
@@ -102,6 +105,28 @@ impl<'a> Worker<'a> {
 }
 
 impl FileWriter<'_> {
+    fn ensure_fits_neighbours(
+        &mut self,
+        place: &Place,
+        parent: &OutputFolder,
+        name: &OsStr,
+    ) -> Result<(), taes_tree::Error> {
+        let (run, target) = (self.run, self.run.job.target);
+        target.ensure_fits_neighbours(parent, name, |name, file, stat| {
+            let path = place.path.join(name);
+            let stored = run.view.find(run.snapshot, &path).ok();
+            stored
+                .filter(|node| node.file().is_some() && !node.is_placeholder())
+                .is_some_and(|node| {
+                    run.selection.wants_file(&path)
+                        && target.would_replace(stat, node.attributes.modified)
+                        || node.size() == stat.size
+                            && has_contents(file, node.pieces(), &mut self.reader, &mut self.buffer)
+                                .unwrap_or(false)
+                })
+        })
+    }
+
     /// Returns the outcome, unless the file now waits to be flushed.
     fn write(
         &mut self,
@@ -127,6 +152,9 @@ impl FileWriter<'_> {
                 .map(|held| has_contents(held, &file.pieces, &mut self.reader, &mut self.buffer))
                 .transpose();
             let is_same = is_same.map_err(|error| Cause::Lost(error.into()))? == Some(true);
+            if is_same {
+                self.ensure_fits_neighbours(place, parent, name)?;
+            }
             if is_same && target.keep(parent, existing, original)? {
                 // Under a further name, a file that has been opened to more users would be new to them.
                 lock(&run.links).extend(
@@ -139,6 +167,7 @@ impl FileWriter<'_> {
                 return Ok(Some(Outcome::Newer));
             }
         }
+        self.ensure_fits_neighbours(place, parent, name)?;
         let mut wide = None;
         if file.size >= LARGE {
             self.unflushed.flush();

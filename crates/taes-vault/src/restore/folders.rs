@@ -11,7 +11,7 @@ use taes_tree::{
 };
 
 use super::Run;
-use super::select::Selection;
+
 use crate::error::{Cause, Result};
 use crate::format::{Node, encoded};
 use crate::observer::Notice;
@@ -82,7 +82,6 @@ struct Level {
 /// Gives out the files and links in tasks.
 pub(super) struct Plan<'a> {
     run: &'a Run<'a>,
-    selection: &'a Selection<'a>,
     reader: Reader<'a>,
     walker: Walker,
     position: Position,
@@ -95,16 +94,10 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(
-        run: &'a Run<'a>,
-        selection: &'a Selection<'a>,
-        top: OutputFolder,
-        is_wanted: bool,
-    ) -> Result<Plan<'a>> {
+    pub fn new(run: &'a Run<'a>, top: OutputFolder, is_wanted: bool) -> Result<Plan<'a>> {
         let root = &run.snapshot.root;
         let mut plan = Plan {
             run,
-            selection,
             reader: run.view.reader(run.snapshot),
             walker: Walker::new(root),
             position: Position::new(run),
@@ -124,7 +117,7 @@ impl<'a> Plan<'a> {
         self.tell_of_mark(node);
         let path = self.walker.path();
         let reader = &RefCell::new(&mut self.reader);
-        let selection = self.selection;
+        let selection = self.run.selection;
         let is_all = is_wanted && self.run.job.filter.is_empty();
         let names = || {
             let mut listing = Listing::of(Some(node));
@@ -178,6 +171,7 @@ impl<'a> Plan<'a> {
         self.levels.truncate(self.walker.depth());
         let above = self.levels.last().expect("the top has been entered");
         let Some(role) = self
+            .run
             .selection
             .role(self.walker.path(), &node, above.is_wanted)
         else {

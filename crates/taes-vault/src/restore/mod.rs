@@ -42,6 +42,7 @@ struct Run<'a> {
     view: &'a View<'a>,
     snapshot: &'a Snapshot,
     job: &'a Restore<'a>,
+    selection: &'a Selection<'a>,
     observer: &'a dyn Observer,
     top: taes_tree::Folder,
     links: files::FirstNames,
@@ -68,12 +69,13 @@ impl View<'_> {
             view: self,
             snapshot,
             job,
+            selection: &selection,
             observer,
             top: top.folder.clone(),
             links: Mutex::default(),
             wide: Mutex::default(),
         };
-        let mut plan = Plan::new(&run, &selection, top, role == Role::Wanted)?;
+        let mut plan = Plan::new(&run, top, role == Role::Wanted)?;
         self.store.budget.share(&mut plan, |tasks| {
             let mut worker = Worker::new(&run);
             for (place, node) in tasks.flatten() {

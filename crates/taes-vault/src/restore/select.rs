@@ -88,6 +88,12 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// Whether the file at this path is written, in a folder that is not excluded.
+    pub fn wants_file(&self, path: &Path) -> bool {
+        !self.filter.excludes(path, false)
+            && path.ancestors().any(|above| self.named.contains(above))
+    }
+
     pub fn role_of_top(&self) -> Role {
         if self.named.contains(Path::new("")) {
             Role::Wanted

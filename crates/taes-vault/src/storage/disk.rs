@@ -8,9 +8,10 @@ use std::time::SystemTime;
 use taes_file::atomic::{AtomicFile, disk, sweep};
 use taes_tree::{
     EntryKind, Filter, Folder, Lock, Order, SYSTEM_FOLDER, Stat, entries, open_file, relative,
+    this_user,
 };
 
-use super::{Listed, NewFile, Purpose, Storage, StoredFile};
+use super::{Listed, NewFile, Purpose, Storage, StoredFile, owner};
 use crate::error::{Cause, Result};
 use crate::format::{DATA, KEYS};
 
@@ -18,6 +19,8 @@ use crate::format::{DATA, KEYS};
 const SWEPT_AT_REMOVAL: usize = 256;
 
 /// A vault's folder. Paths within it are followed as usual, except that a file's own name must not be a link.
+///
+/// What root makes in it belongs to the folder's owner and group. In another user's vault, root writes through no link.
 pub struct Directory(PathBuf);
 
 impl Directory {
@@ -82,6 +85,7 @@ impl Storage for Directory {
         };
         let (mut hidden, mut files) = (Filter::default(), Vec::new());
         hidden.add(".*");
+        let user = this_user();
         let name_of = |below: &Path| {
             below.iter().fold(folder.to_owned(), |name, step| {
                 name + "/" + &step.to_string_lossy()
@@ -89,7 +93,7 @@ impl Storage for Directory {
         };
         for entry in entries(&top, Order::Listed, &hidden, |_| true) {
             let entry = match entry.map_err(|(path, error)| (path, plain(error))) {
-                // What is in such a folder then counts as missing, and costs only what needs it.
+                // It may be a stranger, such as `lost+found`.
                 Err((path, error))
                     if error.kind() == ErrorKind::PermissionDenied && path != top.path() =>
                 {
@@ -98,6 +102,7 @@ impl Storage for Directory {
                         name,
                         size: 0,
                         arrived: SystemTime::now(),
+                        is_forbidden: true,
                     });
                     continue;
                 }
@@ -117,6 +122,7 @@ impl Storage for Directory {
                     0
                 },
                 arrived: arrived.unwrap_or_else(SystemTime::now),
+                is_forbidden: owner::is_forbidden(&entry, &stat, user),
             });
         }
         Ok(files)
@@ -129,6 +135,9 @@ impl Storage for Directory {
     }
 
     fn create(&self, name: &str) -> io::Result<Box<dyn NewFile + '_>> {
+        if let Some((top, stat)) = owner::of_another(&self.0) {
+            return Ok(Box::new(Unnamed(owner::create_for(&stat, top, name)?)));
+        }
         let path = self.path(name);
         self.make(path.parent().unwrap_or(&self.0))?;
         Ok(Box::new(Unnamed(AtomicFile::create(&path, 0o666, true)?)))
@@ -158,8 +167,9 @@ impl Storage for Directory {
     /// A run that changes the vault locks its top. Readers share a lock on `data`, so that no backup waits for them.
     fn hold(&self, purpose: Purpose) -> io::Result<Box<dyn Sync + '_>> {
         let lock_top = || {
-            self.make(&self.0)
-                .and_then(|()| Lock::take(&self.0, true).map_err(plain))
+            self.make(&self.0)?;
+            owner::ensure_all_writable(&self.0)?;
+            Lock::take(&self.0, true).map_err(plain)
         };
         let top = (purpose != Purpose::Read).then(lock_top).transpose()?;
         let data = (purpose != Purpose::Add)

@@ -1,6 +1,7 @@
 //! Where a vault's files lie.
 
 mod disk;
+mod owner;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -46,6 +47,8 @@ pub struct Listed {
     pub size: u64,
     /// When it came to be here, by the storage's clock. For a copy that is the time of copying.
     pub arrived: SystemTime,
+    /// Whether this user is known not to be allowed to read it. A folder that may not be listed shows as such a file.
+    pub is_forbidden: bool,
 }
 
 /// A file that is open for reading.

@@ -1,10 +1,11 @@
 //! What the storage lists.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::time::SystemTime;
 
-use crate::error::{Cause, Result};
-use crate::format::{KEYS, Name, PackName, RecordName, Role};
+use crate::error::{Cause, Error, Result};
+use crate::format::{DATA, KEYS, Name, PackName, RecordName, Role};
 use crate::storage::{Listed, Storage};
 
 /// A lock is an empty file whose name starts so. Its folder always exists, so it takes no room on a full disk.
@@ -25,14 +26,27 @@ pub struct Files {
     pub strangers: Vec<String>,
 }
 
+/// Whether this is the name of one of a vault's files, or of a folder of packs.
+fn is_ours(name: &str) -> bool {
+    Name::parse(name).is_some()
+        || matches!(name.split_once('/'), Some((DATA, digits)) if digits.len() == 2)
+}
+
 impl Files {
-    /// Lists these folders, in this order.
+    /// Lists these folders, in this order. Fails if this user may not read all that the vault has in them.
     pub fn list(storage: &dyn Storage, folders: &[&str]) -> Result<Files> {
         let mut files = Files::default();
         for folder in folders {
-            let listing = storage
-                .list(folder)
-                .map_err(|error| Cause::Read(error).at(storage.path(folder)))?;
+            let listing = storage.list(folder).map_err(|error| match error.kind() {
+                ErrorKind::PermissionDenied => Error::forbidden(storage.path(folder)),
+                _ => Cause::Read(error).at(storage.path(folder)),
+            })?;
+            if let Some(file) = listing
+                .iter()
+                .find(|file| file.is_forbidden && is_ours(&file.name))
+            {
+                return Err(Error::forbidden(storage.path(&file.name)));
+            }
             listing.into_iter().for_each(|file| files.add(file));
         }
         Ok(files)

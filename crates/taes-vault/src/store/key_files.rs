@@ -60,12 +60,12 @@ pub fn no_keys(storage: &dyn Storage, mut reasons: Vec<Error>) -> Error {
     reasons.sort_by_key(|error| match error.cause {
         Cause::Newer => 0,
         Cause::Secret(_) => 1,
-        Cause::Read(_) => 2,
+        Cause::Read(_) | Cause::Forbidden(_) => 2,
         _ => 3,
     });
     let first = reasons.into_iter().next().expect("some file was tried");
     match first.cause {
-        Cause::Newer | Cause::Read(_) => first,
+        Cause::Newer | Cause::Read(_) | Cause::Forbidden(_) => first,
         Cause::Secret(_) => first.cause.at(storage.path("")),
         _ => Cause::NoKeys(first.into()).at(storage.path("")),
     }

@@ -78,6 +78,10 @@ impl Keyring {
             (tips, ring) = (vec![file], only);
         }
         refused.retain(|(name, _)| ring.get(name.id).is_none());
+        refused
+            .iter()
+            .flat_map(|(_, reasons)| reasons)
+            .try_for_each(Error::ensure_permitted)?;
         let foreign = refused
             .into_iter()
             .map(|(name, mut reasons)| (name, reasons.remove(0)))

@@ -8,7 +8,7 @@ use super::Store;
 use super::index::{Index, Pack};
 use super::reader::Reader;
 use super::stream::file_size;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::format::Name;
 use crate::observer::Observer;
 
@@ -28,13 +28,13 @@ pub fn scrub(
     index: &mut Index,
     is_wanted: impl Fn(usize, &Pack) -> bool,
     observer: &dyn Observer,
-) -> Vec<Unsound> {
+) -> Result<Vec<Unsound>> {
     let packs = index.packs.iter().enumerate();
     let wanted = Vec::from_iter(packs.filter(|&(number, pack)| {
         pack.is_present() && pack.unreadable.is_none() && is_wanted(number, pack)
     }));
     if wanted.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let (places, unsound) = (index.by_pack(), Mutex::new(Vec::new()));
     let bytes = |pack: &Pack| file_size(pack.length) * pack.copies() as u64;
@@ -56,6 +56,11 @@ pub fn scrub(
     });
     let numbers = Vec::from_iter(wanted.iter().map(|&(number, _)| number));
     let mut unsound = std::mem::take(&mut *lock(&unsound));
+    unsound
+        .iter()
+        .flat_map(|found| &found.faults)
+        .flatten()
+        .try_for_each(Error::ensure_permitted)?;
     for &place in numbers.iter().flat_map(|&number| &places[number]) {
         index.chunks[place as usize].is_lost = false;
     }
@@ -63,7 +68,7 @@ pub fn scrub(
         index.chunks[place as usize].is_lost = true;
     }
     unsound.sort_by_key(|found| index.packs[found.pack].name);
-    unsound
+    Ok(unsound)
 }
 
 fn scrub_pack(reader: &mut Reader<'_>, number: usize, places: &[u32]) -> Unsound {

@@ -130,6 +130,14 @@ impl Legacy {
         }
     }
 
+    /// All that is wrong with its keys and its index.
+    pub fn errors(&self) -> Vec<&Error> {
+        match self {
+            Legacy::Unreadable(error) => vec![error],
+            _ => self.flaws().iter().map(|flaw| &flaw.error).collect(),
+        }
+    }
+
     pub fn flaws(&self) -> &[Flaw] {
         self.state().map_or(&[], |state| &state.flaws)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::error::{Cause, Error};
+use crate::error::{Cause, Error, Result};
 use crate::format::{Class, Name, RecordName, Role, Snapshot};
 use crate::id::Id;
 use crate::observer::{Notice, Observer};
@@ -109,7 +109,7 @@ pub fn check_packs(
     snapshots: &[&Snapshot],
     is_all: bool,
     observer: &dyn Observer,
-) {
+) -> Result {
     let mut survey = Survey::new(store, index);
     for each in snapshots {
         survey.of(each.root.pieces());
@@ -136,7 +136,7 @@ pub fn check_packs(
         index,
         |number, _: &Pack| is_all || is_needed[number],
         observer,
-    ) {
+    )? {
         let pack = &index.packs[unsound.pack];
         // A run that is stopped as it writes or removes a pack of listings leaves the spare alone.
         let is_unfinished = match &unsound.faults[..] {
@@ -166,4 +166,5 @@ pub fn check_packs(
             _ => {}
         }
     }
+    Ok(())
 }

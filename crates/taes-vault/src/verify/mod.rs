@@ -78,9 +78,9 @@ impl Vault<'_> {
         if job.at.is_some() && of_version_1.is_empty() {
             view.check_record(subject.name, observer);
         }
-        check_packs(store, &mut view.index, &others, job.at.is_none(), observer);
+        check_packs(store, &mut view.index, &others, job.at.is_none(), observer)?;
         if let Some(index) = view.legacy.index_mut().filter(|_| !of_version_1.is_empty()) {
-            check_packs(store, index, &of_version_1, true, observer);
+            check_packs(store, index, &of_version_1, true, observer)?;
         }
 
         let (mut losses, mut incomplete, mut lost) = (Losses::default(), 0, 0);

@@ -92,6 +92,12 @@ impl<'a> View<'a> {
             Legacy::Unreadable(error) if is_of_version_1 => return Err(error),
             legacy => legacy,
         };
+        let of_records = unreadable.iter().chain(&flawed).map(|(_, error)| error);
+        let of_packs = index.packs.iter().flat_map(|pack| &pack.unreadable);
+        of_records
+            .chain(of_packs)
+            .chain(legacy.errors())
+            .try_for_each(Error::ensure_permitted)?;
         snapshots.extend(legacy.snapshot().cloned());
         snapshots.sort_by_key(|each| (each.name.order, each.id()));
         let seen = options.recall(&store.keys);

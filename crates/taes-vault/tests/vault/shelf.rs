@@ -99,6 +99,7 @@ impl Storage for Way<'_> {
                 name: name.clone(),
                 size: bytes.len() as u64,
                 arrived: *arrived,
+                is_forbidden: false,
             })
             .collect())
     }

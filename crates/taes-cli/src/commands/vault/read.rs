@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use taes_terminal::{Error, Kind, Result, counted, print, print_json};
-use taes_tree::Policy;
+use taes_tree::{Owners, Policy};
 use taes_vault::{At, Cause, Observer, Restore, Snapshot, Target, Verified, Verify, View};
 
 use super::Access;
@@ -48,7 +48,7 @@ pub fn restore(job: &job::Restore) -> Result {
     let policy = Policy {
         replace: job.folders.replace,
         protected: folder::secret_files(secrets),
-        gives_owners: true,
+        owners: Owners::All,
         is_ciphertext: false,
     };
     let target = &Target::new(policy, folder::writer(&job.folders), &on_refusal);
@@ -61,6 +61,9 @@ pub fn restore(job: &job::Restore) -> Result {
     };
     view.restore(snapshot, &restore, &observer)
         .map_err(of_vault)?;
+    if target.has_lost_owners() {
+        tally.warn(into, "some entries had another owner or group, which only root can set. They are yours now, and may have narrower permissions");
+    }
     if target.has_shielded() {
         tally.shielded(into);
     }

@@ -5,7 +5,9 @@
 mod access;
 mod access_model;
 mod confinement;
+mod databases;
 mod deleting;
+mod owners;
 mod sizes;
 
 use std::fs;
