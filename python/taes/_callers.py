@@ -11,9 +11,6 @@ import sys
 from collections.abc import Iterator
 from types import FrameType
 
-# Marks a running `write_table`. A frame's `f_locals` keeps such an extra name until the call ends.
-_WRITES_SEALED = "taes: writes a sealed file"
-
 
 def _stack() -> Iterator[tuple[str, FrameType]]:
     """The calls under way, from the latest, each with its module's name."""
@@ -42,26 +39,35 @@ def refuse_dask() -> None:
         )
 
 
-def keep_pyarrow_from_removing() -> None:
-    """If PyArrow's `write_table` is opening this file, let it remove nothing should it fail.
+def keep_pyarrow_from_removing(ours: type) -> None:
+    """Let a failing `write_table` of PyArrow remove nothing, if its file system is one of `ours`.
 
     It would call `os.remove` on its path, whatever its file system: so on the old sealed file, or
-    on a local file that only shares a remote one's name. It may do so before it closes our file.
+    on a local file that only shares a remote one's name. It may do so before it has called us.
     """
-    for module, frame in _stack():
-        if (module, frame.f_code.co_name) == ("pyarrow.parquet.core", "write_table"):
-            frame.f_locals[_WRITES_SEALED] = True
-            _add_hook()
+    if "pyarrow" in sys.modules:
+        _add_hook(ours)
 
 
 @functools.cache
-def _add_hook() -> None:
-    """An audit hook stays for good, so only a process that needs it gets it."""
+def _add_hook(ours: type) -> None:
+    """An audit hook stays for good, so only a process that may need it gets it."""
 
     def hook(event: str, args: tuple[object, ...]) -> None:
         caller = sys._getframe().f_back if event == "os.remove" else None
-        if caller and caller.f_code.co_name == "write_table" and _WRITES_SEALED in caller.f_locals:
-            # PyArrow drops this, and raises the error that made it fail.
-            raise PermissionError("a failed write of a sealed file removes nothing")
+        if not caller or caller.f_code.co_name != "write_table":
+            return
+        system = caller.f_locals.get("filesystem")
+        while system is not None:
+            if isinstance(system, ours):
+                # PyArrow drops this, and raises the error that made it fail.
+                raise PermissionError("a failed write of a sealed file removes nothing")
+            system = _wrapped_by(system)
 
     sys.addaudithook(hook)
+
+
+def _wrapped_by(system: object) -> object:
+    """The file system within one of PyArrow's or fsspec's wrappers, or None."""
+    inner = (getattr(system, name, None) for name in ("base_fs", "handler", "fs"))
+    return next((it for it in inner if it is not None), None)

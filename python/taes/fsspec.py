@@ -115,7 +115,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
     way to replace a file and the upload breaks, the error names a local copy of the sealed file.
 
     A failing `pyarrow.parquet.write_table` removes the local file at its path, whatever its file
-    system. Once it has opened a sealed file, an audit hook stops that removal and no other.
+    system. Where that is ours, an audit hook stops this removal and no other.
 
     Reading fetches the header, the last chunk and the chunks of its range. Reads in a row fetch up
     to 4 MiB ahead, and opening a remote file of up to that size fetches all of it. From a web
@@ -140,6 +140,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         **options: Any,
     ) -> None:
         super().__init__()
+        _callers.keep_pyarrow_from_removing(SealedFileSystem)
         self._secret = secret
         # Not `fs`: `fsspec.open_files` follows that name to a cache and writes plaintext to it.
         self._store = open_store(fs, target_protocol, target_options, options)
@@ -233,7 +234,7 @@ class SealedFileSystem(ChainedFileSystem, metaclass=HidingSecrets):  # type: ign
         return reader
 
     def _writer(self, path: str, action: str, codec: str | None, options: Info) -> StoredWriter:
-        _callers.keep_pyarrow_from_removing()
+        _callers.keep_pyarrow_from_removing(SealedFileSystem)
         secret, old = self._secret._shared(), None
         with contextlib.ExitStack() as closing, contextlib.ExitStack() as on_error:
             if action == "a":

@@ -12,10 +12,12 @@ import dask.dataframe as dd
 import fsspec
 import fsspec.generic
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from cobblestone import CHUNK, KEY, KEY_HEADER, message, their_seal, their_unseal
 from fsspec.implementations.memory import MemoryFileSystem
 from fsspec.spec import AbstractBufferedFile
+from pyarrow.fs import FSSpecHandler, PyFileSystem
 
 import taes
 
@@ -47,6 +49,15 @@ def test_a_failing_to_parquet_removes_nothing(store, slip):
     with pytest.raises(ValueError, match="lose data"):
         FRAME.to_parquet(local, filesystem=fsspec.filesystem("file"), coerce_timestamps="ms")
     assert not local.exists()
+
+
+@pytest.mark.parametrize("wrap", [lambda it: it, lambda it: PyFileSystem(FSSpecHandler(it))])
+def test_a_write_table_that_fails_before_it_opens_removes_nothing(tmp_path, wrap):
+    (path := tmp_path / "x").write_bytes(b"old")
+    sealed = wrap(fsspec.filesystem("taes", key=bytes(32)))
+    with pytest.raises(AttributeError, match="schema"):
+        pq.write_table(FRAME, str(path), filesystem=sealed)
+    assert path.read_bytes() == b"old"
 
 
 @pytest.mark.parametrize(
