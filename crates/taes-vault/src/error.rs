@@ -58,7 +58,7 @@ pub enum Cause {
     Newer,
     /// It is under a key that the secret does not reach.
     #[error(
-        "it is under a key that this secret does not reach; give the newest secret, or finish copying the vault"
+        "it is under a key that this secret does not reach; give the newest secret, or finish copying the vault. If it is another vault's, that needs a folder of its own"
     )]
     UnknownKey,
     /// No pack holds one of its chunks.
@@ -92,6 +92,11 @@ pub enum Cause {
     /// Nothing fits the choice of a snapshot.
     #[error("it has no such snapshot")]
     NoSuchSnapshot,
+    /// The first of these snapshots was made before the second and is dated later, so a date cannot choose.
+    #[error(
+        "snapshot {0} was made before snapshot {1} and is dated after it, so a clock was wrong, and it is not known which snapshot is right for that time"
+    )]
+    OutOfOrder(Id, Id),
     /// Several snapshots fit.
     #[error("the ids of several of its snapshots start so; give more digits")]
     AmbiguousSnapshot,
@@ -115,6 +120,11 @@ pub enum Cause {
         "snapshot {0}, which this machine has seen here, is gone: the storage has gone back to an older state"
     )]
     SnapshotGone(Id),
+    /// There is no vault where this machine has seen one.
+    #[error(
+        "there is no vault here, and this machine has seen one: its disk may not be mounted, or it has been removed"
+    )]
+    VaultGone,
     /// The vault lacks the newest key that this machine has seen in it.
     #[error(
         "its key is older than one that this machine has seen here, so a removed reader could open what is added. The storage has gone back to an older state"
@@ -125,6 +135,11 @@ pub enum Cause {
         "this later key does not open with the secret: the vault has been rekeyed, so give the new secret"
     )]
     Rekeyed,
+    /// There is a first key that the secret does not open.
+    #[error(
+        "this is the first key of another vault, under another secret: two vaults have been copied into one folder. Each still restores with its own secret; copy each into a new folder of its own"
+    )]
+    OtherVault,
     /// Two copies were rekeyed apart, and then merged.
     #[error(
         "two copies of it were rekeyed apart, so it is not known who may read what is added; rekey it once more"
@@ -150,6 +165,11 @@ pub enum Cause {
     /// A prune cannot tell what this snapshot needs.
     #[error("no data is removed while it is not known what snapshot {0} needs")]
     Unprunable(Id),
+    /// The same where nothing says that the snapshot is damaged.
+    #[error(
+        "no data is removed, since snapshot {0} may be sound and need it, and this secret does not open that"
+    )]
+    Unreached(Id),
     /// A prune needs about this many bytes of room to rewrite a pack that is partly in use.
     #[error("to free the rest, a prune must rewrite data that is still in use, which takes {} MiB of free room. Make that much, and prune again", .0.div_ceil(1 << 20))]
     NoRoom(u64),
@@ -195,14 +215,14 @@ impl Error {
             Missing | Damaged | WrongSize | Malformed | NoChunk | NoKeys(_) | Incomplete(_)
             | SnapshotMissing(_) | SnapshotGone(_) | KeyGone | Unprunable(_) => Kind::Damaged,
             Newer => Kind::WrongFormat,
-            UnknownKey | Rekeyed | Forked => Kind::WrongSecret,
+            UnknownKey | Rekeyed | OtherVault | Forked | Unreached(_) => Kind::WrongSecret,
             Occupied | OtherSource(_) => Kind::Exists,
-            NoSuchSnapshot | NoSuchPath(_) | NeverRead | Unmounted => Kind::NotFound,
+            NoSuchSnapshot | NoSuchPath(_) | NeverRead | VaultGone | Unmounted => Kind::NotFound,
             AmbiguousSnapshot | NotAFile(_) | NoRule | Newest(_) => Kind::Usage,
             TooManyAttributes => Kind::Limit,
             Differs(_) => Kind::Mismatch,
             Torn => Kind::Read,
-            Empty | Locked | Overtaken | IsTheVault => Kind::Other,
+            Empty | OutOfOrder(..) | Locked | Overtaken | IsTheVault => Kind::Other,
         }
     }
 

@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use taes_file::atomic::AtomicFile;
-use taes_tree::{Stat, this_user};
+use taes_tree::{Folder, Stat, this_user};
 
 use crate::error::{Cause, Result};
 use crate::format::{Decoder, Encoder, Key, encoded};
 use crate::id::Id;
 use crate::store::Keyring;
 
-/// A folder of small files, one for each vault at each path. They hold no secret. Where they cannot be read or written,
-/// everything works as if nothing had been seen.
+const VAULTS: &str = "vaults";
+
+/// A folder of small files, one for each path and one for each vault there. They hold no secret. Where they cannot be
+/// read or written, everything works as if nothing had been seen. No backup, restore or comparison enters the folder.
 #[derive(Clone, Debug)]
 pub struct Memory {
     folder: PathBuf,
@@ -51,19 +53,57 @@ impl Memory {
             .or_else(unmade)?
             .into_os_string()
             .into_encoded_bytes();
-        let folder = named("XDG_STATE_HOME").or_else(usual)?.join("taes/vaults");
-        // `sudo` may hand on a user's home, where folders of root's would shut that user out.
-        let owner = folder
-            .ancestors()
-            .find_map(|above| Stat::at(above).ok())?
-            .user;
-        (this_user() != 0 || owner == 0).then(|| Memory::new(folder, place))
+        let folder = named("XDG_STATE_HOME").or_else(usual)?.join("taes");
+        Some(Memory::new(folder, place)).filter(Memory::is_own)
+    }
+
+    /// `sudo` may hand on a user's home, where folders of root's would shut that user out.
+    fn is_own(&self) -> bool {
+        let nearest = || {
+            self.folder
+                .ancestors()
+                .find_map(|above| Stat::at(above).ok())
+        };
+        this_user() != 0 || nearest().is_some_and(|found| found.user == 0)
+    }
+
+    /// The attributes of its folder, by which a walk of a tree that holds it can pass it over.
+    pub(crate) fn stat(&self) -> Option<Stat> {
+        Stat::at(&self.folder).ok()
+    }
+
+    fn file(&self, key: &[u8; 32]) -> PathBuf {
+        let hash = blake3::keyed_hash(key, &self.place);
+        self.folder.join(VAULTS).join(&hash.to_hex()[..32])
+    }
+
+    /// An empty file, which says that there has been some vault at the place.
+    fn trace(&self) -> PathBuf {
+        self.file(&blake3::derive_key("taes vault 2 place", &[]))
+    }
+
+    pub(crate) fn knows_place(&self) -> bool {
+        self.trace().exists()
+    }
+
+    /// The folder above keeps its time, since it may be part of a tree that has just been backed up or restored.
+    fn note_place(&self) -> io::Result<()> {
+        let above = Folder::open(self.folder.parent().unwrap_or(&self.folder));
+        let before = above.and_then(|above| Ok((above.own_stat()?.modified.to_system(), above)));
+        let is_new = self.stat().is_none();
+        let mut folders = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+        folders.recursive(true).create(self.folder.join(VAULTS))?;
+        if is_new && let Ok((Some(time), above)) = before {
+            let _ = above.with_file(|file| file.set_modified(time));
+        }
+        fs::File::create(self.trace()).map(drop)
     }
 
     /// A vault is known by its naming secret, which no rekey changes.
     fn path(&self, naming: &Key) -> PathBuf {
-        let hash = blake3::keyed_hash(&naming.derive("taes vault 2 memory").0, &self.place);
-        self.folder.join(&hash.to_hex()[..32])
+        self.file(&naming.derive("taes vault 2 memory").0)
     }
 
     pub(crate) fn recall(&self, keys: &Keyring) -> Seen {
@@ -77,12 +117,14 @@ impl Memory {
     }
 
     pub(crate) fn keep(&self, keys: &Keyring, seen: &Seen) {
+        if !self.is_own() || !self.knows_place() && self.note_place().is_err() {
+            return;
+        }
+        if keys.newest().is_none() {
+            return;
+        }
         let bytes = encoded(|out| seen.encode(out));
         let write = |path: &Path| -> io::Result<()> {
-            let mut folders = fs::DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-            folders.recursive(true).create(&self.folder)?;
             let file = AtomicFile::create(path, 0o600, true)?;
             file.file().write_all(&bytes)?;
             file.commit()

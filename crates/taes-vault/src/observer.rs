@@ -38,8 +38,10 @@ pub enum Notice<'a> {
     Flawed(&'a Cause),
     /// A run was stopped between writing the two copies of a file.
     Unfinished,
-    /// The vault no longer needs this file.
-    Leftover,
+    /// The vault no longer needs this many of its files.
+    Leftovers(usize),
+    /// This snapshot of the source is dated later than the backup that is being made.
+    ClockBehind(Id),
     /// This file is no part of the vault.
     Stranger,
     /// A snapshot that this machine has seen is not there.
@@ -76,6 +78,7 @@ impl Notice<'_> {
                 | StoredAnew(_)
                 | SnapshotGone(_)
                 | Revoked(_)
+                | ClockBehind(_)
                 | NoRoom(_)
                 | Unavailable(..)
                 | KindChanged(..)
@@ -92,7 +95,8 @@ impl fmt::Display for Notice<'_> {
             Notice::StoredAnew(cause) => write!(f, "{cause}; what the source has of it is stored anew"),
             Notice::Flawed(cause) => write!(f, "{cause}, but the run can do without it"),
             Notice::Unfinished => f.write_str("it is missing, as when a run is stopped at its end; the next backup adds it"),
-            Notice::Leftover => f.write_str("the vault no longer needs it; a prune removes it"),
+            Notice::Leftovers(count) => write!(f, "it no longer needs {count} of its files; a prune removes them"),
+            Notice::ClockBehind(id) => write!(f, "snapshot {id} is dated later than this backup, so the clock is wrong now or was then"),
             Notice::Stranger => f.write_str("it is no part of the vault"),
             Notice::SnapshotGone(id) => Cause::SnapshotGone(*id).fmt(f),
             Notice::Revoked(id) => write!(

@@ -13,7 +13,7 @@ pub struct Options {
     pub threads: usize,
     /// Where this machine remembers what it has seen, so that storage which goes back to an older state is noticed.
     pub memory: Option<Memory>,
-    /// Whether keys and snapshots that the storage has lost are given up.
+    /// Whether the keys, snapshots or whole vault that the storage has lost are given up.
     pub accepts_loss: bool,
     /// Whether to leave the memory as it is, as a dry run does.
     pub is_trial: bool,
@@ -40,11 +40,7 @@ impl Options {
 
     /// Remembers `seen`, and the newest of the `keys`.
     pub(crate) fn remember(&self, keys: &Keyring, mut seen: Seen) {
-        if let Some(memory) = self
-            .memory
-            .as_ref()
-            .filter(|_| !self.is_trial && keys.newest().is_some())
-        {
+        if let Some(memory) = self.memory.as_ref().filter(|_| !self.is_trial) {
             seen.note_key(keys);
             memory.keep(keys, &seen);
         }

@@ -7,6 +7,7 @@ use taes_file::sealed::{Sealer, Secret, Slots, VAULT_MARK};
 use crate::error::{Cause, Result};
 use crate::format::{DATA, INDEX, KEY_LABEL, KEYS, Name, Role, SNAPSHOTS};
 use crate::lock::hold;
+use crate::memory::Memory;
 use crate::options::Options;
 use crate::storage::{Purpose, Storage};
 use crate::store::{self, Files, Keyring, Sequential, Store, V1_INDEX, V1_KEYS};
@@ -107,12 +108,24 @@ impl<'a> Vault<'a> {
         })
     }
 
+    /// Fails if this machine has seen a vault where one is to be made, unless the options accept its loss.
+    pub fn ensure_none_is_lost(storage: &dyn Storage, options: &Options) -> Result {
+        match !options.accepts_loss
+            && options.memory.as_ref().is_some_and(Memory::knows_place)
+            && !Vault::exists(storage)
+        {
+            true => Err(Cause::VaultGone.at(storage.path(""))),
+            false => Ok(()),
+        }
+    }
+
     /// Makes a vault that each of the keys, passwords and public keys in `secret` opens.
     pub fn create(
         storage: &'a dyn Storage,
         secret: &'a Secret,
         options: Options,
     ) -> Result<Vault<'a>> {
+        Vault::ensure_none_is_lost(storage, &options)?;
         let _held = hold(storage, Purpose::Add)?;
         if Vault::exists(storage) {
             return Err(Cause::Overtaken.at(storage.path("")));
@@ -159,6 +172,19 @@ impl<'a> Vault<'a> {
     pub fn view(&self) -> Result<View<'_>> {
         let held = hold(self.store.storage, Purpose::Read)?;
         Ok(View::load(&self.store, &self.options)?.holding(held))
+    }
+
+    /// Lends such a view to `work`, and only then has the machine remember it. A restore may fill the very folder that
+    /// the memory lies in.
+    pub fn with_view<T>(&self, work: impl FnOnce(&View<'_>) -> T) -> Result<T> {
+        let (keys, _held) = (&self.store.keys, hold(self.store.storage, Purpose::Read)?);
+        let view = View::read(&self.store, &self.options)?;
+        let (done, seen) = (work(&view), view.to_remember());
+        // A backup may have gone further meanwhile.
+        if self.options.recall(keys).order <= seen.order {
+            self.options.remember(keys, seen);
+        }
+        Ok(done)
     }
 
     /// Fails if anyone but its present readers might read what is written next.

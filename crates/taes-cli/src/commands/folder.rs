@@ -25,8 +25,11 @@ pub fn mirror(job: &job::Mirror) -> Result {
         dry_run,
         ..
     } = &job.folders;
-    let (source, filter) = &open_source(&job.folders, job.direction)?;
+    let (source, filter) = &open_source(&job.folders)?;
     let encrypts = job.direction == Direction::Encrypt;
+    if encrypts {
+        warn_of_secret(&job.folders);
+    }
     let request = format::request(common, job.direction, Some(source.path()), Some(target));
     let (keyed, doubt) = format::with_secret(&job.format, None, secrets, &request, common)?;
     let tally = Tally::in_bytes(common.report, || total_size(source, filter)).previewing(*dry_run);
@@ -78,11 +81,10 @@ pub fn secret_files(secrets: &Sources) -> Vec<Stat> {
 }
 
 /// Opens the source, and reads its patterns. Refuses one that holds the output, or looks like a missing disk.
-pub fn open_source(folders: &Folders, direction: Direction) -> Result<(Folder, Filter)> {
+pub fn open_source(folders: &Folders) -> Result<(Folder, Filter)> {
     let Folders {
         source,
         target,
-        secrets,
         common,
         deletion,
         ..
@@ -119,9 +121,17 @@ pub fn open_source(folders: &Folders, direction: Direction) -> Result<(Folder, F
             )));
         }
     }
-    let is_inside = |file: &PathBuf| path_within(source, file).is_some();
-    if direction == Direction::Encrypt && secrets.private_files().iter().any(is_inside) {
-        common.report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
-    }
     Ok((top, filter))
+}
+
+/// Whether the source holds a file that a secret comes from.
+pub fn holds_secret(folders: &Folders) -> bool {
+    let is_inside = |file: &PathBuf| path_within(&folders.source, file).is_some();
+    folders.secrets.private_files().iter().any(is_inside)
+}
+
+pub fn warn_of_secret(folders: &Folders) {
+    if holds_secret(folders) {
+        folders.common.report.warn("the file that holds the secret is inside this folder; keep a copy outside it, or nothing can be decrypted");
+    }
 }

@@ -17,11 +17,16 @@ use crate::job::{Mac, Rand, Schedule};
 pub fn key(output: &Place, length: usize) -> Result {
     let mut key = Zeroizing::new(vec![0; length]);
     fill_random(&mut key).map_err(Error::failed)?;
-    write_secret_lines(output, &InUse::default(), [&key[..]])
+    write_secret_lines(open_for_key(output)?, [&key[..]])
+}
+
+fn open_for_key(place: &Place) -> Result<Destination> {
+    Destination::open(place, Content::Secret, &InUse::default()).map_err(|error| match error.kind() {
+Kind::Exists if !place.may_replace => error.with_remark("Replacing a key loses all that it protects, so choose another name unless nothing needs this one"), _ => error, })
 }
 
 pub fn identity(place: &Place) -> Result {
-    let mut output = Destination::open(place, Content::Secret, &InUse::default())?;
+    let mut output = open_for_key(place)?;
     let (identity, recipient) = taes_file::sealed::new_identity();
     output.put(identity.as_bytes())?;
     let apart = !output.is_standard_output;
@@ -50,18 +55,15 @@ pub fn schedule(job: &Schedule) -> Result {
         ..InUse::default()
     };
     write_secret_lines(
-        &job.output,
-        &in_use,
+        Destination::open(&job.output, Content::Secret, &in_use)?,
         aes.round_keys().iter().map(|key| &key[..]),
     )
 }
 
 fn write_secret_lines<'a>(
-    place: &Place,
-    in_use: &InUse<'_>,
+    mut output: Destination,
     lines: impl IntoIterator<Item = &'a [u8]>,
 ) -> Result {
-    let mut output = Destination::open(place, Content::Secret, in_use)?;
     for bytes in lines {
         let mut line = Zeroizing::new(vec![b'\n'; 2 * bytes.len() + 1]);
         base16ct::lower::encode(bytes, &mut line).expect("the line has room");

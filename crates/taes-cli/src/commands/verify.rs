@@ -16,7 +16,7 @@ use crate::files::{HEAD, Source};
 use crate::formats::sealed::Sealed;
 use crate::job::{ToVerify, Verify};
 use crate::secrets::Doubt;
-use crate::tree::{Observer, Pipelines, WorkerPool};
+use crate::tree::{Observer, Pipelines, WorkerPool, refuse_vault};
 use crate::ui::Tally;
 
 pub fn run(job: &Verify) -> Result {
@@ -77,8 +77,9 @@ fn several(job: &Verify, paths: &[PathBuf]) -> Result {
     };
     let tally = &Tally::in_bytes(job.common.report, || paths.iter().map(size).sum());
     let pool = WorkerPool::new(job.common.threads);
-    pool.budget
-        .share(paths.iter().flat_map(|path| files(path, all)), |files| {
+    pool.budget.share(
+        paths.iter().flat_map(|path| files(path, all, tally)),
+        |files| {
             let mut pipelines = pool.pipelines();
             for (path, entry) in files {
                 match entry
@@ -88,7 +89,8 @@ fn several(job: &Verify, paths: &[PathBuf]) -> Result {
                     Err(failure) => tally.problem(&path, &failure),
                 }
             }
-        });
+        },
+    );
     let sound = tally.count(Outcome::UpToDate);
     let problems = tally.problems();
     let totals = json!({ "verified": problems == 0, "files": sound + problems });
@@ -110,11 +112,17 @@ fn several(job: &Verify, paths: &[PathBuf]) -> Result {
 fn files<'a>(
     path: &Path,
     filter: &'a Filter,
+    tally: &'a Tally,
 ) -> impl Iterator<Item = (PathBuf, Result<Option<Entry>, Failure>)> + Send + 'a {
     let top = Folder::open(path).ok();
+    let enters = |folder: &Folder| {
+        refuse_vault(folder)
+            .map_err(|failure| tally.problem(folder.path(), &failure))
+            .is_ok()
+    };
     let below = top
         .as_ref()
-        .map(|top| entries(top, Order::Listed, filter, |_| true));
+        .map(|top| entries(top, Order::Listed, filter, enters));
     let below = below.into_iter().flatten().map(|entry| match entry {
         Ok(entry) => (entry.path(), Ok(Some(entry))),
         Err((path, error)) => (path, Err(error.into())),

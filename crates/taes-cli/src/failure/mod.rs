@@ -95,6 +95,15 @@ fn remedy_for(error: &taes_tree::Error) -> String {
     }
 }
 
+fn is_url(name: &str) -> bool {
+    name.split_once("://").is_some_and(|(scheme, _)| {
+        scheme.len() > 1
+            && scheme
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || c == '+')
+    })
+}
+
 impl Failure {
     /// Sorts an error met in reading into a fault of the sealed file and one of the medium.
     pub fn reading(error: io::Error) -> Failure {
@@ -137,8 +146,11 @@ impl Failure {
 
     /// The command's error, where only the file called `name` can be at fault.
     pub fn about(&self, name: impl Display) -> Error {
-        let error = Error::about(name, self).of_kind(self.kind());
+        let error = Error::about(&name, self).of_kind(self.kind());
         match self {
+            Failure::Read(_) if is_url(&name.to_string()) => error.with_remark(
+                "URLs are not read: mount that place, copy it here, or pipe a file in",
+            ),
             Failure::Lost(losses) => error.with_report(losses.to_json()),
             _ => error,
         }

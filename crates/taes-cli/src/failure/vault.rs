@@ -37,6 +37,11 @@ pub fn describe_vault_error(error: &taes_vault::Error) -> Error {
         Cause::NoSuchPath(_) => {
             "; `taes list` shows the paths that it does, and --at picks another snapshot".into()
         }
+        Cause::OutOfOrder(..) => ". Give --at an id: `taes list --snapshots` shows them in the order in which they were made".into(),
+        Cause::VaultGone => format!(
+            ". Mount it or copy it back. To start a new vault, as on a second disk that takes turns at this path, pass {} once",
+            Risk::LostHistory
+        ),
         Cause::NotAFile(_) => "; name a folder for the output with -o".into(),
         Cause::Incomplete(id) => format!(". Take that from another copy of the vault, back up with --repair, or give it up with `taes prune --remove {id}`"),
         Cause::OnlyCopyLost(_) => ". Take that from another copy of the vault and pass --repair, or give the file up with --delete".into(),

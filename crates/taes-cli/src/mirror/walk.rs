@@ -13,6 +13,7 @@ use super::job::{Mirror, is_folder};
 use super::names;
 use super::prune::Leftovers;
 use crate::failure::Failure;
+use crate::tree::refuse_vault;
 
 /// One regular file to convert.
 pub(super) struct Task<'a> {
@@ -138,6 +139,9 @@ impl<'a> Walk<'a> {
             return Err(Failure::Invalid(
                 "skipped: its output would be inside the input; choose another output".into(),
             ));
+        }
+        if !mirror.encrypts() {
+            refuse_vault(&source)?;
         }
         self.leftovers.note(entry, parent)?;
         let output = mirror

@@ -35,11 +35,21 @@ pub fn open_file(path: &Path, kind: &str) -> Result<File> {
 }
 
 fn cannot_open(path: &Path, kind: &str, error: &io::Error) -> Error {
+    let remedy = match error.kind() {
+        io::ErrorKind::NotFound => "; check the name",
+        io::ErrorKind::PermissionDenied => {
+            "; run this as a user who may read it, or give it to this one with `chown`"
+        }
+        _ => "",
+    };
     let message = match may_be_secret(path, kind) {
         true => format!(
-            "cannot open the {kind} file: {error}. Its name is not shown, in case it is the secret itself"
+            "cannot open the {kind} file: {error}{remedy}. Its name is not shown, in case it is the secret itself"
         ),
-        false => format!("cannot open the {kind} file {}: {error}", path.display()),
+        false => format!(
+            "cannot open the {kind} file {}: {error}{remedy}",
+            path.display()
+        ),
     };
     Error::failed(message).of_kind(Kind::reading(error))
 }

@@ -1,6 +1,6 @@
 //! Keys, and the slips that make another key than the one that was meant.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use taes_file::text::{self, SecretBytes};
@@ -61,6 +61,9 @@ impl KeySource {
             Ok((key, text::has_lone_digit(text).then_some(LONE_DIGIT)))
         };
         match self {
+            KeySource::Hex(value) if is_path(value) => Err(Error::usage(
+                "--key takes hex, and this is the name of a file; use --key-file",
+            )),
             KeySource::Hex(value) => from_hex(value.as_encoded_bytes(), "--key takes", None),
             KeySource::Variable(name) => from_hex(
                 &read_variable(name, "--key-env")?,
@@ -122,6 +125,13 @@ impl KeySource {
             _ => Ok(()),
         }
     }
+}
+
+/// Whether the value of `--key` is no key, and looks like a path.
+fn is_path(value: &OsStr) -> bool {
+    let (path, text) = (Path::new(value), value.as_encoded_bytes());
+    text::hex_file(text).is_err()
+        && (path.is_file() || path.has_root() && !text::is_base64_key(text))
 }
 
 const DECODE_BASE64: &str =

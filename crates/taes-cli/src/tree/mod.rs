@@ -6,6 +6,6 @@ mod patterns;
 mod workers;
 
 pub use self::observer::Observer;
-pub use self::paths::{lock, open_folder, path_within};
+pub use self::paths::{lock, open_folder, path_within, refuse_vault};
 pub use self::patterns::Patterns;
 pub use self::workers::{Pipelines, WorkerPool};

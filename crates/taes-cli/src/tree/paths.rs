@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use taes_terminal::Result;
+use taes_terminal::{Kind, Result};
 use taes_tree::{Folder, Lock, Stat};
+use taes_vault::{Directory, Vault};
 
 use crate::failure::Failure;
 
@@ -13,6 +14,17 @@ pub fn open_folder(path: &Path) -> Result<Folder> {
     Folder::open(path)
         .and_then(listable)
         .map_err(|error| Failure::Read(error).about(path.display()))
+}
+
+/// Fails for a folder within a tree of sealed files that is a vault, whose files do not open one by one.
+pub fn refuse_vault(folder: &Folder) -> Result<(), Failure> {
+    match folder.stat("data".as_ref()).is_ok() && Vault::exists(&Directory::new(folder.path())) {
+        true => Err(Failure::Explained(
+            Kind::WrongFormat,
+            "skipped: it is a vault; name it as the input".into(),
+        )),
+        false => Ok(()),
+    }
 }
 
 pub fn lock(top: &Path, to_change: bool) -> Result<Lock> {

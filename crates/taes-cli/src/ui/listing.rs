@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use taes_terminal::{Result, escape, escape_json, print};
 use taes_tree::name_from;
-use taes_vault::{Body, Mark, Node, Snapshot, Time, Totals};
+use taes_vault::{Body, Id, Mark, Node, Snapshot, Time, Totals};
 
 use super::tally::files_and_links;
 
@@ -47,11 +47,17 @@ pub fn print_listing(
     page += &match json {
         true => "]}\n".into(),
         false => format!(
-            "{}, {size} bytes; snapshot {id} of {written}\n",
-            files_and_links(files, links)
+            "{}, {size} bytes; {}\n",
+            files_and_links(files, links),
+            snapshot_of(id, snapshot.time)
         ),
     };
     print(page)
+}
+
+/// A snapshot, as a summary names it.
+pub fn snapshot_of(id: Id, time: Time) -> String {
+    format!("snapshot {id} of {}", date(time))
 }
 
 /// In UTC, or as seconds outside the years 1970 to 9999.

@@ -7,7 +7,7 @@ mod snapshots;
 mod tally;
 mod vault;
 
-pub use self::listing::print_listing;
+pub use self::listing::{print_listing, snapshot_of};
 pub use self::report::{FailureReport, Report};
 pub use self::slots::describe_slot;
 pub use self::snapshots::{snapshot_report, snapshot_table, totals_report};

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 
-use taes_vault::{Backup, Error, Notice, Observer, Outcome};
+use taes_vault::{Backup, Cause, Error, Notice, Observer, Outcome};
 
 use super::tally::Tally;
 use crate::failure::{Risk, describe_vault_error};
@@ -18,6 +18,7 @@ pub struct VaultTally {
     pub tally: Tally,
     entries: AtomicU64,
     mended: AtomicU64,
+    has_damage: AtomicBool,
     /// Whether a backup is reading its source.
     is_scanning: AtomicBool,
     /// The bytes in that source, once they are known.
@@ -28,11 +29,12 @@ pub struct VaultTally {
 
 impl VaultTally {
     pub fn new(tally: Tally) -> VaultTally {
-        let (entries, mended, is_scanning, source, skipped) = Default::default();
+        let (entries, mended, has_damage, is_scanning, source, skipped) = Default::default();
         VaultTally {
             tally,
             entries,
             mended,
+            has_damage,
             is_scanning,
             source,
             skipped,
@@ -61,6 +63,11 @@ impl VaultTally {
         }
     }
 
+    /// Whether any problem was that one of the vault's own files is not as it was written.
+    pub fn has_damage(&self) -> bool {
+        self.has_damage.load(Relaxed)
+    }
+
     /// How many of the vault's own files a backup has found damaged.
     pub fn mended(&self) -> u64 {
         self.mended.load(Relaxed)
@@ -69,6 +76,12 @@ impl VaultTally {
 
 impl Observer for VaultTally {
     fn problem(&self, error: &Error) {
+        if matches!(
+            error.cause,
+            Cause::Missing | Cause::Damaged | Cause::WrongSize
+        ) {
+            self.has_damage.store(true, Relaxed);
+        }
         self.tally.error(&error.path, &describe_vault_error(error));
     }
 
@@ -90,7 +103,8 @@ impl Observer for VaultTally {
                 path,
                 format_args!("{notice}. {} accepts the loss", Risk::LostHistory),
             ),
-            _ if notice.is_urgent() => self.tally.alert(path, notice),
+            Notice::ClockBehind(id) => self.tally.alert(path, format_args!("{notice}. Set the clock; or if it is right, `taes prune --remove {id}` removes that snapshot")),
+_ if notice.is_urgent() => self.tally.alert(path, notice),
             _ => self.tally.warn(path, &notice.to_string()),
         }
     }

@@ -58,6 +58,7 @@ impl Vault<'_> {
             view = View::load(store, &self.options)?;
         }
         view.tell_of_losses(observer);
+        view.tell_of_clock(&source, job.time, observer);
         let findings = mend::mend(&mut view, job.repairs, observer)?;
 
         let (parent, added) = (parent_of(&source, &view), Added::default());

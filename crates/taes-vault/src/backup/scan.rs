@@ -35,6 +35,8 @@ pub enum Step {
 enum Miss {
     Absent(Absence),
     Failed(Cause),
+    /// No snapshot is to have it.
+    Unwanted,
 }
 
 impl<E: Into<Cause>> From<E> for Miss {
@@ -54,6 +56,8 @@ pub struct Scan<'a> {
     pub device: u64,
     /// The vault's folder, which a mount can put inside the tree.
     vault: Option<Stat>,
+    /// The folder of this machine's memory, which every backup changes.
+    memory: Option<Stat>,
     /// Whether the snapshot before is of version 1, which recorded no mounts.
     knows_no_mounts: bool,
     has_begun: bool,
@@ -84,6 +88,7 @@ impl<'a> Scan<'a> {
             frames: Vec::new(),
             device: top.own_stat().map_err(failed)?.id.0,
             vault: view.store.stat(),
+            memory: view.memory_folder(),
             knows_no_mounts: parent.is_some_and(|parent| parent.source.is_none()),
             has_begun: false,
             told: damaged
@@ -139,6 +144,7 @@ impl<'a> Scan<'a> {
         };
         match step {
             Ok(step) => Some(step),
+            Err(Miss::Unwanted) => None,
             Err(Miss::Absent(absence)) => self.absent(old?, absence),
             Err(Miss::Failed(cause)) => {
                 let absence = self.report(path, cause);
@@ -162,6 +168,8 @@ impl<'a> Scan<'a> {
         )?;
         if self.vault.is_some_and(|vault| vault.is_same_file(&stat)) {
             return Err(Miss::Absent(Absence::Excluded));
+        } else if self.memory.is_some_and(|memory| memory.is_same_file(&stat)) {
+            return Err(Miss::Unwanted);
         }
         let is_passed_over = node.is_mount() && self.job.stays_on_one_mount;
         match is_passed_over {

@@ -25,7 +25,7 @@ pub struct Prune {
 /// Rules for the snapshots to keep. One stays if any rule keeps it, and each source has a history of its own.
 ///
 /// A rule for a period keeps the newest snapshot in each of so many periods, of those that have any. So it never keeps
-/// fewer because backups have stopped.
+/// fewer because backups have stopped. Nor does a snapshot with a wrong date take the place of one with a right date.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Keep {
     /// So many of the newest.
@@ -79,17 +79,36 @@ impl Keep {
                     .take(self.last.max(1) as usize)
                     .map(|&(id, _)| id),
             );
-            for (count, period) in periods {
-                let mut met = BTreeSet::new();
-                kept.extend(
-                    history
-                        .iter()
-                        .filter(|&&(_, date)| met.insert(period(date)))
-                        .take(count as usize)
-                        .map(|&(id, _)| id),
-                );
+            // After a wrong clock it is not known which dates are right. So the rules apply to all, and also to those
+            // that are in order with all earlier ones, and to those that are with all later ones.
+            let mut by_earlier = in_order(history.iter().rev(), Date::le);
+            by_earlier.reverse();
+            let by_later = in_order(history.iter(), Date::ge);
+            for dated in [history, &by_earlier, &by_later] {
+                for (count, period) in periods {
+                    let mut met = BTreeSet::new();
+                    let last_ones = dated.iter().filter(|&&(_, date)| met.insert(period(date)));
+                    kept.extend(last_ones.take(count as usize).map(|&(id, _)| id));
+                }
             }
+            // A clock that has stopped gives many nights one date.
+            let recent = history.iter().take(self.daily as usize);
+            kept.extend(
+                recent
+                    .filter(|each| !by_earlier.contains(each))
+                    .map(|&(id, _)| id),
+            );
         }
         kept
     }
+}
+
+/// Those whose dates `follow` on all before them.
+fn in_order<'a>(
+    history: impl Iterator<Item = &'a (Id, Date)>,
+    follow: fn(&Date, &Date) -> bool,
+) -> Vec<(Id, Date)> {
+    let mut dated = Vec::from_iter(history.copied());
+    dated.dedup_by(|(_, next), (_, last)| !follow(last, next));
+    dated
 }

@@ -41,7 +41,10 @@ impl Verdict {
             if state > State::Whole && !doomed.contains(&id) {
                 observer.problem(error);
                 if state == State::Blind {
-                    observer.problem(&view.store.error(Cause::Unprunable(id)));
+                    observer.problem(&view.store.error(match error.cause {
+                        Cause::UnknownKey => Cause::Unreached(id),
+                        _ => Cause::Unprunable(id),
+                    }));
                 }
                 worst = worst.max(state);
             }

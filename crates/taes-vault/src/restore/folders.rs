@@ -88,6 +88,7 @@ pub(super) struct Plan<'a> {
     levels: Vec<Level>,
     made: Vec<Arc<Place>>,
     vault: Option<Stat>,
+    memory: Option<Stat>,
     linked: HashSet<[u8; 32]>,
     /// The files that have come under another name before.
     pub further_names: Vec<(Arc<Place>, Node)>,
@@ -104,6 +105,7 @@ impl<'a> Plan<'a> {
             levels: Vec::new(),
             made: Vec::new(),
             vault: run.view.store.stat(),
+            memory: run.view.memory_folder(),
             linked: HashSet::new(),
             further_names: Vec::new(),
         };
@@ -192,14 +194,16 @@ impl<'a> Plan<'a> {
             return Ok(None);
         }
         let parent = self.position.hold(self.run, &above.place)?;
-        let is_vault = |vault: Stat| {
-            parent
-                .folder
-                .stat(&name)
-                .is_ok_and(|found| found.is_same_file(&vault))
-        };
-        if parent.state.existed && self.vault.is_some_and(is_vault) {
+        let found = parent
+            .state
+            .existed
+            .then(|| parent.folder.stat(&name).ok())
+            .flatten();
+        let is_found = |folder: Stat| found.is_some_and(|found| found.is_same_file(&folder));
+        if self.vault.is_some_and(is_found) {
             return Err(Cause::IsTheVault);
+        } else if self.memory.is_some_and(is_found) {
+            return Ok(None);
         }
         let made = self
             .run

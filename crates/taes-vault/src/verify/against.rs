@@ -1,5 +1,6 @@
 //! How a folder differs from what a snapshot would restore.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use taes_tree::{
@@ -9,7 +10,7 @@ use taes_tree::{
 use crate::error::{Cause, Result};
 use crate::format::{Body, Node, Snapshot};
 use crate::observer::{Notice, Observer};
-use crate::store::Buffer;
+use crate::store::{Buffer, Reader};
 use crate::tree::{Merge, Pair, has_contents};
 use crate::view::View;
 
@@ -27,7 +28,7 @@ pub fn compare(
         merge,
         top,
         filter,
-        vault: view.store.stat(),
+        own: [view.store.stat(), view.memory_folder()],
         observer,
         path: PathBuf::new(),
         touched: 0,
@@ -35,13 +36,8 @@ pub fn compare(
     view.store.budget.share(&mut comparison, |files| {
         let (mut reader, mut buffer) = (view.reader(snapshot), Buffer::default());
         for (entry, node) in files {
-            // Damage to the vault's copy has been told already, and is no difference.
-            let is_same = entry.open().is_ok_and(|(file, _)| {
-                has_contents(&file, node.pieces(), &mut reader, &mut buffer).unwrap_or(true)
-            });
-            if !is_same {
-                let how = "it cannot be read, or its contents are not the vault's";
-                observer.problem(&Cause::Differs(how.into()).at(entry.path()));
+            if let Err(cause) = compare_contents(&entry, &node, &mut reader, &mut buffer) {
+                observer.problem(&cause.at(entry.path()));
             }
             observer.advance(node.size());
         }
@@ -52,12 +48,31 @@ pub fn compare(
     Ok(())
 }
 
+fn compare_contents(
+    entry: &Entry,
+    stored: &Node,
+    reader: &mut Reader<'_>,
+    buffer: &mut Buffer,
+) -> Result<(), Cause> {
+    let (mut file, _) = entry.open()?;
+    // Damage to the vault's copy has been told already, and is no difference.
+    if has_contents(&file, stored.pieces(), reader, buffer).unwrap_or(true) {
+        return Ok(());
+    }
+    // That is also the answer for a file that fails half-way.
+    io::copy(&mut file, &mut io::sink()).map_err(Cause::Read)?;
+    Err(Cause::Differs(
+        "its contents are not those in the vault".into(),
+    ))
+}
+
 /// Tells all the differences that show without reading a file, and gives out the files whose contents remain.
 struct Comparison<'a> {
     merge: Merge<'a>,
     top: &'a Folder,
     filter: &'a Filter,
-    vault: Option<Stat>,
+    /// The folders of the vault and of this machine's memory, which no snapshot has.
+    own: [Option<Stat>; 2],
     observer: &'a dyn Observer,
     /// The path of the folder that it is in, below the top.
     path: PathBuf,
@@ -85,7 +100,7 @@ impl Comparison<'_> {
         stored: Option<&Node>,
     ) -> Result<bool, Cause> {
         let stat = entry.stat().map_err(Cause::Read)?;
-        if self.vault.is_some_and(|vault| vault.is_same_file(&stat))
+        if self.own.iter().flatten().any(|own| own.is_same_file(&stat))
             || stat.kind == EntryKind::Other && stored.is_none()
         {
             return Ok(false);

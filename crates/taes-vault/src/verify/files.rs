@@ -15,11 +15,13 @@ impl View<'_> {
     /// Checks all but the packs' contents.
     pub(super) fn check_records(&self, observer: &dyn Observer) {
         let (store, keys) = (self.store, &self.store.keys);
-        for &(name, _) in &keys.foreign {
+        for &(name, ref why) in &keys.foreign {
             let path = store.storage.path(&Name::Record(name).to_string());
             let is_earlier = keys.newest().is_some_and(|ours| ours.order > name.order);
             match is_earlier {
                 true => observer.notice(&path, &Notice::Flawed(&Cause::UnknownKey)),
+                false if !matches!(why.cause, Cause::Secret(_)) => observer.problem(why),
+                false if name.order == 0 => observer.problem(&Cause::OtherVault.at(path)),
                 false => observer.problem(&Cause::Rekeyed.at(path)),
             }
         }
@@ -60,26 +62,24 @@ impl View<'_> {
                 .flat_map(|index| &index.packs)
                 .map(|pack| pack.name),
         );
-        let is_leftover = |name: &&Name| match **name {
+        let is_leftover = |name: Name| match name {
             Name::Record(name) => {
                 !needed.contains(&name) && (name.role != Role::Keys || keys.is_superseded(name))
             }
-            Name::Pack(name) => {
-                name.key == Id::VERSION_1
-                    && !objects.contains(&name)
-                    && !matches!(self.legacy, Legacy::Replaced)
-            }
+            Name::Pack(name) => name.key == Id::VERSION_1 && !objects.contains(&name),
         };
         let leftovers = self
             .files
             .named
-            .keys()
-            .filter(is_leftover)
-            .map(Name::to_string);
-        // One line stands for all the files of version 1.
-        let of_version_1 = matches!(self.legacy, Legacy::Replaced).then(|| V1_INDEX[0].to_owned());
-        for name in leftovers.chain(of_version_1) {
-            observer.notice(&store.storage.path(&name), &Notice::Leftover);
+            .iter()
+            .filter(|(name, _)| is_leftover(**name));
+        let leftovers = leftovers
+            .flat_map(|(_, copies)| copies.sizes)
+            .flatten()
+            .count();
+        let of_version_1 = matches!(self.legacy, Legacy::Replaced).then_some(V1_INDEX.len());
+        if let count @ 1.. = leftovers + of_version_1.unwrap_or(0) {
+            observer.notice(&store.path(), &Notice::Leftovers(count));
         }
         for name in &self.files.strangers {
             observer.notice(&store.storage.path(name), &Notice::Stranger);

@@ -4,7 +4,7 @@ mod against;
 mod files;
 mod losses;
 
-use taes_tree::{Filter, Folder};
+use taes_tree::{Filter, Folder, Time};
 
 use self::files::check_packs;
 use self::losses::Losses;
@@ -35,6 +35,8 @@ pub struct Verified {
     pub incomplete: usize,
     /// The snapshot that was asked for, or the newest.
     pub snapshot: Id,
+    /// Its time.
+    pub time: Time,
     /// What is in that.
     pub totals: Totals,
     /// How many of its files and links cannot be restored.
@@ -113,6 +115,7 @@ impl Vault<'_> {
             snapshots: checked.len(),
             incomplete,
             snapshot: subject.id(),
+            time: subject.time,
             totals: subject.totals,
             lost,
         })

@@ -18,7 +18,7 @@ pub enum At {
     Newest,
     /// The one whose id starts with these hex digits.
     Id(String),
-    /// The last one that began by this time.
+    /// The last one that began by this time. It is an error if a wrong clock leaves that in doubt.
     Time(Time),
 }
 
@@ -49,6 +49,9 @@ impl View<'_> {
         // Without a time all keys are equal, and `max_by_key` takes the last.
         let when = |each: &&Snapshot| time.map(|_| each.time);
         let chosen = self.trusted().filter(is_due).max_by_key(when);
+        if let Some((chosen, time)) = chosen.zip(time) {
+            self.ensure_dated(chosen, time)?;
+        }
         let vault = &self.store.path();
         if let Some(passed) = self
             .snapshots

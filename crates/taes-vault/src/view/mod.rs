@@ -1,6 +1,7 @@
 //! What a vault holds at one moment.
 
 mod choice;
+mod dates;
 mod losses;
 mod sources;
 mod trees;
@@ -10,14 +11,14 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use taes_file::pipeline::lock;
-use taes_tree::Time;
+use taes_tree::{Stat, Time};
 
 pub use self::choice::At;
 pub use self::trees::below_top;
 use crate::error::{Error, Result};
 use crate::format::{DATA, History, INDEX, KEYS, Name, RecordName, Role, SNAPSHOTS, Snapshot};
 use crate::id::Id;
-use crate::memory::Seen;
+use crate::memory::{Memory, Seen};
 use crate::options::Options;
 use crate::store::{Files, Index, Store};
 use crate::v1::Legacy;
@@ -36,11 +37,17 @@ pub struct View<'a> {
     pub(crate) legacy: Legacy,
     /// What this machine had seen before.
     pub(crate) seen: Seen,
+    memory: Option<Memory>,
     _held: Option<Box<dyn Sync + 'a>>,
 }
 
 impl<'a> View<'a> {
+    /// Reads it, and has the machine remember it.
     pub(crate) fn load(store: &'a Store<'a>, options: &Options) -> Result<View<'a>> {
+        View::read(store, options).inspect(|view| options.remember(&store.keys, view.to_remember()))
+    }
+
+    pub(crate) fn read(store: &'a Store<'a>, options: &Options) -> Result<View<'a>> {
         // A backup writes its packs, its snapshot and its index in that order, so they are listed in the other.
         let files = Files::list(store.storage, &[KEYS, INDEX, SNAPSHOTS, DATA])?;
         let (mut unreadable, mut flawed) = (Vec::new(), Vec::new());
@@ -111,12 +118,12 @@ impl<'a> View<'a> {
             flawed,
             legacy,
             seen,
+            memory: options.memory.clone(),
             _held: None,
         };
         if options.accepts_loss {
             view.seen.given_up = view.missing().collect();
         }
-        options.remember(&store.keys, view.to_remember());
         Ok(view)
     }
 
@@ -125,6 +132,11 @@ impl<'a> View<'a> {
             _held: Some(held),
             ..self
         }
+    }
+
+    /// The attributes of the folder in which this machine remembers vaults.
+    pub(crate) fn memory_folder(&self) -> Option<Stat> {
+        self.memory.as_ref()?.stat()
     }
 
     /// What this machine is to remember of the vault as it stands.

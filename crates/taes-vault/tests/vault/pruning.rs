@@ -109,7 +109,44 @@ fn a_wrong_clock_does_not_hide_the_newest_snapshot() {
             ..Keep::default()
         },
     ];
-    assert_eq!(kept(&times, &TimeZone::UTC, &rules), [&[3][..], &[2, 3]]);
+    assert_eq!(
+        kept(&times, &TimeZone::UTC, &rules),
+        [&[3][..], &[0, 1, 2, 3]]
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_wrong_date_takes_the_place_of_no_right_one() {
+    let none = Keep::default();
+    let (daily, yearly) = (Keep { daily: 3, ..none }, Keep { yearly: 2, ..none });
+    for (days, rule, expected) in [
+        // A clock that starts afresh each night, is wrong once, or goes back a day.
+        (
+            "2026-01-01 1970-01-01 1970-01-01 1970-01-01",
+            daily,
+            &[0, 1, 2, 3][..],
+        ),
+        (
+            "2024-06-01 2025-06-01 2000-01-01 2026-06-01",
+            yearly,
+            &[1, 2, 3],
+        ),
+        (
+            "2024-06-01 2025-06-01 2099-01-01 2026-06-01",
+            yearly,
+            &[1, 2, 3],
+        ),
+        (
+            "2026-01-01 2026-01-02 2026-01-03 2026-01-04 2026-01-03",
+            daily,
+            &[1, 2, 3, 4],
+        ),
+    ] {
+        let times = Vec::from_iter(days.split(' ').map(|day| format!("{day}T00:00Z")));
+        let times = Vec::from_iter(times.iter().map(String::as_str));
+        assert_eq!(kept(&times, &TimeZone::UTC, &[rule]), [expected], "{days}");
+    }
 }
 
 /// Snapshots that each replace one half of the files that a pack holds together.

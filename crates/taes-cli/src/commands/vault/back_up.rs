@@ -2,7 +2,7 @@
 
 use taes::Direction;
 use taes_file::sealed::{Cost, Secret};
-use taes_terminal::{Error, HumanBytes, Kind, Result};
+use taes_terminal::{Error, HumanBytes, Kind, Result, say};
 use taes_vault::{BackedUp, Backup, Directory, Outcome, Vault};
 
 use super::{Access, options};
@@ -19,7 +19,7 @@ pub fn back_up(job: &job::Backup) -> Result {
         common,
         ..
     } = &job.folders;
-    let (top, filter) = folder::open_source(&job.folders, Direction::Encrypt)?;
+    let (top, filter) = folder::open_source(&job.folders)?;
     let backup = Backup {
         filter,
         deletion: job.folders.deletion,
@@ -91,11 +91,14 @@ fn run(
         done.map(|done| (done, tally)).map_err(of_vault)
     };
     if Vault::exists(&storage) {
+        folder::warn_of_secret(folders);
         let access = Access::read(root, secrets, common, "Updating")?;
         let vault = access.open(*dry_run)?;
         return check_readers(&vault, &access.secret, folders).and_then(|()| work(vault));
     }
     storage.ensure_unused().map_err(of_vault)?;
+    let options = options(root, common, false);
+    Vault::ensure_none_is_lost(&storage, &options).map_err(of_vault)?;
     if *dry_run {
         let tally = tally();
         return Vault::preview_first(&storage, backup, &tally)
@@ -104,8 +107,23 @@ fn run(
     }
     let request = format::request(common, Direction::Encrypt, Some(source), Some(root));
     let (secret, _) = secrets.secret(&request)?;
-    let options = options(root, common, false);
-    work(Vault::create(&storage, &secret, options).map_err(of_vault)?)
+    let vault = Vault::create(&storage, &secret, options).map_err(of_vault)?;
+    announce(folders);
+    work(vault)
+}
+
+/// This shows even with `--quiet`, since a mistyped name would start a new history unnoticed.
+fn announce(folders: &Folders) {
+    let inside = match folder::holds_secret(folders) {
+        true => {
+            ". Its file lies inside the source, but a copy in the backup cannot help, since only the secret opens that"
+        }
+        false => "",
+    };
+    say(format_args!(
+        "{}: made a new vault. Nothing can be restored without its secret, so keep a copy of that away from this machine{inside}",
+        folders.target.display()
+    ));
 }
 
 /// An update leaves the keys alone, so options that describe other keys must not pass in silence.

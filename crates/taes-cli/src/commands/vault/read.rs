@@ -19,7 +19,7 @@ use crate::ui::{self, Tally, VaultTally, files_and_links};
 fn with_view(job: &VaultAccess, doing: &str, work: impl FnOnce(&View<'_>) -> Result) -> Result {
     let access = Access::read(&job.root, &job.secrets, &job.common, doing)?;
     let vault = access.open(false)?;
-    work(&vault.view().map_err(of_vault)?)
+    vault.with_view(work).map_err(of_vault)?
 }
 
 fn choose<'v>(view: &'v View<'_>, at: &At, observer: &VaultTally) -> Result<&'v Snapshot> {
@@ -27,7 +27,37 @@ fn choose<'v>(view: &'v View<'_>, at: &At, observer: &VaultTally) -> Result<&'v 
     view.choose(at, observer).map_err(of_vault)
 }
 
+/// The command's error for a path that a snapshot lacks names the newest that has it.
+fn explain(view: &View<'_>, error: taes_vault::Error) -> Error {
+    let has_it = |each: &&Snapshot| {
+        !view.is_revoked(each)
+            && matches!(&error.cause, Cause::NoSuchPath(path) if view.find(each, path).is_ok_and(|node| !node.is_placeholder()))
+    };
+    let Some(other) = view.snapshots().iter().rfind(has_it) else {
+        return of_vault(error);
+    };
+    let (id, named) = (other.id(), ui::snapshot_of(other.id(), other.time));
+    Error::failed(format_args!(
+        "{error}; the newest that does is {named}, which --at {id} picks"
+    ))
+    .of_kind(error.kind())
+}
+
 pub fn restore(job: &job::Restore) -> Result {
+    let folders = &job.folders;
+    let access = Access::read(
+        &folders.source,
+        &folders.secrets,
+        &folders.common,
+        "Restoring",
+    )?;
+    let vault = access.open(folders.dry_run)?;
+    vault
+        .with_view(|view| restore_from(view, job))
+        .map_err(of_vault)?
+}
+
+fn restore_from(view: &View<'_>, job: &job::Restore) -> Result {
     let Folders {
         source,
         target: into,
@@ -37,11 +67,8 @@ pub fn restore(job: &job::Restore) -> Result {
         patterns,
         ..
     } = &job.folders;
-    let access = Access::read(source, secrets, common, "Restoring")?;
-    let vault = access.open(*dry_run)?;
-    let view = vault.view().map_err(of_vault)?;
     let observer = VaultTally::new(Tally::in_stages(common.report).previewing(*dry_run));
-    let snapshot = choose(&view, &job.at, &observer)?;
+    let snapshot = choose(view, &job.at, &observer)?;
     let tally = &observer.tally;
     let filter = &patterns.filter_for(source, |path| view.find(snapshot, path).is_ok())?;
     let on_refusal = |error: &_| tally.attributes_refused(into, error);
@@ -60,7 +87,7 @@ pub fn restore(job: &job::Restore) -> Result {
         salvages: job.salvage,
     };
     view.restore(snapshot, &restore, &observer)
-        .map_err(of_vault)?;
+        .map_err(|error| explain(view, error))?;
     if target.has_lost_owners() {
         tally.warn(into, "some entries had another owner or group, which only root can set. They are yours now, and may have narrower permissions");
     }
@@ -68,11 +95,9 @@ pub fn restore(job: &job::Restore) -> Result {
         tally.shielded(into);
     }
     let (mut summary, mut totals) = tally.sum_up("restored", &[]);
+    summary += &format!("; from {}", ui::snapshot_of(snapshot.id(), snapshot.time));
     if tally.problems() > 0 && !job.salvage && !view.is_complete(snapshot) {
-        summary += &format!(
-            ". Snapshot {} is incomplete: --at picks another",
-            snapshot.id()
-        );
+        summary += ". That snapshot is incomplete: --at picks another";
     }
     totals["snapshot"] = snapshot.id().to_string().into();
     tally.finish(summary, totals)
@@ -93,11 +118,17 @@ pub fn write_out(job: &job::WriteOut) -> Result {
         view.write_out(snapshot, &job.path, &mut output, job.salvage, &observer)
             .map_err(|error| match error.cause {
                 Cause::Tree(taes_tree::Error::Write(error)) => Error::writing(&output.name, error),
-                _ => of_vault(error),
+                _ => explain(view, error),
             })?;
         let totals =
             json!({ "snapshot": snapshot.id().to_string(), "output_bytes": output.written });
         output.finish()?;
+        if !common.report.quiet && !common.report.json {
+            let named = ui::snapshot_of(snapshot.id(), snapshot.time);
+            observer
+                .tally
+                .alert(&job.path, format_args!("from {named}"));
+        }
         observer.tally.finish_silently(
             format_args!("{} may not be what was asked for", job.path.display()),
             totals,
@@ -175,6 +206,7 @@ pub fn verify(
         snapshots,
         incomplete,
         snapshot,
+        time,
         totals,
         lost,
         marked,
@@ -189,15 +221,23 @@ pub fn verify(
             files_and_links(totals.files, totals.links),
             totals.bytes
         ),
-        (_, 0) => format!(
+        (_, 0) if observer.has_damage() => format!(
             "not verified, but {all} can be restored whole. A backup with --repair mends the vault's own files"
         ),
+        (_, 0) => format!("not verified, but {all} can be restored whole"),
         _ => format!(
             "{incomplete} of {all} cannot be restored whole, and {which} has lost {lost} of its {} files. A backup with --repair \
              stores anew those that the source still has, and --salvage restores what is left of the others",
             totals.files + totals.links
         ),
     };
+    if let Some((folder, _)) = against {
+        summary += &format!(
+            ". Compared {} with {}",
+            folder.path().display(),
+            ui::snapshot_of(snapshot, time)
+        );
+    }
     if marked > 0 {
         summary += &format!(
             ". Its backup could not read {marked} of the entries as they were, and `taes list` marks those"

@@ -37,8 +37,9 @@ fn a_backup_takes_nothing_through_a_folder_that_becomes_a_link() {
         &format!("{TREES} && echo in >in/f && ln -s ../outside link"),
         |sandbox, back_up| {
             while_swapping(sandbox, "in/d", "link", || {
-                let script =
-                    format!("rm -rf b out; taes {back_up}; taes {RESTORE} && ! grep -r secret out");
+                let script = format!(
+                    "rm -rf b out $XDG_STATE_HOME/taes; taes {back_up}; taes {RESTORE} && ! grep -r secret out"
+                );
                 sandbox.sh(&script).ok();
             });
         },
@@ -53,7 +54,7 @@ fn a_vault_takes_nothing_from_a_private_folder_that_gets_the_name_of_a_public_on
         .ok();
     while_swapping(sandbox, "in/d", "outside", || {
         let check = "[ $(stat -c %a out/d) = 700 ] || ! grep -r secret out";
-        sandbox.sh(&format!("rm -rf b out; taes encrypt in -o b --vault --key-file key; taes {RESTORE} && {{ {check}; }}")).ok();
+        sandbox.sh(&format!("rm -rf b out $XDG_STATE_HOME/taes; taes encrypt in -o b --vault --key-file key; taes {RESTORE} && {{ {check}; }}")).ok();
     });
 }
 

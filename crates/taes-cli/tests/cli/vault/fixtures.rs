@@ -138,10 +138,7 @@ fn the_first_update_of_version_1_makes_its_state_the_first_snapshot_for_all_its_
     );
     update(&sandbox, "--delete").ok();
 
-    sandbox
-        .taes(VERIFY)
-        .ends(0, "v/index.taes: the vault no longer needs it")
-        .ok();
+    sandbox.taes(VERIFY).ends(0, "v: it no longer needs ").ok();
     sandbox.taes(&format!("{PRUNE} --keep-last 3")).ok();
     assert!(
         stored(&sandbox)

@@ -227,7 +227,7 @@ fn neither_another_machines_prune_nor_a_new_vault_at_the_same_path_is_a_loss() {
     let sandbox = small_vault();
     sandbox.sh(&format!("export XDG_STATE_HOME=$PWD/other && echo new >in/new && taes {UPDATE} && taes {PRUNE} --keep-last 1")).ok();
     sandbox.taes(VERIFY).ok();
-    sandbox.sh(&format!("taes rekey v --key-file key --new-key-file key && rm -r v && taes {UPDATE} && taes {VERIFY}")).ok();
+    sandbox.sh(&format!("taes rekey v --key-file key --new-key-file key && rm -r v && taes {UPDATE} --allow=lost-history && taes {VERIFY}")).ok();
 }
 
 #[test]

@@ -2,10 +2,13 @@
 
 #![cfg(unix)]
 
+mod clock;
 mod damage;
 pub mod fixtures;
 mod history;
 mod marks;
+mod memory;
+mod messages;
 mod model;
 mod nights;
 mod off_site;

@@ -164,6 +164,7 @@ fn no_other_sealed_file_can_serve_as_the_keys() {
         sandbox.write("v/keys/0000000000000000-0101010101010101", keys);
         let run = sandbox.taes(UPDATE);
         sandbox.sh("rm -r v").ok();
+        sandbox.forget();
         run
     };
     plant(sealed(&key(), b"TAESVAULT keys")).ok();
