@@ -7,6 +7,7 @@ use taes_file::atomic::{AtomicFile, SWEPT, disk, sweep};
 use taes_tree::{Entry, Folder, Stat, ensure_writable, hand_over, this_user};
 
 use crate::format::{DATA, INDEX, KEYS, SNAPSHOTS};
+use crate::id::unhex;
 
 /// The vault's folder and its attributes, if root is at work there and the folder has another owner or group.
 pub fn of_another(top: &Path) -> Option<(Folder, Stat)> {
@@ -64,7 +65,7 @@ pub fn is_forbidden(entry: &Entry, stat: &Stat, user: u32) -> bool {
 pub fn ensure_all_writable(top: &Path) -> io::Result<()> {
     let of_packs = top.join(DATA).read_dir().into_iter().flatten().flatten();
     let of_packs = of_packs
-        .filter(|entry| entry.file_name().len() == 2)
+        .filter(|entry| entry.file_name().to_str().and_then(unhex::<1>).is_some())
         .map(|entry| entry.path());
     for folder in [KEYS, SNAPSHOTS, INDEX, DATA]
         .map(|name| top.join(name))

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use crate::error::{Cause, Error, Result};
 use crate::format::{DATA, KEYS, Name, PackName, RecordName, Role};
+use crate::id::unhex;
 use crate::storage::{Listed, Storage};
 
 /// A lock is an empty file whose name starts so. Its folder always exists, so it takes no room on a full disk.
@@ -29,7 +30,7 @@ pub struct Files {
 /// Whether this is the name of one of a vault's files, or of a folder of packs.
 fn is_ours(name: &str) -> bool {
     Name::parse(name).is_some()
-        || matches!(name.split_once('/'), Some((DATA, digits)) if digits.len() == 2)
+        || matches!(name.split_once('/'), Some((DATA, digits)) if unhex::<1>(digits).is_some())
 }
 
 impl Files {

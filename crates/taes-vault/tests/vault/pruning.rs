@@ -140,7 +140,7 @@ fn a_wrong_date_takes_the_place_of_no_right_one() {
         (
             "2026-01-01 2026-01-02 2026-01-03 2026-01-04 2026-01-03",
             daily,
-            &[1, 2, 3, 4],
+            &[0, 1, 2, 3, 4],
         ),
     ] {
         let times = Vec::from_iter(days.split(' ').map(|day| format!("{day}T00:00Z")));

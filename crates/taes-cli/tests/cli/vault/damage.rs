@@ -194,7 +194,7 @@ fn an_index_that_has_lost_both_copies_is_given_up() {
 }
 
 #[test]
-fn a_folder_of_the_vault_that_may_not_be_read_costs_only_what_is_in_it() {
+fn a_strangers_folder_that_may_not_be_read_costs_nothing() {
     let script = format!(
         "mkdir in && echo a >in/a && taes {UPDATE} && mkdir -m 0 v/data/zz && taes {VERIFY} -q && taes decrypt v --only a -o - --key-file key"
     );
