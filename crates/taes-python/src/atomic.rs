@@ -81,13 +81,18 @@ impl AtomicFile {
     #[new]
     fn new(py: Python<'_>, path: PathBuf, private: bool, replace: bool) -> PyResult<Self> {
         let folder = path.parent().map(Path::to_owned);
-        let create = if mem::replace(&mut *lock(&SWEPT), folder.clone()) == folder {
-            atomic::AtomicFile::create_in_swept
-        } else {
-            atomic::AtomicFile::create
-        };
+        let is_swept = mem::replace(&mut *lock(&SWEPT), folder.clone()) == folder;
         let file = gil::detach(py, || {
-            create(&path, if private { 0o600 } else { 0o666 }, replace)
+            let (folder, name) = taes_file::folder::Folder::containing(&path);
+            if !is_swept {
+                atomic::sweep(&folder, atomic::SWEPT);
+            }
+            atomic::AtomicFile::create_in(
+                &folder,
+                name,
+                if private { 0o600 } else { 0o666 },
+                replace,
+            )
         })
         .map_err(|error| error::os(error, &path))?;
         let (file, origin) = (Mutex::new(Some(file)), Origin::here());
@@ -102,7 +107,7 @@ impl AtomicFile {
 
     /// Takes the owner, permissions and attributes of the file at `path`, and tells whether it could.
     fn inherit(&self, py: Python<'_>) -> PyResult<bool> {
-        self.with(py, |file| Some(Ok(file.as_ref()?.inherit(false))))
+        self.with(py, |file| Some(Ok(file.as_ref()?.inherit())))
     }
 
     pub fn write(&self, py: Python<'_>, data: &[u8]) -> PyResult<usize> {

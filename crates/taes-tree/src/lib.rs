@@ -9,7 +9,6 @@
 //! | [`Filter`] | Patterns. |
 //! | [`Attributes`], [`Access`] | What an entry has, and the narrower permissions that stand in for an owner, group or access list that is lost. |
 //! | [`Target`] | Every change to an output tree, under the rule that nobody gets new access. A dry run gives it a [`Writer`] that changes nothing. |
-//! | [`Pruning`] | Removing from a mirror what has left its source. |
 //!
 //! A file is protected by the folders above it too. So `Target` carries a [`Gate`] down the tree, which says whether the
 //! output's folders keep out everyone whom the originals did. Where they do not, it makes each entry private.
@@ -19,6 +18,7 @@
 mod access;
 mod attributes;
 mod cursor;
+mod deletion;
 mod error;
 mod filter;
 mod flush;
@@ -29,7 +29,6 @@ mod limits;
 mod lock;
 mod names;
 mod outcome;
-mod prune;
 mod system;
 mod walk;
 mod write;
@@ -39,6 +38,7 @@ pub use taes_file::folder::{EntryKind, Folder, Stat, Time};
 pub use self::access::{Access, Gate};
 pub use self::attributes::{Attributes, Extended};
 pub use self::cursor::{Cursor, kind_of, open_file};
+pub use self::deletion::Deletion;
 pub use self::error::{Error, Obstacle};
 pub use self::filter::{Filter, SYSTEM_FOLDER};
 pub use self::flush::Unflushed;
@@ -49,7 +49,6 @@ pub use self::limits::{Budget, MAX_DEPTH};
 pub use self::lock::Lock;
 pub use self::names::{Aliases, clashes};
 pub use self::outcome::Outcome;
-pub use self::prune::{Backup, Deletion, Item, Pruning};
 pub use self::system::{HAS_PERMISSIONS, ensure_writable, hand_over, is_mount_point, this_user};
 pub use self::walk::{Entry, Order, Walk, entries, relative, size_of_files, total_size};
 pub use self::write::{

@@ -43,7 +43,7 @@ impl Replaced {
         let has_inherited = match in_use.input {
             Some(input) if self.is_input => file.inherit_from(&input.file, is_private),
             // A secret does not go to whoever happened to own the name.
-            _ => is_private || file.inherit(false),
+            _ => is_private || file.inherit(),
         };
         if !has_inherited {
             return Err(refusal(

@@ -4,8 +4,10 @@ mod compare;
 mod contents;
 mod earlier;
 mod job;
+mod leftovers;
 mod names;
-mod prune;
+mod outputs;
+mod pruning;
 mod walk;
 mod worker;
 
@@ -13,7 +15,7 @@ use taes_file::pipeline::SMALL;
 use taes_terminal::{Kind, Result};
 
 pub use self::job::Mirror;
-use self::prune::Leftovers;
+use self::leftovers::Leftovers;
 use self::walk::Walk;
 use self::worker::Worker;
 use crate::failure::{Failure, Risk};

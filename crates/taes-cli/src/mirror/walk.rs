@@ -10,8 +10,8 @@ use taes_tree::{
 };
 
 use super::job::{Mirror, is_folder};
+use super::leftovers::Leftovers;
 use super::names;
-use super::prune::Leftovers;
 use crate::failure::Failure;
 use crate::tree::refuse_vault;
 

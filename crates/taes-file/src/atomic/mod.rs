@@ -48,13 +48,8 @@ impl std::error::Error for HardLinked {}
 impl AtomicFile {
     /// Starts a file that will be called `target`, with permission bits `mode` less the umask.
     pub fn create(target: &Path, mode: u32, replace: bool) -> io::Result<AtomicFile> {
-        sweep(&Folder::containing(target).0, SWEPT);
-        AtomicFile::create_in_swept(target, mode, replace)
-    }
-
-    /// The same, in a folder that has been swept lately.
-    pub fn create_in_swept(target: &Path, mode: u32, replace: bool) -> io::Result<AtomicFile> {
         let (folder, name) = Folder::containing(target);
+        sweep(&folder, SWEPT);
         AtomicFile::create_in(&folder, name, mode, replace)
     }
 
@@ -121,14 +116,14 @@ impl AtomicFile {
         }
     }
 
-    /// Takes the owner, group and extended attributes of the file that is to be replaced, and its permissions too
-    /// unless this one is `private`. Returns whether the system allowed all of that.
-    pub fn inherit(&self, private: bool) -> bool {
+    /// Takes the owner, group, permissions and extended attributes of the file that is to be replaced. Returns whether
+    /// the system allowed all of that.
+    pub fn inherit(&self) -> bool {
         let target = self.folder.path().join(&self.name);
-        attributes::inherit(&self.file, Old::At(&target), private)
+        attributes::inherit(&self.file, Old::At(&target), false)
     }
 
-    /// The same where the caller has that file open.
+    /// The same where the caller has that file open. A `private` file keeps its own permissions.
     pub fn inherit_from(&self, old: &File, private: bool) -> bool {
         attributes::inherit(&self.file, Old::Open(old), private)
     }

@@ -1,4 +1,11 @@
 //! The rule of access over random trees, with the kernel as the judge.
+//!
+//! A seeded test makes trees with random owners, groups, permissions and access lists, and restores them into random
+//! existing trees, as root and as another user. The kernel then says what each of 15 or 20 people can read, write and
+//! enter. It needs root, and is skipped without it. `make test` tries 150 trees, and `make test-access` 1,350 more.
+//!
+//! Beside it, `confinement.rs` swaps a folder with a link all through a backup, a restore and a rekey, and
+//! `taes-tree/tests/tree/patterns.rs` compares 600 sets of random patterns with `git check-ignore`.
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::{PermissionsExt, chown};

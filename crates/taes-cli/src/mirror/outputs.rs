@@ -1,36 +1,35 @@
-//! The outputs whose sources are gone. Only what `taes` would have written is ever removed.
+//! The entries of a target, as far as removing them goes. Only what `taes` would have written is ever removed.
 
 use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use taes::Direction::Encrypt;
 use taes_file::pipeline::Input;
-use taes_terminal::Kind;
-use taes_tree::{
-    Aliases, Backup, Cursor, Deletion, Entry, EntryKind, Error, Folder, Item, Outcome,
-    OutputFolder, Pruning, SYSTEM_FOLDER, kind_of, open_file, relative,
-};
+use taes_tree::{Aliases, EntryKind, Error, Folder, Outcome, SYSTEM_FOLDER, kind_of, open_file};
 
 use super::job::Mirror;
 use super::names;
-use crate::failure::Failure;
 use crate::files::HEAD;
 use crate::formats::openssl;
 
-pub(super) struct Leftovers<'a> {
-    mirror: &'a Mirror<'a>,
-    /// Whether outputs may be removed, which a wrong secret forbids.
-    may_remove: bool,
-    /// The outputs of entries that have changed their kind, each with its folder's path below the top. A file and a
-    /// folder of one name have outputs of two, and a mirror that held both would not decrypt.
-    superseded: Vec<(PathBuf, Item<OsString>)>,
+pub(super) struct Outputs<'a> {
+    pub mirror: &'a Mirror<'a>,
+}
+
+/// An entry of the target.
+pub(super) struct Item {
+    /// Its own name.
+    pub key: OsString,
+    /// The name and the kind of its original.
+    pub name: OsString,
+    pub kind: EntryKind,
 }
 
 /// A folder of the target.
 pub(super) struct Place {
-    folder: Folder,
+    pub folder: Folder,
     aliases: OnceCell<io::Result<Aliases>>,
 }
 
@@ -43,99 +42,7 @@ impl From<Folder> for Place {
     }
 }
 
-impl<'a> Leftovers<'a> {
-    pub fn new(mirror: &'a Mirror<'a>, may_remove: bool) -> Leftovers<'a> {
-        Leftovers {
-            mirror,
-            may_remove,
-            superseded: Vec::new(),
-        }
-    }
-
-    /// Looks for an output from when `entry` was of the other kind. Fails if there is one that this run cannot remove.
-    pub fn note(&mut self, entry: &Entry, parent: &OutputFolder) -> Result<(), Failure> {
-        let mirror = self.mirror;
-        if !mirror.encrypts() || !parent.state.existed {
-            return Ok(());
-        }
-        let (kind, suffix, option) = match entry.kind {
-            EntryKind::Folder => (EntryKind::File, mirror.suffix, "--update"),
-            _ => (EntryKind::Folder, "", "--delete"),
-        };
-        let key = OsString::from_iter([&entry.name, OsStr::new(suffix)]);
-        if !parent
-            .folder
-            .stat(&key)
-            .is_ok_and(|found| found.kind == kind)
-        {
-            return Ok(());
-        }
-        let old = Item {
-            key,
-            name: entry.name.clone(),
-            kind,
-        };
-        if mirror.deletion == Deletion::Never
-            && !(kind == EntryKind::File && (mirror.updates() || mirror.is_forced()))
-        {
-            return Err(left_over(
-                "skipped: ",
-                &parent.folder,
-                &old,
-                &format!("pass {option} to remove that"),
-            ));
-        }
-        self.superseded
-            .push((relative(mirror.source, &entry.folder).to_owned(), old));
-        Ok(())
-    }
-
-    /// Ends a run, whose target has this `top`.
-    pub fn remove_all(&self, top: &Folder) {
-        let Mirror {
-            source,
-            deletion,
-            observer,
-            ref target,
-            ..
-        } = *self.mirror;
-        // What has failed may be the new name of something that seems to be gone.
-        let may_remove = self.may_remove && observer.problems() == 0;
-        if may_remove {
-            let pruning = Pruning {
-                backup: self,
-                source,
-                filter: self.mirror.filter,
-                deletion,
-                allows_emptying: self.mirror.allows_emptying,
-            };
-            pruning.run(&top.clone().into());
-        } else if self.may_remove && deletion != Deletion::Never {
-            let why = "nothing is deleted from its backup until a run has no failure";
-            observer.warn(source.path(), why);
-        }
-        let mut cursor = Cursor::new(top);
-        for (path, old) in &self.superseded {
-            let Ok(place) = cursor.folder(path).cloned().map(Place::from) else {
-                continue;
-            };
-            let replaces = may_remove && deletion == Deletion::Never;
-            if replaces && self.owns(&place, old, None) {
-                self.remove(&place, old);
-            }
-            // A dry run has removed nothing, and so cannot tell.
-            if target.writer().writes() && place.folder.stat(&old.key).is_ok() {
-                let remedy = if may_remove {
-                    "move that away"
-                } else {
-                    "it goes once a run has no other failure"
-                };
-                let failure = left_over("", &place.folder, old, remedy);
-                observer.problem(&source.path().join(path).join(&old.name), &failure);
-            }
-        }
-    }
-
+impl Outputs<'_> {
     /// Whether a file is one that these options and secrets are known to have written.
     fn is_ours(&self, folder: &Folder, name: &OsStr) -> Option<bool> {
         let (mirror, (file, stat)) = (self.mirror, open_file(folder, name).ok()?);
@@ -176,7 +83,7 @@ impl<'a> Leftovers<'a> {
     }
 
     /// What an entry stands for. One that can be no output is of no known kind.
-    fn item(&self, folder: &Folder, key: OsString, kind: Option<EntryKind>) -> Item<OsString> {
+    fn item(&self, folder: &Folder, key: OsString, kind: Option<EntryKind>) -> Item {
         let suffix = self.mirror.suffix;
         let keeps_its_name =
             || names::counterpart(folder, &key, Encrypt, suffix).is_ok_and(|output| output == key);
@@ -195,26 +102,9 @@ impl<'a> Leftovers<'a> {
             kind,
         }
     }
-}
 
-fn left_over(verdict: &str, folder: &Folder, old: &Item<OsString>, remedy: &str) -> Failure {
-    let path = folder.path().join(&old.key);
-    let was = match old.kind {
-        EntryKind::File => "file",
-        _ => "folder",
-    };
-    let why = format!(
-        "{verdict}{} is left from when it was a {was}, and only one of them could be decrypted; {remedy}",
-        path.display()
-    );
-    Failure::Explained(Kind::Exists, why)
-}
-
-impl Backup for Leftovers<'_> {
-    type Folder = Place;
-    type Key = OsString;
-
-    fn items(&self, Place { folder, .. }: &Place) -> impl Iterator<Item = Item<OsString>> {
+    /// The entries of a folder.
+    pub fn items(&self, Place { folder, .. }: &Place) -> impl Iterator<Item = Item> {
         let (names, failure) = folder.names().map_or_else(
             |error| (None, Some(Err(error))),
             |names| (Some(names), None),
@@ -233,7 +123,8 @@ impl Backup for Leftovers<'_> {
             })
     }
 
-    fn enter(&self, parent: &Place, name: &OsString) -> Option<Place> {
+    /// Opens an entry that is a folder.
+    pub fn enter(&self, parent: &Place, name: &OsString) -> Option<Place> {
         let opened = parent
             .folder
             .folder(name)
@@ -244,7 +135,9 @@ impl Backup for Leftovers<'_> {
             .map(Place::from)
     }
 
-    fn owns(&self, parent: &Place, item: &Item<OsString>, source: Option<&Folder>) -> bool {
+    /// Whether an entry that has no original is ours to remove. `source` is the folder that the original was in, if
+    /// that still exists.
+    pub fn owns(&self, parent: &Place, item: &Item, source: Option<&Folder>) -> bool {
         match item.kind {
             EntryKind::Link | EntryKind::Other => false,
             _ if source.is_some_and(|source| self.is_alias(parent, &item.key, source)) => false,
@@ -262,7 +155,8 @@ impl Backup for Leftovers<'_> {
         }
     }
 
-    fn remove(&self, parent: &Place, item: &Item<OsString>) -> bool {
+    /// Removes a file or an empty folder. Returns whether it is gone.
+    pub fn remove(&self, parent: &Place, item: &Item) -> bool {
         let path = parent.folder.path().join(&item.key);
         let is_folder = item.kind == EntryKind::Folder;
         let outcome = if is_folder {
@@ -286,7 +180,8 @@ impl Backup for Leftovers<'_> {
         }
     }
 
-    fn problem(&self, path: &Path, error: Error) {
+    /// Tells why what lies at this path stays.
+    pub fn problem(&self, path: &Path, error: Error) {
         self.mirror.observer.problem(path, &error.into());
     }
 }
