@@ -27,8 +27,11 @@ pub fn run<L: Lanes, const SHORT: bool>(
         first_mask(cpu, &job),
         if SHORT { blocks } else { usize::MAX },
     );
-    if !SHORT {
-        batches(rounds, &mut masks, &mut data);
+    match L::BLOCKS {
+        _ if SHORT => {}
+        #[cfg(simd = "x86")]
+        1 => batches_by_integers(rounds, &mut masks, &mut data),
+        _ => batches(rounds, &mut masks, &mut data),
     }
     let masks = &mut masks;
     Rest { rounds, masks }.rest(data);
@@ -165,6 +168,41 @@ fn batches<L: Lanes>(rounds: Rounds<'_, L>, masks: &mut [L; NARROW], data: &mut 
     for i in 0..NARROW {
         masks[i] = masks[i] ^ last_key;
     }
+}
+
+/// [`batches`], with the masks doubled in integer registers. With one block to a register, vector
+/// instructions for that would take a quarter of the time from the rounds, and the integer units are idle.
+#[cfg(simd = "x86")]
+#[inline(always)]
+fn batches_by_integers<L: Lanes>(
+    rounds: Rounds<'_, L>,
+    masks: &mut [L; NARROW],
+    data: &mut InOut<'_>,
+) {
+    use crate::backend::hardware::{lanes::opaque_bytes, x86::double};
+
+    // A batch's masks are stored during the batch before: stored in halves, they cannot be loaded sooner.
+    let mut tables = super::Aligned(crate::secret::Secret([0; 2 * 16 * NARROW]));
+    let (mut now, mut next) = tables.0.split_at_mut(16 * NARROW);
+    store_blocks(*masks, now);
+    let (cpu, mut mask) = (rounds.cpu, u128::from_le_bytes(masks[NARROW - 1].lane(0)));
+    while !is_short::<L>(data.len()) {
+        let (rounds, mut batch) = (rounds.afresh(), data.take(16 * NARROW));
+        let mut state = cpu.load_blocks::<NARROW>(batch.input());
+        rounds.whiten(&mut state);
+        for i in 0..NARROW {
+            state[i] = (state[i] ^ cpu.load(&now[16 * i..])).settled();
+        }
+        unrolled!(for i in 0..NARROW => {
+            mask = double(mask);
+            next[16 * i..][..16].copy_from_slice(&mask.to_le_bytes());
+        });
+        rounds.inner(0, &mut state);
+        rounds.last_xor(&mut state, cpu.load_blocks(opaque_bytes(now)));
+        store_blocks(state, batch.output());
+        (now, next) = (next, now);
+    }
+    *masks = cpu.load_blocks(now);
 }
 
 /// What is left after the full batches.
