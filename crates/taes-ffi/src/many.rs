@@ -1,14 +1,16 @@
 //! Many messages at once, under one key.
 
+use std::mem::replace;
 use std::ops::Range;
 use std::slice;
 
 use taes::mode::many;
-use taes::{Aes, Block, Error};
+use taes::{Aes, Block, Error, InOut};
 
 use crate::boundary::{Result, Span, guard, shared};
 use crate::key::Key;
 use crate::status::Status::{self, TAES_ERROR_OVERLAP, TAES_ERROR_TOO_LONG};
+use crate::usual;
 
 /// One of many messages.
 #[repr(C)]
@@ -87,6 +89,26 @@ impl Outputs {
     }
 }
 
+/// The quick test of [`usual`]. It passes outputs that follow each other in memory, with nothing
+/// that is read among them.
+fn are_usual(messages: &[Message], list: Span) -> bool {
+    let (Some(first), Some(last)) = (messages.first(), messages.last()) else {
+        return true;
+    };
+    let end_of = |message: &Message| message.output.addr().wrapping_add(message.len);
+    let mut end = first.output.addr();
+    let outputs = (first.output.cast_const(), end_of(last).wrapping_sub(end));
+    let list = (messages.as_ptr().cast(), list.addresses().len());
+    usual::are_apart(outputs, list)
+        && messages.iter().all(|message| {
+            let (iv, input) = ((message.iv, 16), (message.input, message.len));
+            usual::are_sound([iv, input, (message.output, message.len)])
+                && replace(&mut end, end_of(message)) <= message.output.addr()
+                && usual::are_apart(outputs, iv)
+                && (message.input == message.output || usual::are_apart(outputs, input))
+        })
+}
+
 /// The contract holds for the pointers.
 unsafe fn encrypt(
     key: *const Key,
@@ -98,9 +120,17 @@ unsafe fn encrypt(
     guard(|| unsafe {
         let (aes, list) = (&shared(key)?.0.own, array(messages, count)?);
         let messages = items(messages, count);
+        let mut checked = Vec::new();
+        if are_usual(messages, list) {
+            checked.extend(messages.iter().map(|message| {
+                let data = InOut::from_raw(message.input, message.output, message.len);
+                many::Message::new(&*message.iv.cast(), data)
+            }));
+            return Ok(cipher(aes, &mut checked)?);
+        }
         let outputs = Outputs::of(messages)?;
         outputs.refuse_overlap(list)?;
-        let mut checked = Vec::with_capacity(count);
+        checked.reserve(count);
         for message in messages {
             let input = Span::new(message.input, message.len)?;
             if message.input != message.output {

@@ -2,7 +2,7 @@
 //! shortest lasts, and then gives each free place to the next in line.
 
 use core::array::from_fn;
-use core::mem::replace;
+use core::mem::{replace, take};
 
 use crate::backend::Chain;
 use crate::backend::abreast::{ABREAST, Abreast, States};
@@ -121,16 +121,15 @@ pub(super) fn run<'a, T: Text<'a>>(
                 aes.engine().chains(&aes.schedule, mode, states, parts);
             }
         }
-        for place in (0..count).rev() {
-            if texts[place].blocks() == 0 {
-                count -= 1;
-                let last = replace(&mut texts[count], T::empty());
-                let ended = match place == count {
-                    true => last,
-                    false => replace(&mut texts[place], last),
-                };
-                done(numbers[place], &states[place], ended);
-                (numbers[place], states[place]) = (numbers[count], states[count]);
+        // Those that go on close ranks.
+        for place in 0..take(&mut count) {
+            let text = replace(&mut texts[place], T::empty());
+            if text.blocks() == 0 {
+                done(numbers[place], &states[place], text);
+            } else {
+                (numbers[count], states[count], texts[count]) =
+                    (numbers[place], states[place], text);
+                count += 1;
             }
         }
     }
