@@ -66,6 +66,26 @@ fn gcm_at_every_length() {
     }
 }
 
+/// A short message is hashed in one run, which its associated data and its text share.
+#[test]
+fn gcm_where_one_run_of_the_hash_is_full() {
+    let rng = &mut Rng::with_seed(17);
+    let key = Key::any_size(rng);
+    for aad_len in [0, 16, 17, 64, 65] {
+        for len in [112, 113, 127, 128, 129, 223, 224, 225, 240] {
+            let (iv, aad, plain) = (bytes(rng, 12), bytes(rng, aad_len), bytes(rng, len));
+            let expected = reference::gcm_encrypt(&key.reference, &iv, &aad, &plain);
+            for aes in &key.each {
+                let (gcm, mut data) = (Gcm::new(aes.clone()), plain.clone());
+                let tag = gcm.encrypt(&iv, &aad, &mut data).unwrap();
+                assert!((data.clone(), tag) == expected, "{aes:?}, {aad_len}, {len}");
+                assert_eq!(gcm.decrypt(&iv, &aad, &mut data, &tag), Ok(()));
+                assert!(data == plain, "{aes:?}, {aad_len}, {len}");
+            }
+        }
+    }
+}
+
 #[test]
 fn gcm_under_a_replaced_key() {
     let rng = &mut Rng::with_seed(16);

@@ -96,11 +96,20 @@ pub fn ctr32<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: Counter32<'_>, dat
     Ctr32::of(cpu, keys, counter).run::<false>(data);
 }
 
-/// Whether this is a whole message that fills no batch. Its hash then needs only one reduction.
+/// The most registers that [`Batched::at_once`] takes in one batch.
+const PIECE: usize = NARROW - 1;
+
+/// Whether this is a whole message whose hash needs only one reduction. That is one piece, or two where a
+/// register holds only one block.
 #[inline(always)]
 pub fn is_short<L: Lanes>(job: &GcmJob<'_>, data: &InOut<'_>) -> bool {
-    super::is_short::<L>(data.len())
-        && matches!(job.part, GcmPart::Whole { aad } if aad.len() <= 4 * L::BYTES)
+    let GcmPart::Whole { aad } = job.part else {
+        return false;
+    };
+    match super::is_short::<L>(data.len()) {
+        true => aad.len() <= 4 * L::BYTES,
+        false => L::BLOCKS == 1 && aad.len() <= 16 && data.len() <= 2 * PIECE * 16,
+    }
 }
 
 /// `div_ceil` takes five instructions, since it allows for a length that no buffer has.
@@ -118,7 +127,7 @@ pub fn short<L: Lanes>(
     keys: &Schedule,
     direction: Direction,
     job: &GcmJob<'_>,
-    data: InOut<'_>,
+    mut data: InOut<'_>,
 ) -> Block {
     let GcmPart::Whole { aad } = job.part else {
         unreachable!("a short message is whole")
@@ -134,6 +143,9 @@ pub fn short<L: Lanes>(
         hash,
         direction,
     };
+    if const { L::BLOCKS == 1 } && data.len() >= NARROW * 16 {
+        gcm.batch::<PIECE>(data.take(PIECE * 16));
+    }
     gcm.at_once(data);
     (one.load(&gcm.hash.sum().lane(0)) ^ mask).lane(0)
 }

@@ -129,6 +129,19 @@ fn store_powers<L: Lanes>(key: &mut HashKey, i: usize, powers: L, lower: L) {
     halves_added(powers, lower).store(key.added[at..].as_flattened_mut());
 }
 
+/// Whether register `i` of the powers is the square of register `i / 2`, which is cheaper than a product.
+#[inline(always)]
+fn is_square<L: Lanes>(i: usize) -> bool {
+    L::BLOCKS == 1 && i % 2 == 1
+}
+
+/// Register `i` of the powers, counted from H.
+#[cfg(any(test, feature = "internals"))]
+#[inline(always)]
+fn load_powers<L: Lanes>(cpu: Cpu<L>, key: &HashKey, i: usize) -> L {
+    cpu.load(key.powers[POWERS - (i + 1) * L::BLOCKS..].as_flattened())
+}
+
 /// Makes the powers of H for the longest run. Their number doubles at each step, so that few
 /// wait for each other.
 #[inline(always)]
@@ -138,9 +151,11 @@ pub fn powers<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey) {
     let mut powers = [first; RUN];
     unrolled!(for i in 0..RUN => {
         if i > 1 && i.is_power_of_two() {
-            top = square(cpu, top);
+            top = if L::BLOCKS == 1 { powers[i - 1] } else { square(cpu, top) };
         }
-        if let Some(doublings) = i.checked_ilog2() {
+        if is_square::<L>(i) {
+            powers[i] = square(cpu, powers[i / 2]);
+        } else if let Some(doublings) = i.checked_ilog2() {
             powers[i] = multiply(cpu, powers[i - (1 << doublings)], top);
         }
         store_powers(key, i, powers[i], powers[i.saturating_sub(1)]);
@@ -184,12 +199,14 @@ pub fn extend<L: Lanes>(cpu: Cpu<L>, key: &mut HashKey, reach: usize, wanted: us
     }
     let mut made = reach.div_ceil(L::BLOCKS);
     while made < RUN && made * L::BLOCKS < wanted {
-        let highest = &key.powers[POWERS - made * L::BLOCKS..];
-        let (top, mut lower) = (cpu.splat(&highest[0]), cpu.load(highest.as_flattened()));
-        for i in 0..made {
-            let factors = cpu.load(key.powers[POWERS - (i + 1) * L::BLOCKS..].as_flattened());
-            let powers = multiply(cpu, factors, top);
-            store_powers(key, made + i, powers, lower);
+        let top = cpu.splat(&key.powers[POWERS - made * L::BLOCKS]);
+        let mut lower = load_powers(cpu, key, made - 1);
+        for i in made..2 * made {
+            let powers = match is_square::<L>(i) {
+                true => square(cpu, load_powers(cpu, key, i / 2)),
+                false => multiply(cpu, load_powers(cpu, key, i - made), top),
+            };
+            store_powers(key, i, powers, lower);
             lower = powers;
         }
         made *= 2;
