@@ -262,13 +262,9 @@ pub(super) fn xts_steal<E: Engine + ?Sized>(
     };
     run(mask, start, &mut []);
     let mut masks = [*mask, double(u128::from_le_bytes(*mask)).to_le_bytes()].map(Secret);
-    if direction == Decrypt {
-        masks.reverse();
-    }
-    let (block, tail) = end.copy().split_at_mut(16);
-    run(&mut masks[0], None, block);
-    block[..tail.len()].swap_with_slice(tail);
-    run(&mut masks[1], None, block);
+    steal(direction, end.copy(), |i, block| {
+        run(&mut masks[i], None, block)
+    });
 }
 
 /// GCM's H: the encryption of a zero block.

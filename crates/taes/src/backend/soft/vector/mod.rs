@@ -67,7 +67,6 @@ impl Engine for Vectors {
         fn ctr(keys, counter: u128, data: InOut<'_>) for data.len().div_ceil(16);
         fn ctr32(keys, counter: Counter32<'_>, data: InOut<'_>) for data.len().div_ceil(16);
         fn cbc_decrypt(keys, previous: &mut Block, data: InOut<'_>) for data.len() / 16;
-        fn cfb_decrypt(keys, previous: &mut Block, data: InOut<'_>) for data.len() / 16;
         fn cfb8_decrypt(keys, previous: &mut Block, data: InOut<'_>) for data.len();
         fn xts(keys, direction: Direction, job: XtsJob<'_>, data: InOut<'_>) for data.len() / 16;
         fn chains(keys, mode: Chain, states: &mut States, texts: &mut Abreast<'_>) for texts.count();
@@ -76,6 +75,15 @@ impl Engine for Vectors {
 
     fn chain(&self, keys: &Schedule, mode: Chain, state: &mut Block, data: InOut<'_>) {
         compiled_for!(Vector, single::chain(keys, mode, state, data));
+    }
+
+    fn cfb_decrypt(&self, keys: &Schedule, previous: &mut Block, data: InOut<'_>) {
+        match data.len() / 16 {
+            ..=FEW => compiled_for!(Vector, single::cfb_decrypt(keys, previous, data)),
+            blocks => self.slice(keys, blocks, |engine| {
+                engine.cfb_decrypt(keys, previous, data)
+            }),
+        }
     }
 
     fn cbc_mac(&self, keys: &Schedule, state: &mut Block, data: &[u8]) {

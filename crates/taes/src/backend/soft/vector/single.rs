@@ -188,7 +188,8 @@ impl<'a> Link<'a> {
 #[inline(always)]
 pub(super) fn chain(keys: &Schedule, mode: Chain, state: &mut Block, mut data: InOut<'_>) {
     let (mut link, zero) = (Link::new(keys, state), Vector::splat(0));
-    for block in data.copy().as_chunks_mut().0 {
+    for at in 0..data.len() / 16 {
+        let block = &data.input().as_chunks().0[at];
         if mode == Chain::Cbc {
             link.add(block);
         }
@@ -202,9 +203,18 @@ pub(super) fn chain(keys: &Schedule, mode: Chain, state: &mut Block, mut data: I
         } else {
             Vector::of(block)
         };
-        *block = (leave(link.feed(fed_back)) ^ added).block();
+        data.output().as_chunks_mut().0[at] = (leave(link.feed(fed_back)) ^ added).block();
     }
     *state = link.block();
+}
+
+#[inline(always)]
+pub(super) fn cfb_decrypt(keys: &Schedule, previous: &mut Block, mut data: InOut<'_>) {
+    for at in 0..data.len() / 16 {
+        let keystream = leave(encrypt(Keys::of(keys), enter(previous)));
+        *previous = data.input().as_chunks().0[at];
+        data.output().as_chunks_mut().0[at] = (keystream ^ Vector::of(previous)).block();
+    }
 }
 
 #[inline(always)]
