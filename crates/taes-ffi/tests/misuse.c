@@ -247,6 +247,14 @@ static void many_messages(const taes_key *key) {
     REFUSED(OVERLAP, second_of_two(key, (taes_message){zeros, out + 63, out, 16}));
     REFUSED(OVERLAP, second_of_two(key, (taes_message){zeros, out + 1, out, 16}));
     REFUSED(OVERLAP, second_of_two(key, (taes_message){out + 17, zeros, out, 16}));
+    // The same for outputs in the order of their addresses, which have a quicker test.
+    REFUSED(NULL, second_of_two(key, (taes_message){NULL, zeros, out + 64, 16}));
+    REFUSED(NULL, second_of_two(key, (taes_message){zeros, NULL, out + 64, 16}));
+    REFUSED(TOO_LONG, second_of_two(key, (taes_message){zeros, zeros, out + 64, (size_t)-16}));
+    REFUSED(OVERLAP, second_of_two(key, (taes_message){zeros, out + 17, out + 64, 16}));
+    REFUSED(OVERLAP, second_of_two(key, (taes_message){zeros, out + 79, out + 64, 16}));
+    REFUSED(OVERLAP, second_of_two(key, (taes_message){out + 17, zeros, out + 64, 16}));
+    REFUSED(OVERLAP, second_of_two(key, (taes_message){out + 79, out + 64, out + 64, 16}));
     one.output = (uint8_t *)&one;
     REFUSED(OVERLAP, taes_many_encrypt_cbc(key, &one, 1));
 
