@@ -72,6 +72,8 @@ fuse_can_mount() {
     return $status
 }
 
+if fuse_can_mount; then export TAES_FUSE_WORKS=1; else lacking+=("FUSE"); fi
+
 check() {
     for target in "$@"; do
         echo "==> make $target (at $SECONDS s)"

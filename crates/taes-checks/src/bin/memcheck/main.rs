@@ -14,8 +14,8 @@ fn lengths() -> impl Iterator<Item = usize> {
     (4..=36).map(|blocks| 17 * blocks).chain([4400])
 }
 
-/// How many times `operation` depends on a secret.
-fn leaks(backend: Backend, operation: Operation) -> Result<usize, Error> {
+/// Whether `operation` depends on a secret. It stops at the first length that shows that.
+fn leaks(backend: Backend, operation: Operation) -> Result<bool, Error> {
     let before = valgrind::errors();
     for key_len in [16, 24, 32] {
         let mut key = vec![0x2b; key_len];
@@ -27,9 +27,12 @@ fn leaks(backend: Backend, operation: Operation) -> Result<usize, Error> {
             valgrind::mark_secret(&mut data);
             operation(&aes, &mut data)?;
             assert!(valgrind::is_secret(&data[..13]), "memcheck lost the trail");
+            if valgrind::errors() > before {
+                return Ok(true);
+            }
         }
     }
-    Ok(valgrind::errors() - before)
+    Ok(false)
 }
 
 fn check(name: &str, must_leak: bool) -> Result<(), String> {
@@ -47,8 +50,8 @@ fn check(name: &str, must_leak: bool) -> Result<(), String> {
     let mut wrong = Vec::new();
     for &(operation_name, operation) in OPERATIONS {
         let leaks = leaks(backend, operation).map_err(|e| format!("{operation_name}: {e}"))?;
-        if (leaks > 0) != must_leak {
-            wrong.push(format!("{operation_name} ({leaks} reports)"));
+        if leaks != must_leak {
+            wrong.push(operation_name);
         }
     }
     let (count, wrong) = (OPERATIONS.len(), wrong.join(", "));
