@@ -20,7 +20,7 @@ else
       CTS  from the OpenSSL project's test data
       HCTR2, XCTR, POLYVAL
            from HCTR2's designers, in the repository google/hctr2
-    To run them, set TAES_VECTORS to a folder laid out as docs/testing.md describes, with hctr2/ beside it.
+    To run them, set TAES_VECTORS to a folder laid out as crates/taes/tests/conformance/main.rs describes.
 END
 fi
 

@@ -60,7 +60,7 @@ uninstall:
 C_TEST = $(CURDIR)/target/test-c
 STAGED = PREFIX=/usr LIBDIR=/usr/lib/taes DESTDIR="$(C_TEST)/stage"
 
-# Needs pkg-config, CMake, valgrind and a C++ compiler.
+# The installed library, under AddressSanitizer and valgrind. Needs pkg-config, CMake, valgrind and a C++ compiler.
 test-c:
 	rm -rf "$(C_TEST)"
 	$(MAKE) install PREFIX="$(C_TEST)/prefix"

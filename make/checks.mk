@@ -1,10 +1,11 @@
-# Checks of the compiled kernels, and the timing benchmark. docs/testing.md explains them.
+# Checks of the compiled kernels, and the timing benchmark.
 
 .PHONY: arm-listing test-arm-loops bench-arm
 .PHONY: test-inlined test-constant-time bench-constant-time test-avx512 wasm-module test-wasm bench-wasm
 
 ARM = aarch64-unknown-linux-gnu
 
+# No kernel may call an intrinsic out of line.
 test-inlined: c-library
 	PATH="$(TOOLS)/cross/bin:$$PATH" cargo build --locked --release -p taes --features limit \
 	    --target $(ARM) --target-dir target/cross
@@ -19,6 +20,7 @@ arm-listing:
 	$(COMMENTED) cargo rustc --locked --release -p taes --features internals --target $(ARM) \
 	    --target-dir $(ARM_LISTING) -- -Zverbose-asm --emit asm=$(ARM_LISTING)/taes.s
 
+# On ARM each `aese` must stand next to its `aesmc`, and no inner loop may spill a vector.
 # The control's three faults must be found, or the check would prove nothing.
 test-arm-loops: arm-listing
 	$(COMMENTED) rustc --edition 2024 --crate-type lib -O --target $(ARM) tests/arm_control.rs \
@@ -47,6 +49,7 @@ bench-constant-time:
 AVX512 = target/avx512
 AVX512_SOURCE = $(CURDIR)/crates/taes-checks/avx512
 
+# `vaes512` against the reference on the Bochs emulator, in every mode, at each length up to 100 blocks.
 # Debian's Bochs starts in its debugger, which `c` leaves. Its exit status is never zero, so the
 # image's own last word decides.
 test-avx512:
@@ -66,6 +69,7 @@ WASM_CHECK = node $(WASM_SOURCE)/check.mjs target/wasm-check/wasm32-unknown-unkn
 wasm-module:
 	$(WASM_CARGO) build $(WASM_FLAGS)
 
+# `bitsliced` on WebAssembly's SIMD, against Node's OpenSSL, the T-AES answers and the public vectors.
 test-wasm: wasm-module
 	$(WASM_CHECK)
 

@@ -88,5 +88,6 @@ dist-web: web
 	cp dist/taes.html $(DIST)/taes-$(VERSION).html
 	cp dist/taes-$(VERSION).tgz $(DIST)
 
+# Installs each file elsewhere, and runs it with no Rust on the PATH: on the old glibc itself, under QEMU and under Wine.
 test-dist: dist
 	TOOLS="$(TOOLS)" TAES_DIST="$(abspath $(DIST))" tests/windows/wine.sh $(VENV)/bin/pytest tests/dist

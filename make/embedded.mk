@@ -23,6 +23,7 @@ firmware-library:
 	cp embedded/target/$(TARGET)/release/libtaes_firmware.a $(FIRMWARE)/libtaes.a
 	cp embedded/library/include/taes_firmware.h $(FIRMWARE)
 
+# Needs arm-none-eabi-gcc, qemu-system-arm, riscv64-unknown-elf-gcc, qemu-riscv32 and Python.
 test-firmware:
 	mkdir -p target/firmware
 	cd embedded && cargo run --locked -q -p cases > ../target/firmware/cases.h
@@ -31,6 +32,7 @@ test-firmware:
 	    python3 embedded/library/check.py target/firmware/$$target/$$cipher target/firmware; \
 	done; done
 
+# Needs qemu-system-arm and the arm-none-eabi binutils.
 embedded:
 	$(THUMB_CARGO) build $(THUMB_FLAGS)
 	python3 embedded/report.py embedded/target/$(THUMB)/release

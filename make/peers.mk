@@ -4,7 +4,8 @@
 
 # A prefix with OpenSSL 4 and libgcrypt, headers included.
 PEERS_PREFIX ?= $(TOOLS)/peers
-# A prefix with a newer intel-ipsec-mb than the system's, best as a static library: see benches/peers/c/ipsec.c.
+# A prefix with a newer intel-ipsec-mb than Debian's 1.3, which has no VAES code for AVX2. Build it as a static library:
+# on its own it passes over that code unless the CPU has GFNI, so benches/peers/c/ipsec.c asks for it by name.
 IPSEC_PREFIX ?=
 PEERS_BUILD = $(CURDIR)/target/peers
 PEERS_CARGO = TAES_PREFIX="$(PEERS_BUILD)/prefix" PEERS_PREFIX="$(PEERS_PREFIX)" IPSEC_PREFIX="$(IPSEC_PREFIX)" cargo

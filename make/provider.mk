@@ -19,6 +19,8 @@ uninstall-provider:
 
 NGINX ?= $(TOOLS)/nginx/bin/nginx
 
+# The provider beside the default one: seeded calls with their errors, TLS and DTLS, CBC's records under valgrind,
+# and real programs with and without it.
 # Needs the system's OpenSSL 3 with its headers, the peers' OpenSSL 4, valgrind, nginx, curl, Node, Debian's
 # python3-cryptography, and on x86-64 qemu-x86_64.
 test-provider: taes c-library

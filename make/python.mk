@@ -75,6 +75,7 @@ test-oldest-fsspec: $(VENV)/installed target/fsspec-2025.12.0 target/fsspec-2025
 	    'import fsspec; fsspec.open("taes::memory://f", key=bytes(32))' 2>&1 | \
 	    tail -n 1 | grep 'RuntimeError: taes needs fsspec 2025.12 or later, and this is 2025.10.0'
 
+# The tests on the release wheel, and `pip install`.
 test-wheel: $(RELEASE_VENV)
 	TAES_SEEDS=8 $(RELEASE_VENV)/bin/python -m pytest --quiet
 	PYTHON=$(PYTHON) sh python/tests/install.sh dist/taes-*.whl

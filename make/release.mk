@@ -1,4 +1,4 @@
-# What a stranger would do with a release. docs/testing.md explains these checks.
+# What a stranger would do with a release.
 
 .PHONY: test-manual test-manual-slow test-package
 
@@ -8,6 +8,7 @@ PUBLISHED := taes taes-reference taes-file taes-tree taes-vault taes-terminal ta
 test-manual test-manual-slow: all $(VENV)/installed
 	TOOLS="$(TOOLS)" $(VENV)/bin/pytest tests/manual $(if $(filter %-slow,$@),--slow)
 
+# The packaged crates, and `cargo install`.
 # In a build folder that it has used before, cargo would verify each crate against the packages of that earlier run.
 test-package:
 	build=$$(mktemp -d) && trap 'rm -rf "$$build"' EXIT && \

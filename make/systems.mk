@@ -14,6 +14,7 @@ windows:
 	mkdir -p $(WINDOWS_PROGRAMS)
 	cp $(patsubst %,$(WINDOWS_BUILD)/$(WINDOWS)/release/%.exe,taes $(CLASSIC:%=examples/%)) $(WINDOWS_PROGRAMS)
 
+# The release programs under Wine: pipes, the console, replacing files, backups, and files exchanged with Linux.
 test-windows: windows taes $(VENV)/requirements
 	TAES_WINDOWS="$(abspath $(WINDOWS_PROGRAMS))" TAES_LINUX="$(abspath $(RELEASE))/taes" \
 	    tests/windows/wine.sh $(VENV)/bin/pytest tests/windows

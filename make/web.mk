@@ -22,7 +22,7 @@ web: web-module
 	PATH="$(TOOLS)/cross/bin:$$PATH" $(PYTHON) packaging/licences.py taes-web $(WASM) web/build
 	cd web && npm run --silent build && npm pack --silent ./build --pack-destination ../dist
 
-# Needs Chromium on the PATH, or its path in CHROMIUM.
+# The built page, and the package installed elsewhere. Needs Chromium on the PATH, or its path in CHROMIUM.
 test-web: web all
 	cd web && TAES="$(abspath $(RELEASE))/taes" npm test
 

@@ -30,7 +30,7 @@ fi
 for library; do
     found=$(out_of_line "$library")
     if [ -n "$found" ]; then
-        printf '%s\n' "$library calls these out of line; see docs/architecture.md:" "$found" >&2
+        printf '%s\n' "$library calls these out of line; see crates/taes/src/backend/hardware/kernel/mod.rs:" "$found" >&2
         exit 1
     fi
     echo "$library: every kernel is inlined"

@@ -41,7 +41,7 @@ def run(*command: str | Path) -> str:
     try:
         return subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True, timeout=120)
     except (OSError, subprocess.SubprocessError) as error:
-        sys.exit(f"{error}\ndocs/embedded.md lists the tools that this needs")
+        sys.exit(f"{error}\nmake/embedded.mk lists the tools that this needs")
 
 
 def check(library: Path, cases: Path, image: Path) -> None:

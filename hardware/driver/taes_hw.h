@@ -1,5 +1,5 @@
 /* A driver for taes_axil, for a little-endian CPU. It needs no C library, heap or interrupt.
- * One caller at a time may use a device. docs/hardware.md describes the registers. */
+ * One caller at a time may use a device. rtl/taes_axil.sv describes the registers. */
 #ifndef TAES_HW_H
 #define TAES_HW_H
 

@@ -1,7 +1,26 @@
-// taes_core as an AXI4-Lite peripheral with an interrupt. docs/hardware.md has its map.
+// taes_core as an AXI4-Lite peripheral with an interrupt.
 //
-// No access ever waits for the core, so none can hang the bus. One that cannot be served does
-// nothing, gets SLVERR and sets ERROR. Only results can be read: no path leads from a key to rdata.
+// 00     FEATURES    read   Bits 3 to 0: LANES. Bit 4: INVERSE. Bit 5: KEY_EXPANSION.
+// 04     STATUS      read   Bits 0 to 5: IDLE, KEY_LOADED, WANTS_INPUT, HAS_OUTPUT, REFUSED, ERROR.
+// 08     IRQ_ENABLE  both   irq is high while one of these bits is set in STATUS.
+// 0c     ERASE       write  At any time: drops the message, and overwrites the key, IV and data.
+//                           It is done at IDLE.
+// 10     KEY         write  Starting at IDLE, the words of a key or schedule, but for the last.
+// 14     KEY_LAST    write  The last word.
+// 18     LENGTH      write  The next message's bytes. Write it before each command.
+// 1c     COMMAND     write  At IDLE, starts a message. It takes any cmd_op of the core except 3.
+// 20-2c  IV          write  The first counter block or tweak. It does not advance: write a new one
+//                           for each message.
+// 30     DATA_IN     write  At WANTS_INPUT, four words. Pad the last block with anything.
+// 34     DATA_OUT    read   At HAS_OUTPUT, four words. Zeros pad the last block.
+//
+// T-AES gives a block only after the next has come, so serve both data registers in one loop. REFUSED
+// means that the core refused the message, and is set only after all the input. The next command or
+// ERASE clears REFUSED and ERROR.
+//
+// No access ever waits for the core, so none can hang the bus. One outside this table, or a write of
+// less than a word, does nothing, gets SLVERR and sets ERROR. Only results can be read: no path leads
+// from a key to rdata.
 module taes_axil #(
     parameter int LANES = 4,
     parameter int INVERSE = 0,

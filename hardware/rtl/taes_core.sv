@@ -1,4 +1,44 @@
-// AES-ECB, CTR and T-AES on AXI4-Stream. docs/hardware.md has the protocol.
+// AES-ECB, CTR and T-AES on AXI4-Stream. Every bus is little-endian: byte 0 of a block is bits [7:0].
+//
+// Keys. Between messages, s_key takes a schedule of 44, 52 or 60 words, or with KEY_EXPANSION a key
+// of 4, 6 or 8. Any other number of words leaves the core with none. If a key word and a command are
+// both valid, the key word goes first. Loading a schedule or clearing takes 64 cycles. Each overwrites
+// the old keys and data, as a reset does, so keep the clock running until cmd_ready rises again.
+// A clear waits for the current message; rst does not.
+//
+// Commands. cmd_op is 0 for ECB, 1 for CTR, 2 for T-AES, or 3 to clear the keys, after which no
+// message follows. Add 4 to decrypt. cmd_iv is incremented as a big-endian number.
+//
+// Messages. A message is whole beats, except that the last keeps 0 to 16 bytes, from byte 0 up. Each
+// input beat gives an output beat, which may be stalled for any time. In T-AES a partial next beat
+// would steal from a result, so each result waits until that beat has come. Within a cycle,
+// s_axis_tready depends on s_axis_tvalid and s_axis_tkeep, and cmd_ready on s_key_tvalid.
+//
+// Refusals. The core refuses a message if it has no schedule, if ECB ends in a partial block, if T-AES
+// has 1 to 15 bytes in all, or if s_axis_tkeep has a gap or is partial before the last beat. It still
+// sends the results of the beats before the fault, discards the rest up to s_axis_tlast, and ends the
+// output with an empty beat that has m_axis_tuser set.
+//
+//  s_key ──► key loader ───────── programming port ──────────────────┐
+//               │ round key 0                                        │
+//               ▼                ┌─ ring ────────────────────────────┼───────────────────────────┐
+//  s_axis ─┬─► XOR ─► staged ────┼─► mux ─► ShiftRows ─► ┌─ unit ────┼─────────────────────────┐ │
+//          │    ▲                │    ▲      picker      │           ▼                         │ │
+//          │    │ CTR            │    │                  │      key buffer ─►  + tweak ──┐     │ │
+//  cmd ────┼─► counter ─ T-AES ──┼────┼────────────────► │                               ▼     │ │
+//          │                     │    │                  │ T0 T1 T2 T3 ─► XOR tree or ─► XOR   │ │
+//          │                     │    │                  │ for each lane  S-box bytes    │     │ │
+//          │                     │    │                  │ stages 1, 2       stage 3     │     │ │
+//          │                     │    │                  └───────────────────────────────┼─────┘ │
+//          │                     │    └────────────────── next round ────────────────────┤       │
+//          │                     └───────────────────────────────────────────────────────┼───────┘
+//          │                                                                             ▼
+//          │                                                                       results queue
+//          │                                                                             ▼
+//          └─► notes queue (tkeep, tlast, CTR's plaintext) ───────────────────────────► XOR ─► m_axis
+//
+// A round needs the one before it, so one block alone would leave the pipeline two-thirds empty.
+// The ring therefore holds three blocks, or two with one lane.
 //
 // A beat that is accepted goes two ways: its block through the ring into `results`, and a note of
 // what to do with the result into `notes`. The ring cannot stall, so a beat is accepted only when

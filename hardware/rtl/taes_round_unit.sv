@@ -6,6 +6,12 @@
 // and rk_sel is a multiple of LANES. Each table is one block RAM of 256 x 32 bits, and the last
 // round picks its S-box bytes out of the same entries.
 //
+//   cycle        0    1    2    3    4    5
+//   valid_in     1    1    0    0    0    0
+//   tidx         A    B
+//   valid_out    0    0    0    1    1    0
+//   mixout       0    0    0    A'   B'   0
+//
 // With INVERSE, a seventh bit of rk_sel asks for a round of FIPS 197's equivalent inverse cipher.
 // The unit applies InvMixColumns to the key word itself, so one schedule serves both directions.
 //

@@ -1,4 +1,17 @@
-"""Finds the examples in README.md and docs/, and the frame of each. See docs/testing.md."""
+"""Finds the examples in README.md and docs/, and the frame of each.
+
+Every fenced block runs, without being registered anywhere. The blocks of a page run in order, on a
+terminal that answers their password prompts, in a copy of the project with a home folder of its
+own. Blocks of `text` are diagrams, and `make test...` lines are only looked up, since CI runs those
+targets itself.
+
+- If an example reads a file, such as `notes.txt`, make the file in `files.sh`.
+- If it is a fragment, or has a result worth checking, write a frame in `frames/`: a program that
+  sets things up, includes the example, and checks the result.
+- If it takes minutes, put `<!-- slow: why -->` on the line before it. Only `make test-manual-slow`
+  then runs it.
+- If it cannot run, put `<!-- not run: why -->` there.
+"""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
 //! Times taes beside the fastest AES libraries. docs/performance.md gives the method.
+//!
+//! Every message has its IV set, and we take it in one call, such as `taes_mode_encrypt_message`. GCM
+//! decrypts with `taes_gcm_open`. CBC, and CFB on many messages, take the whole blocks of each size.
+//! The Rust peers work only in place. Instructions are counted by single-stepping, and include the 10
+//! to 20 of the caller's loop.
 
 mod c;
 mod chart;

@@ -2,6 +2,8 @@
 //!
 //! The tests know no layout. They build the same state from different secrets, and whatever then
 //! differs depends on one.
+//!
+//! This does not cover copies that moves and register spills leave on the stack, nor swap or core dumps.
 
 #![allow(unsafe_code)]
 

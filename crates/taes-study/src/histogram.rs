@@ -98,7 +98,7 @@ impl Histogram {
         self.chi_square().map(|test| test.p)
     }
 
-    /// The counts and what follows from them, with the fields that docs/analysis.md lists.
+    /// The counts and what follows from them, with the fields that `taes stat --help` lists.
     pub fn json(&self) -> Value {
         json!({
             "samples": self.samples(),

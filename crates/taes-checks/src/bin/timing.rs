@@ -1,8 +1,14 @@
 //! A timing test after dudect (Reparaz, Balasch and Verbauwhede), for backends that valgrind
 //! cannot run: does a fixed secret take as long as random ones?
 //!
+//! It reports Welch's |t| for zeros against random secrets. It also compares two fixed secrets,
+//! varies the key or the data alone, and tries four places of the stack.
+//!
 //! It can show a leak. It cannot show that there is none. The controls tell a leak in our code from
-//! what the CPU does to any code.
+//! what the CPU does to any code: they are the padding's operation without the check, the check
+//! alone, two that run none of our code, and one that leaks. AMD's cores fail on any code in some
+//! orders of linking. To see that, try other seeds in
+//! `cargo rustc --release -p taes-checks --bin timing -- -C 'link-arg=-Wl,--shuffle-sections=.text*=15'`.
 //!
 //! Usage: `timing [BACKEND [SECONDS [PART OF A NAME]...]]`
 

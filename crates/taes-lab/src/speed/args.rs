@@ -51,6 +51,8 @@ pub struct Args {
     pub(super) openssl: Option<PathBuf>,
 
     /// Print the rows as JSON
+    ///
+    /// A row of JSON or CSV has `implementation` (taes, openssl or limit); `backend` (ours, or OpenSSL's default, no-aesni or table); the work's `mode`, `bits`, `direction` and `bytes`; one buffer's `min_ns`, `mean_ns` and `max_ns`; `gb_per_s`, which is 10^9 bytes a second at the best time; and the number of `measurements`. OpenSSL's row for T-AES has the mode xts. CMAC and set-ups only encrypt, and set-ups are listed only when --mode names them. The CPU, the backend and OpenSSL's version go to standard error.
     #[arg(long)]
     pub(super) json: bool,
 

@@ -1,4 +1,13 @@
 //! `taes speed`: times each mode beside OpenSSL and beside the limit of the CPU's AES unit.
+//!
+//! Every batch has a fresh key, expanded outside the timing. T-AES, XTS and HCTR2 calls have a fresh tweak,
+//! GCM and CMAC calls are whole messages, and the other modes continue one stream. T-AES is set against
+//! OpenSSL's XTS, which is spared the setting of a sector number. The limit is the fastest of loops over 8,
+//! 12 and 14 independent registers, of the backend's width.
+//!
+//! On x86-64, `bitsliced` is set against OpenSSL without AES-NI, and `table` and `compact` against OpenSSL's
+//! table code, which has compact tables for ECB and large ones for CBC. To select such code, a temporary copy
+//! of libcrypto is loaded with `OPENSSL_ia32cap` set. If the user has set that, it holds for every row.
 
 mod args;
 mod batch;

@@ -19,6 +19,8 @@ pub struct Common {
     seed: Option<String>,
 
     /// Print one JSON object instead of CSV and a summary
+    ///
+    /// For the distances it has `samples`, `mean`, `std_dev`, `chi_square`, `chi_square_p` (null with too few samples), `flagged` and `histogram` (129 counts).
     #[arg(long)]
     json: bool,
 

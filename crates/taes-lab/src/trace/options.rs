@@ -66,6 +66,8 @@ pub fn direction(decrypt: bool) -> Direction {
 #[derive(clap::Args)]
 pub struct Output {
     /// Print JSON, with each state as hex in FIPS 197's byte order
+    ///
+    /// A trace has `bits`, `direction`, `tweak` (or null), `input`, `output`; `round_keys`, from the whitening key on, with the tweak added; and `rounds`, in running order. Each round has `round`, `round_key`, `tweak_enters` and `steps`: a `step`, such as inv_sub_bytes, and its `state`. A comparison has the traces `a` and `b`, and their `difference`, as `xor`, `bits` and `bytes` at each step.
     #[arg(long)]
     json: bool,
 
@@ -93,6 +95,8 @@ impl Output {
 #[derive(clap::Args)]
 pub struct TextOutput {
     /// Print JSON, with each value as hex
+    ///
+    /// An expansion has `words`, with the standard's columns, and `round_keys`, with the tweak added. A chain has `plaintext`, `ciphertext`, `padding`, and `blocks`, with each one's `input_block` and `output_block`.
     #[arg(long)]
     json: bool,
 

@@ -1,4 +1,4 @@
-//! Traces as JSON, with the fields that docs/analysis.md lists.
+//! Traces as JSON, with the fields that `taes trace --help` lists.
 
 use super::{Comparison, Pair, Round, RoundPair, Trace};
 use crate::notation::{direction, hex};

@@ -3,6 +3,22 @@
 //! Everything here is `#[inline(always)]`, and no closure touches a register. So it is compiled
 //! inside the `#[target_feature]` entry that calls it, where its `Direction` is a constant. Loops
 //! over a batch count with an index, because they must unroll for the batch to stay in registers.
+//!
+//! What keeps them fast:
+//! - A closure or a missed inline is compiled without the CPU's features, and calls every intrinsic.
+//!   `make test-inlined` finds that.
+//! - A short call costs mostly instructions that are not AES. So a busy kernel has a second copy for
+//!   less than a batch, which saves no registers and passes longer calls on.
+//! - Work other than AES is spread between the rounds, and held there by `Lanes::settled`. The compiler
+//!   would gather it at the end of the batch, where the AES unit idles.
+//! - A value stored in halves must not be loaded whole: that load waits for all earlier work to finish.
+//!   This usually happens when an `InOut` is moved, and calling `reborrow` instead avoids it.
+//! - On ARM, `aese` adds its key first. So a register there carries the key that it is still owed, and
+//!   `Lanes::add_key` costs no instruction.
+//!
+//! After a change, read the entry's assembly (`objdump -d -C`) for spills, and compare instruction counts
+//! and ratios with `make bench-peers`. On ARM, `make test-arm-loops` finds spills and `make bench-arm`
+//! estimates the speed.
 
 #![allow(clippy::needless_range_loop)]
 
