@@ -106,13 +106,13 @@ def large(args: argparse.Namespace) -> None:
     shell("mkdir one && taes rand 1G --seed 01 -q -o one/in")
     shell(f"taes encrypt one/in -q {SEALED} -o sealed && taes encrypt one -o vault {VAULT}")
     for work, pair in {
-        "Storing it": ("encrypt one --vault", "encrypt one/in"),
+        "Storing it": ("encrypt one --vault --allow=lost-history", "encrypt one/in"),
         "Restoring": ("decrypt vault", "decrypt sealed"),
     }.items():
         ours, single = (f"taes {call} -q {SEALED} -o out" for call in pair)
         best = race([ours, single], args.runs)
         beside(work, best[ours], "a sealed file", best[single])
-    shell("rm -r one sealed vault")
+    shell("rm -rf one sealed vault out cache")
 
 
 def each_job(what: str, change: str) -> None:
@@ -126,7 +126,7 @@ def each_job(what: str, change: str) -> None:
     measure("verify", f"TIMED verify vault {SEALED}")
     measure("restore", f"TIMED decrypt vault -o out -q {SEALED}")
     measure("prune", f"TIMED prune vault --keep-last 1 -q {SEALED}")
-    for name in ("tree", "vault", "out"):
+    for name in ("tree", "vault", "out", "cache"):
         remove(name)
 
 

@@ -36,6 +36,16 @@ def test_the_stored_vaults():
     assert second["many/1999"][2] == "../large"
 
 
+def test_the_stored_vault_with_entries_that_were_never_read(capsys):
+    entries = by_path(vault_reader.Vault(FIXTURES / "vault-v2/marked", KEY).snapshot())
+    assert list(entries) == [".", "a", "closed", "closed/f"]
+    assert entries["closed/f"][2] == b"old\n"
+    assert [line.split(":")[0] for line in capsys.readouterr().err.splitlines()] == [
+        "mail",
+        "secret",
+    ]
+
+
 def test_a_new_vault(tmp_path):
     source, top = tmp_path / "in", tmp_path / "v"
     (source / "sub").mkdir(parents=True)

@@ -1,4 +1,4 @@
-// The fields of these results are those of the command's JSON, which docs/analysis.md describes.
+// The fields of these results are those of the command's JSON, which the help of `taes stat` and `taes trace` describes.
 
 import * as module from "../../module/taes_web.js";
 import { lend, load } from "../../src/module.js";
