@@ -103,13 +103,10 @@ const PIECE: usize = NARROW - 1;
 /// register holds only one block.
 #[inline(always)]
 pub fn is_short<L: Lanes>(job: &GcmJob<'_>, data: &InOut<'_>) -> bool {
-    let GcmPart::Whole { aad } = job.part else {
-        return false;
-    };
-    match super::is_short::<L>(data.len()) {
-        true => aad.len() <= 4 * L::BYTES,
-        false => L::BLOCKS == 1 && aad.len() <= 16 && data.len() <= 2 * PIECE * 16,
-    }
+    let is_one_piece = super::is_short::<L>(data.len());
+    let most_aad = if is_one_piece { 4 * L::BYTES } else { 16 };
+    (is_one_piece || L::BLOCKS == 1 && data.len() <= 2 * PIECE * 16)
+        && matches!(job.part, GcmPart::Whole { aad } if aad.len() <= most_aad)
 }
 
 /// `div_ceil` takes five instructions, since it allows for a length that no buffer has.
