@@ -188,8 +188,7 @@ impl<'a> Link<'a> {
 #[inline(always)]
 pub(super) fn chain(keys: &Schedule, mode: Chain, state: &mut Block, mut data: InOut<'_>) {
     let (mut link, zero) = (Link::new(keys, state), Vector::splat(0));
-    for at in 0..data.len() / 16 {
-        let block = &data.input().as_chunks().0[at];
+    for block in data.copy().as_chunks_mut().0 {
         if mode == Chain::Cbc {
             link.add(block);
         }
@@ -203,7 +202,7 @@ pub(super) fn chain(keys: &Schedule, mode: Chain, state: &mut Block, mut data: I
         } else {
             Vector::of(block)
         };
-        data.output().as_chunks_mut().0[at] = (leave(link.feed(fed_back)) ^ added).block();
+        *block = (leave(link.feed(fed_back)) ^ added).block();
     }
     *state = link.block();
 }
