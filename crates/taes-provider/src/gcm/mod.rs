@@ -17,8 +17,8 @@ use crate::stack::Rekeying;
 
 const TAG: usize = 16;
 
-/// Under a new key, the first `ALLOWANCE` bytes of text are hashed a `PIECE` at a time. That needs a
-/// quarter of the powers of H, and the others would take longer to make than they would save.
+/// Under a new key, the first `ALLOWANCE` bytes of text are hashed a `PIECE` at a time. With wide
+/// registers that needs few of the powers of H, and the others would take longer to make than they would save.
 const PIECE: usize = 256;
 const ALLOWANCE: usize = 2048;
 
@@ -118,10 +118,12 @@ impl Gcm {
     fn text_in_pieces(&mut self, mut buffers: Buffers) -> Result {
         let (direction, len) = (self.direction, buffers.len());
         self.allowance -= len;
-        let (key, message) = self.message(PIECE)?;
+        self.message(PIECE)?;
+        let piece = if self.key.covers(len) { len } else { PIECE };
+        let (key, message) = self.message(piece)?;
         buffers.untangle()?;
-        for at in (0..len).step_by(PIECE) {
-            message.apply(key, direction, buffers.part(at, at, PIECE.min(len - at))?)?;
+        for at in (0..len).step_by(piece) {
+            message.apply(key, direction, buffers.part(at, at, piece.min(len - at))?)?;
         }
         Ok(())
     }

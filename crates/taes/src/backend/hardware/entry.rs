@@ -279,6 +279,10 @@ macro_rules! hardware_engine {
                 }
                 #[cfg(any(test, feature = "internals"))]
                 fn extend_hash_key(key: &mut HashKey, reach: usize, wanted: usize) -> usize {
+                    if kernel::ghash::is_all_to_make::<$wide>(reach, wanted) {
+                        this.add_powers(key);
+                        return usize::MAX;
+                    }
                     kernel::ghash::extend(this.wide(), key, reach, wanted)
                 }
                 fn ghash(key: &HashKey, sum: &mut Block, data: &[u8]) {

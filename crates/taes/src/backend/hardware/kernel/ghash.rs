@@ -189,6 +189,13 @@ pub fn start<L: Lanes>(
     1
 }
 
+/// Whether every power but H is missing and `wanted`. [`powers`] is then faster than [`extend`].
+#[cfg(any(test, feature = "internals"))]
+#[inline(always)]
+pub fn is_all_to_make<L: Lanes>(reach: usize, wanted: usize) -> bool {
+    reach == 1 && wanted > NARROW * L::BLOCKS
+}
+
 /// Doubles the powers that are made, until they serve `wanted` blocks.
 #[cfg(any(test, feature = "internals"))]
 #[inline(always)]
