@@ -1,36 +1,76 @@
-//! RustCrypto's SIV, over our AES and our CMAC, which takes a whole run of blocks at once.
+//! SIV (RFC 5297), from our CMAC and CTR.
 
-use std::marker::PhantomData;
-
-use digest::{FixedOutput, FixedOutputReset, MacMarker, Output, OutputSizeUser, Reset, Update};
 use pyo3::prelude::*;
-use taes::traits::cipher::consts::U16;
-use taes::traits::cipher::{InOutBuf, Key, KeyInit, KeySizeUser};
-use taes::traits::{Aes128, Aes192, Aes256};
-use taes::{Aes, Direction, Error};
+use taes::mode::{Cmac, Ctr, Mode};
+use taes::{Aes, Block, Direction, Error, InOut};
 use zeroize::Zeroizing;
 
 use super::call::{Call, Scheme};
+use crate::aes::expand;
 use crate::error::ParameterError;
 use crate::gcm::TAG;
 
-pub const MOST_HEADERS: usize = aes_siv::siv::MAX_HEADERS;
+/// S2V takes 127 strings, of which the plaintext is one.
+pub const MOST_HEADERS: usize = 126;
 
-/// Its state changes with each message, so the key is expanded for each, and threads share nothing.
-pub struct Siv(Zeroizing<Vec<u8>>);
+pub struct Siv {
+    mac_key: Aes,
+    counter_key: Aes,
+}
 
 impl Siv {
     pub fn new(key: &[u8]) -> PyResult<Self> {
-        match key.len() {
-            32 | 48 | 64 => Ok(Siv(key.to_vec().into())),
-            length => Err(ParameterError::new_err(format!(
-                "the key has {length} bytes; SIV takes two AES keys, so give one of 32, 48 or 64"
-            ))),
+        if !matches!(key.len(), 32 | 48 | 64) {
+            return Err(ParameterError::new_err(format!(
+                "the key has {} bytes; SIV takes two AES keys, so give one of 32, 48 or 64",
+                key.len()
+            )));
         }
+        let (first, second) = key.split_at(key.len() / 2);
+        Ok(Siv {
+            mac_key: expand(first)?,
+            counter_key: expand(second)?,
+        })
+    }
+
+    /// S2V, but for its last step: the tag of the CMAC that this returns is the synthetic IV.
+    fn s2v(&self, headers: &[&[u8]], plain: &[u8]) -> Cmac<&Aes> {
+        let mut cmac = Cmac::new(&self.mac_key);
+        let mut tag_of = |bytes: &[u8]| {
+            cmac.update(bytes);
+            u128::from_be_bytes(cmac.finish())
+        };
+        let mut sum = Zeroizing::new(tag_of(&[0; 16]));
+        for header in headers {
+            *sum = double(*sum) ^ tag_of(header);
+        }
+        let mut last = Zeroizing::new([0; 16]);
+        if let Some((body, end)) = plain.split_last_chunk() {
+            cmac.update(body);
+            *last = *end;
+        } else {
+            last[..plain.len()].copy_from_slice(plain);
+            last[plain.len()] = 0x80;
+            *sum = double(*sum);
+        }
+        *last = (u128::from_be_bytes(*last) ^ *sum).to_be_bytes();
+        cmac.update(&*last);
+        cmac
+    }
+
+    fn ctr(&self, iv: &Block, input: &[u8], output: &mut [u8]) -> Result<(), Error> {
+        let counter = u128::from_be_bytes(*iv) & !(1 << 63 | 1 << 31);
+        Ctr::new(&self.counter_key, &counter.to_be_bytes()).encrypt(InOut::new(input, output)?)
     }
 }
 
-// SAFETY: the crate's counter mode writes the whole body, before the MAC reads any of it.
+/// Multiplies by x, as CMAC does for its subkeys.
+fn double(value: u128) -> u128 {
+    let carry = (value.cast_signed() >> 127).cast_unsigned();
+    (value << 1) ^ (carry & 0x87)
+}
+
+// SAFETY: CTR writes the whole body, before the MAC reads any of it.
 unsafe impl Scheme for Siv {
     fn check(&self, call: Call<'_>) -> PyResult<()> {
         if call.headers.len() > MOST_HEADERS {
@@ -41,75 +81,15 @@ unsafe impl Scheme for Siv {
         Ok(())
     }
 
+    /// The IV serves as the tag, and comes first.
     fn run(&self, call: Call<'_>, out: &mut [u8]) -> Result<(), Error> {
-        macro_rules! under {
-            ($aes:ty) => {{
-                let mode = aes_siv::siv::Siv::<$aes, Cmac<$aes>>::new_from_slice(&self.0);
-                let mut mode = mode.expect("its length chose the type");
-                // The tag comes first.
-                if call.direction == Direction::Encrypt {
-                    let (made, output) = out.split_at_mut(TAG);
-                    (mode.encrypt_inout_detached(call.headers, pair(call.data, output)))
-                        .map(|tag| made.copy_from_slice(&tag))
-                        .or(Err(Error::TooLong))
-                } else {
-                    let (given, input) = call.data.split_first_chunk::<TAG>().ok_or(Error::Tag)?;
-                    (mode.decrypt_inout_detached(call.headers, pair(input, out), given.into()))
-                        .or(Err(Error::Tag))
-                }
-            }};
+        if call.direction == Direction::Encrypt {
+            let iv = self.s2v(call.headers, call.data).finish();
+            out[..TAG].copy_from_slice(&iv);
+            return self.ctr(&iv, call.data, &mut out[TAG..]);
         }
-        match self.0.len() {
-            32 => under!(Aes128),
-            48 => under!(Aes192),
-            _ => under!(Aes256),
-        }
-    }
-}
-
-fn pair<'i, 'o>(input: &'i [u8], output: &'o mut [u8]) -> InOutBuf<'i, 'o, u8> {
-    InOutBuf::new(input, output).expect("the lengths are equal")
-}
-
-/// CMAC for the traits of `digest`, with a key of `C`'s size.
-struct Cmac<C>(taes::mode::Cmac<Aes>, PhantomData<C>);
-
-impl<C: KeySizeUser> KeySizeUser for Cmac<C> {
-    type KeySize = C::KeySize;
-}
-
-impl<C: KeyInit + Into<Aes>> KeyInit for Cmac<C> {
-    fn new(key: &Key<Self>) -> Self {
-        Cmac(taes::mode::Cmac::new(C::new(key).into()), PhantomData)
-    }
-}
-
-impl<C> MacMarker for Cmac<C> {}
-
-impl<C> OutputSizeUser for Cmac<C> {
-    type OutputSize = U16;
-}
-
-impl<C> Update for Cmac<C> {
-    fn update(&mut self, data: &[u8]) {
-        self.0.update(data);
-    }
-}
-
-impl<C> Reset for Cmac<C> {
-    fn reset(&mut self) {
-        self.0.finish();
-    }
-}
-
-impl<C> FixedOutput for Cmac<C> {
-    fn finalize_into(mut self, out: &mut Output<Self>) {
-        self.finalize_into_reset(out);
-    }
-}
-
-impl<C> FixedOutputReset for Cmac<C> {
-    fn finalize_into_reset(&mut self, out: &mut Output<Self>) {
-        *out = self.0.finish().into();
+        let (iv, ciphertext) = call.data.split_first_chunk().ok_or(Error::Tag)?;
+        self.ctr(iv, ciphertext, out)?;
+        self.s2v(call.headers, out).verify(iv)
     }
 }
