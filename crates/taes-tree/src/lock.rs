@@ -36,3 +36,27 @@ impl Lock {
         self.0.is_some()
     }
 }
+
+impl Drop for Lock {
+    /// Closing is not enough: a child that another thread has just forked shares the descriptor, and so the lock.
+    fn drop(&mut self) {
+        if let Some(file) = &self.0 {
+            let _ = file.unlock();
+        }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duplicated_descriptor_does_not_keep_the_lock() {
+        let top = tempfile::tempdir().unwrap();
+        let lock = Lock::take(top.path(), true).unwrap();
+        let _duplicate = lock.0.as_ref().unwrap().try_clone().unwrap();
+        assert!(matches!(Lock::take(top.path(), true), Err(Error::Busy)));
+        drop(lock);
+        assert!(Lock::take(top.path(), true).unwrap().is_held());
+    }
+}
