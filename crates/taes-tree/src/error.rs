@@ -75,7 +75,7 @@ pub enum Obstacle {
     Journal,
     /// The other way round.
     #[error(
-        "is a database of another state, which this journal would corrupt. Restore both, or neither"
+        "is a database of another state, which this journal would corrupt. Move the database away, and run this again to restore both"
     )]
     Database,
     /// One of the files that the [`Policy`](crate::Policy) protects.

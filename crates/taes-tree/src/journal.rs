@@ -50,12 +50,14 @@ pub fn database_for(folder: &Folder, name: &OsStr) -> Option<Found> {
     database(folder, stem(name.as_encoded_bytes())?)
 }
 
-/// The journals that would be applied to a database of this name.
+/// The journals that would be applied to a database of this name, or to the one whose index has this name.
 pub fn journals_for(folder: &Folder, name: &OsStr) -> impl Iterator<Item = Found> {
+    let of_index = name.as_encoded_bytes().strip_suffix(b"-shm");
+    let name = of_index.map_or(name.into(), name_from);
     JOURNALS.iter().filter_map(move |(ending, magic)| {
         open_if(
             folder,
-            OsString::from_iter([name, OsStr::new(ending)]),
+            OsString::from_iter([&*name, OsStr::new(ending)]),
             magic,
         )
     })

@@ -53,5 +53,5 @@ pub use self::system::{HAS_PERMISSIONS, ensure_writable, hand_over, is_mount_poi
 pub use self::walk::{Entry, Order, Walk, entries, relative, size_of_files, total_size};
 pub use self::write::{
     Disk, DryRun, Existing, FolderState, OutputFolder, Owners, Policy, Replace, Role, Target,
-    Writer,
+    Writer, ensure_no_neighbour,
 };

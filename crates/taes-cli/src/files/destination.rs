@@ -13,7 +13,7 @@ use super::in_use::InUse;
 use super::replaced::{Replaced, hard_linked, refusal};
 use super::screen::Screen;
 use super::source::{Source, name_of, named};
-use crate::failure::Risk;
+use crate::failure::{Failure, Risk};
 use crate::os;
 
 /// Where a result is to go.
@@ -86,6 +86,16 @@ fn cannot_open(name: &str, error: io::Error) -> Error {
     }
 }
 
+/// Nothing tells whether a single file is of one state with a database or a journal beside it.
+fn refuse_neighbour(path: &Path, name: &str) -> Result {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let (folder, entry) = Folder::containing(&path);
+    taes_tree::ensure_no_neighbour(&folder, entry).map_err(|error| {
+        let remedy = "If the two do belong together, write to another name and rename that";
+        Failure::from(error).about(name).with_remark(remedy)
+    })
+}
+
 impl Target {
     /// A stream or a device, which is written where it stands.
     fn direct(
@@ -121,6 +131,9 @@ impl Destination {
         let direct =
             |file| Target::direct(file, &name, content, in_use).map(|target| (target, None));
         let descriptor = path.and_then(os::descriptor_named);
+        if let (Some(path), None, Content::Secret) = (path, descriptor, content) {
+            refuse_neighbour(path, &name)?;
+        }
         let (target, replaced) = match (path, descriptor) {
             (None, _) => direct(streams::output())?,
             (_, Some(number)) => direct(streams::descriptor(number, true))?,

@@ -7,9 +7,7 @@ use std::io::ErrorKind;
 use taes::Direction;
 use taes_file::pipeline::{Input, Output, Pipeline};
 use taes_terminal::Kind;
-use taes_tree::{
-    Attributes, EntryKind, Error, Existing, Obstacle, Outcome, Stat, open_file, relative,
-};
+use taes_tree::{Attributes, EntryKind, Error, Existing, Obstacle, Outcome, Stat, open_file};
 
 use super::contents::{has_contents, reread};
 use super::job::Mirror;
@@ -32,21 +30,18 @@ pub(super) fn ensure_fits_neighbours(
     pipeline: &mut Pipeline,
 ) -> Result<(), Error> {
     let (target, folder) = (&mirror.target, &task.source.folder);
-    target.ensure_fits_neighbours(&task.folder.output, &task.name, |name, file, stat| {
+    target.ensure_fits_neighbours(&task.folder.output, &task.name, |name, file, _| {
         let suffixed = OsString::from_iter([name, OsStr::new(mirror.suffix)]);
-        let Ok((source, original)) =
-            open_file(folder, &suffixed).or_else(|_| open_file(folder, name))
+        let Ok((source, _)) = open_file(folder, &suffixed).or_else(|_| open_file(folder, name))
         else {
             return false;
         };
-        let path = relative(mirror.source, folder).join(name);
         let decrypt = |comparison: Output<'_>| {
             mirror
                 .format
                 .run(Direction::Decrypt, reread(&source)?, comparison, pipeline)
         };
-        !mirror.filter.excludes(&path, false) && target.would_replace(stat, original.modified)
-            || has_contents(reread(file).ok(), decrypt).unwrap_or(false)
+        has_contents(reread(file).ok(), decrypt).unwrap_or(false)
     })
 }
 

@@ -67,9 +67,8 @@ impl Target<'_> {
     ) -> Result<bool, Error> {
         self.spare_protected(&parent.folder, name, &existing.stat)?;
         match (self.policy.replace, existing.stat.kind) {
-            (Replace::Always | Replace::Older, _) => {
-                Ok(self.would_replace(&existing.stat, original.modified))
-            }
+            (Replace::Always, _) => Ok(true),
+            (Replace::Older, _) => Ok(existing.stat.modified < original.modified),
             (Replace::Never, EntryKind::Link) => {
                 Err(in_the_way(&parent.folder, name, Obstacle::Link))
             }

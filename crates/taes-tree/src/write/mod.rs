@@ -18,6 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use taes_file::atomic::disk;
 use taes_file::folder::{EntryKind, Folder, Stat, Time};
 
+pub use self::databases::ensure_no_neighbour;
 pub use self::files::Existing;
 pub use self::writer::{Disk, DryRun, Writer};
 use crate::access::{Access, Gate};

@@ -118,11 +118,9 @@ impl FileWriter<'_> {
             stored
                 .filter(|node| node.file().is_some() && !node.is_placeholder())
                 .is_some_and(|node| {
-                    run.selection.wants_file(&path)
-                        && target.would_replace(stat, node.attributes.modified)
-                        || node.size() == stat.size
-                            && has_contents(file, node.pieces(), &mut self.reader, &mut self.buffer)
-                                .unwrap_or(false)
+                    node.size() == stat.size
+                        && has_contents(file, node.pieces(), &mut self.reader, &mut self.buffer)
+                            .unwrap_or(false)
                 })
         })
     }
