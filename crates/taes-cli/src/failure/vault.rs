@@ -42,6 +42,7 @@ pub fn describe_vault_error(error: &taes_vault::Error) -> Error {
             ". Mount it or copy it back. To start a new vault, as on a second disk that takes turns at this path, pass {} once",
             Risk::LostHistory
         ),
+        Cause::NeverRead => "; make it readable and back up again, or pick another snapshot with --at".into(),
         Cause::NotAFile(_) => "; name a folder for the output with -o".into(),
         Cause::Incomplete(id) => format!(". Take that from another copy of the vault, back up with --repair, or give it up with `taes prune --remove {id}`"),
         Cause::OnlyCopyLost(_) => ". Take that from another copy of the vault and pass --repair, or give the file up with --delete".into(),

@@ -180,8 +180,7 @@ impl<'a> Plan<'a> {
             return Ok(None);
         };
         if node.is_placeholder() {
-            self.tell_of_mark(&node);
-            return Ok(None);
+            return Err(Cause::NeverRead);
         }
         let name = possible_name(&node.name).ok_or(taes_tree::Error::ForeignName)?;
         if above.clashing.contains(&*name) {

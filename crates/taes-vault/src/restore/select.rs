@@ -62,7 +62,7 @@ impl<'a> Selection<'a> {
             folders.truncate(walker.depth());
             let (is_excluded, is_wanted) = folders[folders.len() - 1];
             let is_named = unfound.remove(path);
-            if is_named && node.is_placeholder() {
+            if node.is_placeholder() && (is_named || leading.contains(path)) {
                 return Err(Cause::NeverRead.at(path));
             }
             let is_excluded = is_excluded || job.filter.excludes(path, node.is_folder());
@@ -86,12 +86,6 @@ impl<'a> Selection<'a> {
             Some(path) => Err(view.store.error(Cause::NoSuchPath(path.clone()))),
             None => Ok(Selection { bytes, ..selection }),
         }
-    }
-
-    /// Whether the file at this path is written, in a folder that is not excluded.
-    pub fn wants_file(&self, path: &Path) -> bool {
-        !self.filter.excludes(path, false)
-            && path.ancestors().any(|above| self.named.contains(above))
     }
 
     pub fn role_of_top(&self) -> Role {

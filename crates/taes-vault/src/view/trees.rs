@@ -68,6 +68,9 @@ impl<'a> View<'a> {
     pub fn find(&self, snapshot: &Snapshot, path: &Path) -> Result<Node> {
         let (mut reader, mut node) = (self.reader(snapshot), snapshot.root.clone());
         for step in below_top(path).iter() {
+            if node.is_placeholder() {
+                return Err(Cause::NeverRead.at(path));
+            }
             let name = step.as_encoded_bytes();
             let (mut listing, mut lost) = (Listing::of(Some(&node)), None);
             node = loop {

@@ -23,23 +23,25 @@ fn assert_is_marked(sandbox: &Sandbox) {
         4
     );
 
+    let reason = "the backup could not read it, so";
     restore(sandbox, "--key-file key -q")
-        .ends(
-            0,
-            "out/mail: the backup could not read it, so the snapshot has nothing",
-        )
-        .ends(
-            0,
-            "out/secret: the backup could not read it, so the snapshot has nothing",
-        )
-        .ends(
-            0,
-            "out/closed: the backup could not read it, so this is an earlier state",
-        )
-        .ok();
+        .ends(1, &format!("out/mail: {reason} the snapshot has nothing"))
+        .ends(1, &format!("out/secret: {reason} the snapshot has nothing"))
+        .ends(1, &format!("out/closed: {reason} this is an earlier state"))
+        .fails(1, "2 skipped or failed");
+    restore(sandbox, "--key-file key --exclude mail --exclude secret").ok();
+    assert_eq!(
+        blamed(restore(sandbox, "--key-file key --json")),
+        ["out/mail", "out/secret"]
+    );
     assert_eq!(sandbox.list("out"), "a closed");
     assert_eq!(sandbox.read("out/closed/f"), b"old\n");
-    for only in ["secret -o -", "mail -o part"] {
+    for only in [
+        "secret -o -",
+        "mail -o part",
+        "mail/q -o part",
+        "mail/q -o -",
+    ] {
         sandbox
             .taes(&format!("decrypt v --key-file key --only {only}"))
             .fails(1, "has nothing of it to restore");
