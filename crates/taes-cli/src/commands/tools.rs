@@ -21,8 +21,12 @@ pub fn key(output: &Place, length: usize) -> Result {
 }
 
 fn open_for_key(place: &Place) -> Result<Destination> {
-    Destination::open(place, Content::Secret, &InUse::default()).map_err(|error| match error.kind() {
-Kind::Exists if !place.may_replace => error.with_remark("Replacing a key loses all that it protects, so choose another name unless nothing needs this one"), _ => error, })
+    const LOSS: &str = "Replacing a key loses all that it protects, so choose another name unless nothing needs this one";
+    let opened = Destination::open(place, Content::Secret, &InUse::default());
+    opened.map_err(|error| match error.kind() {
+        Kind::Exists if !place.may_replace => error.with_remark(LOSS),
+        _ => error,
+    })
 }
 
 pub fn identity(place: &Place) -> Result {
