@@ -103,8 +103,13 @@ impl Observer for VaultTally {
                 path,
                 format_args!("{notice}. {} accepts the loss", Risk::LostHistory),
             ),
-            Notice::ClockBehind(id) => self.tally.alert(path, format_args!("{notice}. Set the clock; or if it is right, `taes prune --remove {id}` removes that snapshot")),
-_ if notice.is_urgent() => self.tally.alert(path, notice),
+            Notice::ClockBehind(id) => {
+                let command = format!("taes prune {} --remove {id}", path.display());
+                let remedy = format!("if it is right, `{command}` removes that snapshot");
+                self.tally
+                    .alert(path, format_args!("{notice}. Set the clock; or {remedy}"));
+            }
+            _ if notice.is_urgent() => self.tally.alert(path, notice),
             _ => self.tally.warn(path, &notice.to_string()),
         }
     }

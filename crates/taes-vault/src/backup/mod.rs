@@ -41,7 +41,8 @@ pub struct BackedUp {
 }
 
 impl Vault<'_> {
-    /// Adds a snapshot, if anything has changed. No file of the vault is removed, and none replaced unless it is damaged.
+    /// Adds a snapshot, if anything has changed or the last is dated later. No file of the vault is removed, and none
+    /// replaced unless it is damaged.
     ///
     /// An entry that fails is a [problem](Observer::problem), and keeps the state that the snapshot before had for it.
     /// After an error, what has been stored is used by the next backup.
@@ -75,7 +76,10 @@ impl Vault<'_> {
             let newest = view
                 .trusted()
                 .rfind(|each| each.source.as_ref() == Some(&source));
-            parent.root == root && newest.map(Snapshot::id) == Some(parent.id())
+            // A wrong date must not stay on the newest snapshot, which no prune removes.
+            parent.time <= job.time
+                && parent.root == root
+                && newest.map(Snapshot::id) == Some(parent.id())
         };
         let unchanged = parent.filter(is_unchanged);
         let order = view.next_order(job.time);

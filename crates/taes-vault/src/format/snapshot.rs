@@ -63,6 +63,11 @@ impl fmt::Display for Source {
 }
 
 impl Snapshot {
+    /// A key that sorts snapshots in the order in which they were made, whatever their dates.
+    pub fn order(&self) -> (u64, Id) {
+        (self.name.order, self.id())
+    }
+
     /// Its name, which is the same in every copy of the vault and after any rekey.
     pub fn id(&self) -> Id {
         self.name.id

@@ -1,10 +1,13 @@
 //! Which snapshots the rules keep.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound::{Excluded, Unbounded};
+use std::time::SystemTime;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use taes_tree::Time;
 
 use crate::format::{Snapshot, Source};
 use crate::id::Id;
@@ -25,7 +28,8 @@ pub struct Prune {
 /// Rules for the snapshots to keep. One stays if any rule keeps it, and each source has a history of its own.
 ///
 /// A rule for a period keeps the newest snapshot in each of so many periods, of those that have any. So it never keeps
-/// fewer because backups have stopped. Nor does a snapshot with a wrong date take the place of one with a right date.
+/// fewer because backups have stopped. Since a clock can be wrong, a snapshot gives way only to those that were made
+/// after it, are dated after it, and are not dated in the future.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Keep {
     /// So many of the newest.
@@ -55,10 +59,11 @@ impl Keep {
             // The state of a version 1 vault belongs with the snapshot that followed it.
             source = each.source.as_ref().or(source);
             let time = Timestamp::from_second(each.time.seconds).unwrap_or_default();
-            histories
-                .entry(source)
-                .or_default()
-                .push((each.id(), zone.to_datetime(time).date()));
+            histories.entry(source).or_default().push((
+                each.id(),
+                each.time,
+                zone.to_datetime(time).date(),
+            ));
         }
         let periods: [(u32, Period); 4] = [
             (self.daily, |date| (date.year(), date.day_of_year())),
@@ -71,44 +76,37 @@ impl Keep {
             (self.monthly, |date| (date.year(), date.month().into())),
             (self.yearly, |date| (date.year(), 0)),
         ];
-        let mut kept = BTreeSet::new();
+        let (mut kept, now) = (BTreeSet::new(), Time::from(SystemTime::now()));
         for history in histories.values() {
-            kept.extend(
-                history
-                    .iter()
-                    .take(self.last.max(1) as usize)
-                    .map(|&(id, _)| id),
-            );
-            // After a wrong clock it is not known which dates are right. So the rules apply to all, and also to those
-            // that are in order with all earlier ones, and to those that are with all later ones.
-            let mut by_earlier = in_order(history.iter().rev(), Date::le);
-            by_earlier.reverse();
-            let by_later = in_order(history.iter(), Date::ge);
-            for dated in [history, &by_earlier, &by_later] {
-                for (count, period) in periods {
-                    let mut met = BTreeSet::new();
-                    let last_ones = dated.iter().filter(|&&(_, date)| met.insert(period(date)));
-                    kept.extend(last_ones.take(count as usize).map(|&(id, _)| id));
+            let newest = history.iter().take(self.last.max(1) as usize);
+            kept.extend(newest.map(|&(id, ..)| id));
+            // The future begins after the last backup that is not dated later than now.
+            let mut times = history.iter().map(|&(_, time, _)| time);
+            let present = times.find(|&time| time <= now);
+            for (count, period) in periods {
+                // The latest time in each period, of the snapshots that were made after the one at hand.
+                let mut latest = BTreeMap::new();
+                for &(id, time, date) in history {
+                    let (period, count) = (period(date), count as usize);
+                    if latest.get(&period).is_some_and(|&later| later > time) {
+                        continue;
+                    }
+                    let later = latest.range((Excluded(period), Unbounded));
+                    if later.take(count).count() < count {
+                        kept.insert(id);
+                    }
+                    if Some(time) <= present {
+                        latest.insert(period, time);
+                    }
                 }
             }
-            // A clock that has stopped gives many nights one date.
-            let recent = history.iter().take(self.daily as usize);
-            kept.extend(
-                recent
-                    .filter(|each| !by_earlier.contains(each))
-                    .map(|&(id, _)| id),
-            );
+            // A clock that starts afresh gives many nights one date.
+            for (place, &(id, _, date)) in history.iter().enumerate().take(self.daily as usize) {
+                if history[place..].iter().any(|&(.., before)| before > date) {
+                    kept.insert(id);
+                }
+            }
         }
         kept
     }
-}
-
-/// Those whose dates `follow` on all before them.
-fn in_order<'a>(
-    history: impl Iterator<Item = &'a (Id, Date)>,
-    follow: fn(&Date, &Date) -> bool,
-) -> Vec<(Id, Date)> {
-    let mut dated = Vec::from_iter(history.copied());
-    dated.dedup_by(|(_, next), (_, last)| !follow(last, next));
-    dated
 }

@@ -106,7 +106,7 @@ impl<'a> View<'a> {
             .chain(legacy.errors())
             .try_for_each(Error::ensure_permitted)?;
         snapshots.extend(legacy.snapshot().cloned());
-        snapshots.sort_by_key(|each| (each.name.order, each.id()));
+        snapshots.sort_by_key(Snapshot::order);
         let seen = options.recall(&store.keys);
         let mut view = View {
             store,

@@ -142,11 +142,33 @@ fn a_wrong_date_takes_the_place_of_no_right_one() {
             daily,
             &[0, 1, 2, 3, 4],
         ),
+        // It runs ahead: still, both ways, or to a date that has come by now.
+        (
+            "2020-12-19 2020-12-20 2020-12-21 2020-12-22 2400-01-01 2400-01-02 2400-01-03",
+            daily,
+            &[1, 2, 3, 4, 5, 6],
+        ),
+        (
+            "2020-12-20 2020-12-21 2400-01-01 2020-12-23 2020-12-24 2001-01-01 2020-12-26 2020-12-27",
+            daily,
+            &[2, 4, 5, 6, 7],
+        ),
+        (
+            "2020-01-01 2020-01-02 2020-01-03 2025-01-01 2020-01-05",
+            daily,
+            &[1, 2, 3, 4],
+        ),
     ] {
         let times = Vec::from_iter(days.split(' ').map(|day| format!("{day}T00:00Z")));
         let times = Vec::from_iter(times.iter().map(String::as_str));
         assert_eq!(kept(&times, &TimeZone::UTC, &[rule]), [expected], "{days}");
     }
+    let afresh = [
+        "2020-01-01T00:00Z",
+        "1970-01-01T00:01Z",
+        "1970-01-01T00:02Z",
+    ];
+    assert_eq!(kept(&afresh, &TimeZone::UTC, &[daily]), [[0, 1, 2]]);
 }
 
 /// Snapshots that each replace one half of the files that a pack holds together.

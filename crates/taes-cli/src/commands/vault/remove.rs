@@ -36,7 +36,7 @@ pub fn prune(job: &Prune) -> Result {
         let kept = kept.iter().map(|each| (each, "  (keep)"));
         let removed = removed.iter().map(|each| (each, "  (remove)"));
         let mut all = Vec::from_iter(kept.chain(removed));
-        all.sort_by_key(|(each, _)| each.time);
+        all.sort_by_key(|(each, _)| each.order());
         print(ui::snapshot_table(all))?;
     }
     let mut summary = format!(

@@ -47,6 +47,29 @@ fn a_backup_tells_of_a_later_date_until_that_snapshot_is_removed() {
 }
 
 #[test]
+fn an_unchanged_source_gets_one_snapshot_with_the_right_date() {
+    let sandbox = nights("2020-01-01 2400-01-01");
+    let advice = format!("prune v --remove {}", ids(&sandbox)[1]);
+    for _ in 0..2 {
+        sandbox.taes(UPDATE).fails(0, &format!("`taes {advice}`"));
+        assert_eq!(ids(&sandbox).len(), 3);
+    }
+    let script = format!("taes {advice} --key-file key -q && taes {UPDATE} -q");
+    assert_eq!(sandbox.sh(&script).ends(0, "").stderr, "");
+    assert_eq!(ids(&sandbox).len(), 2);
+}
+
+#[test]
+fn a_preview_of_a_prune_lists_in_the_order_of_making() {
+    let sandbox = nights("2020-01-01 2400-01-01 2000-01-01 2020-01-03");
+    let table = sandbox
+        .taes(&format!("{PRUNE} --keep-last 2 --dry-run"))
+        .text();
+    let listed = Vec::from_iter(table.lines().skip(1).map(|line| &line[..16]));
+    assert_eq!(listed, ids(&sandbox));
+}
+
+#[test]
 fn a_date_picks_nothing_that_a_wrong_clock_leaves_in_doubt() {
     let sandbox = nights("2020-01-01 2020-01-02 2000-01-01 2020-01-09");
     let ids = ids(&sandbox);
