@@ -38,7 +38,7 @@ fn a_backup_takes_nothing_through_a_folder_that_becomes_a_link() {
         |sandbox, back_up| {
             while_swapping(sandbox, "in/d", "link", || {
                 let script = format!(
-                    "rm -rf b out $XDG_STATE_HOME/taes; taes {back_up}; taes {RESTORE} && ! grep -r secret out"
+                    "rm -rf b out $XDG_STATE_HOME/taes; taes {back_up}; taes {RESTORE}; [ -f out/f ] && ! grep -r secret out"
                 );
                 sandbox.sh(&script).ok();
             });

@@ -211,7 +211,7 @@ fn what_cannot_be_read_keeps_its_last_good_state() {
         blamed(unprivileged(&sandbox, &script).ends(1, "cannot read")),
         ["in/closed", "in/file", "in/unseen"]
     );
-    restore(&sandbox, "--key-file key").ok();
+    restore(&sandbox, "--key-file key").fails(1, "1 skipped or failed");
     let found = sandbox.sh("chmod -R u+rwX out && ls out && cat out/closed/f out/file out/fine");
     found.gives("closed\nfile\nfine\nold\nold\nnew\n");
     assert!(
