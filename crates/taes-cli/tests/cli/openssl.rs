@@ -173,6 +173,11 @@ fn base64_however_it_was_saved() {
             .gives("hello");
         sandbox.pipe(DECRYPT, &file).gives("hello");
     }
+    let mut half_a_character = utf16(&format!("\u{feff}{PBKDF2_FILE}"), u16::to_le_bytes);
+    half_a_character.push(b'A');
+    sandbox
+        .pipe(&format!("{DECRYPT} --base64"), half_a_character)
+        .fails(1, "base64");
     sandbox
         .pipe(&format!("{DECRYPT} --base64"), PBKDF2_FILE.repeat(2))
         .fails(1, "goes on after");

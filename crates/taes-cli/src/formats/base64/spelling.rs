@@ -60,7 +60,7 @@ impl Spelling {
         if first {
             self.decoder = Encoding::for_bom(piece).map(|(encoding, _)| encoding.new_decoder());
         }
-        let text = self.in_utf8(piece);
+        let text = self.in_utf8(piece, last);
         let (text, escaped_pluses) = self.unescape(text, last);
         let mut text = &text[..];
         if first {
@@ -116,12 +116,12 @@ impl Spelling {
         self.check_trailer(last)
     }
 
-    fn in_utf8<'a>(&mut self, piece: &'a [u8]) -> Cow<'a, [u8]> {
+    fn in_utf8<'a>(&mut self, piece: &'a [u8], last: bool) -> Cow<'a, [u8]> {
         let Some(decoder) = &mut self.decoder else {
             return piece.into();
         };
         let mut text = vec![0; 3 * piece.len() + 8];
-        let (_, _, length, _) = decoder.decode_to_utf8(piece, &mut text, false);
+        let (_, _, length, _) = decoder.decode_to_utf8(piece, &mut text, last);
         text.truncate(length);
         text.into()
     }
