@@ -5,6 +5,8 @@ pub(super) mod armv8;
 mod entry;
 #[cfg(simd = "x86")]
 mod gfni;
+#[cfg(simd = "x86")]
+mod integer;
 mod kernel;
 mod lanes;
 mod partial;

@@ -179,7 +179,7 @@ fn batches_by_integers<L: Lanes>(
     masks: &mut [L; NARROW],
     data: &mut InOut<'_>,
 ) {
-    use crate::backend::hardware::{lanes::opaque_bytes, x86::double};
+    use crate::backend::hardware::{integer::double, lanes::opaque_bytes};
 
     // A batch's masks are stored during the batch before: stored in halves, they cannot be loaded sooner.
     let mut tables = super::Aligned(crate::secret::Secret([0; 2 * 16 * NARROW]));
