@@ -35,7 +35,11 @@ class Console:
         return re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]|\s", "", self.bytes.decode(errors="replace"))
 
     def answer(self, prompt, keys):
+        import termios
+
         wait_until(lambda: re.search(prompt, self.screen()))
+        # Until Wine takes the terminal over, that would echo the keys, and make Enter a Ctrl-J.
+        wait_until(lambda: not termios.tcgetattr(self.device)[3] & termios.ICANON)
         os.write(self.keys, keys.encode())
 
     def status(self):
@@ -66,13 +70,9 @@ def test_plaintext_is_shown_in_its_own_letters(taes, linux):
 
 def test_a_typed_line_is_read_as_utf_8(taes, linux):
     """Wine passes no Ctrl-Z on, so only an input that ends with its line can be tried."""
-    import termios
-
     options = ("--mode", "cbc", "--pass", "stdin", "--allow=odd-password")
     linux("encrypt", "f", "-o", "sealed", *options, input=PASSWORD.encode() + b"\r\n")
     with Console(taes, "decrypt", "sealed", "-o", "plain", *options) as console:
-        # There is no prompt. Until Wine takes the terminal over, that would turn Enter into Ctrl-J.
-        wait_until(lambda: not termios.tcgetattr(console.device)[3] & termios.ICANON)
         console.answer("", PASSWORD + "\r")
         assert console.status() == 0
     assert Path("plain").read_bytes() == Path("f").read_bytes()
