@@ -12,17 +12,17 @@ from collections.abc import Iterator
 from types import FrameType
 
 
-def _stack() -> Iterator[tuple[str, FrameType]]:
-    """The calls under way, from the latest, each with its module's name."""
+def _calling_modules() -> Iterator[str]:
+    """The name of the module of each call under way, from the latest."""
     frame: FrameType | None = sys._getframe(1)
     while frame:
-        yield str(frame.f_globals.get("__name__")), frame
+        yield str(frame.f_globals.get("__name__"))
         frame = frame.f_back
 
 
 def refuse_cache() -> None:
     """A cache stores what the file system beneath it gives, which from ours is plaintext."""
-    if any(module == "fsspec.implementations.cached" for module, _ in _stack()):
+    if "fsspec.implementations.cached" in _calling_modules():
         raise ValueError(
             "a cache before taes:: would keep plaintext on the disk; put it after, as in "
             "taes::simplecache::s3://bucket/file"
@@ -31,7 +31,7 @@ def refuse_cache() -> None:
 
 def refuse_dask() -> None:
     """Dask shows its `storage_options`. A task's own call is not Dask's, though Dask runs it."""
-    packages = (module.partition(".")[0] for module, _ in _stack())
+    packages = (module.partition(".")[0] for module in _calling_modules())
     if next((it for it in packages if it not in ("taes", "fsspec")), None) == "dask":
         raise TypeError(
             "Dask would print password= or key= in its expressions; give it "
