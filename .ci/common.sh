@@ -72,7 +72,9 @@ fuse_can_mount() {
     return $status
 }
 
-if fuse_can_mount; then export TAES_FUSE_WORKS=1; else lacking+=("FUSE"); fi
+probe_fuse() {
+    if fuse_can_mount; then export TAES_FUSE_WORKS=1; else lacking+=("FUSE"); fi
+}
 
 check() {
     for target in "$@"; do
