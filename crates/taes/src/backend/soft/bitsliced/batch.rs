@@ -1,5 +1,7 @@
 //! A buffer, batch by batch, with the round keys in sliced form.
 
+use core::mem::MaybeUninit;
+
 use super::rounds::{self, RoundKeys, decrypt, encrypt};
 use super::sbox::add_constant;
 use super::word::{MAX_BLOCKS, Planes, Word, compiled_for, eight, slice, unslice};
@@ -11,25 +13,28 @@ use crate::secret::Secret;
 /// Lends `work` the round keys of `schedule` in sliced form, and then wipes them.
 #[inline(always)]
 pub fn with_sliced<L: Word>(schedule: &Schedule, work: impl FnOnce(&mut [Planes<L>])) {
-    let mut room = [[L::splat(0); 8]; 15];
+    // Zeroing this first would add a tenth to a message of one batch.
+    let mut room = [MaybeUninit::uninit(); 15];
     let sliced = slice_keys(schedule, &mut room);
     work(sliced);
     sliced.fill([L::splat(0); 8]);
     zeroize::optimization_barrier(sliced);
 }
 
+#[allow(unsafe_code)]
 fn slice_keys<'a, L: Word>(
     schedule: &Schedule,
-    room: &'a mut [Planes<L>; 15],
+    room: &'a mut [MaybeUninit<Planes<L>>; 15],
 ) -> &'a mut [Planes<L>] {
     let keys = &schedule.keys[schedule.slots()];
     let sliced = &mut room[..keys.len()];
     compiled_for!(L, {
         for (round, (planes, key)) in sliced.iter_mut().zip(keys).enumerate() {
-            *planes = L::slice_copies(&with_constant(key, round), round);
+            planes.write(L::slice_copies(&with_constant(key, round), round));
         }
     });
-    sliced
+    // SAFETY: `sliced` is as long as `keys`, so the loop has written all of it.
+    unsafe { sliced.assume_init_mut() }
 }
 
 /// Encrypts or decrypts each block on its own.
