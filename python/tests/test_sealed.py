@@ -29,12 +29,38 @@ def test_both_directions_against_cryptography(header):
         assert taes.unseal(their_seal(plain, header), key=KEY, bare=not header) == plain
 
 
-def test_passwords_against_cryptography():
-    def master_key(header):
-        memory, passes, lanes = struct.unpack(">III", header[8:20])
-        costs = {"memory_cost": memory, "iterations": passes, "lanes": lanes}
-        return Argon2id(salt=header[20:], length=32, **costs).derive("caf\xe9".encode())
+def master_key(header, password="caf\xe9"):
+    memory, passes, lanes = struct.unpack(">III", header[8:20])
+    costs = {"memory_cost": memory, "iterations": passes, "lanes": lanes}
+    return Argon2id(salt=header[20:], length=32, **costs).derive(password.encode())
 
+
+@pytest.mark.parametrize(
+    ("password", "finding"),
+    [
+        ("horse\n", "a line end"),
+        ("horse\r", "a line end"),
+        (" horse", "starts with a space"),
+        ("\ufeffhorse", "invisible"),
+        ('"horse"', "a quote"),
+        ("horse\ufffd", "lost"),
+    ],
+)
+def test_a_password_that_the_command_would_refuse_only_opens(tmp_path, password, finding):
+    header = b"TAES\r\n\1\1" + struct.pack(">III", 100, 2, 3) + bytes(range(16))
+    old = their_seal(b"old", header, master_key(header, password))
+    secrets = taes.Secret(password=password), taes.Secret(password=password, key=KEY)
+    for options in [{"password": password}, *({"secret": secret} for secret in secrets)]:
+        assert taes.unseal(old, **options) == b"old"
+        with pytest.raises(taes.ParameterError, match=finding) as caught:
+            taes.seal(b"", **options)
+        assert "horse" not in str(caught.value)
+        with pytest.raises(taes.ParameterError, match=finding):
+            taes.open(tmp_path / "new", "wb", **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_passwords_against_cryptography():
     ours = taes.seal(b"ours", password="cafe\u0301")
     assert ours[:20] == b"TAES\r\n\1\1" + struct.pack(">III", 65536, 3, 4)
     assert their_unseal(ours, ours[:36], master_key(ours[:36])) == b"ours"

@@ -8,7 +8,9 @@ use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use taes_file::sealed::{self, Cost, KEY_HEADER, PASSWORD_HEADER, PREAMBLE, Prompt};
-use taes_file::text::{has_lone_digit, hex_file, read_secret_file};
+use taes_file::text::{
+    has_lone_digit, has_lost_characters, hex_file, read_secret_file, stray_ends,
+};
 
 use crate::buffer::Input;
 use crate::gil::{self, call_method};
@@ -25,21 +27,41 @@ pub struct Secret {
     /// The bytes before chunk 0 in the files that it seals, where the format fixes that.
     #[pyo3(get)]
     front: Option<usize>,
-    /// Its key comes from a file in which a hex digit stands alone.
-    is_ambiguous: bool,
+    /// Why it may not be the secret that its owner meant.
+    doubt: Option<String>,
 }
 
 impl Secret {
-    /// Such a key may not be the one that its owner meant, so it only opens what it has sealed already.
+    /// A secret that is in doubt only opens what it has sealed already.
     pub fn for_sealing(&self) -> PyResult<&sealed::Secret> {
-        match self.is_ambiguous {
-            false => Ok(&self.sealed),
-            true => Err(error::parameter(
-                "the key file has a hex digit that stands alone, so its key only opens files. To seal, give each \
-                 byte two digits; to keep the same key, remove what stands between the digits",
-            )),
+        match &self.doubt {
+            None => Ok(&self.sealed),
+            Some(doubt) => Err(error::parameter(doubt)),
         }
     }
+}
+
+/// What the command would refuse to seal with. A key `is_ambiguous` if a hex digit stands alone in its file.
+fn doubt_about(password: &str, is_ambiguous: bool) -> Option<String> {
+    let (what, remedy) = if is_ambiguous {
+        (
+            "key file has a hex digit that stands alone".into(),
+            "give each byte two digits; to keep the same key, remove what stands between the digits",
+        )
+    } else if has_lost_characters(password.as_bytes()) {
+        (
+            "password has U+FFFD for characters that were lost".into(),
+            "read it again in its own encoding",
+        )
+    } else {
+        (
+            format!("password {}", stray_ends(password.as_bytes())?),
+            "remove that; from a file, take .splitlines()[0] with encoding=\"utf-8-sig\"",
+        )
+    };
+    Some(format!(
+        "the {what}, so it only opens files. To seal, {remedy}"
+    ))
 }
 
 #[pymethods]
@@ -55,7 +77,7 @@ impl Secret {
             sealed: sealed.map_err(error::sealed)?,
             bare,
             front: Some(header + PREAMBLE),
-            is_ambiguous,
+            doubt: doubt_about("", is_ambiguous),
         })
     }
 
@@ -99,7 +121,7 @@ impl Secret {
             sealed: all.with_cost(cost).with_prompt(User(user)),
             bare: false,
             front,
-            is_ambiguous,
+            doubt: doubt_about(password.unwrap_or_default(), is_ambiguous),
         })
     }
 }
