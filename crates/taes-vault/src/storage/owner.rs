@@ -51,13 +51,11 @@ fn make(parent: &Folder, name: &str) -> io::Result<bool> {
     }
 }
 
-/// Whether this user may not read a file. It is tried only if its permissions leave a doubt.
+/// Whether this user may not read a file. Another's is always tried, since an access list can overrule its permissions.
 pub fn is_forbidden(entry: &Entry, stat: &Stat, user: u32) -> bool {
-    let needed = if stat.user == user { 0o400 } else { 0o444 };
+    let is_sure = user == 0 || (stat.user == user && stat.mode & 0o400 != 0);
     let is_denied = |error: io::Error| error.kind() == ErrorKind::PermissionDenied;
-    user != 0
-        && stat.mode & needed != needed
-        && entry.folder.file(&entry.name).is_err_and(is_denied)
+    !is_sure && entry.folder.file(&entry.name).is_err_and(is_denied)
 }
 
 /// Fails if this user may not change one of the vault's folders. Packs have random names, so a run would otherwise find

@@ -88,6 +88,30 @@ fn a_lack_of_permission_is_no_damage_and_changes_nothing() {
 }
 
 #[test]
+fn an_access_list_that_denies_a_pack_is_no_damage_either() {
+    if !is_root() {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    unprivileged(
+        &sandbox,
+        &format!("mkdir in && echo a >in/a && taes {UPDATE}"),
+    )
+    .ok();
+    sandbox.sh("chown 0:0 b/data/*/*").ok();
+    for folder in sandbox.list("b/data").split(' ') {
+        for pack in sandbox.list(&format!("b/data/{folder}")).split(' ') {
+            let path = sandbox.path(&format!("b/data/{folder}/{pack}"));
+            set_list(&path, ACCESS_LIST, 0o6444, &[(65534, 0)], &[]);
+        }
+    }
+    let said = unprivileged(&sandbox, "taes prune b --keep-last 1 --key-file key")
+        .ends(1, "`chown -R`")
+        .stderr;
+    assert!(!said.contains("--re"), "{said}");
+}
+
+#[test]
 fn a_restore_says_once_that_it_could_not_set_owners() {
     if !is_root() {
         return;
