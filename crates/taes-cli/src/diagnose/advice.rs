@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::openssl::kdf_options;
 use super::search::{Fit, LIKELY, SURE};
+use crate::failure::as_argument;
 use crate::formats::openssl::{DEFAULT_SALT, Kdf};
 use crate::os;
 use crate::secrets::PasswordSource;
@@ -82,7 +83,7 @@ impl Guess {
     fn command(&self, file: &Path, password: &PasswordSource) -> String {
         format!(
             "taes decrypt {} {}{}",
-            quoted_input(file),
+            as_argument(file),
             self.options,
             password_option(password)
         )
@@ -101,14 +102,6 @@ impl Guess {
         let command = self.command(file, password);
         let options = Vec::from_iter(self.options.split(' '));
         json!({ "command": command, "options": options, "evidence": self.evidence(), "reasons": self.reasons })
-    }
-}
-
-fn quoted_input(path: &Path) -> String {
-    let looks_like_option = matches!(path.as_os_str().as_encoded_bytes(), [b'-', _, ..]);
-    match looks_like_option {
-        true => Path::new(".").join(path).maybe_quote().to_string(),
-        false => path.maybe_quote().to_string(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What goes wrong in the work on one file, before anyone has said which file that is.
 
+mod command;
 mod risk;
 mod sample;
 mod vault;
@@ -12,6 +13,7 @@ use taes_file::pipeline::Fault;
 use taes_file::sealed;
 use taes_terminal::{Error, Kind, cannot_write};
 
+pub use self::command::{as_argument, removal};
 pub use self::risk::Risk;
 pub use self::sample::{Ending, Sample};
 pub use self::vault::{GIVE_BACK, NEEDS_A_SECRET, describe_vault_error, of_vault};

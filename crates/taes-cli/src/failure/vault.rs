@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use taes_terminal::{Error, Kind, cannot_write};
 use taes_vault::Cause;
 
-use super::{Failure, Risk, remedy_for};
+use super::{Failure, Risk, remedy_for, removal};
 
 /// Why public keys alone cannot change a vault.
 pub const NEEDS_A_SECRET: &str = "updating a vault takes a key or a password, since anyone who knows a public key could \
@@ -44,10 +44,10 @@ pub fn describe_vault_error(error: &taes_vault::Error) -> Error {
         ),
         Cause::NeverRead => "; make it readable and back up again, or pick another snapshot with --at".into(),
         Cause::NotAFile(_) => "; name a folder for the output with -o".into(),
-        Cause::Incomplete(id) => format!(". Take that from another copy of the vault, back up with --repair, or give it up with `taes prune --remove {id}`"),
+        Cause::Incomplete(id) => format!(". Take that from another copy of the vault, back up with --repair, or give it up with {}", removal(&error.path, id)),
         Cause::OnlyCopyLost(_) => ". Take that from another copy of the vault and pass --repair, or give the file up with --delete".into(),
         Cause::SnapshotMissing(id) => format!(
-            ". Take it from another copy of the vault, or give it up with `taes prune --remove {id}`"
+            ". Take it from another copy of the vault, or give it up with {}", removal(&error.path, id)
         ),
         Cause::SnapshotGone(_) | Cause::KeyGone => format!(
             ". Copy the newer files back, or accept the loss with {}",

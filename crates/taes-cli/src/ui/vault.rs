@@ -8,7 +8,7 @@ use std::thread;
 use taes_vault::{Backup, Cause, Error, Notice, Observer, Outcome};
 
 use super::tally::Tally;
-use crate::failure::{Risk, describe_vault_error};
+use crate::failure::{Risk, describe_vault_error, removal};
 use crate::tree::Observer as _;
 
 /// The count on the line of progress moves in steps of this many files.
@@ -104,8 +104,10 @@ impl Observer for VaultTally {
                 format_args!("{notice}. {} accepts the loss", Risk::LostHistory),
             ),
             Notice::ClockBehind(id) => {
-                let command = format!("taes prune {} --remove {id}", path.display());
-                let remedy = format!("if it is right, `{command}` removes that snapshot");
+                let remedy = format!(
+                    "if it is right, {} removes that snapshot",
+                    removal(path, id)
+                );
                 self.tally
                     .alert(path, format_args!("{notice}. Set the clock; or {remedy}"));
             }

@@ -95,3 +95,14 @@ fn a_restore_and_a_comparison_name_their_snapshot() {
     assert!(against("out").text().contains(&named));
     against("in").fails(1, &named);
 }
+
+#[test]
+fn the_advice_can_be_pasted_whatever_the_vault_is_called() {
+    let sandbox = nights("2020-01-01 2400-01-01");
+    let advice = format!("taes prune './-my $vault' --remove {}", ids(&sandbox)[1]);
+    sandbox.sh("mv v './-my $vault'").ok();
+    let update = "taes encrypt in --vault --output='-my $vault' --key-file key -q";
+    sandbox.sh(update).fails(0, &format!("`{advice}`"));
+    let script = format!("{advice} --key-file key -q && {update}");
+    assert_eq!(sandbox.sh(&script).ends(0, "").stderr, "");
+}
