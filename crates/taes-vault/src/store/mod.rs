@@ -2,6 +2,7 @@
 
 mod buffer;
 mod chunker;
+mod compressor;
 mod files;
 mod index;
 mod key_files;

@@ -5,10 +5,9 @@ use std::sync::Mutex;
 
 use taes_file::pipeline::lock;
 use taes_file::sealed::KEY_HEADER;
-use zstd::bulk::Compressor;
 
 use super::Store;
-use super::buffer::Buffer;
+use super::compressor::Compressor;
 use super::index::Index;
 use super::output::Output;
 use super::stream::file_size;
@@ -17,9 +16,6 @@ use crate::format::{
     ChunkId, Class, MAX_PACK, Name, PackEntry, PackName, Part, Piece, Pieces, Row, TRAILER,
     encoded, padded,
 };
-
-/// Zstandard's level. The next one takes a third longer, for 3% less room.
-const LEVEL: i32 = 1;
 
 /// A pack is padded to at least this many bytes.
 const SHORTEST: u64 = 16 << 10;
@@ -60,8 +56,7 @@ pub struct Packer<'a> {
     class: Class,
     open: Option<(PackName, Output<'a>, Vec<Row>)>,
     written: u64,
-    compressor: Option<Compressor<'static>>,
-    compressed: Buffer,
+    compressor: Option<Compressor>,
 }
 
 impl<'a> Packer<'a> {
@@ -79,7 +74,6 @@ impl<'a> Packer<'a> {
             open: None,
             written: 0,
             compressor: None,
-            compressed: Buffer::default(),
         }
     }
 
@@ -89,18 +83,9 @@ impl<'a> Packer<'a> {
         if self.index.has(self.store, &id) || !lock(&self.added.claimed).insert(id) {
             return Ok(id);
         }
-        let mut compressed = std::mem::take(&mut self.compressed);
-        let room = compressed.room(zstd::zstd_safe::compress_bound(bytes.len()));
-        let compressor = match &mut self.compressor {
-            Some(compressor) => compressor,
-            none => none.insert(Compressor::new(LEVEL).expect("the level exists")),
-        };
-        let stored = match compressor.compress_to_buffer(bytes, room) {
-            Ok(length) if length < bytes.len() => &room[..length],
-            _ => bytes,
-        };
-        let appended = self.append(id, stored, bytes.len() as u32);
-        self.compressed = compressed;
+        let mut compressor = self.compressor.take().unwrap_or_else(Compressor::new);
+        let appended = self.append(id, compressor.shorter_of(bytes), bytes.len() as u32);
+        self.compressor = Some(compressor);
         appended.map(|()| id)
     }
 
