@@ -101,7 +101,7 @@ fn an_access_list_that_denies_a_pack_is_no_damage_either() {
     sandbox.sh("chown 0:0 b/data/*/*").ok();
     for folder in sandbox.list("b/data").split(' ') {
         for pack in sandbox.list(&format!("b/data/{folder}")).split(' ') {
-            let path = sandbox.path(&format!("b/data/{folder}/{pack}"));
+            let path = sandbox.path(format!("b/data/{folder}/{pack}"));
             set_list(&path, ACCESS_LIST, 0o6444, &[(65534, 0)], &[]);
         }
     }
