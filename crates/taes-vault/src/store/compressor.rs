@@ -11,15 +11,15 @@ const LEVEL: i32 = 1;
 const SAMPLE: usize = 4 << 10;
 const STRIDE: usize = 128 << 10;
 
-/// After such a chunk has not shrunk, so many more may be judged by their samples. Those cannot show distant repeats, so
-/// the next is tried whole again.
-const SAMPLED: u32 = 7;
+/// Once so many such chunks in a row have not shrunk, further ones are judged by their samples. Those cannot show distant
+/// repeats, so one in so many is still tried whole.
+const PATIENCE: u64 = 8;
 
 pub struct Compressor {
     zstd: zstd::bulk::Compressor<'static>,
     output: Buffer,
-    /// How many of [`SAMPLED`] are left.
-    sampled: u32,
+    /// How many long chunks in a row have not shrunk.
+    misses: u64,
 }
 
 impl Compressor {
@@ -27,25 +27,32 @@ impl Compressor {
         Compressor {
             zstd: zstd::bulk::Compressor::new(LEVEL).expect("the level exists"),
             output: Buffer::default(),
-            sampled: 0,
+            misses: 0,
         }
     }
 
     /// The chunk as it is to be stored: compressed, if that is found to be shorter.
     pub fn shorter_of<'a>(&'a mut self, chunk: &'a [u8]) -> &'a [u8] {
         let is_long = chunk.len() >= STRIDE;
-        let mut samples = chunk.chunks(STRIDE).filter_map(|part| part.get(..SAMPLE));
-        if is_long && self.sampled > 0 && samples.all(|sample| self.shrink(sample).is_none()) {
-            self.sampled -= 1;
-            return chunk;
-        }
-        let shrunk = self.shrink(chunk);
-        self.sampled = if is_long && shrunk.is_none() {
-            SAMPLED
+        let is_hopeless = is_long
+            && self.misses > PATIENCE
+            && !self.misses.is_multiple_of(PATIENCE)
+            && !self.has_a_sample_that_shrinks(chunk);
+        let shrunk = if is_hopeless {
+            None
         } else {
-            0
+            self.shrink(chunk)
+        };
+        self.misses = match shrunk {
+            Some(_) => 0,
+            None => self.misses + u64::from(is_long),
         };
         shrunk.map_or(chunk, |length| &self.output.bytes()[..length])
+    }
+
+    fn has_a_sample_that_shrinks(&mut self, chunk: &[u8]) -> bool {
+        let mut samples = chunk.chunks(STRIDE).filter_map(|part| part.get(..SAMPLE));
+        samples.any(|sample| self.shrink(sample).is_some())
     }
 
     /// Compresses into the output, and returns the length if that is less.
@@ -66,10 +73,12 @@ mod tests {
         bytes
     }
 
-    /// A compressor that has just met a long chunk of noise.
-    fn discouraged() -> Compressor {
-        let (mut compressor, chunk) = (Compressor::new(), noise(4 * STRIDE));
-        assert!(compressor.shorter_of(&chunk) == chunk);
+    /// A compressor that has just met so many long chunks of noise.
+    fn after(misses: u64) -> Compressor {
+        let (mut compressor, chunk) = (Compressor::new(), noise(STRIDE));
+        for _ in 0..misses {
+            assert!(compressor.shorter_of(&chunk) == chunk);
+        }
         compressor
     }
 
@@ -88,20 +97,23 @@ mod tests {
         for start in (0..3 * STRIDE).step_by(50_000) {
             let mut chunk = noise(4 * STRIDE);
             chunk[start..][..STRIDE].fill(b'a');
-            assert!(is_compressed(&mut discouraged(), &chunk), "{start}");
+            assert!(is_compressed(&mut after(9), &chunk), "{start}");
         }
     }
 
     #[test]
     fn a_short_chunk_is_always_tried_whole() {
-        assert!(is_compressed(&mut discouraged(), &noise(SAMPLE).repeat(8)));
+        assert!(is_compressed(&mut after(9), &noise(SAMPLE).repeat(8)));
     }
 
     #[test]
-    fn repeats_that_no_sample_shows_are_found_by_the_eighth_chunk() {
-        let (mut compressor, chunk) = (discouraged(), noise(2 * SAMPLE).repeat(64));
-        for number in 1..20 {
-            assert_eq!(is_compressed(&mut compressor, &chunk), number >= 8);
+    fn repeats_that_no_sample_shows_are_missed_only_after_much_noise_and_not_for_long() {
+        let chunk = noise(2 * SAMPLE).repeat(32);
+        for (misses, missed) in [(1, 0), (8, 0), (9, 7), (15, 1), (16, 0), (17, 7)] {
+            let mut compressor = after(misses);
+            for number in 0..10 {
+                assert_eq!(is_compressed(&mut compressor, &chunk), number >= missed);
+            }
         }
     }
 }
