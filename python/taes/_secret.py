@@ -39,6 +39,7 @@ class Secret:
     and `identities`. Recipients and identities are age's or SSH's: the text, the path of a file,
     or a list of those. `prompt`, such as `getpass.getpass`, is asked for a passphrase or a PIN.
     In place of `key`, `key_file` names a file from `taes keygen`. Files are read at once.
+    A password with white space or quotes at its ends, or with U+FFFD, only opens.
 
     Its password is hashed once per process and salt, so the process keeps the password and its
     hashes. Its repr and its Dask token say nothing about its value, but its pickle holds it.

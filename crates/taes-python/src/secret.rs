@@ -56,7 +56,7 @@ fn doubt_about(password: &str, is_ambiguous: bool) -> Option<String> {
     } else {
         (
             format!("password {}", stray_ends(password.as_bytes())?),
-            "remove that; from a file, take .splitlines()[0] with encoding=\"utf-8-sig\"",
+            "remove that, or choose another password",
         )
     };
     Some(format!(
