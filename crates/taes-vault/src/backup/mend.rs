@@ -6,7 +6,7 @@ use crate::error::{Cause, Error, Result};
 use crate::format::{Name, RecordName, Role};
 use crate::id::Id;
 use crate::observer::{Notice, Observer};
-use crate::store::{Pack, Store, scrub};
+use crate::store::{Pack, Store, Unsound, scrub};
 use crate::view::View;
 
 /// What the next index is to say.
@@ -59,7 +59,17 @@ pub fn mend(view: &mut View<'_>, is_thorough: bool, observer: &dyn Observer) -> 
             }
         }
     }
-    for unsound in found {
+    // A prune on another machine has removed these since the listing. Were they noted as damaged, the index would say so
+    // of sound packs in any copy of the vault that still has them.
+    let is_gone = |unsound: &Unsound| {
+        let is_missing = |fault: &Option<Error>| {
+            fault
+                .as_ref()
+                .is_some_and(|error| matches!(error.cause, Cause::Missing))
+        };
+        unsound.faults.iter().all(is_missing)
+    };
+    for unsound in found.into_iter().filter(|unsound| !is_gone(unsound)) {
         let pack = &mut view.index.packs[unsound.pack];
         // A pack that no index has may be the last that a stopped run wrote.
         if !replace_bad_copy(

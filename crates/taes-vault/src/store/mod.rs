@@ -30,7 +30,7 @@ pub use self::keyring::Keyring;
 pub use self::packer::{Added, Packer};
 pub use self::reader::Reader;
 pub use self::records::Sequential;
-pub use self::scrub::scrub;
+pub use self::scrub::{Unsound, scrub};
 pub use self::stream::file_size;
 use crate::error::{Cause, Error, Result};
 use crate::format::{Name, RecordName, Role};

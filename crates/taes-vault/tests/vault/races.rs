@@ -74,6 +74,35 @@ fn a_backup_that_reports_a_snapshot_keeps_it_beside_a_prune() {
 }
 
 #[test]
+fn a_repair_takes_no_pack_for_damaged_that_a_prune_has_removed() {
+    let (start, mut source) = reverted();
+    source.remove("file");
+    let job = taes_vault::Backup {
+        repairs: true,
+        ..source.job()
+    };
+    at_each_call(
+        &start,
+        |storage| {
+            Vault::open(storage, &key(1), options())?
+                .back_up(&job, &Log::default())
+                .map(drop)
+        },
+        |shelf| prune(&shelf.plain(), 1, &Log::default()).map(drop),
+        |shelf, _, _| {
+            // Its index is then copied to where the pack is still in use.
+            let (copy, secret) = (Shelf::with(&start), key(1));
+            for (name, bytes) in shelf.contents() {
+                copy.put(&name, &bytes);
+            }
+            let storage = copy.plain();
+            let vault = Vault::open(&storage, &secret, options()).unwrap();
+            assert_eq!(vault.view().unwrap().are_complete()[..2], [true; 2]);
+        },
+    );
+}
+
+#[test]
 fn two_backups_at_once_both_stay() {
     let ((start, source), mut other) = (reverted(), Source::new());
     other.write("new", noise(3, 50_000));
