@@ -80,11 +80,8 @@ pub fn text_of(file: &[u8]) -> Option<Vec<u8>> {
 
 /// RFC 4648 on a whole text file, with any white space, and with or without its padding.
 pub fn base64_of(file: &[u8]) -> Option<Vec<u8>> {
-    // A byte after UTF-16 counts as a character: it is the line end that a shell appended.
-    let mut symbols = text_of(file).or_else(|| {
-        let (last, body) = file.split_last()?;
-        Some([text_of(body)?, vec![*last]].concat())
-    })?;
+    // A shell appends a line end as one byte, even to UTF-16.
+    let mut symbols = text_of(file).or_else(|| text_of(file.strip_suffix(b"\n")?))?;
     symbols.retain(|symbol| !symbol.is_ascii_whitespace());
     let length = symbols
         .iter()

@@ -167,6 +167,16 @@ fn base64_however_it_was_saved() {
         format!("\u{feff}{wrapped}").into_bytes(),
         utf16(&format!("\u{feff}{wrapped}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{wrapped}"), u16::to_be_bytes),
+        [
+            utf16(&format!("\u{feff}{wrapped}"), u16::to_le_bytes),
+            vec![b'\n'],
+        ]
+        .concat(),
+        [
+            utf16(&format!("\u{feff}{wrapped}"), u16::to_be_bytes),
+            vec![b'\n'],
+        ]
+        .concat(),
     ] {
         sandbox
             .pipe(&format!("{DECRYPT} --base64"), &file)

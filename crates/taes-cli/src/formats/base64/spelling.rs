@@ -120,6 +120,11 @@ impl Spelling {
         let Some(decoder) = &mut self.decoder else {
             return piece.into();
         };
+        // A shell appends a line end as one byte, even to UTF-16. Only the last piece can have an odd length.
+        let piece = match piece {
+            [pairs @ .., b'\n'] if last && pairs.len().is_multiple_of(2) => pairs,
+            _ => piece,
+        };
         let mut text = vec![0; 3 * piece.len() + 8];
         let (_, _, length, _) = decoder.decode_to_utf8(piece, &mut text, last);
         text.truncate(length);
