@@ -148,7 +148,7 @@ fn gcm(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
         let tag = gcm.encrypt(iv, &aad, &mut *data)?;
         gcm.decrypt(iv, &aad, &mut *data, &tag)?;
         // Short messages have a kernel of their own, with a path for each number of registers.
-        for len in [data.len() % 231, 11] {
+        for len in [data.len() % 369, 11] {
             let (aad, short) = (&aad[..13], &mut data[..len]);
             let tag = gcm.encrypt(iv, aad, &mut *short)?;
             gcm.decrypt(iv, aad, short, &tag)?;

@@ -19,6 +19,8 @@ mod table;
 
 pub use buffer::InOut;
 pub use choice::Backend;
+#[cfg(simd)]
+use engine::GcmKeys;
 #[cfg(all(feature = "internals", not(small)))]
 pub(crate) use engine::OcbJob;
 pub(crate) use engine::{

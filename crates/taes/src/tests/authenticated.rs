@@ -71,8 +71,11 @@ fn gcm_at_every_length() {
 fn gcm_where_one_run_of_the_hash_is_full() {
     let rng = &mut Rng::with_seed(17);
     let key = Key::any_size(rng);
-    for aad_len in [0, 16, 17, 64, 65] {
-        for len in [112, 113, 127, 128, 129, 223, 224, 225, 240] {
+    // For registers of each width: the ends of one, two and three batches, less the other blocks.
+    let edges = [128, 256, 384, 512, 768, 1024, 1536].map(|end| [end - 32, end - 16, end]);
+    let lens = edges.as_flattened().iter().flat_map(|end| end - 1..end + 2);
+    for aad_len in [0, 15, 16, 17, 64, 65, 128, 129, 256, 257] {
+        for len in lens.clone() {
             let (iv, aad, plain) = (bytes(rng, 12), bytes(rng, aad_len), bytes(rng, len));
             let expected = reference::gcm_encrypt(&key.reference, &iv, &aad, &plain);
             for aes in &key.each {

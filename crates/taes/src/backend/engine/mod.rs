@@ -8,6 +8,8 @@ mod segments;
 
 #[cfg(all(feature = "internals", not(small)))]
 pub(crate) use authenticated::OcbJob;
+#[cfg(not(small))]
+pub(super) use portable::gcm_message;
 pub(crate) use portable::{double, safe_from_stealing, steal};
 
 use super::abreast::{Abreast, States};
@@ -183,6 +185,19 @@ pub(crate) trait Engine: Sync {
         data: InOut<'_>,
     ) {
         portable::gcm(self, keys, direction, job, sum, data)
+    }
+
+    /// [`gcm`](Self::gcm) on a whole message with an IV of 12 bytes, which may be short. The arguments
+    /// travel in registers, and so does the tag, as a little-endian number.
+    #[cfg(not(small))]
+    fn encrypt_gcm(&self, keys: GcmKeys<'_>, iv: &[u8; 12], aad: &[u8], data: InOut<'_>) -> u128 {
+        gcm_message(self, keys, Direction::Encrypt, iv, aad, data)
+    }
+
+    /// The reverse of [`encrypt_gcm`](Self::encrypt_gcm). It returns the right tag.
+    #[cfg(not(small))]
+    fn decrypt_gcm(&self, keys: GcmKeys<'_>, iv: &[u8; 12], aad: &[u8], data: InOut<'_>) -> u128 {
+        gcm_message(self, keys, Direction::Decrypt, iv, aad, data)
     }
 
     /// Turns the `sum` of a message that came in parts into its tag. The job's counter is J0.
@@ -384,6 +399,10 @@ impl<'a> Counter32<'a> {
         block
     }
 }
+
+/// A GCM key: its schedule, and its hash key.
+#[cfg(not(small))]
+pub(crate) type GcmKeys<'a> = (&'a Schedule, &'a HashKey);
 
 /// All or part of a GCM message.
 pub(crate) struct GcmJob<'a> {

@@ -299,6 +299,26 @@ pub(super) fn gcm<E: Engine + ?Sized>(
     }
 }
 
+#[cfg(not(small))]
+#[inline(always)]
+pub(crate) fn gcm_message<E: Engine + ?Sized>(
+    engine: &E,
+    (keys, hash_key): super::GcmKeys<'_>,
+    direction: Direction,
+    iv: &[u8; 12],
+    aad: &[u8],
+    data: InOut<'_>,
+) -> u128 {
+    let job = GcmJob {
+        hash_key,
+        counter: super::Counter32::after(iv),
+        part: GcmPart::Whole { aad },
+    };
+    let mut tag = Secret([0; 16]);
+    engine.gcm(keys, direction, &job, &mut tag, data);
+    u128::from_le_bytes(*tag)
+}
+
 #[cfg(any(test, feature = "internals"))]
 pub(super) fn gcm_end<E: Engine + ?Sized>(
     engine: &E,

@@ -13,11 +13,13 @@ macro_rules! hardware_engine {
     ) => {
         use $crate::Direction::{Decrypt, Encrypt};
         use $crate::backend::abreast::{Abreast, States};
+        use $crate::backend::engine::gcm_message;
         use $crate::backend::hardware::entry::{both_ways, entries};
-        use $crate::backend::hardware::kernel::{self, ghash::Kind, stealing::Theft};
+        use $crate::backend::hardware::kernel::{self, gcm, gcm_short, ghash::Kind, stealing::Theft};
         use $crate::backend::hardware::lanes::{Cpu, Lanes, opaque};
         use $crate::backend::{
-            Chain, Counter32, Engine, GcmJob, HashKey, InOut, Schedule, XctrJob, XtsJob,
+            Chain, Counter32, Engine, GcmJob, GcmKeys, GcmPart, HashKey, InOut, Schedule, XctrJob,
+            XtsJob,
         };
         use $crate::{Block, Direction};
 
@@ -55,6 +57,22 @@ macro_rules! hardware_engine {
                 }
             }
 
+            /// The body of the entries for a short GCM message.
+            #[inline(always)]
+            fn short_gcm(
+                &self, keys: GcmKeys<'_>, direction: Direction, iv: &[u8; 12], aad: &[u8],
+                mut data: InOut<'_>
+            ) -> u128 {
+                let (wide, one) = (self.wide(), self.one());
+                // One block takes a narrow register. It is never multiplied in a pair, so the hash key
+                // that was made for `wide` serves: see `HashKey::added`.
+                let is_one_block = <$wide>::BLOCKS > 1 && data.len() <= 16 && aad.len() <= 16;
+                u128::from_le_bytes(match is_one_block {
+                    true => gcm_short::run((one, one), keys, direction, iv, aad, data.take(16)),
+                    false => gcm_short::run((wide, one), keys, direction, iv, aad, data),
+                })
+            }
+
             /// The body of CBC's and CFB's decryption.
             #[inline(always)]
             fn feedback<const SHORT: bool>(
@@ -71,6 +89,21 @@ macro_rules! hardware_engine {
                 // An entry of its own, so that other calls do not reserve stack space for its table.
                 fn ctr_cached(keys: &Schedule, counter: u128, data: InOut<'_>) {
                     kernel::ctr::cached(this.wide(), keys, counter, data.reborrow())
+                }
+                fn gcm_block(
+                    keys: &Schedule, direction: Direction, job: &GcmJob<'_>, sum: &mut Block,
+                    data: InOut<'_>
+                ) {
+                    let (one, data) = (this.one(), data.take(16));
+                    let job = &GcmJob { part: GcmPart::Middle, ..*job };
+                    *sum = both_ways!(direction, gcm::run(one, one, keys, direction, job, sum, data))
+                }
+                fn gcm_long(
+                    keys: &Schedule, direction: Direction, job: &GcmJob<'_>, sum: &mut Block,
+                    data: InOut<'_>
+                ) {
+                    let (wide, one, data) = (this.wide(), this.one(), data.reborrow());
+                    *sum = both_ways!(direction, gcm::run(wide, one, keys, direction, job, sum, data))
                 }
             }
 
@@ -101,11 +134,6 @@ macro_rules! hardware_engine {
             SHORT && <$wide>::BLOCKS > 1 && data.len() == 16
         }
 
-        #[inline(always)]
-        fn is_middle_block(job: &GcmJob<'_>, data: &InOut<'_>) -> bool {
-            matches!(job.part, $crate::backend::GcmPart::Middle) && data.len() == 16
-        }
-
         /// Whether `data` is short, and its count changes only in the `last` byte.
         #[inline(always)]
         fn is_short_from(last: u8, data: &InOut<'_>) -> bool {
@@ -117,6 +145,16 @@ macro_rules! hardware_engine {
                 &self, keys: &Schedule, direction: Direction, tweak: &Block, data: InOut<'_>
             ) {
                 self.tweaked(keys, direction, u128::from_be_bytes(*tweak), data)
+            }
+
+            fn gcm(
+                &self, keys: &Schedule, direction: Direction, job: &GcmJob<'_>, sum: &mut Block,
+                data: InOut<'_>
+            ) {
+                match (job.part, data.len()) {
+                    (GcmPart::Middle, 16) => self.gcm_block(keys, direction, job, sum, data),
+                    _ => self.gcm_long(keys, direction, job, sum, data),
+                }
             }
 
             entries! { [$($feature),+], this;
@@ -221,7 +259,7 @@ macro_rules! hardware_engine {
                     kernel::ctr::run::<_, SHORT>(this.wide(), keys, counter, data.reborrow())
                 }
                 fn ctr32(keys: &Schedule, counter: Counter32<'_>, data: InOut<'_>) {
-                    kernel::gcm::ctr32(this.wide(), keys, counter, data.reborrow())
+                    gcm::ctr32(this.wide(), keys, counter, data.reborrow())
                 }
                 fn chain(keys: &Schedule, mode: Chain, state: &mut Block, data: InOut<'_>) {
                     use kernel::serial::chain;
@@ -288,36 +326,25 @@ macro_rules! hardware_engine {
                 fn ghash(key: &HashKey, sum: &mut Block, data: &[u8]) {
                     kernel::ghash::run(this.wide(), Kind::Ghash, key, sum, data)
                 }
-                fn gcm(
-                    keys: &Schedule, direction: Direction, job: &GcmJob<'_>, sum: &mut Block,
-                    data: InOut<'_>
-                ) [kernel::gcm::is_short::<$wide>(job, &data) || is_middle_block(job, &data)] {
-                    use kernel::gcm::{is_short, run, short};
-                    let (wide, one) = (this.wide(), this.one());
-                    if SHORT && is_middle_block(job, &data) {
-                        let data = data.take(16);
-                        *sum = both_ways!(direction, run(one, one, keys, direction, job, sum, data));
-                        return;
+                fn encrypt_gcm(keys: GcmKeys<'_>, iv: &[u8; 12], aad: &[u8], data: InOut<'_>) -> u128
+                    [gcm_short::fits::<$wide>(aad, &data)]
+                {
+                    match SHORT {
+                        true => this.short_gcm(keys, Encrypt, iv, aad, data.reborrow()),
+                        false => gcm_message(this, keys, Encrypt, iv, aad, data),
                     }
-                    // One block takes a narrow register. It is never multiplied in a pair, so the hash
-                    // key that was made for `wide` serves: see `HashKey::added`.
-                    if const { SHORT && <$wide>::BLOCKS > 1 }
-                        && data.len() <= 16
-                        && is_short::<$one>(job, &data)
-                    {
-                        let data = data.take(16);
-                        *sum = both_ways!(direction, short(one, one, keys, direction, job, data));
-                        return;
+                }
+                fn decrypt_gcm(keys: GcmKeys<'_>, iv: &[u8; 12], aad: &[u8], data: InOut<'_>) -> u128
+                    [gcm_short::fits::<$wide>(aad, &data)]
+                {
+                    match SHORT {
+                        true => this.short_gcm(keys, Decrypt, iv, aad, data.reborrow()),
+                        false => gcm_message(this, keys, Decrypt, iv, aad, data),
                     }
-                    let data = data.reborrow();
-                    *sum = both_ways!(direction, match SHORT {
-                        true => short(wide, one, keys, direction, job, data),
-                        false => run(wide, one, keys, direction, job, sum, data),
-                    })
                 }
                 #[cfg(any(test, feature = "internals"))]
                 fn gcm_end(keys: &Schedule, job: &GcmJob<'_>, sum: &mut Block, lengths: u128) {
-                    *sum = kernel::gcm::end(this.one(), keys, job, sum, lengths)
+                    *sum = gcm::end(this.one(), keys, job, sum, lengths)
                 }
                 fn add_powers(key: &mut HashKey) {
                     kernel::ghash::powers(this.wide(), key)

@@ -243,8 +243,9 @@ impl<L: Lanes> Cpu<L> {
         }
     }
 
+    /// `N - 1` registers from consecutive bytes, and then `last`.
     #[inline(always)]
-    fn load_before<const N: usize>(self, last: L, bytes: &[u8]) -> [L; N] {
+    pub fn load_before<const N: usize>(self, last: L, bytes: &[u8]) -> [L; N] {
         let mut registers = [last; N];
         for i in 0..N - 1 {
             registers[i] = self.load(&bytes[i * L::BYTES..]);

@@ -140,6 +140,16 @@ impl Gcm {
         data: InOut<'_>,
     ) -> Result<(), Error> {
         check_lengths(iv, aad, data.len())?;
+        let (engine, keys) = (self.aes.engine(), &self.aes.schedule);
+        #[cfg(not(small))]
+        if let Ok(iv) = iv.try_into() {
+            let keys = (keys, &self.hash_key);
+            *tag = u128::to_le_bytes(match direction {
+                Encrypt => engine.encrypt_gcm(keys, iv, aad, data),
+                Decrypt => engine.decrypt_gcm(keys, iv, aad, data),
+            });
+            return Ok(());
+        }
         let hashed;
         let counter = match iv.try_into() {
             // The IV is read in place: a copy, stored in pieces, would be slow to load.
@@ -154,8 +164,7 @@ impl Gcm {
             counter,
             part: GcmPart::Whole { aad },
         };
-        let aes = &self.aes;
-        aes.engine().gcm(&aes.schedule, direction, &job, tag, data);
+        engine.gcm(keys, direction, &job, tag, data);
         Ok(())
     }
 

@@ -19,20 +19,14 @@ struct Ctr32<'k, L> {
 }
 
 impl<'k, L: Lanes> Ctr32<'k, L> {
-    /// `first` has the first counter in every lane.
     #[inline(always)]
-    fn new(cpu: Cpu<L>, keys: &'k Schedule, first: L, last_byte: Option<u8>) -> Self {
+    fn of(cpu: Cpu<L>, keys: &'k Schedule, counter: Counter32<'_>) -> Self {
+        let first = cpu.splat(&counter.block());
         Self {
             rounds: Rounds::new(cpu, keys, Encrypt),
             counters: first.shuffle(&REVERSE).add32(cpu.ramp(1)),
-            last_byte,
+            last_byte: counter.public.then_some(counter.count as u8),
         }
-    }
-
-    #[inline(always)]
-    fn of(cpu: Cpu<L>, keys: &'k Schedule, counter: Counter32<'_>) -> Self {
-        let last_byte = counter.public.then_some(counter.count as u8);
-        Self::new(cpu, keys, cpu.splat(&counter.block()), last_byte)
     }
 
     #[inline(always)]
@@ -96,55 +90,10 @@ pub fn ctr32<L: Lanes>(cpu: Cpu<L>, keys: &Schedule, counter: Counter32<'_>, dat
     Ctr32::of(cpu, keys, counter).run::<false>(data);
 }
 
-/// The most registers that [`Batched::at_once`] takes in one batch.
-const PIECE: usize = NARROW - 1;
-
-/// Whether this is a whole message whose hash needs only one reduction. That is one piece, or two where a
-/// register holds only one block.
-#[inline(always)]
-pub fn is_short<L: Lanes>(job: &GcmJob<'_>, data: &InOut<'_>) -> bool {
-    let is_one_piece = super::is_short::<L>(data.len());
-    let most_aad = if is_one_piece { 4 * L::BYTES } else { 16 };
-    (is_one_piece || L::BLOCKS == 1 && data.len() <= 2 * PIECE * 16)
-        && matches!(job.part, GcmPart::Whole { aad } if aad.len() <= most_aad)
-}
-
 /// `div_ceil` takes five instructions, since it allows for a length that no buffer has.
 #[inline(always)]
-fn blocks_in(len: usize) -> usize {
+pub(super) fn blocks_in(len: usize) -> usize {
     len.wrapping_add(15) / 16
-}
-
-/// A message that [`is_short`]. Its hash is one run, so the products may come in any order. The
-/// text goes last, when little else is left to hold in registers.
-#[inline(always)]
-pub fn short<L: Lanes>(
-    cpu: Cpu<L>,
-    one: Cpu<impl Lanes>,
-    keys: &Schedule,
-    direction: Direction,
-    job: &GcmJob<'_>,
-    mut data: InOut<'_>,
-) -> Block {
-    let GcmPart::Whole { aad } = job.part else {
-        unreachable!("a short message is whole")
-    };
-    let first = one.splat(&job.counter.block()).settled();
-    let mask = tag_mask(one, keys, first);
-    let lengths = u128::from_be_bytes(lengths(aad.len() as u64, data.len() as u64));
-    let blocks = blocks_in(aad.len()) + blocks_in(data.len());
-    let mut hash = Hash::single(cpu, job.hash_key, blocks, lengths);
-    hash.registers(aad);
-    let mut gcm = Woven {
-        keystream: Ctr32::new(cpu, keys, cpu.splat(&first.lane(0)), None).skipping(1),
-        hash,
-        direction,
-    };
-    if const { L::BLOCKS == 1 } && data.len() >= NARROW * 16 {
-        gcm.batch::<PIECE>(data.take(PIECE * 16));
-    }
-    gcm.at_once(data);
-    (one.load(&gcm.hash.sum().lane(0)) ^ mask).lane(0)
 }
 
 /// All or part of a message of any length. Returns the tag, or else the new sum.
@@ -212,7 +161,7 @@ pub fn end<L: Lanes>(
 /// It is made in a register of one block: some cores take twice as long over a wide register,
 /// however little it holds.
 #[inline(always)]
-fn tag_mask<L: Lanes>(one: Cpu<L>, keys: &Schedule, first_counter: L) -> L {
+pub(super) fn tag_mask<L: Lanes>(one: Cpu<L>, keys: &Schedule, first_counter: L) -> L {
     let mut mask = [first_counter];
     Rounds::new(one, keys, Encrypt).afresh().all(&mut mask);
     mask[0].settled()

@@ -258,7 +258,7 @@ pub(super) struct Hash<'k, L> {
     at: usize,
     /// The blocks still to come after this run.
     later: usize,
-    /// Whether one run holds all blocks. Its products then wait for [`sum`](Self::sum).
+    /// Whether the caller starts each run. The last one's products then wait for [`sum`](Self::sum).
     single: bool,
 }
 
@@ -280,14 +280,36 @@ impl<'k, L: Lanes> Hash<'k, L> {
         }
     }
 
-    /// GHASH of fewer than [`RUN`](Self::RUN) `blocks`, and then of the field element `last`.
+    /// A GHASH whose runs the caller starts singly, with [`open`](Self::open).
     #[inline(always)]
-    pub fn single(cpu: Cpu<L>, key: &'k HashKey, blocks: usize, last: u128) -> Self {
-        let mut hash = Self::new(cpu, Kind::Ghash, key, cpu.number(0));
-        (hash.at, hash.single) = (END - 16, true);
-        hash.add_one(0, cpu.load_part(&last.to_le_bytes()));
-        hash.at -= 16 * blocks;
-        hash
+    pub fn single(cpu: Cpu<L>, key: &'k HashKey) -> Self {
+        Self {
+            single: true,
+            ..Self::new(cpu, Kind::Ghash, key, cpu.number(0))
+        }
+    }
+
+    /// Starts the first run, of at most [`RUN`](Self::RUN) `blocks`.
+    #[inline(always)]
+    pub fn open(&mut self, blocks: usize) {
+        self.at = END - 16 * blocks;
+    }
+
+    /// Ends a run, and starts another. The old sum is a product of its own, so that no piece waits for it.
+    #[inline(always)]
+    pub fn reopen(&mut self, blocks: usize) {
+        let sum = self.product.reduce(self.cpu).sum();
+        self.product = Product::zero(self.cpu);
+        self.open(blocks);
+        self.add_one(0, sum);
+    }
+
+    /// Gives the field element that ends the run, ahead of its turn.
+    #[inline(always)]
+    pub fn add_last(&mut self, last: u128) {
+        let at = core::mem::replace(&mut self.at, END - 16);
+        self.add_one(0, self.cpu.load_part(&last.to_le_bytes()));
+        self.at = at;
     }
 
     /// Announces the next `blocks`, when all earlier ones have been given.
@@ -441,6 +463,10 @@ impl<'k, L: Lanes> Hash<'k, L> {
     /// As [`bytes`](Self::bytes), a register at a time.
     #[inline(always)]
     pub fn registers(&mut self, mut data: &[u8]) {
+        // Associated data is most often less than a block.
+        if let 1..16 = data.len() {
+            return self.piece([self.cpu.load_part(data)], 16);
+        }
         while let Some((register, rest)) = data.split_at_checked(L::BYTES) {
             self.piece([self.cpu.load(register)], L::BYTES);
             data = rest;

@@ -31,6 +31,7 @@ pub(super) mod ecb;
 pub(super) mod expand;
 pub(super) mod feedback;
 pub(super) mod gcm;
+pub(super) mod gcm_short;
 pub(super) mod ghash;
 #[cfg(feature = "limit")]
 pub(super) mod limit;

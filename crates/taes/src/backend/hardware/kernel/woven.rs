@@ -15,19 +15,35 @@ pub(super) trait Keystream<'k, L: Lanes> {
     /// The next counters, whitened.
     fn start<const N: usize>(&mut self) -> [L; N];
 
-    /// The last round. Returns the input and the output.
+    /// The next counters, through all rounds but the last.
     #[inline(always)]
-    fn finish<const N: usize>(&self, mut state: [L; N], data: &mut InOut<'_>) -> [[L; N]; 2] {
-        let input = self.rounds().cpu.load_all(data.input());
+    fn all_but_last<const N: usize>(&mut self) -> [L; N] {
+        let mut state = self.start::<N>();
+        self.rounds().inner(0, &mut state);
+        state
+    }
+
+    /// The last round, for `input` that has been loaded from `data`. Returns the output.
+    #[inline(always)]
+    fn finish_with<const N: usize>(
+        &self,
+        mut state: [L; N],
+        input: [L; N],
+        data: &mut InOut<'_>,
+    ) -> [L; N] {
         self.rounds().last_xor(&mut state, input);
         store_all(state, data.output());
-        [input, state]
+        state
     }
 
     #[inline(always)]
-    fn apply<const N: usize>(&mut self, data: &mut InOut<'_>) -> [[L; N]; 2] {
-        let mut state = self.start::<N>();
-        self.rounds().inner(0, &mut state);
+    fn finish<const N: usize>(&self, state: [L; N], data: &mut InOut<'_>) -> [L; N] {
+        self.finish_with(state, self.rounds().cpu.load_all(data.input()), data)
+    }
+
+    #[inline(always)]
+    fn apply<const N: usize>(&mut self, data: &mut InOut<'_>) -> [L; N] {
+        let state = self.all_but_last();
         self.finish(state, data)
     }
 }
@@ -110,20 +126,27 @@ impl<'k, L: Lanes, K: Keystream<'k, L>> Woven<'k, L, K> {
     }
 }
 
-/// What is left after the full batches is hashed from its registers.
+/// What is left after the full batches is hashed before its rounds, or after them.
 impl<'k, L: Lanes, K: Keystream<'k, L>> Batched<L> for Woven<'k, L, K> {
     const UNIT: usize = 1;
 
     #[inline(always)]
     fn batch<const N: usize>(&mut self, mut data: InOut<'_>) {
-        let [input, mut output] = self.keystream.apply::<N>(&mut data);
-        let last_len = data.len() - (N - 1) * L::BYTES;
-        output[N - 1] = output[N - 1].truncate(self.keystream.rounds().cpu, last_len);
-        let ciphertext = if self.direction == Encrypt {
-            output
-        } else {
-            input
-        };
-        self.hash.piece(ciphertext, data.len());
+        let (cpu, len) = (self.keystream.rounds().cpu, data.len());
+        match self.direction {
+            Encrypt => {
+                let mut output = self.keystream.apply::<N>(&mut data);
+                output[N - 1] = output[N - 1].truncate(cpu, len - (N - 1) * L::BYTES);
+                self.hash.piece(output, len);
+            }
+            Decrypt => {
+                let input = cpu.load_all::<N>(data.input());
+                self.hash.piece(input, len);
+                let state = self.keystream.all_but_last::<N>();
+                // Kept through the rounds, the full registers would be spilled.
+                let input = cpu.load_before(input[N - 1], opaque_bytes(data.input()));
+                self.keystream.finish_with(state, input, &mut data);
+            }
+        }
     }
 }
