@@ -17,7 +17,7 @@ from typing import NamedTuple
 MIXES = {"aesmc": "aese", "aesimc": "aesd"}
 CORES = ["neoverse-v2", "ampere1b"]
 # Each must have a hot loop, or the listing was misread.
-KERNELS = {"ecb", "tweaked", "xts", "ctr", "gcm", "cbc_decrypt", "chain", "ghash"}
+KERNELS = {"ecb", "tweaked", "xts", "ctr", "gcm_long", "cbc_decrypt", "chain", "ghash"}
 
 
 class Instruction(NamedTuple):
