@@ -147,8 +147,8 @@ fn gcm(aes: &Aes, data: &mut [u8]) -> Result<(), Error> {
     for iv in [&IV[..12], IV] {
         let tag = gcm.encrypt(iv, &aad, &mut *data)?;
         gcm.decrypt(iv, &aad, &mut *data, &tag)?;
-        // Short messages have a kernel of their own, with a path for each number of registers.
-        for len in [data.len() % 369, 11] {
+        // Short messages have a kernel of their own, with a path for each number of registers and of runs.
+        for len in [11, data.len() / 4, data.len() / 2, data.len()] {
             let (aad, short) = (&aad[..13], &mut data[..len]);
             let tag = gcm.encrypt(iv, aad, &mut *short)?;
             gcm.decrypt(iv, aad, short, &tag)?;

@@ -116,13 +116,16 @@ fn check(key_len: usize, len: usize) {
         check_many(&aes, &cipher, &iv, plain);
     }
 
-    let (nonce, aad) = (&iv[..12 + len % 2], &plain[len / 3..]);
-    let (expected, tag) = gcm_encrypt(&cipher, nonce, aad, plain);
+    // The second case has little associated data, as the kernel for short messages needs.
     let (gcm, mut data) = (Gcm::new(aes), plain.to_vec());
-    let sealed = gcm.encrypt(nonce, aad, &mut data);
-    assert!(sealed == Ok(tag) && data == expected, "GCM of {len} bytes");
-    let opened = gcm.decrypt(nonce, aad, &mut data, &tag);
-    assert!(opened.is_ok() && data == plain, "GCM of {len} bytes");
+    for (iv_len, aad) in [(12 + len % 2, &plain[len / 3..]), (12, &plain[..len % 41])] {
+        let nonce = &iv[..iv_len];
+        let (expected, tag) = gcm_encrypt(&cipher, nonce, aad, plain);
+        let sealed = gcm.encrypt(nonce, aad, &mut data);
+        assert!(sealed == Ok(tag) && data == expected, "GCM of {len} bytes");
+        let opened = gcm.decrypt(nonce, aad, &mut data, &tag);
+        assert!(opened.is_ok() && data == plain, "GCM of {len} bytes");
+    }
 }
 
 /// Up to 25 messages, each 17 bytes shorter than the one before.
