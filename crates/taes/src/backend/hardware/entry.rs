@@ -396,7 +396,7 @@ macro_rules! hardware_engine {
 /// memory, and would be written back at every step.
 ///
 /// A method with a `[condition]` is compiled twice, and calls that meet it run the copy in which
-/// `SHORT` is true. That copy has no batch loop, and so avoids saving many registers, which would
+/// `SHORT` is true. That copy has no batch loop, and so needs less set-up, which would
 /// cost as much as a few blocks. Every call enters it, and it passes the others on.
 macro_rules! entries {
     ($features:tt, $this:ident; $(

@@ -150,18 +150,10 @@ impl Gcm {
             });
             return Ok(());
         }
-        let hashed;
-        let counter = match iv.try_into() {
-            // The IV is read in place: a copy, stored in pieces, would be slow to load.
-            Ok(iv) => Counter32::after(iv),
-            Err(_) => {
-                hashed = self.first_counter(iv);
-                Counter32::secret(&hashed)
-            }
-        };
+        let first = self.first_counter(iv);
         let job = GcmJob {
             hash_key: &self.hash_key,
-            counter,
+            counter: Counter32::secret(&first),
             part: GcmPart::Whole { aad },
         };
         engine.gcm(keys, direction, &job, tag, data);

@@ -8,7 +8,7 @@
 //! - A closure or a missed inline is compiled without the CPU's features, and calls every intrinsic.
 //!   `make test-inlined` finds that.
 //! - A short call costs mostly instructions that are not AES. So a busy kernel has a second copy for
-//!   less than a batch, which saves no registers and passes longer calls on.
+//!   short calls, which has no loop, saves few registers, and passes longer calls on.
 //! - Work other than AES is spread between the rounds, and held there by `Lanes::settled`. The compiler
 //!   would gather it at the end of the batch, where the AES unit idles.
 //! - A value stored in halves must not be loaded whole: that load waits for all earlier work to finish.

@@ -126,7 +126,7 @@ impl<'k, L: Lanes, K: Keystream<'k, L>> Woven<'k, L, K> {
     }
 }
 
-/// What is left after the full batches is hashed before its rounds, or after them.
+/// Outside the loop of [`Woven::batches`], a piece is hashed before its rounds or after them.
 impl<'k, L: Lanes, K: Keystream<'k, L>> Batched<L> for Woven<'k, L, K> {
     const UNIT: usize = 1;
 
