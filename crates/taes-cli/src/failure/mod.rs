@@ -16,7 +16,9 @@ use taes_terminal::{Error, Kind, cannot_write};
 pub use self::command::{as_argument, removal};
 pub use self::risk::Risk;
 pub use self::sample::{Ending, Sample};
-pub use self::vault::{GIVE_BACK, NEEDS_A_SECRET, describe_vault_error, of_vault};
+pub use self::vault::{
+    GIVE_BACK, NEEDS_A_SECRET, WAYS_ROUND_A_LOSS, describe_vault_error, is_loss, of_vault,
+};
 
 /// Why a file could not be encrypted or decrypted. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use taes_terminal::{Error, Kind, cannot_write};
 use taes_vault::Cause;
 
-use super::{Failure, Risk, remedy_for, removal};
+use super::{Failure, Risk, as_argument, remedy_for, removal};
 
 /// Why public keys alone cannot change a vault.
 pub const NEEDS_A_SECRET: &str = "updating a vault takes a key or a password, since anyone who knows a public key could \
@@ -13,6 +13,15 @@ pub const NEEDS_A_SECRET: &str = "updating a vault takes a key or a password, si
 
 /// The remedy for a file of a backup that this user may not use.
 pub const GIVE_BACK: &str = "If another user, such as root, has written to the backup, give all of it back to its owner with `chown -R`";
+
+/// The remedy for contents that a restore could not read.
+pub const WAYS_ROUND_A_LOSS: &str = "For what is damaged or missing, use another copy of the vault, pick another snapshot \
+    with --at, or take what is left with --salvage";
+
+/// Whether an entry is lost because one of the vault's files is damaged or missing.
+pub fn is_loss(error: &taes_vault::Error) -> bool {
+    matches!(error.cause, Cause::Lost(_)) && error.kind() == Kind::Damaged
+}
 
 /// The command's error for one that has ended a run.
 pub fn of_vault(error: taes_vault::Error) -> Error {
@@ -33,11 +42,11 @@ pub fn describe_vault_error(error: &taes_vault::Error) -> Error {
             return Error::about(path, cannot_write(cause)).of_kind(error.kind());
         }
         Cause::Tree(cause) => remedy_for(cause),
-        Cause::NoSuchSnapshot => "; `taes list --snapshots` shows those that it has".into(),
-        Cause::NoSuchPath(_) => {
-            "; `taes list` shows the paths that it does, and --at picks another snapshot".into()
-        }
-        Cause::OutOfOrder(..) => ". Give --at an id: `taes list --snapshots` shows them in the order in which they were made".into(),
+        Cause::NoSuchSnapshot => format!("; `taes list {} --snapshots` shows those that it has", as_argument(&error.path)),
+        Cause::NoSuchPath(_) => format!("; `taes list {}` shows the paths that it does, and --at picks another snapshot", as_argument(&error.path)),
+        Cause::OutOfOrder(..) => format!(
+            ". Give --at an id: `taes list {} --snapshots` shows them in the order in which they were made", as_argument(&error.path)
+        ),
         Cause::VaultGone => format!(
             ". Mount it or copy it back. To start a new vault, as on a second disk that takes turns at this path, pass {} once",
             Risk::LostHistory

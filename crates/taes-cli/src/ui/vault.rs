@@ -8,7 +8,7 @@ use std::thread;
 use taes_vault::{Backup, Cause, Error, Notice, Observer, Outcome};
 
 use super::tally::Tally;
-use crate::failure::{Risk, describe_vault_error, removal};
+use crate::failure::{Risk, describe_vault_error, is_loss, removal};
 use crate::tree::Observer as _;
 
 /// The count on the line of progress moves in steps of this many files.
@@ -19,6 +19,7 @@ pub struct VaultTally {
     entries: AtomicU64,
     mended: AtomicU64,
     has_damage: AtomicBool,
+    has_loss: AtomicBool,
     /// Whether a backup is reading its source.
     is_scanning: AtomicBool,
     /// The bytes in that source, once they are known.
@@ -29,12 +30,14 @@ pub struct VaultTally {
 
 impl VaultTally {
     pub fn new(tally: Tally) -> VaultTally {
-        let (entries, mended, has_damage, is_scanning, source, skipped) = Default::default();
+        let (entries, mended, has_damage, has_loss, is_scanning, source, skipped) =
+            Default::default();
         VaultTally {
             tally,
             entries,
             mended,
             has_damage,
+            has_loss,
             is_scanning,
             source,
             skipped,
@@ -53,6 +56,11 @@ impl VaultTally {
             is_wanted.store(false, Relaxed);
             done
         })
+    }
+
+    /// Whether some entry's contents could not be read, through damage.
+    pub fn has_loss(&self) -> bool {
+        self.has_loss.load(Relaxed)
     }
 
     fn show_estimate(&self) {
@@ -82,6 +90,7 @@ impl Observer for VaultTally {
         ) {
             self.has_damage.store(true, Relaxed);
         }
+        self.has_loss.fetch_or(is_loss(error), Relaxed);
         self.tally.error(&error.path, &describe_vault_error(error));
     }
 
@@ -103,6 +112,11 @@ impl Observer for VaultTally {
                 path,
                 format_args!("{notice}. {} accepts the loss", Risk::LostHistory),
             ),
+            Notice::Unavailable(id, Cause::Missing | Cause::Damaged | Cause::WrongSize) => {
+                let remedy =
+                    format!("Take it from another copy of the vault, or prune with --remove {id}");
+                self.tally.alert(path, format_args!("{notice}. {remedy}"));
+            }
             Notice::ClockBehind(id) => {
                 let remedy = format!(
                     "if it is right, {} removes that snapshot",

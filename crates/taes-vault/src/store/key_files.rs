@@ -67,6 +67,10 @@ pub fn no_keys(storage: &dyn Storage, mut reasons: Vec<Error>) -> Error {
     match first.cause {
         Cause::Newer | Cause::Read(_) | Cause::Forbidden(_) => first,
         Cause::Secret(_) => first.cause.at(storage.path("")),
+        // The names of version 1 are tried last, and mean nothing to the owner of a later vault.
+        Cause::Missing if V1_INDEX.iter().all(|name| storage.open(name).is_err()) => {
+            Cause::NoKeys(Cause::Missing.at(storage.path(KEYS)).into()).at(storage.path(""))
+        }
         _ => Cause::NoKeys(first.into()).at(storage.path("")),
     }
 }

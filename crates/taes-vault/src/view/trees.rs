@@ -41,11 +41,6 @@ impl<'a> View<'a> {
             .collect()
     }
 
-    /// The same for one.
-    pub fn is_complete(&self, snapshot: &Snapshot) -> bool {
-        Survey::new(self.store, self.index_of(snapshot)).of(snapshot.root.pieces()) == State::Whole
-    }
-
     /// The entries of a snapshot with their paths, each folder before all that is in it. After an error for a folder
     /// whose listing is lost, the others follow.
     pub fn entries(

@@ -9,7 +9,7 @@ use taes_vault::{At, Cause, Observer, Restore, Snapshot, Target, Verified, Verif
 
 use super::Access;
 use crate::commands::folder;
-use crate::failure::of_vault;
+use crate::failure::{WAYS_ROUND_A_LOSS, is_loss, of_vault};
 use crate::files::{Content, Destination, InUse};
 use crate::job::{self, Folders, VaultAccess};
 use crate::tree::{self, Observer as _, Patterns};
@@ -96,8 +96,8 @@ fn restore_from(view: &View<'_>, job: &job::Restore) -> Result {
     }
     let (mut summary, mut totals) = tally.sum_up("restored", &[]);
     summary += &format!("; from {}", ui::snapshot_of(snapshot.id(), snapshot.time));
-    if tally.problems() > 0 && !job.salvage && !view.is_complete(snapshot) {
-        summary += ". That snapshot is incomplete: --at picks another";
+    if observer.has_loss() && !job.salvage {
+        summary += &format!(". {WAYS_ROUND_A_LOSS}");
     }
     totals["snapshot"] = snapshot.id().to_string().into();
     tally.finish(summary, totals)
@@ -118,6 +118,10 @@ pub fn write_out(job: &job::WriteOut) -> Result {
         view.write_out(snapshot, &job.path, &mut output, job.salvage, &observer)
             .map_err(|error| match error.cause {
                 Cause::Tree(taes_tree::Error::Write(error)) => Error::writing(&output.name, error),
+                _ if is_loss(&error) && !job.salvage => {
+                    Error::failed(format_args!("{error}. {WAYS_ROUND_A_LOSS}"))
+                        .of_kind(error.kind())
+                }
                 _ => explain(view, error),
             })?;
         let totals =

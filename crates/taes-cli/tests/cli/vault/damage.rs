@@ -22,6 +22,11 @@ fn a_damaged_pack_costs_only_the_files_that_it_touches() {
     );
     assert_eq!(sandbox.list("out"), "empty large link sub");
     assert_same(&sandbox, "in/sub", "out/sub");
+    for output in ["-o again", "--only a -o -"] {
+        let _ = sandbox
+            .taes(&format!("decrypt v {output} --key-file key"))
+            .ends(1, "take what is left with --salvage");
+    }
 
     fs::remove_file(sandbox.path(pack)).unwrap();
     let run = restore(&sandbox, "--key-file key --json").ends(1, "it is missing");
@@ -119,7 +124,9 @@ fn without_its_keys_a_vault_is_left_as_it_is() {
         &format!("{PRUNE} --keep-last 1"),
         "decrypt v -o out --key-file key",
     ] {
-        sandbox.taes(call).fails(1, "no copy of its keys is sound");
+        sandbox
+            .taes(call)
+            .fails(1, "no copy of its keys is sound (v/keys: it is missing)");
     }
     assert!(stored(&sandbox) == before);
 }

@@ -259,6 +259,7 @@ fn a_far_copy_keeps_and_checks_its_longer_history_whatever_the_near_one_does() {
     let listed = sandbox
         .taes("list damaged --snapshots --json -q --key-file key")
         .ends(0, &format!("snapshot {} cannot be read", all[1]));
+    assert!(listed.stderr.contains("or prune with --remove"));
     assert_eq!(report(listed)["unavailable"][0], all[1]);
     sandbox
         .taes("prune damaged --keep-last 3 --key-file key")

@@ -319,7 +319,11 @@ fn refusals() {
         ("list v --at tuesday", 2, "a date such as"),
         ("list v --at 2026", 2, "a date such as"),
         ("list v --at 2026-02-30", 2, "a date such as"),
-        ("list v --at 1999-12-31", 1, "no such snapshot"),
+        (
+            "list v --at 1999-12-31",
+            1,
+            "no such snapshot; `taes list v --snapshots`",
+        ),
         ("prune v", 2, "--keep-last"),
         ("prune v --dry-run", 2, "--keep-last"),
         ("prune v --keep-last 0", 2, "--keep-last"),
