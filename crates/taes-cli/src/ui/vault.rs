@@ -82,12 +82,14 @@ impl VaultTally {
     }
 }
 
+/// Whether one of the vault's files is gone or is not as it was written.
+fn is_damage(cause: &Cause) -> bool {
+    matches!(cause, Cause::Missing | Cause::Damaged | Cause::WrongSize)
+}
+
 impl Observer for VaultTally {
     fn problem(&self, error: &Error) {
-        if matches!(
-            error.cause,
-            Cause::Missing | Cause::Damaged | Cause::WrongSize
-        ) {
+        if is_damage(&error.cause) {
             self.has_damage.store(true, Relaxed);
         }
         self.has_loss.fetch_or(is_loss(error), Relaxed);
@@ -112,7 +114,7 @@ impl Observer for VaultTally {
                 path,
                 format_args!("{notice}. {} accepts the loss", Risk::LostHistory),
             ),
-            Notice::Unavailable(id, Cause::Missing | Cause::Damaged | Cause::WrongSize) => {
+            Notice::Unavailable(id, cause) if is_damage(cause) => {
                 let remedy =
                     format!("Take it from another copy of the vault, or prune with --remove {id}");
                 self.tally.alert(path, format_args!("{notice}. {remedy}"));

@@ -66,7 +66,7 @@ fn gcm_at_every_length() {
     }
 }
 
-/// A short message is hashed in one run, which its associated data and its text share.
+/// A short message is hashed in one run or two, which its associated data and its text share.
 #[test]
 fn gcm_where_one_run_of_the_hash_is_full() {
     let rng = &mut Rng::with_seed(17);

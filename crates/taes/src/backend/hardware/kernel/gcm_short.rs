@@ -86,11 +86,11 @@ pub fn run<L: Lanes>(
     };
     let batch = NARROW * L::BYTES;
     if blocks <= Hash::<L>::RUN {
-        gcm.hash.open(blocks);
+        gcm.hash.expect(blocks);
         gcm.hash.add_last(lengths);
         gcm.hash.registers(aad);
     } else {
-        gcm.hash.open(blocks_in(aad.len()) + batch / 16);
+        gcm.hash.expect(blocks_in(aad.len()) + batch / 16);
         gcm.hash.registers(aad);
         gcm.batch::<NARROW>(data.take(batch));
         gcm.hash.reopen(blocks_in(data.len()) + 1);

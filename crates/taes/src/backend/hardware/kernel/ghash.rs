@@ -280,7 +280,7 @@ impl<'k, L: Lanes> Hash<'k, L> {
         }
     }
 
-    /// A GHASH whose runs the caller starts singly, with [`open`](Self::open).
+    /// A GHASH of which the caller [announces](Self::expect) one run at a time.
     #[inline(always)]
     pub fn single(cpu: Cpu<L>, key: &'k HashKey) -> Self {
         Self {
@@ -289,18 +289,11 @@ impl<'k, L: Lanes> Hash<'k, L> {
         }
     }
 
-    /// Starts the first run, of at most [`RUN`](Self::RUN) `blocks`.
-    #[inline(always)]
-    pub fn open(&mut self, blocks: usize) {
-        self.at = END - 16 * blocks;
-    }
-
     /// Ends a run, and starts another. The old sum is a product of its own, so that no piece waits for it.
     #[inline(always)]
     pub fn reopen(&mut self, blocks: usize) {
         let sum = self.product.reduce(self.cpu).sum();
-        self.product = Product::zero(self.cpu);
-        self.open(blocks);
+        self.expect(blocks);
         self.add_one(0, sum);
     }
 
